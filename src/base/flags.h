@@ -1,0 +1,103 @@
+// The -XX flags that have an effect. Each is declared here and nowhere else: the Flags struct, the
+// parser, -XX:+PrintFlagsFinal and the tools all expand this list.
+//
+// A size whose default is 0 is worked out at start-up, and the result is written back here.
+#pragma once
+
+#include <cstdint>
+
+namespace siphon {
+
+using FlagSize = uint64_t;  // Takes the suffixes k, m, g and t.
+using FlagText = const char*;
+
+// clang-format off
+//  type      member                          name                          default     help
+#define SIPHON_FLAGS(V) \
+  V(FlagSize, initial_heap_size,              InitialHeapSize,              0,          "Heap size at start (-Xms)") \
+  V(FlagSize, max_heap_size,                  MaxHeapSize,                  0,          "Limit of the heap (-Xmx)") \
+  V(FlagSize, new_size,                       NewSize,                      0,          "Young generation at start") \
+  V(FlagSize, max_new_size,                   MaxNewSize,                   0,          "Limit of the young generation") \
+  V(int64_t,  new_ratio,                      NewRatio,                     2,          "Old generation divided by young") \
+  V(int64_t,  survivor_ratio,                 SurvivorRatio,                8,          "Eden divided by one survivor space") \
+  V(int64_t,  max_tenuring_threshold,         MaxTenuringThreshold,         15,         "Age at which an object is promoted at the latest") \
+  V(int64_t,  target_survivor_ratio,          TargetSurvivorRatio,          50,         "Wanted use of a survivor space, in percent") \
+  V(FlagSize, pretenure_size_threshold,       PretenureSizeThreshold,       0,          "Larger objects start in the old generation") \
+  V(FlagSize, max_ram,                        MaxRAM,                       0,          "Memory that the percentages refer to") \
+  V(double,   initial_ram_percentage,         InitialRAMPercentage,         1.5625,     "Default -Xms as a share of memory") \
+  V(double,   max_ram_percentage,             MaxRAMPercentage,             25,         "Default -Xmx as a share of memory") \
+  V(double,   min_ram_percentage,             MinRAMPercentage,             50,         "Default -Xmx as a share of a small memory") \
+  V(int64_t,  min_heap_free_ratio,            MinHeapFreeRatio,             40,         "Grow if less is free after a full collection, in percent") \
+  V(int64_t,  max_heap_free_ratio,            MaxHeapFreeRatio,             70,         "Shrink if more is free after a full collection, in percent") \
+  V(bool,     always_pre_touch,               AlwaysPreTouch,               false,      "Touch the initial heap at start") \
+  V(bool,     use_tlab,                       UseTLAB,                      true,       "Give each thread its own allocation buffer") \
+  V(bool,     resize_tlab,                    ResizeTLAB,                   true,       "Adapt each thread's buffer to its allocation rate") \
+  V(FlagSize, tlab_size,                      TLABSize,                     0,          "Size of a thread's first buffer") \
+  V(int64_t,  tlab_waste_target_percent,      TLABWasteTargetPercent,       1,          "Share of Eden that buffers may leave unused") \
+  V(int64_t,  parallel_gc_threads,            ParallelGCThreads,            0,          "Threads that work on one collection") \
+  V(int64_t,  soft_ref_lru_policy_ms_per_mb,  SoftRefLRUPolicyMSPerMB,      1000,       "Life of an unused soft reference for each free megabyte") \
+  V(bool,     disable_explicit_gc,            DisableExplicitGC,            false,      "Ignore System.gc()") \
+  V(bool,     class_unloading,                ClassUnloading,               true,       "Unload unreachable classes (off: -Xnoclassgc)") \
+  V(FlagSize, metaspace_size,                 MetaspaceSize,                21 << 20,   "Metadata that first causes a search for dead classes") \
+  V(FlagSize, max_metaspace_size,             MaxMetaspaceSize,             UINT64_MAX, "Limit of class metadata") \
+  V(int64_t,  string_table_size,              StringTableSize,              65536,      "Initial capacity of the string table") \
+  V(int64_t,  thread_stack_size,              ThreadStackSize,              1024,       "Stack of a Java thread in kilobytes (-Xss)") \
+  V(int64_t,  max_java_stack_trace_depth,     MaxJavaStackTraceDepth,       1024,       "Frames kept in a stack trace; 0 keeps all") \
+  V(FlagSize, max_direct_memory_size,         MaxDirectMemorySize,          0,          "Limit of direct buffers; the heap's limit if not given") \
+  V(FlagSize, reserved_code_cache_size,       ReservedCodeCacheSize,        240 << 20,  "Limit of the code cache") \
+  V(int64_t,  active_processor_count,         ActiveProcessorCount,         -1,         "Processors to assume") \
+  V(bool,     use_container_support,          UseContainerSupport,          true,       "Obey the limits of the control group") \
+  V(bool,     compact_strings,                CompactStrings,               true,       "Store Latin-1 text in bytes") \
+  V(bool,     verify_remote,                  BytecodeVerificationRemote,   true,       "Verify classes of all loaders but the boot loader") \
+  V(bool,     verify_local,                   BytecodeVerificationLocal,    false,      "Verify the boot loader's classes too") \
+  V(bool,     helpful_null_messages,          ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \
+  V(bool,     show_hidden_frames,             ShowHiddenFrames,             false,      "Keep the library's hidden frames in stack traces") \
+  V(bool,     use_compiler,                   UseCompiler,                  true,       "Compile hot methods (off: -Xint)") \
+  V(bool,     use_interpreter,                UseInterpreter,               true,       "Interpret cold methods (off: -Xcomp)") \
+  V(int64_t,  tiered_stop_at_level,           TieredStopAtLevel,            4,          "0 interprets, 1 to 3 stop at the baseline compiler") \
+  V(int64_t,  baseline_threshold,             BaselineThreshold,            60,         "Calls and loop turns before baseline compilation") \
+  V(int64_t,  optimizer_threshold,            OptimizerThreshold,           5000,       "Calls before a method is optimized") \
+  V(bool,     background_compilation,         BackgroundCompilation,        true,       "Optimize on other threads (off: -Xbatch)") \
+  V(int64_t,  compiler_count,                 CICompilerCount,              0,          "Threads of the optimizing compiler") \
+  V(bool,     inline_calls,                   Inline,                       true,       "Inline calls") \
+  V(bool,     do_escape_analysis,             DoEscapeAnalysis,             true,       "Find objects that do not escape") \
+  V(bool,     eliminate_allocations,          EliminateAllocations,         true,       "Keep such objects in registers") \
+  V(bool,     eliminate_locks,                EliminateLocks,               true,       "Drop the locks of such objects") \
+  V(bool,     use_super_word,                 UseSuperWord,                 true,       "Use vector instructions in loops") \
+  V(int64_t,  use_avx,                        UseAVX,                       3,          "Newest AVX to use; 0 keeps to plain x86-64") \
+  V(bool,     print_compilation,              PrintCompilation,             false,      "Print each compilation and deoptimization") \
+  V(bool,     print_inlining,                 PrintInlining,                false,      "Print the reason for each inlining decision") \
+  V(bool,     print_escape_analysis,          PrintEscapeAnalysis,          false,      "Print what became of each allocation") \
+  V(FlagText, print_graph,                    PrintGraph,                   nullptr,    "Print the graph after each pass for methods whose name contains this") \
+  V(FlagText, print_code,                     PrintCode,                    nullptr,    "Disassemble methods whose name contains this") \
+  V(FlagText, optimize_only,                  OptimizeOnly,                 nullptr,    "Optimize only methods whose name contains this") \
+  V(int64_t,  optimize_limit,                 OptimizeLimit,                -1,         "Stop optimizing after this many methods") \
+  V(bool,     perf_map,                       DumpPerfMapAtExit,            false,      "Write /tmp/perf-<pid>.map for perf") \
+  V(bool,     use_perf_data,                  UsePerfData,                  true,       "Publish counters for jps and jstat") \
+  V(bool,     disable_attach_mechanism,       DisableAttachMechanism,       false,      "Refuse jcmd, jstack and the like") \
+  V(bool,     reduce_signal_usage,            ReduceSignalUsage,            false,      "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone (-Xrs)") \
+  V(bool,     heap_dump_on_out_of_memory,     HeapDumpOnOutOfMemoryError,   false,      "Dump the heap at the first OutOfMemoryError") \
+  V(FlagText, heap_dump_path,                 HeapDumpPath,                 nullptr,    "File or folder of that dump") \
+  V(FlagText, on_out_of_memory_error,         OnOutOfMemoryError,           nullptr,    "Commands to run at the first OutOfMemoryError") \
+  V(bool,     exit_on_out_of_memory,          ExitOnOutOfMemoryError,       false,      "Exit at the first OutOfMemoryError") \
+  V(bool,     crash_on_out_of_memory,         CrashOnOutOfMemoryError,      false,      "Abort at the first OutOfMemoryError") \
+  V(bool,     print_flags_final,              PrintFlagsFinal,              false,      "Print every flag after start-up") \
+  V(bool,     use_shared_spaces,              UseSharedSpaces,              true,       "Start from the boot image (off: -Xshare:off)") \
+  V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \
+  V(bool,     verify_heap,                    VerifyHeap,                   false,      "Check the heap before and after each collection") \
+  V(bool,     stress_deopt,                   StressDeopt,                  false,      "Deoptimize at random") \
+  V(int64_t,  stress_seed,                    StressSeed,                   1,          "Seed of the stress flags")
+// clang-format on
+
+struct Flags {
+#define SIPHON_FLAG_MEMBER(type, member, name, initial, help) type member = initial;
+  SIPHON_FLAGS(SIPHON_FLAG_MEMBER)
+#undef SIPHON_FLAG_MEMBER
+};
+
+inline constinit Flags flags;
+
+// Whether the user gave the flag, as in WasGiven(&flags.new_size).
+bool WasGiven(const void* flag);
+
+}  // namespace siphon

@@ -1,0 +1,39 @@
+// The log behind -Xlog. A message belongs to one set of tags and has a level.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+
+namespace siphon {
+
+// clang-format off
+#define SIPHON_LOG_TAG_SETS(V) \
+  V(kGc, "gc") V(kGcStart, "gc,start") V(kGcInit, "gc,init") V(kGcHeap, "gc,heap") \
+  V(kGcHeapExit, "gc,heap,exit") V(kGcAge, "gc,age") V(kGcPhases, "gc,phases") V(kGcCpu, "gc,cpu") \
+  V(kGcMetaspace, "gc,metaspace") V(kGcRef, "gc,ref") V(kGcTlab, "gc,tlab") \
+  V(kClassLoad, "class,load") V(kClassUnload, "class,unload") V(kClassInit, "class,init") \
+  V(kExceptions, "exceptions") V(kSafepoint, "safepoint") V(kCodeCache, "codecache") \
+  V(kDeoptimization, "deoptimization") V(kJniResolve, "jni,resolve") V(kStartup, "startuptime") \
+  V(kCache, "cache")
+// clang-format on
+
+enum class LogTags : uint8_t {
+#define SIPHON_LOG_TAG_SET(id, tags) id,
+  SIPHON_LOG_TAG_SETS(SIPHON_LOG_TAG_SET)
+#undef SIPHON_LOG_TAG_SET
+      kCount
+};
+enum class LogLevel : uint8_t { kOff, kError, kWarning, kInfo, kDebug, kTrace };
+
+bool IsLogged(LogTags tags, LogLevel level = LogLevel::kInfo);
+void WriteLog(LogTags tags, LogLevel level, std::string_view line);
+
+}  // namespace siphon
+
+// LOG(kGc, kInfo, "Pause {}", kind). The arguments are evaluated only if the line is wanted.
+#define LOG(tags, level, ...)                                                   \
+  (::siphon::IsLogged(::siphon::LogTags::tags, ::siphon::LogLevel::level)       \
+       ? ::siphon::WriteLog(::siphon::LogTags::tags, ::siphon::LogLevel::level, \
+                            fmt::format(__VA_ARGS__))                           \
+       : void())

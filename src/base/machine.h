@@ -1,0 +1,11 @@
+// What the machine, or the container that we run in, lets us use.
+#pragma once
+
+#include <cstdint>
+
+namespace siphon {
+
+uint64_t AvailableMemory();
+int AvailableProcessors();
+
+}  // namespace siphon

@@ -1,0 +1,46 @@
+#include "base/virtual_memory.h"
+
+#include <sys/mman.h>
+
+#include "base/address_map.h"
+#include "base/check.h"
+
+namespace siphon {
+namespace {
+
+constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+int Bits(Protection protection) {
+  if (protection == Protection::kNone) return PROT_NONE;
+  return PROT_READ | PROT_WRITE | (protection == Protection::kExecutable ? PROT_EXEC : 0);
+}
+
+}  // namespace
+
+bool ReserveAt(uintptr_t address, size_t size, Protection protection) {
+  void* wanted = reinterpret_cast<void*>(address);
+  return mmap(wanted, size, Bits(protection), kAnonymous | MAP_FIXED_NOREPLACE, -1, 0) == wanted;
+}
+
+void* Reserve(size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, kAnonymous, -1, 0);
+  return start == MAP_FAILED ? nullptr : start;
+}
+
+void Unreserve(void* address, size_t size) { CHECK(munmap(address, size) == 0); }
+
+void Protect(uintptr_t address, size_t size, Protection protection) {
+  CHECK(mprotect(reinterpret_cast<void*>(address), size, Bits(protection)) == 0);
+}
+
+void Discard(uintptr_t address, size_t size) {
+  const uintptr_t first = AlignUp(address, kPageSize);
+  const uintptr_t end = AlignDown(address + size, kPageSize);
+  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
+}
+
+void AdviseHugePages(uintptr_t address, size_t size) {
+  madvise(reinterpret_cast<void*>(address), size, MADV_HUGEPAGE);
+}
+
+}  // namespace siphon

@@ -1,0 +1,36 @@
+// The frame-type analysis: what each slot of a JVMS frame holds before each instruction.
+//
+// It follows the flow of types, not their use: a local counts as a reference until it is
+// overwritten or merges with something else, even if nothing reads it again. The code must be
+// verified and free of subroutines.
+#pragma once
+
+#include <vector>
+
+#include "classfile/code_view.h"
+
+namespace siphon {
+
+// A long or a double is named in its first slot; the next one is kSecondHalf.
+enum class SlotType : uint8_t { kUnusable, kInt, kFloat, kLong, kDouble, kReference, kSecondHalf };
+
+class FrameTypes {
+ public:
+  // Keeps `code`, whose pool must outlive this.
+  explicit FrameTypes(const CodeView& code);
+
+  // The locals, then the operand stack from its bottom. Empty if `bci` cannot be reached.
+  std::vector<SlotType> At(int bci) const;
+
+ private:
+  struct Block {
+    int start_bci;
+    int stack_depth;  // -1 while unreached.
+    size_t first_type;
+  };
+  CodeView code_;
+  std::vector<Block> blocks_;
+  std::vector<SlotType> entry_types_;
+};
+
+}  // namespace siphon

@@ -1,0 +1,141 @@
+// The layout of Java objects, and the barrier through which C++ stores references in them.
+//
+// The collector moves objects, and it may run wherever a thread allocates, throws, blocks or calls
+// Java. A function that can do any of these takes a `Thread&`, so the risk shows at the call. An
+// Object* is dead after such a call; a Handle (thread/handles.h) survives it.
+#pragma once
+
+#include "base/address_map.h"
+#include "metaspace/class.h"
+
+namespace siphon {
+
+struct Object;
+
+inline NarrowRef Encode(const Object* object) {
+  return static_cast<NarrowRef>(reinterpret_cast<uintptr_t>(object) >> 3);
+}
+template <typename T = Object>
+T* Decode(NarrowRef reference) {
+  return reinterpret_cast<T*>(uintptr_t{reference} << 3);
+}
+
+// A store of a reference dirties the card of the slot itself, not that of the object's start.
+inline constexpr int kCardShift = 9;
+inline constexpr uint8_t kCleanCard = 0;
+inline constexpr uint8_t kDirtyCard = 1;
+
+inline uint8_t* CardOf(const void* slot) {
+  return reinterpret_cast<uint8_t*>(kCardTableBase +
+                                    (reinterpret_cast<uintptr_t>(slot) >> kCardShift));
+}
+inline void WriteBarrier(const NarrowRef* slot) { *CardOf(slot) = kDirtyCard; }
+inline void WriteBarrier(const NarrowRef* first, size_t count) {
+  if (count == 0) return;
+  __builtin_memset(CardOf(first), kDirtyCard, CardOf(first + count - 1) - CardOf(first) + 1);
+}
+inline void StoreReference(NarrowRef& slot, const Object* value) {
+  StoreRelease(slot, Encode(value));
+  WriteBarrier(&slot);
+}
+
+struct Object {
+  // The status word. It is zero in a new object, and changed by compare-and-swap.
+  static constexpr uint32_t kLockedBit = 1;
+  static constexpr uint32_t kContendedBit = 2;  // A thread sleeps until the lock is free.
+  static constexpr int kAgeShift = 2;
+  static constexpr uint32_t kAgeMask = 15 << kAgeShift;
+  static constexpr int kHashShift = 6;  // The hash is 0 until it is asked for.
+
+  Ptr32<Class> klass;
+  uint32_t status;
+
+  template <typename T>
+  T& At(size_t offset) {
+    return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
+  }
+  template <typename T = Object>
+  T* GetReference(size_t offset) {
+    return Decode<T>(At<NarrowRef>(offset));
+  }
+  void SetReference(size_t offset, const Object* value) {
+    StoreReference(At<NarrowRef>(offset), value);
+  }
+  bool IsInstanceOf(const Class* type) const { return klass->IsSubtypeOf(type); }
+  // In bytes, a multiple of 8.
+  size_t Size() const;
+};
+
+struct Array : Object {
+  static constexpr size_t kLengthOffset = 8;
+  static constexpr size_t kDataOffset = 16;
+  static constexpr int32_t kMaxLength = INT32_MAX - 2;
+
+  int32_t length;
+  uint32_t padding;
+
+  template <typename T>
+  T* data() {
+    return &At<T>(kDataOffset);
+  }
+  static size_t SizeFor(int element_shift, size_t length) {
+    return AlignUp(kDataOffset + (length << element_shift), 8);
+  }
+};
+
+struct ObjectArray : Array {
+  template <typename T = Object>
+  T* Get(int32_t index) {
+    return Decode<T>(data<NarrowRef>()[index]);
+  }
+  void Set(int32_t index, const Object* value) { StoreReference(data<NarrowRef>()[index], value); }
+};
+
+// The classes below have their first fields at fixed offsets. Field layout sees to that, and boot
+// checks it.
+
+// A java.lang.Class. The static fields of `described` follow its own, with the references first.
+struct Mirror : Object {
+  Ptr32<Class> described;
+  uint32_t size;
+  uint32_t static_reference_count;  // They start at klass->instance_size.
+};
+
+struct LoaderObject : Object {
+  Ptr32<LoaderData> data;  // Null until first needed.
+};
+
+struct ReferenceObject : Object {
+  NarrowRef referent;
+  NarrowRef queue;
+  NarrowRef next;
+  NarrowRef discovered;
+};
+
+struct String : Object {
+  static constexpr uint8_t kLatin1 = 0, kUtf16 = 1;
+
+  NarrowRef value;
+  int32_t hash;
+  uint8_t coder;
+
+  Array* bytes() const { return Decode<Array>(value); }
+  int32_t length() const { return bytes()->length >> coder; }
+  char16_t CharAt(int32_t i) const {
+    return coder == kLatin1 ? bytes()->data<uint8_t>()[i] : bytes()->data<char16_t>()[i];
+  }
+};
+
+inline size_t Object::Size() const {
+  if (klass->is_array()) {
+    return Array::SizeFor(klass->element_shift, static_cast<const Array*>(this)->length);
+  }
+  if (klass->kind == ObjectKind::kMirror) return static_cast<const Mirror*>(this)->size;
+  return klass->instance_size;
+}
+
+inline Mirror* MirrorOf(const Class* klass) { return Decode<Mirror>(*klass->mirror); }
+
+using SlotVisitor = FunctionRef<void(NarrowRef&)>;
+
+}  // namespace siphon

@@ -1,0 +1,37 @@
+// Making objects. Each of these may collect, and throws OutOfMemoryError when that does not help.
+#pragma once
+
+#include "thread/handles.h"
+
+namespace siphon {
+
+// Zeroed but for its class. The caller sets what Object::Size() needs before the next safepoint.
+ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes);
+
+inline ThrowOr<Object*> Allocate(Thread& self, Class* klass, size_t bytes) {
+  const uint64_t top = self.tlab.top;
+  if (top + bytes / 8 > self.tlab.end) return AllocateSlowly(self, klass, bytes);
+  self.tlab.top = top + bytes / 8;
+  Object* object = Decode(static_cast<NarrowRef>(top));
+  object->klass = klass;
+  return object;
+}
+
+// Neither initialises the class nor runs a constructor.
+inline ThrowOr<Object*> NewInstance(Thread& self, Class* klass) {
+  return Allocate(self, klass, klass->instance_size);
+}
+// These throw NegativeArraySizeException too.
+ThrowOr<Array*> NewArray(Thread& self, Class* array_class, int32_t length);
+ThrowOr<Array*> NewPrimitiveArray(Thread& self, BasicType type, int32_t length);
+ThrowOr<ObjectArray*> NewObjectArray(Thread& self, Class* component, int32_t length);
+ThrowOr<Array*> NewMultiArray(Thread& self, Class* array_class, std::span<const int32_t> lengths);
+
+// Object.clone and System.arraycopy, with all their checks.
+ThrowOr<Object*> CloneObject(Thread& self, Object* original);
+ThrowOr<void> CopyArray(Thread& self, Object* source, int32_t source_index, Object* target,
+                        int32_t target_index, int32_t length);
+// Called by Object.<init> for an instance of a class with kHasFinalizer.
+ThrowOr<void> RegisterFinalizer(Thread& self, Object* object);
+
+}  // namespace siphon

@@ -1,0 +1,85 @@
+// Calls from C++ into Java, and the form of native methods that the VM implements itself.
+#pragma once
+
+#include <bit>
+#include <initializer_list>
+
+#include "thread/handles.h"
+
+namespace siphon {
+
+// One Java value as a frame's slot holds it. A type narrower than int is extended to 32 bits, and
+// the upper half of anything but a long or a double means nothing.
+struct Value {
+  uint64_t bits = 0;
+
+  Value() = default;
+  template <typename T>
+  requires std::is_integral_v<T> Value(T number) : bits(static_cast<uint64_t>(int64_t(number))) {}
+  Value(float number) : bits(std::bit_cast<uint32_t>(number)) {}
+  Value(double number) : bits(std::bit_cast<uint64_t>(number)) {}
+  Value(const Object* object) : bits(Encode(object)) {}
+  Value(std::nullptr_t) {}
+  template <typename T>
+  Value(Handle<T> handle) : Value(handle.get()) {}
+
+  bool as_bool() const { return as_int() != 0; }
+  int32_t as_int() const { return static_cast<int32_t>(bits); }
+  int64_t as_long() const { return static_cast<int64_t>(bits); }
+  float as_float() const { return std::bit_cast<float>(as_int()); }
+  double as_double() const { return std::bit_cast<double>(bits); }
+  template <typename T = Object>
+  T* as_object() const {
+    return Decode<T>(static_cast<NarrowRef>(bits));
+  }
+};
+
+// Calls exactly `method`, whose class the caller has initialised. There is one Value for each
+// parameter, the receiver first. Nothing collects before they are in the new frame. Defined by the
+// code generator.
+ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> arguments);
+inline ThrowOr<Value> Call(Thread& self, Method* method, std::initializer_list<Value> arguments) {
+  return Call(self, method, std::span(arguments.begin(), arguments.size()));
+}
+
+// These find a method of the library by name, in superclasses too; it is fatal if there is none.
+// They keep references among the arguments alive while they load and initialise.
+ThrowOr<Value> CallStatic(Thread& self, Class* klass, std::string_view name,
+                          std::string_view descriptor, std::initializer_list<Value> arguments);
+ThrowOr<Value> CallStatic(Thread& self, CoreClass klass, std::string_view name,
+                          std::string_view descriptor, std::initializer_list<Value> arguments);
+// The receiver is the first argument, and selects the method.
+ThrowOr<Value> CallVirtual(Thread& self, std::string_view name, std::string_view descriptor,
+                           std::initializer_list<Value> arguments);
+// `new klass(arguments)`
+ThrowOr<Object*> Construct(Thread& self, Class* klass, std::string_view descriptor,
+                           std::initializer_list<Value> arguments);
+
+// The arguments of a native method, where they lie in its frame. They are numbered as its locals
+// would be: the receiver is 0, and a long or a double takes two numbers.
+class Arguments {
+ public:
+  explicit Arguments(uint64_t* first) : first_(first) {}
+
+  bool Bool(int slot) const { return Int(slot) != 0; }
+  int32_t Int(int slot) const { return static_cast<int32_t>(first_[-slot]); }
+  float Float(int slot) const { return std::bit_cast<float>(Int(slot)); }
+  int64_t Long(int slot) const { return static_cast<int64_t>(first_[-slot - 1]); }
+  double Double(int slot) const { return std::bit_cast<double>(Long(slot)); }
+  template <typename T = Object>
+  Handle<T> Ref(int slot) const {
+    return Handle<T>(reinterpret_cast<NarrowRef*>(first_ - slot));
+  }
+
+ private:
+  uint64_t* first_;
+};
+
+// Runs a native method, in running mode and inside a HandleScope, with the lock taken if it is
+// synchronized. Defined by the jni layer, which binds the method on first use and remembers how in
+// `binding`, a word for each method that starts as 0.
+ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments arguments);
+// That word. Defined by the code generator.
+uintptr_t& NativeBinding(Method& method);
+
+}  // namespace siphon

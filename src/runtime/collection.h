@@ -1,0 +1,44 @@
+// Where the heap meets the rest of the VM: asking for a collection, and what follows one.
+#pragma once
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+// Reserves the heap as the flags say. Returns what is wrong with them, or nothing.
+std::string InitializeHeapAndRoots();
+
+// `cause` is as the log shows it: "System.gc()", "Metadata GC Threshold".
+void CollectFully(Thread& self, const char* cause, bool clear_soft_references = false);
+
+// Before `bytes` more of metadata: unloads classes if it is time, and throws at the limit.
+ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes);
+
+// The references that collections have cleared, linked through `discovered`.
+Object* TakePendingReferences();
+bool HasPendingReferences();
+void WaitForPendingReferences(Thread& self);
+
+// JNI critical sections: no object moves while one is open. Entering may wait for a collection.
+void EnterCritical(Thread& self);
+void ExitCritical(Thread& self);
+
+// What later layers hold of objects and classes. Each method runs at the safepoint.
+class CollectionClient {
+ public:
+  // Slots that keep objects alive.
+  virtual void VisitStrongRoots(SlotVisitor /*visit*/) {}
+  // References inside compiled code. For a minor collection they are strong, and only code that may
+  // refer to young objects need be visited. A full collection does not mark through them, but
+  // calls DropDeadCode and then updates what is left.
+  virtual void VisitCodeRoots(bool /*young_only*/, SlotVisitor /*visit*/) {}
+  // After marking, before anything moves. Loaders whose `is_marked` is zero are about to be freed.
+  virtual void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) {}
+  virtual void AfterCollection(bool /*was_full*/) {}
+
+ protected:
+  ~CollectionClient() = default;
+};
+void AddCollectionClient(CollectionClient* client);
+
+}  // namespace siphon

@@ -1,0 +1,20 @@
+// Verification, preparation (JVMS 5.4) and initialisation (JVMS 5.5).
+#pragma once
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+ThrowOr<void> LinkClass(Thread& self, Class* klass);
+
+ThrowOr<void> InitializeSlowly(Thread& self, Class* klass);
+// Also returns while `self` is the thread that initialises the class.
+inline ThrowOr<void> EnsureInitialized(Thread& self, Class* klass) {
+  if (klass->is_initialized()) return {};
+  return InitializeSlowly(self, klass);
+}
+
+// Defined by the jdk layer: verifies a class by type inference, with the JDK's libverify.
+ThrowOr<void> VerifyOldClass(Thread& self, Class* klass);
+
+}  // namespace siphon

@@ -1,0 +1,61 @@
+// References from C++ that survive a collection. A Handle names a slot that the collector updates,
+// and lasts as long as the innermost HandleScope. A jobject is the address of such a slot too.
+#pragma once
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+template <typename T = Object>
+class Handle {
+ public:
+  Handle() = default;  // Null.
+  explicit Handle(NarrowRef* slot) : slot_(slot) {}
+  template <typename U>
+  requires std::is_convertible_v<U*, T*> Handle(Handle<U> other) : slot_(other.slot()) {}
+
+  T* get() const { return slot_ != nullptr ? Decode<T>(*slot_) : nullptr; }
+  T* operator->() const { return Decode<T>(*slot_); }
+  bool is_null() const { return get() == nullptr; }
+  void Set(T* object) { *slot_ = Encode(object); }
+  NarrowRef* slot() const { return slot_; }
+  template <typename U>
+  Handle<U> As() const {
+    return Handle<U>(slot_);
+  }
+
+ private:
+  NarrowRef* slot_ = nullptr;
+};
+
+template <typename T>
+Handle<T> NewHandle(Thread& self, T* object) {
+  if (self.handle_top == self.handle_limit) Fatal("too many local references");
+  *self.handle_top = Encode(object);
+  return Handle<T>(self.handle_top++);
+}
+
+class HandleScope {
+ public:
+  explicit HandleScope(Thread& self) : self_(self), saved_top_(self.handle_top) {}
+  ~HandleScope() { self_.handle_top = saved_top_; }
+  HandleScope(const HandleScope&) = delete;
+
+  template <typename T>
+  Handle<T> New(T* object) {
+    return NewHandle(self_, object);
+  }
+
+ private:
+  Thread& self_;
+  NarrowRef* saved_top_;
+};
+
+// Slots that belong to no thread. They do not collect. A weak one is cleared when its object dies.
+enum class Strength { kStrong, kWeak };
+NarrowRef* NewGlobalHandle(Object* object, Strength strength = Strength::kStrong);
+void DeleteGlobalHandle(NarrowRef* slot);
+bool IsGlobalHandle(const NarrowRef* slot, Strength strength);
+void VisitGlobalHandles(Strength strength, SlotVisitor visit);
+
+}  // namespace siphon

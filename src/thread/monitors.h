@@ -1,0 +1,48 @@
+// Locks, wait sets, sleeping and parking.
+//
+// A lock is one bit of the object's header and an entry on its owner's lock stack. Threads that
+// must sleep for a lock, or wait in a wait set, queue in a side table under the object's identity
+// hash. Nothing is inflated, so a lock is cheap again as soon as contention ends.
+#pragma once
+
+#include "thread/handles.h"
+
+namespace siphon {
+
+int32_t IdentityHash(Thread& self, Object* object);  // It does not collect.
+
+void MonitorEnter(Thread& self, Object* object);
+// False if `self` is not the owner. It does not collect.
+[[nodiscard]] bool TryMonitorExit(Thread& self, Object* object);
+ThrowOr<void> MonitorExit(Thread& self, Object* object);
+bool HoldsLock(const Thread& thread, const Object* object);
+// At a safepoint. Null if it is free.
+Thread* LockOwner(const Object* object);
+// For a thread that ends.
+void ReleaseAllLocks(Thread& self);
+
+// Times are in nanoseconds, or kForever.
+ThrowOr<void> MonitorWait(Thread& self, Object* object, int64_t nanos);
+ThrowOr<void> MonitorNotify(Thread& self, Object* object, bool all);
+ThrowOr<void> Sleep(Thread& self, int64_t nanos);
+void Park(Thread& self, int64_t nanos);
+// These two take a java.lang.Thread, whose `eetop` is its Thread while it lives. A Thread is freed
+// only once no thread that read its `eetop` can still be running. They do not collect.
+void Unpark(Object* java_thread);
+// Wakes it from any of the above; the library has set its `interrupted` field.
+void Interrupt(Object* java_thread);
+
+class ObjectLock {
+ public:
+  ObjectLock(Thread& self, Handle<> object) : self_(self), object_(object) {
+    MonitorEnter(self, object.get());
+  }
+  ~ObjectLock() { static_cast<void>(TryMonitorExit(self_, object_.get())); }
+  ObjectLock(const ObjectLock&) = delete;
+
+ private:
+  Thread& self_;
+  Handle<> object_;
+};
+
+}  // namespace siphon

@@ -1,0 +1,25 @@
+// The Java view of a stack: one entry for each method activation, inlined or not, newest first.
+#pragma once
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+enum class Tier : uint8_t { kNative, kInterpreter, kBaseline, kOptimized };
+
+struct JavaFrame {
+  Method* method;
+  int bci;  // 0 in a native method.
+  Tier tier;
+  bool is_inlined;  // Into the next frame, whose `fp` it shares.
+  uintptr_t fp;     // LockEntry::frame refers to this.
+};
+
+// `thread` is the caller's own, or stopped. Ends early when `visit` returns false, which may
+// collect if the thread is the caller's own.
+void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
+
+// The references in Java frames, each with the fp of its frame. At a safepoint.
+void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit);
+
+}  // namespace siphon
