@@ -1,0 +1,14 @@
+// The policy that moves a method from the interpreter to the baseline and on to the optimizer.
+#pragma once
+
+#include <string>
+
+namespace siphon {
+
+// Reserves the code cache and generates the stubs and the interpreter. The metaspace and the heap
+// exist, and no class is loaded yet. Returns what went wrong, if so.
+std::string InitializeTiers();
+// As the VM exits.
+void ShutDownTiers();
+
+}  // namespace siphon
