@@ -1,0 +1,47 @@
+// Starting the class library, and what it asks of the VM's start-up and shutdown.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+struct SystemProperty {
+  std::string key;
+  std::string value;
+};
+
+// One -ea:NAME or -da:NAME. The name is dotted and has lost a package's trailing "...".
+struct AssertionOption {
+  std::string name;
+  bool is_package = false;
+  bool enabled = false;
+};
+
+struct LibraryOptions {
+  std::string java_home;
+  // From -D and the module options. A later one wins, and all win over the VM's own (java.home,
+  // java.vm.*, the library paths, the limit of direct memory), which need not be here.
+  std::vector<SystemProperty> properties;
+  std::vector<std::string> jvm_arguments;   // As RuntimeMXBean.getInputArguments() shows them.
+  std::vector<AssertionOption> assertions;  // In the command line's order.
+  bool enable_assertions = false;           // -ea
+  bool enable_system_assertions = false;    // -esa
+  // Runtime.halt and System.exit end here, in running mode. It does not return.
+  void (*halt)(Thread& self, int status) = nullptr;
+  // Called just before that, and before the shutdown hooks of System.exit. May be null.
+  void (*before_halt)(Thread& self) = nullptr;
+};
+
+// Everything from the primordial classes to System.initPhase3. `self` is running, and becomes the
+// thread "main". The metaspace, the heap and the tiers exist, the boot class path is open and
+// libjava is loaded. If it throws with no exception pending, the library has printed the reason.
+ThrowOr<void> BootLibrary(Thread& self, LibraryOptions options);
+
+const LibraryOptions& GetLibraryOptions();
+// The system properties that the VM hands to the library: its own, then those of the options.
+std::vector<SystemProperty> InitialSystemProperties();
+
+}  // namespace siphon
