@@ -11,13 +11,16 @@ namespace siphon {
 
 int32_t IdentityHash(Thread& self, Object* object);  // It does not collect.
 
-void MonitorEnter(Thread& self, Object* object);
+// `fp` is that of the Java frame that takes the lock, if one does.
+void MonitorEnter(Thread& self, Object* object, uintptr_t fp = 0);
 // False if `self` is not the owner. It does not collect.
 [[nodiscard]] bool TryMonitorExit(Thread& self, Object* object);
 ThrowOr<void> MonitorExit(Thread& self, Object* object);
 bool HoldsLock(const Thread& thread, const Object* object);
 // At a safepoint. Null if it is free.
 Thread* LockOwner(const Object* object);
+// Releases the locks that the frame at `fp` took, and counts them. It does not collect.
+int ReleaseFrameLocks(Thread& self, uintptr_t fp);
 // For a thread that ends.
 void ReleaseAllLocks(Thread& self);
 

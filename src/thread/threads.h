@@ -5,6 +5,9 @@
 
 namespace siphon {
 
+// What each new Thread gets as its `jni_functions`.
+extern const void* default_jni_functions;
+
 // Makes the calling OS thread a Thread, in native mode. Null if there is no memory for it.
 Thread* AttachCurrentThread();
 // `self` is in native mode, holds no lock, and is freed.

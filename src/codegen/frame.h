@@ -1,0 +1,82 @@
+// Frames and the calling convention. All tiers share one convention, so there are no adapters.
+//
+// The caller pushes the arguments in order, 8 bytes a slot; a long or a double takes two slots and
+// lies in the second. It puts the Method in rbx and calls Method::entry. The callee owns the
+// arguments from then on, and pops them. Any result comes back in rax, floating point as its bits.
+// r15 holds the Thread and rbp the frame; no other register survives a call, and rsp is not
+// aligned.
+//
+// A reference is a NarrowRef everywhere, so a field is at [reference * 8 + offset]. It is
+// zero-extended when pushed or returned. In a local slot only its low half counts.
+//
+// The interpreter and the baseline share this frame. An optimized frame has the same first three
+// rows, and is its own affair below them.
+//
+//        arguments, which are the first locals
+//   fp+8 return address
+//   fp   caller's fp
+//   fp-8 the MethodState, and at fp-4 the bytecode pointer (the baseline leaves both unset)
+//        other locals
+//        operand stack
+#pragma once
+
+#include "thread/stack_walk.h"
+
+namespace siphon {
+
+struct CompiledCode;
+
+inline constexpr int kSlotSize = 8;
+inline constexpr int kStateOffset = -8;
+inline constexpr int kBytecodePointerOffset = -4;
+inline constexpr int kLinkageSlots = 3;  // Between the arguments and the other locals.
+// The position of a frame that is still being entered: it has only its arguments, and no handlers.
+inline constexpr int kEntryBci = -1;
+
+// From fp. The operand stack continues the locals: its slot i is local max_locals + i.
+constexpr int SlotOffset(int slot, int argument_slots) {
+  return (argument_slots + 1 - slot - (slot < argument_slots ? 0 : kLinkageSlots)) * kSlotSize;
+}
+
+// One frame on the machine's stack.
+struct Frame {
+  uintptr_t fp = 0;
+  uintptr_t sp = 0;  // The lowest address that is its own: a callee's arguments are not.
+  uintptr_t pc = 0;  // Where it goes on, just after a call.
+  Tier tier = Tier::kNative;
+  Method* method = nullptr;  // Of an optimized frame, the outermost.
+  CompiledCode* code = nullptr;
+  int bci = 0;  // Unless it is optimized.
+
+  template <typename T>
+  T& At(int offset) const {
+    return *reinterpret_cast<T*>(fp + offset);
+  }
+};
+
+// The one frame walker: for (FrameWalker walker(thread); !walker.done(); walker.Next()).
+class FrameWalker {
+ public:
+  explicit FrameWalker(const Thread& thread) { Resume(thread.anchor); }
+
+  bool done() const { return frame_.fp == 0; }
+  const Frame& frame() const { return frame_; }
+  // Whether C++ called this frame, rather than the next Java frame.
+  bool is_called_from_vm() const;
+  void Next();
+
+ private:
+  void Resume(FrameAnchor anchor);
+  void Identify();
+  Frame frame_;
+};
+
+// Where a thread goes on, with rbp, rsp and rax set to these.
+struct Continuation {
+  uintptr_t pc;
+  uintptr_t fp;
+  uintptr_t sp;
+  uint64_t rax;
+};
+
+}  // namespace siphon

@@ -1,0 +1,67 @@
+// What the tiers keep for a method from its first call on.
+#pragma once
+
+#include "metaspace/class.h"
+
+namespace siphon {
+
+struct CompiledCode;
+struct Profile;
+struct ReferenceMap;
+struct Trap;
+
+// Why a guess about an instruction failed, or would.
+enum class TrapReason : uint8_t {
+  kException,  // An exception was raised here, or came out of this call.
+  kCaught,     // The handler that starts here was entered.
+  kUnreached,
+  kUnresolved,
+  kNull,
+  kRange,
+  kType,
+  kArithmetic,
+  kLoopPredicate,
+  kIntrinsic,
+  kStress,
+};
+
+struct MethodState {
+  // One call counts as this many turns of a loop in `baseline_countdown`.
+  static constexpr int kCallWeight = 8;
+
+  // Each tier asks the tiering policy when its count goes below zero.
+  int32_t interpreter_countdown = 0;
+  int32_t baseline_countdown = 0;
+  Ptr32<Method> method;
+  Ptr32<uint32_t> resolved;    // The constant pool's.
+  uint32_t locals_offset = 0;  // From fp to local 0.
+  uint32_t locals_bytes = 0;   // Of the locals that are not arguments.
+  uint32_t frame_bytes = 0;    // Those and the deepest operand stack.
+  Ptr32<ReferenceMap> reference_maps;
+  Ptr32<CompiledCode> baseline;
+  Ptr32<CompiledCode> optimized;
+  Ptr32<CompiledCode> loop_entries;  // Optimized code that starts at a loop; linked by `next`.
+  Ptr32<Profile> profile;            // Made with the first baseline code, and kept.
+  Ptr32<Trap> traps;
+  uint8_t invalidations = 0;  // Of its optimized code.
+  bool is_queued = false;
+  bool is_not_optimizable = false;
+  bool is_not_compilable = false;
+  // The interpreter's own copy of the bytecode follows, instruction for instruction. A native
+  // method has its NativeBinding there.
+
+  uint8_t* quick_code() { return reinterpret_cast<uint8_t*>(this + 1); }
+};
+static_assert(kIsPlainData<MethodState> && sizeof(MethodState) % 8 == 0);
+
+// Makes the state if need be, ready for the interpreter. It does not collect; any thread may call
+// it.
+MethodState& StateOf(Method& method);
+// Points Method::entry at the best code that the method has.
+void UpdateEntry(Method& method);
+
+// Any thread may call these.
+void RecordTrap(Method& method, int bci, TrapReason reason);
+bool HasTrapped(const Method& method, int bci, TrapReason reason);
+
+}  // namespace siphon

@@ -1,0 +1,50 @@
+// What baseline code has seen of a method, for the optimizer. The counts race, so they are
+// estimates. They start only with the baseline code: a path that the interpreter alone took counts
+// as 0.
+#pragma once
+
+#include "metaspace/class.h"
+
+namespace siphon {
+
+// The receivers of a virtual or interface call, or the operands of checkcast or instanceof. The
+// classes are weak: a full collection clears those that it unloads.
+struct TypeProfile {
+  uint32_t total;  // Not counting null.
+  Ptr32<Class> first;
+  Ptr32<Class> second;
+  uint32_t second_count;
+  uint32_t other_count;
+
+  uint32_t first_count() const {
+    const uint32_t rest = second_count + other_count;
+    return total > rest ? total - rest : 0;
+  }
+};
+
+struct BranchProfile {
+  uint32_t taken;
+  uint32_t not_taken;
+};
+
+struct Profile {
+  // Indices into `words`. A branch has the counts of arriving and of falling through, and may share
+  // the first with the branch before it. A switch has its default's count and then each case's.
+  struct Site {
+    uint16_t bci;
+    uint16_t first;
+    uint16_t second;
+  };
+  static constexpr uint16_t kTypeSite = 0xffff;  // As `second`: `first` is a TypeProfile.
+
+  Array32<Site> sites;  // By ascending bci.
+  Array32<uint32_t> words;
+
+  uint32_t calls() const { return words[0]; }
+  // Each is empty or null where there is no record.
+  BranchProfile BranchAt(int bci) const;
+  const uint32_t* SwitchAt(int bci) const;
+  const TypeProfile* TypesAt(int bci) const;
+};
+
+}  // namespace siphon

@@ -1,0 +1,15 @@
+// The optimizing compiler, as the tiering policy sees it.
+#pragma once
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+// Baseline code ran its countdown out, at its entry (bci is kEntryBci) or at the head of a loop,
+// where its whole frame is in memory. Resets the countdown, and asks for a compilation if it pays.
+//
+// For a loop it may return optimized code to jump to, which takes over the frame as it is. Else 0.
+// It may collect.
+uintptr_t BaselineCodeIsHot(Thread& self, Method& method, int bci);
+
+}  // namespace siphon
