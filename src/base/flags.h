@@ -81,6 +81,10 @@ using FlagText = const char*;
   V(FlagText, on_out_of_memory_error,         OnOutOfMemoryError,           nullptr,    "Commands to run at the first OutOfMemoryError") \
   V(bool,     exit_on_out_of_memory,          ExitOnOutOfMemoryError,       false,      "Exit at the first OutOfMemoryError") \
   V(bool,     crash_on_out_of_memory,         CrashOnOutOfMemoryError,      false,      "Abort at the first OutOfMemoryError") \
+  V(FlagText, error_file,                     ErrorFile,                    nullptr,    "Write a crash report to this file too") \
+  V(FlagText, on_error,                       OnError,                      nullptr,    "Commands to run after a crash report") \
+  V(bool,     ignore_unrecognized_options,    IgnoreUnrecognizedVMOptions,  false,      "Skip unknown options") \
+  V(bool,     print_command_line_flags,       PrintCommandLineFlags,        false,      "Print the flags that differ from their defaults") \
   V(bool,     print_flags_final,              PrintFlagsFinal,              false,      "Print every flag after start-up") \
   V(bool,     use_shared_spaces,              UseSharedSpaces,              true,       "Start from the boot image (off: -Xshare:off)") \
   V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \

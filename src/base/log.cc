@@ -1,0 +1,249 @@
+#include "base/log.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/log_options.h"
+#include "base/log_output.h"
+#include "base/sync.h"
+#include "base/text.h"
+
+namespace siphon {
+namespace {
+
+// The tags of OpenJDK 17's own VM. A selection may name them though Siphon logs nothing under most.
+constexpr std::string_view kAcceptedTags =
+    " "
+    "add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint "
+    "bytecode cds census class classhisto cleanup codecache compaction compilation condy "
+    "constantpool constraints container coops cpu cset data datacreation dcmd decoder "
+    "defaultmethods director dump dynamic ergo event exceptions exit fingerprint free freelist "
+    "gc handshake hashtables heap humongous ihop iklass indy init inlining install interpreter "
+    "itables jfr jit jni jvmci jvmti lambda library liveness load loader logging malloc map mark "
+    "marking membername memops metadata metaspace methodcomparator methodhandles mirror mmu "
+    "module monitorinflation monitormismatch nestmates nmethod nmt normalize numa objecttagging "
+    "obsolete oldobject oom oopmap oops oopstorage os owner pagesize parser patch path perf "
+    "periodic phases plab placeholders preorder preview promotion protectiondomain ptrqueue "
+    "purge record redefine ref refine region reloc remset resolve safepoint sampling scavenge "
+    "sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime "
+    "state stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable "
+    "system table task thread throttle time timer tlab tracking trimnative unload unshareable "
+    "update valuebasedclasses verification verify vmmutex vmoperation vmthread vtables "
+    "vtablestubs workgang ";
+
+constexpr char kDecoratorNames[kDecoratorCount][2][16] = {
+    {"time", "t"},          {"utctime", "utc"},  {"uptime", "u"},       {"timemillis", "tm"},
+    {"uptimemillis", "um"}, {"timenanos", "tn"}, {"uptimenanos", "un"}, {"hostname", "hn"},
+    {"pid", "p"},           {"tid", "ti"},       {"level", "l"},        {"tags", "tg"},
+};
+constexpr uint64_t kMaxFileCount = 1000;
+
+// A level for each tag set that a selection names.
+using Selection = std::array<std::optional<LogLevel>, kLogTagSetCount>;
+
+constinit Mutex log_lock;
+constinit LogOutput* outputs = nullptr;
+constinit int64_t start_nanos = 0;
+// The most that any output wants of each tag set.
+constinit std::array<LogLevel, kLogTagSetCount> wanted = [] {
+  std::array<LogLevel, kLogTagSetCount> levels{};
+  levels.fill(LogLevel::kWarning);
+  return levels;
+}();
+
+// Standard output is always on the list, and at first takes the warnings.
+LogOutput* Outputs() {
+  if (outputs == nullptr) {
+    outputs = new LogOutput("stdout");
+    outputs->Open({});
+    std::fill_n(outputs->levels, kLogTagSetCount, LogLevel::kWarning);
+  }
+  return outputs;
+}
+
+void UpdateWanted() {
+  for (size_t set = 0; set < kLogTagSetCount; ++set) {
+    LogLevel most = LogLevel::kOff;
+    for (const LogOutput* output = outputs; output != nullptr; output = output->next) {
+      most = std::max(most, output->levels[set]);
+    }
+    wanted[set] = most;
+  }
+}
+
+std::string Lowered(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) letter = static_cast<char>(std::tolower(uint8_t(letter)));
+  return lowered;
+}
+
+bool Contains(std::string_view list, char separator, std::string_view item) {
+  while (!list.empty()) {
+    if (TakeUntil(list, separator) == item) return true;
+  }
+  return false;
+}
+
+bool ContainsAll(std::string_view list, char separator, std::string_view items,
+                 char item_separator) {
+  while (!items.empty()) {
+    if (!Contains(list, separator, TakeUntil(items, item_separator))) return false;
+  }
+  return true;
+}
+
+bool IsTag(std::string_view tag) {
+  const auto has_tag = [&](const char* set) { return Contains(set, ',', tag); };
+  return !tag.empty() && (std::any_of(kLogTagSetNames, std::end(kLogTagSetNames), has_tag) ||
+                          Contains(kAcceptedTags, ' ', tag));
+}
+
+// "gc+heap*=debug,class+load"
+std::string ParseSelection(std::string_view text, Selection& selection) {
+  while (!text.empty()) {
+    std::string_view level_name = TakeUntil(text, ',');
+    std::string_view tags = TakeUntil(level_name, '=');
+    if (level_name.empty()) level_name = "info";
+    const auto* level = std::find(kLogLevelNames, std::end(kLogLevelNames), level_name);
+    if (level == std::end(kLogLevelNames)) {
+      return fmt::format("Invalid level '{}' in log selection.", level_name);
+    }
+    if (tags == "all") tags = "*";
+    const bool is_wildcard = tags.ends_with('*');
+    if (is_wildcard) tags.remove_suffix(1);
+    for (std::string_view rest = tags; !rest.empty();) {
+      const std::string_view tag = TakeUntil(rest, '+');
+      if (!IsTag(tag)) return fmt::format("Invalid tag '{}' in log selection.", tag);
+    }
+    for (size_t set = 0; set < kLogTagSetCount; ++set) {
+      if (ContainsAll(kLogTagSetNames[set], ',', tags, '+') &&
+          (is_wildcard || ContainsAll(tags, '+', kLogTagSetNames[set], ','))) {
+        selection[set] = static_cast<LogLevel>(level - kLogLevelNames);
+      }
+    }
+  }
+  return {};
+}
+
+std::string ParseDecorators(std::string_view text, uint32_t& decorators) {
+  decorators = text.empty() ? LogOutput::kDefaultDecorators : 0;
+  if (text == "none") return {};
+  while (!text.empty()) {
+    const std::string_view name = TakeUntil(text, ',');
+    const auto* found = std::find_if(kDecoratorNames, std::end(kDecoratorNames), [&](auto& names) {
+      return name == names[0] || name == names[1];
+    });
+    if (found == std::end(kDecoratorNames)) return fmt::format("Invalid decorator '{}'.", name);
+    decorators |= BitOf(static_cast<Decorator>(found - kDecoratorNames));
+  }
+  return {};
+}
+
+std::string ParseRotation(std::string_view text, LogRotation& rotation) {
+  while (!text.empty()) {
+    const std::string_view option = TakeUntil(text, ',');
+    std::string_view value = option;
+    const std::string_view key = TakeUntil(value, '=');
+    const std::optional<uint64_t> number = ParseSize(value);
+    if (key == "filesize" && number) {
+      rotation.file_size = *number;
+    } else if (key == "filecount" && number && *number <= kMaxFileCount) {
+      rotation.file_count = *number;
+    } else {
+      return fmt::format("Invalid option '{}' for a log output.", option);
+    }
+  }
+  return {};
+}
+
+// The output's name may be in quotes, so that it can hold a colon.
+std::string_view TakeOutputName(std::string_view& text) {
+  SkipPrefix(text, "file=");
+  if (!SkipPrefix(text, "\"")) {
+    const std::string_view name = TakeUntil(text, ':');
+    return name.empty() ? "stdout" : name;
+  }
+  const std::string_view name = TakeUntil(text, '"');
+  SkipPrefix(text, ":");
+  return name;
+}
+
+std::string Apply(const Selection& selection, std::string_view name, uint32_t decorators,
+                  LogRotation rotation) {
+  const MutexLock lock(log_lock);
+  LogOutput* output = Outputs();
+  while (output != nullptr && output->name() != name) output = output->next;
+  if (output == nullptr) {
+    LogOutput opened(name);
+    if (std::string error = opened.Open(rotation); !error.empty()) return error;
+    opened.next = outputs;
+    output = outputs = new LogOutput(opened);
+  }
+  output->decorators = decorators;
+  for (size_t set = 0; set < kLogTagSetCount; ++set) {
+    output->levels[set] = selection[set].value_or(output->levels[set]);
+  }
+  UpdateWanted();
+  return {};
+}
+
+void DisableLog() {
+  const MutexLock lock(log_lock);
+  for (LogOutput* output = Outputs(); output != nullptr; output = output->next) {
+    std::fill_n(output->levels, kLogTagSetCount, LogLevel::kOff);
+  }
+  UpdateWanted();
+}
+
+}  // namespace
+
+bool IsLogged(LogTags tags, LogLevel level) { return level <= wanted[static_cast<size_t>(tags)]; }
+
+void WriteLog(LogTags tags, LogLevel level, std::string_view line) {
+  const MutexLock lock(log_lock);
+  const int64_t uptime = MonotonicNanos() - start_nanos;
+  for (LogOutput* output = Outputs(); output != nullptr; output = output->next) {
+    if (level <= output->levels[static_cast<size_t>(tags)])
+      output->Write(tags, level, uptime, line);
+  }
+}
+
+void StartLogClock() { start_nanos = MonotonicNanos(); }
+
+std::string ConfigureLog(std::string_view option) {
+  if (option == "async") return {};
+  if (option == "disable") {
+    DisableLog();
+    return {};
+  }
+  const std::string selections = Lowered(TakeUntil(option, ':'));
+  const std::string_view name = TakeOutputName(option);
+  Selection selection;
+  uint32_t decorators = 0;
+  LogRotation rotation;
+  std::string error = ParseSelection(selections.empty() ? "all" : selections, selection);
+  if (error.empty()) error = ParseDecorators(Lowered(TakeUntil(option, ':')), decorators);
+  if (error.empty()) error = ParseRotation(option, rotation);
+  return error.empty() ? Apply(selection, name, decorators, rotation) : error;
+}
+
+std::string LogHelp() {
+  std::string help =
+      "Usage: -Xlog[:[selections][:[output][:[decorators][:options]]]], or -Xlog:disable\n"
+      "  selections  tag[+tag...][*][=level], separated by commas; * allows further tags\n"
+      "  output      stdout, stderr or file=PATH, where %p is the process id and %t the time\n"
+      "  options     filecount=N,filesize=SIZE\n"
+      "Levels:";
+  for (const char* level : kLogLevelNames) help.append(" ") += level;
+  help += "\nDecorators: none";
+  for (const auto& names : kDecoratorNames) help += fmt::format(" {} ({})", names[0], names[1]);
+  help += "\nTag sets:";
+  for (std::string set : kLogTagSetNames) {
+    std::replace(set.begin(), set.end(), ',', '+');
+    help.append(" ") += set;
+  }
+  return help + '\n';
+}
+
+}  // namespace siphon

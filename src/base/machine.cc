@@ -1,0 +1,44 @@
+#include "base/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/address_map.h"
+#include "base/control_group.h"
+#include "base/flags.h"
+#include "base/sync.h"
+#include "base/text.h"
+
+namespace siphon {
+namespace {
+
+// Reading a limit takes several system calls, so it is done once. Threads that race agree.
+uint64_t CachedLimit(uint64_t& cache, uint64_t (*read)(std::string_view, std::string_view)) {
+  if (!flags.use_container_support) return kNoLimit;
+  if (LoadAcquire(cache) == 0) {
+    StoreRelease(cache, read(ReadWholeFile("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup"));
+  }
+  return cache;
+}
+
+}  // namespace
+
+uint64_t AvailableMemory() {
+  static constinit uint64_t limit = 0;
+  const uint64_t physical = sysconf(_SC_PHYS_PAGES) * kPageSize;
+  return std::min(physical, CachedLimit(limit, GroupMemoryLimit));
+}
+
+int AvailableProcessors() {
+  if (flags.active_processor_count > 0) return static_cast<int>(flags.active_processor_count);
+  static constinit uint64_t limit = 0;
+  cpu_set_t allowed[8];  // The kernel refuses a set that is too small for the machine.
+  const uint64_t count = sched_getaffinity(0, sizeof allowed, allowed) == 0
+                             ? CPU_COUNT_S(sizeof allowed, allowed)
+                             : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(std::min(count, CachedLimit(limit, GroupProcessorLimit)));
+}
+
+}  // namespace siphon
