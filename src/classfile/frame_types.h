@@ -21,14 +21,20 @@ class FrameTypes {
 
   // The locals, then the operand stack from its bottom. Empty if `bci` cannot be reached.
   std::vector<SlotType> At(int bci) const;
+  // Tells an empty frame from code that never runs.
+  bool IsReachable(int bci) const;
 
  private:
+  class Solver;
   struct Block {
     int start_bci;
     int stack_depth;  // -1 while unreached.
     size_t first_type;
   };
+  size_t BlockOf(int bci) const;
+
   CodeView code_;
+  int tracked_locals_ = 0;  // The rest are never written.
   std::vector<Block> blocks_;
   std::vector<SlotType> entry_types_;
 };
