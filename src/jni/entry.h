@@ -4,6 +4,7 @@
 
 #include <jni.h>
 
+#include "jni/local_frame.h"
 #include "runtime/calls.h"
 
 #define SIPHON_EXPORT extern "C" [[gnu::visibility("default")]]
@@ -22,7 +23,7 @@ inline Class* DescribedClass(jclass reference) { return HandleOf<Mirror>(referen
 // A local reference of the calling native frame, so make it outside any HandleScope.
 inline jobject NewLocal(Thread& self, Object* object) {
   if (object == nullptr) return nullptr;
-  return reinterpret_cast<jobject>(NewHandle(self, object).slot());
+  return reinterpret_cast<jobject>(LocalFrame::Add(self, object));
 }
 
 // Runs `body(self)`, which returns a ThrowOr, in running mode and inside a HandleScope. An object

@@ -1,0 +1,106 @@
+// Throwable, NullPointerException, StackTraceElement, and the stack traces of other threads.
+#include "classfile/null_message.h"
+#include "base/flags.h"
+#include "jni/entry.h"
+#include "runtime/allocation.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading.h"
+#include "runtime/strings.h"
+#include "thread/stack_walk.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+Object* BacktraceOf(jobject throwable) {
+  return HandleOf(throwable)->GetReference(core.offsets.throwable_backtrace);
+}
+
+// One entry for each java.lang.Thread; that of a thread that is not alive is empty. New handles in
+// the caller's scope keep the frames' classes loaded.
+std::vector<std::vector<TraceFrame>> CaptureStacks(Thread& self, Handle<ObjectArray> threads) {
+  std::vector<std::vector<TraceFrame>> stacks(threads->length);
+  const SafepointScope safepoint(self, "ThreadDump");
+  const LoaderData* last_kept = nullptr;
+  for (int32_t i = 0; i < threads->length; ++i) {
+    Object* java_thread = threads->Get(i);
+    if (java_thread == nullptr) continue;
+    Thread* thread = java_thread->At<Thread*>(core.offsets.thread_native);
+    if (thread == nullptr) continue;
+    WalkJavaFrames(*thread, [&](const JavaFrame& frame) {
+      stacks[i].push_back({frame.method, frame.bci});
+      const LoaderData* owner = frame.method->holder->owner;
+      if (!owner->is_builtin && owner != last_kept) {
+        NewHandle(self, Decode(*owner->holder));
+        last_kept = owner;
+      }
+      return static_cast<int64_t>(stacks[i].size()) != flags.max_java_stack_trace_depth;
+    });
+  }
+  return stacks;
+}
+
+}  // namespace
+
+SIPHON_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
+  const RunningScope running(ThreadOf(env));
+  FillInStackTrace(ThreadOf(env), HandleOf(throwable));
+}
+
+SIPHON_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobject array, jobject throwable) {
+  EnterVm(env, [&](Thread& self) -> ThrowOr<void> {
+    if (array == nullptr || throwable == nullptr) {
+      return self.Throw(CoreClass::kNullPointerException);
+    }
+    // Another thread may replace the backtrace, and only it keeps the methods alive.
+    const Handle<> backtrace = NewHandle(self, BacktraceOf(throwable));
+    const std::vector<TraceFrame> frames = ReadBacktrace(backtrace.get());
+    const Handle<ObjectArray> elements = HandleOf<ObjectArray>(array);
+    if (static_cast<size_t>(elements->length) != frames.size()) {
+      return self.Throw(CoreClass::kIndexOutOfBoundsException);
+    }
+    Handle<> element = NewHandle<Object>(self, nullptr);
+    for (int32_t i = 0; i < elements->length; ++i) {
+      element.Set(elements->Get(i));
+      if (element.is_null()) return self.Throw(CoreClass::kNullPointerException);
+      TRY(FillStackTraceElement(self, element, frames[i]));
+    }
+    return {};
+  });
+}
+
+SIPHON_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* env, jobject throwable) {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+    Object* backtrace = BacktraceOf(throwable);
+    const std::vector<TraceFrame> frames = ReadBacktrace(backtrace);
+    if (!flags.helpful_null_messages || frames.empty() || BacktraceHidesTopFrame(backtrace)) {
+      return nullptr;
+    }
+    const Method& method = *frames[0].method;
+    if (method.code == nullptr) return nullptr;
+    const std::string message = DescribeNullAccess(
+        MethodView(method), FindAttribute(method.code->attributes, "LocalVariableTable"),
+        frames[0].bci);
+    if (message.empty()) return nullptr;
+    return NewString(self, message);
+  });
+}
+
+SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass /*thread_class*/, jobject threads) {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+    if (threads == nullptr) return self.Throw(CoreClass::kNullPointerException);
+    const auto stacks = CaptureStacks(self, HandleOf<ObjectArray>(threads));
+    Class* element = TRY(LoadCoreClass(self, CoreClass::kStackTraceElement));
+    Class* trace_class = TRY(ArrayClassOf(self, element));
+    const auto count = static_cast<int32_t>(stacks.size());
+    const Handle<ObjectArray> traces =
+        NewHandle(self, TRY(NewObjectArray(self, trace_class, count)));
+    for (int32_t i = 0; i < count; ++i) {
+      ObjectArray* trace = TRY(NewStackTrace(self, stacks[i]));
+      traces->Set(i, trace);
+    }
+    return traces.get();
+  });
+}
+
+}  // namespace siphon

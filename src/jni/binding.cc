@@ -1,0 +1,138 @@
+#include "jni/binding.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "classfile/descriptor.h"
+#include "jni/call_native.h"
+#include "jni/mangling.h"
+#include "runtime/loading.h"
+#include "runtime/strings.h"
+
+namespace siphon {
+namespace {
+
+using VmFunction = decltype(VmNative::function);
+
+struct VmNativeTable {
+  std::string_view class_name;
+  std::span<const VmNative> natives;
+};
+constinit VmNativeTable vm_tables[96];
+size_t vm_table_count = 0;
+
+void* boot_library = nullptr;
+
+// No library stands behind these, so their `registerNatives` has nothing left to do.
+constexpr std::string_view kVmSuppliedClasses[] = {
+    "java/lang/invoke/MethodHandleNatives", "jdk/internal/invoke/NativeEntryPoint",
+    "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/misc/Unsafe",
+    "jdk/internal/perf/Perf",               "jdk/internal/vm/vector/VectorSupport"};
+
+bool IsBootMethod(const Method& method) { return method.holder->loader() == BootLoaderData(); }
+
+VmFunction FindVmNative(const Method& method) {
+  if (!IsBootMethod(method)) return nullptr;
+  const std::string_view class_name = method.holder->name->view();
+  for (const VmNativeTable& table : std::span(vm_tables, LoadAcquire(vm_table_count))) {
+    if (table.class_name != class_name) continue;
+    for (const VmNative& native : table.natives) {
+      if (method.name->view() != native.name) continue;
+      if (*native.descriptor == '\0' || method.descriptor->view() == native.descriptor) {
+        return native.function;
+      }
+    }
+  }
+  if (method.name->view() == "registerNatives" &&
+      std::count(std::begin(kVmSuppliedClasses), std::end(kVmSuppliedClasses), class_name) != 0) {
+    return [](Thread&, Arguments) -> ThrowOr<Value> { return Value(); };
+  }
+  return nullptr;
+}
+
+JniBinding* NewJniBinding(const Method& method) {
+  auto* binding = method.holder->owner->arena.New<JniBinding>(method.argument_slots *
+                                                              sizeof(JniBinding::Move));
+  NativeArgumentLayout layout;
+  binding->env_word = layout.Next(false);
+  binding->receiver_word = layout.Next(false);
+  int slot = method.is_static() ? 0 : 1;
+  for (ParameterReader parameters(method.descriptor->view()); !parameters.done();) {
+    const BasicType type = parameters.NextType();
+    slot += SlotCount(type);  // A long or a double lies in the last of its slots.
+    ++binding->move_count;
+    binding->moves().back() = {
+        static_cast<uint8_t>(slot - 1), type == BasicType::kReference,
+        layout.Next(type == BasicType::kFloat || type == BasicType::kDouble)};
+  }
+  binding->word_count = static_cast<uint16_t>(layout.words());
+  return binding;
+}
+
+void BindToJniFunction(Method& method, const void* function) {
+  uintptr_t& word = NativeBinding(method);
+  if (const uintptr_t bound = LoadAcquire(word)) {
+    StoreRelease(reinterpret_cast<JniBinding*>(-bound)->function, function);
+  } else if (function != nullptr) {
+    JniBinding* binding = NewJniBinding(method);
+    binding->function = function;
+    StoreRelease(word, -reinterpret_cast<uintptr_t>(binding));
+  }
+}
+
+// Null on a miss.
+ThrowOr<const void*> FindExportedFunction(Thread& self, const Method& method) {
+  const std::string short_name = ShortJniName(method.holder->name->view(), method.name->view());
+  const std::string long_name = short_name + JniOverloadSuffix(method.descriptor->view());
+  if (IsBootMethod(method)) {
+    for (const std::string* name : {&short_name, &long_name}) {
+      if (const void* function = dlsym(boot_library, name->c_str())) return function;
+    }
+  }
+  for (const std::string* name : {&short_name, &long_name}) {
+    String* text = TRY(NewString(self, *name));
+    const Value address = TRY(CallStatic(self, CoreClass::kClassLoader, "findNative",
+                                         "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
+                                         {LoaderOf(method.holder->loader()), text}));
+    if (address.bits != 0) return reinterpret_cast<const void*>(address.bits);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void RegisterVmNatives(std::string_view class_name, std::span<const VmNative> natives) {
+  CHECK(vm_table_count < std::size(vm_tables));
+  vm_tables[vm_table_count] = {class_name, natives};
+  StoreRelease(vm_table_count, vm_table_count + 1);
+}
+
+std::string LoadBootNativeLibrary(const std::string& java_home) {
+  boot_library = dlopen((java_home + "/lib/libjava.so").c_str(), RTLD_LAZY);
+  return boot_library == nullptr ? dlerror() : "";
+}
+
+ThrowOr<void> BindNativeMethod(Thread& self, Method& method) {
+  if (const VmFunction function = FindVmNative(method)) {
+    StoreRelease(NativeBinding(method), reinterpret_cast<uintptr_t>(function));
+    return {};
+  }
+  const void* function = TRY(FindExportedFunction(self, method));
+  if (function == nullptr) {
+    return self.Throw(CoreClass::kUnsatisfiedLinkError, "'{}'",
+                      SourceMethodName(method.holder->name->view(), method.name->view(),
+                                       method.descriptor->view()));
+  }
+  LOG(kJniResolve, kDebug, "[Dynamic-linking native method {}.{} ... JNI]",
+      method.holder->ExternalName(), method.name->view());
+  BindToJniFunction(method, function);
+  return {};
+}
+
+void SetJniFunction(Method& method, const void* function) {
+  if (FindVmNative(method) == nullptr) BindToJniFunction(method, function);
+}
+
+}  // namespace siphon

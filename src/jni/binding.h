@@ -1,0 +1,33 @@
+// Which code a native method runs.
+//
+// NativeBinding(method) is 0 until the method is bound. Then it is the function of a VmNative, or
+// the negated address of a JniBinding.
+#pragma once
+
+#include "jni/entry.h"
+
+namespace siphon {
+
+// A JNI function, and where its arguments go, worked out once from the descriptor.
+struct JniBinding {
+  struct Move {
+    uint8_t slot;
+    bool is_reference;
+    uint16_t word;
+  };
+
+  const void* function;  // Null after UnregisterNatives.
+  uint16_t word_count;
+  uint16_t env_word;
+  uint16_t receiver_word;  // Or that of the class.
+  uint16_t move_count;
+
+  std::span<Move> moves() { return {reinterpret_cast<Move*>(this + 1), move_count}; }
+};
+
+// Throws UnsatisfiedLinkError if there is no such code.
+ThrowOr<void> BindNativeMethod(Thread& self, Method& method);
+// RegisterNatives and, with null, UnregisterNatives. A VmNative stays as it is.
+void SetJniFunction(Method& method, const void* function);
+
+}  // namespace siphon

@@ -1,0 +1,207 @@
+// Finding classes and their members, and registering native methods.
+#include <cstring>
+
+#include "base/log.h"
+#include "classfile/descriptor.h"
+#include "jni/binding.h"
+#include "jni/functions.h"
+#include "runtime/linking.h"
+#include "runtime/loading.h"
+#include "runtime/reflection.h"
+#include "runtime/resolution.h"
+#include "thread/stack_walk.h"
+
+namespace siphon {
+namespace {
+
+ThrowOr<const Symbol*> ClassNameOf(Thread& self, const char* name) {
+  if (name == nullptr) return self.Throw(CoreClass::kNoClassDefFoundError, "No class name given");
+  if (std::strlen(name) > UINT16_MAX) {
+    return self.Throw(CoreClass::kNoClassDefFoundError,
+                      "Class name exceeds maximum length of {}: {}", UINT16_MAX, name);
+  }
+  return Intern(name);
+}
+
+// The loader of the native method's class; in JNI_OnLoad, of the class that loads the library; and
+// the system class loader where there is no Java frame.
+ThrowOr<LoaderData*> ContextLoader(Thread& self) {
+  Class* context = nullptr;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    context = frame.method->holder;
+    return false;
+  });
+  if (context == nullptr) {
+    const Class* loader_class = ClassOf(CoreClass::kClassLoader);
+    const Field* system_loader = loader_class->FindDeclaredField("scl");
+    return DataOfLoader(MirrorOf(loader_class)->GetReference(system_loader->offset));
+  }
+  if (context->loader() == BootLoaderData() &&
+      context->name->view() == "jdk/internal/loader/NativeLibraries") {
+    const Value from = TRY(CallStatic(self, context, "getFromClass", "()Ljava/lang/Class;", {}));
+    if (const Mirror* mirror = from.as_object<Mirror>()) context = mirror->described;
+  }
+  return context->loader();
+}
+
+jclass FindClass(JNIEnv* env, const char* name) {
+  return EnterJava(env, [&](Thread& self) -> ThrowOr<Class*> {
+    const Symbol* symbol = TRY(ClassNameOf(self, name));
+    const std::string_view text = symbol->view();
+    if (text.starts_with('L') && text.ends_with(';')) {  // Some libraries pass a descriptor.
+      symbol = Intern(text.substr(1, text.size() - 2));
+    }
+    Class* klass = TRY(LoadClass(self, symbol, TRY(ContextLoader(self))));
+    TRY(EnsureInitialized(self, klass));
+    return klass;
+  });
+}
+
+jclass DefineFromBytes(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes,
+                       jsize length) {
+  return EnterJava(env, [&](Thread& self) -> ThrowOr<Class*> {
+    ClassDefinition definition;
+    definition.bytes = {reinterpret_cast<const uint8_t*>(bytes),
+                        static_cast<size_t>(length < 0 ? 0 : length)};
+    if (name != nullptr) definition.name = TRY(ClassNameOf(self, name));
+    definition.loader = HandleOf(loader);
+    return DefineClass(self, definition);
+  });
+}
+
+jclass GetSuperclass(JNIEnv* env, jclass type) {
+  return EnterVm(env, [&](Thread&) -> ThrowOr<Class*> {
+    const Class* klass = DescribedClass(type);
+    return klass->is_interface() ? nullptr : klass->super.get();
+  });
+}
+
+jboolean IsAssignableFrom(JNIEnv* env, jclass sub, jclass super) {
+  const RunningScope running(ThreadOf(env));
+  return DescribedClass(sub) == DescribedClass(super) ||
+         DescribedClass(sub)->IsSubtypeOf(DescribedClass(super));
+}
+
+jobject GetModule(JNIEnv* env, jclass type) {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+    Object* mirror = HandleOf(type).get();
+    if (mirror == nullptr) return self.Throw(CoreClass::kNullPointerException, "class is null");
+    if (mirror->klass != ClassOf(CoreClass::kClass)) {
+      return self.Throw(CoreClass::kIllegalArgumentException, "Invalid class");
+    }
+    return mirror->GetReference(core.offsets.class_module);
+  });
+}
+
+// Null if either was never interned, for then no class declares the member.
+template <typename LookUp>
+auto FindMember(const Class* klass, const char* name, const char* descriptor, LookUp look_up) {
+  const Symbol* name_symbol = FindSymbol(name);
+  const Symbol* descriptor_symbol = FindSymbol(descriptor);
+  return name_symbol != nullptr && descriptor_symbol != nullptr
+             ? look_up(klass, name_symbol, descriptor_symbol)
+             : nullptr;
+}
+
+template <bool kStatic>
+jmethodID GetMethodId(JNIEnv* env, jclass type, const char* name, const char* descriptor) {
+  if (name == nullptr) name = "<init>";
+  return reinterpret_cast<jmethodID>(EnterJava(env, [&](Thread& self) -> ThrowOr<Method*> {
+    Class* klass = DescribedClass(type);
+    TRY(EnsureInitialized(self, klass));
+    Method* method = name[0] == '<' ? klass->FindDeclaredMethod(name, descriptor)
+                                    : FindMember(klass, name, descriptor, LookUpMethod);
+    if (method != nullptr && method->is_static() == kStatic) return method;
+    if (method == nullptr) return self.Throw(CoreClass::kNoSuchMethodError, "{}", name);
+    return self.Throw(CoreClass::kNoSuchMethodError, "{}L{};.{}{}", kStatic ? "static " : "",
+                      klass->name->view(), name, descriptor);
+  }));
+}
+
+template <bool kStatic>
+jfieldID GetFieldId(JNIEnv* env, jclass type, const char* name, const char* descriptor) {
+  return reinterpret_cast<jfieldID>(EnterJava(env, [&](Thread& self) -> ThrowOr<Field*> {
+    Class* klass = DescribedClass(type);
+    TRY(EnsureInitialized(self, klass));
+    // A field of the other kind does not hide the wanted one.
+    for (const Class* start = klass; start != nullptr; start = start->super) {
+      Field* field = FindMember(start, name, descriptor, LookUpField);
+      if (field != nullptr && field->is_static() == kStatic) return field;
+    }
+    if (kStatic) return self.Throw(CoreClass::kNoSuchFieldError, "{}", name);
+    return self.Throw(CoreClass::kNoSuchFieldError, "{}.{} {}", klass->ExternalName(), name,
+                      descriptor);
+  }));
+}
+
+template <typename Id, auto kMemberOfReflected>
+Id FromReflected(JNIEnv* env, jobject reflected) {
+  return EnterJava(env, [&](Thread& self) -> ThrowOr<Id> {
+    auto* member = kMemberOfReflected(HandleOf(reflected).get());
+    TRY(EnsureInitialized(self, member->holder));
+    return reinterpret_cast<Id>(member);
+  });
+}
+
+jobject ToReflectedMethod(JNIEnv* env, jclass /*type*/, jmethodID id, jboolean /*is_static*/) {
+  return EnterJava(env, [&](Thread& self) { return NewReflectedMethod(self, MethodOfId(id)); });
+}
+
+jobject ToReflectedField(JNIEnv* env, jclass /*type*/, jfieldID id, jboolean /*is_static*/) {
+  return EnterJava(env, [&](Thread& self) { return NewReflectedField(self, FieldOfId(id)); });
+}
+
+ThrowOr<void> RegisterNative(Thread& self, const Class* klass, const JNINativeMethod& native) {
+  Method* method = FindMember(klass, native.name, native.signature, LookUpMethod);
+  if (method == nullptr) {
+    return self.Throw(CoreClass::kNoSuchMethodError,
+                      "Method {}.{}{} name or signature does not match", klass->ExternalName(),
+                      native.name, native.signature);
+  }
+  if (!method->Is(kAccNative)) {
+    return self.Throw(CoreClass::kNoSuchMethodError, "Method '{}' is not declared as native",
+                      SourceMethodName(klass->name->view(), native.name, native.signature));
+  }
+  LOG(kJniResolve, kDebug, "[Registering JNI native method {}.{}]", klass->ExternalName(),
+      native.name);
+  SetJniFunction(*method, native.fnPtr);
+  return {};
+}
+
+jint RegisterNatives(JNIEnv* env, jclass type, const JNINativeMethod* natives, jint count) {
+  const RunningScope running(ThreadOf(env));
+  for (jint i = 0; i < count; ++i) {
+    if (RegisterNative(ThreadOf(env), DescribedClass(type), natives[i]).threw()) return JNI_ERR;
+  }
+  return JNI_OK;
+}
+
+jint UnregisterNatives(JNIEnv* env, jclass type) {
+  const RunningScope running(ThreadOf(env));
+  for (Method& method : DescribedClass(type)->methods) {
+    if (method.Is(kAccNative)) SetJniFunction(method, nullptr);
+  }
+  return JNI_OK;
+}
+
+}  // namespace
+
+void AddClassFunctions(JNINativeInterface_& table) {
+  table.DefineClass = DefineFromBytes;
+  table.FindClass = FindClass;
+  table.GetSuperclass = GetSuperclass;
+  table.IsAssignableFrom = IsAssignableFrom;
+  table.GetModule = GetModule;
+  table.GetMethodID = GetMethodId<false>;
+  table.GetStaticMethodID = GetMethodId<true>;
+  table.GetFieldID = GetFieldId<false>;
+  table.GetStaticFieldID = GetFieldId<true>;
+  table.FromReflectedMethod = FromReflected<jmethodID, MethodOfReflected>;
+  table.FromReflectedField = FromReflected<jfieldID, FieldOfReflected>;
+  table.ToReflectedMethod = ToReflectedMethod;
+  table.ToReflectedField = ToReflectedField;
+  table.RegisterNatives = RegisterNatives;
+  table.UnregisterNatives = UnregisterNatives;
+}
+
+}  // namespace siphon

@@ -1,0 +1,50 @@
+// Get<Type>Field and Set<Type>Field, static or not.
+#include "jni/functions.h"
+
+namespace siphon {
+namespace {
+
+// `Target` is jclass for a static field, which lies in the mirror of the class that declares it.
+template <typename Stored, typename Target>
+Stored& PlaceOf(Target target, const Field* field) {
+  Object* base = std::is_same_v<Target, jclass> ? MirrorOf(field->holder) : HandleOf(target).get();
+  return base->At<Stored>(field->offset);
+}
+
+template <typename Type, typename Target>
+Type GetField(JNIEnv* env, Target target, jfieldID id) {
+  const RunningScope running(ThreadOf(env));
+  if constexpr (std::is_same_v<Type, jobject>) {
+    return NewLocal(ThreadOf(env), Decode(LoadAcquire(PlaceOf<NarrowRef>(target, FieldOfId(id)))));
+  } else {
+    return LoadAcquire(PlaceOf<Type>(target, FieldOfId(id)));
+  }
+}
+
+template <typename Type, typename Target>
+void SetField(JNIEnv* env, Target target, jfieldID id, Type value) {
+  const RunningScope running(ThreadOf(env));
+  const Field* field = FieldOfId(id);
+  if constexpr (std::is_same_v<Type, jobject>) {
+    StoreReference(PlaceOf<NarrowRef>(target, field), HandleOf(value).get());
+  } else {
+    if constexpr (std::is_same_v<Type, jboolean>) value &= 1;
+    StoreRelease(PlaceOf<Type>(target, field), value);
+  }
+  if (field->Is(kAccVolatile)) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+}  // namespace
+
+void AddFieldFunctions(JNINativeInterface_& table) {
+#define SIPHON_ACCESSORS(Name, type, basic_type)         \
+  table.Get##Name##Field = GetField<type, jobject>;      \
+  table.Set##Name##Field = SetField<type, jobject>;      \
+  table.GetStatic##Name##Field = GetField<type, jclass>; \
+  table.SetStatic##Name##Field = SetField<type, jclass>;
+  SIPHON_JNI_PRIMITIVES(SIPHON_ACCESSORS)
+  SIPHON_ACCESSORS(Object, jobject, kReference)
+#undef SIPHON_ACCESSORS
+}
+
+}  // namespace siphon

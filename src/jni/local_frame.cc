@@ -1,0 +1,29 @@
+#include "jni/local_frame.h"
+
+namespace siphon {
+
+void LocalFrame::Delete(Thread& self, NarrowRef* slot) {
+  // Arguments and class references lie elsewhere, and go when the native method returns.
+  if (slot < self.handle_base || slot >= self.handle_top || *slot == 0) return;
+  *slot = 0;
+  if (slot < self.jni_frame_base) return;
+  if (state.holes++ == 0 || slot < state.first_hole) state.first_hole = slot;
+  while (state.holes != 0 && self.handle_top[-1] == 0) {
+    --self.handle_top;
+    --state.holes;
+  }
+}
+
+NarrowRef* LocalFrame::FillHole(Thread& self, Object* object) {
+  NarrowRef* slot = state.first_hole;
+  while (*slot != 0) ++slot;
+  CHECK(slot < self.handle_top);
+  state.first_hole = slot + 1;
+  --state.holes;
+  *slot = Encode(object);
+  return slot;
+}
+
+void LocalFrame::DeletePushed() { delete state.pushed; }
+
+}  // namespace siphon

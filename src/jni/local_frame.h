@@ -1,0 +1,65 @@
+// Local references are slots on the thread's handle stack. None holds null, so a null slot in the
+// innermost frame is a deleted one, which the next reference reuses.
+#pragma once
+
+#include "thread/handles.h"
+
+namespace siphon {
+
+// Whoever hands a JNIEnv to native code opens one of these first, in running mode. It frees the
+// references made meanwhile.
+class LocalFrame {
+ public:
+  explicit LocalFrame(Thread& self) : LocalFrame(self, /*is_pushed=*/false) {}
+  ~LocalFrame() {
+    if (!is_pushed_) {
+      while (Pop()) {
+      }
+    }
+    self_.handle_top = base_;
+    self_.jni_frame_base = outer_base_;
+    state = outer_state_;
+  }
+  LocalFrame(const LocalFrame&) = delete;
+
+  // `object` is not null.
+  static NarrowRef* Add(Thread& self, Object* object) {
+    return state.holes == 0 ? NewHandle(self, object).slot() : FillHole(self, object);
+  }
+  static void Delete(Thread& self, NarrowRef* slot);
+  // PushLocalFrame and PopLocalFrame. False if no pushed frame is open.
+  static void Push(Thread& self) { new LocalFrame(self, /*is_pushed=*/true); }
+  static bool Pop() {
+    if (state.pushed == nullptr) return false;
+    DeletePushed();
+    return true;
+  }
+
+ private:
+  struct State {
+    size_t holes;
+    NarrowRef* first_hole;  // There is none below this.
+    LocalFrame* pushed;     // The innermost frame, if native code opened it.
+  };
+  static inline constinit thread_local State state{};
+
+  LocalFrame(Thread& self, bool is_pushed)
+      : self_(self),
+        base_(self.handle_top),
+        outer_base_(self.jni_frame_base),
+        outer_state_(state),
+        is_pushed_(is_pushed) {
+    self.jni_frame_base = base_;
+    state = {0, nullptr, is_pushed ? this : nullptr};
+  }
+  static NarrowRef* FillHole(Thread& self, Object* object);
+  static void DeletePushed();
+
+  Thread& self_;
+  NarrowRef* base_;
+  NarrowRef* outer_base_;
+  State outer_state_;
+  bool is_pushed_;
+};
+
+}  // namespace siphon

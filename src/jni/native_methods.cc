@@ -1,0 +1,94 @@
+// From Java into a native method.
+#include <alloca.h>
+
+#include "jni/binding.h"
+#include "jni/call_native.h"
+#include "thread/monitors.h"
+
+namespace siphon {
+namespace {
+
+Value ValueOfResult(BasicType type, NativeResult result) {
+  switch (type) {
+    case BasicType::kBoolean:
+      return static_cast<uint8_t>(result.integer) != 0;
+    case BasicType::kByte:
+      return static_cast<int8_t>(result.integer);
+    case BasicType::kChar:
+      return static_cast<uint16_t>(result.integer);
+    case BasicType::kShort:
+      return static_cast<int16_t>(result.integer);
+    case BasicType::kInt:
+      return static_cast<int32_t>(result.integer);
+    case BasicType::kLong:
+      return result.integer;
+    case BasicType::kFloat:
+      return static_cast<uint32_t>(std::bit_cast<uint64_t>(result.floating));
+    case BasicType::kDouble:
+      return result.floating;
+    case BasicType::kReference:
+      return HandleOf(reinterpret_cast<jobject>(result.integer));
+    case BasicType::kVoid:
+      return {};
+  }
+  UNREACHABLE();
+}
+
+Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
+  return method.is_static() ? Handle<>(method.holder->mirror) : arguments.Ref(0);
+}
+
+[[gnu::noinline]] ThrowOr<Value> CallJniFunction(Thread& self, Method& method, JniBinding& binding,
+                                                 Arguments arguments) {
+  const void* function = LoadAcquire(binding.function);
+  while (function == nullptr) {
+    TRY(BindNativeMethod(self, method));
+    function = LoadAcquire(binding.function);
+  }
+  auto* words = static_cast<uint64_t*>(alloca(binding.word_count * sizeof(uint64_t)));
+  words[binding.env_word] = reinterpret_cast<uint64_t>(EnvOf(self));
+  words[binding.receiver_word] =
+      reinterpret_cast<uint64_t>(ReceiverOrClass(method, arguments).slot());
+  for (const JniBinding::Move move : binding.moves()) {
+    const NarrowRef* slot = arguments.Ref(move.slot).slot();
+    if (move.is_reference) {
+      words[move.word] = *slot != 0 ? reinterpret_cast<uint64_t>(slot) : 0;
+    } else {
+      words[move.word] = *reinterpret_cast<const uint64_t*>(slot);
+    }
+  }
+  const LocalFrame frame(self);
+  self.BecomeSafe(ThreadMode::kNative);
+  const NativeResult result = CallNative(function, words, binding.word_count);
+  self.BecomeRunning();
+  if (self.has_exception()) return Thrown{};
+  return ValueOfResult(method.result_type, result);
+}
+
+inline ThrowOr<Value> CallBound(Thread& self, Method& method, uintptr_t binding,
+                                Arguments arguments) {
+  if (static_cast<intptr_t>(binding) < 0) {
+    return CallJniFunction(self, method, *reinterpret_cast<JniBinding*>(-binding), arguments);
+  }
+  const HandleScope scope(self);
+  return reinterpret_cast<decltype(VmNative::function)>(binding)(self, arguments);
+}
+
+[[gnu::noinline]] ThrowOr<Value> BindLockAndCall(Thread& self, Method& method,
+                                                 Arguments arguments) {
+  if (LoadAcquire(NativeBinding(method)) == 0) TRY(BindNativeMethod(self, method));
+  const uintptr_t binding = LoadAcquire(NativeBinding(method));
+  if (!method.Is(kAccSynchronized)) return CallBound(self, method, binding, arguments);
+  const ObjectLock lock(self, ReceiverOrClass(method, arguments));
+  return CallBound(self, method, binding, arguments);
+}
+
+}  // namespace
+
+ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments arguments) {
+  const uintptr_t binding = LoadAcquire(NativeBinding(method));
+  if (binding == 0 || method.Is(kAccSynchronized)) return BindLockAndCall(self, method, arguments);
+  return CallBound(self, method, binding, arguments);
+}
+
+}  // namespace siphon

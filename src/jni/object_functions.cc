@@ -1,0 +1,118 @@
+// Local, global and weak references, and what applies to any object.
+#include "jni/functions.h"
+#include "thread/monitors.h"
+
+namespace siphon {
+namespace {
+
+template <Strength kStrength>
+jobject NewGlobal(JNIEnv* env, jobject reference) {
+  const RunningScope running(ThreadOf(env));
+  Object* object = HandleOf(reference).get();
+  if (object == nullptr) return nullptr;
+  return reinterpret_cast<jobject>(NewGlobalHandle(object, kStrength));
+}
+
+void DeleteGlobal(JNIEnv* env, jobject reference) {
+  if (reference == nullptr) return;
+  const RunningScope running(ThreadOf(env));
+  DeleteGlobalHandle(HandleOf(reference).slot());
+}
+
+jobject NewLocalRef(JNIEnv* env, jobject reference) {
+  const RunningScope running(ThreadOf(env));
+  return NewLocal(ThreadOf(env), HandleOf(reference).get());
+}
+
+void DeleteLocalRef(JNIEnv* env, jobject reference) {
+  const RunningScope running(ThreadOf(env));
+  LocalFrame::Delete(ThreadOf(env), HandleOf(reference).slot());
+}
+
+jint EnsureLocalCapacity(JNIEnv* env, jint capacity) {
+  const Thread& self = ThreadOf(env);
+  return capacity >= 0 && capacity <= self.handle_limit - self.handle_top ? JNI_OK : JNI_ERR;
+}
+
+jint PushLocalFrame(JNIEnv* env, jint capacity) {
+  if (EnsureLocalCapacity(env, capacity) != JNI_OK) return JNI_ERR;
+  LocalFrame::Push(ThreadOf(env));
+  return JNI_OK;
+}
+
+jobject PopLocalFrame(JNIEnv* env, jobject result) {
+  const RunningScope running(ThreadOf(env));
+  Object* kept = HandleOf(result).get();
+  LocalFrame::Pop();
+  return NewLocal(ThreadOf(env), kept);
+}
+
+jobjectRefType GetObjectRefType(JNIEnv* env, jobject reference) {
+  Thread& self = ThreadOf(env);
+  const RunningScope running(self);
+  const NarrowRef* slot = HandleOf(reference).slot();
+  if (slot == nullptr) return JNIInvalidRefType;
+  if (IsGlobalHandle(slot, Strength::kStrong)) return JNIGlobalRefType;
+  if (IsGlobalHandle(slot, Strength::kWeak)) return JNIWeakGlobalRefType;
+  const auto address = reinterpret_cast<uintptr_t>(slot);
+  const bool is_made = slot >= self.handle_base && slot < self.handle_top;
+  const bool is_argument = address >= self.stack_low && address < self.stack_high;
+  const bool is_class_argument = address - kMetaspaceBase < kMetaspaceRange;
+  return is_made || is_argument || is_class_argument ? JNILocalRefType : JNIInvalidRefType;
+}
+
+jboolean IsSameObject(JNIEnv* env, jobject first, jobject second) {
+  const RunningScope running(ThreadOf(env));
+  return HandleOf(first).get() == HandleOf(second).get();
+}
+
+jobject AllocObject(JNIEnv* env, jclass type) {
+  return EnterJava(env, [&](Thread& self) { return AllocateObject(self, DescribedClass(type)); });
+}
+
+jclass GetObjectClass(JNIEnv* env, jobject object) {
+  return EnterVm(env, [&](Thread&) -> ThrowOr<Class*> { return HandleOf(object)->klass; });
+}
+
+jboolean IsInstanceOf(JNIEnv* env, jobject reference, jclass type) {
+  const RunningScope running(ThreadOf(env));
+  const Object* object = HandleOf(reference).get();
+  return object == nullptr || object->IsInstanceOf(DescribedClass(type));
+}
+
+jint EnterMonitor(JNIEnv* env, jobject reference) {
+  Thread& self = ThreadOf(env);
+  const RunningScope running(self);
+  if (HandleOf(reference).is_null()) return StatusOf(self.Throw(CoreClass::kNullPointerException));
+  MonitorEnter(self, HandleOf(reference).get());
+  return JNI_OK;
+}
+
+jint ExitMonitor(JNIEnv* env, jobject reference) {
+  Thread& self = ThreadOf(env);
+  const RunningScope running(self);
+  if (HandleOf(reference).is_null()) return StatusOf(self.Throw(CoreClass::kNullPointerException));
+  return StatusOf(MonitorExit(self, HandleOf(reference).get()));
+}
+
+}  // namespace
+
+void AddObjectFunctions(JNINativeInterface_& table) {
+  table.NewGlobalRef = NewGlobal<Strength::kStrong>;
+  table.NewWeakGlobalRef = NewGlobal<Strength::kWeak>;
+  table.DeleteGlobalRef = table.DeleteWeakGlobalRef = DeleteGlobal;
+  table.NewLocalRef = NewLocalRef;
+  table.DeleteLocalRef = DeleteLocalRef;
+  table.EnsureLocalCapacity = EnsureLocalCapacity;
+  table.PushLocalFrame = PushLocalFrame;
+  table.PopLocalFrame = PopLocalFrame;
+  table.GetObjectRefType = GetObjectRefType;
+  table.IsSameObject = IsSameObject;
+  table.AllocObject = AllocObject;
+  table.GetObjectClass = GetObjectClass;
+  table.IsInstanceOf = IsInstanceOf;
+  table.MonitorEnter = EnterMonitor;
+  table.MonitorExit = ExitMonitor;
+}
+
+}  // namespace siphon
