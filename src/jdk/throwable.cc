@@ -1,6 +1,6 @@
 // Throwable, NullPointerException, StackTraceElement, and the stack traces of other threads.
-#include "classfile/null_message.h"
 #include "base/flags.h"
+#include "classfile/null_message.h"
 #include "jni/entry.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"

@@ -26,10 +26,12 @@ size_t vm_table_count = 0;
 void* boot_library = nullptr;
 
 // No library stands behind these, so their `registerNatives` has nothing left to do.
-constexpr std::string_view kVmSuppliedClasses[] = {
-    "java/lang/invoke/MethodHandleNatives", "jdk/internal/invoke/NativeEntryPoint",
-    "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/misc/Unsafe",
-    "jdk/internal/perf/Perf",               "jdk/internal/vm/vector/VectorSupport"};
+constexpr std::string_view kVmSuppliedClasses[] = {"java/lang/invoke/MethodHandleNatives",
+                                                   "jdk/internal/invoke/NativeEntryPoint",
+                                                   "jdk/internal/misc/ScopedMemoryAccess",
+                                                   "jdk/internal/misc/Unsafe",
+                                                   "jdk/internal/perf/Perf",
+                                                   "jdk/internal/vm/vector/VectorSupport"};
 
 bool IsBootMethod(const Method& method) { return method.holder->loader() == BootLoaderData(); }
 
@@ -53,8 +55,8 @@ VmFunction FindVmNative(const Method& method) {
 }
 
 JniBinding* NewJniBinding(const Method& method) {
-  auto* binding = method.holder->owner->arena.New<JniBinding>(method.argument_slots *
-                                                              sizeof(JniBinding::Move));
+  auto* binding =
+      method.holder->owner->arena.New<JniBinding>(method.argument_slots * sizeof(JniBinding::Move));
   NativeArgumentLayout layout;
   binding->env_word = layout.Next(false);
   binding->receiver_word = layout.Next(false);

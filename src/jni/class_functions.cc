@@ -95,7 +95,7 @@ jobject GetModule(JNIEnv* env, jclass type) {
 
 // Null if either was never interned, for then no class declares the member.
 template <typename LookUp>
-auto FindMember(const Class* klass, const char* name, const char* descriptor, LookUp look_up) {
+auto LookUpByText(const Class* klass, const char* name, const char* descriptor, LookUp look_up) {
   const Symbol* name_symbol = FindSymbol(name);
   const Symbol* descriptor_symbol = FindSymbol(descriptor);
   return name_symbol != nullptr && descriptor_symbol != nullptr
@@ -110,7 +110,7 @@ jmethodID GetMethodId(JNIEnv* env, jclass type, const char* name, const char* de
     Class* klass = DescribedClass(type);
     TRY(EnsureInitialized(self, klass));
     Method* method = name[0] == '<' ? klass->FindDeclaredMethod(name, descriptor)
-                                    : FindMember(klass, name, descriptor, LookUpMethod);
+                                    : LookUpByText(klass, name, descriptor, LookUpMethod);
     if (method != nullptr && method->is_static() == kStatic) return method;
     if (method == nullptr) return self.Throw(CoreClass::kNoSuchMethodError, "{}", name);
     return self.Throw(CoreClass::kNoSuchMethodError, "{}L{};.{}{}", kStatic ? "static " : "",
@@ -125,7 +125,7 @@ jfieldID GetFieldId(JNIEnv* env, jclass type, const char* name, const char* desc
     TRY(EnsureInitialized(self, klass));
     // A field of the other kind does not hide the wanted one.
     for (const Class* start = klass; start != nullptr; start = start->super) {
-      Field* field = FindMember(start, name, descriptor, LookUpField);
+      Field* field = LookUpByText(start, name, descriptor, LookUpField);
       if (field != nullptr && field->is_static() == kStatic) return field;
     }
     if (kStatic) return self.Throw(CoreClass::kNoSuchFieldError, "{}", name);
@@ -152,7 +152,7 @@ jobject ToReflectedField(JNIEnv* env, jclass /*type*/, jfieldID id, jboolean /*i
 }
 
 ThrowOr<void> RegisterNative(Thread& self, const Class* klass, const JNINativeMethod& native) {
-  Method* method = FindMember(klass, native.name, native.signature, LookUpMethod);
+  Method* method = LookUpByText(klass, native.name, native.signature, LookUpMethod);
   if (method == nullptr) {
     return self.Throw(CoreClass::kNoSuchMethodError,
                       "Method {}.{}{} name or signature does not match", klass->ExternalName(),

@@ -85,8 +85,8 @@ ThrowOr<Object*> Construct(Thread& self, Class* klass, std::string_view descript
   TRY(EnsureInitialized(self, klass));
   Method* constructor = klass->FindDeclaredMethod("<init>", descriptor);
   if (constructor == nullptr) {
-    return self.Throw(CoreClass::kNoSuchMethodError, "{}.<init>{}",
-                      klass->ExternalName(), descriptor);
+    return self.Throw(CoreClass::kNoSuchMethodError, "{}.<init>{}", klass->ExternalName(),
+                      descriptor);
   }
   const Handle<> object = NewHandle(self, TRY(NewInstance(self, klass)));
   TRY(Call(self, constructor, rooted.WithReceiver(object.get())));

@@ -21,9 +21,14 @@ const ElementLayout& LayoutOfElements() {
     const auto offset = [](std::string_view name) {
       return ClassOf(CoreClass::kStackTraceElement)->FindDeclaredField(name)->offset;
     };
-    return ElementLayout{offset("declaringClassObject"), offset("classLoaderName"),
-                         offset("moduleName"), offset("moduleVersion"), offset("declaringClass"),
-                         offset("methodName"), offset("fileName"), offset("lineNumber")};
+    return ElementLayout{offset("declaringClassObject"),
+                         offset("classLoaderName"),
+                         offset("moduleName"),
+                         offset("moduleVersion"),
+                         offset("declaringClass"),
+                         offset("methodName"),
+                         offset("fileName"),
+                         offset("lineNumber")};
   }();
   return layout;
 }
