@@ -1,12 +1,12 @@
 #include "runtime/exceptions.h"
 
 #include "base/log.h"
-#include "runtime/access.h"
 #include "runtime/allocation.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
+#include "runtime/modules.h"
 #include "runtime/strings.h"
 
 namespace siphon {
