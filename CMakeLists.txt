@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(siphon VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS src/base/version.h version REGEX kSiphonVersion)
+string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${version}")
+project(siphon VERSION ${version} LANGUAGES CXX)
 
 set(SIPHON_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK 17 to build against")
 option(SIPHON_DEBUG "Turn on DCHECK and full debug information" OFF)

@@ -14,9 +14,6 @@ foreach(layer ${layer_names})
   endif()
 endforeach()
 
-set_property(SOURCE src/vm/version.cc PROPERTY COMPILE_DEFINITIONS
-  SIPHON_VERSION="${PROJECT_VERSION}")
-
 # Each shared library that libjvm.so needs costs start-up time, so the small ones are linked in.
 find_library(XXHASH_LIBRARY libxxhash.a REQUIRED)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)

@@ -154,10 +154,15 @@ FlagState StateOf(const Definition& flag) {
   return state;
 }
 
-std::optional<FlagState> InertState(std::string_view name) {
+const FlagState* FindGivenInert(std::string_view name) {
   for (const GivenInertFlag* given = given_inert_flags; given != nullptr; given = given->next) {
-    if (given->state.name == name) return given->state;
+    if (given->state.name == name) return &given->state;
   }
+  return nullptr;
+}
+
+std::optional<FlagState> InertState(std::string_view name) {
+  if (const FlagState* given = FindGivenInert(name)) return *given;
   for (const InertFlagGroup& group : InertFlagGroups()) {
     if (!ListHas(group.names, name)) continue;
     const Fact* fact = FindNamed(kFacts, name);
@@ -274,6 +279,12 @@ std::optional<FlagState> ReadFlag(std::string_view name) {
   const MutexLock lock(table_lock);
   if (const Definition* flag = FindNamed(kDefinitions, name)) return StateOf(*flag);
   return InertState(name);
+}
+
+bool IsInertFlagOn(std::string_view name) {
+  const MutexLock lock(table_lock);
+  const FlagState* given = FindGivenInert(name);
+  return given != nullptr && given->value == "true";
 }
 
 std::vector<FlagState> ListFlags() {

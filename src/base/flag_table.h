@@ -39,6 +39,8 @@ struct FlagState {
 };
 
 std::optional<FlagState> ReadFlag(std::string_view name);
+// Whether an inert flag was given and turned on. It does not search the long list of names.
+bool IsInertFlagOn(std::string_view name);
 // Sorted by name: the flags of flags.h, and the inert ones that were given or describe the VM.
 std::vector<FlagState> ListFlags();
 // A kBool takes "true", "false", "1" or "0". A tool's origin may set only manageable flags. Returns

@@ -1,0 +1,106 @@
+#include "vm/flag_options.h"
+
+#include <fmt/core.h>
+
+#include "base/flags.h"
+#include "base/text.h"
+
+namespace siphon {
+namespace {
+
+std::string Unrecognized(std::string_view setting, std::string_view name) {
+  std::string message = fmt::format("Unrecognized VM option '{}'", setting);
+  if (name == "PermSize" || name == "MaxPermSize") {
+    return message +
+           "\nThere is no permanent generation. Class metadata is sized by -XX:MetaspaceSize and"
+           " -XX:MaxMetaspaceSize.";
+  }
+  if (name == "PrintGCDateStamps" || name == "PrintGCTimeStamps" ||
+      name == "PrintTenuringDistribution" || name == "UseGCLogFileRotation") {
+    return message + "\nThe collector's log is set by -Xlog; see -Xlog:help.";
+  }
+  const std::optional<FlagState> nearest = ReadFlag(NearestFlagName(name));
+  if (!nearest) return message;
+  const bool is_bool = nearest->type == FlagType::kBool;
+  return fmt::format("{}\nDid you mean '{}{}{}'?", message, is_bool ? "(+/-)" : "", nearest->name,
+                     is_bool ? "" : "=<value>");
+}
+
+std::string CheckUse(const FlagState& flag, bool has_sign, bool has_value) {
+  if (flag.lock != FlagLock::kNone) {
+    const bool is_diagnostic = flag.lock == FlagLock::kDiagnostic;
+    const char* unlock =
+        is_diagnostic ? "UnlockDiagnosticVMOptions" : "UnlockExperimentalVMOptions";
+    if (!IsInertFlagOn(unlock)) {
+      return fmt::format("VM option '{}' is {}, so -XX:+{} must come before it.", flag.name,
+                         is_diagnostic ? "diagnostic" : "experimental", unlock);
+    }
+  }
+  const bool is_bool = flag.type == FlagType::kBool;
+  if (is_bool && !has_sign) return fmt::format("Missing +/- setting for VM option '{}'", flag.name);
+  if (!is_bool && has_sign)
+    return fmt::format("Unexpected +/- setting in VM option '{}'", flag.name);
+  if (is_bool == has_value) return fmt::format("Improperly specified VM option '{}'", flag.name);
+  return {};
+}
+
+bool ChoosesCollector(std::string_view name) {
+  return name == "UseSerialGC" || name == "UseParallelGC" || name == "UseG1GC" ||
+         name == "UseZGC" || name == "UseShenandoahGC" || name == "UseEpsilonGC";
+}
+
+}  // namespace
+
+std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin) {
+  const bool turns_on = SkipPrefix(text, "+");
+  const bool has_sign = turns_on || SkipPrefix(text, "-");
+  std::string_view value = text;
+  const std::string_view name = TakeUntil(value, '=');
+  if (name == "Flags") return {};  // Read while the options were gathered.
+  if (name.starts_with("StartFlightRecording")) {
+    return "-XX:StartFlightRecording is not supported: Siphon has no flight recorder.";
+  }
+  if (name.starts_with("FlightRecorderOptions")) return {};
+
+  const std::optional<FlagState> flag = ReadFlag(name);
+  if (!flag) return flags.ignore_unrecognized_options ? "" : Unrecognized(text, name);
+  if (std::string error = CheckUse(*flag, has_sign, name != text); !error.empty()) {
+    return flags.ignore_unrecognized_options ? "" : error;
+  }
+  if (has_sign) value = turns_on ? "true" : "false";
+
+  // Each use of these adds commands.
+  std::string joined;
+  if ((name == "OnError" || name == "OnOutOfMemoryError") && !flag->value.empty()) {
+    joined = fmt::format("{};{}", flag->value, value);
+    value = joined;
+  }
+  const std::string error = SetFlag(name, value, origin);
+  return error.empty() && flag->is_inert ? Translate(name, value, origin) : error;
+}
+
+// Some inert flags are older or other spellings of those that we have.
+std::string FlagOptionParser::Translate(std::string_view name, std::string_view value,
+                                        FlagOrigin origin) {
+  const bool is_on = value == "true";
+  if (ChoosesCollector(name)) {
+    std::erase(collectors_, name);
+    if (is_on) collectors_.emplace_back(name);
+    if (collectors_.size() < 2) return {};
+    return fmt::format("Multiple garbage collectors selected: {} and {}", collectors_[0], name);
+  }
+  if (name.ends_with("RAMFraction")) {
+    const uint64_t fraction = ParseSize(value).value_or(0);
+    if (fraction == 0) return fmt::format("{} must be at least 1", name);
+    return SetFlag(fmt::format("{}Percentage", name.substr(0, name.find("Fraction"))),
+                   std::to_string(100.0 / static_cast<double>(fraction)), origin);
+  }
+  if (is_on && (name == "VerifyBeforeGC" || name == "VerifyAfterGC")) {
+    return SetFlag("VerifyHeap", value, origin);
+  }
+  if (is_on && name == "AlwaysTenure") return SetFlag("MaxTenuringThreshold", "0", origin);
+  if (is_on && name == "NeverTenure") return SetFlag("MaxTenuringThreshold", "16", origin);
+  return {};
+}
+
+}  // namespace siphon

@@ -1,0 +1,38 @@
+#include "vm/java_home.h"
+
+#include <dlfcn.h>
+
+#include <climits>
+#include <cstdlib>
+
+#include "base/check.h"
+#include "base/text.h"
+
+namespace siphon {
+
+std::string FindJavaHome() {
+  Dl_info library{};
+  char path[PATH_MAX];
+  CHECK(dladdr(reinterpret_cast<void*>(&FindJavaHome), &library) != 0);
+  CHECK(realpath(library.dli_fname, path) != nullptr);
+  std::string_view home = path;
+  for (int level = 0; level < 3; ++level) home = home.substr(0, home.rfind('/'));
+  return std::string(home);
+}
+
+std::string CheckLinkedJdk(const std::string& java_home) {
+  const std::string release = ReadWholeFile(java_home + "/release").value_or("");
+  std::string_view version;
+  for (std::string_view rest = release; !rest.empty();) {
+    std::string_view line = TakeUntil(rest, '\n');
+    if (SkipPrefix(line, "JAVA_VERSION=\"")) version = TakeUntil(line, '"');
+  }
+  if (version.substr(0, version.find_first_of(".-+")) == "17") return {};
+  return fmt::format(
+      "Siphon needs OpenJDK 17 for its class library, but {0} is linked to {1}.\n"
+      "Install it (Debian: openjdk-17-jre-headless), or point to one with\n"
+      "  {0}/bin/siphon-use-jdk <home of an OpenJDK 17>",
+      java_home, version.empty() ? "no JDK" : fmt::format("Java {}", version));
+}
+
+}  // namespace siphon

@@ -1,0 +1,127 @@
+#include "vm/lifecycle.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "jdk/threads.h"
+#include "jni/entry.h"
+#include "metaspace/arena.h"
+#include "runtime/collection.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading.h"
+#include "thread/threads.h"
+#include "vm/fault_handlers.h"
+#include "vm/java_home.h"
+#include "vm/tiering.h"
+
+namespace siphon {
+namespace {
+
+constinit bool is_ending = false;
+
+void Print(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+// On standard output, where scripts written for HotSpot look for it.
+[[noreturn]] void FailToStart(std::string reason) {
+  if (!reason.empty()) {
+    if (!reason.ends_with('\n')) reason += '\n';
+    Print("Error occurred during initialization of VM\n" + reason);
+  }
+  if (exit_hooks.abort != nullptr) exit_hooks.abort();
+  _exit(1);
+}
+
+void Require(const char* step, const std::string& error) {
+  if (!error.empty()) FailToStart(error);
+  LOG(kStartup, kInfo, "{}", step);
+}
+
+// The first thread to come here ends the VM, and returns with all others stopped. A later one
+// never returns.
+void EndVm(Thread& self) {
+  if (bool expected = false; !CompareAndSwap(is_ending, expected, true)) {
+    const BlockedScope blocked(self);
+    for (;;) pause();
+  }
+  ShutDownTiers();
+  alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
+  new (last_safepoint) SafepointScope(self, "Exit");
+}
+
+[[noreturn]] void Halt(Thread& self, int status) {
+  EndVm(self);
+  if (exit_hooks.exit != nullptr) exit_hooks.exit(status);
+  std::exit(status);
+}
+
+ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* method_name) {
+  Class* klass = TRY(LoadBootClass(self, class_name));
+  TRY(CallStatic(self, klass, method_name, "()V", {}));
+  return {};
+}
+
+ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
+  options.library.halt = Halt;
+  TRY(BootLibrary(self, std::move(options.library)));
+  if (!options.start_management_agent) return {};
+  return CallBootMethod(self, "jdk/internal/agent/Agent", "startAgent");
+}
+
+void PrintRequestedFlags() {
+  if (flags.print_command_line_flags) {
+    std::string line;
+    for (const FlagState& flag : ListFlags()) {
+      if (flag.origin != FlagOrigin::kDefault) line += flag.AsOption() + ' ';
+    }
+    Print(line + '\n');
+  }
+  if (flags.print_flags_final) Print(FlagTable());
+}
+
+}  // namespace
+
+Thread& StartVm(VmOptions options) {
+  const std::string home = FindJavaHome();
+  options.library.java_home = home;
+  Require("Options read", CheckLinkedJdk(home));
+  Require("Metaspace reserved",
+          InitializeMetaspace() ? "" : "Could not reserve the address range for class metadata");
+  Require("Heap reserved", InitializeHeapAndRoots());
+  InstallFaultHandlers();
+  Require("Interpreter generated", InitializeTiers());
+  default_jni_functions = JniFunctionTable();
+  Thread* self = AttachCurrentThread();
+  if (self == nullptr) FailToStart("There is no memory for the main thread");
+  Require("Native library loaded", LoadBootNativeLibrary(home));
+  Require("Boot class path opened",
+          OpenBootClassPath(home, options.boot_class_path, options.module_patches));
+  if (options.enable_preview) EnablePreviewClasses();
+  PrintRequestedFlags();
+
+  const RunningScope running(*self);
+  const HandleScope scope(*self);
+  if (StartLibrary(*self, options).threw()) {
+    FailToStart(self->has_exception() ? DescribeThrowable(self->TakeException()) : "");
+  }
+  LOG(kStartup, kInfo, "Library booted");
+  return *self;
+}
+
+void DestroyVm(Thread& self) {
+  self.BecomeRunning();
+  const HandleScope scope(self);
+  self.TakeException();
+  WaitForNonDaemonThreads(self);
+  if (CallBootMethod(self, "java/lang/Shutdown", "shutdown").threw()) self.TakeException();
+  EndVm(self);
+  Thread::current = nullptr;
+}
+
+}  // namespace siphon
