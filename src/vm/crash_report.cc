@@ -145,7 +145,7 @@ void ReportCrashAndDie(const siginfo_t& info, ucontext_t& context) {
   const auto pc = static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
   Thread* self = Thread::Current();
 
-  Section(OpenErrorFile);
+  Section([] { OpenErrorFile(); });
   Section([&] {
     char name[16] = {};
     pthread_getname_np(pthread_self(), name, sizeof name);
@@ -163,7 +163,7 @@ void ReportCrashAndDie(const siginfo_t& info, ucontext_t& context) {
     Section([&] { SayRegisters(context); });
     Section([&] { SayInstructions(pc); });
   }
-  Section(RunErrorCommands);
+  Section([] { RunErrorCommands(); });
   if (exit_hooks.abort != nullptr) Section([] { exit_hooks.abort(); });
   Die();
 }
