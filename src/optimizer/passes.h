@@ -1,0 +1,39 @@
+// The passes over the graph, each in a file of its own. pipeline.cc runs them, and does the timing,
+// printing and verifying. They run while the thread is safe, so they must not read the heap.
+#pragma once
+
+#include "optimizer/graph.h"
+
+namespace siphon::optimizer {
+
+// Folds, shares equal values, forwards stores and loads to later loads, and drops the checks and
+// branches that a dominating one decides.
+void NumberValues(Graph& graph);
+// Removes unused nodes and phis that have only one value.
+void RemoveDeadCode(Graph& graph);
+// Threads jumps through tests of constants, turns small diamonds into Selects, and joins blocks.
+void SimplifyControlFlow(Graph& graph);
+// Moves invariant values, loads and checks to the preheader.
+void HoistInvariants(Graph& graph);
+// Replaces the bounds checks of counted loops with checks before the loop.
+void EliminateRangeChecks(Graph& graph);
+// Drops the polls of counted inner loops, and of loops that call on every turn.
+void RemovePolls(Graph& graph);
+// The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
+// and finds the stores that need no barrier.
+void Lower(Graph& graph);
+
+// In order. The second argument says whether the pass has anything to do.
+// clang-format off
+#define SIPHON_PASSES(V) \
+  V(NumberValues, true) \
+  V(RemoveDeadCode, true) \
+  V(SimplifyControlFlow, true) \
+  V(HoistInvariants, !graph.loops().empty()) \
+  V(EliminateRangeChecks, !graph.loops().empty()) \
+  V(RemovePolls, !graph.loops().empty()) \
+  V(NumberValues, !graph.loops().empty()) \
+  V(Lower, true)
+// clang-format on
+
+}  // namespace siphon::optimizer

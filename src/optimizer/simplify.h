@@ -1,0 +1,37 @@
+// Local rewriting: constant folding and algebra. It never reads the heap.
+#pragma once
+
+#include <optional>
+
+#include "optimizer/graph.h"
+
+namespace siphon::optimizer {
+
+// A node with the same value as `node`, which is in a block: another one, or itself, perhaps
+// changed. New nodes go in before it. A check that cannot fail gives its first input.
+Node* Simplify(Graph& graph, Node* node);
+// Inserts a new node before `position` and simplifies it.
+Node* InsertSimplified(Graph& graph, Node* position, Node* node);
+
+struct Test {
+  Condition condition;
+  Node* left;
+  Node* right;
+};
+// Rewrites the test in its simplest form, with any constant on the right. Gives its outcome if that
+// is known.
+std::optional<bool> SimplifyTest(Graph& graph, Test& test);
+
+// The bounds of an int or a long, from the few nodes that compute it.
+struct Range {
+  int64_t low, high;
+};
+Range RangeOf(Node* node, int depth = 3);
+
+// The value as a load gives it back after a store of that type. New nodes go before `position`.
+Node* NarrowForMemory(Graph& graph, Node* position, Node* value, BasicType type);
+
+// What holds of a value that is one or the other.
+Type Union(const Node* a, Type b);
+
+}  // namespace siphon::optimizer
