@@ -242,14 +242,15 @@ constexpr VmNative kMethodHandleNatives[] = {
     {"getNamedCon", "", DoNothing},           // It offers no constants to be compared.
 };
 
+template <bool kExact>
 ThrowOr<Value> RefuseInvoke(Thread& self, Arguments /*arguments*/) {
   return self.Throw(CoreClass::kUnsupportedOperationException,
-                    "cannot reflectively invoke MethodHandle");
+                    "MethodHandle.invoke{} cannot be invoked reflectively", kExact ? "Exact" : "");
 }
 
 // Only reflection and the JNI reach the declarations themselves.
-constexpr VmNative kMethodHandle[] = {{"invoke", "", RefuseInvoke},
-                                      {"invokeExact", "", RefuseInvoke}};
+constexpr VmNative kMethodHandle[] = {{"invoke", "", RefuseInvoke<false>},
+                                      {"invokeExact", "", RefuseInvoke<true>}};
 
 }  // namespace
 
