@@ -40,6 +40,9 @@ struct LibraryOptions {
 // libjava is loaded. If it throws with no exception pending, the library has printed the reason.
 ThrowOr<void> BootLibrary(Thread& self, LibraryOptions options);
 
+// The first step of that.
+void RegisterAllVmNatives();
+
 const LibraryOptions& GetLibraryOptions();
 // The system properties that the VM hands to the library: its own, then those of the options.
 std::vector<SystemProperty> InitialSystemProperties();

@@ -5,6 +5,10 @@
 
 namespace siphon {
 
+// Makes the system and main thread groups, and `self` the thread "main".
+ThrowOr<void> AdoptMainThread(Thread& self);
+Object* SystemThreadGroup();
+
 // Gives a thread that attached itself its java.lang.Thread. A null `name` gives "Thread-N", and a
 // null `group` the main group.
 ThrowOr<void> AdoptThread(Thread& self, const char* name, Handle<> group, bool is_daemon);
@@ -16,8 +20,17 @@ void ExitJavaThread(Thread& self);
 // Returns once no thread but daemons and `self` is alive.
 void WaitForNonDaemonThreads(Thread& self);
 
+// Thread.start0.
+ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread);
 // Starts a daemon thread of the system group that runs `body` in place of Thread.run.
 ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&));
+
+// Null unless it is alive. It stays valid until the caller next polls or blocks.
+inline Thread* NativeThreadOf(Object* java_thread) {
+  return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
+}
+// Shows the name of its java.lang.Thread in `top` and debuggers.
+void NameOsThread(Thread& self);
 
 struct ThreadCounts {
   int64_t started;

@@ -13,6 +13,8 @@ ThrowOr<Object*> NewReflectedField(Thread& self, Field* field);
 // Takes a Method or a Constructor. Neither collects.
 Method* MethodOfReflected(Object* executable);
 Field* FieldOfReflected(Object* field);
+// The Class[] that a Method or a Constructor holds.
+ObjectArray* ParameterTypesOfReflected(Object* executable);
 
 // A new box. A reference is given back as it is, and kVoid gives null.
 ThrowOr<Object*> Box(Thread& self, BasicType type, Value value);

@@ -1,0 +1,78 @@
+// java.security.AccessController: the protection domains on a thread's stack.
+#include <vector>
+
+#include "codegen/privileged_frame.h"
+#include "jdk/library_objects.h"
+#include "jdk/natives.h"
+#include "runtime/allocation.h"
+#include "runtime/loading.h"
+#include "thread/stack_walk.h"
+
+namespace siphon {
+namespace {
+
+Object* DomainOf(const Class* klass) {
+  return MirrorOf(klass)->GetReference(core.offsets.class_protection_domain);
+}
+
+// The domains down to the nearest privileged call. Null stands for the system's full rights.
+ThrowOr<Object*> GetStackContext(Thread& self) {
+  std::vector<const Class*> classes;  // Each stands for its domain; the stack keeps them loaded.
+  Handle<> privileged_context;
+  bool is_privileged = false;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    const Class* klass = frame.method->holder;
+    if (IsPrivilegedCall(*frame.method)) {
+      is_privileged = true;
+      const PrivilegedCall call = ReadPrivilegedCall(frame);
+      privileged_context = NewHandle(self, call.context);
+      if (call.caller != nullptr) klass = call.caller->described;
+    }
+    const Object* domain = DomainOf(klass);
+    if (domain != nullptr && (classes.empty() || DomainOf(classes.back()) != domain)) {
+      classes.push_back(klass);
+    }
+    return !is_privileged;
+  });
+  if (classes.empty() && is_privileged && privileged_context.is_null()) return nullptr;
+
+  Class* type = TRY(InitializeBootClass(self, "java/security/AccessControlContext"));
+  const Handle<> context = NewHandle(self, TRY(NewInstance(self, type)));
+  context->At<bool>(OffsetOf(type, "isAuthorized")) = true;
+  context->At<bool>(OffsetOf(type, "isPrivileged")) = is_privileged;
+  context->SetReference(OffsetOf(type, "privilegedContext"), privileged_context.get());
+  if (!classes.empty()) {
+    const auto count = static_cast<int32_t>(classes.size());
+    Class* domain_class = TRY(LoadBootClass(self, "java/security/ProtectionDomain"));
+    ObjectArray* domains = TRY(NewObjectArray(self, domain_class, count));
+    for (int32_t i = 0; i < count; ++i) domains->Set(i, DomainOf(classes[i]));
+    context->SetReference(OffsetOf(type, "context"), domains);
+  }
+  return context.get();
+}
+
+Object* GetInheritedContext(Thread& self) {
+  return Decode(self.java_thread)
+      ->GetReference(OffsetOf(ClassOf(CoreClass::kThread), "inheritedAccessControlContext"));
+}
+
+constexpr VmNative kNatives[] = {
+    {"getStackAccessControlContext", "", Native<GetStackContext>},
+    {"getInheritedAccessControlContext", "", Native<GetInheritedContext>},
+    {"ensureMaterializedForStackWalk", "", DoNothing},
+};
+
+}  // namespace
+
+void RegisterAccessControllerNatives() {
+  RegisterVmNatives("java/security/AccessController", kNatives);
+}
+
+SIPHON_EXPORT jobject JVM_GetStackAccessControlContext(JNIEnv* env, jclass /*caller*/) {
+  return Enter(env, GetStackContext);
+}
+SIPHON_EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv* env, jclass /*caller*/) {
+  return Enter(env, GetInheritedContext);
+}
+
+}  // namespace siphon

@@ -1,0 +1,90 @@
+#include "jdk/boot.h"
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "jdk/library_objects.h"
+#include "jdk/method_handle_natives.h"
+#include "jdk/natives.h"
+#include "jdk/threads.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading.h"
+
+namespace siphon {
+namespace {
+
+// Never freed: other threads may read it while the process exits.
+constinit const LibraryOptions* library_options = nullptr;
+
+template <typename T>
+void SetStatic(const Class* klass, std::string_view name, T value) {
+  MirrorOf(klass)->At<T>(OffsetOf(klass, name)) = value;
+}
+
+// These classes leave their constants for the VM to write, after their initialisers have run.
+ThrowOr<void> InjectConstants(Thread& self) {
+  const Class* string = TRY(InitializeBootClass(self, NameOf(CoreClass::kString)));
+  SetStatic(string, "COMPACT_STRINGS", flags.compact_strings);
+  const Class* constants = TRY(InitializeBootClass(self, "jdk/internal/misc/UnsafeConstants"));
+  SetStatic<int32_t>(constants, "ADDRESS_SIZE0", sizeof(void*));
+  SetStatic<int32_t>(constants, "PAGE_SIZE", kPageSize);
+  SetStatic(constants, "UNALIGNED_ACCESS", true);
+  return {};
+}
+
+ThrowOr<void> RunPhase1(Thread& self) {
+  TRY(InjectConstants(self));
+  TRY(InitializeBootClass(self, NameOf(CoreClass::kSystem)));
+  TRY(InitializeBootClass(self, NameOf(CoreClass::kClass)));
+  TRY(AdoptMainThread(self));
+  TRY(InitializeBootClass(self, NameOf(CoreClass::kModule)));
+  // ReflectionFactory takes for granted that this came first.
+  TRY(InitializeBootClass(self, "java/lang/reflect/AccessibleObject"));
+  // It starts the reference handler and the finalizer. Later these threads would inherit the class
+  // loader and the rights of whichever code came to need them.
+  TRY(InitializeBootClass(self, NameOf(CoreClass::kFinalizer)));
+  TRY(CallStatic(self, CoreClass::kSystem, "initPhase1", "()V", {}));
+  return PreallocateErrors(self);
+}
+
+}  // namespace
+
+void RegisterAllVmNatives() {
+  RegisterAccessControllerNatives();
+  RegisterArrayNatives();
+  RegisterArchiveNatives();
+  RegisterAssertionNatives();
+  RegisterCallerNatives();
+  RegisterClassNatives();
+  RegisterClassMemberNatives();
+  RegisterIncubatorNatives();
+  RegisterInnerClassNatives();
+  RegisterInvokeNatives();
+  RegisterMemoryNatives();
+  RegisterObjectNatives();
+  RegisterReflectiveCallNatives();
+  RegisterSystemNatives();
+  RegisterThreadNatives();
+  RegisterUnsafeNatives();
+  RegisterUnsafeAccessNatives();
+}
+
+ThrowOr<void> BootLibrary(Thread& self, LibraryOptions options) {
+  const HandleScope scope(self);
+  library_options = new LibraryOptions(std::move(options));
+  RegisterAllVmNatives();
+  TRY(LoadPrimordialClasses(self));
+  LOG(kStartup, kInfo, "Primordial classes loaded");
+  TRY(RunPhase1(self));
+  LOG(kStartup, kInfo, "Properties and standard streams ready");
+  const Value status = TRY(CallStatic(self, CoreClass::kSystem, "initPhase2", "(ZZ)I",
+                                      {/*printToStderr=*/false, /*printStackTrace=*/false}));
+  if (status.as_int() != JNI_OK) return Thrown{};
+  LOG(kStartup, kInfo, "Module system ready");
+  TRY(CallStatic(self, CoreClass::kSystem, "initPhase3", "()V", {}));
+  LOG(kStartup, kInfo, "System class loader ready");
+  return {};
+}
+
+const LibraryOptions& GetLibraryOptions() { return *library_options; }
+
+}  // namespace siphon

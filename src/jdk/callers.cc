@@ -1,0 +1,80 @@
+// Who called: Reflection.getCallerClass and its relatives.
+#include <vector>
+
+#include "jdk/library_objects.h"
+#include "jdk/natives.h"
+#include "metaspace/intrinsics.h"
+#include "runtime/loading.h"
+#include "thread/stack_walk.h"
+
+namespace siphon {
+namespace {
+
+bool Extends(const Class* klass, CoreClass id) {
+  const Class* base = ClassOf(id);
+  return base != nullptr && klass->IsSubtypeOf(base);
+}
+
+// The frames of reflection and of method handles act for their own caller.
+bool IsGoBetween(const Method& method) {
+  return method.intrinsic == Intrinsic::kReflectInvoke || method.Has(Method::kCompiledLambdaForm) ||
+         (method.intrinsic >= Intrinsic::kInvokeBasic &&
+          method.intrinsic <= Intrinsic::kLinkToInterface) ||
+         Extends(method.holder, CoreClass::kMethodAccessorImpl);
+}
+
+ThrowOr<Class*> GetCallerClass(Thread& self) {
+  const Method* asker = nullptr;
+  Class* caller = nullptr;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    if (asker == nullptr) {
+      if (frame.method->intrinsic != Intrinsic::kGetCallerClass) asker = frame.method;
+    } else if (!IsGoBetween(*frame.method)) {
+      caller = frame.method->holder;
+    }
+    return caller == nullptr;
+  });
+  if (asker != nullptr && !asker->Has(Method::kCallerSensitive)) {
+    return self.Throw(CoreClass::kInternalError, "CallerSensitive annotation expected at frame 1");
+  }
+  return caller;
+}
+
+ThrowOr<ObjectArray*> GetClassContext(Thread& self) {
+  std::vector<Class*> classes;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    const Method& method = *frame.method;
+    if (!method.Is(kAccNative) && !IsGoBetween(method)) classes.push_back(method.holder);
+    return true;
+  });
+  return NewClassArray(self, classes);
+}
+
+Object* LatestUserDefinedLoader(Thread& self) {
+  Object* found = nullptr;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    const Class* holder = frame.method->holder;
+    Object* loader = LoaderOf(holder->loader());
+    if (loader != nullptr && !Extends(loader->klass, CoreClass::kPlatformClassLoader) &&
+        !Extends(holder, CoreClass::kMethodAccessorImpl) &&
+        !Extends(holder, CoreClass::kConstructorAccessorImpl)) {
+      found = loader;
+    }
+    return found == nullptr;
+  });
+  return found;
+}
+
+constexpr VmNative kNatives[] = {{"getCallerClass", "", Native<GetCallerClass>}};
+
+}  // namespace
+
+void RegisterCallerNatives() { RegisterVmNatives("jdk/internal/reflect/Reflection", kNatives); }
+
+SIPHON_EXPORT jclass JVM_GetCallerClass(JNIEnv* env) { return Enter(env, GetCallerClass); }
+SIPHON_EXPORT jobject JVM_GetClassContext(JNIEnv* env) { return Enter(env, GetClassContext); }
+SIPHON_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv* env) {
+  return Enter(env, LatestUserDefinedLoader);
+}
+
+}  // namespace siphon

@@ -1,0 +1,118 @@
+// The system properties and the arguments that the VM hands to the library.
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "base/version.h"
+#include "jdk/boot.h"
+#include "jdk/natives.h"
+#include "runtime/allocation.h"
+#include "runtime/strings.h"
+
+namespace siphon {
+namespace {
+
+std::string NativeLibraryPath() {
+  const char* standard =
+      "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
+      "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib";
+  const char* given = getenv("LD_LIBRARY_PATH");
+  return given != nullptr ? fmt::format("{}:{}", given, standard) : standard;
+}
+
+const char* ExecutionMode() {
+  if (!flags.use_compiler) return "interpreted mode";
+  return flags.use_interpreter ? "mixed mode" : "compiled mode";
+}
+
+// Text from the command line is in the locale's encoding, which only libjava knows how to read.
+ThrowOr<String*> NewPlatformString(Thread& self, const std::string& text) {
+  if (std::all_of(text.begin(), text.end(), [](uint8_t byte) { return byte < 0x80; })) {
+    return NewString(self, text);
+  }
+  const HandleScope scope(self);
+  jstring string;
+  {
+    const NativeScope native(self);
+    void* libjava = dlopen("libjava.so", RTLD_LAZY | RTLD_NOLOAD);
+    void* convert = dlsym(libjava, "JNU_NewStringPlatform");
+    CHECK(convert != nullptr);
+    string =
+        reinterpret_cast<jstring (*)(JNIEnv*, const char*)>(convert)(EnvOf(self), text.c_str());
+  }
+  if (self.has_exception()) return Thrown{};
+  return HandleOf<String>(string).get();
+}
+
+ThrowOr<ObjectArray*> NewPlatformStrings(Thread& self, const std::vector<std::string>& texts) {
+  const auto length = static_cast<int32_t>(texts.size());
+  const auto array =
+      NewHandle(self, TRY(NewObjectArray(self, ClassOf(CoreClass::kString), length)));
+  for (int32_t i = 0; i < length; ++i) {
+    const String* string = TRY(NewPlatformString(self, texts[i]));
+    array->Set(i, string);
+  }
+  return array.get();
+}
+
+// Keys and values by turns.
+ThrowOr<ObjectArray*> GetProperties(Thread& self) {
+  std::vector<std::string> texts;
+  for (SystemProperty& property : InitialSystemProperties()) {
+    texts.push_back(std::move(property.key));
+    texts.push_back(std::move(property.value));
+  }
+  return NewPlatformStrings(self, texts);
+}
+
+ThrowOr<ObjectArray*> GetVmArguments(Thread& self) {
+  return NewPlatformStrings(self, GetLibraryOptions().jvm_arguments);
+}
+
+}  // namespace
+
+std::vector<SystemProperty> InitialSystemProperties() {
+  const LibraryOptions& options = GetLibraryOptions();
+  const char* class_path = getenv("CLASSPATH");
+  std::vector<SystemProperty> properties = {
+      {"java.vm.specification.name", "Java Virtual Machine Specification"},
+      {"java.vm.specification.vendor", "Oracle Corporation"},
+      {"java.vm.specification.version", "17"},
+      {"java.vm.name", "Siphon OpenJDK 64-Bit Server VM"},
+      {"java.vm.vendor", "Siphon"},
+      {"java.vm.version", fmt::format("17+0-siphon-{}", kSiphonVersion)},
+      {"java.vm.info", ExecutionMode()},
+      {"java.vm.compressedOopsMode", "Zero based"},
+      {"jdk.debug", "release"},
+      {"java.home", options.java_home},
+      {"java.class.path", class_path != nullptr ? class_path : ""},
+      {"java.library.path", NativeLibraryPath()},
+      {"sun.boot.library.path", options.java_home + "/lib"},
+  };
+  if (flags.use_compiler) {
+    properties.push_back({"sun.management.compiler", "Siphon 64-Bit Tiered Compilers"});
+  }
+  if (WasGiven(&flags.max_direct_memory_size)) {
+    properties.push_back(
+        {"sun.nio.MaxDirectMemorySize", fmt::format("{}", flags.max_direct_memory_size)});
+  }
+  for (const SystemProperty& given : options.properties) {
+    const auto earlier = std::find_if(properties.begin(), properties.end(),
+                                      [&](const SystemProperty& p) { return p.key == given.key; });
+    if (earlier == properties.end()) {
+      properties.push_back(given);
+    } else if (given.key == "sun.boot.library.path") {
+      earlier->value += ":" + given.value;  // The JDK's own libraries must still be found.
+    } else {
+      earlier->value = given.value;
+    }
+  }
+  return properties;
+}
+
+SIPHON_EXPORT jobject JVM_GetProperties(JNIEnv* env) { return Enter(env, GetProperties); }
+SIPHON_EXPORT jobject JVM_GetVmArguments(JNIEnv* env) { return Enter(env, GetVmArguments); }
+
+}  // namespace siphon

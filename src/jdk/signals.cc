@@ -1,0 +1,163 @@
+// A signal handler cannot start a thread, so a bare OS thread sleeps from the first registration
+// on. It attaches, and gets its java.lang.Thread, only when a signal arrives.
+#include "jdk/signals.h"
+
+#include <signal.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "base/flags.h"
+#include "jdk/threads.h"
+#include "jni/entry.h"
+#include "runtime/loading.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+// How jdk.internal.misc.Signal names a handler, besides by its address.
+constexpr intptr_t kRefused = -1, kIgnored = 1, kJavaHandler = 2;
+constexpr size_t kDispatcherStackBytes = 1 * kMiB;
+
+constinit uint32_t pending[NSIG] = {};
+constinit uint32_t arrivals = 0;  // The futex on which the dispatcher sleeps.
+constinit bool has_dispatcher = false;
+void (*quit_handler)(Thread&) = nullptr;
+
+void NoteSignal(int signal) {
+  const int saved_errno = errno;
+  FetchAdd(pending[signal], 1U);
+  FetchAdd(arrivals, 1U);
+  FutexWake(arrivals);
+  errno = saved_errno;
+}
+
+int WaitForSignal() {
+  for (;;) {
+    const uint32_t seen = LoadAcquire(arrivals);
+    for (int signal = 1; signal < NSIG; ++signal) {
+      if (LoadAcquire(pending[signal]) == 0) continue;
+      FetchAdd(pending[signal], UINT32_MAX);
+      return signal;
+    }
+    FutexWait(arrivals, seen);
+  }
+}
+
+ThrowOr<void> Dispatch(Thread& self, int signal) {
+  if (self.java_thread == 0) {
+    TRY(AdoptThread(self, "Signal Dispatcher", NewHandle(self, SystemThreadGroup()),
+                    /*is_daemon=*/true));
+    NameOsThread(self);
+  }
+  if (signal == SIGQUIT) {
+    quit_handler(self);
+    return {};
+  }
+  Class* klass = TRY(LoadBootClass(self, "jdk/internal/misc/Signal"));
+  TRY(CallStatic(self, klass, "dispatch", "(I)V", {signal}));
+  return {};
+}
+
+void* RunDispatcher(void* /*argument*/) {
+  // Whoever started the process may have blocked them in every other thread.
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  Thread* self = nullptr;
+  for (;;) {
+    const int signal = WaitForSignal();
+    if (self == nullptr) self = AttachCurrentThread();
+    if (self == nullptr) continue;
+    const RunningScope running(*self);
+    const HandleScope scope(*self);
+    static_cast<void>(Dispatch(*self, signal));
+    if (const Object* failure = self->TakeException()) {
+      fprintf(stderr, "Siphon warning: %s while dispatching signal %d\n",
+              failure->klass->ExternalName().c_str(), signal);
+    }
+  }
+}
+
+bool EnsureDispatcher() {
+  if (__atomic_exchange_n(&has_dispatcher, true, __ATOMIC_SEQ_CST)) return true;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kDispatcherStackBytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  const bool started = pthread_create(&thread, &attributes, RunDispatcher, nullptr) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started) StoreRelease(has_dispatcher, false);
+  return started;
+}
+
+// Returns the handler that it replaces.
+intptr_t Install(int signal, intptr_t handler) {
+  if (handler == kJavaHandler && !EnsureDispatcher()) return kRefused;
+  struct sigaction action {};
+  struct sigaction previous {};
+  action.sa_handler =
+      handler == kJavaHandler ? NoteSignal : reinterpret_cast<sighandler_t>(handler);
+  action.sa_flags = SA_RESTART;
+  if (sigaction(signal, &action, &previous) != 0) return kRefused;
+  if (previous.sa_handler == NoteSignal) return kJavaHandler;
+  return reinterpret_cast<intptr_t>(previous.sa_handler);
+}
+
+bool IsShutdownSignal(int signal) {
+  return signal == SIGHUP || signal == SIGINT || signal == SIGTERM;
+}
+
+bool IsIgnored(int signal) {
+  struct sigaction current {};
+  return sigaction(signal, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
+intptr_t Register(int signal, intptr_t handler) {
+  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGQUIT}) {
+    if (signal == own) return kRefused;
+  }
+  if (IsShutdownSignal(signal)) {
+    if (flags.reduce_signal_usage) return kRefused;
+    if (IsIgnored(signal)) return kIgnored;  // As under nohup.
+  }
+  return Install(signal, handler);
+}
+
+}  // namespace
+
+void HandleQuitSignal(void (*handler)(Thread&)) {
+  quit_handler = handler;
+  Install(SIGQUIT, kJavaHandler);
+}
+
+SIPHON_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {
+  return reinterpret_cast<void*>(Register(signal, reinterpret_cast<intptr_t>(handler)));
+}
+
+SIPHON_EXPORT jboolean JVM_RaiseSignal(jint signal) {
+  if (flags.reduce_signal_usage && (IsShutdownSignal(signal) || signal == SIGQUIT))
+    return JNI_FALSE;
+  if (IsShutdownSignal(signal) && IsIgnored(signal)) return JNI_FALSE;
+  raise(signal);
+  return JNI_TRUE;
+}
+
+// Takes "INT" or "SIGINT". Gives -1 for an unknown name.
+SIPHON_EXPORT jint JVM_FindSignal(const char* full_name) {
+  std::string_view name = full_name;
+  if (name.starts_with("SIG")) name.remove_prefix(3);
+  if (name == "IO") return SIGIO;
+  if (name == "IOT") return SIGABRT;
+  if (name == "CLD") return SIGCHLD;
+  for (int signal = 1; signal < NSIG; ++signal) {
+    const char* known = sigabbrev_np(signal);
+    if (known != nullptr && name == known) return signal;
+  }
+  return -1;
+}
+
+}  // namespace siphon

@@ -1,0 +1,162 @@
+// The native methods of java.lang.Thread.
+#include <sched.h>
+
+#include <vector>
+
+#include "jdk/library_objects.h"
+#include "jdk/natives.h"
+#include "jdk/threads.h"
+#include "runtime/allocation.h"
+#include "thread/monitors.h"
+#include "thread/threads.h"
+
+namespace siphon {
+
+// Defined with the stack traces.
+SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass caller, jobject threads);
+
+namespace {
+
+Object* CurrentThread(Thread& self) { return Decode(self.java_thread); }
+
+void Yield(Thread& self) {
+  const BlockedScope blocked(self);
+  sched_yield();
+}
+
+ThrowOr<void> SleepMillis(Thread& self, int64_t millis) {
+  if (millis < 0) {
+    return self.Throw(CoreClass::kIllegalArgumentException, "timeout value is negative");
+  }
+  return Sleep(self, MillisToNanos(millis));
+}
+
+ThrowOr<bool> HoldsLockOn(Thread& self, Handle<> object) {
+  if (object.is_null()) return self.Throw(CoreClass::kNullPointerException);
+  return HoldsLock(self, object.get());
+}
+
+bool IsAlive(Thread& /*self*/, Handle<> thread) { return NativeThreadOf(thread.get()) != nullptr; }
+
+void InterruptThread(Thread& /*self*/, Handle<> thread) { Interrupt(thread.get()); }
+
+// Linux gives priorities to threads only with privileges, so the number is all there is.
+void SetPriority(Thread& /*self*/, Handle<> thread, int32_t priority) {
+  thread->At<int32_t>(core.offsets.thread_priority) = priority;
+}
+
+void SetNativeName(Thread& self, Handle<> thread, Unused /*name*/) {
+  if (NativeThreadOf(thread.get()) == &self) NameOsThread(self);
+}
+
+ThrowOr<void> Stop(Thread& self, Handle<> thread, Handle<> throwable) {
+  if (throwable.is_null()) return self.Throw(CoreClass::kNullPointerException);
+  if (NativeThreadOf(thread.get()) == &self) return self.Throw(throwable.get());
+  const SafepointScope safepoint(self, "ThreadStop");
+  if (Thread* target = NativeThreadOf(thread.get())) {
+    SendAsyncException(*target, throwable.get());
+  } else {
+    thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn")) = true;
+  }
+  return {};
+}
+
+void Suspend(Thread& self, Handle<> thread) {
+  {
+    const SafepointScope safepoint(self, "ThreadSuspend");
+    if (Thread* target = NativeThreadOf(thread.get())) SuspendThread(*target);
+  }
+  self.Poll();  // It may have suspended itself.
+}
+
+void Resume(Thread& self, Handle<> thread) {
+  const SafepointScope safepoint(self, "ThreadResume");
+  if (Thread* target = NativeThreadOf(thread.get())) ResumeThread(*target);
+}
+
+ThrowOr<ObjectArray*> GetAllThreads(Thread& self) {
+  std::vector<Handle<>> threads;
+  {
+    const ThreadListScope list;
+    ForEachThread([&](Thread& thread) {
+      Object* java_thread = Decode(LoadAcquire(thread.java_thread));
+      if (java_thread == nullptr || NativeThreadOf(java_thread) == nullptr) return;
+      // One that attaches itself is new until its constructor has run.
+      if (java_thread->At<ThreadStatus>(core.offsets.thread_status) == ThreadStatus::kNew) return;
+      threads.push_back(NewHandle(self, java_thread));
+    });
+  }
+  const auto count = static_cast<int32_t>(threads.size());
+  ObjectArray* result = TRY(NewObjectArray(self, ClassOf(CoreClass::kThread), count));
+  for (int32_t i = 0; i < count; ++i) result->Set(i, threads[i].get());
+  return result;
+}
+
+ThrowOr<Object*> DumpThreads(Thread& self, Handle<> threads) {
+  jobject traces;
+  {
+    const NativeScope native(self);
+    traces = JVM_DumpThreads(EnvOf(self), nullptr, reinterpret_cast<jobject>(threads.slot()));
+  }
+  if (self.has_exception()) return Thrown{};
+  return HandleOf(traces).get();
+}
+
+constexpr VmNative kNatives[] = {
+    {"registerNatives", "", DoNothing},
+    {"currentThread", "", Native<CurrentThread>},
+    {"yield", "", Native<Yield>},
+    {"sleep", "", Native<SleepMillis>},
+    {"start0", "", Native<StartJavaThread>},
+    {"holdsLock", "", Native<HoldsLockOn>},
+    {"isAlive", "", Native<IsAlive>},  // Native in the early updates of JDK 17.
+    {"interrupt0", "", Native<InterruptThread>},
+    {"clearInterruptEvent", "", DoNothing},
+    {"setPriority0", "", Native<SetPriority>},
+    {"setNativeName", "", Native<SetNativeName>},
+    {"stop0", "", Native<Stop>},
+    {"suspend0", "", Native<Suspend>},
+    {"resume0", "", Native<Resume>},
+    {"getThreads", "", Native<GetAllThreads>},
+    {"dumpThreads", "", Native<DumpThreads>},
+};
+
+}  // namespace
+
+void RegisterThreadNatives() { RegisterVmNatives("java/lang/Thread", kNatives); }
+
+SIPHON_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass /*caller*/) {
+  return Enter(env, CurrentThread);
+}
+SIPHON_EXPORT void JVM_Yield(JNIEnv* env, jclass /*caller*/) { Enter(env, Yield); }
+SIPHON_EXPORT void JVM_Sleep(JNIEnv* env, jclass /*caller*/, jlong millis) {
+  Enter(env, SleepMillis, millis);
+}
+SIPHON_EXPORT void JVM_StartThread(JNIEnv* env, jobject thread) {
+  Enter(env, StartJavaThread, thread);
+}
+SIPHON_EXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass /*caller*/, jobject object) {
+  return Enter(env, HoldsLockOn, object);
+}
+SIPHON_EXPORT jboolean JVM_IsThreadAlive(JNIEnv* env, jobject thread) {
+  return Enter(env, IsAlive, thread);
+}
+SIPHON_EXPORT void JVM_Interrupt(JNIEnv* env, jobject thread) {
+  Enter(env, InterruptThread, thread);
+}
+SIPHON_EXPORT void JVM_SetThreadPriority(JNIEnv* env, jobject thread, jint priority) {
+  Enter(env, SetPriority, thread, priority);
+}
+SIPHON_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject thread, jstring name) {
+  Enter(env, SetNativeName, thread, name);
+}
+SIPHON_EXPORT void JVM_StopThread(JNIEnv* env, jobject thread, jobject throwable) {
+  Enter(env, Stop, thread, throwable);
+}
+SIPHON_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject thread) { Enter(env, Suspend, thread); }
+SIPHON_EXPORT void JVM_ResumeThread(JNIEnv* env, jobject thread) { Enter(env, Resume, thread); }
+SIPHON_EXPORT jobject JVM_GetAllThreads(JNIEnv* env, jclass /*caller*/) {
+  return Enter(env, GetAllThreads);
+}
+
+}  // namespace siphon

@@ -1,0 +1,264 @@
+#include "jdk/threads.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "jdk/library_objects.h"
+#include "runtime/allocation.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/strings.h"
+#include "thread/monitors.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+using Body = void (*)(Thread&);
+
+constexpr int32_t kNormalPriority = 5;
+constexpr std::string_view kNamedConstructor = "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+
+SIPHON_STATE Ptr32<NarrowRef> system_group;
+SIPHON_STATE Ptr32<NarrowRef> main_group;
+
+// Guards `counts` and `non_daemons`. A thread leaves the first before those who join it wake, and
+// the second after, so that neither they nor the VM's exit find it half gone.
+constinit Mutex census_lock;
+constinit Condition non_daemon_left;
+constinit ThreadCounts counts{};
+constinit int non_daemons = 0;
+
+void (*uncaught_observer)(Thread&, Handle<>) = nullptr;
+
+void SetStatus(Object* java_thread, ThreadStatus status) {
+  StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
+}
+
+void SetNativeThread(Object* java_thread, Thread* thread) {
+  StoreRelease(java_thread->At<Thread*>(core.offsets.thread_native), thread);
+}
+
+std::string NameOfThread(Object* java_thread) {
+  return ToUtf8(java_thread->GetReference<String>(core.offsets.thread_name));
+}
+
+void JoinCensus(const Thread& thread) {
+  const MutexLock lock(census_lock);
+  ++counts.started;
+  counts.peak = std::max(counts.peak, ++counts.live);
+  ++(thread.is_daemon ? counts.daemons : non_daemons);
+}
+
+void LeaveCounts(bool is_daemon) {
+  const MutexLock lock(census_lock);
+  --counts.live;
+  if (is_daemon) --counts.daemons;
+}
+
+void LeaveNonDaemons() {
+  const MutexLock lock(census_lock);
+  --non_daemons;
+  non_daemon_left.NotifyAll();
+}
+
+// Thread's own method, whatever a subclass declares.
+ThrowOr<Value> CallThreadMethod(Thread& self, std::string_view name, std::string_view descriptor,
+                                std::initializer_list<Value> arguments) {
+  return Call(self, ClassOf(CoreClass::kThread)->FindDeclaredMethod(name, descriptor), arguments);
+}
+
+ThrowOr<Value> AddToGroup(Thread& self, Handle<> group, Handle<> thread) {
+  return CallVirtual(self, "add", "(Ljava/lang/Thread;)V", {group, thread});
+}
+
+// The constructor copies the priority of the current thread, which is the one that it constructs.
+ThrowOr<void> ConstructOwnThread(Thread& self, const char* name, Handle<> group, bool is_daemon) {
+  HandleScope scope(self);
+  Handle<> name_string;
+  if (name != nullptr) name_string = scope.New(TRY(NewString(self, name)));
+  const Handle<> thread = scope.New(TRY(NewInstance(self, ClassOf(CoreClass::kThread))));
+  thread->At<int32_t>(core.offsets.thread_priority) = kNormalPriority;
+  SetNativeThread(thread.get(), &self);
+  self.java_thread = *thread.slot();
+  const std::string_view descriptor =
+      name != nullptr ? kNamedConstructor : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
+  if (CallThreadMethod(self, "<init>", descriptor, {thread, group, name_string}).threw()) {
+    SetNativeThread(thread.get(), nullptr);
+    self.java_thread = 0;
+    return Thrown{};
+  }
+  thread->At<bool>(core.offsets.thread_daemon) = self.is_daemon = is_daemon;
+  SetStatus(thread.get(), ThreadStatus::kRunnable);
+  JoinCensus(self);
+  return {};
+}
+
+void ReportUncaughtException(Thread& self, Handle<> thread) {
+  const Handle<> throwable = NewHandle(self, self.TakeException());
+  if (CallThreadMethod(self, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
+                       {thread, throwable})
+          .threw()) {
+    fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+            self.TakeException()->klass->ExternalName().c_str(),
+            NameOfThread(thread.get()).c_str());
+  }
+  if (uncaught_observer != nullptr) uncaught_observer(self, throwable);
+}
+
+void RunJavaCode(Thread& self) {
+  Object* thread = Decode(self.java_thread);
+  // Thread.stop came before Thread.start.
+  if (thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn"))) return;
+  static_cast<void>(CallVirtual(self, "run", "()V", {thread}));
+}
+
+// What a thread that has not begun yet is to run.
+struct PendingBody {
+  const Thread* thread;
+  Body body;
+  PendingBody* next;
+};
+constinit PendingBody* pending_bodies = nullptr;  // Guarded by `census_lock`.
+
+void GiveBody(const Thread& thread, Body body) {
+  const MutexLock lock(census_lock);
+  pending_bodies = new PendingBody{&thread, body, pending_bodies};
+}
+
+Body TakeBody(const Thread& thread) {
+  const MutexLock lock(census_lock);
+  PendingBody** link = &pending_bodies;
+  while ((*link)->thread != &thread) link = &(*link)->next;
+  const PendingBody found = **link;
+  delete *link;
+  *link = found.next;
+  return found.body;
+}
+
+void LiveAndExit(Thread& self) {
+  NameOsThread(self);
+  {
+    const HandleScope scope(self);
+    TakeBody(self)(self);
+  }
+  ExitJavaThread(self);
+}
+
+ThrowOr<void> StartWithBody(Thread& self, Handle<> thread, Body body) {
+  if (NativeThreadOf(thread.get()) != nullptr) {
+    return self.Throw(CoreClass::kIllegalThreadStateException);
+  }
+  const bool is_daemon = thread->At<bool>(core.offsets.thread_daemon);
+  const int64_t stack_bytes = thread->At<int64_t>(core.offsets.thread_stack_size);
+  bool was_prepared = false;
+  const auto prepare = [&](Thread& child) {
+    child.java_thread = *thread.slot();
+    GiveBody(child, body);
+    child.is_daemon = is_daemon;
+    SetNativeThread(thread.get(), &child);
+    SetStatus(thread.get(), ThreadStatus::kRunnable);
+    JoinCensus(child);
+    was_prepared = true;
+  };
+  if (StartThread(self, std::max<int64_t>(stack_bytes, 0), prepare, LiveAndExit)) return {};
+  if (was_prepared) {
+    SetNativeThread(thread.get(), nullptr);
+    SetStatus(thread.get(), ThreadStatus::kNew);
+    LeaveCounts(is_daemon);
+    if (!is_daemon) LeaveNonDaemons();
+  }
+  return ThrowOutOfMemory(self, Exhausted::kThreads);
+}
+
+}  // namespace
+
+ThrowOr<void> AdoptMainThread(Thread& self) {
+  Class* type = TRY(InitializeBootClass(self, NameOf(CoreClass::kThreadGroup)));
+  system_group = BootLoaderData()->NewRoot(Encode(TRY(Construct(self, type, "()V", {}))));
+  const String* name = TRY(NewString(self, "main"));
+  main_group = BootLoaderData()->NewRoot(Encode(
+      TRY(Construct(self, type, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                    {nullptr, SystemThreadGroup(), name}))));
+  TRY(InitializeBootClass(self, NameOf(CoreClass::kThread)));
+  // System.initPhase1 adds it to its group.
+  return ConstructOwnThread(self, "main", Handle<>(main_group), /*is_daemon=*/false);
+}
+
+Object* SystemThreadGroup() { return Decode(*system_group); }
+
+ThrowOr<void> AdoptThread(Thread& self, const char* name, Handle<> group, bool is_daemon) {
+  if (group.is_null()) group = Handle<>(main_group);
+  TRY(ConstructOwnThread(self, name, group, is_daemon));
+  if (!AddToGroup(self, group, Handle<>(&self.java_thread)).threw()) return {};
+  HandleScope scope(self);
+  const Handle<> failure = scope.New(self.TakeException());
+  ExitJavaThread(self);
+  return self.Throw(failure.get());
+}
+
+void ExitJavaThread(Thread& self) {
+  if (self.java_thread == 0) return;
+  HandleScope scope(self);
+  const Handle<> thread = scope.New(Decode(self.java_thread));
+  if (self.has_exception()) ReportUncaughtException(self, thread);
+  static_cast<void>(CallThreadMethod(self, "exit", "()V", {thread}));
+  self.TakeException();
+  ReleaseAllLocks(self);
+  LeaveCounts(self.is_daemon);
+  {
+    const ObjectLock lock(self, thread);
+    SetStatus(thread.get(), ThreadStatus::kTerminated);
+    SetNativeThread(thread.get(), nullptr);
+    static_cast<void>(MonitorNotify(self, thread.get(), /*all=*/true));
+  }
+  self.java_thread = 0;
+  self.async_exception = 0;
+  if (!self.is_daemon) LeaveNonDaemons();
+}
+
+void WaitForNonDaemonThreads(Thread& self) {
+  const int own_share = self.java_thread != 0 && !self.is_daemon ? 1 : 0;
+  const BlockedScope blocked(self);
+  const MutexLock lock(census_lock);
+  while (non_daemons > own_share) non_daemon_left.Wait(census_lock);
+}
+
+ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread) {
+  return StartWithBody(self, thread, RunJavaCode);
+}
+
+ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&)) {
+  HandleScope scope(self);
+  const String* name_string = TRY(NewString(self, name));
+  const Handle<> thread = scope.New(TRY(Construct(
+      self, ClassOf(CoreClass::kThread), kNamedConstructor, {SystemThreadGroup(), name_string})));
+  thread->At<bool>(core.offsets.thread_daemon) = true;
+  TRY(AddToGroup(self, Handle<>(system_group), thread));
+  return StartWithBody(self, thread, body);
+}
+
+void NameOsThread(Thread& self) {
+  constexpr size_t kLongestOsName = 15;
+  const std::string name = NameOfThread(Decode(self.java_thread)).substr(0, kLongestOsName);
+  // The first thread's name is that of the process.
+  if (self.os_id != getpid()) pthread_setname_np(pthread_self(), name.c_str());
+}
+
+ThreadCounts GetThreadCounts() {
+  const MutexLock lock(census_lock);
+  return counts;
+}
+
+void ResetPeakThreadCount() {
+  const MutexLock lock(census_lock);
+  counts.peak = counts.live;
+}
+
+void ObserveUncaughtExceptions(void (*observer)(Thread&, Handle<>)) {
+  uncaught_observer = observer;
+}
+
+}  // namespace siphon

@@ -1,0 +1,159 @@
+// jdk.internal.misc.Unsafe: reading and writing memory. The tiers have code of their own for single
+// accesses; these serve wherever they do not use it.
+#include <cstring>
+
+#include "jdk/natives.h"
+
+namespace siphon {
+namespace {
+
+// Stands for the element type of the accessors of references.
+enum class Reference : NarrowRef {};
+
+char* AddressOf(Handle<> base, int64_t offset) {
+  return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
+}
+
+// Memory outside the heap may be a mapped file that has shrunk.
+class UnsafeAccessScope {
+ public:
+  explicit UnsafeAccessScope(Thread& self) : self_(self) { Mark(true); }
+  ~UnsafeAccessScope() { Mark(false); }
+  UnsafeAccessScope(const UnsafeAccessScope&) = delete;
+
+ private:
+  void Mark(bool inside) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    self_.in_unsafe_access = inside;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  }
+  Thread& self_;
+};
+
+// All accessors take (Object base, long offset), and then their operands. These are moved as the
+// integer type T of the right size, whatever their Java type.
+template <typename T>
+T* PlaceOf(Arguments arguments) {
+  return reinterpret_cast<T*>(AddressOf(arguments.Ref(1), arguments.Long(2)));
+}
+
+template <typename T>
+T OperandOf(Arguments arguments, int index) {
+  if constexpr (sizeof(T) == sizeof(int64_t)) return static_cast<T>(arguments.Long(4 + 2 * index));
+  return static_cast<T>(arguments.Int(4 + index));
+}
+
+template <typename T>
+void AfterStore(T* place, Arguments arguments) {
+  if constexpr (std::is_same_v<T, Reference>) {
+    if (!arguments.Ref(1).is_null()) WriteBarrier(reinterpret_cast<NarrowRef*>(place));
+  }
+}
+
+template <typename T>
+ThrowOr<Value> Get(Thread& self, Arguments arguments) {
+  const UnsafeAccessScope access(self);
+  return Value(static_cast<int64_t>(LoadAcquire(*PlaceOf<T>(arguments))));
+}
+
+ThrowOr<Value> GetBoolean(Thread& self, Arguments arguments) {
+  return Value(TRY(Get<uint8_t>(self, arguments)).as_bool());
+}
+
+template <typename T, int kOrder>
+ThrowOr<Value> Put(Thread& self, Arguments arguments) {
+  const UnsafeAccessScope access(self);
+  T* place = PlaceOf<T>(arguments);
+  T value = OperandOf<T>(arguments, 0);
+  __atomic_store(place, &value, kOrder);
+  AfterStore(place, arguments);
+  return Value();
+}
+
+template <typename T, bool kGivesWitness>
+ThrowOr<Value> Exchange(Thread& self, Arguments arguments) {
+  const UnsafeAccessScope access(self);
+  T* place = PlaceOf<T>(arguments);
+  T witness = OperandOf<T>(arguments, 0);
+  const bool stored = CompareAndSwap(*place, witness, OperandOf<T>(arguments, 1));
+  if (stored) AfterStore(place, arguments);
+  return kGivesWitness ? Value(static_cast<int64_t>(witness)) : Value(stored);
+}
+
+void Fence(Thread& /*self*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+void SetMemory(Thread& self, Unused /*unsafe*/, Handle<> base, int64_t offset, int64_t bytes,
+               int8_t value) {
+  const UnsafeAccessScope access(self);
+  std::memset(AddressOf(base, offset), value, bytes);
+}
+
+void CopyMemory(Thread& self, Unused /*unsafe*/, Handle<> source, int64_t source_offset,
+                Handle<> target, int64_t target_offset, int64_t bytes) {
+  const UnsafeAccessScope access(self);
+  std::memmove(AddressOf(target, target_offset), AddressOf(source, source_offset), bytes);
+}
+
+// The ranges may overlap.
+template <typename T>
+void CopySwapped(char* target, const char* source, size_t bytes) {
+  const bool goes_down = target > source;
+  for (size_t done = 0; done < bytes; done += sizeof(T)) {
+    const size_t at = goes_down ? bytes - done - sizeof(T) : done;
+    T element;
+    std::memcpy(&element, source + at, sizeof(T));
+    element = static_cast<T>(__builtin_bswap64(element) >> (64 - 8 * sizeof(T)));
+    std::memcpy(target + at, &element, sizeof(T));
+  }
+}
+
+void CopySwapMemory(Thread& self, Unused /*unsafe*/, Handle<> source, int64_t source_offset,
+                    Handle<> target, int64_t target_offset, int64_t bytes, int64_t element_size) {
+  const auto copy = element_size == 2   ? CopySwapped<uint16_t>
+                    : element_size == 4 ? CopySwapped<uint32_t>
+                                        : CopySwapped<uint64_t>;
+  const UnsafeAccessScope access(self);
+  copy(AddressOf(target, target_offset), AddressOf(source, source_offset), bytes);
+}
+
+Object* GetUncompressedObject(Thread& /*self*/, Unused /*unsafe*/, int64_t address) {
+  return *reinterpret_cast<Object**>(address);
+}
+
+// clang-format off
+#define ACCESSORS(Name, T, getter) \
+  {"get" #Name, "", getter}, {"get" #Name "Volatile", "", getter}, \
+  {"put" #Name, "", Put<T, __ATOMIC_RELEASE>}, {"put" #Name "Volatile", "", Put<T, __ATOMIC_SEQ_CST>}
+#define EXCHANGERS(Name, T) \
+  {"compareAndSet" #Name, "", Exchange<T, false>}, {"compareAndExchange" #Name, "", Exchange<T, true>}
+// clang-format on
+
+constexpr VmNative kNatives[] = {
+    ACCESSORS(Boolean, uint8_t, GetBoolean),
+    ACCESSORS(Byte, int8_t, Get<int8_t>),
+    ACCESSORS(Char, uint16_t, Get<uint16_t>),
+    ACCESSORS(Short, int16_t, Get<int16_t>),
+    ACCESSORS(Int, int32_t, Get<int32_t>),
+    ACCESSORS(Float, int32_t, Get<int32_t>),
+    ACCESSORS(Long, int64_t, Get<int64_t>),
+    ACCESSORS(Double, int64_t, Get<int64_t>),
+    ACCESSORS(Reference, Reference, Get<Reference>),
+    EXCHANGERS(Int, int32_t),
+    EXCHANGERS(Long, int64_t),
+    EXCHANGERS(Reference, Reference),
+    {"loadFence", "", DoNothing},  // x86-64 reorders only a load before an earlier store.
+    {"storeFence", "", DoNothing},
+    {"fullFence", "", Native<Fence>},
+    {"setMemory0", "", Native<SetMemory>},
+    {"copyMemory0", "", Native<CopyMemory>},
+    {"copySwapMemory0", "", Native<CopySwapMemory>},
+    {"getUncompressedObject", "", Native<GetUncompressedObject>},
+};
+#undef ACCESSORS
+#undef EXCHANGERS
+
+}  // namespace
+
+void RegisterUnsafeAccessNatives() { RegisterVmNatives("jdk/internal/misc/Unsafe", kNatives); }
+
+}  // namespace siphon

@@ -1,0 +1,39 @@
+#include "runtime/reflected_attributes.h"
+
+#include <cstring>
+
+#include "runtime/allocation.h"
+#include "runtime/strings.h"
+
+namespace siphon {
+
+bool EntryNames(const Class* from, uint16_t index, const Class* klass) {
+  if (index == 0) return false;
+  return from->pool.text(index) == klass->name || from->pool.resolved_class(index) == klass;
+}
+
+std::optional<InnerClassEntry> OwnInnerClassEntry(const Class* klass) {
+  const InnerClassTable table(klass);
+  for (int i = 0; i < table.size(); ++i) {
+    if (EntryNames(klass, table[i].inner, klass)) return table[i];
+  }
+  return std::nullopt;
+}
+
+ThrowOr<Array*> NewAttributeBytes(Thread& self, std::span<const uint8_t> body) {
+  if (body.empty()) return nullptr;
+  Array* bytes = TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(body.size())));
+  std::memcpy(bytes->data<uint8_t>(), body.data(), body.size());
+  return bytes;
+}
+
+ThrowOr<String*> NewSignatureString(Thread& self, const Class* holder,
+                                    std::span<const uint8_t> body) {
+  // The format check does not look at this attribute in a class file that is older than it.
+  if (body.size() != 2) return nullptr;
+  const uint16_t index = ReadU2(body.data());
+  if (index >= holder->pool.size || holder->pool.tag(index) != ConstantTag::kUtf8) return nullptr;
+  return NewString(self, holder->pool.utf8(index)->view());
+}
+
+}  // namespace siphon
