@@ -1,0 +1,329 @@
+// An instruction gets one copy for each context in which it can run, where a context says which
+// slots hold which return addresses. Addresses that no `ret` can still use are forgotten, so code
+// that leaves a subroutine by a jump or an exception rejoins the caller's copy. In the result a
+// null stands in for the address, and every jump is direct.
+#include "classfile/subroutines.h"
+
+#include <algorithm>
+#include <map>
+
+#include "classfile/stack_effect.h"
+
+namespace siphon {
+namespace {
+
+constexpr size_t kMaxSize = 0xffff;
+// Bounds the steps spent on code whose copies multiply without end.
+constexpr size_t kMaxWork = size_t{1} << 25;
+
+bool IsJsr(Op op) { return op == Op::kJsr || op == Op::kJsrW; }
+bool Covers(const ExceptionHandler& handler, int bci) {
+  return handler.start_pc <= bci && bci < handler.end_pc;
+}
+bool Overwrites(Instruction instruction, int local) {
+  const Op op = instruction.op();
+  return IsBetween(op, Op::kIstore, Op::kAstore) && instruction.local() <= local &&
+         local < instruction.local() + InfoOf(op).pops;
+}
+Op Negated(Op branch) {
+  const Op base = branch >= Op::kIfnull ? Op::kIfnull : Op::kIfeq;
+  return base + ((branch - base) ^ 1);
+}
+
+// Where the value of a local may still reach a `ret`, taking each `jsr` to come back.
+class ReturnLiveness {
+ public:
+  ReturnLiveness(const CodeView& code, size_t& work)
+      : code_(code), work_(work), predecessors_(code.bytecode.size() + 1) {
+    for (size_t bci = 0; bci < code.bytecode.size();) {
+      const Instruction instruction(code.bytecode.data(), bci);
+      const auto link = [&](int next) { predecessors_[next].push_back(instruction.bci()); };
+      starts_.push_back(bci);
+      bci = instruction.next_bci();
+      ForEachJumpTarget(instruction, link);
+      if (IsJsr(instruction.op())) link(instruction.target());
+      if (FallsThrough(instruction.op())) link(bci);
+    }
+  }
+
+  bool IsLive(int local, int bci) {
+    std::vector<bool>& live = by_local_[local];
+    if (live.empty()) Solve(local, live);
+    return live[bci];
+  }
+
+ private:
+  void Solve(int local, std::vector<bool>& live) {
+    live.resize(predecessors_.size());
+    std::vector<int> pending;
+    const auto mark = [&](int bci) {
+      ++work_;
+      if (!live[bci]) pending.push_back(bci);
+      live[bci] = true;
+    };
+    for (const int bci : starts_) {
+      const Instruction instruction(code_.bytecode.data(), bci);
+      if (instruction.op() == Op::kRet && instruction.local() == local) mark(bci);
+    }
+    work_ += starts_.size();
+    while (!pending.empty() && work_ < kMaxWork) {
+      const int bci = pending.back();
+      pending.pop_back();
+      for (const int before : predecessors_[bci]) {
+        if (!Overwrites({code_.bytecode.data(), before}, local)) mark(before);
+      }
+      work_ += code_.handlers.size();
+      for (const ExceptionHandler& handler : code_.handlers) {
+        if (handler.handler_pc != bci) continue;
+        auto at = std::lower_bound(starts_.begin(), starts_.end(), handler.start_pc);
+        for (; at != starts_.end() && *at < handler.end_pc; ++at) mark(*at);
+      }
+    }
+  }
+
+  const CodeView& code_;
+  size_t& work_;
+  std::vector<int> starts_;
+  std::vector<std::vector<int>> predecessors_;
+  std::map<int, std::vector<bool>> by_local_;
+};
+
+class Inliner {
+ public:
+  explicit Inliner(const CodeView& code) : code_(code), liveness_(code, work_) {}
+
+  std::optional<InlinedCode> Run() {
+    CopyOf({}, 0);
+    while (!pending_.empty()) {
+      const Copies::iterator next = pending_.back();
+      pending_.pop_back();
+      if (!Explore(next->first, next->second)) return {};
+      if (copies_.size() > kMaxSize || work_ > kMaxWork) return {};
+    }
+    // A pass uses the positions that the one before it found, and jumps only ever grow.
+    Emit();
+    do {
+      if (result_.bytecode.size() > kMaxSize) return {};
+      has_positions_ = true;
+    } while (Emit());
+    if (!EmitHandlers()) return {};
+    return std::move(result_);
+  }
+
+ private:
+  struct Address {
+    int slot;  // A local; or on the stack, counted down from -1 at the top.
+    int return_bci;
+    auto operator<=>(const Address&) const = default;
+  };
+  using Context = std::vector<Address>;
+  struct Place {
+    int context;
+    int bci;
+    auto operator<=>(const Place&) const = default;
+  };
+  struct Copy {
+    Copy* next = nullptr;        // Where it falls through to, calls, or returns to.
+    std::vector<Copy*> targets;  // In the order of ForEachJumpTarget.
+    std::vector<std::pair<int, Copy*>> handlers;  // With their indices in the table.
+    int start = 0;
+    int end = 0;  // Without a jump that only links it to `next`.
+    bool target_is_far = false;
+    bool next_is_far = false;
+  };
+  using Copies = std::map<Place, Copy>;  // In the order of the result.
+
+  // An address is needed here, or once another that is needed has been returned to.
+  Context WithoutDeadAddresses(Context context, int bci) {
+    Context kept;
+    for (size_t i = 0; i <= kept.size() && work_ < kMaxWork; ++i) {
+      const int from = i == 0 ? bci : kept[i - 1].return_bci;
+      work_ += context.size();
+      std::erase_if(context, [&](Address address) {
+        const bool is_needed = address.slot < 0 || liveness_.IsLive(address.slot, from);
+        if (is_needed) kept.push_back(address);
+        return is_needed;
+      });
+    }
+    std::sort(kept.begin(), kept.end());
+    return kept;
+  }
+
+  Copy* CopyOf(const Context& context, int bci) {
+    const auto [known, is_new_context] =
+        context_ids_.try_emplace(WithoutDeadAddresses(context, bci), contexts_.size());
+    if (is_new_context) contexts_.push_back(&known->first);
+    const auto [copy, is_new] = copies_.try_emplace({known->second, bci});
+    if (is_new) pending_.push_back(copy);
+    work_ += 4;
+    return &copy->second;
+  }
+
+  Context After(Instruction instruction, const Context& before) const {
+    const Op op = instruction.op();
+    Context after;
+    if (IsShuffle(op)) {
+      // Shuffling the slots' own numbers shows where each one goes.
+      int origins[6] = {-4, -3, -2, -1};
+      const int depth = Shuffle(op, origins + 4) - origins;
+      for (const Address address : before) {
+        if (address.slot >= 0) after.push_back(address);
+        if (address.slot < -4) after.push_back({address.slot + 4 - depth, address.return_bci});
+        for (int i = 0; i < depth; ++i) {
+          if (origins[i] == address.slot) after.push_back({i - depth, address.return_bci});
+        }
+      }
+      return after;
+    }
+    const auto [pops, result] = EffectOf(code_, instruction);
+    for (const auto [slot, return_bci] : before) {
+      if (slot >= 0 && !Overwrites(instruction, slot)) after.push_back({slot, return_bci});
+      if (slot == -1 && op == Op::kAstore) after.push_back({instruction.local(), return_bci});
+      if (slot < -pops) after.push_back({slot + pops - SlotCount(result), return_bci});
+    }
+    if (IsJsr(op)) after.push_back({-1, instruction.next_bci()});
+    return after;
+  }
+
+  bool Explore(Place place, Copy& copy) {
+    if (place.bci >= std::ssize(code_.bytecode)) return false;
+    const Instruction instruction(code_.bytecode.data(), place.bci);
+    const Context& before = *contexts_[place.context];
+    Context after = After(instruction, before);
+    if (instruction.op() == Op::kRet) {
+      const auto used = std::find_if(before.begin(), before.end(),
+                                     [&](Address a) { return a.slot == instruction.local(); });
+      if (used == before.end()) return false;
+      std::erase_if(after, [&](Address a) { return a.return_bci == used->return_bci; });
+      copy.next = CopyOf(after, used->return_bci);
+    } else if (IsJsr(instruction.op()) || IsGoto(instruction.op())) {
+      copy.next = CopyOf(after, instruction.target());
+    } else {
+      if (FallsThrough(instruction.op())) copy.next = CopyOf(after, instruction.next_bci());
+      ForEachJumpTarget(instruction, [&](int bci) { copy.targets.push_back(CopyOf(after, bci)); });
+    }
+    Context caught = before;
+    std::erase_if(caught, [](Address address) { return address.slot < 0; });
+    work_ += code_.handlers.size();
+    for (size_t i = 0; i < code_.handlers.size(); ++i) {
+      if (!Covers(code_.handlers[i], place.bci)) continue;
+      copy.handlers.emplace_back(i, CopyOf(caught, code_.handlers[i].handler_pc));
+    }
+    return true;
+  }
+
+  int position() const { return result_.bytecode.size(); }
+  void Put(Op op) { result_.bytecode.push_back(op - Op::kNop); }
+  void Put(int value, int bytes) {
+    while (bytes-- > 0) result_.bytecode.push_back(value >> 8 * bytes);
+  }
+
+  void EmitJump(Op op, const Copy& target, bool& is_far) {
+    if (is_far && op != Op::kGoto) {
+      Put(Negated(op));
+      Put(8, 2);
+    }
+    const int offset = target.start - position();
+    Put(is_far ? Op::kGotoW : op);
+    Put(offset, is_far ? 4 : 2);
+    // Once something has moved in this pass, the offset is out of date.
+    if (!is_far && has_positions_ && !changed_ && offset != static_cast<int16_t>(offset)) {
+      to_widen_.push_back(&is_far);
+    }
+  }
+
+  void EmitSwitch(Instruction instruction, const Copy& copy) {
+    const bool is_table = instruction.op() == Op::kTableswitch;
+    const int count = instruction.case_count();
+    Put(instruction.op());
+    Put(0, -position() & 3);
+    Put(copy.targets[0]->start - copy.start, 4);
+    if (is_table) Put(instruction.case_key(0), 4);
+    Put(is_table ? instruction.case_key(count - 1) : count, 4);
+    for (int i = 0; i < count; ++i) {
+      if (!is_table) Put(instruction.case_key(i), 4);
+      Put(copy.targets[1 + i]->start - copy.start, 4);
+    }
+  }
+
+  // Returns whether another pass is needed.
+  bool Emit() {
+    result_ = {};
+    changed_ = false;
+    for (auto at = copies_.begin(); at != copies_.end() && result_.bytecode.size() <= kMaxSize;) {
+      const Instruction instruction(code_.bytecode.data(), at->first.bci);
+      const Op op = instruction.op();
+      Copy& copy = (at++)->second;
+      changed_ |= copy.start != position();
+      copy.start = position();
+      if (IsJsr(op)) {
+        Put(Op::kAconstNull);
+      } else if (IsSwitch(op)) {
+        EmitSwitch(instruction, copy);
+      } else if (IsConditionalBranch(op)) {
+        EmitJump(op, *copy.targets[0], copy.target_is_far);
+      } else if (IsGoto(op) || op == Op::kRet) {
+        EmitJump(Op::kGoto, *copy.next, copy.next_is_far);
+      } else {
+        for (int i = 0; i < instruction.length(); ++i) Put(instruction.u1(i), 1);
+      }
+      copy.end = position();
+      if (FallsThrough(op) && (at == copies_.end() || copy.next != &at->second)) {
+        EmitJump(Op::kGoto, *copy.next, copy.next_is_far);
+      }
+      result_.original_bci.resize(position(), instruction.bci());
+    }
+    for (bool* is_far : to_widen_) *is_far = true;
+    changed_ |= !to_widen_.empty() || result_.bytecode.size() > kMaxSize;
+    to_widen_.clear();
+    return changed_;
+  }
+
+  // A linking jump stays uncovered: the handler was never verified against the state after a store.
+  bool EmitHandlers() {
+    std::vector<std::vector<ExceptionHandler>> pieces(code_.handlers.size());
+    for (const auto& [place, copy] : copies_) {
+      for (const auto& [index, target] : copy.handlers) {
+        std::vector<ExceptionHandler>& own = pieces[index];
+        if (own.empty() || own.back().end_pc != copy.start ||
+            own.back().handler_pc != target->start) {
+          own.push_back(code_.handlers[index]);
+          own.back().start_pc = copy.start;
+          own.back().handler_pc = target->start;
+        }
+        own.back().end_pc = copy.end;
+      }
+    }
+    for (const auto& own : pieces) {
+      result_.handlers.insert(result_.handlers.end(), own.begin(), own.end());
+    }
+    return result_.handlers.size() <= kMaxSize;
+  }
+
+  const CodeView& code_;
+  size_t work_ = 0;
+  ReturnLiveness liveness_;
+  std::map<Context, int> context_ids_;
+  std::vector<const Context*> contexts_;
+  Copies copies_;
+  std::vector<Copies::iterator> pending_;
+  InlinedCode result_;
+  bool has_positions_ = false;
+  bool changed_ = false;
+  std::vector<bool*> to_widen_;
+};
+
+}  // namespace
+
+bool HasSubroutines(std::span<const uint8_t> bytecode) {
+  for (size_t bci = 0; bci < bytecode.size();) {
+    const Instruction instruction(bytecode.data(), bci);
+    if (IsJsr(instruction.op()) || instruction.op() == Op::kRet) return true;
+    bci = instruction.next_bci();
+  }
+  return false;
+}
+
+std::optional<InlinedCode> InlineSubroutines(const CodeView& code) { return Inliner(code).Run(); }
+
+}  // namespace siphon
