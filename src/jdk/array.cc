@@ -102,7 +102,7 @@ ThrowOr<Array*> NewMultiArrayOf(Thread& self, Class* component, Handle<Array> di
   }
   const int32_t count = dimensions->length;
   if (count == 0 || count > kMaxDimensions) {
-    return self.Throw(CoreClass::kIllegalArgumentException, "Wrong number of dimensions");
+    return self.Throw(CoreClass::kIllegalArgumentException);
   }
   const std::vector lengths(dimensions->data<int32_t>(), dimensions->data<int32_t>() + count);
   for (const int32_t length : lengths) {

@@ -153,7 +153,6 @@ ThrowOr<void> StartWithBody(Thread& self, Handle<> thread, Body body) {
   }
   const bool is_daemon = thread->At<bool>(core.offsets.thread_daemon);
   const int64_t stack_bytes = thread->At<int64_t>(core.offsets.thread_stack_size);
-  bool was_prepared = false;
   const auto prepare = [&](Thread& child) {
     child.java_thread = *thread.slot();
     GiveBody(child, body);
@@ -161,15 +160,8 @@ ThrowOr<void> StartWithBody(Thread& self, Handle<> thread, Body body) {
     SetNativeThread(thread.get(), &child);
     SetStatus(thread.get(), ThreadStatus::kRunnable);
     JoinCensus(child);
-    was_prepared = true;
   };
   if (StartThread(self, std::max<int64_t>(stack_bytes, 0), prepare, LiveAndExit)) return {};
-  if (was_prepared) {
-    SetNativeThread(thread.get(), nullptr);
-    SetStatus(thread.get(), ThreadStatus::kNew);
-    LeaveCounts(is_daemon);
-    if (!is_daemon) LeaveNonDaemons();
-  }
   return ThrowOutOfMemory(self, Exhausted::kThreads);
 }
 
