@@ -3,7 +3,6 @@
 
 #include "jni/binding.h"
 #include "jni/call_native.h"
-#include "thread/monitors.h"
 
 namespace siphon {
 namespace {
@@ -65,30 +64,18 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   return ValueOfResult(method.result_type, result);
 }
 
-inline ThrowOr<Value> CallBound(Thread& self, Method& method, uintptr_t binding,
-                                Arguments arguments) {
-  if (static_cast<intptr_t>(binding) < 0) {
-    return CallJniFunction(self, method, *reinterpret_cast<JniBinding*>(-binding), arguments);
-  }
-  const HandleScope scope(self);
-  return reinterpret_cast<decltype(VmNative::function)>(binding)(self, arguments);
-}
-
-[[gnu::noinline]] ThrowOr<Value> BindLockAndCall(Thread& self, Method& method,
-                                                 Arguments arguments) {
-  if (LoadAcquire(NativeBinding(method)) == 0) TRY(BindNativeMethod(self, method));
-  const uintptr_t binding = LoadAcquire(NativeBinding(method));
-  if (!method.Is(kAccSynchronized)) return CallBound(self, method, binding, arguments);
-  const ObjectLock lock(self, ReceiverOrClass(method, arguments));
-  return CallBound(self, method, binding, arguments);
+[[gnu::noinline]] ThrowOr<Value> BindAndCall(Thread& self, Method& method, Arguments arguments) {
+  TRY(BindNativeMethod(self, method));
+  return InvokeNativeMethod(self, method, arguments);
 }
 
 }  // namespace
 
 ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments arguments) {
-  const uintptr_t binding = LoadAcquire(NativeBinding(method));
-  if (binding == 0 || method.Is(kAccSynchronized)) return BindLockAndCall(self, method, arguments);
-  return CallBound(self, method, binding, arguments);
+  const auto binding = static_cast<intptr_t>(LoadAcquire(NativeBinding(method)));
+  if (binding > 0) return reinterpret_cast<decltype(VmNative::function)>(binding)(self, arguments);
+  if (binding == 0) return BindAndCall(self, method, arguments);
+  return CallJniFunction(self, method, *reinterpret_cast<JniBinding*>(-binding), arguments);
 }
 
 }  // namespace siphon
