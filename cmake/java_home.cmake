@@ -18,3 +18,15 @@ configure_file(packaging/siphon-use-jdk ${home}/bin/siphon-use-jdk COPYONLY)
 file(CONFIGURE OUTPUT ${home}/lib/jvm.cfg CONTENT "-server KNOWN\n-client IGNORE\n")
 execute_process(COMMAND ${home}/bin/siphon-use-jdk ${SIPHON_JDK} OUTPUT_QUIET
   COMMAND_ERROR_IS_FATAL ANY)
+
+# Installed, the home is <prefix>/lib/siphon. It is not under lib/jvm, where scripts that look for
+# any Java would pick it up unasked.
+install(DIRECTORY ${home}/bin DESTINATION lib/siphon USE_SOURCE_PERMISSIONS)
+install(FILES ${home}/lib/jvm.cfg DESTINATION lib/siphon/lib)
+install(TARGETS jvm DESTINATION lib/siphon/lib/server)
+install(CODE "
+  set(prefix \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")
+  execute_process(COMMAND \"\${prefix}/lib/siphon/bin/siphon-use-jdk\" \"${SIPHON_JDK}\"
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(MAKE_DIRECTORY \"\${prefix}/bin\")
+  file(CREATE_LINK ../lib/siphon/bin/siphon \"\${prefix}/bin/siphon\" SYMBOLIC)")

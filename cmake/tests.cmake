@@ -1,7 +1,11 @@
-# Unit tests: one program for each layer, named <layer>_test. `unit_tests` builds them all.
+# The tests under CTest. The target `tests` builds all that they need.
 
 enable_testing()
 add_custom_target(unit_tests)
+add_custom_target(tests)
+add_dependencies(tests unit_tests)
+
+# Unit tests: unit/<layer>, one program for each layer, built by the target <layer>_test.
 find_package(GTest CONFIG QUIET)
 
 # These layers call nothing in later ones, so their tests need not wait for the whole VM to build.
@@ -27,3 +31,75 @@ foreach(layer ${layers})
   add_dependencies(unit_tests ${layer}_test)
   add_test(NAME unit/${layer} COMMAND ${layer}_test --gtest_brief=1)
 endforeach()
+
+# Compiles the Java sources with one run of the stock javac. What a test's `// flags:` line exports
+# is exported for the compiler too.
+function(compile_java name)
+  set(exports)
+  foreach(source ${ARGN})
+    file(STRINGS ${source} line REGEX "^// flags:" LIMIT_COUNT 1)
+    string(REGEX MATCHALL "--add-(exports|modules)[= ][^ ]+" found "${line}")
+    list(TRANSFORM found REPLACE " " "=")
+    list(APPEND exports ${found})
+  endforeach()
+  list(REMOVE_DUPLICATES exports)
+  add_custom_command(OUTPUT ${name}.stamp DEPENDS ${ARGN} COMMENT "Compiling ${name}"
+    COMMAND ${SIPHON_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g -nowarn -XDignore.symbol.file
+      -encoding UTF-8 ${exports} -d ${name} ${ARGN}
+    COMMAND touch ${name}.stamp VERBATIM)
+  add_custom_target(compile_${name} DEPENDS ${name}.stamp)
+  add_dependencies(tests compile_${name})
+endfunction()
+
+# A C++ file beside Java sources is a JNI library of the same name, placed with the classes.
+function(compile_natives name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cc)
+  foreach(source ${sources})
+    get_filename_component(library ${source} NAME_WE)
+    set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+    add_library(${name}_${library} MODULE EXCLUDE_FROM_ALL ${source})
+    set_target_properties(${name}_${library} PROPERTIES OUTPUT_NAME ${library}
+      LIBRARY_OUTPUT_DIRECTORY ${name})
+    add_dependencies(tests ${name}_${library})
+  endforeach()
+endfunction()
+
+# Java tests: java/<area>/<Name>/<mode>.
+set(modes default interpreter baseline compiled deoptimizing collecting)
+set(flags_default)
+set(flags_interpreter -Xint)
+set(flags_baseline -XX:TieredStopAtLevel=1)
+set(flags_compiled -Xcomp)
+set(flags_deoptimizing -Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20 -XX:+StressDeopt)
+set(flags_collecting -XX:StressGCInterval=5000 -XX:+VerifyHeap)
+
+file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS tests/java/*.java)
+file(GLOB_RECURSE outputs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests
+  tests/java/*.expected)
+if(java_sources)
+  compile_java(java_tests ${java_sources})
+  compile_natives(java_tests tests/java)
+endif()
+list(TRANSFORM outputs REPLACE "\\.expected$" "" OUTPUT_VARIABLE java_tests)
+foreach(test ${java_tests})
+  foreach(mode ${modes})
+    add_test(NAME ${test}/${mode} COMMAND ${PROJECT_SOURCE_DIR}/tests/run_java_test.sh
+      ${home}/bin/java ${PROJECT_BINARY_DIR}/java_tests ${PROJECT_SOURCE_DIR}/tests/${test}.java
+      ${flags_${mode}})
+  endforeach()
+endforeach()
+
+# Script tests: scripts/<name>. They share the programs in tests/scripts/programs.
+file(GLOB programs CONFIGURE_DEPENDS tests/scripts/programs/*.java)
+compile_java(script_programs ${programs})
+compile_natives(script_programs tests/scripts/programs)
+add_executable(embedder EXCLUDE_FROM_ALL tests/scripts/embedder.cc)
+add_dependencies(tests embedder)
+file(GLOB scripts CONFIGURE_DEPENDS tests/scripts/*.sh)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME scripts/${name} COMMAND bash ${script} ${PROJECT_BINARY_DIR})
+endforeach()
+
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)

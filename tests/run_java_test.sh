@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Runs one compiled test of tests/java, and compares its standard output with NAME.expected and its
+# exit code with that of its `// exit:` line. Its `// flags:` come last, and so win.
+# usage: run_java_test.sh JAVA CLASS_FOLDER SOURCE [VM flags]
+set -uo pipefail
+
+java=$1 classes=$2 source=$3
+shift 3
+read -ra own_flags < <(sed -n '1,5s|^// flags:||p' "$source")
+read -r expected_exit < <(sed -n '1,5s|^// exit:||p' "$source")
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/work"
+cd "$scratch/work" || exit
+unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
+export LC_ALL=C.UTF-8
+command=("$java" "$@" "${own_flags[@]}" "-Djava.library.path=$classes" -cp "$classes"
+  "$(basename "$source" .java)")
+"${command[@]}" > ../out 2> ../err < /dev/null
+actual_exit=$?
+
+diff -u "${source%.java}.expected" ../out && [ $actual_exit -eq "${expected_exit:-0}" ] && exit
+echo "exit code $actual_exit, expected ${expected_exit:-0}, from: ${command[*]}"
+head -n 200 ../err
+exit 1
