@@ -1,0 +1,173 @@
+"""Measures Siphon beside HotSpot on the programs in bench/programs. Lower ratios are better.
+
+A program's opening comments declare its cases; without any it is one case of time:
+  // time: NAME [VM flags] [-- arguments]       wall time and peak memory
+  // pauses: NAME [VM flags] [-- arguments]     total pause, against HotSpot's best collector
+  // scaling: NAME Young|Full [VM flags] -- SMALL / LARGE    how the median pause grows
+"""
+
+import argparse
+import dataclasses
+import pathlib
+import re
+import statistics
+import subprocess
+import sys
+import time
+
+PROGRAMS = pathlib.Path(__file__).resolve().parent / "programs"
+COLLECTORS = ["Serial", "Parallel", "G1"]
+SECONDS_PER_CASE = 2  # Short cases repeat until they have had this much time.
+TIMEOUT_SECONDS = 300
+
+
+class Failure(Exception):
+    pass
+
+
+@dataclasses.dataclass
+class Case:
+    kind: str
+    name: str
+    main: str
+    flags: list
+    arguments: list
+
+
+def read_cases():
+    for source in sorted(PROGRAMS.glob("*.java")):
+        declared = re.findall(r"^// (time|pauses|scaling): (.*)", source.read_text(), re.MULTILINE)
+        for kind, text in declared or [("time", source.stem.lower())]:
+            before, _, arguments = text.partition(" -- ")
+            name, *flags = before.split()
+            yield Case(kind, name, source.stem, flags, arguments.split())
+
+
+class Bench:
+    def __init__(self, options):
+        self.options = options
+        home = options.build.resolve() / "jdk"
+        self.stock_jdk = (home / "release").readlink().parent
+        self.siphon = [home / "bin/java", *options.flags.split()]
+        self.hotspot = [self.stock_jdk / "bin/java", *options.hotspot_flags.split()]
+        self.folder = options.build.resolve() / "bench"
+        self.folder.mkdir(exist_ok=True)
+
+    def compile(self):
+        javac = [self.stock_jdk / "bin/javac", "-encoding", "UTF-8", "-d", self.folder]
+        subprocess.run([*javac, *PROGRAMS.glob("*.java")], check=True)
+
+    def run(self, vm, case):
+        """Returns the program's output."""
+        command = [*vm, *case.flags, "-cp", self.folder, case.main, *case.arguments]
+        try:
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
+                                    timeout=TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            raise Failure(error) from error
+        if result.returncode != 0:
+            raise Failure(f"exit code {result.returncode}\n{result.stderr[:2000]}")
+        return result.stdout
+
+    def seconds(self, vm, case):
+        start = time.perf_counter()
+        self.run(vm, case)
+        return time.perf_counter() - start
+
+    def output_and_megabytes(self, vm, case):
+        # Through a small parent, since a child's peak memory starts at that of its parent.
+        report = self.folder / "memory.txt"
+        output = self.run(["/usr/bin/time", "-f", "%M", "-o", report, *vm], case)
+        return output, int(report.read_text()) / 1024
+
+    def pause_millis(self, vm, case, kind=""):
+        log = self.folder / "gc.log"
+        output = self.run([*vm, f"-Xlog:gc:file={log.name}:none:filecount=0"], case)
+        pauses = re.findall(rf"Pause {kind}.* ([0-9.]+)ms$", log.read_text(), re.MULTILINE)
+        if not pauses:
+            raise Failure("no collection was logged")
+        return output, [float(pause) for pause in pauses]
+
+    def measure_time(self, case):
+        our_output, our_memory = self.output_and_megabytes(self.siphon, case)
+        their_output, their_memory = self.output_and_megabytes(self.hotspot, case)
+        require_same(our_output, their_output)
+        ours, theirs = [], []
+        while len(ours) < self.options.runs or sum(ours + theirs) < SECONDS_PER_CASE:
+            ours.append(self.seconds(self.siphon, case))
+            theirs.append(self.seconds(self.hotspot, case))
+        return (compare(statistics.median(ours) * 1000, statistics.median(theirs) * 1000, "ms")
+                + compare(our_memory, their_memory, "MB"))
+
+    def measure_pauses(self, case):
+        def total(vm):
+            runs = [self.pause_millis(vm, case) for _ in range(self.options.runs)]
+            return statistics.median(sum(pauses) for _, pauses in runs), runs[0][0]
+
+        ours, our_output = total(self.siphon)
+        (theirs, their_output), best = min(
+            (total([*self.hotspot, f"-XX:+Use{name}GC"]), name) for name in COLLECTORS)
+        require_same(our_output, their_output)
+        return compare(ours, theirs, "ms") + f"   against {best}"
+
+    def measure_scaling(self, case):
+        kind, *flags = case.flags
+
+        def median_pause(arguments):
+            variant = dataclasses.replace(case, flags=flags, arguments=arguments.split())
+            return statistics.median(self.pause_millis(self.siphon, variant, kind)[1])
+
+        small, large = map(median_pause, " ".join(case.arguments).split(" / "))
+        return compare(large, small, "ms")
+
+
+def require_same(ours, theirs):
+    if ours != theirs:
+        raise Failure(f"Siphon printed {ours[:200]!r}, but HotSpot {theirs[:200]!r}")
+
+
+def compare(first, second, unit):
+    return f"{first:10.1f} {unit}{second:10.1f} {unit}{first / second:7.2f}"
+
+
+def heading(title, *pairs):
+    return f"\n{title:24}" + "".join(f"{a:>13}{b:>13}{'ratio':>7}" for a, b in pairs)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help="run only the cases whose names contain one")
+    parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--runs", type=int, default=3, help="least number of runs (default 3)")
+    parser.add_argument("--flags", default="", help="more flags for Siphon, as --flags=-Xint")
+    parser.add_argument("--hotspot-flags", default="", help="more flags for HotSpot")
+    options = parser.parse_args()
+    cases = [case for case in read_cases()
+             if not options.names or any(name in case.name for name in options.names)]
+    if not cases:
+        parser.error("no such case; there are: " + " ".join(case.name for case in read_cases()))
+
+    bench = Bench(options)
+    bench.compile()
+    vms = ("Siphon", "HotSpot")
+    failed = False
+    for kind, measure, title in [
+        ("time", bench.measure_time, heading("time and peak memory", vms, vms)),
+        ("pauses", bench.measure_pauses, heading("total pause", vms)),
+        ("scaling", bench.measure_scaling, heading("median pause", ("large", "small"))),
+    ]:
+        chosen = [case for case in cases if case.kind == kind]
+        if chosen:
+            print(title)
+        for case in chosen:
+            try:
+                print(f"{case.name:24}{measure(case)}", flush=True)
+            except Failure as failure:
+                print(f"{case.name:24}FAILED: {failure}", flush=True)
+                failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
