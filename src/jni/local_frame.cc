@@ -24,6 +24,12 @@ NarrowRef* LocalFrame::FillHole(Thread& self, Object* object) {
   return slot;
 }
 
+void LocalFrame::ForgetAll() {
+  while (Pop()) {
+  }
+  state = {};
+}
+
 void LocalFrame::DeletePushed() { delete state.pushed; }
 
 }  // namespace siphon

@@ -34,6 +34,8 @@ class LocalFrame {
     DeletePushed();
     return true;
   }
+  // For a thread that detaches, whose references belong to no frame.
+  static void ForgetAll();
 
  private:
   struct State {

@@ -1,10 +1,10 @@
-// The native half of Functions.java.
+// The native half of JniTable.java.
 #include <cstring>
 #include <string>
 
 #include "expect.h"
 
-#define NATIVE(result, name) extern "C" JNIEXPORT result Java_Functions_##name
+#define NATIVE(result, name) extern "C" JNIEXPORT result Java_JniTable_##name
 
 // V(name in the table, C type, descriptor, member of jvalue, a value that needs the full width)
 #define PRIMITIVES(V)                     \
@@ -50,14 +50,14 @@ jobject loaded_by_hook = nullptr;
 extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void*) {
   JNIEnv* env = nullptr;
   vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_10);
-  loaded_by_hook = env->NewGlobalRef(env->FindClass("Functions$Mute"));
+  loaded_by_hook = env->NewGlobalRef(env->FindClass("JniTable$Mute"));
   return JNI_VERSION_10;
 }
 
 // JNIEnv's variadic members call the table's V forms, so the table is used for the plain ones.
 NATIVE(void, members)(JNIEnv* env, jclass, jobject mute) {
   const JNINativeInterface_& table = *env->functions;
-  jclass base = env->FindClass("Functions$Base");
+  jclass base = env->FindClass("JniTable$Base");
   jclass derived = env->GetObjectClass(mute);
   jvalue argument;
 #define CHECK_MEMBERS(Name, type, letter, member, sample)                                     \
@@ -141,9 +141,9 @@ NATIVE(void, classes)(JNIEnv* env, jclass self, jbyteArray spare, jobject loader
   JavaVM* vm = nullptr;
   EXPECT(env->GetJavaVM(&vm) == JNI_OK && vm->DetachCurrentThread() == JNI_ERR);
 
-  jclass base = env->FindClass("Functions$Base");
-  jclass mute = env->FindClass("Functions$Mute");
-  jclass named = env->FindClass("Functions$Named");
+  jclass base = env->FindClass("JniTable$Base");
+  jclass mute = env->FindClass("JniTable$Mute");
+  jclass named = env->FindClass("JniTable$Named");
   EXPECT(Same(env, jobject{mute}, loaded_by_hook));
   EXPECT(env->IsSameObject(env->GetSuperclass(mute), base) && !env->GetSuperclass(named));
   EXPECT(env->IsAssignableFrom(mute, named) && !env->IsAssignableFrom(base, mute));
@@ -156,8 +156,8 @@ NATIVE(void, classes)(JNIEnv* env, jclass self, jbyteArray spare, jobject loader
   jbyte* bytes = env->GetByteArrayElements(spare, nullptr);
   const jsize length = env->GetArrayLength(spare);
   EXPECT(!env->DefineClass(nullptr, loader, bytes, 20) && Threw(env, "java/lang/ClassFormatError"));
-  jclass defined = env->DefineClass("Functions$Spare", loader, bytes, length);
-  EXPECT(defined != nullptr && !env->IsSameObject(defined, env->FindClass("Functions$Spare")));
+  jclass defined = env->DefineClass("JniTable$Spare", loader, bytes, length);
+  EXPECT(defined != nullptr && !env->IsSameObject(defined, env->FindClass("JniTable$Spare")));
   env->ReleaseByteArrayElements(spare, bytes, JNI_ABORT);
   Report("classes");
 }
@@ -288,7 +288,7 @@ NATIVE(void, exceptions)(JNIEnv* env, jclass self) {
   env->ExceptionClear();
   EXPECT(Reads(env, env->CallObjectMethod(thrown, get_message), "why"));
 
-  jclass quiet = env->FindClass("Functions$Quiet");
+  jclass quiet = env->FindClass("JniTable$Quiet");
   env->ThrowNew(quiet, nullptr);
   env->ExceptionDescribe();
   EXPECT(!env->ExceptionCheck());

@@ -1,7 +1,7 @@
 import java.nio.ByteBuffer;
 
-/** Drives functions.cc, which calls each function of the JNI table. */
-public class Functions {
+/** Drives jni_table.cc, which calls each function of the JNI table. */
+public class JniTable {
   interface Named {
     default String name() { return "named"; }
     String label();
@@ -85,9 +85,9 @@ public class Functions {
   static void fail() { throw new IllegalStateException("from Java"); }
 
   public static void main(String[] args) throws Exception {
-    System.loadLibrary("functions");
+    System.loadLibrary("jni_table");
     members(new Mute(0, 0, null));
-    try (var in = Functions.class.getResourceAsStream("Functions$Spare.class")) {
+    try (var in = JniTable.class.getResourceAsStream("JniTable$Spare.class")) {
       classes(in.readAllBytes(), new ClassLoader(null) {});
     }
     arrays(ByteBuffer.allocate(1));
@@ -100,7 +100,7 @@ public class Functions {
     System.out.println(wideBoolean(0x100) + " " + wideBoolean(2) + " " + wideByte(0x180) + " "
         + (int) wideChar(-1) + " " + wideShort(0x18000));
     System.out.println(over_loaded(new int[3]) + " " + over_loaded("ab") + " " + größe());
-    System.out.println(climb(50) + " " + new Functions().holdsOwnLock());
+    System.out.println(climb(50) + " " + new JniTable().holdsOwnLock());
     try {
       climb(Integer.MAX_VALUE);
     } catch (StackOverflowError e) {
@@ -109,7 +109,7 @@ public class Functions {
     try {
       throwLocked();
     } catch (IllegalStateException e) {
-      System.out.println(e.getStackTrace()[1] + " " + Thread.holdsLock(Functions.class));
+      System.out.println(e.getStackTrace()[1] + " " + Thread.holdsLock(JniTable.class));
     }
     try {
       unwritten(null, null);
