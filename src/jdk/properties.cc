@@ -32,7 +32,7 @@ ThrowOr<String*> NewPlatformString(Thread& self, const std::string& text) {
   if (std::all_of(text.begin(), text.end(), [](uint8_t byte) { return byte < 0x80; })) {
     return NewString(self, text);
   }
-  const HandleScope scope(self);
+  const LocalFrame frame(self);
   jstring string;
   {
     const NativeScope native(self);

@@ -93,6 +93,7 @@ ThrowOr<ObjectArray*> GetAllThreads(Thread& self) {
 }
 
 ThrowOr<Object*> DumpThreads(Thread& self, Handle<> threads) {
+  const LocalFrame frame(self);
   jobject traces;
   {
     const NativeScope native(self);

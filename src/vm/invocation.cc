@@ -66,6 +66,7 @@ jint Detach(JavaVM* /*vm*/) {
   if (IsInsideJava(*self)) return JNI_ERR;
   {
     const RunningScope running(*self);
+    LocalFrame::ForgetAll();
     const HandleScope scope(*self);
     ExitJavaThread(*self);
   }
