@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
@@ -192,12 +193,9 @@ std::optional<Parsed> ParseValue(FlagType type, std::string_view text) {
     return {};
   }
   if (type == FlagType::kDouble) {
-    // Not strtod alone: the library sets a locale, in which the point may be a comma.
-    const std::string_view whole = TakeUntil(text, '.');
-    const std::string digits = fmt::format("{}{}e-{}", whole, text, text.size());
-    char* end = nullptr;
-    const double real = std::strtod(digits.c_str(), &end);
-    if (*end != '\0' || !std::isfinite(real)) return {};
+    double real = 0;
+    const auto [rest, error] = std::from_chars(text.begin(), text.end(), real);
+    if (error != std::errc{} || rest != text.end() || !std::isfinite(real)) return {};
     return Parsed{.real = real};
   }
   const bool is_negative = type == FlagType::kInteger && SkipPrefix(text, "-");
