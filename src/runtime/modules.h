@@ -41,6 +41,8 @@ inline Module* ModuleOf(const Class* klass) { return klass->package->module; }
 Object* ModuleObject(const Module* module);
 // Null for a named module that was never defined. It does not collect.
 Module* ModuleOfObject(Object* module);
+// `name` is null for the unnamed one. It is not entered in the loader's table.
+Module* NewModule(LoaderData* loader, const Symbol* name);
 Module* JavaBase();
 inline bool IsJavaBaseDefined() { return JavaBase()->object != nullptr; }
 

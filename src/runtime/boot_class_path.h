@@ -1,0 +1,18 @@
+// Where the boot loader finds class files: --patch-module, the module image, -Xbootclasspath/a.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+struct BootClassFile {
+  std::string bytes;
+  std::string source;  // "jrt:/java.base", or the path of a folder or jar.
+};
+
+std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view name);
+
+}  // namespace siphon

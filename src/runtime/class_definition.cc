@@ -1,0 +1,277 @@
+#include "runtime/class_definition.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "classfile/descriptor.h"
+#include "runtime/access.h"
+#include "runtime/class_builder.h"
+#include "runtime/class_details.h"
+#include "runtime/collection.h"
+#include "runtime/core_layout.h"
+#include "runtime/dictionary.h"
+#include "runtime/hierarchy.h"
+#include "runtime/mirrors.h"
+#include "runtime/modules.h"
+#include "runtime/supertype_checks.h"
+#include "runtime/unloading.h"
+#include "thread/monitors.h"
+
+namespace siphon {
+namespace {
+
+constexpr size_t kHiddenSuffixLength = std::string_view("+0x0123456789abcdef").size();
+
+bool preview_is_enabled = false;
+
+// A class whose supertypes this thread is loading.
+class Derivation {
+ public:
+  Derivation(const Symbol* name, const LoaderData* loader) : name_(name), loader_(loader) {
+    innermost = this;
+  }
+  ~Derivation() { innermost = outer_; }
+  Derivation(const Derivation&) = delete;
+
+  bool IsCircular() const {
+    for (const Derivation* other = outer_; other != nullptr; other = other->outer_) {
+      if (other->name_ == name_ && other->loader_ == loader_) return true;
+    }
+    return false;
+  }
+
+ private:
+  static inline constinit thread_local const Derivation* innermost = nullptr;
+  const Symbol* name_;
+  const LoaderData* loader_;
+  const Derivation* outer_ = innermost;
+};
+
+// The sole right to define a name in a loader, which other threads wait for. It is taken after the
+// supertypes are loaded, so no loader's code runs while it is held.
+class NameClaim {
+ public:
+  NameClaim(Thread& self, const Symbol* name, const LoaderData* loader)
+      : thread_(&self), name_(name), loader_(loader) {
+    while (!TryToClaim()) {
+      const BlockedScope blocked(self);
+      const MutexLock guard(lock);
+      while (IsTaken()) released.Wait(lock);
+    }
+  }
+  ~NameClaim() {
+    const MutexLock guard(lock);
+    NameClaim** link = &first;
+    while (*link != this) link = &(*link)->next_;
+    *link = next_;
+    released.NotifyAll();
+  }
+  NameClaim(const NameClaim&) = delete;
+
+ private:
+  bool IsTaken() const {
+    for (const NameClaim* other = first; other != nullptr; other = other->next_) {
+      if (other->name_ == name_ && other->loader_ == loader_) return other->thread_ != thread_;
+    }
+    return false;
+  }
+  bool TryToClaim() {
+    const MutexLock guard(lock);
+    if (IsTaken()) return false;
+    next_ = first;
+    first = this;
+    return true;
+  }
+
+  static inline constinit Mutex lock;
+  static inline constinit Condition released;
+  static inline constinit NameClaim* first = nullptr;
+  const Thread* thread_;
+  const Symbol* name_;
+  const LoaderData* loader_;
+  NameClaim* next_ = nullptr;
+};
+
+class Definer {
+ public:
+  Definer(Thread& self, const ClassDefinition& definition)
+      : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
+
+  ThrowOr<Class*> Define(bool accepts_existing) {
+    TRY(Parse());
+    TRY(LoadSupertypes());
+    // The metadata of a class takes about as much room as its file.
+    TRY(EnsureMetaspace(self_, definition_.bytes.size()));
+    if (definition_.is_hidden) return DefineHidden();
+
+    const NameClaim claim(self_, plan_.name, loader_);
+    if (Class* existing = FindLoadedClass(plan_.name, loader_)) {
+      if (accepts_existing) return existing;
+      return ThrowDuplicateDefinition(self_, loader_, existing);
+    }
+    if (is_boot()) plan_.core_id = IdentifyCoreClass(plan_.name->view());
+    Class* klass = TRY(Create(loader_));
+    if (plan_.core_id) {
+      NoteCoreFields(*plan_.core_id, klass);
+      StoreRelease(core.classes[static_cast<int>(*plan_.core_id)], Ptr32(klass));
+    }
+    TRY(RecordLoadedClass(self_, loader_, klass));
+    return klass;
+  }
+
+ private:
+  bool is_boot() const { return loader_ == BootLoaderData(); }
+  bool is_untrusted() const { return is_boot() ? flags.verify_local : flags.verify_remote; }
+
+  ThrowOr<void> Parse() {
+    const Symbol* expected = definition_.name;
+    const ParseOptions options = {.expected_name = expected != nullptr ? expected->view() : "",
+                                  .trusted = !is_untrusted(),
+                                  .enable_preview = preview_is_enabled};
+    TRY(ThrowIfRefused(self_, ParseClassFile(definition_.bytes, options, file_)));
+    const std::string_view declared = file_.ClassName(file_.this_class);
+    if (expected != nullptr && expected->view() != declared && !definition_.is_hidden) {
+      return self_.Throw(CoreClass::kNoClassDefFoundError, "{} (wrong name: {})", declared,
+                         expected->view());
+    }
+    plan_.name = expected != nullptr ? expected : Intern(declared);
+    const std::string_view name = plan_.name->view();
+    if (definition_.is_hidden && name.size() + kHiddenSuffixLength > UINT16_MAX) {
+      return self_.Throw(CoreClass::kNoClassDefFoundError,
+                         "Class name exceeds maximum length of {}: {}", UINT16_MAX, name);
+    }
+    if (name.starts_with("java/") && !IsPrivilegedLoader(loader_)) {
+      return self_.Throw(CoreClass::kSecurityException, "Prohibited package name: {}",
+                         DottedName(PackageNameOf(name)));
+    }
+    return {};
+  }
+
+  ThrowOr<Class*> LoadSupertype(uint16_t index) {
+    const Symbol* name = Intern(file_.ClassName(index));
+    if (Class* loaded = FindLoadedClass(name, loader_)) return loaded;
+    TRY(self_.CheckStack());
+    return LoadClass(self_, name, loader_);
+  }
+
+  ThrowOr<void> LoadSupertypes() {
+    const int64_t start = MonotonicNanos();
+    const Derivation derivation(plan_.name, loader_);
+    if (!definition_.is_hidden && derivation.IsCircular()) {
+      return self_.Throw(CoreClass::kClassCircularityError, "{}", plan_.name->view());
+    }
+    for (const uint16_t index : file_.interfaces) {
+      Class* interface = plan_.interfaces.emplace_back(TRY(LoadSupertype(index)));
+      if (!interface->is_interface()) {
+        return self_.Throw(CoreClass::kIncompatibleClassChangeError,
+                           "class {} can not implement {}, because it is not an interface ({})",
+                           DottedName(plan_.name->view()), interface->ExternalName(),
+                           DescribeOrigin(interface));
+      }
+    }
+    if (file_.super_class != 0) {
+      plan_.super = TRY(LoadSupertype(file_.super_class));
+      if (plan_.super->is_interface()) {
+        return self_.Throw(CoreClass::kIncompatibleClassChangeError,
+                           "class {} has interface {} as super class",
+                           DottedName(plan_.name->view()), plan_.super->ExternalName());
+      }
+    }
+    start_nanos_ += MonotonicNanos() - start;  // The supertypes count their own time.
+    return {};
+  }
+
+  ThrowOr<Class*> DefineHidden() {
+    Class* host = nullptr;
+    if (definition_.is_nestmate) host = TRY(NestHost(self_, definition_.lookup_class));
+    const bool has_own_data = !definition_.lives_with_loader;
+    LoaderData* owner = has_own_data ? NewLoaderData(loader_) : loader_;
+    const ThrowOr<Class*> created = Create(owner);
+    if (Class* klass = created.value()) {
+      NewHandle(self_, MirrorOf(klass));
+      klass->details->nest_host = host != nullptr ? host : klass;
+      if (host != nullptr) KeepAlive(owner, host);
+    }
+    if (has_own_data) FetchAdd(owner->pins, -1U);
+    return created;
+  }
+
+  ThrowOr<Class*> Create(LoaderData* owner) {
+    plan_.owner = owner;
+    plan_.package = PackageForClass(loader_, plan_.name->view());
+    plan_.is_hidden = definition_.is_hidden;
+    plan_.may_use_vm_annotations =
+        definition_.may_use_vm_annotations || IsPrivilegedLoader(loader_);
+    Class* klass = BuildClass(plan_);
+    TRY(CheckSupertypes(self_, klass));
+    TRY(CreateMirror(self_, klass, definition_.protection_domain, definition_.class_data));
+    if (is_untrusted() && !IsReflectionAccessor(klass)) KeepBytesForVerification(klass);
+    AddToHierarchy(klass);
+    HierarchyChanged(self_, klass);
+    CountLoadedClass(MetadataSize(*klass), MonotonicNanos() - start_nanos_);
+    LOG(kClassLoad, kInfo, "{} source: {}", klass->ExternalName(), Source());
+    return klass;
+  }
+
+  void KeepBytesForVerification(Class* klass) const {
+    const Bytes bytes = definition_.bytes;
+    auto* copy = static_cast<uint8_t*>(AllocateTable(bytes.size()));
+    std::copy(bytes.begin(), bytes.end(), copy);
+    klass->details->unverified_bytes = {copy, static_cast<uint32_t>(bytes.size())};
+  }
+
+  std::string Source() const {
+    if (definition_.source != nullptr) return definition_.source;
+    if (definition_.lookup_class != nullptr) return definition_.lookup_class->ExternalName();
+    return "__JVM_DefineClass__";
+  }
+
+  Thread& self_;
+  const ClassDefinition& definition_;
+  LoaderData* loader_;
+  int64_t start_nanos_ = MonotonicNanos();
+  ClassFile file_;
+  ClassPlan plan_{file_};
+};
+
+}  // namespace
+
+void EnablePreviewClasses() { preview_is_enabled = true; }
+
+ThrowOr<void> ThrowIfRefused(Thread& self, const ClassError& error) {
+  switch (error.kind) {
+    case ClassError::kNone:
+      return {};
+    case ClassError::kClassFormat:
+      return self.Throw(CoreClass::kClassFormatError, "{}", error.message);
+    case ClassError::kUnsupportedClassVersion:
+      return self.Throw(CoreClass::kUnsupportedClassVersionError, "{}", error.message);
+    case ClassError::kNoClassDefFound:
+      return self.Throw(CoreClass::kNoClassDefFoundError, "{}", error.message);
+    case ClassError::kVerify:
+      return self.Throw(CoreClass::kVerifyError, "{}", error.message);
+    case ClassError::kPending:
+      return Thrown{};
+  }
+  UNREACHABLE();
+}
+
+Handle<> LockOfLoader(Handle<> loader) {
+  if (loader.is_null()) return {};
+  return loader->GetReference(core.offsets.loader_parallel_lock_map) == nullptr ? loader
+                                                                                : Handle<>();
+}
+
+ThrowOr<Class*> DefineBootClass(Thread& self, const ClassDefinition& definition) {
+  return Definer(self, definition).Define(true);
+}
+
+ThrowOr<Class*> DefineClass(Thread& self, const ClassDefinition& definition) {
+  std::optional<ObjectLock> lock;
+  const Handle<> monitor = LockOfLoader(definition.loader);
+  if (!monitor.is_null() && !definition.is_hidden) lock.emplace(self, monitor);
+  return Definer(self, definition).Define(false);
+}
+
+}  // namespace siphon

@@ -1,0 +1,41 @@
+// What loading, linking and resolution keep for each class and each loader.
+#pragma once
+
+#include "metaspace/class.h"
+#include "metaspace/map32.h"
+
+namespace siphon {
+
+struct Module;
+struct Thread;
+
+struct ClassDetails {
+  // The thread that links or initialises the class right now.
+  const Thread* busy_thread = nullptr;
+  // A copy of the class file from AllocateTable(), until the class has been verified.
+  Array32<uint8_t> unverified_bytes;
+  Ptr32<Class> nest_host;                 // Null until it is validated.
+  Ptr32<const char> nest_error;           // Why the class is not in the nest that it claims.
+  Ptr32<NarrowRef> initialization_error;  // The cause of each later NoClassDefFoundError.
+  // How constants and invokedynamic instructions were resolved, where the pool cannot say it.
+  // Written under the dictionary lock.
+  Map32 outcomes;
+  // The offsets of unused aligned ranges of 1, 2 and 4 bytes in an instance, or 0.
+  uint32_t holes[3] = {};
+};
+
+// Read without a lock, and written under the dictionary lock.
+struct LoaderTables {
+  Map32 classes;     // By name: those of which this is an initiating loader.
+  Map32 packages;    // By name.
+  Map32 modules;     // By name.
+  Map32 kept_alive;  // The set of other LoaderData to whose holders this one has a root.
+  Ptr32<Module> unnamed_module;
+};
+
+static_assert(kIsPlainData<ClassDetails> && kIsPlainData<LoaderTables>);
+
+// Guards the tables of all loaders. Nothing inside may collect.
+Mutex& DictionaryLock();
+
+}  // namespace siphon

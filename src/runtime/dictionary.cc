@@ -1,0 +1,203 @@
+#include "runtime/dictionary.h"
+
+#include "runtime/class_details.h"
+#include "runtime/loading.h"
+#include "runtime/modules.h"
+
+namespace siphon {
+namespace {
+
+// One loader's part in the constraints on one name. Loaders of the same group must agree.
+struct Constraint {
+  Ptr32<Constraint> next;
+  Ptr32<LoaderData> loader;
+  uint32_t group = 0;
+};
+using ConstraintList = Ptr32<Constraint>;
+
+struct Constraints {
+  Map32 lists;  // By name.
+  uint32_t last_group = 0;
+};
+SIPHON_STATE Constraints constraints;
+
+Constraint* FindConstraint(const ConstraintList* list, const LoaderData* loader) {
+  if (list == nullptr) return nullptr;
+  for (Constraint* entry = *list; entry != nullptr; entry = entry->next) {
+    if (entry->loader == loader) return entry;
+  }
+  return nullptr;
+}
+
+// The class that `loader` has loaded by that name or is bound to load, if that is settled.
+Class* SettledClass(const Symbol* name, LoaderData* loader) {
+  if (Class* loaded = FindLoadedClass(name, loader)) return loaded;
+  const auto* list = constraints.lists.Find<ConstraintList>(name);
+  const Constraint* own = FindConstraint(list, loader);
+  if (own == nullptr) return nullptr;
+  for (const Constraint* entry = *list; entry != nullptr; entry = entry->next) {
+    if (entry->group != own->group) continue;
+    if (Class* loaded = FindLoadedClass(name, entry->loader)) return loaded;
+  }
+  return nullptr;
+}
+
+uint32_t GroupOf(ConstraintList* list, LoaderData* loader) {
+  if (const Constraint* entry = FindConstraint(list, loader)) return entry->group;
+  void* memory = AllocateTable(sizeof(Constraint));
+  *list = new (memory) Constraint{*list, loader, ++constraints.last_group};
+  return (*list)->group;
+}
+
+bool Constrain(const Symbol* name, LoaderData* a, LoaderData* b) {
+  const Class* loaded_by_a = FindLoadedClass(name, a);
+  const Class* loaded_by_b = FindLoadedClass(name, b);
+  if (loaded_by_a != nullptr && loaded_by_b != nullptr) return loaded_by_a == loaded_by_b;
+
+  const MutexLock lock(DictionaryLock());
+  const Class* for_a = SettledClass(name, a);
+  const Class* for_b = SettledClass(name, b);
+  if (for_a != nullptr && for_b != nullptr && for_a != for_b) return false;
+  auto* list = constraints.lists.Find<ConstraintList>(name);
+  if (list == nullptr) {
+    Arena& arena = BootLoaderData()->arena;
+    list = arena.New<ConstraintList>();
+    constraints.lists.Put(arena, name, list);
+  }
+  const uint32_t absorbed = GroupOf(list, a);
+  const uint32_t merged = GroupOf(list, b);
+  for (Constraint* entry = *list; entry != nullptr; entry = entry->next) {
+    if (entry->group == absorbed) entry->group = merged;
+  }
+  return true;
+}
+
+}  // namespace
+
+Mutex& DictionaryLock() {
+  static constinit Mutex lock;
+  return lock;
+}
+
+void InitializeLoaderTables(LoaderData* loader) {
+  loader->tables = loader->arena.New<LoaderTables>();
+  loader->tables->unnamed_module = NewModule(loader, nullptr);
+}
+
+LoaderData* DataOfLoader(Object* loader) {
+  if (loader == nullptr) return BootLoaderData();
+  Ptr32<LoaderData>& slot = static_cast<LoaderObject*>(loader)->data;
+  if (LoaderData* known = LoadAcquire(slot)) return known;
+  const MutexLock lock(DictionaryLock());
+  if (slot != nullptr) return slot;
+  LoaderData* data = NewLoaderData(nullptr);
+  data->holder = data->NewRoot(Encode(loader));
+  data->is_builtin = loader->klass == ClassOf(CoreClass::kAppClassLoader) ||
+                     loader->klass == ClassOf(CoreClass::kPlatformClassLoader);
+  if (!data->is_builtin) data->pins = 0;
+  InitializeLoaderTables(data);
+  StoreRelease(slot, Ptr32(data));
+  return data;
+}
+
+Object* LoaderOf(const LoaderData* data) {
+  const NarrowRef* holder = data->loader->holder;
+  return holder != nullptr ? Decode(*holder) : nullptr;
+}
+
+bool IsPrivilegedLoader(const LoaderData* loader) {
+  const Object* object = LoaderOf(loader);
+  return object == nullptr || object->klass == ClassOf(CoreClass::kPlatformClassLoader);
+}
+
+void KeepAlive(LoaderData* user, const Class* klass) {
+  const LoaderData* owner = klass->owner;
+  if (owner == user || owner == user->loader || (owner->is_builtin && owner == owner->loader)) {
+    return;
+  }
+  if (user->tables != nullptr) {
+    const MutexLock lock(DictionaryLock());
+    if (user->tables->kept_alive.Get(Address32(owner)) != 0) return;
+    user->tables->kept_alive.Put(user->arena, owner, owner);
+  }
+  user->NewRoot(*owner->holder);
+}
+
+Class* FindLoadedClass(const Symbol* name, LoaderData* loader) {
+  if (name == nullptr) return nullptr;
+  std::string_view text = name->view();
+  if (!text.starts_with('[')) return loader->loader->tables->classes.Find<Class>(name);
+
+  size_t dimensions = text.find_first_not_of('[');
+  if (dimensions == std::string_view::npos) return nullptr;
+  text.remove_prefix(dimensions);
+  Class* klass = nullptr;
+  if (text.size() == 1 && BasicTypeOf(text[0]) < BasicType::kReference) {
+    klass = PrimitiveClass(BasicTypeOf(text[0]));
+  } else if (text.starts_with('L') && text.ends_with(';')) {
+    const Symbol* element = FindSymbol(text.substr(1, text.size() - 2));
+    klass = loader->loader->tables->classes.Find<Class>(element);
+  }
+  for (; klass != nullptr && dimensions > 0; --dimensions) klass = LoadAcquire(klass->array_class);
+  return klass;
+}
+
+ThrowOr<void> RecordLoadedClass(Thread& self, LoaderData* loader, Class* klass) {
+  KeepAlive(loader, klass);
+  const Class* settled = nullptr;
+  {
+    const MutexLock lock(DictionaryLock());
+    settled = SettledClass(klass->name, loader);
+    if (settled == nullptr || settled == klass) {
+      loader->tables->classes.Put(loader->arena, klass->name, klass);
+      return {};
+    }
+  }
+  if (FindLoadedClass(klass->name, loader) == settled) {
+    return ThrowDuplicateDefinition(self, loader, klass);
+  }
+  return self.Throw(CoreClass::kLinkageError,
+                    "loader constraint violation: loader {} wants to load {} {}. A different {} "
+                    "with the same name was previously loaded by {}. ({})",
+                    DescribeLoader(loader), DescribeKind(klass), klass->ExternalName(),
+                    DescribeKind(settled), DescribeLoader(settled->loader()),
+                    DescribeOrigin(settled, true));
+}
+
+Thrown ThrowDuplicateDefinition(Thread& self, const LoaderData* loader, const Class* existing) {
+  return self.Throw(CoreClass::kLinkageError,
+                    "loader {} attempted duplicate {} definition for {}. ({})",
+                    DescribeLoader(loader), DescribeKind(existing), existing->ExternalName(),
+                    DescribeOrigin(existing, true));
+}
+
+const Symbol* ConstrainLoaders(const Symbol* descriptor, LoaderData* a, LoaderData* b) {
+  if (!MayDisagree(a, b)) return nullptr;
+  const std::string_view text = descriptor->view();
+  for (size_t end = 0, start; (start = text.find('L', end)) != std::string_view::npos;) {
+    end = text.find(';', start);
+    const std::string_view name = text.substr(start + 1, end - start - 1);
+    // Only the JDK can define these, so there is one class of each name.
+    if (name.starts_with("java/")) continue;
+    const Symbol* symbol = Intern(name);
+    if (!Constrain(symbol, a, b)) return symbol;
+  }
+  return nullptr;
+}
+
+void DropConstraintsOfDeadLoaders() {
+  const MutexLock lock(DictionaryLock());
+  constraints.lists.ForEachValue([](uint32_t list) {
+    for (auto* link = FromAddress32<ConstraintList>(list); *link != nullptr;) {
+      Constraint* entry = *link;
+      if (entry->loader->is_marked != 0) {
+        link = &entry->next;
+      } else {
+        *link = entry->next;
+        FreeTable(entry, sizeof(Constraint));
+      }
+    }
+  });
+}
+
+}  // namespace siphon

@@ -1,0 +1,128 @@
+#include "runtime/verification.h"
+
+#include "classfile/subroutines.h"
+#include "classfile/verifier.h"
+#include "metaspace/attributes.h"
+#include "runtime/access.h"
+#include "runtime/class_builder.h"
+#include "runtime/class_definition.h"
+#include "runtime/class_details.h"
+#include "runtime/linking.h"
+#include "runtime/resolution.h"
+
+namespace siphon {
+namespace {
+
+// The first version with stack maps, and the last that may do without them or use subroutines.
+constexpr int kTransitionVersion = 50;
+
+class LoadingHierarchy final : public ClassHierarchy {
+ public:
+  LoadingHierarchy(Thread& self, Class* klass, std::string_view declared_name)
+      : self_(self), klass_(klass), declared_name_(declared_name) {}
+
+  std::optional<bool> IsInterface(std::string_view name) override {
+    const Class* loaded = Load(name);
+    if (loaded == nullptr) return {};
+    return loaded->is_interface();
+  }
+
+  std::optional<bool> IsSubclass(std::string_view name, std::string_view ancestor) override {
+    const Class* sub = Load(name);
+    const Class* super = sub != nullptr ? Load(ancestor) : nullptr;
+    if (super == nullptr) return {};
+    return sub == super || (!super->is_interface() && sub->IsSubtypeOf(super));
+  }
+
+  std::optional<bool> IsForeignProtected(std::string_view owner, std::string_view name,
+                                         std::string_view descriptor) override {
+    const Class* super = klass_->super;
+    while (super != nullptr && super->name->view() != owner) super = super->super;
+    if (super == nullptr) return false;
+    const auto is_foreign_protected = [&](const auto* member) {
+      return member != nullptr && member->Is(kAccProtected) &&
+             !InSamePackage(member->holder, klass_);
+    };
+    if (descriptor.starts_with('(')) {
+      return is_foreign_protected(LookUpMethod(super, Intern(name), Intern(descriptor)));
+    }
+    return is_foreign_protected(LookUpField(super, Intern(name), Intern(descriptor)));
+  }
+
+ private:
+  const Class* Load(std::string_view name) {
+    if (name == declared_name_) return klass_;  // No loader knows a hidden class.
+    return LoadClass(self_, Intern(name), klass_->loader()).value();
+  }
+
+  Thread& self_;
+  Class* klass_;
+  std::string_view declared_name_;
+};
+
+// Lines follow the copied code. The names of local variables are dropped.
+const AttributeList* MapLineNumbers(const Method& method, const InlinedCode& inlined) {
+  std::vector<uint8_t> table(2);
+  const auto store = [&](size_t at, int value) {
+    table[at] = value >> 8;
+    table[at + 1] = value;
+  };
+  int last_line = -1;
+  for (size_t bci = 0; bci < inlined.bytecode.size();) {
+    const int line = method.LineAt(inlined.original_bci[bci]);
+    if (line >= 0 && line != last_line) {
+      table.resize(table.size() + 4);
+      store(table.size() - 4, bci);
+      store(table.size() - 2, line);
+      last_line = line;
+    }
+    bci = Instruction(inlined.bytecode.data(), bci).next_bci();
+  }
+  store(0, table.size() / 4);
+  Arena& arena = method.holder->owner->arena;
+  AttributeWriter writer(arena.NewArray<uint8_t>(AttributeWriter::SizeOf(table) + 1).begin());
+  writer.Add(AttributeKind::kLineNumberTable, table);
+  return writer.EndList();
+}
+
+}  // namespace
+
+ThrowOr<void> Verify(Thread& self, Class* klass) {
+  if (klass->major_version < kTransitionVersion) return VerifyOldClass(self, klass);
+  ClassFile file;
+  TRY(ThrowIfRefused(self,
+                     ParseClassFile(klass->details->unverified_bytes.span(), kParseAgain, file)));
+  LoadingHierarchy hierarchy(self, klass, file.ClassName(file.this_class));
+  const ClassError error = VerifyClass(file, hierarchy);
+  if (klass->major_version == kTransitionVersion &&
+      (error.kind == ClassError::kVerify || error.kind == ClassError::kClassFormat)) {
+    return VerifyOldClass(self, klass);
+  }
+  return ThrowIfRefused(self, error);
+}
+
+ThrowOr<void> RemoveSubroutines(Thread& self, Class* klass) {
+  if (klass->major_version > kTransitionVersion) return {};
+  // A class that fails here is verified again later, so its code changes wholly or not at all.
+  std::vector<std::pair<Method*, const Code*>> replacements;
+  for (Method& method : klass->methods) {
+    const Code* old = method.code;
+    if (old == nullptr || !HasSubroutines({old->bytes(), old->length})) continue;
+    const std::optional<InlinedCode> inlined = InlineSubroutines(MethodView(method));
+    if (!inlined) {
+      return self.Throw(CoreClass::kLinkageError,
+                        "Method {} is too large once its subroutines are inlined",
+                        method.FullName());
+    }
+    void* memory = klass->owner->arena.Allocate(CodeSize(inlined->bytecode, inlined->handlers));
+    Code* code = WriteCode(memory, inlined->bytecode, inlined->handlers);
+    code->max_stack = old->max_stack;
+    code->max_locals = old->max_locals;
+    code->attributes = MapLineNumbers(method, *inlined);
+    replacements.emplace_back(&method, code);
+  }
+  for (const auto& [method, code] : replacements) method->code = code;
+  return {};
+}
+
+}  // namespace siphon
