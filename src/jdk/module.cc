@@ -1,6 +1,7 @@
 // The entry points behind java.lang.Module, and the boot loader's packages.
 
 #include <algorithm>
+#include <vector>
 
 #include "jni/entry.h"
 #include "runtime/allocation.h"
