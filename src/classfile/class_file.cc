@@ -69,10 +69,10 @@ const uint64_t* FindDuplicate(std::vector<uint64_t>& keys) {
 
 ClassError ParseClassFile(Bytes bytes, const ParseOptions& options, ClassFile& result) {
   result = {};
-  return Parser(bytes, options, result).Run();
+  return ClassFileParser(bytes, options, result).Run();
 }
 
-Parser::Parser(Bytes bytes, const ParseOptions& options, ClassFile& file)
+ClassFileParser::ClassFileParser(Bytes bytes, const ParseOptions& options, ClassFile& file)
     : in_(bytes),
       options_(options),
       checks_(!options.trusted),
@@ -81,22 +81,23 @@ Parser::Parser(Bytes bytes, const ParseOptions& options, ClassFile& file)
   file.bytes = bytes;
 }
 
-ClassError Parser::Run() {
+ClassError ClassFileParser::Run() {
   const bool parsed = ParseVersion() && ParsePool() && ParseNames() && ParseInterfaces() &&
-                      ParseMembers(file_.fields, &Parser::ParseField, "field") &&
-                      ParseMembers(file_.methods, &Parser::ParseMethod, "method") &&
+                      ParseMembers(file_.fields, &ClassFileParser::ParseField, "field") &&
+                      ParseMembers(file_.methods, &ClassFileParser::ParseMethod, "method") &&
                       ParseClassAttributes();
   if (in_.truncated()) return {ClassError::kClassFormat, "Truncated class file"};
   if (parsed && in_.remaining() != 0) Fail("Extra bytes at the end of class file {0}");
   return std::move(error_);
 }
 
-bool Parser::Record(ClassError::Kind kind, const char* format, fmt::format_args arguments) {
+bool ClassFileParser::Record(ClassError::Kind kind, const char* format,
+                             fmt::format_args arguments) {
   error_ = {kind, fmt::vformat(format, arguments)};
   return false;
 }
 
-bool Parser::ParseVersion() {
+bool ClassFileParser::ParseVersion() {
   const uint32_t magic = in_.U4();
   const int minor = file_.minor_version = in_.U2();
   const int major = file_.major_version = in_.U2();
@@ -129,7 +130,7 @@ bool Parser::ParseVersion() {
   return FailAs(ClassError::kUnsupportedClassVersion, refusal, major, minor, kNewestVersion);
 }
 
-bool Parser::CheckClassFlags(uint16_t flags) {
+bool ClassFileParser::CheckClassFlags(uint16_t flags) {
   if (version() >= 53 && HasAny(flags, kAccModule)) {
     return FailAs(ClassError::kNoClassDefFound,
                   "{0} is not a class because access_flag ACC_MODULE is set");
@@ -140,7 +141,7 @@ bool Parser::CheckClassFlags(uint16_t flags) {
          Fail("Illegal class modifiers in class {0}: 0x{1:X}", flags);
 }
 
-bool Parser::ParseNames() {
+bool ClassFileParser::ParseNames() {
   const uint16_t flags = in_.U2();
   file_.this_class = in_.U2();
   file_.super_class = in_.U2();
@@ -168,7 +169,7 @@ bool Parser::ParseNames() {
          Fail("Interfaces must have java.lang.Object as superclass in class file {0}");
 }
 
-bool Parser::ParseInterfaces() {
+bool ClassFileParser::ParseInterfaces() {
   file_.interfaces.resize(in_.U2());
   for (uint16_t& index : file_.interfaces) {
     index = in_.U2();
@@ -187,8 +188,8 @@ bool Parser::ParseInterfaces() {
 }
 
 template <typename Member>
-bool Parser::ParseMembers(std::vector<Member>& members, bool (Parser::*parse)(Member&),
-                          const char* what) {
+bool ClassFileParser::ParseMembers(std::vector<Member>& members,
+                                   bool (ClassFileParser::*parse)(Member&), const char* what) {
   constexpr size_t kSmallestMember = 8;
   const size_t count = in_.U2();
   if (count * kSmallestMember > in_.remaining()) return in_.Skip(count * kSmallestMember);
@@ -212,7 +213,7 @@ bool Parser::ParseMembers(std::vector<Member>& members, bool (Parser::*parse)(Me
               texts_[*duplicate >> 32], texts_[static_cast<uint32_t>(*duplicate)]);
 }
 
-bool Parser::ParseField(ClassFile::Field& field) {
+bool ClassFileParser::ParseField(ClassFile::Field& field) {
   field.access_flags &= kFieldFlags;
   if (checks_ && !AreFieldFlagsLegal(field.access_flags, is_interface(), version())) {
     return Fail("Illegal field modifiers in class {0}: 0x{1:X}", field.access_flags);
@@ -229,7 +230,7 @@ bool Parser::ParseField(ClassFile::Field& field) {
   return ParseFieldAttributes(field);
 }
 
-bool Parser::ParseMethod(ClassFile::Method& method) {
+bool ClassFileParser::ParseMethod(ClassFile::Method& method) {
   if (!IsUtf8(method.name_index)) {
     return Fail("Illegal constant pool index {1} for method name in class file {0}",
                 method.name_index);
@@ -259,7 +260,7 @@ bool Parser::ParseMethod(ClassFile::Method& method) {
   return ParseMethodAttributes(method);
 }
 
-bool Parser::CheckMethodFlags(const ClassFile::Method& method) {
+bool ClassFileParser::CheckMethodFlags(const ClassFile::Method& method) {
   const std::string_view name = file_.Utf8(method.name_index);
   const bool is_constructor = name == "<init>";
   if (!AreMethodFlagsLegal(method.access_flags, is_interface(), is_constructor, version())) {
@@ -270,7 +271,7 @@ bool Parser::CheckMethodFlags(const ClassFile::Method& method) {
          Fail("Interface cannot have a method named <init> in class file {0}");
 }
 
-int Parser::ArgumentSlots(const ClassFile::Method& method) const {
+int ClassFileParser::ArgumentSlots(const ClassFile::Method& method) const {
   return facts_[method.descriptor_index].parameter_slots + !HasAny(method.access_flags, kAccStatic);
 }
 

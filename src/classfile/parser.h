@@ -13,11 +13,11 @@
 
 namespace siphon {
 
-enum class AttributeKind : uint8_t;
+enum class KnownAttribute : uint8_t;
 
-class Parser {
+class ClassFileParser {
  public:
-  Parser(Bytes bytes, const ParseOptions& options, ClassFile& file);
+  ClassFileParser(Bytes bytes, const ParseOptions& options, ClassFile& file);
   ClassError Run();
 
  private:
@@ -30,15 +30,15 @@ class Parser {
   };
   struct TextFacts {
     uint8_t legal_roles;
-    AttributeKind attribute_kind;
+    KnownAttribute attribute_kind;
     uint16_t parameter_slots;  // Saturated.
     uint32_t id_plus_one;
   };
   // The attributes met so far in one list.
   class Seen {
    public:
-    bool Has(AttributeKind kind) const { return (bits_ >> static_cast<int>(kind) & 1) != 0; }
-    void Add(AttributeKind kind) { bits_ |= uint32_t{1} << static_cast<int>(kind); }
+    bool Has(KnownAttribute kind) const { return (bits_ >> static_cast<int>(kind) & 1) != 0; }
+    void Add(KnownAttribute kind) { bits_ |= uint32_t{1} << static_cast<int>(kind); }
 
    private:
     uint32_t bits_ = 0;
@@ -54,7 +54,8 @@ class Parser {
   bool CheckMethodFlags(const ClassFile::Method& method);
   int ArgumentSlots(const ClassFile::Method& method) const;
   template <typename Member>
-  bool ParseMembers(std::vector<Member>& members, bool (Parser::*parse)(Member&), const char* what);
+  bool ParseMembers(std::vector<Member>& members, bool (ClassFileParser::*parse)(Member&),
+                    const char* what);
   bool CheckClassFlags(uint16_t flags);
 
   // parser_pool.cc
@@ -76,11 +77,12 @@ class Parser {
   uint32_t TextId(uint16_t index);
 
   // parser_attributes.cc
-  bool ReadAttribute(Place place, Seen& seen, ClassFile::Attribute& attribute, AttributeKind& kind);
-  AttributeKind KindOf(uint16_t name, Place place);
+  bool ReadAttribute(Place place, Seen& seen, ClassFile::Attribute& attribute,
+                     KnownAttribute& kind);
+  KnownAttribute KindOf(uint16_t name, Place place);
   template <typename Check>
   bool ParseAttributes(Place place, Seen& seen, ClassFile::AttributeRange& range, Check check);
-  bool CheckCommonAttribute(AttributeKind kind, Bytes body);
+  bool CheckCommonAttribute(KnownAttribute kind, Bytes body);
   bool ParseFieldAttributes(ClassFile::Field& field);
   bool CheckConstantValue(ClassFile::Field& field, Bytes body);
   bool ParseMethodAttributes(ClassFile::Method& method);
@@ -94,7 +96,7 @@ class Parser {
 
   // parser_class_attributes.cc
   bool ParseClassAttributes();
-  bool CheckClassAttribute(AttributeKind kind, Bytes body);
+  bool CheckClassAttribute(KnownAttribute kind, Bytes body);
   bool CheckInnerClasses(Bytes body);
   bool CheckEnclosingMethod(Bytes body);
   bool CheckBootstrapMethods(Bytes body);
@@ -175,7 +177,7 @@ class Parser {
   V(kInvisibleParameterAnnotations, "RuntimeInvisibleParameterAnnotations", 49, kM,      false)
 // clang-format on
 
-enum class AttributeKind : uint8_t {
+enum class KnownAttribute : uint8_t {
   kUnexamined,
   kUnknown,  // To the VM. It is kept unchecked.
   kIgnored,  // Known, but misplaced or too new for the file. It is dropped, so nothing reads it.
@@ -186,16 +188,16 @@ enum class AttributeKind : uint8_t {
 
 // Reads a list of attributes into `all_attributes`, passing the known ones to `check`.
 template <typename Check>
-bool Parser::ParseAttributes(Place place, Seen& seen, ClassFile::AttributeRange& range,
-                             Check check) {
+bool ClassFileParser::ParseAttributes(Place place, Seen& seen, ClassFile::AttributeRange& range,
+                                      Check check) {
   range.first = file_.all_attributes.size();
   for (int count = in_.U2(); count > 0; --count) {
     ClassFile::Attribute attribute;
-    AttributeKind kind;
+    KnownAttribute kind;
     if (!ReadAttribute(place, seen, attribute, kind)) return false;
-    if (kind == AttributeKind::kIgnored) continue;
+    if (kind == KnownAttribute::kIgnored) continue;
     if (!check(kind, attribute.body)) return false;
-    if (kind != AttributeKind::kCode) file_.all_attributes.push_back(attribute);
+    if (kind != KnownAttribute::kCode) file_.all_attributes.push_back(attribute);
   }
   range.count = file_.all_attributes.size() - range.first;
   return !in_.truncated();

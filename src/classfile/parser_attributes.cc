@@ -22,25 +22,25 @@ constexpr AttributeRule kRules[] = {
     SIPHON_ATTRIBUTES(SIPHON_ATTRIBUTE)
 #undef SIPHON_ATTRIBUTE
 };
-constexpr int kFirstRuleKind = static_cast<int>(AttributeKind::kCode);
+constexpr int kFirstRuleKind = static_cast<int>(KnownAttribute::kCode);
 
-const AttributeRule& RuleOf(AttributeKind kind) {
+const AttributeRule& RuleOf(KnownAttribute kind) {
   return kRules[static_cast<int>(kind) - kFirstRuleKind];
 }
 
-AttributeKind KindNamed(std::string_view name) {
+KnownAttribute KindNamed(std::string_view name) {
   for (const AttributeRule& rule : kRules) {
-    if (rule.name == name) return static_cast<AttributeKind>(kFirstRuleKind + (&rule - kRules));
+    if (rule.name == name) return static_cast<KnownAttribute>(kFirstRuleKind + (&rule - kRules));
   }
-  return AttributeKind::kUnknown;
+  return KnownAttribute::kUnknown;
 }
 
 }  // namespace
 
-using enum AttributeKind;
+using enum KnownAttribute;
 
-AttributeKind Parser::KindOf(uint16_t name, Place place) {
-  AttributeKind& kind = facts_[name].attribute_kind;
+KnownAttribute ClassFileParser::KindOf(uint16_t name, Place place) {
+  KnownAttribute& kind = facts_[name].attribute_kind;
   if (kind == kUnexamined) kind = KindNamed(file_.Utf8(name));
   if (kind == kUnknown) return kind;
   const AttributeRule& rule = RuleOf(kind);
@@ -49,8 +49,8 @@ AttributeKind Parser::KindOf(uint16_t name, Place place) {
   return applies ? kind : kIgnored;
 }
 
-bool Parser::ReadAttribute(Place place, Seen& seen, ClassFile::Attribute& attribute,
-                           AttributeKind& kind) {
+bool ClassFileParser::ReadAttribute(Place place, Seen& seen, ClassFile::Attribute& attribute,
+                                    KnownAttribute& kind) {
   attribute.name_index = in_.U2();
   const uint32_t length = in_.U4();
   if (!IsUtf8(attribute.name_index)) {
@@ -76,7 +76,7 @@ bool Parser::ReadAttribute(Place place, Seen& seen, ClassFile::Attribute& attrib
   return true;
 }
 
-bool Parser::CheckCommonAttribute(AttributeKind kind, Bytes body) {
+bool ClassFileParser::CheckCommonAttribute(KnownAttribute kind, Bytes body) {
   if (kind != kSignature && kind != kSynthetic && kind != kDeprecated) return true;
   if (body.size() != (kind == kSignature ? 2 : 0)) {
     return Fail("Invalid {1} attribute length {2} in class file {0}", RuleOf(kind).name,
@@ -87,16 +87,16 @@ bool Parser::CheckCommonAttribute(AttributeKind kind, Bytes body) {
               ReadU2(body.data()));
 }
 
-bool Parser::ParseFieldAttributes(ClassFile::Field& field) {
+bool ClassFileParser::ParseFieldAttributes(ClassFile::Field& field) {
   Seen seen;
   return ParseAttributes(
-      Place::kField, seen, field.attributes, [&](AttributeKind kind, Bytes body) {
+      Place::kField, seen, field.attributes, [&](KnownAttribute kind, Bytes body) {
         if (kind != kConstantValue) return CheckCommonAttribute(kind, body);
         return (field.access_flags & kAccStatic) == 0 || CheckConstantValue(field, body);
       });
 }
 
-bool Parser::CheckConstantValue(ClassFile::Field& field, Bytes body) {
+bool ClassFileParser::CheckConstantValue(ClassFile::Field& field, Bytes body) {
   if (field.constant_value_index != 0) {
     return Fail("Duplicate ConstantValue attribute in class file {0}");
   }
@@ -122,11 +122,11 @@ bool Parser::CheckConstantValue(ClassFile::Field& field, Bytes body) {
   return Is(index, wanted) || Fail("Inconsistent constant value type in class file {0}");
 }
 
-bool Parser::ParseMethodAttributes(ClassFile::Method& method) {
+bool ClassFileParser::ParseMethodAttributes(ClassFile::Method& method) {
   const bool needs_code = (method.access_flags & (kAccNative | kAccAbstract)) == 0;
   Bytes code;
   Seen seen;
-  const auto check = [&](AttributeKind kind, Bytes body) {
+  const auto check = [&](KnownAttribute kind, Bytes body) {
     switch (kind) {
       case kCode:
         code = body;
@@ -146,7 +146,7 @@ bool Parser::ParseMethodAttributes(ClassFile::Method& method) {
          Fail("Absent Code attribute in method that is not native or abstract in class file {0}");
 }
 
-bool Parser::CheckExceptions(Bytes body) {
+bool ClassFileParser::CheckExceptions(Bytes body) {
   if (!IsTable(body, 2)) return Fail("Exceptions attribute has wrong length in class file {0}");
   for (size_t at = 2; at < body.size(); at += 2) {
     if (!IsClass(ReadU2(&body[at]))) {
@@ -158,13 +158,13 @@ bool Parser::CheckExceptions(Bytes body) {
 }
 
 // A bad name is not a format error: reflection reports it, as MalformedParametersException.
-bool Parser::CheckMethodParameters(Bytes body) {
+bool ClassFileParser::CheckMethodParameters(Bytes body) {
   return (!body.empty() && body.size() == 1 + 4 * size_t{body[0]}) ||
          Fail("Invalid MethodParameters method attribute length {1} in class file {0}",
               body.size());
 }
 
-bool Parser::ParseCode(ClassFile::Method& method, Bytes body) {
+bool ClassFileParser::ParseCode(ClassFile::Method& method, Bytes body) {
   // It reads on to the end of the file, so that a wrong length is told from a truncation.
   const Bytes rest(body.data(), file_.bytes.data() + file_.bytes.size());
   const ByteReader outer = std::exchange(in_, ByteReader(rest));
@@ -183,7 +183,7 @@ bool Parser::ParseCode(ClassFile::Method& method, Bytes body) {
   variables_.clear();
   generic_variables_.clear();
   Seen seen;
-  const auto check = [&](AttributeKind kind, Bytes table) {
+  const auto check = [&](KnownAttribute kind, Bytes table) {
     if (kind == kLineNumberTable) return CheckLineNumbers(method, table);
     if (kind != kLocalVariableTable && kind != kLocalVariableTypeTable) return true;
     return CheckLocalVariables(method, table, kind == kLocalVariableTypeTable);
@@ -196,7 +196,7 @@ bool Parser::ParseCode(ClassFile::Method& method, Bytes body) {
   return variables_.empty() || MatchLocalVariables();
 }
 
-bool Parser::ParseHandlers(ClassFile::Method& method) {
+bool ClassFileParser::ParseHandlers(ClassFile::Method& method) {
   const Bytes table = in_.Take(8 * size_t{in_.U2()});
   method.handlers.resize(table.size() / 8);
   const uint8_t* entry = table.data();
@@ -216,7 +216,7 @@ bool Parser::ParseHandlers(ClassFile::Method& method) {
   return true;
 }
 
-bool Parser::CheckLineNumbers(const ClassFile::Method& method, Bytes body) {
+bool ClassFileParser::CheckLineNumbers(const ClassFile::Method& method, Bytes body) {
   if (!IsTable(body, 4))
     return Fail("LineNumberTable attribute has wrong length in class file {0}");
   for (size_t at = 2; checks_ && at < body.size(); at += 4) {
@@ -227,8 +227,8 @@ bool Parser::CheckLineNumbers(const ClassFile::Method& method, Bytes body) {
   return true;
 }
 
-bool Parser::CheckLocalVariables(const ClassFile::Method& method, Bytes body,
-                                 bool holds_signatures) {
+bool ClassFileParser::CheckLocalVariables(const ClassFile::Method& method, Bytes body,
+                                          bool holds_signatures) {
   const char* table = holds_signatures ? "LocalVariableTypeTable" : "LocalVariableTable";
   if (!IsTable(body, 10)) return Fail("{1} has wrong length in class file {0}", table);
   for (size_t at = 2; checks_ && at < body.size(); at += 10) {
@@ -265,7 +265,7 @@ bool Parser::CheckLocalVariables(const ClassFile::Method& method, Bytes body,
 }
 
 // No variable is listed twice, and each one with a generic signature also has a descriptor.
-bool Parser::MatchLocalVariables() {
+bool ClassFileParser::MatchLocalVariables() {
   const auto fail = [this](const char* format, uint64_t variable) {
     return Fail(format, file_.Utf8(variable & 0xffff));
   };

@@ -15,11 +15,11 @@ bool IsLoadable(ConstantTag tag) {
 
 }  // namespace
 
-using enum AttributeKind;
+using enum KnownAttribute;
 
-bool Parser::ParseClassAttributes() {
+bool ClassFileParser::ParseClassAttributes() {
   Seen seen;
-  const auto check = [this](AttributeKind kind, Bytes body) {
+  const auto check = [this](KnownAttribute kind, Bytes body) {
     return CheckClassAttribute(kind, body);
   };
   if (!ParseAttributes(Place::kClass, seen, file_.attributes, check)) return false;
@@ -30,7 +30,7 @@ bool Parser::ParseClassAttributes() {
          Fail("Missing BootstrapMethods attribute in class file {0}");
 }
 
-bool Parser::CheckClassAttribute(AttributeKind kind, Bytes body) {
+bool ClassFileParser::CheckClassAttribute(KnownAttribute kind, Bytes body) {
   switch (kind) {
     case kSourceFile:
       if (body.size() != 2) {
@@ -66,7 +66,7 @@ bool Parser::CheckClassAttribute(AttributeKind kind, Bytes body) {
   }
 }
 
-bool Parser::CheckInnerClasses(Bytes body) {
+bool ClassFileParser::CheckInnerClasses(Bytes body) {
   // Before version 49 the entries may be followed by spare bytes.
   const size_t size = body.size() < 2 ? 2 : 2 + 8 * size_t{ReadU2(body.data())};
   if (size > body.size() || (size < body.size() && version() >= 49)) {
@@ -99,7 +99,7 @@ bool Parser::CheckInnerClasses(Bytes body) {
          Fail("Duplicate entry in InnerClasses attribute in class file {0}");
 }
 
-bool Parser::CheckEnclosingMethod(Bytes body) {
+bool ClassFileParser::CheckEnclosingMethod(Bytes body) {
   if (body.size() != 4) {
     return Fail("Wrong EnclosingMethod attribute length {1} in class file {0}", body.size());
   }
@@ -116,7 +116,7 @@ bool Parser::CheckEnclosingMethod(Bytes body) {
              "Invalid or out-of-range method index in EnclosingMethod attribute in class file {0}");
 }
 
-bool Parser::CheckBootstrapMethods(Bytes body) {
+bool ClassFileParser::CheckBootstrapMethods(Bytes body) {
   if (body.size() < 2) {
     return Fail("Invalid BootstrapMethods attribute length {1} in class file {0}", body.size());
   }
@@ -146,7 +146,7 @@ bool Parser::CheckBootstrapMethods(Bytes body) {
   return in.remaining() == 0 || Fail("Bad length on BootstrapMethods in class file {0}");
 }
 
-bool Parser::CheckClassList(Bytes body, const char* attribute, const char* entry) {
+bool ClassFileParser::CheckClassList(Bytes body, const char* attribute, const char* entry) {
   if (!IsTable(body, 2)) return Fail("Wrong {1} attribute length in class file {0}", attribute);
   for (size_t at = 2; at < body.size(); at += 2) {
     if (!IsClass(ReadU2(&body[at]))) {
@@ -157,7 +157,7 @@ bool Parser::CheckClassList(Bytes body, const char* attribute, const char* entry
   return true;
 }
 
-bool Parser::CheckRecord(Bytes body) {
+bool ClassFileParser::CheckRecord(Bytes body) {
   const Bytes rest(body.data(), file_.bytes.data() + file_.bytes.size());
   const ByteReader outer = std::exchange(in_, ByteReader(rest));
   for (int count = in_.U2(); count > 0; --count) {
@@ -176,7 +176,7 @@ bool Parser::CheckRecord(Bytes body) {
     Seen seen;
     for (int attributes = in_.U2(); attributes > 0; --attributes) {
       ClassFile::Attribute attribute;
-      AttributeKind kind;
+      KnownAttribute kind;
       if (!ReadAttribute(Place::kRecordComponent, seen, attribute, kind) ||
           !CheckCommonAttribute(kind, attribute.body)) {
         return false;

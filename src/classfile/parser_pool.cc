@@ -8,7 +8,7 @@ namespace siphon {
 
 using enum ConstantTag;
 
-bool Parser::ParsePool() {
+bool ClassFileParser::ParsePool() {
   if (!ReadConstants()) return false;
   const int size = file_.tags.size();
   facts_.resize(size);
@@ -21,7 +21,7 @@ bool Parser::ParsePool() {
   return true;
 }
 
-bool Parser::ReadConstants() {
+bool ClassFileParser::ReadConstants() {
   const int size = in_.U2();
   if (size == 0) return Fail("Illegal constant pool size 0 in class file {0}");
   file_.tags.resize(size);
@@ -102,7 +102,7 @@ bool Parser::ReadConstants() {
   return !in.truncated();
 }
 
-bool Parser::CheckLinks(int index) {
+bool ClassFileParser::CheckLinks(int index) {
   const auto expect = [this](uint16_t link, ConstantTag tag) {
     return Is(link, tag) || Fail("Invalid constant pool index {1} in class file {0}", link);
   };
@@ -123,7 +123,7 @@ bool Parser::CheckLinks(int index) {
   }
 }
 
-bool Parser::CheckHandleLink(int index) {
+bool ClassFileParser::CheckHandleLink(int index) {
   const uint16_t member = Second(index);
   if (member == 0 || member >= file_.tags.size()) {
     return Fail("Invalid constant pool index {1} in class file {0}", member);
@@ -151,7 +151,7 @@ bool Parser::CheckHandleLink(int index) {
   return Fail("Bad method handle kind at constant pool index {1} in class file {0}", index);
 }
 
-bool Parser::CheckTexts(int index) {
+bool ClassFileParser::CheckTexts(int index) {
   const uint16_t link = Second(index);
   switch (file_.tags[index]) {
     case kClass:
@@ -195,13 +195,13 @@ bool Parser::CheckTexts(int index) {
   }
 }
 
-bool Parser::CheckClassName(uint16_t name) {
+bool ClassFileParser::CheckClassName(uint16_t name) {
   if (IsLegal(name, kClassName)) return true;
   if (HasTooManyDimensions(file_.Utf8(name))) return FailDescriptor("", "", name);
   return Fail("Illegal class name \"{1}\" in class file {0}", file_.Utf8(name));
 }
 
-bool Parser::CheckField(uint16_t name, uint16_t descriptor) {
+bool ClassFileParser::CheckField(uint16_t name, uint16_t descriptor) {
   if (!IsLegal(name, kFieldName)) {
     return Fail("Illegal field name \"{1}\" in class {0}", file_.Utf8(name));
   }
@@ -209,7 +209,7 @@ bool Parser::CheckField(uint16_t name, uint16_t descriptor) {
          FailDescriptor("Field", file_.Utf8(name), descriptor);
 }
 
-bool Parser::CheckMethod(uint16_t name, uint16_t descriptor) {
+bool ClassFileParser::CheckMethod(uint16_t name, uint16_t descriptor) {
   if (!IsLegal(name, kMethodName)) {
     return Fail("Illegal method name \"{1}\" in class {0}", file_.Utf8(name));
   }
@@ -218,7 +218,7 @@ bool Parser::CheckMethod(uint16_t name, uint16_t descriptor) {
 }
 
 // JVMS 2.9: initialisers return nothing, and since version 51 a class's takes nothing.
-bool Parser::CheckSpecialMethod(uint16_t name, uint16_t descriptor) {
+bool ClassFileParser::CheckSpecialMethod(uint16_t name, uint16_t descriptor) {
   const std::string_view text = file_.Utf8(name);
   if (text[0] != '<') return true;
   const bool fits = text == "<clinit>" && version() >= 51 ? file_.Utf8(descriptor) == "()V"
@@ -226,7 +226,7 @@ bool Parser::CheckSpecialMethod(uint16_t name, uint16_t descriptor) {
   return fits || FailDescriptor("Method", text, descriptor);
 }
 
-bool Parser::FailDescriptor(const char* what, std::string_view name, uint16_t descriptor) {
+bool ClassFileParser::FailDescriptor(const char* what, std::string_view name, uint16_t descriptor) {
   const std::string_view text = file_.Utf8(descriptor);
   if (HasTooManyDimensions(text)) {
     return Fail("Array type descriptor has more than 255 dimensions in class file {0}");
@@ -234,7 +234,7 @@ bool Parser::FailDescriptor(const char* what, std::string_view name, uint16_t de
   return Fail("{1} \"{2}\" in class {0} has illegal signature \"{3}\"", what, name, text);
 }
 
-bool Parser::ExamineText(uint16_t index, Role role) {
+bool ClassFileParser::ExamineText(uint16_t index, Role role) {
   const std::string_view text = file_.Utf8(index);
   bool is_legal = false;
   switch (role) {
@@ -261,7 +261,7 @@ bool Parser::ExamineText(uint16_t index, Role role) {
   return is_legal;
 }
 
-uint32_t Parser::TextId(uint16_t index) {
+uint32_t ClassFileParser::TextId(uint16_t index) {
   uint32_t& id_plus_one = facts_[index].id_plus_one;
   if (id_plus_one == 0) id_plus_one = texts_.IdOf(file_.Utf8(index)) + 1;
   return id_plus_one - 1;
