@@ -80,15 +80,18 @@ ThrowOr<Class*> GetPrimitiveClass(Thread& self, Handle<String> name) {
 }
 
 ThrowOr<String*> GetSignature(Thread& self, Class* klass) {
-  return NewSignatureString(self, klass, FindAttribute(klass->attributes, "Signature"));
+  return NewSignatureString(self, klass,
+                            FindAttribute(klass->attributes, AttributeKind::kSignature));
 }
 
 ThrowOr<Array*> GetAnnotations(Thread& self, Class* klass) {
-  return NewAttributeBytes(self, FindAttribute(klass->attributes, "RuntimeVisibleAnnotations"));
+  return NewAttributeBytes(
+      self, FindAttribute(klass->attributes, AttributeKind::kRuntimeVisibleAnnotations));
 }
 
 ThrowOr<Array*> GetTypeAnnotations(Thread& self, Class* klass) {
-  return NewAttributeBytes(self, FindAttribute(klass->attributes, "RuntimeVisibleTypeAnnotations"));
+  return NewAttributeBytes(
+      self, FindAttribute(klass->attributes, AttributeKind::kRuntimeVisibleTypeAnnotations));
 }
 
 // The mirror stands for the pool, and keeps it alive.

@@ -1,10 +1,10 @@
 // java.lang.ClassLoader and Class.forName: finding and defining classes.
 #include <algorithm>
 
-#include "jdk/library_objects.h"
 #include "jdk/natives.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
+#include "runtime/security_checks.h"
 #include "runtime/strings.h"
 
 namespace siphon {
@@ -15,20 +15,6 @@ constexpr size_t kLongestName = UINT16_MAX;
 // The flags of JavaLangAccess.defineClass.
 enum DefineFlag { kNestmate = 1, kHidden = 2, kStrongLoaderLink = 4, kAccessVmAnnotations = 8 };
 
-// Under a security manager, the loader decides whether `caller` may use the class's package.
-ThrowOr<void> CheckPackageAccess(Thread& self, Handle<> loader, Class* klass, Class* caller) {
-  if (loader.is_null() || caller == nullptr) return {};
-  const Object* domain = MirrorOf(caller)->GetReference(core.offsets.class_protection_domain);
-  if (domain == nullptr) return {};
-  const Class* system = ClassOf(CoreClass::kSystem);
-  if (MirrorOf(system)->GetReference(OffsetOf(system, "security")) == nullptr) return {};
-  Method* check = ClassOf(CoreClass::kClassLoader)
-                      ->FindDeclaredMethod("checkPackageAccess",
-                                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
-  TRY(Call(self, check, {loader, MirrorOf(klass), domain}));
-  return {};
-}
-
 ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool initialize,
                                     Handle<> loader, Class* caller) {
   Class* klass = nullptr;
@@ -36,7 +22,7 @@ ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool in
     klass = TRY(LoadClassOrNull(self, Intern(name), DataOfLoader(loader.get())));
   }
   if (klass == nullptr) return self.Throw(CoreClass::kClassNotFoundException, "{}", name);
-  TRY(CheckPackageAccess(self, loader, klass, caller));
+  if (!loader.is_null() && caller != nullptr) TRY(CheckPackageAccess(self, caller, klass));
   if (initialize && !klass->is_array()) TRY(EnsureInitialized(self, klass));
   return klass;
 }

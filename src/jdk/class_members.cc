@@ -12,7 +12,7 @@
 namespace siphon {
 namespace {
 
-constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
+constexpr AttributeKind kTypeAnnotations = AttributeKind::kRuntimeVisibleTypeAnnotations;
 
 template <typename Member, typename Filter>
 ThrowOr<ObjectArray*> ReflectMembers(Thread& self, Class* klass, Array32<Member> members,
@@ -67,7 +67,7 @@ ThrowOr<Array*> GetMethodTypeAnnotations(Thread& self, Handle<> executable) {
 ThrowOr<ObjectArray*> GetParameters(Thread& self, Handle<> executable) {
   const Method* method = MethodOfReflected(executable.get());
   const ConstantPool& pool = method->holder->pool;
-  const auto body = FindAttribute(method->attributes, "MethodParameters");
+  const auto body = FindAttribute(method->attributes, AttributeKind::kMethodParameters);
   if (body.empty() || body.size() < 1 + size_t{4} * body[0]) return nullptr;
   Class* type = TRY(InitializeBootClass(self, "java/lang/reflect/Parameter"));
   const auto result = NewHandle(self, TRY(NewObjectArray(self, type, body[0])));
@@ -109,12 +109,13 @@ ThrowOr<Object*> NewRecordComponent(Thread& self, Class* type, Class* record,
   }
   int attribute_count = ReadU2(next + 4);
   for (next += 6; attribute_count > 0; --attribute_count) {
-    const std::string_view attribute = record->pool.utf8(ReadU2(next))->view();
+    const AttributeKind attribute =
+        AttributeKindOf(record->pool.utf8(ReadU2(next))->view(), record->major_version);
     const std::span<const uint8_t> body(next + 6, ReadU4(next + 2));
     next = body.data() + body.size();
-    if (attribute == "Signature") {
+    if (attribute == AttributeKind::kSignature) {
       set("signature", TRY(NewSignatureString(self, record, body)));
-    } else if (attribute == "RuntimeVisibleAnnotations") {
+    } else if (attribute == AttributeKind::kRuntimeVisibleAnnotations) {
       set("annotations", TRY(NewAttributeBytes(self, body)));
     } else if (attribute == kTypeAnnotations) {
       set("typeAnnotations", TRY(NewAttributeBytes(self, body)));
@@ -125,7 +126,7 @@ ThrowOr<Object*> NewRecordComponent(Thread& self, Class* type, Class* record,
 
 ThrowOr<ObjectArray*> GetRecordComponents(Thread& self, Class* klass) {
   if (!klass->Has(Class::kRecord)) return nullptr;
-  const uint8_t* next = FindAttribute(klass->attributes, "Record").data();
+  const uint8_t* next = FindAttribute(klass->attributes, AttributeKind::kRecord).data();
   const int32_t count = ReadU2(next);
   next += 2;
   Class* type = TRY(InitializeBootClass(self, "java/lang/reflect/RecordComponent"));

@@ -13,9 +13,6 @@
 namespace siphon {
 namespace {
 
-// The first class file versions in which these attributes mean something.
-constexpr int kEnclosingMethodVersion = 49, kNestVersion = 55, kSealedVersion = 61;
-
 // A class cannot claim another as its outer class unless that one agrees.
 ThrowOr<void> CheckOuterAgrees(Thread& self, Class* outer, Class* inner, bool is_member) {
   const InnerClassTable table(outer);
@@ -32,8 +29,7 @@ ThrowOr<void> CheckOuterAgrees(Thread& self, Class* outer, Class* inner, bool is
 
 // JVMS 4.7.7: a class index and a NameAndType index. Null if there is none.
 const uint8_t* EnclosingMethodOf(const Class* klass) {
-  if (klass->major_version < kEnclosingMethodVersion) return nullptr;
-  return FindAttribute(klass->attributes, "EnclosingMethod").data();
+  return FindAttribute(klass->attributes, AttributeKind::kEnclosingMethod).data();
 }
 
 ThrowOr<Class*> GetDeclaringClass(Thread& self, Class* klass) {
@@ -99,9 +95,8 @@ ThrowOr<void> ResolveListed(Thread& self, Class* klass, const AttributeTable& ta
 ThrowOr<ObjectArray*> GetNestMembers(Thread& self, Class* klass) {
   Class* host = TRY(NestHost(self, klass));
   std::vector<Class*> listed;
-  if (host->major_version >= kNestVersion) {
-    TRY(ResolveListed(self, host, AttributeTable(host->attributes, "NestMembers"), listed));
-  }
+  TRY(ResolveListed(self, host, AttributeTable(host->attributes, AttributeKind::kNestMembers),
+                    listed));
   std::vector<Class*> members = {host};
   for (Class* member : listed) {
     if (TRY(NestHost(self, member)) == host) members.push_back(member);
@@ -110,8 +105,8 @@ ThrowOr<ObjectArray*> GetNestMembers(Thread& self, Class* klass) {
 }
 
 ThrowOr<ObjectArray*> GetPermittedSubclasses(Thread& self, Class* klass) {
-  const AttributeTable table(klass->attributes, "PermittedSubclasses");
-  if (klass->major_version < kSealedVersion || !table.exists()) return nullptr;
+  const AttributeTable table(klass->attributes, AttributeKind::kPermittedSubclasses);
+  if (!table.exists()) return nullptr;
   std::vector<Class*> permitted;
   TRY(ResolveListed(self, klass, table, permitted));
   return NewClassArray(self, permitted);

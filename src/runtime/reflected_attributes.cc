@@ -29,11 +29,8 @@ ThrowOr<Array*> NewAttributeBytes(Thread& self, std::span<const uint8_t> body) {
 
 ThrowOr<String*> NewSignatureString(Thread& self, const Class* holder,
                                     std::span<const uint8_t> body) {
-  // The format check does not look at this attribute in a class file that is older than it.
-  if (body.size() != 2) return nullptr;
-  const uint16_t index = ReadU2(body.data());
-  if (index >= holder->pool.size || holder->pool.tag(index) != ConstantTag::kUtf8) return nullptr;
-  return NewString(self, holder->pool.utf8(index)->view());
+  if (body.empty()) return nullptr;
+  return NewString(self, holder->pool.utf8(ReadU2(body.data()))->view());
 }
 
 }  // namespace siphon

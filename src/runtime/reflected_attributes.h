@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "metaspace/attributes.h"
 #include "thread/thread.h"
 
 namespace siphon {
@@ -10,8 +11,8 @@ namespace siphon {
 // An attribute that is a count and then that many rows of `width` 16-bit numbers.
 class AttributeTable {
  public:
-  AttributeTable(const AttributeList* list, std::string_view name, int width = 1)
-      : body_(FindAttribute(list, name).data()), width_(width) {}
+  AttributeTable(const AttributeList* list, AttributeKind kind, int width = 1)
+      : body_(FindAttribute(list, kind).data()), width_(width) {}
 
   bool exists() const { return body_ != nullptr; }
   int size() const { return exists() ? ReadU2(body_) : 0; }
@@ -32,7 +33,7 @@ struct InnerClassEntry {
 class InnerClassTable : public AttributeTable {
  public:
   explicit InnerClassTable(const Class* klass)
-      : AttributeTable(klass->attributes, "InnerClasses", 4) {}
+      : AttributeTable(klass->attributes, AttributeKind::kInnerClasses, 4) {}
   InnerClassEntry operator[](int row) const {
     return {At(row, 0), At(row, 1), At(row, 2), At(row, 3)};
   }

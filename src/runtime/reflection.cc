@@ -75,15 +75,17 @@ ThrowOr<Handle<>> NewMember(Thread& self, CoreClass id, const Member& member, pt
   result->At<int32_t>(layout.modifiers) = member.access_flags & modifiers;
   if (layout.name != 0) TRY(Fill(result, layout.name, InternString(self, member.name)));
   TRY(Fill(result, layout.signature,
-           NewSignatureString(self, member.holder, FindAttribute(member.attributes, "Signature"))));
+           NewSignatureString(self, member.holder,
+                              FindAttribute(member.attributes, AttributeKind::kSignature))));
   TRY(Fill(result, layout.annotations,
-           NewAttributeBytes(self, FindAttribute(member.attributes, "RuntimeVisibleAnnotations"))));
+           NewAttributeBytes(
+               self, FindAttribute(member.attributes, AttributeKind::kRuntimeVisibleAnnotations))));
   return result;
 }
 
 ThrowOr<ObjectArray*> LoadExceptionTypes(Thread& self, const Method& method) {
   HandleScope scope(self);
-  const AttributeTable table(method.attributes, "Exceptions");
+  const AttributeTable table(method.attributes, AttributeKind::kExceptions);
   const auto types = scope.New(TRY(NewObjectArray(self, ClassOf(CoreClass::kClass), table.size())));
   for (int i = 0; i < table.size(); ++i) {
     const Class* type =
@@ -118,15 +120,16 @@ ThrowOr<Object*> NewReflectedMethod(Thread& self, Method* method) {
   const Layout& layout = LayoutOf(id);
   const std::string_view descriptor = method->descriptor->view();
   LoaderData* loader = method->holder->loader();
-  const auto attribute = [&](std::string_view name) {
-    return NewAttributeBytes(self, FindAttribute(method->attributes, name));
+  const auto attribute = [&](AttributeKind kind) {
+    return NewAttributeBytes(self, FindAttribute(method->attributes, kind));
   };
   TRY(Fill(result, layout.parameter_types, LoadParameterTypes(self, descriptor, loader)));
-  TRY(Fill(result, layout.parameter_annotations, attribute("RuntimeVisibleParameterAnnotations")));
+  TRY(Fill(result, layout.parameter_annotations,
+           attribute(AttributeKind::kRuntimeVisibleParameterAnnotations)));
   if (!is_initializer) {
     const Class* type = TRY(LoadClassOfDescriptor(self, ResultDescriptor(descriptor), loader));
     result->SetReference(layout.return_type, MirrorOf(type));
-    TRY(Fill(result, layout.annotation_default, attribute("AnnotationDefault")));
+    TRY(Fill(result, layout.annotation_default, attribute(AttributeKind::kAnnotationDefault)));
   }
   TRY(Fill(result, layout.exception_types, LoadExceptionTypes(self, *method)));
   return result.get();
