@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
+#include <clocale>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
@@ -193,9 +193,11 @@ std::optional<Parsed> ParseValue(FlagType type, std::string_view text) {
     return {};
   }
   if (type == FlagType::kDouble) {
-    double real = 0;
-    const auto [rest, error] = std::from_chars(text.begin(), text.end(), real);
-    if (error != std::errc{} || rest != text.end() || !std::isfinite(real)) return {};
+    // In the process's own locale the point may be a comma.
+    const std::string digits(text);
+    char* end = nullptr;
+    const double real = strtod_l(digits.c_str(), &end, newlocale(LC_ALL_MASK, "C", nullptr));
+    if (text.empty() || *end != '\0' || !std::isfinite(real)) return {};
     return Parsed{.real = real};
   }
   const bool is_negative = type == FlagType::kInteger && SkipPrefix(text, "-");
