@@ -31,6 +31,8 @@ ThrowOr<Array*> NewMultiArray(Thread& self, Class* array_class, std::span<const 
 ThrowOr<Object*> CloneObject(Thread& self, Object* original);
 ThrowOr<void> CopyArray(Thread& self, Object* source, int32_t source_index, Object* target,
                         int32_t target_index, int32_t length);
+// Like memmove, but another thread never sees a part of an aligned element of up to 8 bytes.
+void CopyElements(void* target, const void* source, size_t bytes);
 // Called by Object.<init> for an instance of a class with kHasFinalizer.
 ThrowOr<void> RegisterFinalizer(Thread& self, Object* object);
 

@@ -8,6 +8,10 @@ namespace siphon {
 // Reserves the heap as the flags say. Returns what is wrong with them, or nothing.
 std::string InitializeHeapAndRoots();
 
+// Zeroed memory for one object, or null if even a full collection leaves no room.
+Object* AllocateOrCollect(Thread& self, size_t bytes);
+
+// It waits for critical sections to close, so call it outside any SafepointScope.
 // `cause` is as the log shows it: "System.gc()", "Metadata GC Threshold".
 void CollectFully(Thread& self, const char* cause, bool clear_soft_references = false);
 

@@ -1,0 +1,138 @@
+#include "heap/allocator.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "heap/cards.h"
+
+namespace siphon {
+namespace {
+
+constexpr size_t kSmallestTlab = 2 * kKiB;
+constexpr size_t kFirstTlab = 8 * kKiB;
+constexpr size_t kLargestAdaptiveTlab = 2 * kMiB;
+// Zeroed at a time, so that the objects are made in memory that is still in the first-level cache.
+constexpr size_t kZeroStep = 16 * kKiB;
+// A buffer is given up for an object that does not fit only if less than this part of it is left.
+constexpr size_t kRefillWasteDivisor = 64;
+
+uintptr_t Bytes(uint64_t words) { return words * kWordSize; }
+
+// On average half of each buffer is unused when a collection comes.
+size_t TlabSizeFor(size_t bytes_per_collection) {
+  const size_t bytes = bytes_per_collection * 2 * flags.tlab_waste_target_percent / 100;
+  return std::clamp(AlignDown(bytes, kWordSize), kSmallestTlab, kLargestAdaptiveTlab);
+}
+
+Object* AllocateInTlab(Tlab& tlab, size_t bytes) {
+  const uintptr_t object = Bytes(tlab.top);
+  const uintptr_t limit = Bytes(tlab.limit);
+  if (object + bytes > Bytes(tlab.end)) {
+    uintptr_t end = std::min(AlignUp(object + bytes + kZeroStep, 64), limit);
+    if (end >= spaces.eden.touched_end) end = limit;
+    spaces.eden.Zero(Bytes(tlab.end), end);
+    WriteGap(end, limit);
+    tlab.end = end / kWordSize;
+  }
+  tlab.top += bytes / kWordSize;
+  return ObjectAt(object);
+}
+
+bool Refill(Tlab& tlab, size_t bytes) {
+  Space& eden = spaces.eden;
+  if (tlab.desired_words == 0) {
+    const size_t first = flags.tlab_size != 0 ? flags.tlab_size : kFirstTlab;
+    tlab.desired_words = std::max(std::min(first, eden.capacity() / 2), kSmallestTlab) / kWordSize;
+  }
+  const size_t desired = Bytes(tlab.desired_words);
+  const size_t left = Bytes(tlab.limit - tlab.top);
+  // Only the last buffer can take back its rest, and then nothing is wasted.
+  const bool is_last = Bytes(tlab.limit) == LoadAcquire(eden.top);
+  if (bytes > desired || (left > desired / kRefillWasteDivisor && !is_last)) return false;
+
+  RetireTlab(tlab);
+  const size_t size = std::max(std::min(desired, eden.capacity() - eden.used()), bytes);
+  const uintptr_t start = eden.Claim(size, eden.end);
+  if (start == 0) return false;
+  tlab.start = tlab.top = tlab.end = start / kWordSize;
+  tlab.limit = (start + size) / kWordSize;
+  // A thread that refills more often than planned gets larger buffers before the next collection.
+  ++tlab.refills;
+  const uint64_t allocated = tlab.retired_bytes - tlab.retired_bytes_at_last_collection;
+  if (flags.resize_tlab) {
+    const size_t wanted = TlabSizeFor(std::min(8 * allocated, eden.capacity()));
+    tlab.desired_words = std::max(desired, wanted) / kWordSize;
+  }
+  return true;
+}
+
+Object* AllocateInEden(Tlab& tlab, size_t bytes) {
+  // The stress flag counts allocations in the slow path, so none may go through a buffer.
+  if (flags.use_tlab && flags.stress_gc_interval == 0) {
+    if (Bytes(tlab.limit - tlab.top) >= bytes || Refill(tlab, bytes)) {
+      return AllocateInTlab(tlab, bytes);
+    }
+  }
+  const uintptr_t address = spaces.eden.Claim(bytes, spaces.eden.end);
+  if (address == 0) return nullptr;
+  spaces.eden.Zero(address, address + bytes);
+  tlab.retired_bytes += bytes;
+  return ObjectAt(address);
+}
+
+}  // namespace
+
+bool IsPretenured(size_t bytes) {
+  return flags.pretenure_size_threshold != 0 && bytes >= flags.pretenure_size_threshold;
+}
+
+Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
+  const uintptr_t address = spaces.old.Claim(bytes, limit);
+  if (address == 0) return nullptr;
+  spaces.old.Zero(address, address + bytes);
+  RecordObjectStart(address, address + bytes);
+  tlab.retired_bytes += bytes;
+  return ObjectAt(address);
+}
+
+Object* TryAllocate(Tlab& tlab, size_t bytes) {
+  if (!IsPretenured(bytes)) {
+    if (Object* object = AllocateInEden(tlab, bytes)) return object;
+    if (bytes <= spaces.eden.capacity() / 2) return nullptr;
+  }
+  return AllocateOld(tlab, bytes, spaces.old.end);
+}
+
+Object* TryAllocateWithoutCollecting(Tlab& tlab, size_t bytes) {
+  return AllocateOld(tlab, bytes, spaces.old.start + spaces.sizes.max.old);
+}
+
+void RetireTlab(Tlab& tlab) {
+  // If the rest cannot be handed back, it reads as gaps already.
+  if (tlab.top != tlab.limit && Bytes(tlab.limit) == LoadAcquire(spaces.eden.top)) {
+    spaces.eden.Unclaim(Bytes(tlab.top), Bytes(tlab.limit));
+  }
+  tlab.retired_bytes = tlab.allocated_bytes();
+  tlab.start = tlab.top = tlab.end = tlab.limit = 0;
+}
+
+void RetireAllTlabs(Roots& roots) {
+  size_t threads = 0, refills = 0, unused = 0;
+  roots.ForEachTlab([&](Tlab& tlab) {
+    threads += tlab.refills != 0;
+    refills += tlab.refills;
+    unused += Bytes(tlab.limit - tlab.top);
+    RetireTlab(tlab);
+    const size_t allocated = tlab.retired_bytes - tlab.retired_bytes_at_last_collection;
+    if (flags.resize_tlab && tlab.desired_words != 0) {
+      tlab.desired_words = (tlab.desired_words + TlabSizeFor(allocated) / kWordSize) / 2;
+    }
+    tlab.retired_bytes_at_last_collection = tlab.retired_bytes;
+    tlab.refills = 0;
+  });
+  LOG(kGcTlab, kDebug, "GC({}) TLAB totals: thrds: {} refills: {} unused: {}B", CollectionCount(),
+      threads, refills, unused);
+}
+
+}  // namespace siphon

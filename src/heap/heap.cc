@@ -1,0 +1,130 @@
+#include "heap/heap.h"
+
+#include "base/check.h"
+#include "base/flags.h"
+#include "heap/allocator.h"
+#include "heap/cards.h"
+#include "heap/full_collection.h"
+#include "heap/live_map.h"
+#include "heap/pause.h"
+#include "heap/policy.h"
+#include "heap/verifier.h"
+
+namespace siphon {
+namespace {
+
+constexpr char kAllocationFailure[] = "Allocation Failure";
+// A full collection with less than this in the old generation is over before helpers would wake.
+constexpr size_t kSmallestParallelHeap = 4 * kMiB;
+
+void Verify(Roots& roots, const char* when) {
+  if (!flags.verify_heap) return;
+  const std::string fault = FindHeapFault(roots);
+  if (!fault.empty()) Fatal("the heap is damaged {}: {}", when, fault);
+}
+
+void Touch(Space& space) {
+  for (uintptr_t page = space.start; page < space.end; page += kPageSize) {
+    *reinterpret_cast<volatile char*>(page) = 0;
+  }
+}
+
+void RunMinor(Roots& roots, const char* cause) {
+  Verify(roots, "before a minor collection");
+  Pause pause(Collector::kMinor, cause);
+  RetireAllTlabs(roots);
+  const MinorOutcome outcome = RunMinorCollection(roots, policy.ages().tenuring_threshold);
+  policy.AfterMinorCollection(outcome, pause.start_nanos(), MonotonicNanos());
+  pause.End(outcome.workers);
+  roots.AfterCollection(false);
+  Verify(roots, "after a minor collection");
+}
+
+void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) {
+  Verify(roots, "before a full collection");
+  Pause pause(Collector::kFull, cause);
+  const bool in_parallel = flags.parallel_gc_threads > 1 && spaces.used() >= kSmallestParallelHeap;
+  const bool is_last_resort = effort == Effort::kLastResort;
+  RetireAllTlabs(roots);
+
+  const int64_t oldest_soft_use =
+      is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
+  const int workers = MarkLiveObjects(roots, oldest_soft_use, in_parallel);
+  pause.EndPhase("Phase 1: Mark live objects");
+  roots.DropDead([](NarrowRef object) { return object == 0 || live_map.IsLive(object); });
+  ReleaseUnmarkedLoaderData();
+  pause.EndPhase("Phase 2: Unload classes");
+  Compact(roots, !is_last_resort, in_parallel);
+  pause.EndPhase("Phase 3: Move objects");
+
+  policy.AfterFullCollection(is_requested, pause.start_nanos(), MonotonicNanos());
+  pause.End(workers);
+  roots.AfterCollection(true);
+  Verify(roots, "after a full collection");
+}
+
+// Returns whether a full collection was among them.
+bool RunWhatIsDue(Roots& roots, const char* cause) {
+  if (!policy.PrefersFullCollection()) {
+    RunMinor(roots, cause);
+    if (spaces.old.used() <= spaces.sizes.max.old) return false;
+  }
+  RunFull(roots, cause, Effort::kNormal, false);
+  return true;
+}
+
+// The young generation is empty, so the object may have all the room that is left.
+Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
+  if (Object* object = TryAllocate(tlab, bytes)) return object;
+  Object* object = AllocateOld(tlab, bytes, spaces.old.start + spaces.sizes.max.usable());
+  if (object != nullptr) policy.AfterOldGrew();
+  return object;
+}
+
+}  // namespace
+
+std::string InitializeHeap() {
+  HeapSizes sizes;
+  if (std::string problem = ComputeHeapSizes(sizes); !problem.empty()) return problem;
+  if (!ReserveSpaces(sizes) || !object_starts.Reserve() || !live_map.bits.Reserve() ||
+      !live_map.destinations.Reserve() || !live_map.overhangs.Reserve()) {
+    return fmt::format("Could not reserve enough space for {}KB object heap: lower -Xmx",
+                       flags.max_heap_size / kKiB);
+  }
+  policy.Start(MonotonicNanos());
+  if (flags.always_pre_touch) {
+    for (Space* space : {&spaces.old, &spaces.eden, &spaces.from(), &spaces.to()}) Touch(*space);
+  }
+  OpenAccounts();
+  return {};
+}
+
+void ReleaseHeap() {
+  object_starts.Release();
+  live_map.bits.Release();
+  live_map.destinations.Release();
+  live_map.overhangs.Release();
+  ReleaseSpaces();
+  PendingReferences() = 0;
+}
+
+bool IsYoung(NarrowRef object) { return AddressOf(Decode(object)) >= spaces.young_start(); }
+
+void CollectYoung(Roots& roots, const char* cause) { RunWhatIsDue(roots, cause); }
+
+void CollectAll(Roots& roots, const char* cause, Effort effort) {
+  RunFull(roots, cause, effort, true);
+}
+
+Object* CollectAndAllocate(Roots& roots, Tlab& tlab, size_t bytes) {
+  const bool may_fit_eden = bytes <= spaces.eden.capacity() && !IsPretenured(bytes);
+  if (!may_fit_eden || !RunWhatIsDue(roots, kAllocationFailure)) {
+    if (Object* object = may_fit_eden ? TryAllocate(tlab, bytes) : nullptr) return object;
+    RunFull(roots, kAllocationFailure, Effort::kNormal, false);
+  }
+  if (Object* object = AllocateAfterFullCollection(tlab, bytes)) return object;
+  RunFull(roots, kAllocationFailure, Effort::kLastResort, false);
+  return AllocateAfterFullCollection(tlab, bytes);
+}
+
+}  // namespace siphon

@@ -1,0 +1,18 @@
+// The minor collection: copies what is reachable in Eden and one survivor space to the other
+// survivor space, or to the old generation once it is old enough or finds no room.
+#pragma once
+
+#include "heap/heap.h"
+#include "heap/inspection.h"
+
+namespace siphon {
+
+struct MinorOutcome {
+  size_t bytes_by_age[AgeTable::kAges] = {};
+  size_t promoted_bytes = 0;
+  int workers = 1;
+};
+
+MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold);
+
+}  // namespace siphon

@@ -1,0 +1,137 @@
+#include "heap/policy.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "heap/cards.h"
+#include "heap/live_map.h"
+
+namespace siphon {
+namespace {
+
+// Shares of the elapsed time.
+constexpr double kGrowEdenAbove = 0.03;
+constexpr double kShrinkEdenBelow = 0.005;
+constexpr double kGrowOldFastAbove = 0.05;
+
+// Eden outgrows this only along with the old generation. While a program builds up its data most of
+// what it allocates survives, and then a larger Eden costs memory and saves no time.
+constexpr size_t kEdenAlwaysAllowed = 32 * kMiB;
+constexpr size_t kLeastOldHeadroom = 8 * kMiB;
+
+size_t WithFreePercent(size_t live, int64_t percent) {
+  return percent >= 100 ? SIZE_MAX : live * 100 / (100 - percent);
+}
+
+}  // namespace
+
+void Policy::Start(int64_t now) {
+  *this = {};
+  last_collection_end_ = last_full_end_ = now;
+  eden_size_ = spaces.sizes.min.eden;
+  spaces.old.end = spaces.old.start + spaces.sizes.min.old;
+  ResizeYoung();
+  ChooseTenuringThreshold();
+}
+
+bool Policy::PrefersFullCollection() const {
+  const size_t promotion = std::min(expected_promotion_, spaces.eden.used() + spaces.from().used());
+  return spaces.old.top > spaces.old.end || spaces.old.used() + promotion > spaces.sizes.max.old;
+}
+
+void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nanos,
+                                  int64_t end_nanos) {
+  expected_promotion_ = (expected_promotion_ + outcome.promoted_bytes) / 2;
+  minor_nanos_ = minor_nanos_ / 2 + static_cast<double>(end_nanos - start_nanos);
+  elapsed_nanos_ = elapsed_nanos_ / 2 + static_cast<double>(end_nanos - last_collection_end_);
+  last_collection_end_ = end_nanos;
+
+  const double share = minor_nanos_ / elapsed_nanos_;
+  if (share > kGrowEdenAbove) {
+    const size_t allowed = std::max({kEdenAlwaysAllowed, spaces.old.used(), eden_size_});
+    eden_size_ =
+        std::min(share > 3 * kGrowEdenAbove ? eden_size_ * 2 : eden_size_ * 3 / 2, allowed);
+  } else if (share < kShrinkEdenBelow) {
+    eden_size_ -= eden_size_ / 8;
+  }
+  ResizeYoung();
+  std::copy_n(outcome.bytes_by_age, AgeTable::kAges, ages_.bytes);
+  ChooseTenuringThreshold();
+}
+
+void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos) {
+  const double share = static_cast<double>(end_nanos - start_nanos) /
+                       static_cast<double>(end_nanos - last_full_end_ + 1);
+  last_collection_end_ = last_full_end_ = end_nanos;
+  live_after_full_ = spaces.old.used();
+  // Only minor collections measure promotion, so an old estimate must not rule them out for good.
+  expected_promotion_ -= expected_promotion_ / 4;
+  ResizeOld(is_requested ? 0 : share);
+  if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_after_full_));
+  ResizeYoung();
+  std::fill_n(ages_.bytes, AgeTable::kAges, 0);
+  ChooseTenuringThreshold();
+}
+
+void Policy::AfterOldGrew() {
+  live_after_full_ = spaces.old.used();
+  ResizeOld(0);
+  ResizeYoung();
+}
+
+int64_t Policy::SoftReferenceMillis() const {
+  const size_t limit = spaces.sizes.max.usable();
+  const size_t free = limit - std::min(limit, live_after_full_);
+  return static_cast<int64_t>(free / kMiB) * flags.soft_ref_lru_policy_ms_per_mb;
+}
+
+void Policy::ChooseTenuringThreshold() {
+  ages_.desired_survivor_bytes = spaces.to().capacity() * flags.target_survivor_ratio / 100;
+  int age = 1;
+  for (size_t total = 0; age < AgeTable::kAges; ++age) {
+    total += ages_.bytes[age];
+    if (total > ages_.desired_survivor_bytes) break;
+  }
+  ages_.tenuring_threshold = std::min<int>(age, flags.max_tenuring_threshold);
+}
+
+void Policy::ResizeYoung() {
+  const HeapSizes& sizes = spaces.sizes;
+  eden_size_ = std::clamp(AlignUp(eden_size_, kSpaceAlignment), sizes.min.eden, sizes.max.eden);
+  const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), spaces.old.used());
+  Space& eden = spaces.eden;
+  eden.end = std::max(eden.start + std::min(eden_size_, room), eden.top);
+  eden.DiscardAbove(eden.end);
+
+  size_t survivor = AlignDown(eden_size_ / flags.survivor_ratio, kSpaceAlignment);
+  survivor = std::clamp(survivor, sizes.min.survivor, sizes.max.survivor);
+  survivor = std::max(survivor, AlignUp(spaces.from().used(), kSpaceAlignment));
+  for (Space& space : spaces.survivors) {
+    space.end = space.start + survivor;
+    space.DiscardAbove(space.end);
+  }
+}
+
+void Policy::ResizeOld(double time_share) {
+  Space& old = spaces.old;
+  const size_t live = old.used();
+  const size_t least =
+      std::max(WithFreePercent(live, flags.min_heap_free_ratio), live + kLeastOldHeadroom);
+  const size_t most = std::max(WithFreePercent(live, flags.max_heap_free_ratio), least);
+  size_t capacity = std::clamp(old.capacity(), least, most);
+  if (time_share > kGrowOldFastAbove) {
+    capacity = std::max(capacity, std::min(live + 2 * (least - live), most));
+  }
+  capacity = std::min(capacity, spaces.sizes.max.old);
+  old.end = old.start + std::max(AlignUp(capacity, kSpaceAlignment), spaces.sizes.min.old);
+
+  const uintptr_t touched_end = old.touched_end;
+  old.DiscardAbove(old.end);
+  if (old.touched_end < touched_end) {
+    object_starts.Discard(old.touched_end, touched_end);
+    live_map.bits.Discard(old.touched_end, touched_end);
+    live_map.destinations.Discard(old.touched_end, touched_end);
+  }
+}
+
+}  // namespace siphon

@@ -1,0 +1,45 @@
+// When to collect what, and how large each space should be.
+//
+// The spaces start small. Eden grows while minor collections take more than a few percent of the
+// time, and the old generation is collected before it is much larger than its live data.
+#pragma once
+
+#include "heap/minor_collection.h"
+
+namespace siphon {
+
+class Policy {
+ public:
+  // Gives the spaces their first sizes.
+  void Start(int64_t now);
+
+  // Whether the next minor collection would probably overfill the old generation.
+  bool PrefersFullCollection() const;
+  void AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nanos, int64_t end_nanos);
+  // `is_requested`: no lack of memory caused it, so the program may have gone quiet.
+  void AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos);
+  // After the old generation has taken an object beyond its capacity.
+  void AfterOldGrew();
+
+  // How long an unused soft reference is kept.
+  int64_t SoftReferenceMillis() const;
+  const AgeTable& ages() const { return ages_; }
+
+ private:
+  void ChooseTenuringThreshold();
+  void ResizeYoung();
+  void ResizeOld(double time_share);
+
+  AgeTable ages_{};
+  size_t eden_size_ = 0;
+  size_t live_after_full_ = 0;
+  size_t expected_promotion_ = 0;
+  // Decaying sums over the recent minor collections.
+  double minor_nanos_ = 0;
+  double elapsed_nanos_ = 0;
+  int64_t last_collection_end_ = 0;
+  int64_t last_full_end_ = 0;
+};
+inline constinit Policy policy;
+
+}  // namespace siphon

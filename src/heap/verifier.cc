@@ -1,0 +1,125 @@
+#include "heap/verifier.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "heap/cards.h"
+
+namespace siphon {
+namespace {
+
+bool IsClassAddress(uintptr_t address) {
+  return address - kMetaspaceBase < kMetaspaceRange && address % alignof(Class) == 0;
+}
+
+std::string_view NameOf(const Object* object) {
+  return object->klass->name != nullptr ? object->klass->name->view() : "?";
+}
+
+class Verifier {
+ public:
+  std::string Run(Roots& roots) {
+    for (Survey& survey : surveys_) FindObjects(survey);
+    if (!fault_.empty()) return fault_;
+    for (const Survey& survey : surveys_) CheckObjects(*survey.space);
+
+    const auto root_checker = [this](const char* kind) {
+      return [this, kind](NarrowRef& slot) {
+        if (IsValid(slot)) return;
+        Fail("{} root at {:#x} holds {:#x}, which is no object", kind, AddressOf(&slot), slot);
+      };
+    };
+    roots.VisitStrong(root_checker("a strong"));
+    roots.VisitWeak(false, root_checker("a weak"));
+    roots.VisitCode(false, root_checker("a code"));
+    root_checker("the pending references'")(PendingReferences());
+    ForEachLoaderData([&](LoaderData& data) {
+      for (RootChunk* chunk = data.roots; chunk != nullptr; chunk = chunk->next) {
+        for (NarrowRef& slot : chunk->slots()) {
+          root_checker("a loader's")(slot);
+          if (IsYoung(slot) && !chunk->may_hold_young) {
+            Fail("a loader's root at {:#x} is young, but its chunk says not", AddressOf(&slot));
+          }
+        }
+      }
+    });
+    return fault_;
+  }
+
+ private:
+  struct Survey {
+    const Space* space;
+    std::vector<bool> is_start;  // For each word.
+  };
+
+  template <typename... Args>
+  void Fail(fmt::format_string<const Args&...> format, const Args&... arguments) {
+    if (fault_.empty()) fault_ = fmt::format(format, arguments...);
+  }
+
+  void FindObjects(Survey& survey) {
+    const Space& space = *survey.space;
+    survey.is_start.resize(space.used() / kWordSize);
+    for (uintptr_t address = space.start; address < space.top;) {
+      const Object* object = ObjectAt(address);
+      if (!IsGap(object) && !IsClassAddress(AddressOf(object->klass))) {
+        return Fail("the object at {:#x} has no class but {:#x}", address,
+                    AddressOf(object->klass));
+      }
+      const size_t size = SizeOfObjectOrGap(object);
+      if (size == 0 || size % kWordSize != 0 || size > space.top - address) {
+        return Fail("the object at {:#x} has the size {}", address, size);
+      }
+      survey.is_start[(address - space.start) / kWordSize] = !IsGap(object);
+      if (&space == &spaces.old) CheckObjectStarts(address, address + size);
+      address += size;
+    }
+  }
+
+  void CheckObjectStarts(uintptr_t start, uintptr_t end) {
+    for (uintptr_t card = AlignUp(start, kCardSize); card < end; card += kCardSize) {
+      if (Decode(object_starts[card]) != ObjectAt(start)) {
+        Fail("the card at {:#x} does not lead to the object at {:#x}", card, start);
+      }
+    }
+  }
+
+  void CheckObjects(const Space& space) {
+    for (uintptr_t address = space.start; address < space.top;) {
+      Object* object = ObjectAt(address);
+      address += SizeOfObjectOrGap(object);
+      if (IsGap(object)) continue;
+      ForEachSlot(object, [&](NarrowRef& slot) {
+        const char* problem = nullptr;
+        if (!IsValid(slot)) {
+          problem = "is no object";
+        } else if (&space == &spaces.old && IsYoung(slot) && *CardOf(&slot) == kCleanCard) {
+          problem = "is young, but the card is clean";
+        }
+        if (problem == nullptr) return;
+        Fail("the {} at {:#x} holds {:#x} at offset {}, which {}", NameOf(object),
+             AddressOf(object), slot, AddressOf(&slot) - AddressOf(object), problem);
+      });
+    }
+  }
+
+  bool IsValid(NarrowRef reference) const {
+    const uintptr_t address = AddressOf(Decode(reference));
+    for (const Survey& survey : surveys_) {
+      if (survey.space->Contains(address)) {
+        return survey.is_start[(address - survey.space->start) / kWordSize];
+      }
+    }
+    return reference == 0;
+  }
+
+  Survey surveys_[3] = {{&spaces.old, {}}, {&spaces.eden, {}}, {&spaces.from(), {}}};
+  std::string fault_;
+};
+
+}  // namespace
+
+std::string FindHeapFault(Roots& roots) { return Verifier().Run(roots); }
+
+}  // namespace siphon

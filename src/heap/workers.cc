@@ -1,0 +1,169 @@
+#include "heap/workers.h"
+
+#include <emmintrin.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <string>
+
+#include "base/check.h"
+#include "base/flags.h"
+
+namespace siphon {
+namespace {
+
+constexpr int kSpinsBeforeSleep = 4000;
+constexpr size_t kHelperStackSize = 256 * 1024;
+
+struct Gang {
+  Mutex lock;
+  Condition job_posted;
+  Condition helper_finished;
+  const FunctionRef<void(bool)>* job = nullptr;  // Null once it is too late to join.
+  uint64_t job_number = 0;
+  int helpers = 0;
+  int joined = 0;
+  int running = 0;
+};
+constinit Gang gang;
+
+void* RunHelper(void* /*unused*/) {
+  uint64_t last_job = 0;
+  for (gang.lock.Lock();;) {
+    while (gang.job == nullptr || gang.job_number == last_job) gang.job_posted.Wait(gang.lock);
+    last_job = gang.job_number;
+    const FunctionRef<void(bool)> job = *gang.job;
+    ++gang.joined;
+    ++gang.running;
+    gang.lock.Unlock();
+    job(false);
+    gang.lock.Lock();
+    if (--gang.running == 0) gang.helper_finished.NotifyAll();
+  }
+}
+
+// If the OS refuses a thread, collections make do with fewer.
+void StartHelpers() {
+  sigset_t blocked, saved;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kHelperStackSize);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  while (gang.helpers < flags.parallel_gc_threads - 1 &&
+         pthread_create(&thread, &attributes, RunHelper, nullptr) == 0) {
+    pthread_setname_np(thread, fmt::format("GC Thread#{}", gang.helpers++).c_str());
+  }
+  pthread_attr_destroy(&attributes);
+  pthread_sigmask(SIG_SETMASK, &saved, nullptr);
+}
+
+}  // namespace
+
+int RunOnWorkers(FunctionRef<void(bool)> job) {
+  if (gang.helpers < flags.parallel_gc_threads - 1) StartHelpers();
+  {
+    const MutexLock lock(gang.lock);
+    gang.job = &job;
+    ++gang.job_number;
+    gang.joined = 0;
+    gang.job_posted.NotifyAll();
+  }
+  job(true);
+  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(gang.running) != 0; ++i) _mm_pause();
+  const MutexLock lock(gang.lock);
+  gang.job = nullptr;
+  while (gang.running != 0) gang.helper_finished.Wait(gang.lock);
+  return gang.joined + 1;
+}
+
+void SpinUntilSet(const bool& flag) {
+  for (int spins = 0; !LoadAcquire(flag); ++spins) {
+    if (spins < kSpinsBeforeSleep) {
+      _mm_pause();
+    } else {
+      sched_yield();
+    }
+  }
+}
+
+TaskStack::~TaskStack() { free(bottom); }
+
+void TaskStack::Grow() {
+  const size_t count = size();
+  const size_t capacity = std::max<size_t>(2 * count, 1024);
+  bottom = static_cast<Task*>(realloc(bottom, (capacity + kHeadroom) * sizeof(Task)));
+  if (bottom == nullptr) Fatal("no native memory left for the collector's task stack");
+  top = bottom + count;
+  limit_ = bottom + capacity;
+}
+
+bool TaskExchange::Join() {
+  const MutexLock lock(lock_);
+  if (busy_ == 0) return false;
+  ++busy_;
+  return true;
+}
+
+// Every other task: those near the bottom lead to far more work than those near the top.
+void TaskExchange::Share(TaskStack& stack) {
+  const MutexLock lock(lock_);
+  if (!is_asked_) return;
+  Task* kept = stack.bottom;
+  for (size_t i = 0; i < stack.size(); ++i) {
+    if (i % 2 == 0) {
+      offered_.push_back(stack.bottom[i]);
+    } else {
+      *kept++ = stack.bottom[i];
+    }
+  }
+  stack.top = kept;
+  StoreRelease(is_asked_, false);
+  Announce();
+}
+
+bool TaskExchange::Steal(TaskStack& stack) {
+  const MutexLock lock(lock_);
+  --busy_;
+  ++idle_;
+  while (offered_.empty()) {
+    if (busy_ == 0) {
+      Announce();
+      return false;
+    }
+    StoreRelease(is_asked_, true);
+    AwaitNews();
+  }
+  const size_t left = offered_.size() - (offered_.size() + idle_ - 1) / idle_;
+  for (size_t i = left; i < offered_.size(); ++i) stack.Push(offered_[i]);
+  offered_.resize(left);
+  --idle_;
+  ++busy_;
+  return true;
+}
+
+void TaskExchange::Announce() {
+  StoreRelease(news_, news_ + 1);
+  if (sleeping_ != 0) FutexWake(news_);
+}
+
+void TaskExchange::AwaitNews() {
+  const uint32_t seen = news_;
+  lock_.Unlock();
+  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(news_) == seen; ++i) _mm_pause();
+  lock_.Lock();
+  if (news_ != seen) return;
+  ++sleeping_;
+  lock_.Unlock();
+  FutexWait(news_, seen);
+  lock_.Lock();
+  --sleeping_;
+}
+
+}  // namespace siphon

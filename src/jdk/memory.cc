@@ -1,0 +1,102 @@
+// Runtime's memory figures, System.gc, references and String.intern.
+#include "base/flags.h"
+#include "heap/inspection.h"
+#include "jdk/natives.h"
+#include "runtime/collection.h"
+#include "runtime/strings.h"
+
+namespace siphon {
+namespace {
+
+bool RefersTo(Handle<ReferenceObject> reference, Handle<> object) {
+  return LoadAcquire(reference->referent) == Encode(object.get());
+}
+
+void Clear(Handle<ReferenceObject> reference) { StoreRelease(reference->referent, NarrowRef{0}); }
+
+ThrowOr<Value> RefersToNative(Thread& /*self*/, Arguments arguments) {
+  return Value(RefersTo(arguments.Ref<ReferenceObject>(0), arguments.Ref(1)));
+}
+
+ThrowOr<Value> ClearNative(Thread& /*self*/, Arguments arguments) {
+  Clear(arguments.Ref<ReferenceObject>(0));
+  return Value();
+}
+
+ThrowOr<Value> InternNative(Thread& /*self*/, Arguments arguments) {
+  return Value(InternString(arguments.Ref<String>(0).get()));
+}
+
+constexpr VmNative kReferenceNatives[] = {{"refersTo0", "", RefersToNative},
+                                          {"clear0", "", ClearNative}};
+constexpr VmNative kPhantomReferenceNatives[] = {{"refersTo0", "", RefersToNative}};
+constexpr VmNative kStringNatives[] = {{"intern", "", InternNative}};
+
+}  // namespace
+
+void RegisterMemoryNatives() {
+  RegisterVmNatives("java/lang/ref/Reference", kReferenceNatives);
+  RegisterVmNatives("java/lang/ref/PhantomReference", kPhantomReferenceNatives);
+  RegisterVmNatives("java/lang/String", kStringNatives);
+}
+
+SIPHON_EXPORT void JVM_GC() {
+  if (flags.disable_explicit_gc) return;
+  Thread& self = *Thread::Current();
+  const RunningScope running(self);
+  CollectFully(self, "System.gc()");
+}
+
+// These run as Java code does, so that no collection changes the figures under them.
+SIPHON_EXPORT jlong JVM_TotalMemory() {
+  const RunningScope running(*Thread::Current());
+  return static_cast<jlong>(GetHeapUsage().committed);
+}
+
+SIPHON_EXPORT jlong JVM_FreeMemory() {
+  const RunningScope running(*Thread::Current());
+  const PoolUsage usage = GetHeapUsage();
+  return static_cast<jlong>(usage.committed - usage.used);
+}
+
+SIPHON_EXPORT jlong JVM_MaxMemory() { return static_cast<jlong>(GetHeapUsage().max); }
+
+SIPHON_EXPORT jlong JVM_MaxObjectInspectionAge() { return NanosSinceFullCollection() / 1'000'000; }
+
+SIPHON_EXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv* env) {
+  const RunningScope running(ThreadOf(env));
+  return NewLocal(ThreadOf(env), TakePendingReferences());
+}
+
+SIPHON_EXPORT jboolean JVM_HasReferencePendingList(JNIEnv* env) {
+  const RunningScope running(ThreadOf(env));
+  return HasPendingReferences();
+}
+
+SIPHON_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* env) {
+  const RunningScope running(ThreadOf(env));
+  WaitForPendingReferences(ThreadOf(env));
+}
+
+SIPHON_EXPORT jboolean JVM_ReferenceRefersTo(JNIEnv* env, jobject reference, jobject object) {
+  const RunningScope running(ThreadOf(env));
+  return RefersTo(HandleOf<ReferenceObject>(reference), HandleOf(object));
+}
+
+SIPHON_EXPORT jboolean JVM_PhantomReferenceRefersTo(JNIEnv* env, jobject reference,
+                                                    jobject object) {
+  return JVM_ReferenceRefersTo(env, reference, object);
+}
+
+SIPHON_EXPORT void JVM_ReferenceClear(JNIEnv* env, jobject reference) {
+  const RunningScope running(ThreadOf(env));
+  Clear(HandleOf<ReferenceObject>(reference));
+}
+
+SIPHON_EXPORT jobject JVM_InternString(JNIEnv* env, jstring string) {
+  if (string == nullptr) return nullptr;
+  const RunningScope running(ThreadOf(env));
+  return NewLocal(ThreadOf(env), InternString(HandleOf<String>(string).get()));
+}
+
+}  // namespace siphon

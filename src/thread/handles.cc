@@ -1,0 +1,63 @@
+// Global handles are slots in two reserved ranges, so that a slot's address tells its strength.
+#include "thread/handles.h"
+
+#include "base/virtual_memory.h"
+
+namespace siphon {
+namespace {
+
+constexpr size_t kCapacity = size_t{1} << 26;
+
+// A deleted slot is null, and its index waits in `free_indexes`.
+struct HandleTable {
+  Mutex lock;
+  NarrowRef* slots = nullptr;
+  uint32_t* free_indexes = nullptr;
+  uint32_t used = 0;
+  uint32_t free_count = 0;
+};
+constinit HandleTable tables[2];
+
+HandleTable& TableFor(Strength strength) { return tables[static_cast<int>(strength)]; }
+
+}  // namespace
+
+NarrowRef* NewGlobalHandle(Object* object, Strength strength) {
+  HandleTable& table = TableFor(strength);
+  const MutexLock lock(table.lock);
+  if (table.slots == nullptr) {
+    table.slots = static_cast<NarrowRef*>(Reserve(2 * kCapacity * sizeof(NarrowRef)));
+    if (table.slots == nullptr) Fatal("no address space left for global references");
+    table.free_indexes = table.slots + kCapacity;
+  }
+  if (table.free_count == 0 && table.used == kCapacity) Fatal("too many global references");
+  const uint32_t index =
+      table.free_count != 0 ? table.free_indexes[--table.free_count] : table.used++;
+  table.slots[index] = Encode(object);
+  return &table.slots[index];
+}
+
+void DeleteGlobalHandle(NarrowRef* slot) {
+  if (slot == nullptr) return;
+  const bool is_weak = IsGlobalHandle(slot, Strength::kWeak);
+  CHECK(is_weak || IsGlobalHandle(slot, Strength::kStrong));
+  HandleTable& table = TableFor(is_weak ? Strength::kWeak : Strength::kStrong);
+  const MutexLock lock(table.lock);
+  *slot = 0;
+  table.free_indexes[table.free_count++] = slot - table.slots;
+}
+
+bool IsGlobalHandle(const NarrowRef* slot, Strength strength) {
+  const HandleTable& table = TableFor(strength);
+  return slot >= table.slots && slot < table.slots + LoadAcquire(table.used);
+}
+
+void VisitGlobalHandles(Strength strength, SlotVisitor visit) {
+  HandleTable& table = TableFor(strength);
+  const MutexLock lock(table.lock);
+  for (NarrowRef& slot : std::span(table.slots, table.used)) {
+    if (slot != 0) visit(slot);
+  }
+}
+
+}  // namespace siphon
