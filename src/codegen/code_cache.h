@@ -53,6 +53,9 @@ struct CodeDraft {
   std::vector<uint8_t> data;
 };
 
+// False if its addresses are taken.
+[[nodiscard]] bool InitializeCodeCache();
+
 // Copies the draft in and makes it the method's code. `self` is running, and nothing collects. Null
 // if the cache is full.
 CompiledCode* InstallCode(Thread& self, const CodeDraft& draft);

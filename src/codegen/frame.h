@@ -30,6 +30,8 @@ inline constexpr int kSlotSize = 8;
 inline constexpr int kStateOffset = -8;
 inline constexpr int kBytecodePointerOffset = -4;
 inline constexpr int kLinkageSlots = 3;  // Between the arguments and the other locals.
+// In the frame of the stub through which C++ calls Java: the anchor from before the call.
+inline constexpr int kSavedAnchorOffset = -64;
 // The position of a frame that is still being entered: it has only its arguments, and no handlers.
 inline constexpr int kEntryBci = -1;
 

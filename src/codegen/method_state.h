@@ -60,6 +60,13 @@ MethodState& StateOf(Method& method);
 // Points Method::entry at the best code that the method has.
 void UpdateEntry(Method& method);
 
+// Defined by the interpreter: fills in quick_code().
+void TranslateBytecode(MethodState& state);
+// Defined by the tiering policy. The interpreter's countdown ran out, or is 0 under -Xcomp. Gives
+// baseline code to go on in, at the entry or at the loop that starts at `bci`, or 0. It may collect.
+uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci);
+int32_t InitialInterpreterCountdown();
+
 // Any thread may call these.
 void RecordTrap(Method& method, int bci, TrapReason reason);
 bool HasTrapped(const Method& method, int bci, TrapReason reason);

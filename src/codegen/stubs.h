@@ -57,6 +57,8 @@ struct Stubs {
   // Called in place of the method when the first probe of the itable fails, with the receiver's
   // Class in eax and the resolved Method in ebx.
   uintptr_t itable_miss;
+  // The same search as a subroutine: leaves in ebx what to call, which may be a stub that throws.
+  uintptr_t search_itable;
   // Called with a Class in eax and a TypeProfile whose `first` it is not in ecx. Keeps all but ecx.
   uintptr_t record_type;
   // Called as System.arraycopy's entry would be, but with the five arguments in edi, esi, edx, ecx
@@ -78,6 +80,7 @@ struct Stubs {
   uintptr_t interpreter_entry, interpreter_synchronized_entry;
   // Runs the instruction at the frame's bytecode pointer; the whole operand stack is in memory.
   uintptr_t interpreter_resume;
+  uintptr_t interpreter_catch;  // The same, with one more operand in rax.
   // The return address of an interpreter frame at an invoke instruction: by whether that is 5 bytes
   // long, and by the slots of its result.
   uintptr_t interpreter_return[2][3];

@@ -5,6 +5,7 @@
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
+#include "classfile/bytecodes.h"
 #include "codegen/code_cache.h"
 #include "codegen/stubs.h"
 
@@ -36,6 +37,12 @@ enum class Cond : uint8_t {
   kGreater,
 };
 constexpr Cond Negate(Cond condition) { return static_cast<Cond>(static_cast<int>(condition) ^ 1); }
+
+// When a conditional branch is taken, after its operands or its operand and zero were compared.
+constexpr Cond ConditionOf(Op branch) {
+  constexpr Cond kInOrder[] = {Cond::kEqual, Cond::kNotEqual, Cond::kLess, Cond::kGreaterOrEqual, Cond::kGreater, Cond::kLessOrEqual};
+  return kInOrder[branch >= Op::kIfnull ? branch - Op::kIfnull : (branch - Op::kIfeq) % 6];
+}
 
 // A place to jump to. The jumps that wait for it are chained through their own displacements.
 struct Target {
@@ -84,6 +91,8 @@ class Assembler : public Xbyak::CodeGenerator {
   // Loads extend to 32 bits. A boolean is stored as it is given.
   void Load(BasicType type, Reg64 result, const RegExp& source);
   void Store(BasicType type, const RegExp& destination, Reg64 value);
+  // For bastore, which serves both kinds of array and keeps one bit of a boolean.
+  void MaskIfBooleanArray(Reg64 value, Reg64 array, Reg64 scratch);
   // After a reference was stored at `slot`. `scratch` may be part of `slot`.
   void MarkCard(const RegExp& slot, Reg64 scratch);
   void StoreLoadFence();
@@ -119,10 +128,23 @@ class Assembler : public Xbyak::CodeGenerator {
 
   // f2i, f2l, d2i and d2l. `source` is kept.
   void TruncateToInteger(Reg64 result, bool to_long, Xmm source, bool from_double);
+  // One of i2l to i2s. The operand and the result are each in whichever of the two registers suits
+  // their type. True if the result is in `real`.
+  bool Convert(Op op, Reg64 integer, Xmm real);
+  // Turns the flags of a cmp or ucomis into the result of lcmp, fcmpl, fcmpg, dcmpl or dcmpg.
+  void SignOfComparison(Op op, Reg64 result, Reg64 scratch);
+  // xmm0 = xmm0 % xmm1. Clobbers the registers that C does.
+  void FloatRemainder(bool is_double);
   // rax = rax / divisor or rax % divisor. The divisor is not zero, rax or rdx. Clobbers rdx.
   void Divide(Reg64 divisor, bool is_long, bool wants_remainder);
 
+  // Sets ZF if this frame took the lock `age` entries below `top`. Clobbers edx.
+  void TestLockOfFrame(Reg64 top, int age);
+
  private:
+  explicit Assembler(std::span<uint8_t> room);
+  bool IsNear(const Target& target, Reach reach) const;
+  void TryPopLock(Reg64 object, Reg64 top, Reg64 scratch, Target& slow);
   void FarDisplacement(uintptr_t destination);
   void NearDisplacement(Target& target);
 

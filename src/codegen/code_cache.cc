@@ -1,0 +1,233 @@
+#include "codegen/code_cache.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "codegen/code_space.h"
+#include "codegen/execution.h"
+#include "codegen/frame.h"
+#include "codegen/method_state.h"
+#include "codegen/profile.h"
+#include "heap/heap.h"
+#include "runtime/collection.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+// Guards the blocks and each method's links to them. A safepoint needs no lock, since only running
+// threads hold it.
+Mutex cache_lock;
+CodeCacheUsage totals;
+// Code that may embed young objects.
+constinit std::vector<CompiledCode*>* young_code = nullptr;
+
+int64_t& LiveCount(Tier tier) {
+  return tier == Tier::kBaseline ? totals.baseline_methods : totals.optimized_methods;
+}
+
+NarrowRef& ReferenceAt(const CompiledCode& code, uint32_t offset) {
+  return *reinterpret_cast<NarrowRef*>(code.start() + offset);
+}
+
+template <typename T>
+size_t TableBytes(const std::vector<T>& table) {
+  return AlignUp(table.size() * sizeof(T), 8);
+}
+
+template <typename T>
+Array32<const T> CopyTable(const std::vector<T>& table, uintptr_t& next) {
+  auto* copy = reinterpret_cast<T*>(next);
+  std::copy(table.begin(), table.end(), copy);
+  next += TableBytes(table);
+  return {copy, static_cast<uint32_t>(table.size())};
+}
+
+void Unlink(CompiledCode& code) {
+  if (code.is_retired) return;
+  code.is_retired = true;
+  --LiveCount(code.tier);
+  MethodState& state = *code.method->state;
+  if (state.baseline == &code) {
+    state.baseline = nullptr;
+    state.interpreter_countdown = InitialInterpreterCountdown();
+  }
+  if (state.optimized == &code) state.optimized = nullptr;
+  for (Ptr32<CompiledCode>* link = &state.loop_entries; *link != nullptr; link = &(*link)->next) {
+    if (*link == &code) {
+      *link = code.next;
+      break;
+    }
+  }
+  UpdateEntry(*code.method);
+}
+
+void Link(CompiledCode& code) {
+  MethodState& state = StateOf(*code.method);
+  ++LiveCount(code.tier);
+  if (code.entry_bci != CompiledCode::kNormalEntry) {
+    code.next = state.loop_entries;
+    StoreRelease<Ptr32<CompiledCode>>(state.loop_entries, &code);
+    return;
+  }
+  Ptr32<CompiledCode>& slot = code.tier == Tier::kBaseline ? state.baseline : state.optimized;
+  if (slot != nullptr) Unlink(*slot);
+  StoreRelease<Ptr32<CompiledCode>>(slot, &code);
+  UpdateEntry(*code.method);
+}
+
+// At a safepoint: frees the code that no frame uses, if it is retired or `is_unwanted`.
+void Sweep(FunctionRef<bool(const CompiledCode&)> is_unwanted) {
+  ForEachThread([](Thread& thread) {
+    for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+      if (walker.frame().code != nullptr) walker.frame().code->is_on_stack = true;
+    }
+  });
+  const auto is_freed = [&](const CompiledCode* code) {
+    return !code->is_on_stack && (code->is_retired || is_unwanted(*code));
+  };
+  std::erase_if(*young_code, is_freed);
+  ForEachCode([&](CompiledCode& code) {
+    if (!is_freed(&code)) {
+      code.is_on_stack = false;
+      return;
+    }
+    Unlink(code);
+    FreeCodeBlock(reinterpret_cast<uintptr_t>(&code), code.block_size);
+  });
+}
+
+void ForgetDeadTypes(const Profile& profile) {
+  const auto is_dead = [](const Class* type) {
+    return type != nullptr && type->owner->is_marked == 0;
+  };
+  for (const Profile::Site& site : profile.sites) {
+    if (site.second != Profile::kTypeSite) continue;
+    auto& types = reinterpret_cast<TypeProfile&>(profile.words[site.first]);
+    if (is_dead(types.first) || is_dead(types.second)) types = {};
+  }
+}
+
+void ForgetDeadTypesEverywhere() {
+  bool any_dead = false;
+  ForEachLoaderData([&](LoaderData& data) { any_dead |= data.is_marked == 0; });
+  if (!any_dead) return;
+  ForEachLoaderData([](LoaderData& data) {
+    if (data.is_marked == 0) return;
+    for (const Class* klass = data.classes; klass != nullptr; klass = klass->next_in_loader) {
+      for (const Method& method : klass->methods) {
+        if (method.state != nullptr && method.state->profile != nullptr) {
+          ForgetDeadTypes(*method.state->profile);
+        }
+      }
+    }
+  });
+}
+
+class CodeRoots final : public CollectionClient {
+ public:
+  void VisitCodeRoots(bool young_only, SlotVisitor visit) override {
+    const auto visit_code = [&](CompiledCode& code) {
+      for (const uint32_t offset : code.references) visit(ReferenceAt(code, offset));
+    };
+    if (!young_only) return ForEachCode(visit_code);
+    for (CompiledCode* code : *young_code) visit_code(*code);
+  }
+
+  void DropDeadCode(FunctionRef<bool(NarrowRef)> is_live) override {
+    Sweep([&](const CompiledCode& code) {
+      return code.method->holder->owner->is_marked == 0 ||
+             std::any_of(code.loaders.begin(), code.loaders.end(),
+                         [](const LoaderData* data) { return data->is_marked == 0; }) ||
+             std::any_of(code.references.begin(), code.references.end(),
+                         [&](uint32_t offset) { return !is_live(ReferenceAt(code, offset)); });
+    });
+    ForgetDeadTypesEverywhere();
+  }
+
+  void AfterCollection(bool /*was_full*/) override {
+    std::erase_if(*young_code, [](CompiledCode* code) {
+      code->may_hold_young =
+          std::any_of(code->references.begin(), code->references.end(),
+                      [&](uint32_t offset) { return IsYoung(ReferenceAt(*code, offset)); });
+      return !code->may_hold_young;
+    });
+  }
+};
+constinit CodeRoots code_roots;
+
+}  // namespace
+
+bool InitializeCodeCache() {
+  young_code = new std::vector<CompiledCode*>();
+  AddCollectionClient(&code_roots);
+  return ReserveCodeSpace(flags.reserved_code_cache_size);
+}
+
+CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
+  const size_t size = AlignUp(sizeof(CompiledCode) + TableBytes(draft.machine_code) +
+                                  TableBytes(draft.positions) + TableBytes(draft.references) +
+                                  TableBytes(draft.loaders) + TableBytes(draft.data),
+                              kCodeBlockAlignment);
+  const MutexLock lock(cache_lock);
+  const uintptr_t block = AllocateCodeBlock(size);
+  if (block == 0) return nullptr;
+  auto* code = new (reinterpret_cast<void*>(block)) CompiledCode();
+  code->method = draft.method;
+  code->block_size = size;
+  code->code_size = draft.machine_code.size();
+  code->entry_bci = draft.entry_bci;
+  code->tier = draft.tier;
+  uintptr_t next = code->start();
+  CopyTable(draft.machine_code, next);
+  code->positions = CopyTable(draft.positions, next);
+  code->references = CopyTable(draft.references, next);
+  code->loaders = CopyTable(draft.loaders, next);
+  code->data = CopyTable(draft.data, next);
+  for (const uint32_t offset : draft.far_jumps) {
+    *reinterpret_cast<uint32_t*>(code->start() + offset) -= code->start() + offset + 4;
+  }
+  code->may_hold_young = !draft.references.empty();
+  if (code->may_hold_young) young_code->push_back(code);
+  ++totals.compilations;
+  Link(*code);
+  return code;
+}
+
+void RetireCode(CompiledCode& code) {
+  const MutexLock lock(cache_lock);
+  Unlink(code);
+}
+
+void SweepCodeCache(Thread& self, bool drop_idle) {
+  const SafepointScope safepoint(self, "SweepCodeCache");
+  const size_t before = GetCodeSpaceUsage().used;
+  Sweep([&](const CompiledCode& /*code*/) { return drop_idle; });
+  LOG(kCodeCache, kInfo, "Swept {}K->{}K", before / kKiB, GetCodeSpaceUsage().used / kKiB);
+}
+
+CompiledCode* FindCode(uintptr_t pc) {
+  auto* code = reinterpret_cast<CompiledCode*>(CodeBlockBefore(pc));
+  return code != nullptr && pc - code->start() <= code->code_size ? code : nullptr;
+}
+
+void ForEachCode(FunctionRef<void(CompiledCode&)> visit) {
+  ForEachCodeBlock([&](uintptr_t block) { visit(*reinterpret_cast<CompiledCode*>(block)); });
+}
+
+void CountCompileTime(int64_t nanos) { FetchAdd(totals.compile_nanos, nanos); }
+void CountDeoptimization() { FetchAdd(totals.deoptimizations, int64_t{1}); }
+
+CodeCacheUsage GetCodeCacheUsage() {
+  const CodeSpaceUsage space = GetCodeSpaceUsage();
+  CodeCacheUsage usage = totals;
+  usage.used = space.used;
+  usage.peak_used = space.peak_used;
+  usage.committed = space.committed;
+  usage.limit = space.limit;
+  return usage;
+}
+
+}  // namespace siphon

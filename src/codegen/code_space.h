@@ -1,0 +1,33 @@
+// The memory of the code cache: permanent code, then blocks that can be found from any address
+// inside them.
+#pragma once
+
+#include <span>
+
+#include "base/address_map.h"
+#include "base/function_ref.h"
+
+namespace siphon {
+
+inline constexpr size_t kPermanentCodeBytes = 256 * kKiB;
+inline constexpr size_t kCodeBlockAlignment = 32;
+
+[[nodiscard]] bool ReserveCodeSpace(size_t limit);
+
+// The room left for permanent code. It is the caller's alone until it says how much it used.
+std::span<uint8_t> BeginPermanentCode();
+void EndPermanentCode(size_t used);
+
+// The caller serialises these. `size` is a multiple of kCodeBlockAlignment. 0 if there is no room.
+uintptr_t AllocateCodeBlock(size_t size);
+void FreeCodeBlock(uintptr_t block, size_t size);
+void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit);
+// The last block that starts at or before `address`, or 0. Safe in a signal handler.
+uintptr_t CodeBlockBefore(uintptr_t address);
+
+struct CodeSpaceUsage {
+  size_t used, peak_used, committed, limit;
+};
+CodeSpaceUsage GetCodeSpaceUsage();
+
+}  // namespace siphon

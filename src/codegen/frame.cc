@@ -1,0 +1,141 @@
+#include "codegen/frame.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "codegen/code_cache.h"
+#include "codegen/method_state.h"
+#include "codegen/optimized_frame.h"
+#include "codegen/reference_map.h"
+#include "codegen/stubs.h"
+
+namespace siphon {
+namespace {
+
+constexpr int kReturnAddressOffset = 8;
+constexpr int kArgumentsOffset = 16;
+
+int BaselineBci(const CompiledCode& code, uintptr_t pc) {
+  const auto offset = static_cast<uint32_t>(pc - code.start());
+  const CodePosition* after =
+      std::partition_point(code.positions.begin(), code.positions.end(),
+                           [&](const CodePosition& position) { return position.pc_offset < offset; });
+  return after[-1].info;
+}
+
+void VisitJvmsFrame(const Frame& frame, SlotVisitor visit) {
+  const int arguments = frame.method->argument_slots;
+  for (const uint32_t slot : ReferenceSlots(*frame.method, frame.bci)) {
+    // The map is of the frame before the instruction, which may have consumed operands since.
+    const uintptr_t address = frame.fp + SlotOffset(static_cast<int>(slot), arguments);
+    if (address < frame.sp) return;
+    visit(*reinterpret_cast<NarrowRef*>(address));
+  }
+}
+
+}  // namespace
+
+bool FrameWalker::is_called_from_vm() const {
+  return frame_.At<uintptr_t>(kReturnAddressOffset) == stubs.call_from_vm_return;
+}
+
+void FrameWalker::Next() {
+  const uintptr_t caller_fp = frame_.At<uintptr_t>(0);
+  if (is_called_from_vm()) {
+    Resume(*reinterpret_cast<FrameAnchor*>(caller_fp + kSavedAnchorOffset));
+    return;
+  }
+  frame_.pc = frame_.At<uintptr_t>(kReturnAddressOffset);
+  frame_.sp = frame_.fp + kArgumentsOffset + frame_.method->argument_slots * size_t{kSlotSize};
+  frame_.fp = caller_fp;
+  Identify();
+}
+
+void FrameWalker::Resume(FrameAnchor anchor) {
+  // A stub with no frame of its own may have been called straight from C++.
+  while (anchor.fp != 0 && anchor.pc == stubs.call_from_vm_return) {
+    anchor = *reinterpret_cast<FrameAnchor*>(anchor.fp + kSavedAnchorOffset);
+  }
+  frame_.fp = anchor.fp;
+  frame_.sp = anchor.sp;
+  frame_.pc = anchor.pc;
+  if (!done()) Identify();
+}
+
+void FrameWalker::Identify() {
+  frame_.code = FindCode(frame_.pc);
+  if (frame_.code != nullptr) {
+    frame_.tier = frame_.code->tier;
+    frame_.method = frame_.code->method;
+    frame_.bci = frame_.tier == Tier::kBaseline ? BaselineBci(*frame_.code, frame_.pc) : 0;
+    return;
+  }
+  MethodState* state = frame_.At<Ptr32<MethodState>>(kStateOffset);
+  frame_.method = state->method;
+  if (frame_.method->code == nullptr) {
+    frame_.tier = Tier::kNative;
+    frame_.bci = kEntryBci;
+  } else {
+    frame_.tier = Tier::kInterpreter;
+    frame_.bci =
+        static_cast<int>(frame_.At<Ptr32<uint8_t>>(kBytecodePointerOffset) - state->quick_code());
+  }
+}
+
+void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
+  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+    const Frame& frame = walker.frame();
+    if (frame.tier != Tier::kOptimized) {
+      if (!visit({frame.method, std::max(frame.bci, 0), frame.tier, false, frame.fp})) return;
+      continue;
+    }
+    // Each is reported one step late, when it is known not to be the outermost.
+    JavaFrame held{nullptr, 0, frame.tier, true, frame.fp};
+    const bool goes_on = WalkInlinedMethods(frame, [&](Method* method, int bci) {
+      if (held.method != nullptr && !visit(held)) return false;
+      held.method = method;
+      held.bci = std::max(bci, 0);
+      return true;
+    });
+    held.is_inlined = false;
+    if (!goes_on || !visit(held)) return;
+  }
+}
+
+void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
+  // A frame keeps alive its class and what its code embeds. Those slots are updated by their owners,
+  // so the visitor gets copies, which last as long as the safepoint in the unused handle slots.
+  NarrowRef* next_copy = thread.handle_top;
+  const void* recently_kept[256] = {};
+  const auto is_new = [&](const void* owner) {
+    const void*& entry = recently_kept[(Address32(owner) * 0x9e3779b9U) >> 24];
+    return std::exchange(entry, owner) != owner;
+  };
+  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+    const Frame& frame = walker.frame();
+    const auto visit_slot = [&](NarrowRef& slot) {
+      if (slot != 0) visit(slot, frame.fp);
+    };
+    const auto keep = [&](NarrowRef object) {
+      CHECK(next_copy != thread.handle_limit);
+      *next_copy = object;
+      visit_slot(*next_copy++);
+    };
+    const auto keep_loader = [&](const LoaderData* data) {
+      if (data->holder != nullptr && is_new(data)) keep(*data->holder);
+    };
+    keep_loader(frame.method->holder->owner);
+    if (frame.tier != Tier::kOptimized) {
+      VisitJvmsFrame(frame, visit_slot);
+      continue;
+    }
+    VisitOptimizedFrame(frame, visit_slot);
+    if (!is_new(frame.code)) continue;
+    for (const LoaderData* data : frame.code->loaders) keep_loader(data);
+    for (const uint32_t offset : frame.code->references) {
+      keep(*reinterpret_cast<NarrowRef*>(frame.code->start() + offset));
+    }
+  }
+}
+
+}  // namespace siphon

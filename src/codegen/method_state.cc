@@ -1,0 +1,74 @@
+#include "codegen/method_state.h"
+
+#include "codegen/code_cache.h"
+#include "codegen/frame.h"
+#include "codegen/stub_generator.h"
+#include "codegen/stubs.h"
+#include "runtime/calls.h"
+
+namespace siphon {
+
+struct Trap {
+  Ptr32<Trap> next;
+  uint16_t bci;
+  TrapReason reason;
+};
+
+MethodState& StateOf(Method& method) {
+  Ptr32<MethodState> existing = LoadAcquire(method.state);
+  if (existing != nullptr) return *existing;
+  const Code* code = method.code;
+  auto* state = method.holder->owner->arena.New<MethodState>(code != nullptr ? code->length
+                                                                             : sizeof(uintptr_t));
+  state->method = &method;
+  state->resolved = method.holder->pool.resolved;
+  state->locals_offset = (method.argument_slots + 1) * kSlotSize;
+  if (code != nullptr) {
+    state->interpreter_countdown = InitialInterpreterCountdown();
+    state->locals_bytes = (code->max_locals - method.argument_slots) * kSlotSize;
+    state->frame_bytes = state->locals_bytes + code->max_stack * kSlotSize;
+    TranslateBytecode(*state);
+  }
+  return CompareAndSwap<Ptr32<MethodState>>(method.state, existing, state) ? *state : *existing;
+}
+
+void UpdateEntry(Method& method) {
+  const MethodState& state = StateOf(method);
+  uintptr_t entry = IntrinsicEntry(method);
+  if (entry != 0) {
+  } else if (const CompiledCode* optimized = state.optimized) {
+    entry = optimized->start();
+  } else if (const CompiledCode* baseline = state.baseline) {
+    entry = baseline->start();
+  } else if (method.code != nullptr) {
+    entry = method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry
+                                        : stubs.interpreter_entry;
+  } else {
+    entry = method.Is(kAccNative) ? stubs.native_entry : stubs.abstract_entry;
+  }
+  StoreRelease(method.entry, entry);
+}
+
+uintptr_t& NativeBinding(Method& method) {
+  return *reinterpret_cast<uintptr_t*>(StateOf(method).quick_code());
+}
+
+void RecordTrap(Method& method, int bci, TrapReason reason) {
+  if (HasTrapped(method, bci, reason)) return;
+  Ptr32<Trap>& traps = StateOf(method).traps;
+  auto* trap = method.holder->owner->arena.New<Trap>();
+  *trap = {LoadAcquire(traps), static_cast<uint16_t>(bci), reason};
+  while (!CompareAndSwap<Ptr32<Trap>>(traps, trap->next, trap)) {
+  }
+}
+
+bool HasTrapped(const Method& method, int bci, TrapReason reason) {
+  const MethodState* state = LoadAcquire(method.state);
+  if (state == nullptr) return false;
+  for (const Trap* trap = LoadAcquire(state->traps); trap != nullptr; trap = trap->next) {
+    if (trap->bci == static_cast<uint16_t>(bci) && trap->reason == reason) return true;
+  }
+  return false;
+}
+
+}  // namespace siphon

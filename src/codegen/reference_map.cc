@@ -1,0 +1,63 @@
+#include "codegen/reference_map.h"
+
+#include <algorithm>
+
+#include "classfile/descriptor.h"
+#include "classfile/frame_types.h"
+#include "codegen/frame.h"
+#include "codegen/method_state.h"
+
+namespace siphon {
+
+struct ReferenceMap {
+  Ptr32<ReferenceMap> next;
+  int32_t bci;
+  uint32_t count;
+
+  uint32_t* slots() { return reinterpret_cast<uint32_t*>(this + 1); }
+};
+
+namespace {
+
+std::vector<uint32_t> ReferenceArguments(const Method& method) {
+  std::vector<uint32_t> slots;
+  uint32_t slot = 0;
+  if (!method.is_static()) slots.push_back(slot++);
+  for (ParameterReader in(method.descriptor->view()); !in.done();) {
+    const BasicType type = in.NextType();
+    if (type == BasicType::kReference) slots.push_back(slot);
+    slot += SlotCount(type);
+  }
+  return slots;
+}
+
+std::vector<uint32_t> ReferencesBefore(const Method& method, int bci) {
+  const MethodView view(method);
+  const std::vector<SlotType> types = FrameTypes(view).At(bci);
+  std::vector<uint32_t> slots;
+  for (uint32_t slot = 0; slot < types.size(); ++slot) {
+    if (types[slot] == SlotType::kReference) slots.push_back(slot);
+  }
+  return slots;
+}
+
+}  // namespace
+
+std::span<const uint32_t> ReferenceSlots(Method& method, int bci) {
+  Ptr32<ReferenceMap>& maps = method.state->reference_maps;
+  for (ReferenceMap* map = LoadAcquire(maps); map != nullptr; map = map->next) {
+    if (map->bci == bci) return {map->slots(), map->count};
+  }
+  const std::vector<uint32_t> slots =
+      bci == kEntryBci ? ReferenceArguments(method) : ReferencesBefore(method, bci);
+  auto* map = method.holder->owner->arena.New<ReferenceMap>(slots.size() * sizeof(uint32_t));
+  map->bci = bci;
+  map->count = slots.size();
+  std::copy(slots.begin(), slots.end(), map->slots());
+  map->next = LoadAcquire(maps);
+  while (!CompareAndSwap<Ptr32<ReferenceMap>>(maps, map->next, map)) {
+  }
+  return {map->slots(), map->count};
+}
+
+}  // namespace siphon

@@ -1,0 +1,12 @@
+// Which slots of an interpreter, baseline or native frame hold references.
+#pragma once
+
+#include "metaspace/method.h"
+
+namespace siphon {
+
+// Ascending, numbered as SlotOffset() takes them. Worked out when a collection first finds a frame
+// at that instruction, and kept. Any thread may call it.
+std::span<const uint32_t> ReferenceSlots(Method& method, int bci);
+
+}  // namespace siphon

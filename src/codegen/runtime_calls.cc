@@ -1,0 +1,253 @@
+#include "codegen/runtime_calls.h"
+
+#include "classfile/descriptor.h"
+#include "codegen/frame.h"
+#include "codegen/method_state.h"
+#include "runtime/allocation.h"
+#include "runtime/exceptions.h"
+#include "runtime/linking.h"
+#include "runtime/loading.h"
+#include "runtime/resolution.h"
+#include "thread/monitors.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+// The stub finds an exception in the thread.
+template <typename T>
+void Leave(T /*outcome*/) {}
+
+struct Caller {
+  Method* method;
+  Instruction instruction;
+};
+
+Caller CallerOf(const Thread& self) {
+  const FrameWalker walker(self);
+  const Frame& frame = walker.frame();
+  return {frame.method, Instruction(frame.method->code->bytes(), frame.bci)};
+}
+
+ThrowOr<Class*> ClassOperand(Thread& self) {
+  const auto [method, instruction] = CallerOf(self);
+  Class* klass = TRY(ResolveClass(self, method->holder, instruction.pool_index()));
+  if (instruction.op() == Op::kAnewarray) return ArrayClassOf(self, klass);
+  if (instruction.op() != Op::kNew) return klass;
+  if (klass->Is(kAccAbstract) || klass->is_interface()) {
+    return self.Throw(CoreClass::kInstantiationError, "{}", klass->ExternalName());
+  }
+  TRY(EnsureInitialized(self, klass));
+  return klass;
+}
+
+ThrowOr<Field*> FieldOperand(Thread& self) {
+  const auto [method, instruction] = CallerOf(self);
+  Field* field = TRY(ResolveField(self, method, instruction.pool_index(), instruction.op()));
+  if (field->is_static()) TRY(EnsureInitialized(self, field->holder));
+  return field;
+}
+
+ThrowOr<uint64_t> ConstantOperand(Thread& self) {
+  const auto [method, instruction] = CallerOf(self);
+  const uint16_t index = instruction.pool_index();
+  const NarrowRef constant = *TRY(ResolveConstant(self, method->holder, index));
+  const ConstantPool& pool = method->holder->pool;
+  if (pool.tag(index) != ConstantTag::kDynamic) return constant;
+  const BasicType type = BasicTypeOf(pool.member_descriptor(index)->c_str()[0]);
+  if (type == BasicType::kReference) return constant;
+  Object* box = Decode(constant);
+  const uint32_t offset = box->klass->FindDeclaredField("value")->offset;
+  switch (type) {
+    case BasicType::kBoolean:
+    case BasicType::kByte: return Value(box->At<int8_t>(offset)).bits;
+    case BasicType::kChar: return box->At<uint16_t>(offset);
+    case BasicType::kShort: return Value(box->At<int16_t>(offset)).bits;
+    case BasicType::kInt:
+    case BasicType::kFloat: return box->At<uint32_t>(offset);
+    default: return box->At<uint64_t>(offset);
+  }
+}
+
+ThrowOr<Method*> Callee(Thread& self, const CallTarget& target, bool has_receiver) {
+  Method* method = target.method;
+  if (!has_receiver) {
+    TRY(EnsureInitialized(self, method->holder));
+    return method;
+  }
+  const int pushed = method->argument_slots - (target.appendix != nullptr ? 1 : 0);
+  const Object* receiver =
+      Decode(*reinterpret_cast<NarrowRef*>(self.anchor.sp + (pushed - 1) * size_t{kSlotSize}));
+  if (receiver == nullptr) return self.Throw(CoreClass::kNullPointerException);
+  if (target.receiver_check != nullptr && !receiver->IsInstanceOf(target.receiver_check)) {
+    if (CallerOf(self).instruction.op() == Op::kInvokespecial) {
+      return self.Throw(CoreClass::kIllegalAccessError,
+                        "Receiver class {} must be the current class or a subtype of interface {}",
+                        receiver->klass->ExternalName(), target.receiver_check->ExternalName());
+    }
+    return self.Throw(CoreClass::kIncompatibleClassChangeError,
+                      "Class {} does not implement the requested interface {}",
+                      receiver->klass->ExternalName(), target.receiver_check->ExternalName());
+  }
+  if (target.dispatch == Dispatch::kDirect) return method;
+  return SelectMethod(self, receiver->klass, method);
+}
+
+namespace calls {
+
+void Poll(Thread& self) {
+  self.Poll();
+  if (self.async_exception == 0) return;
+  const SafepointScope lowers_poll_limit(self, "Thread.stop");
+  self.pending_exception = self.async_exception;
+  self.async_exception = 0;
+}
+
+void PollAtEntry(Thread& self, uint32_t frame_bytes) {
+  if (self.anchor.sp - frame_bytes <= self.stack_limit) return Leave(self.ThrowStackOverflow());
+  Poll(self);
+}
+
+uint64_t NewInstance(Thread& self, Class* klass) {
+  return Encode(siphon::NewInstance(self, klass).value());
+}
+
+uint64_t NewArray(Thread& self, Class* array_class, int32_t length) {
+  return Encode(siphon::NewArray(self, array_class, length).value());
+}
+
+uint64_t NewMultiArray(Thread& self, Class* array_class, const int64_t* last, uint32_t count) {
+  int32_t lengths[UINT8_MAX];
+  for (uint32_t i = 0; i < count; ++i) lengths[i] = static_cast<int32_t>(last[count - 1 - i]);
+  return Encode(siphon::NewMultiArray(self, array_class, {lengths, count}).value());
+}
+
+void RegisterFinalizer(Thread& self, NarrowRef object) {
+  Leave(siphon::RegisterFinalizer(self, Decode(object)));
+}
+
+void MonitorEnter(Thread& self, NarrowRef object) {
+  siphon::MonitorEnter(self, Decode(object), self.anchor.fp);
+}
+
+void MonitorExit(Thread& self, NarrowRef object) {
+  if (object == 0) return Leave(self.Throw(CoreClass::kNullPointerException));
+  if (!TryMonitorExit(self, Decode(object))) {
+    Leave(self.Throw(CoreClass::kIllegalMonitorStateException));
+  }
+}
+
+void ExitMethodLocks(Thread& self, bool is_synchronized) {
+  if (ReleaseFrameLocks(self, self.anchor.fp) != (is_synchronized ? 1 : 0)) {
+    Leave(self.Throw(CoreClass::kIllegalMonitorStateException));
+  }
+}
+
+int32_t IdentityHash(Thread& self, NarrowRef object) {
+  return siphon::IdentityHash(self, Decode(object));
+}
+
+void ThrowNullPointer(Thread& self) { Leave(self.Throw(CoreClass::kNullPointerException)); }
+
+void Throw(Thread& self, NarrowRef throwable) {
+  if (throwable == 0) return ThrowNullPointer(self);
+  self.pending_exception = throwable;
+}
+
+void ThrowDivisionByZero(Thread& self) {
+  Leave(self.Throw(CoreClass::kArithmeticException, "/ by zero"));
+}
+
+void ThrowIndexOutOfBounds(Thread& self, int32_t index, int32_t length) {
+  Leave(siphon::ThrowIndexOutOfBounds(self, index, length));
+}
+
+void ThrowClassCast(Thread& self, const Class* actual, const Class* wanted) {
+  Leave(siphon::ThrowClassCast(self, actual, wanted));
+}
+
+void ThrowArrayStore(Thread& self, const Class* stored) {
+  Leave(siphon::ThrowArrayStore(self, stored));
+}
+
+void ThrowSelectionError(Thread& self, Class* receiver, Method* resolved) {
+  if (!SelectMethod(self, receiver, resolved).threw()) {
+    Leave(ThrowAbstractMethod(self, receiver, resolved));
+  }
+}
+
+void ThrowUnsafeFault(Thread& self) {
+  Leave(self.Throw(CoreClass::kInternalError, "a fault occurred in an unsafe memory access operation"));
+}
+
+Class* ResolveClass(Thread& self) { return ClassOperand(self).value(); }
+Field* ResolveField(Thread& self) { return FieldOperand(self).value(); }
+uint64_t LoadConstant(Thread& self) { return ConstantOperand(self).value(); }
+
+RegisterPair SelectCallee(Thread& self) {
+  const auto [method, instruction] = CallerOf(self);
+  const ThrowOr<CallTarget> target = ResolveCall(self, method, instruction.bci());
+  if (target.threw()) return {};
+  const Op op = instruction.op();
+  return SelectCalleeOf(self, target.value(), op != Op::kInvokestatic && op != Op::kInvokedynamic);
+}
+
+}  // namespace calls
+}  // namespace
+
+const void* RuntimeFunction(RuntimeCall call) {
+  switch (call) {
+#define SIPHON_RUNTIME_FUNCTION(name) \
+  case RuntimeCall::k##name:          \
+    return reinterpret_cast<const void*>(&calls::name);
+    SIPHON_RUNTIME_CALLS(SIPHON_RUNTIME_FUNCTION)
+#undef SIPHON_RUNTIME_FUNCTION
+    case RuntimeCall::kCount: break;
+  }
+  UNREACHABLE();
+}
+
+RegisterPair SelectCalleeOf(Thread& self, const CallTarget& target, bool has_receiver) {
+  return {Address32(Callee(self, target, has_receiver).value()), Address32(target.appendix)};
+}
+
+uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument) {
+  if (self.anchor.sp <= self.stack_limit) {
+    Leave(self.ThrowStackOverflow());
+    return 0;
+  }
+  HandleScope scope(self);
+  const Arguments arguments(first_argument);
+  if (!method.Is(kAccSynchronized)) return InvokeNativeMethod(self, method, arguments).value().bits;
+  MonitorEnter(self, method.is_static() ? MirrorOf(method.holder) : arguments.Ref(0).get(),
+               self.anchor.fp);
+  const Value result = InvokeNativeMethod(self, method, arguments).value();
+  ReleaseFrameLocks(self, self.anchor.fp);
+  return result.bits;
+}
+
+void RunAbstractMethod(Thread& self, Method& method, const NarrowRef* receiver) {
+  Leave(ThrowAbstractMethod(self, *receiver != 0 ? Decode(*receiver)->klass.get() : nullptr, &method));
+}
+
+ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> arguments) {
+  DCHECK(!self.has_exception());
+  auto* slots = static_cast<uint64_t*>(__builtin_alloca((method->argument_slots + 1) * size_t{kSlotSize}));
+  const Value* next = arguments.data();
+  uint64_t* end = slots;
+  if (!method->is_static()) *end++ = next++->bits;
+  for (ParameterReader in(method->descriptor->view()); !in.done();) {
+    const BasicType type = in.NextType();
+    if (SlotCount(type) == 2) *end++ = 0;
+    *end++ = type == BasicType::kReference ? static_cast<NarrowRef>(next->bits) : next->bits;
+    ++next;
+  }
+  CHECK(next == arguments.data() + arguments.size());
+  using Stub = uint64_t (*)(Thread*, Method*, const uint64_t* first, const uint64_t* end);
+  Value result;
+  result.bits = reinterpret_cast<Stub>(stubs.call_from_vm)(&self, method, slots, end);
+  if (self.has_exception()) return Thrown{};
+  return result;
+}
+
+}  // namespace siphon

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "metaspace/method.h"
+
+namespace siphon {
+
+// Into the empty code cache, since the first of them must lie at kFirstCallEntry.
+void GenerateStubs();
+
+// Machine code that stands for a native method, or 0 if it has none.
+uintptr_t IntrinsicEntry(const Method& method);
+
+}  // namespace siphon

@@ -1,0 +1,81 @@
+#include "codegen/unwind.h"
+
+#include "codegen/code_cache.h"
+#include "codegen/method_state.h"
+#include "codegen/optimized_frame.h"
+#include "codegen/stubs.h"
+#include "runtime/resolution.h"
+#include "thread/monitors.h"
+
+namespace siphon {
+namespace {
+
+Continuation EnterHandler(Thread& self, const Frame& frame, int handler) {
+  Method& method = *frame.method;
+  RecordTrap(method, handler, TrapReason::kCaught);
+
+  const uintptr_t sp = frame.fp + SlotOffset(method.code->max_locals, method.argument_slots);
+  const NarrowRef exception = Encode(self.TakeException());
+  if (frame.tier == Tier::kBaseline) {
+    return {BaselineEntryAt(*frame.code, handler), frame.fp, sp + kSlotSize, exception};
+  }
+  frame.At<Ptr32<uint8_t>>(kBytecodePointerOffset) = method.state->quick_code() + handler;
+  return {stubs.interpreter_catch, frame.fp, sp + kSlotSize, exception};
+}
+
+}  // namespace
+
+int FindHandler(Thread& self, Method& method, int bci) {
+  for (const ExceptionHandler& handler : method.code->handlers()) {
+    if (bci < handler.start_pc || bci >= handler.end_pc) continue;
+    if (handler.catch_type == 0) return handler.handler_pc;
+    const Class* type = PeekClass(method.holder, handler.catch_type);
+    if (type == nullptr) {
+      HandleScope scope(self);
+      const Handle<> exception = scope.New(self.TakeException());
+      type = ResolveClass(self, method.holder, handler.catch_type).value();
+      if (type == nullptr) continue;
+      static_cast<void>(self.Throw(exception.get()));
+    }
+    if (self.exception()->IsInstanceOf(type)) return handler.handler_pc;
+  }
+  return -1;
+}
+
+uintptr_t BaselineEntryAt(const CompiledCode& code, int bci) {
+  const std::span entries(reinterpret_cast<const BaselineEntry*>(code.data.begin()),
+                          code.data.size() / sizeof(BaselineEntry));
+  for (const BaselineEntry& entry : entries) {
+    if (entry.bci == bci) return code.start() + entry.pc_offset;
+  }
+  return 0;
+}
+
+void Unwind(Thread& self, Continuation& result) {
+  self.Poll();  // Handlers can form a loop that has no back edge.
+  uintptr_t vm_fp = self.anchor.fp;
+  if (self.anchor.pc != stubs.call_from_vm_return) {
+    for (FrameWalker walker(self);; walker.Next()) {
+      const Frame& frame = walker.frame();
+      if (frame.tier == Tier::kOptimized) {
+        if (const auto continuation = UnwindOptimizedFrame(self, frame)) {
+          result = *continuation;
+          return;
+        }
+      } else if (frame.bci != kEntryBci) {
+        RecordTrap(*frame.method, frame.bci, TrapReason::kException);
+        const int handler = FindHandler(self, *frame.method, frame.bci);
+        if (handler >= 0) {
+          result = EnterHandler(self, frame, handler);
+          return;
+        }
+      }
+      ReleaseFrameLocks(self, frame.fp);
+      vm_fp = frame.At<uintptr_t>(0);
+      if (walker.is_called_from_vm()) break;
+    }
+  }
+  result = {stubs.call_from_vm_return, vm_fp, vm_fp + kSavedAnchorOffset, 0};
+}
+
+}  // namespace siphon

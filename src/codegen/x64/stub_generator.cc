@@ -1,0 +1,290 @@
+#include "codegen/stub_generator.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "codegen/frame.h"
+#include "codegen/method_state.h"
+#include "codegen/profile.h"
+#include "codegen/runtime_calls.h"
+#include "codegen/unwind.h"
+#include "codegen/x64/assembler.h"
+#include "codegen/x64/intrinsic_stubs.h"
+#include "runtime/resolution.h"
+
+namespace siphon {
+
+Stubs stubs;
+
+namespace {
+
+template <typename Function>
+const void* Leaf(Function* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
+double Remainder(double dividend, double divisor) { return std::fmod(dividend, divisor); }
+
+uint32_t TryArrayCopy(NarrowRef source_ref, int32_t source_index, NarrowRef target_ref,
+                      int32_t target_index, int32_t length) {
+  auto* source = Decode<Array>(source_ref);
+  auto* target = Decode<Array>(target_ref);
+  if (source == nullptr || target == nullptr || !source->klass->is_array()) return 0;
+  const Class* type = target->klass;
+  if (source->klass != type && (!type->is_array() || !source->IsInstanceOf(type))) return 0;
+  if ((source_index | target_index | length) < 0 || length > source->length - source_index ||
+      length > target->length - target_index) {
+    return 0;
+  }
+  // glibc moves aligned elements whole, in pieces that are never smaller than they are.
+  const int shift = type->element_shift;
+  char* first = target->data<char>() + (static_cast<size_t>(target_index) << shift);
+  std::memmove(first, source->data<char>() + (static_cast<size_t>(source_index) << shift),
+               static_cast<size_t>(length) << shift);
+  if (type->kind == ObjectKind::kReferenceArray) {
+    WriteBarrier(reinterpret_cast<NarrowRef*>(first), length);
+  }
+  return 1;
+}
+
+class StubGenerator : public Assembler {
+ public:
+  StubGenerator() : Assembler(Permanent{}) {}
+
+  void Generate() {
+    FirstCall();
+    UnwindStub();
+    RuntimeCalls();
+    CallFromVm();
+    NativeAndAbstractEntries();
+    SecondarySubtype();
+    ItableSearch();
+    RecordType();
+    stubs.try_array_copy = Begin();
+    CallLeaf(Leaf(TryArrayCopy));
+    ret();
+    stubs.remainder = Begin();
+    CallLeaf(Leaf(Remainder));
+    ret();
+  }
+
+ private:
+  uintptr_t Begin() {
+    align(16);
+    return address();
+  }
+
+  void FirstCall() {
+    CHECK(address() == kFirstCallEntry);
+    mov(edi, ebx);
+    CallLeaf(Leaf(UpdateEntry));
+    jmp(qword[rbx]);
+  }
+
+  // The return address is on top of the stack. Clobbers rax.
+  void SetAnchor() {
+    mov(rax, qword[rsp]);
+    mov(THREAD_FIELD(qword, anchor.pc), rax);
+    lea(rax, ptr[rsp + 8]);
+    mov(THREAD_FIELD(qword, anchor.sp), rax);
+    mov(THREAD_FIELD(qword, anchor.fp), rbp);
+  }
+
+  void UnwindStub() {
+    stubs.unwind_from_call = Begin();
+    SetAnchor();
+    stubs.unwind = address();
+    sub(rsp, sizeof(Continuation));
+    mov(rdi, r15);
+    mov(rsi, rsp);
+    CallLeaf(Leaf(Unwind));
+    mov(rcx, qword[rsp + offsetof(Continuation, pc)]);
+    mov(rbp, qword[rsp + offsetof(Continuation, fp)]);
+    mov(rax, qword[rsp + offsetof(Continuation, rax)]);
+    mov(rsp, qword[rsp + offsetof(Continuation, sp)]);
+    jmp(rcx);
+  }
+
+  void RuntimeCalls() {
+    stubs.call_runtime = Begin();
+    SetAnchor();
+    mov(rdi, r15);
+    push(rbp);
+    mov(rbp, rsp);
+    and_(rsp, -16);
+    call(r11);
+    leave();
+    cmp(THREAD_FIELD(dword, pending_exception), 0);
+    JumpFarIf(Cond::kNotEqual, stubs.unwind);
+    ret();
+    for (int i = 0; i < static_cast<int>(RuntimeCall::kCount); ++i) {
+      stubs.runtime_calls[i] = Begin();
+      mov(r11, reinterpret_cast<uintptr_t>(RuntimeFunction(static_cast<RuntimeCall>(i))));
+      JumpFar(stubs.call_runtime);
+    }
+  }
+
+  // uint64_t (Thread*, Method*, const uint64_t* first_slot, const uint64_t* end)
+  void CallFromVm() {
+    stubs.call_from_vm = Begin();
+    push(rbp);
+    mov(rbp, rsp);
+    for (const Reg64& saved : {rbx, r12, r13, r14, r15}) push(saved);
+    mov(r15, rdi);
+    push(THREAD_FIELD(qword, anchor.pc));
+    push(THREAD_FIELD(qword, anchor.sp));
+    push(THREAD_FIELD(qword, anchor.fp));
+    static_assert(kSavedAnchorOffset == -8 * kSlotSize);
+    mov(ebx, esi);
+    Target next;
+    Target check;
+    Jump(check, Reach::kNear);
+    Bind(next);
+    push(qword[rdx]);
+    add(rdx, kSlotSize);
+    Bind(check);
+    cmp(rdx, rcx);
+    JumpIf(Cond::kNotEqual, next);
+    call(qword[rbx]);
+    stubs.call_from_vm_return = address();
+    pop(THREAD_FIELD(qword, anchor.fp));
+    pop(THREAD_FIELD(qword, anchor.sp));
+    pop(THREAD_FIELD(qword, anchor.pc));
+    for (const Reg64& saved : {r15, r14, r13, r12, rbx}) pop(saved);
+    pop(rbp);
+    ret();
+  }
+
+  // A native method has a frame like the interpreter's, with its arguments as its only slots.
+  void NativeAndAbstractEntries() {
+    stubs.native_entry = Begin();
+    push(rbp);
+    mov(rbp, rsp);
+    mov(eax, dword[rbx + offsetof(Method, state)]);
+    push(rax);
+    mov(r14d, dword[rax + offsetof(MethodState, locals_offset)]);
+    add(r14, rbp);
+    mov(esi, ebx);
+    mov(rdx, r14);
+    mov(r11, reinterpret_cast<uintptr_t>(RunNativeMethod));
+    CallFar(stubs.call_runtime);
+    stubs.native_return = address();
+    mov(rcx, qword[rbp + 8]);
+    mov(rbp, qword[rbp]);
+    mov(qword[r14], rcx);
+    mov(rsp, r14);
+    ret();
+
+    stubs.abstract_entry = Begin();
+    mov(esi, ebx);
+    movzx(edx, word[rbx + offsetof(Method, argument_slots)]);
+    lea(rdx, ptr[rsp + rdx * 8]);
+    mov(r11, reinterpret_cast<uintptr_t>(RunAbstractMethod));
+    JumpFar(stubs.call_runtime);
+  }
+
+  void SecondarySubtype() {
+    stubs.is_secondary_subtype = Begin();
+    Target next;
+    Target done;
+    Target no;
+    push(rdx);
+    push(rsi);
+    movzx(edx, byte[rcx + offsetof(Class, filter_bit)]);
+    mov(rsi, qword[rax + offsetof(Class, secondary_filter)]);
+    bt(rsi, rdx);
+    JumpIf(Cond::kAboveOrEqual, no, Reach::kNear);
+    mov(esi, dword[rax + offsetof(Class, secondary_supers)]);
+    Bind(next);
+    mov(edx, dword[rsi]);
+    add(esi, sizeof(uint32_t));
+    cmp(edx, ecx);
+    JumpIf(Cond::kEqual, done, Reach::kNear);
+    test(edx, edx);
+    JumpIf(Cond::kNotEqual, next);
+    Bind(no);
+    test(ecx, ecx);
+    Bind(done);
+    pop(rsi);
+    pop(rdx);
+    ret();
+  }
+
+  void ItableSearch() {
+    // Stands where a Method would: `call [rbx]` reaches the throw with the site's return address.
+    const uintptr_t throw_entry = Begin();
+    JumpFar(stubs[RuntimeCall::kThrowSelectionError]);
+    const uintptr_t thrower = Begin();
+    dq(throw_entry);
+
+    stubs.search_itable = Begin();
+    Target next;
+    Target found;
+    Target failed;
+    mov(edx, dword[rax + offsetof(Class, itable)]);
+    mov(ecx, dword[rbx + offsetof(Method, dispatch_key)]);
+    Bind(next);
+    and_(ecx, dword[rdx + offsetof(Itable, mask)]);
+    mov(rsi, qword[rdx + rcx + sizeof(Itable)]);
+    add(ecx, sizeof(Itable::Entry));
+    cmp(esi, ebx);
+    JumpIf(Cond::kEqual, found, Reach::kNear);
+    test(esi, esi);
+    JumpIf(Cond::kNotEqual, next);
+    push(rax);
+    mov(edi, eax);
+    mov(esi, ebx);
+    CallLeaf(Leaf(TrySelectMethod));
+    pop(rsi);
+    test(eax, eax);
+    JumpIf(Cond::kEqual, failed, Reach::kNear);
+    mov(ebx, eax);
+    ret();
+    Bind(found);
+    shr(rsi, 32);
+    mov(ebx, esi);
+    ret();
+    Bind(failed);
+    mov(edx, ebx);
+    mov(ebx, thrower);
+    ret();
+
+    stubs.itable_miss = Begin();
+    CallFar(stubs.search_itable);
+    jmp(qword[rbx]);
+  }
+
+  void RecordType() {
+    stubs.record_type = Begin();
+    Target not_second;
+    Target has_first;
+    Target is_other;
+    cmp(eax, dword[rcx + offsetof(TypeProfile, second)]);
+    JumpIf(Cond::kNotEqual, not_second, Reach::kNear);
+    inc(dword[rcx + offsetof(TypeProfile, second_count)]);
+    ret();
+    Bind(not_second);
+    cmp(dword[rcx + offsetof(TypeProfile, second)], 0);
+    JumpIf(Cond::kNotEqual, is_other, Reach::kNear);
+    cmp(dword[rcx + offsetof(TypeProfile, first)], 0);
+    JumpIf(Cond::kNotEqual, has_first, Reach::kNear);
+    mov(dword[rcx + offsetof(TypeProfile, first)], eax);
+    ret();
+    Bind(has_first);
+    mov(dword[rcx + offsetof(TypeProfile, second)], eax);
+    mov(dword[rcx + offsetof(TypeProfile, second_count)], 1);
+    ret();
+    Bind(is_other);
+    inc(dword[rcx + offsetof(TypeProfile, other_count)]);
+    ret();
+  }
+};
+
+}  // namespace
+
+void GenerateStubs() {
+  StubGenerator().Generate();
+  GenerateIntrinsicStubs();
+}
+
+}  // namespace siphon

@@ -1,0 +1,105 @@
+// A safepoint raises every other thread's poll limit, and waits until none of them is running.
+#include "base/log.h"
+#include "thread/monitors.h"
+#include "thread/thread_list.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+// A thread that turns safe does not fence, so it can miss the request and fail to announce itself.
+constexpr int64_t kRecheckNanos = 100'000;
+constexpr int kSpinsBeforeSleep = 200;
+
+Thread* coordinator = nullptr;
+int depth = 0;
+uint32_t arrivals = 0;  // Futex: counts threads that turned safe.
+uint32_t releases = 0;  // Futex: counts ended safepoints.
+SafepointTotals totals;
+
+bool MustStayStopped(Thread& thread) {
+  Thread* current = LoadAcquire(coordinator);
+  return current != &thread && (current != nullptr || LoadAcquire(thread.suspend_count) != 0);
+}
+
+void WaitUntilSafe(Thread& thread) {
+  for (int spins = 0;; ++spins) {
+    const uint32_t seen = LoadAcquire(arrivals);
+    if (LoadAcquire(thread.mode) != ThreadMode::kRunning) return;
+    if (spins < kSpinsBeforeSleep) {
+      __builtin_ia32_pause();
+    } else {
+      FutexWait(arrivals, seen, kRecheckNanos);
+    }
+  }
+}
+
+}  // namespace
+
+void Thread::AnnounceSafe() {
+  FetchAdd(arrivals, 1U);
+  FutexWake(arrivals);
+}
+
+void Thread::StopAtSafepoint() {
+  while (MustStayStopped(*this)) {
+    StoreRelease(mode, ThreadMode::kBlocked);
+    AnnounceSafe();
+    for (uint32_t seen = LoadAcquire(releases); MustStayStopped(*this);
+         seen = LoadAcquire(releases)) {
+      FutexWait(releases, seen);
+    }
+    __atomic_store_n(reinterpret_cast<uint32_t*>(&mode), 0, __ATOMIC_SEQ_CST);
+  }
+}
+
+SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reason) {
+  if (LoadAcquire(coordinator) != &self) {
+    if (!WorldLock().TryLock()) {
+      const BlockedScope blocked(self);
+      WorldLock().Lock();
+    }
+    start_nanos_ = MonotonicNanos();
+    StoreRelease(coordinator, &self);
+    ForEachThread([&](Thread& thread) {
+      if (&thread != &self) StoreRelease(thread.poll_limit, UINTPTR_MAX);
+    });
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    ForEachThread([&](Thread& thread) {
+      if (&thread != &self) WaitUntilSafe(thread);
+    });
+    totals.sync_nanos += MonotonicNanos() - start_nanos_;
+  }
+  ++depth;
+}
+
+SafepointScope::~SafepointScope() {
+  if (--depth != 0) return;
+  const int64_t nanos = MonotonicNanos() - start_nanos_;
+  ++totals.count;
+  totals.nanos += nanos;
+  LOG(kSafepoint, kInfo, "Safepoint \"{}\", Total: {} ns", reason_, nanos);
+  ForEachThread([](Thread& thread) {
+    const bool has_request = thread.suspend_count != 0 || thread.async_exception != 0;
+    StoreRelease(thread.poll_limit, has_request ? UINTPTR_MAX : thread.stack_limit);
+  });
+  StoreRelease<Thread*>(coordinator, nullptr);
+  FetchAdd(releases, 1U);
+  WorldLock().Unlock();
+  FutexWake(releases);
+}
+
+SafepointTotals GetSafepointTotals() { return totals; }
+
+void SuspendThread(Thread& target) { target.suspend_count = 1; }
+void ResumeThread(Thread& target) { target.suspend_count = 0; }
+
+void SendAsyncException(Thread& target, Object* throwable) {
+  target.async_exception = Encode(throwable);
+  if (Object* java_thread = Decode(target.java_thread)) {
+    java_thread->At<bool>(core.offsets.thread_interrupted) = true;
+    Interrupt(java_thread);
+  }
+}
+
+}  // namespace siphon

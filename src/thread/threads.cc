@@ -1,0 +1,201 @@
+#include "thread/threads.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/virtual_memory.h"
+#include "heap/heap.h"
+#include "thread/stack_walk.h"
+#include "thread/thread_list.h"
+
+namespace siphon {
+
+const void* default_jni_functions = nullptr;
+
+namespace {
+
+// Below the Java frames, for the VM and for native code. The JDK's natives keep buffers of 64 KiB
+// on the stack.
+constexpr size_t kReservedStack = 96 * kKiB;
+constexpr size_t kSmallestStack = 48 * kKiB;
+constexpr size_t kInternalStack = 4 * kMiB;
+// Address space only: a page costs memory once it is used.
+constexpr size_t kHandleBytes = 16 * kMiB;
+constexpr size_t kLockStackBytes = 32 * kMiB;
+
+Mutex world_lock;
+Mutex list_lock;
+Thread* first_thread = nullptr;
+// A Thread's memory is reused but never unmapped, so a late unpark or interrupt finds a Thread, and
+// is at worst a spurious wake-up.
+Thread* spare_threads = nullptr;
+uint32_t threads_made = 0;
+
+// One mapping holds the handles, the Thread and the lock stack, in that order.
+Thread* NewThread() {
+  const MutexLock lock(list_lock);
+  void* place = spare_threads;
+  if (spare_threads != nullptr) {
+    spare_threads = spare_threads->next;
+  } else {
+    auto* start = static_cast<char*>(Reserve(kHandleBytes + kLockStackBytes + kPageSize));
+    if (start == nullptr) return nullptr;
+    place = start + kHandleBytes;
+    Protect(reinterpret_cast<uintptr_t>(place) + kLockStackBytes, kPageSize, Protection::kNone);
+  }
+  auto* thread = new (place) Thread();
+  thread->jni_functions = default_jni_functions;
+  thread->handle_limit = static_cast<NarrowRef*>(place);
+  thread->handle_base = thread->handle_limit - kHandleBytes / sizeof(NarrowRef);
+  thread->handle_top = thread->jni_frame_base = thread->handle_base;
+  thread->lock_top = thread->lock_base = reinterpret_cast<LockEntry*>(thread + 1) + 2;
+  thread->hash_state = ++threads_made * 0x9e3779b9U;
+  thread->start_nanos = MonotonicNanos();
+  return thread;
+}
+
+// These two need the world lock.
+void AddToList(Thread& thread) {
+  const MutexLock lock(list_lock);
+  thread.next = first_thread;
+  first_thread = &thread;
+}
+
+void RemoveFromList(Thread& thread) {
+  const MutexLock lock(list_lock);
+  Thread** link = &first_thread;
+  while (*link != &thread) link = &(*link)->next;
+  *link = thread.next;
+  thread.next = spare_threads;
+  spare_threads = &thread;
+}
+
+void AdoptCurrentOsThread(Thread& thread) {
+  pthread_attr_t attributes;
+  void* low = nullptr;
+  size_t size = 0;
+  CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  thread.os_thread = pthread_self();
+  thread.os_id = gettid();
+  thread.stack_low = reinterpret_cast<uintptr_t>(low);
+  thread.stack_high = thread.stack_low + size;
+  thread.stack_limit = thread.stack_low + std::min(kReservedStack, size / 2);
+  uintptr_t not_asked_to_stop = 0;
+  CompareAndSwap(thread.poll_limit, not_asked_to_stop, thread.stack_limit);
+  Thread::current = &thread;
+}
+
+struct Launch {
+  Thread* thread;
+  void (*body)(Thread&);
+};
+
+void* RunThread(void* argument) {
+  const Launch launch = *static_cast<Launch*>(argument);
+  delete static_cast<Launch*>(argument);
+  Thread& self = *launch.thread;
+  {
+    // A Java thread also waits here until its starter has prepared it.
+    const MutexLock lock(world_lock);
+    AdoptCurrentOsThread(self);
+    if (self.is_internal) AddToList(self);
+  }
+  if (self.is_internal) {
+    pthread_setname_np(pthread_self(), std::string(self.internal_name).substr(0, 15).c_str());
+  }
+  {
+    const RunningScope running(self);
+    launch.body(self);
+  }
+  DetachCurrentThread(self);
+  return nullptr;
+}
+
+bool Spawn(Thread& thread, size_t stack_bytes, void (*body)(Thread&)) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, AlignUp(stack_bytes + kReservedStack, kPageSize));
+  auto* launch = new Launch{&thread, body};
+  const bool started = pthread_create(&thread.os_thread, &attributes, RunThread, launch) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started) {
+    delete launch;
+    const MutexLock lock(list_lock);
+    thread.next = spare_threads;
+    spare_threads = &thread;
+  }
+  return started;
+}
+
+}  // namespace
+
+Mutex& WorldLock() { return world_lock; }
+
+Thread* AttachCurrentThread() {
+  Thread* thread = NewThread();
+  if (thread == nullptr) return nullptr;
+  const MutexLock lock(world_lock);
+  AdoptCurrentOsThread(*thread);
+  AddToList(*thread);
+  return thread;
+}
+
+void DetachCurrentThread(Thread& self) {
+  const MutexLock lock(world_lock);
+  RetireTlab(self.tlab);
+  Thread::current = nullptr;
+  RemoveFromList(self);
+}
+
+bool StartThread(Thread& self, size_t stack_bytes, FunctionRef<void(Thread&)> prepare,
+                 void (*body)(Thread&)) {
+  if (stack_bytes == 0) stack_bytes = flags.thread_stack_size * kKiB;
+  if (stack_bytes == 0) stack_bytes = kMiB;
+  Thread* thread = NewThread();
+  if (thread == nullptr) return false;
+  {
+    const BlockedScope blocked(self);
+    world_lock.Lock();
+  }
+  const bool started = Spawn(*thread, std::max(stack_bytes, kSmallestStack + kReservedStack), body);
+  if (started) {
+    prepare(*thread);
+    AddToList(*thread);
+  }
+  world_lock.Unlock();
+  return started;
+}
+
+bool StartInternalThread(const char* name, void (*body)(Thread&)) {
+  Thread* thread = NewThread();
+  if (thread == nullptr) return false;
+  thread->is_internal = thread->is_daemon = true;
+  thread->internal_name = name;
+  return Spawn(*thread, kInternalStack, body);
+}
+
+void ForEachThread(FunctionRef<void(Thread&)> visit) {
+  for (Thread* thread = first_thread; thread != nullptr; thread = thread->next) visit(*thread);
+}
+
+ThreadListScope::ThreadListScope() { list_lock.Lock(); }
+ThreadListScope::~ThreadListScope() { list_lock.Unlock(); }
+
+void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
+  for (NarrowRef* slot : {&thread.pending_exception, &thread.java_thread, &thread.async_exception,
+                          &thread.entering, &thread.waiting_on}) {
+    if (*slot != 0) visit(*slot);
+  }
+  for (NarrowRef* slot = thread.handle_base; slot < thread.handle_top; ++slot) {
+    if (*slot != 0) visit(*slot);
+  }
+  for (LockEntry* entry = thread.lock_base; entry < thread.lock_top; ++entry) visit(entry->object);
+  VisitFrameRoots(thread, [&](NarrowRef& slot, uintptr_t /*fp*/) { visit(slot); });
+}
+
+}  // namespace siphon
