@@ -167,10 +167,10 @@ bool InitializeCodeCache() {
 }
 
 CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
-  const size_t size = AlignUp(sizeof(CompiledCode) + TableBytes(draft.machine_code) +
-                                  TableBytes(draft.positions) + TableBytes(draft.references) +
-                                  TableBytes(draft.loaders) + TableBytes(draft.data),
-                              kCodeBlockAlignment);
+  const size_t size =
+      AlignUp(sizeof(CompiledCode) + TableBytes(draft.machine_code) + TableBytes(draft.positions) +
+                  TableBytes(draft.references) + TableBytes(draft.loaders) + TableBytes(draft.data),
+              kCodeBlockAlignment);
   const MutexLock lock(cache_lock);
   const uintptr_t block = AllocateCodeBlock(size);
   if (block == 0) return nullptr;

@@ -25,7 +25,7 @@ uintptr_t limit = kBlocksBase;
 size_t used = 0;
 size_t peak_used = 0;
 FreeRange* free_ranges = nullptr;
-FreeRange* last_freed = nullptr;  // Sweeps free by ascending address, so the search resumes here.
+FreeRange* last_freed = nullptr;   // Sweeps free by ascending address, so the search resumes here.
 uint64_t* block_starts = nullptr;  // One bit for each unit of alignment.
 
 size_t UnitOf(uintptr_t address) { return (address - kBlocksBase) / kCodeBlockAlignment; }

@@ -17,9 +17,9 @@ constexpr int kArgumentsOffset = 16;
 
 int BaselineBci(const CompiledCode& code, uintptr_t pc) {
   const auto offset = static_cast<uint32_t>(pc - code.start());
-  const CodePosition* after =
-      std::partition_point(code.positions.begin(), code.positions.end(),
-                           [&](const CodePosition& position) { return position.pc_offset < offset; });
+  const CodePosition* after = std::partition_point(
+      code.positions.begin(), code.positions.end(),
+      [&](const CodePosition& position) { return position.pc_offset < offset; });
   return after[-1].info;
 }
 
@@ -103,8 +103,9 @@ void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
 }
 
 void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
-  // A frame keeps alive its class and what its code embeds. Those slots are updated by their owners,
-  // so the visitor gets copies, which last as long as the safepoint in the unused handle slots.
+  // A frame keeps alive its class and what its code embeds. Those slots are updated by their
+  // owners, so the visitor gets copies, which last as long as the safepoint in the unused handle
+  // slots.
   NarrowRef* next_copy = thread.handle_top;
   const void* recently_kept[256] = {};
   const auto is_new = [&](const void* owner) {

@@ -8,6 +8,7 @@ namespace siphon {
 struct CompiledCode;
 struct Profile;
 struct ReferenceMap;
+struct Thread;
 struct Trap;
 
 // Why a guess about an instruction failed, or would.
@@ -63,7 +64,8 @@ void UpdateEntry(Method& method);
 // Defined by the interpreter: fills in quick_code().
 void TranslateBytecode(MethodState& state);
 // Defined by the tiering policy. The interpreter's countdown ran out, or is 0 under -Xcomp. Gives
-// baseline code to go on in, at the entry or at the loop that starts at `bci`, or 0. It may collect.
+// baseline code to go on in, at the entry or at the loop that starts at `bci`, or 0. It may
+// collect.
 uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci);
 int32_t InitialInterpreterCountdown();
 

@@ -60,12 +60,17 @@ ThrowOr<uint64_t> ConstantOperand(Thread& self) {
   const uint32_t offset = box->klass->FindDeclaredField("value")->offset;
   switch (type) {
     case BasicType::kBoolean:
-    case BasicType::kByte: return Value(box->At<int8_t>(offset)).bits;
-    case BasicType::kChar: return box->At<uint16_t>(offset);
-    case BasicType::kShort: return Value(box->At<int16_t>(offset)).bits;
+    case BasicType::kByte:
+      return Value(box->At<int8_t>(offset)).bits;
+    case BasicType::kChar:
+      return box->At<uint16_t>(offset);
+    case BasicType::kShort:
+      return Value(box->At<int16_t>(offset)).bits;
     case BasicType::kInt:
-    case BasicType::kFloat: return box->At<uint32_t>(offset);
-    default: return box->At<uint64_t>(offset);
+    case BasicType::kFloat:
+      return box->At<uint32_t>(offset);
+    default:
+      return box->At<uint64_t>(offset);
   }
 }
 
@@ -177,7 +182,8 @@ void ThrowSelectionError(Thread& self, Class* receiver, Method* resolved) {
 }
 
 void ThrowUnsafeFault(Thread& self) {
-  Leave(self.Throw(CoreClass::kInternalError, "a fault occurred in an unsafe memory access operation"));
+  Leave(self.Throw(CoreClass::kInternalError,
+                   "a fault occurred in an unsafe memory access operation"));
 }
 
 Class* ResolveClass(Thread& self) { return ClassOperand(self).value(); }
@@ -202,7 +208,8 @@ const void* RuntimeFunction(RuntimeCall call) {
     return reinterpret_cast<const void*>(&calls::name);
     SIPHON_RUNTIME_CALLS(SIPHON_RUNTIME_FUNCTION)
 #undef SIPHON_RUNTIME_FUNCTION
-    case RuntimeCall::kCount: break;
+    case RuntimeCall::kCount:
+      break;
   }
   UNREACHABLE();
 }
@@ -227,12 +234,14 @@ uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument)
 }
 
 void RunAbstractMethod(Thread& self, Method& method, const NarrowRef* receiver) {
-  Leave(ThrowAbstractMethod(self, *receiver != 0 ? Decode(*receiver)->klass.get() : nullptr, &method));
+  Leave(ThrowAbstractMethod(self, *receiver != 0 ? Decode(*receiver)->klass.get() : nullptr,
+                            &method));
 }
 
 ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> arguments) {
   DCHECK(!self.has_exception());
-  auto* slots = static_cast<uint64_t*>(__builtin_alloca((method->argument_slots + 1) * size_t{kSlotSize}));
+  auto* slots =
+      static_cast<uint64_t*>(__builtin_alloca((method->argument_slots + 1) * size_t{kSlotSize}));
   const Value* next = arguments.data();
   uint64_t* end = slots;
   if (!method->is_static()) *end++ = next++->bits;

@@ -9,8 +9,8 @@ namespace siphon {
 // rax for a handler, and stays pending for C++.
 void Unwind(Thread& self, Continuation& result);
 
-// The handler that `method` has at `bci` for the pending exception, or -1. If a catch type cannot be
-// resolved, that error takes the exception's place.
+// The handler that `method` has at `bci` for the pending exception, or -1. If a catch type cannot
+// be resolved, that error takes the exception's place.
 int FindHandler(Thread& self, Method& method, int bci);
 
 // Where baseline code can be entered at `bci`, with the operand stack in memory. That is at each

@@ -23,33 +23,55 @@ enum class Quick : uint8_t {
   kStorePairShort = kStoreShort + kShortDistances,
 
   // The operand is the distance. Where that does not fit, the original instruction stays.
-  kLoad = kOpCount, kLoadPair, kStore, kStorePair, kIncrement,
+  kLoad = kOpCount,
+  kLoadPair,
+  kStore,
+  kStorePair,
+  kIncrement,
 
   // ldc, each followed by its ldc_w.
-  kLoadRoot, kLoadRootWide, kLoadMirror, kLoadMirrorWide, kLoadBits, kLoadBitsWide,
+  kLoadRoot,
+  kLoadRootWide,
+  kLoadMirror,
+  kLoadMirrorWide,
+  kLoadBits,
+  kLoadBitsWide,
   kLoadPairBits,
 
   kReturnBoolean,
   kReturnFromObjectInit,  // Registers the object if it has a finalizer.
-  kReturnChecked,  // Releases locks, and narrows a byte, char or short.
+  kReturnChecked,         // Releases locks, and narrows a byte, char or short.
 
   // The operand is the field's offset.
-  kGetByte, kGetChar, kGetShort, kGetInt, kGetLong,
-  kPutBoolean, kPutByte, kPutShort, kPutInt, kPutLong, kPutReference,
+  kGetByte,
+  kGetChar,
+  kGetShort,
+  kGetInt,
+  kGetLong,
+  kPutBoolean,
+  kPutByte,
+  kPutShort,
+  kPutInt,
+  kPutLong,
+  kPutReference,
   // The operand is still the pool index.
-  kGetStatic, kPutStatic, kGetAnyField, kPutAnyField,
+  kGetStatic,
+  kPutStatic,
+  kGetAnyField,
+  kPutAnyField,
   kNew,
 
   // Each is the first of three, by the slots of the result.
   kCallStatic,
   kCallDirect = kCallStatic + 3,
   kCallVtable = kCallDirect + 3,
-  kCallItable = kCallVtable + 3,  // For invokeinterface.
+  kCallItable = kCallVtable + 3,       // For invokeinterface.
   kCallItableShort = kCallItable + 3,  // For invokevirtual of a default method.
   kCallPolymorphic,
   kCallDynamic,  // The operand is the address of the LinkedCall.
   // The runtime checks and selects at each call.
-  kCallSelected, kCallSelectedLong,
+  kCallSelected,
+  kCallSelectedLong,
 };
 
 constexpr Quick operator+(Quick first, int step) {

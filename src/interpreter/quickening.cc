@@ -14,21 +14,30 @@ Mutex dynamic_operand_lock;
 
 Quick FieldAccessOf(BasicType type, bool is_put) {
   switch (type) {
-    case BasicType::kBoolean: return is_put ? Quick::kPutBoolean : Quick::kGetByte;
-    case BasicType::kByte: return is_put ? Quick::kPutByte : Quick::kGetByte;
-    case BasicType::kChar: return is_put ? Quick::kPutShort : Quick::kGetChar;
-    case BasicType::kShort: return is_put ? Quick::kPutShort : Quick::kGetShort;
+    case BasicType::kBoolean:
+      return is_put ? Quick::kPutBoolean : Quick::kGetByte;
+    case BasicType::kByte:
+      return is_put ? Quick::kPutByte : Quick::kGetByte;
+    case BasicType::kChar:
+      return is_put ? Quick::kPutShort : Quick::kGetChar;
+    case BasicType::kShort:
+      return is_put ? Quick::kPutShort : Quick::kGetShort;
     case BasicType::kLong:
-    case BasicType::kDouble: return is_put ? Quick::kPutLong : Quick::kGetLong;
-    case BasicType::kReference: return is_put ? Quick::kPutReference : Quick::kGetInt;
-    default: return is_put ? Quick::kPutInt : Quick::kGetInt;
+    case BasicType::kDouble:
+      return is_put ? Quick::kPutLong : Quick::kGetLong;
+    case BasicType::kReference:
+      return is_put ? Quick::kPutReference : Quick::kGetInt;
+    default:
+      return is_put ? Quick::kPutInt : Quick::kGetInt;
   }
 }
 
 class Quickener {
  public:
   Quickener(Thread& self, MethodState& state, uint8_t* position)
-      : self_(self), method_(*state.method), position_(position),
+      : self_(self),
+        method_(*state.method),
+        position_(position),
         instruction_(method_.code->bytes(), static_cast<int>(position - state.quick_code())) {}
 
   ThrowOr<Quick> Run() {

@@ -29,12 +29,17 @@ void TranslateConstant(const Instruction& instruction, uint8_t* at, const Consta
   const int wide = instruction.op() == Op::kLdcW ? 1 : 0;
   switch (pool.tag(instruction.pool_index())) {
     case ConstantTag::kInteger:
-    case ConstantTag::kFloat: return Write(at, Quick::kLoadBits + wide);
+    case ConstantTag::kFloat:
+      return Write(at, Quick::kLoadBits + wide);
     case ConstantTag::kLong:
-    case ConstantTag::kDouble: return Write(at, Quick::kLoadPairBits);
-    case ConstantTag::kClass: return Write(at, Quick::kLoadMirror + wide);
-    case ConstantTag::kDynamic: return;
-    default: return Write(at, Quick::kLoadRoot + wide);
+    case ConstantTag::kDouble:
+      return Write(at, Quick::kLoadPairBits);
+    case ConstantTag::kClass:
+      return Write(at, Quick::kLoadMirror + wide);
+    case ConstantTag::kDynamic:
+      return;
+    default:
+      return Write(at, Quick::kLoadRoot + wide);
   }
 }
 
@@ -43,7 +48,7 @@ void TranslateReturn(const Method& method, bool uses_locks, uint8_t* at) {
   if (method.intrinsic == Intrinsic::kObjectInit) {
     Write(at, Quick::kReturnFromObjectInit);
   } else if (uses_locks || type == BasicType::kByte || type == BasicType::kChar ||
-      type == BasicType::kShort) {
+             type == BasicType::kShort) {
     Write(at, Quick::kReturnChecked);
   } else if (type == BasicType::kBoolean) {
     Write(at, Quick::kReturnBoolean);
@@ -83,7 +88,8 @@ void TranslateBytecode(MethodState& state) {
       std::reverse(at + 1, at + 5);
     } else if (!IsSwitch(op)) {
       if (length >= 3) std::swap(at[1], at[2]);
-      if (IsBetween(op, Op::kLdc, Op::kLdc2W)) TranslateConstant(instruction, at, method.holder->pool);
+      if (IsBetween(op, Op::kLdc, Op::kLdc2W))
+        TranslateConstant(instruction, at, method.holder->pool);
     }
   }
 }

@@ -94,7 +94,8 @@ void Release(Object* object) {
   SleeperQueue& queue = QueueOf(status >> Object::kHashShift);
   queue.lock.Lock();
   Thread* heir = FirstEntering(queue.first, Encode(object));
-  const bool others = heir != nullptr && FirstEntering(heir->next_sleeper, Encode(object)) != nullptr;
+  const bool others =
+      heir != nullptr && FirstEntering(heir->next_sleeper, Encode(object)) != nullptr;
   if (heir != nullptr) queue.Remove(*heir);
   __atomic_fetch_and(&object->status, ~(Object::kLockedBit | (others ? 0 : Object::kContendedBit)),
                      __ATOMIC_SEQ_CST);

@@ -140,21 +140,30 @@ void Assembler::CallLeaf(const void* function) {
 void Assembler::Load(BasicType type, Reg64 result, const RegExp& source) {
   switch (type) {
     case BasicType::kBoolean:
-    case BasicType::kByte: return movsx(result.cvt32(), byte[source]);
-    case BasicType::kChar: return movzx(result.cvt32(), word[source]);
-    case BasicType::kShort: return movsx(result.cvt32(), word[source]);
+    case BasicType::kByte:
+      return movsx(result.cvt32(), byte[source]);
+    case BasicType::kChar:
+      return movzx(result.cvt32(), word[source]);
+    case BasicType::kShort:
+      return movsx(result.cvt32(), word[source]);
     case BasicType::kLong:
-    case BasicType::kDouble: return mov(result, qword[source]);
-    default: return mov(result.cvt32(), dword[source]);
+    case BasicType::kDouble:
+      return mov(result, qword[source]);
+    default:
+      return mov(result.cvt32(), dword[source]);
   }
 }
 
 void Assembler::Store(BasicType type, const RegExp& destination, Reg64 value) {
   switch (SizeShift(type)) {
-    case 0: return mov(byte[destination], value.cvt8());
-    case 1: return mov(word[destination], value.cvt16());
-    case 2: return mov(dword[destination], value.cvt32());
-    default: return mov(qword[destination], value);
+    case 0:
+      return mov(byte[destination], value.cvt8());
+    case 1:
+      return mov(word[destination], value.cvt16());
+    case 2:
+      return mov(dword[destination], value.cvt32());
+    default:
+      return mov(qword[destination], value);
   }
 }
 
@@ -361,17 +370,39 @@ bool Assembler::Convert(Op op, Reg64 integer, Xmm real) {
   // The conversions from integers write only part of `real`, and would wait for its last writer.
   if (IsBetween(op, Op::kI2f, Op::kL2d) && op != Op::kL2i) xorps(real, real);
   switch (op) {
-    case Op::kI2f: cvtsi2ss(real, narrow); return true;
-    case Op::kI2d: cvtsi2sd(real, narrow); return true;
-    case Op::kL2f: cvtsi2ss(real, integer); return true;
-    case Op::kL2d: cvtsi2sd(real, integer); return true;
-    case Op::kF2d: cvtss2sd(real, real); return true;
-    case Op::kD2f: cvtsd2ss(real, real); return true;
-    case Op::kI2l: movsxd(integer, narrow); return false;
-    case Op::kL2i: mov(narrow, narrow); return false;
-    case Op::kI2b: movsx(narrow, integer.cvt8()); return false;
-    case Op::kI2c: movzx(narrow, integer.cvt16()); return false;
-    case Op::kI2s: movsx(narrow, integer.cvt16()); return false;
+    case Op::kI2f:
+      cvtsi2ss(real, narrow);
+      return true;
+    case Op::kI2d:
+      cvtsi2sd(real, narrow);
+      return true;
+    case Op::kL2f:
+      cvtsi2ss(real, integer);
+      return true;
+    case Op::kL2d:
+      cvtsi2sd(real, integer);
+      return true;
+    case Op::kF2d:
+      cvtss2sd(real, real);
+      return true;
+    case Op::kD2f:
+      cvtsd2ss(real, real);
+      return true;
+    case Op::kI2l:
+      movsxd(integer, narrow);
+      return false;
+    case Op::kL2i:
+      mov(narrow, narrow);
+      return false;
+    case Op::kI2b:
+      movsx(narrow, integer.cvt8());
+      return false;
+    case Op::kI2c:
+      movzx(narrow, integer.cvt16());
+      return false;
+    case Op::kI2s:
+      movsx(narrow, integer.cvt16());
+      return false;
     default:
       TruncateToInteger(integer, InfoOf(op).pushes == 2, real, InfoOf(op).pops == 2);
       return false;

@@ -40,7 +40,8 @@ constexpr Cond Negate(Cond condition) { return static_cast<Cond>(static_cast<int
 
 // When a conditional branch is taken, after its operands or its operand and zero were compared.
 constexpr Cond ConditionOf(Op branch) {
-  constexpr Cond kInOrder[] = {Cond::kEqual, Cond::kNotEqual, Cond::kLess, Cond::kGreaterOrEqual, Cond::kGreater, Cond::kLessOrEqual};
+  constexpr Cond kInOrder[] = {Cond::kEqual,          Cond::kNotEqual, Cond::kLess,
+                               Cond::kGreaterOrEqual, Cond::kGreater,  Cond::kLessOrEqual};
   return kInOrder[branch >= Op::kIfnull ? branch - Op::kIfnull : (branch - Op::kIfeq) % 6];
 }
 

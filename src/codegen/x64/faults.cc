@@ -40,7 +40,8 @@ bool HandleFaultInGeneratedCode(Thread& self, int signal, void* fault_address, v
     *reinterpret_cast<uintptr_t*>(registers[REG_RSP]) = pc + 1;
     return Redirect(registers, stubs[RuntimeCall::kThrowNullPointer]);
   }
-  if (IsInInterpreter(pc) && is_null_access) return Redirect(registers, stubs.interpreter_null_fault);
+  if (IsInInterpreter(pc) && is_null_access)
+    return Redirect(registers, stubs.interpreter_null_fault);
   if (IsInIntrinsic(pc) && signal == SIGBUS) {
     return Redirect(registers, stubs[RuntimeCall::kThrowUnsafeFault]);
   }

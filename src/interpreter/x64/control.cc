@@ -102,7 +102,8 @@ void InterpreterGenerator::PopFrame() {
 }
 
 void InterpreterGenerator::Returns() {
-  Begin(Op::kReturn, Top::kCached);  // With an empty stack this pops a local or the state: harmless.
+  Begin(Op::kReturn,
+        Top::kCached);  // With an empty stack this pops a local or the state: harmless.
   for (Op op = Op::kIreturn; op <= Op::kAreturn; op = op + 1) Share(op);
   PopFrame();
 

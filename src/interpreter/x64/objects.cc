@@ -6,8 +6,9 @@ namespace siphon {
 namespace {
 
 // In the order of iaload to saload.
-constexpr BasicType kElementTypes[] = {BasicType::kInt, BasicType::kLong, BasicType::kFloat, BasicType::kDouble,
-    BasicType::kReference, BasicType::kByte, BasicType::kChar, BasicType::kShort};
+constexpr BasicType kElementTypes[] = {BasicType::kInt,    BasicType::kLong,      BasicType::kFloat,
+                                       BasicType::kDouble, BasicType::kReference, BasicType::kByte,
+                                       BasicType::kChar,   BasicType::kShort};
 
 }  // namespace
 
@@ -73,8 +74,8 @@ void InterpreterGenerator::PutField(BasicType type, const RegExp& place) {
 
 void InterpreterGenerator::QuickFields() {
   Quick op = Quick::kGetByte;
-  for (const BasicType type : {BasicType::kByte, BasicType::kChar, BasicType::kShort,
-                               BasicType::kInt, BasicType::kLong}) {
+  for (const BasicType type :
+       {BasicType::kByte, BasicType::kChar, BasicType::kShort, BasicType::kInt, BasicType::kLong}) {
     Begin(op, Top::kCached);
     op = op + 1;
     movzx(ecx, Operand16());
@@ -96,8 +97,9 @@ void InterpreterGenerator::QuickFields() {
 
 void InterpreterGenerator::ByFieldType(FunctionRef<void(BasicType)> emit) {
   movzx(esi, byte[rbx + offsetof(Field, type)]);
-  for (const BasicType type : {BasicType::kReference, BasicType::kInt, BasicType::kBoolean, BasicType::kLong,
-        BasicType::kDouble, BasicType::kFloat, BasicType::kByte, BasicType::kChar, BasicType::kShort}) {
+  for (const BasicType type : {BasicType::kReference, BasicType::kInt, BasicType::kBoolean,
+                               BasicType::kLong, BasicType::kDouble, BasicType::kFloat,
+                               BasicType::kByte, BasicType::kChar, BasicType::kShort}) {
     Target other;
     cmp(esi, static_cast<int>(type));
     JumpIf(Cond::kNotEqual, other, Reach::kNear);

@@ -16,8 +16,10 @@ void InterpreterGenerator::Constants() {
   constant(Op::kAconstNull, 0);
   for (int i = -1; i <= 5; ++i) constant(Op::kIconst0 + i, static_cast<uint32_t>(i));
   for (int i = 0; i <= 1; ++i) constant(Op::kLconst0 + i, i);
-  for (int i = 0; i <= 2; ++i) constant(Op::kFconst0 + i, std::bit_cast<uint32_t>(static_cast<float>(i)));
-  for (int i = 0; i <= 1; ++i) constant(Op::kDconst0 + i, std::bit_cast<uint64_t>(static_cast<double>(i)));
+  for (int i = 0; i <= 2; ++i)
+    constant(Op::kFconst0 + i, std::bit_cast<uint32_t>(static_cast<float>(i)));
+  for (int i = 0; i <= 1; ++i)
+    constant(Op::kDconst0 + i, std::bit_cast<uint64_t>(static_cast<double>(i)));
 
   Begin(Op::kBipush, Top::kInMemory);
   movsx(eax, byte[r13 + 1]);
@@ -137,8 +139,9 @@ void InterpreterGenerator::FarLocalAccess(Op op, int length) {
 }
 
 void InterpreterGenerator::FarLocals() {
-  constexpr Op kAccesses[] = {Op::kIload, Op::kLload, Op::kFload, Op::kDload, Op::kAload, Op::kIstore,
-                              Op::kLstore, Op::kFstore, Op::kDstore, Op::kAstore, Op::kIinc};
+  constexpr Op kAccesses[] = {Op::kIload,  Op::kLload,  Op::kFload,  Op::kDload,
+                              Op::kAload,  Op::kIstore, Op::kLstore, Op::kFstore,
+                              Op::kDstore, Op::kAstore, Op::kIinc};
   for (const Op op : kAccesses) {
     Begin(op, Top::kInMemory);
     movzx(edx, byte[r13 + 1]);
