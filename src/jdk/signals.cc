@@ -25,6 +25,8 @@ constinit uint32_t pending[NSIG] = {};
 constinit uint32_t arrivals = 0;  // The futex on which the dispatcher sleeps.
 constinit bool has_dispatcher = false;
 void (*quit_handler)(Thread&) = nullptr;
+int64_t (*periodic_task)() = nullptr;
+constinit int64_t task_due_nanos = 0;
 
 void NoteSignal(int signal) {
   const int saved_errno = errno;
@@ -32,6 +34,17 @@ void NoteSignal(int signal) {
   FetchAdd(arrivals, 1U);
   FutexWake(arrivals);
   errno = saved_errno;
+}
+
+// Returns how long the dispatcher may sleep.
+int64_t RunTaskIfDue() {
+  const auto task = LoadAcquire(periodic_task);
+  if (task == nullptr) return kForever;
+  const int64_t remaining = task_due_nanos - MonotonicNanos();
+  if (remaining > 0) return remaining;
+  const int64_t pause = task();
+  task_due_nanos = MonotonicNanos() + pause;
+  return pause;
 }
 
 int WaitForSignal() {
@@ -42,7 +55,7 @@ int WaitForSignal() {
       FetchAdd(pending[signal], UINT32_MAX);
       return signal;
     }
-    FutexWait(arrivals, seen);
+    FutexWait(arrivals, seen, RunTaskIfDue());
   }
 }
 
@@ -132,6 +145,14 @@ intptr_t Register(int signal, intptr_t handler) {
 void HandleQuitSignal(void (*handler)(Thread&)) {
   quit_handler = handler;
   Install(SIGQUIT, kJavaHandler);
+}
+
+void RunPeriodically(int64_t (*task)(), int64_t delay_nanos) {
+  task_due_nanos = MonotonicNanos() + delay_nanos;
+  StoreRelease(periodic_task, task);
+  EnsureDispatcher();
+  FetchAdd(arrivals, 1U);
+  FutexWake(arrivals);
 }
 
 SIPHON_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {

@@ -9,4 +9,8 @@ namespace siphon {
 // HandleScope. Call it once the library has booted.
 void HandleQuitSignal(void (*handler)(Thread&));
 
+// Has the dispatcher call `task` after `delay_nanos`, and again whenever the nanoseconds that it
+// returns have passed, which spares the VM a thread. The task has no Thread. There is only one.
+void RunPeriodically(int64_t (*task)(), int64_t delay_nanos);
+
 }  // namespace siphon

@@ -13,6 +13,7 @@
 #include "runtime/collection.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
+#include "service/services.h"
 #include "thread/threads.h"
 #include "vm/fault_handlers.h"
 #include "vm/java_home.h"
@@ -34,6 +35,7 @@ void Print(const std::string& text) {
     if (!reason.ends_with('\n')) reason += '\n';
     Print("Error occurred during initialization of VM\n" + reason);
   }
+  StopServices();
   if (exit_hooks.abort != nullptr) exit_hooks.abort();
   _exit(1);
 }
@@ -50,6 +52,7 @@ void EndVm(Thread& self) {
     const BlockedScope blocked(self);
     for (;;) pause();
   }
+  StopServices();
   ShutDownTiers();
   alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
   new (last_safepoint) SafepointScope(self, "Exit");
@@ -70,6 +73,7 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
 ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
   options.library.halt = Halt;
   TRY(BootLibrary(self, std::move(options.library)));
+  TRY(StartServices(self));
   if (!options.start_management_agent) return {};
   return CallBootMethod(self, "jdk/internal/agent/Agent", "startAgent");
 }
@@ -88,6 +92,7 @@ void PrintRequestedFlags() {
 }  // namespace
 
 Thread& StartVm(VmOptions options) {
+  PrepareServices();
   const std::string home = FindJavaHome();
   options.library.java_home = home;
   Require("Options read", CheckLinkedJdk(home));

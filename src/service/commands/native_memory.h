@@ -1,0 +1,11 @@
+// VM.native_memory. The kernel's own list of mappings is the ledger, so nothing is tracked while
+// the program runs, and the areas add up to the whole process.
+#pragma once
+
+#include "service/commands/command.h"
+
+namespace siphon {
+
+ThrowOr<void> ReportNativeMemory(Thread& self, const CommandArguments& arguments, Report& report);
+
+}  // namespace siphon

@@ -1,0 +1,153 @@
+// The commands about the VM as a whole, and its threads.
+#include "service/commands/vm_commands.h"
+
+#include <malloc.h>
+
+#include "base/flag_table.h"
+#include "base/log_options.h"
+#include "base/text.h"
+#include "runtime/calls.h"
+#include "runtime/loading.h"
+#include "runtime/strings.h"
+#include "service/commands/command.h"
+#include "service/process.h"
+#include "service/thread_dump.h"
+
+namespace siphon {
+namespace {
+
+ThrowOr<void> ReportSerialized(Thread& self, std::string_view method, Report& report) {
+  Class* support = TRY(LoadBootClass(self, "jdk/internal/vm/VMSupport"));
+  Array* bytes = TRY(CallStatic(self, support, method, "()[B", {})).as_object<Array>();
+  report.Add({bytes->data<char>(), static_cast<size_t>(bytes->length)});
+  return {};
+}
+
+ThrowOr<void> Version(Thread& self, const CommandArguments&, Report& report) {
+  const String* key = TRY(NewString(self, "java.version"));
+  const Value version = TRY(CallStatic(self, CoreClass::kSystem, "getProperty",
+                                       "(Ljava/lang/String;)Ljava/lang/String;", {key}));
+  report.Line("{} version {}", InitialProperty("java.vm.name"), InitialProperty("java.vm.version"));
+  if (const String* text = version.as_object<String>()) report.Line("JDK {}", ToUtf8(text));
+  return {};
+}
+
+ThrowOr<void> CommandLine(Thread&, const CommandArguments&, Report& report) {
+  const auto known = [](const std::string& value) { return value.empty() ? "<unknown>" : value; };
+  report.Line("VM Arguments:");
+  if (const std::string text = JvmArguments(); !text.empty()) report.Line("jvm_args: {} ", text);
+  report.Line("java_command: {}", known(InitialProperty("sun.java.command")));
+  report.Line("java_class_path (initial): {}", known(InitialProperty("java.class.path")));
+  report.Line("Launcher Type: {}", known(InitialProperty("sun.java.launcher")));
+  return {};
+}
+
+ThrowOr<void> PrintFlags(Thread&, const CommandArguments& arguments, Report& report) {
+  const bool wants_all = arguments.IsTrue("-all");
+  if (wants_all) report.Line("[Global flags]");
+  for (const FlagState& flag : ListFlags()) {
+    if (wants_all) {
+      report.Add(flag.AsTableRow());
+    } else if (flag.origin != FlagOrigin::kDefault) {
+      report.Add(flag.AsOption() + ' ');
+    }
+  }
+  if (!wants_all) report.Line("");
+  return {};
+}
+
+ThrowOr<void> ChangeFlag(Thread&, const CommandArguments& arguments, Report& report) {
+  const std::string problem =
+      SetFlag(arguments.Text("flag name"), arguments.Text("string value"), FlagOrigin::kAttach);
+  if (!problem.empty()) report.Line("{}", problem);
+  return {};
+}
+
+ThrowOr<void> ChangeLog(Thread&, const CommandArguments& arguments, Report& report) {
+  if (arguments.given().empty()) {
+    report.Add(LogHelp());
+    return {};
+  }
+  const std::string problem = ConfigureLog(
+      arguments.IsTrue("disable")
+          ? "disable"
+          : fmt::format("{}:{}:{}:{}", arguments.Text("what"), arguments.Text("output"),
+                        arguments.Text("decorators"), arguments.Text("output_options")));
+  if (!problem.empty()) report.Line("{}", problem);
+  return {};
+}
+
+ThrowOr<void> Uptime(Thread&, const CommandArguments&, Report& report) {
+  report.Line("{:.3f} s", static_cast<double>(UptimeNanos()) / kNanosPerSecond);
+  return {};
+}
+
+ThrowOr<void> SystemProperties(Thread& self, const CommandArguments&, Report& report) {
+  return ReportSystemProperties(self, report);
+}
+
+ThrowOr<void> Mappings(Thread&, const CommandArguments&, Report& report) {
+  report.Add(ReadWholeFile("/proc/self/maps").value_or("The mappings cannot be read.\n"));
+  return {};
+}
+
+ThrowOr<void> TrimNativeHeap(Thread&, const CommandArguments&, Report& report) {
+  report.Line("Trim native heap: {}", malloc_trim(0) != 0 ? "done" : "nothing to give back");
+  return {};
+}
+
+ThrowOr<void> PrintThreads(Thread& self, const CommandArguments& arguments, Report& report) {
+  ReportThreads(self, {arguments.IsTrue("-l"), arguments.IsTrue("-e")}, report);
+  return {};
+}
+
+constexpr Parameter kFlagsParameters[] = {{"-all", "Include flags that have their default value"}};
+constexpr Parameter kSetFlagParameters[] = {
+    {"flag name", "A manageable flag", Parameter::kText, Parameter::kMandatory},
+    {"string value", "Its new value", Parameter::kText, Parameter::kOptional},
+};
+constexpr Parameter kLogParameters[] = {
+    {"what", "Tags and levels, as for -Xlog", Parameter::kText},
+    {"output", "stdout, stderr or a file", Parameter::kText},
+    {"decorators", "What precedes each line", Parameter::kText},
+    {"output_options", "filecount and filesize", Parameter::kText},
+    {"disable", "Turn all logging off"},
+};
+constexpr Parameter kThreadParameters[] = {
+    {"-l", "Include java.util.concurrent locks"},
+    {"-e", "Include the bytes that each thread has allocated"},
+};
+
+constexpr Command kCommands[] = {
+    {"VM.version", "Print the versions of the VM and the library.", "Low", Version},
+    {"VM.command_line", "Print what the VM was started with.", "Low", CommandLine},
+    {"VM.flags", "Print the flags and their values.", "Low", PrintFlags, kFlagsParameters},
+    {"VM.set_flag", "Change a flag.", "Low", ChangeFlag, kSetFlagParameters, Access::kControl},
+    {"VM.log", "Change what is logged.", "Low", ChangeLog, kLogParameters, Access::kControl},
+    {"VM.uptime", "Print the time since the VM started.", "Low", Uptime},
+    {"VM.system_properties", "Print the system properties.", "Low", SystemProperties},
+    {"VM.dynlibs", "Print the memory mappings, libraries among them.", "Low", Mappings},
+    {"System.trim_native_heap",
+     "Give malloc's free memory back to the OS.",
+     "Low",
+     TrimNativeHeap,
+     {},
+     Access::kControl},
+    {"Thread.print", "Print each thread's stack and locks, and any deadlocks.",
+     "Medium: Stops the program for a time that follows the number of threads.", PrintThreads,
+     kThreadParameters},
+};
+
+}  // namespace
+
+std::span<const Command> VmCommands() { return kCommands; }
+
+ThrowOr<void> ReportSystemProperties(Thread& self, Report& report) {
+  return ReportSerialized(self, "serializePropertiesToByteArray", report);
+}
+
+ThrowOr<void> ReportAgentProperties(Thread& self, Report& report) {
+  return ReportSerialized(self, "serializeAgentPropertiesToByteArray", report);
+}
+
+}  // namespace siphon

@@ -1,0 +1,139 @@
+#include "service/memory_pools.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "codegen/execution.h"
+#include "runtime/collection.h"
+#include "service/process.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+constexpr int kMetaspace = static_cast<int>(MemoryPool::kMetaspace);
+
+constinit Mutex peak_lock;
+constinit PoolUsage peaks[kMemoryPoolCount] = {};  // The heap keeps those of its own pools.
+
+// These areas shrink only in a collection, so a look before each and on demand finds the peak.
+PoolUsage UpdatePeak(MemoryPool pool) {
+  const PoolUsage now = UsageOf(pool);
+  const MutexLock lock(peak_lock);
+  PoolUsage& peak = peaks[static_cast<int>(pool)];
+  peak = {now.initial, std::max(peak.used, now.used), std::max(peak.committed, now.committed),
+          now.max};
+  return peak;
+}
+
+class CollectionWatcher final : public CollectionClient {
+ public:
+  void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
+    metaspace_before_unloading_ = UsageOf(MemoryPool::kMetaspace);
+    UpdatePeak(MemoryPool::kMetaspace);
+    UpdatePeak(MemoryPool::kCodeCache);
+  }
+
+  // One pause may hold a minor and a full collection.
+  void AfterCollection(bool /*was_full*/) override {
+    for (const Collector collector : {Collector::kMinor, Collector::kFull}) {
+      CollectionSummary& summary = last[static_cast<int>(collector)];
+      if (summary.index == GetCollectorTotals(collector).count) continue;
+      summary = Summarize(collector);
+      for (int i = 0; i < kPoolCount; ++i) {
+        reclaimed_bytes += summary.before[i].used - summary.after[i].used;
+      }
+      observer(summary);
+    }
+  }
+
+  CollectionSummary last[2] = {};
+  int64_t reclaimed_bytes = 0;
+  void (*observer)(const CollectionSummary&) = nullptr;
+
+ private:
+  CollectionSummary Summarize(Collector collector) const {
+    const CollectorTotals& totals = GetCollectorTotals(collector);
+    const CollectionRecord& record = totals.last;
+    CollectionSummary summary{
+        .collector = collector,
+        .index = totals.count,
+        .cause = record.cause,
+        .start_millis = (record.start_nanos - VmStartNanos()) / kNanosPerMilli,
+        .end_millis = (record.end_nanos - VmStartNanos()) / kNanosPerMilli,
+        .workers = record.workers};
+    std::copy_n(record.before, kPoolCount, summary.before);
+    std::copy_n(record.after, kPoolCount, summary.after);
+    for (int i = kPoolCount; i < kMemoryPoolCount; ++i) {
+      summary.before[i] = summary.after[i] = UsageOf(static_cast<MemoryPool>(i));
+    }
+    if (collector == Collector::kFull) summary.before[kMetaspace] = metaspace_before_unloading_;
+    return summary;
+  }
+
+  PoolUsage metaspace_before_unloading_ = {};
+};
+constinit CollectionWatcher watcher;
+
+// MemoryUsage refuses figures that contradict each other, which unsynchronised reads can give.
+PoolUsage Consistent(size_t used, size_t committed, size_t max) {
+  used = std::min(used, max);
+  return {0, used, std::clamp(committed, used, max), max};
+}
+
+}  // namespace
+
+const char* NameOf(MemoryPool pool) {
+  constexpr const char* kNames[] = {"Eden Space", "Survivor Space", "Tenured Gen", "Metaspace",
+                                    "CodeCache"};
+  return kNames[static_cast<int>(pool)];
+}
+
+const char* NameOf(Collector collector) {
+  return collector == Collector::kMinor ? "Copy" : "MarkSweepCompact";
+}
+
+bool IsCollectedBy(MemoryPool pool, Collector collector) {
+  return IsInHeap(pool) && (collector == Collector::kFull || pool != MemoryPool::kOld);
+}
+
+PoolUsage UsageOf(MemoryPool pool) {
+  if (IsInHeap(pool)) return GetUsage(static_cast<Pool>(pool));
+  if (pool == MemoryPool::kMetaspace) {
+    const bool is_limited = flags.max_metaspace_size <= INT64_MAX;
+    return Consistent(MetaspaceUsed(), MetaspaceCommitted(),
+                      is_limited ? flags.max_metaspace_size : kUnlimited);
+  }
+  const CodeCacheUsage code = GetCodeCacheUsage();
+  return Consistent(code.used, code.committed, code.limit);
+}
+
+PoolUsage PeakOf(MemoryPool pool) {
+  return IsInHeap(pool) ? GetPeakUsage(static_cast<Pool>(pool)) : UpdatePeak(pool);
+}
+
+void ResetPeak(MemoryPool pool) {
+  if (IsInHeap(pool)) return ResetPeakUsage(static_cast<Pool>(pool));
+  const MutexLock lock(peak_lock);
+  peaks[static_cast<int>(pool)] = {};
+}
+
+int64_t TotalAllocatedBytes() {
+  static constinit int64_t highest = 0;
+  const ThreadListScope list;
+  int64_t total = watcher.reclaimed_bytes + GetHeapUsage().used;
+  ForEachThread([&](Thread& thread) { total -= (thread.tlab.limit - thread.tlab.top) * 8; });
+  highest = std::max(highest, total);
+  return highest;
+}
+
+const CollectionSummary& LastCollection(Collector collector) {
+  return watcher.last[static_cast<int>(collector)];
+}
+
+void WatchCollections(void (*observer)(const CollectionSummary&)) {
+  watcher.observer = observer;
+  AddCollectionClient(&watcher);
+}
+
+}  // namespace siphon

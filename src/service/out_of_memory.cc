@@ -1,0 +1,85 @@
+#include "service/out_of_memory.h"
+
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/flags.h"
+#include "base/text.h"
+#include "service/hprof/heap_dump.h"
+#include "service/process.h"
+#include "service/services.h"
+
+namespace siphon {
+namespace {
+
+constexpr int kOutOfMemoryStatus = 3;
+
+// On standard output, where scripts written for HotSpot look for it.
+void Print(std::string_view text) { WriteFully(STDOUT_FILENO, text); }
+
+std::string DumpPath() {
+  const std::string name = fmt::format("java_pid{}.hprof", getpid());
+  const std::string path = ExpandPlaceholders(flags.heap_dump_path ? flags.heap_dump_path : "");
+  if (path.empty()) return name;
+  struct stat status;
+  const bool is_directory = stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+  return !is_directory ? path : path.ends_with('/') ? path + name : path + '/' + name;
+}
+
+void RunShellCommand(const std::string& command) {
+  Print(fmt::format("#   Executing /bin/sh -c \"{}\"...\n", command));
+  const char* arguments[] = {"sh", "-c", command.c_str(), nullptr};
+  pid_t child;
+  const int error =
+      posix_spawn(&child, "/bin/sh", nullptr, nullptr, const_cast<char**>(arguments), environ);
+  if (error != 0) return Print(fmt::format("#   It could not be run: {}\n", strerror(error)));
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+}
+
+void RunUserCommands(Thread& self, std::string_view commands, const char* message) {
+  const BlockedScope blocked(self);  // A command may attach to us, as jstack does.
+  Print(fmt::format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n",
+                    message, commands));
+  while (!commands.empty()) {
+    std::string command(TakeUntil(commands, ';'));
+    command.erase(0, command.find_first_not_of(' '));
+    // Other uses of % belong to the command, as in `date +%t`.
+    for (size_t at; (at = command.find("%p")) != std::string::npos;) {
+      command.replace(at, 2, fmt::format("{}", getpid()));
+    }
+    if (!command.empty()) RunShellCommand(command);
+  }
+}
+
+}  // namespace
+
+void RunOutOfMemoryActions(Thread& self, const char* message) {
+  static constinit bool has_run = false;
+  if (bool expected = false; !CompareAndSwap(has_run, expected, true)) return;
+  if (flags.heap_dump_on_out_of_memory) {
+    Print(fmt::format("java.lang.OutOfMemoryError: {}\n", message));
+    Report report;
+    DumpHeapAndReport(self, {.path = DumpPath()}, report);
+    Print(report.text());
+  }
+  if (flags.on_out_of_memory_error != nullptr && *flags.on_out_of_memory_error != '\0') {
+    RunUserCommands(self, flags.on_out_of_memory_error, message);
+  }
+  if (flags.crash_on_out_of_memory) {
+    Print(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}\n", message));
+    StopServices();
+    Fatal("OutOfMemory encountered: {}", message);
+  }
+  if (flags.exit_on_out_of_memory) {
+    Print(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
+    StopServices();
+    _exit(kOutOfMemoryStatus);
+  }
+}
+
+}  // namespace siphon

@@ -1,0 +1,175 @@
+#include "service/thread_snapshot.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "classfile/bytecodes.h"
+#include "heap/inspection.h"
+#include "runtime/loading.h"
+#include "runtime/strings.h"
+#include "thread/monitors.h"
+#include "thread/stack_walk.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+// The field that names the owner of a java.util.concurrent lock. Null if none was ever made.
+const Field* SynchronizerOwnerField() {
+  const Symbol* name = FindSymbol("java/util/concurrent/locks/AbstractOwnableSynchronizer");
+  const Class* klass = name != nullptr ? FindLoadedClass(name, BootLoaderData()) : nullptr;
+  return klass != nullptr ? klass->FindDeclaredField("exclusiveOwnerThread") : nullptr;
+}
+
+Object* SynchronizerOwner(Object* object, const Field* owner_field) {
+  if (object == nullptr || owner_field == nullptr) return nullptr;
+  if (!object->IsInstanceOf(owner_field->holder)) return nullptr;
+  return object->GetReference(owner_field->offset);
+}
+
+ThreadStatus StatusOf(const Thread& thread) {
+  return Decode(thread.java_thread)->At<ThreadStatus>(core.offsets.thread_status);
+}
+
+struct Obstacle {
+  Object* object = nullptr;
+  Object* owner = nullptr;  // A java.lang.Thread.
+};
+
+Obstacle ObstacleOf(const Thread& thread) {
+  const ThreadStatus status = StatusOf(thread);
+  if (status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked) {
+    Object* blocker = Decode(thread.java_thread)->GetReference(core.offsets.thread_park_blocker);
+    return {blocker, SynchronizerOwner(blocker, SynchronizerOwnerField())};
+  }
+  Object* monitor = Decode(thread.entering != 0 ? thread.entering : thread.waiting_on);
+  if (monitor == nullptr || status == ThreadStatus::kRunnable) return {};
+  const Thread* owner = LockOwner(monitor);
+  return {monitor, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
+}
+
+// The lock stack names only physical frames, so those that were inlined into one claim its locks:
+// one for a synchronized method, and one for each handler that would release a lock.
+int LocksHeldByInlined(const JavaFrame& frame) {
+  int count = frame.method->Is(kAccSynchronized) ? 1 : 0;
+  if (frame.method->code == nullptr) return count;
+  const Code& code = *frame.method->code;
+  for (const ExceptionHandler& handler : code.handlers()) {
+    if (handler.catch_type != 0 || frame.bci < handler.start_pc || frame.bci >= handler.end_pc)
+      continue;
+    // Such a handler is a store, a load and monitorexit.
+    constexpr int kLongestPrefix = 5;
+    const uint8_t* first = code.bytes() + handler.handler_pc;
+    const uint8_t* last = std::min(first + kLongestPrefix, code.bytes() + code.length);
+    if (std::find(first, last, static_cast<uint8_t>(Op::kMonitorexit)) != last) ++count;
+  }
+  return count;
+}
+
+void RecordStack(Thread& self, Thread& target, size_t max_frames, ThreadSnapshot& snapshot) {
+  std::vector<LockEntry> unclaimed(target.lock_base, target.lock_top);
+  std::erase_if(unclaimed, [](const LockEntry& entry) { return entry.object == 0; });
+  const LoaderData* kept_alive = nullptr;
+  WalkJavaFrames(target, [&](const JavaFrame& frame) {
+    if (snapshot.frames.size() == max_frames) return false;
+    const Class* holder = frame.method->holder;
+    if (!holder->owner->is_builtin && holder->owner != kept_alive) {
+      NewHandle(self, MirrorOf(holder));
+      kept_alive = holder->owner;
+    }
+    int wanted = frame.is_inlined ? LocksHeldByInlined(frame) : INT32_MAX;
+    for (size_t i = unclaimed.size(); i-- > 0 && wanted > 0;) {
+      const uint32_t locking_frame = unclaimed[i].frame & ~LockEntry::kRecursiveBit;
+      if (locking_frame != static_cast<uint32_t>(frame.fp)) continue;
+      snapshot.monitors.push_back(
+          {NewHandle(self, Decode(unclaimed[i].object)), static_cast<int>(snapshot.frames.size())});
+      unclaimed.erase(unclaimed.begin() + i);
+      --wanted;
+    }
+    snapshot.frames.push_back({frame.method, frame.bci});
+    return true;
+  });
+  for (const LockEntry& entry : unclaimed) {
+    if ((entry.frame & ~LockEntry::kRecursiveBit) != 0) continue;
+    snapshot.monitors.push_back({NewHandle(self, Decode(entry.object)), HeldMonitor::kTakenByJni});
+  }
+}
+
+}  // namespace
+
+ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames) {
+  const Obstacle obstacle = ObstacleOf(target);
+  ThreadSnapshot snapshot{.java_thread = NewHandle(self, Decode(target.java_thread)),
+                          .status = StatusOf(target),
+                          .is_in_native = LoadAcquire(target.mode) == ThreadMode::kNative,
+                          .is_suspended = target.suspend_count > 0,
+                          .blocker = NewHandle(self, obstacle.object),
+                          .blocker_owner = NewHandle(self, obstacle.owner),
+                          .blocked_count = target.blocked_count,
+                          .waited_count = target.waited_count,
+                          .blocked_nanos = target.blocked_nanos,
+                          .waited_nanos = target.waited_nanos};
+  RecordStack(self, target, max_frames, snapshot);
+  return snapshot;
+}
+
+void FindOwnedSynchronizers(Thread& self, std::span<ThreadSnapshot> snapshots) {
+  const Field* owner_field = SynchronizerOwnerField();
+  if (owner_field == nullptr) return;
+  ForEachObject([&](Object* object) {
+    const Object* owner = SynchronizerOwner(object, owner_field);
+    if (owner == nullptr) return;
+    for (ThreadSnapshot& snapshot : snapshots) {
+      if (snapshot.java_thread.get() != owner) continue;
+      snapshot.synchronizers.push_back(NewHandle(self, object));
+    }
+  });
+}
+
+std::vector<Deadlock> FindDeadlocks(bool with_synchronizers) {
+  const auto awaited = [&](const Thread& thread) -> Thread* {
+    const ThreadStatus status = StatusOf(thread);
+    const bool is_parked = status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked;
+    if (is_parked ? !with_synchronizers : status != ThreadStatus::kBlockedOnMonitor) return nullptr;
+    Object* owner = ObstacleOf(thread).owner;
+    return owner != nullptr ? owner->At<Thread*>(core.offsets.thread_native) : nullptr;
+  };
+  // A thread waits for at most one other, so a walk that meets itself has found a new cycle.
+  std::unordered_map<Thread*, Thread*> reached_from;
+  std::vector<Deadlock> deadlocks;
+  for (Thread* start : JavaThreads()) {
+    std::vector<Thread*> path;
+    Thread* next = start;
+    for (; next != nullptr && reached_from.emplace(next, start).second; next = awaited(*next)) {
+      path.push_back(next);
+    }
+    const auto first = std::find(path.begin(), path.end(), next);
+    if (first != path.end()) deadlocks.emplace_back(first, path.end());
+  }
+  return deadlocks;
+}
+
+std::vector<Thread*> JavaThreads() {
+  std::vector<Thread*> threads;
+  ForEachThread([&](Thread& thread) {
+    if (thread.java_thread == 0) return;
+    const ThreadStatus status = StatusOf(thread);
+    if (status != ThreadStatus::kTerminated && JavaThreadId(thread) != 0)
+      threads.push_back(&thread);
+  });
+  std::sort(threads.begin(), threads.end(),
+            [](Thread* a, Thread* b) { return JavaThreadId(*a) < JavaThreadId(*b); });
+  return threads;
+}
+
+int64_t JavaThreadId(const Thread& thread) {
+  Object* java_thread = Decode(LoadAcquire(thread.java_thread));
+  return java_thread != nullptr ? java_thread->At<int64_t>(core.offsets.thread_id) : 0;
+}
+
+std::string JavaThreadName(Object* java_thread) {
+  const String* name = java_thread->GetReference<String>(core.offsets.thread_name);
+  return name != nullptr ? ToUtf8(name) : "";
+}
+
+}  // namespace siphon

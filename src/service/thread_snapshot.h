@@ -1,0 +1,47 @@
+// What a thread is doing and which locks it holds, for thread dumps and the thread bean.
+//
+// Everything here runs inside a SafepointScope. Results hold handles of `self`'s current scope, so
+// they can be used after the safepoint.
+#pragma once
+
+#include <vector>
+
+#include "runtime/exceptions.h"
+
+namespace siphon {
+
+struct HeldMonitor {
+  static constexpr int kTakenByJni = -1;
+  Handle<> object;
+  int depth;  // The index of the frame that took it.
+};
+
+struct ThreadSnapshot {
+  Handle<> java_thread;
+  ThreadStatus status = ThreadStatus::kRunnable;
+  bool is_in_native = false;
+  bool is_suspended = false;
+  Handle<> blocker;  // What it wants to lock, waits on, or is parked for.
+  Handle<> blocker_owner;
+  uint64_t blocked_count = 0, waited_count = 0;
+  int64_t blocked_nanos = 0, waited_nanos = 0;
+  std::vector<TraceFrame> frames;
+  std::vector<HeldMonitor> monitors;  // Newest first.
+  std::vector<Handle<>> synchronizers;
+};
+
+inline constexpr size_t kAllFrames = SIZE_MAX;
+ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames);
+// Fills in the java.util.concurrent locks that each thread owns. It walks the whole heap.
+void FindOwnedSynchronizers(Thread& self, std::span<ThreadSnapshot> snapshots);
+
+// Each thread of a cycle waits for a lock that the next one holds.
+using Deadlock = std::vector<Thread*>;
+std::vector<Deadlock> FindDeadlocks(bool with_synchronizers);
+
+// Those with a java.lang.Thread, by ascending id. A ThreadListScope is enough for these.
+std::vector<Thread*> JavaThreads();
+int64_t JavaThreadId(const Thread& thread);
+std::string JavaThreadName(Object* java_thread);
+
+}  // namespace siphon
