@@ -1,0 +1,37 @@
+import java.nio.ByteBuffer;
+import java.util.*;
+
+/** Runs out of the area that it is given. With a second argument, it recovers. */
+public class Exhaust {
+    static class Hoarder extends ClassLoader {
+        Class<?> define(byte[] code) {
+            return defineClass(null, code, 0, code.length);
+        }
+    }
+
+    static int ping(int n) { return pong(n + 1) + 1; }
+    static int pong(int n) { return ping(n + 1) + 1; }
+
+    static void exhaust(String area) throws Exception {
+        byte[] code = Exhaust.class.getResourceAsStream("Exhaust.class").readAllBytes();
+        List<Object> kept = new ArrayList<>();
+        while (true) {
+            kept.add(switch (area) {
+                case "heap" -> new long[1000];
+                case "metaspace" -> new Hoarder().define(code);
+                case "direct" -> ByteBuffer.allocateDirect(1 << 20);
+                case "stack" -> ping(0);
+                default -> throw new OutOfMemoryError(area);
+            });
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        try {
+            exhaust(args[0]);
+        } catch (OutOfMemoryError e) {
+            if (args.length == 1) throw e;
+            System.out.println("recovered");
+        }
+    }
+}
