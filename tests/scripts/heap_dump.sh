@@ -11,9 +11,11 @@ chmod 644 plain.hprof
 jcmd 'created' GC.heap_dump -overwrite plain.hprof
 expect 0 '^600$' stat -c %a plain.hprof
 jcmd 'Unable to create absent/x.hprof: No such file' GC.heap_dump absent/x.hprof
-jcmd 'Dump file is incomplete: No space left on device' GC.heap_dump -overwrite /dev/full
 tool 0 'created' jmap -dump:live,gz=1,file=packed.hprof.gz $pid
 expect 0 '^$' gunzip packed.hprof.gz
+# A limit on the size of its files stands in for a full disk.
+prlimit --pid $pid --fsize=1000000
+jcmd 'Dump file is incomplete: File too large' GC.heap_dump cut.hprof
 stop_subject
 
 reader=/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
