@@ -1,0 +1,213 @@
+#include <gmock/gmock.h>
+
+#include <cstring>
+
+#include "heap/testing/toy_heap.h"
+#include "heap/verifier.h"
+
+namespace siphon {
+namespace {
+
+using testing::HasSubstr;
+
+class HeapTest : public ToyHeap {
+ protected:
+  static constexpr size_t kNext = 8;
+
+  // Puts cells in front of `list` until there are `bytes` of them or the heap is full.
+  size_t Extend(NarrowRef& list, size_t bytes) {
+    size_t count = 0;
+    for (Object* cell; count * cell_->instance_size < bytes && (cell = New(cell_)); ++count) {
+      cell->SetReference(kNext, Decode(list));
+      list = Encode(cell);
+    }
+    return count;
+  }
+  static size_t Length(NarrowRef list) {
+    size_t count = 0;
+    for (Object* cell = Decode(list); cell != nullptr; cell = cell->GetReference(kNext)) ++count;
+    return count;
+  }
+  NarrowRef& KeepReference(ObjectKind kind, const NarrowRef& referent) {
+    auto* reference = static_cast<ReferenceObject*>(New(NewReferenceClass(kind)));
+    reference->referent = referent;
+    return Keep(reference);
+  }
+  static NarrowRef ReferentOf(NarrowRef reference) {
+    return Decode<ReferenceObject>(reference)->referent;
+  }
+  static std::vector<NarrowRef> TakePending() {
+    std::vector<NarrowRef> pending;
+    for (NarrowRef next = std::exchange(PendingReferences(), 0); next != 0;) {
+      pending.push_back(next);
+      next = std::exchange(Decode<ReferenceObject>(next)->discovered, 0);
+    }
+    return pending;
+  }
+  static int CountLoaders() {
+    int count = 0;
+    ForEachLoaderData([&](LoaderData& data) { count += !data.is_builtin; });
+    return count;
+  }
+
+  Class* const cell_ = NewClass(128, {{kNext, 1}});
+  Class* const bytes_ = NewArrayClass(ObjectKind::kPrimitiveArray, 0);
+};
+
+TEST_F(HeapTest, PromotesAtTheTenuringThreshold) {
+  flags.max_tenuring_threshold = 3;
+  Start(8 * kMiB);
+  const NarrowRef& object = Keep(New(cell_));
+  EXPECT_EQ(PoolOf(Decode(object)), Pool::kEden);
+  for (int age = 1; age <= 3; ++age) {
+    Minor();
+    EXPECT_EQ(PoolOf(Decode(object)), Pool::kSurvivor);
+    EXPECT_EQ(GetAgeTable().bytes[age], cell_->instance_size);
+  }
+  Minor();
+  EXPECT_EQ(PoolOf(Decode(object)), Pool::kOld);
+}
+
+TEST_F(HeapTest, PromotesWhatOverflowsTheSurvivorSpace) {
+  Start(12 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  const size_t survivor = GetUsage(Pool::kSurvivor).max;
+  const size_t count = Extend(list, 4 * survivor);
+  Minor();
+  EXPECT_EQ(Length(list), count);
+  EXPECT_GE(GetUsage(Pool::kOld).used, 3 * survivor);
+  EXPECT_EQ(CountOf(Collector::kFull), 0);
+}
+
+TEST_F(HeapTest, FillsToItsLimitAndRecovers) {
+  Start(8 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  const size_t count = Extend(list, SIZE_MAX);
+  EXPECT_EQ(Length(list), count);
+  EXPECT_EQ(count * cell_->instance_size, GetHeapUsage().max);
+  list = 0;
+  EXPECT_NE(NewArray(bytes_, 6 * kMiB), nullptr);
+}
+
+TEST_F(HeapTest, ZeroesReusedMemoryOfLargeArrays) {
+  Start(12 * kMiB);
+  for (int round = 0; round < 3; ++round) {
+    Array* array = NewArray(bytes_, 6 * kMiB);
+    EXPECT_EQ(PoolOf(array), Pool::kOld);
+    EXPECT_EQ(memchr(array->data<char>(), 1, array->length), nullptr);
+    memset(array->data<char>(), 1, array->length);
+  }
+}
+
+TEST_F(HeapTest, PretenuresByTheFlag) {
+  flags.pretenure_size_threshold = 1024;
+  Start(8 * kMiB);
+  EXPECT_EQ(PoolOf(NewArray(bytes_, 900)), Pool::kEden);
+  EXPECT_EQ(PoolOf(NewArray(bytes_, 1100)), Pool::kOld);
+}
+
+TEST_F(HeapTest, GrowsAndShrinks) {
+  flags.initial_heap_size = 4 * kMiB;
+  flags.verify_heap = false;
+  Start(96 * kMiB);
+  EXPECT_LE(GetHeapUsage().committed, 4 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  Extend(list, 40 * kMiB);
+  EXPECT_GE(GetHeapUsage().committed, 40 * kMiB);
+  list = 0;
+  for (int i = 0; i < 4; ++i) Full();
+  EXPECT_LE(GetHeapUsage().committed, 12 * kMiB);
+}
+
+TEST_F(HeapTest, ClearsWeakReferencesInBothCollections) {
+  Start(8 * kMiB);
+  NarrowRef& held = Keep(New(cell_));
+  const NarrowRef& to_held = KeepReference(ObjectKind::kWeakReference, held);
+  const NarrowRef& to_loose = KeepReference(ObjectKind::kWeakReference, Encode(New(cell_)));
+  Minor();
+  EXPECT_EQ(ReferentOf(to_held), held);
+  EXPECT_EQ(ReferentOf(to_loose), 0);
+  EXPECT_THAT(TakePending(), testing::ElementsAre(to_loose));
+  held = 0;
+  Full();
+  EXPECT_EQ(ReferentOf(to_held), 0);
+  EXPECT_THAT(TakePending(), testing::ElementsAre(to_held));
+}
+
+TEST_F(HeapTest, KeepsSoftReferencesUntilOldOrNeeded) {
+  Start(8 * kMiB);
+  const NarrowRef& stale = KeepReference(ObjectKind::kSoftReference, Encode(New(cell_)));
+  const NarrowRef& recent = KeepReference(ObjectKind::kSoftReference, Encode(New(cell_)));
+  clock_ = 60'000;
+  Decode(recent)->At<int64_t>(kTimestampOffset) = clock_;
+  Full();
+  EXPECT_EQ(ReferentOf(stale), 0);
+  EXPECT_NE(ReferentOf(recent), 0);
+  Full(Effort::kLastResort);
+  EXPECT_EQ(ReferentOf(recent), 0);
+}
+
+TEST_F(HeapTest, FinalizesAfterWeakAndBeforePhantom) {
+  Start(8 * kMiB);
+  for (const bool is_full : {false, true}) {
+    const auto collect = [&] { is_full ? Full() : Minor(); };
+    NarrowRef& list = Keep(nullptr);
+    const size_t count = Extend(list, kKiB);
+    const NarrowRef& weak = KeepReference(ObjectKind::kWeakReference, list);
+    const NarrowRef& final = KeepReference(ObjectKind::kFinalReference, list);
+    const NarrowRef& phantom = KeepReference(ObjectKind::kPhantomReference, list);
+    list = 0;
+    collect();
+    EXPECT_THAT(TakePending(), testing::UnorderedElementsAre(weak, final));
+    EXPECT_EQ(Length(ReferentOf(final)), count);
+    collect();
+    EXPECT_THAT(TakePending(), testing::IsEmpty());
+    EXPECT_EQ(ReferentOf(phantom), ReferentOf(final));
+    Decode<ReferenceObject>(final)->referent = 0;
+    collect();
+    EXPECT_THAT(TakePending(), testing::ElementsAre(phantom));
+  }
+}
+
+TEST_F(HeapTest, UnloadsALoaderOnlyWhenNothingLeadsToIt) {
+  Start(8 * kMiB);
+  Class* loader_class = NewClass(16, {}, ObjectKind::kClassLoader);
+  Class* mirror_class = NewClass(24, {}, ObjectKind::kMirror);
+  for (int kept = 0; kept < 3; ++kept) {
+    LoaderData* data = NewLoaderData(nullptr);
+    Class* klass = NewClass(8, {}, ObjectKind::kPlain, data);
+    auto* loader = static_cast<LoaderObject*>(New(loader_class));
+    loader->data = data;
+    data->holder = data->NewRoot(Encode(loader));
+    auto* mirror = static_cast<Mirror*>(New(mirror_class));
+    mirror->described = klass;
+    mirror->size = mirror_class->instance_size;
+    klass->mirror = data->NewRoot(Encode(mirror));
+    const NarrowRef& constant = Watch(Decode(*data->NewRoot(Encode(New(cell_)))));
+    data->pins = 0;
+
+    Object* const ways[] = {loader, mirror, New(klass)};
+    NarrowRef& root = Keep(ways[kept]);
+    Minor();
+    Full();
+    EXPECT_EQ(CountLoaders(), 1);
+    EXPECT_NE(constant, 0);
+    root = 0;
+    Full();
+    EXPECT_EQ(CountLoaders(), 0);
+    EXPECT_EQ(constant, 0);
+  }
+}
+
+TEST_F(HeapTest, VerifierFindsAMissingBarrierAndAStrayReference) {
+  Start(8 * kMiB);
+  const NarrowRef& holder = Keep(New(cell_));
+  Full();
+  Decode(holder)->At<NarrowRef>(kNext) = Encode(New(cell_));
+  EXPECT_THAT(FindHeapFault(*this), HasSubstr("the card is clean"));
+  Decode(holder)->At<NarrowRef>(kNext) = holder + 1;
+  EXPECT_THAT(FindHeapFault(*this), HasSubstr("is no object"));
+}
+
+}  // namespace
+}  // namespace siphon
