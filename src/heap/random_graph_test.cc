@@ -209,6 +209,9 @@ TEST_P(RandomGraphTest, SurvivesBothCollections) {
     ASSERT_NO_FATAL_FAILURE(CompareWithModel(is_full)) << "round " << round;
   }
   EXPECT_GT(CountOf(Collector::kMinor), 0);
+  // Whether a helper wakes in time is up to the OS, so these are shown and not asserted.
+  RecordProperty("shared_minor_collections", shared_collections_[0]);
+  RecordProperty("shared_full_collections", shared_collections_[1]);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomGraphTest,

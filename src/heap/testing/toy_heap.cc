@@ -72,6 +72,11 @@ Array* ToyHeap::NewArray(Class* klass, int32_t length) {
   return array;
 }
 
+void ToyHeap::AfterCollection(bool was_full) {
+  const Collector collector = was_full ? Collector::kFull : Collector::kMinor;
+  shared_collections_[was_full] += GetCollectorTotals(collector).last.workers > 1;
+}
+
 void ToyHeap::VisitStrong(SlotVisitor visit) {
   for (NarrowRef& slot : strong_) visit(slot);
 }

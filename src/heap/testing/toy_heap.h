@@ -43,12 +43,13 @@ class ToyHeap : public testing::Test, public Roots {
   void DropDead(FunctionRef<bool(NarrowRef)> /*is_live*/) override {}
   void ForEachTlab(FunctionRef<void(Tlab&)> visit) override { visit(tlab_); }
   int64_t SoftReferenceClock() override { return clock_; }
-  void AfterCollection(bool /*was_full*/) override {}
+  void AfterCollection(bool was_full) override;
 
   std::deque<NarrowRef> strong_;
   std::deque<NarrowRef> weak_;
   Tlab tlab_;
   int64_t clock_ = 0;
+  int shared_collections_[2] = {};  // Those with several workers, minor and full.
 
  private:
   bool is_started_ = false;
