@@ -132,8 +132,8 @@ class Definer {
     TRY(ThrowIfRefused(self_, ParseClassFile(definition_.bytes, options, file_)));
     const std::string_view declared = file_.ClassName(file_.this_class);
     if (expected != nullptr && expected->view() != declared && !definition_.is_hidden) {
-      return self_.Throw(CoreClass::kNoClassDefFoundError, "{} (wrong name: {})", declared,
-                         expected->view());
+      return self_.Throw(CoreClass::kNoClassDefFoundError, "{} (wrong name: {})", expected->view(),
+                         declared);
     }
     plan_.name = expected != nullptr ? expected : Intern(declared);
     const std::string_view name = plan_.name->view();
@@ -142,8 +142,9 @@ class Definer {
                          "Class name exceeds maximum length of {}: {}", UINT16_MAX, name);
     }
     if (name.starts_with("java/") && !IsPrivilegedLoader(loader_)) {
-      return self_.Throw(CoreClass::kSecurityException, "Prohibited package name: {}",
-                         DottedName(PackageNameOf(name)));
+      return self_.Throw(CoreClass::kSecurityException,
+                         "Class loader (instance of): {} tried to load prohibited package name: {}",
+                         DescribeLoader(loader_), DottedName(PackageNameOf(name)));
     }
     return {};
   }

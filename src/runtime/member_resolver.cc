@@ -174,13 +174,10 @@ ThrowOr<Method*> MemberResolver::FindMethod() const {
 ThrowOr<void> MemberResolver::CheckStaticness(const Method* method, Op op) const {
   if (method->is_static() == (op == Op::kInvokestatic)) return {};
   return Refuse(kIncompatible, [&] {
-    if (op == Op::kInvokestatic) {
-      return fmt::format("Expected static method '{}'", DescribeMethod(method));
-    }
-    return fmt::format(
-        "{} method '{}'",
-        op == Op::kInvokevirtual ? "Expecting non-static" : "Expected instance not static",
-        DescribeReference());
+    const char* complaint = op == Op::kInvokestatic    ? "Expected static"
+                            : op == Op::kInvokevirtual ? "Expecting non-static"
+                                                       : "Expected instance not static";
+    return fmt::format("{} method '{}'", complaint, DescribeMethod(method));
   });
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/lookup.h"
 #include "runtime/modules.h"
 #include "runtime/resolution.h"
+#include "thread/stack_walk.h"
 
 namespace siphon {
 namespace {
@@ -57,6 +58,16 @@ Method* SelectInterfaceMethod(Class* receiver, Method* resolved) {
   return selected;
 }
 
+bool IsAtInvokeinterface(Thread& self) {
+  bool answer = false;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    const Code* code = frame.method->code;
+    answer = code != nullptr && Instruction(code->bytes(), frame.bci).op() == Op::kInvokeinterface;
+    return false;
+  });
+  return answer;
+}
+
 Thrown ThrowNoImplementation(Thread& self, const Class* receiver, const Method* resolved,
                              const Method* selected) {
   std::string message = "Missing implementation of";
@@ -96,7 +107,9 @@ ThrowOr<Method*> SelectMethod(Thread& self, Class* receiver, Method* resolved) {
                                  receiver->vtable()[resolved->dispatch_key]);
   }
   const Implementation found = FindImplementation(receiver, resolved->name, resolved->descriptor);
-  if (found.is_ambiguous) return ThrowConflictingDefaults(self, receiver, resolved);
+  // For invokeinterface HotSpot throws AbstractMethodError, a subclass of what the JVMS asks for.
+  if (found.is_ambiguous && !IsAtInvokeinterface(self))
+    return ThrowConflictingDefaults(self, receiver, resolved);
   if (found.method != nullptr && !found.method->Is(kAccPublic)) {
     return self.Throw(CoreClass::kIllegalAccessError, "'{}'",
                       DescribeMethod(receiver, resolved->name, resolved->descriptor));
