@@ -98,16 +98,17 @@ class Definer {
   Definer(Thread& self, const ClassDefinition& definition)
       : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
 
-  ThrowOr<Class*> Define(bool accepts_existing) {
+  ThrowOr<Class*> Define(bool is_from_boot_path) {
     TRY(Parse());
     TRY(LoadSupertypes());
-    // The metadata of a class takes about as much room as its file.
-    TRY(EnsureMetaspace(self_, definition_.bytes.size()));
+    // The metadata of a class takes about as much room as its file. The library's own classes may
+    // pass the limit: they are finite, and a program needs some of them to recover.
+    if (!is_from_boot_path) TRY(EnsureMetaspace(self_, definition_.bytes.size()));
     if (definition_.is_hidden) return DefineHidden();
 
     const NameClaim claim(self_, plan_.name, loader_);
     if (Class* existing = FindLoadedClass(plan_.name, loader_)) {
-      if (accepts_existing) return existing;
+      if (is_from_boot_path) return existing;
       return ThrowDuplicateDefinition(self_, loader_, existing);
     }
     if (is_boot()) plan_.core_id = IdentifyCoreClass(plan_.name->view());
