@@ -58,14 +58,24 @@ Method* SelectInterfaceMethod(Class* receiver, Method* resolved) {
   return selected;
 }
 
-bool IsAtInvokeinterface(Thread& self) {
-  bool answer = false;
+// The newest frame's instruction, if it is a virtual or an interface call.
+struct FailingCall {
+  bool is_invokeinterface = false;
+  const Method* resolved = nullptr;
+};
+
+FailingCall FindFailingCall(Thread& self) {
+  FailingCall call;
   WalkJavaFrames(self, [&](const JavaFrame& frame) {
-    const Code* code = frame.method->code;
-    answer = code != nullptr && Instruction(code->bytes(), frame.bci).op() == Op::kInvokeinterface;
+    if (frame.method->code == nullptr) return false;
+    const Instruction instruction(frame.method->code->bytes(), frame.bci);
+    call.is_invokeinterface = instruction.op() == Op::kInvokeinterface;
+    if (call.is_invokeinterface || instruction.op() == Op::kInvokevirtual) {
+      call.resolved = frame.method->holder->pool.resolved_method(instruction.pool_index());
+    }
     return false;
   });
-  return answer;
+  return call;
 }
 
 Thrown ThrowNoImplementation(Thread& self, const Class* receiver, const Method* resolved,
@@ -108,7 +118,7 @@ ThrowOr<Method*> SelectMethod(Thread& self, Class* receiver, Method* resolved) {
   }
   const Implementation found = FindImplementation(receiver, resolved->name, resolved->descriptor);
   // For invokeinterface HotSpot throws AbstractMethodError, a subclass of what the JVMS asks for.
-  if (found.is_ambiguous && !IsAtInvokeinterface(self))
+  if (found.is_ambiguous && !FindFailingCall(self).is_invokeinterface)
     return ThrowConflictingDefaults(self, receiver, resolved);
   if (found.method != nullptr && !found.method->Is(kAccPublic)) {
     return self.Throw(CoreClass::kIllegalAccessError, "'{}'",
@@ -119,7 +129,10 @@ ThrowOr<Method*> SelectMethod(Thread& self, Class* receiver, Method* resolved) {
 }
 
 Thrown ThrowAbstractMethod(Thread& self, const Class* receiver, const Method* method) {
-  return ThrowNoImplementation(self, receiver, method, nullptr);
+  const Method* resolved = FindFailingCall(self).resolved;
+  const bool is_its_call = resolved != nullptr && resolved->name == method->name &&
+                           resolved->descriptor == method->descriptor;
+  return ThrowNoImplementation(self, receiver, is_its_call ? resolved : method, method);
 }
 
 }  // namespace siphon
