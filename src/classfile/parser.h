@@ -154,7 +154,7 @@ class ClassFileParser {
   V(kLocalVariableTypeTable,        "LocalVariableTypeTable",               49, kO,      true)  \
   V(kStackMapTable,                 "StackMapTable",                        50, kO,      false) \
   V(kConstantValue,                 "ConstantValue",                        45, kF,      true)  \
-  V(kExceptions,                    "Exceptions",                           45, kM,      true)  \
+  V(kExceptions,                    "Exceptions",                           45, kM,      false) \
   V(kMethodParameters,              "MethodParameters",                     45, kM,      false) \
   V(kSignature,                     "Signature",                            49, kCFMR,   false) \
   V(kSynthetic,                     "Synthetic",                            45, kCFM,    true)  \

@@ -57,8 +57,8 @@ bool ClassFileParser::ReadAttribute(Place place, Seen& seen, ClassFile::Attribut
     static constexpr const char* kMessages[] = {
         "Attribute name has bad constant pool index {1} in class file {0}",
         "Invalid field attribute index {1} in class file {0}",
-        "Invalid method attribute name at {1} in class file {0}",
-        "Invalid code attribute name at {1} in class file {0}",
+        "Invalid method attribute name index {1} in class file {0}",
+        "Invalid code attribute name index {1} in class file {0}",
         "Invalid Record attribute name index {1} in class file {0}"};
     return Fail(kMessages[static_cast<int>(place)], attribute.name_index);
   }
@@ -67,10 +67,11 @@ bool ClassFileParser::ReadAttribute(Place place, Seen& seen, ClassFile::Attribut
   kind = KindOf(attribute.name_index, place);
   if (kind < kCode) return true;
   if (seen.Has(kind) && !RuleOf(kind).may_repeat) {
-    const bool is_quoted = kind == kCode || kind == kStackMapTable;
-    return Fail(is_quoted ? "Multiple '{1}' attributes in class file {0}"
-                          : "Multiple {1} attributes in class file {0}",
-                RuleOf(kind).name);
+    static constexpr const char* kOwners[] = {"", " for field", " for method", "",
+                                              " for Record component"};
+    const bool names_owner = kind == kSignature || kind >= kAnnotationDefault;
+    return Fail("Multiple {1} attributes{2} in class file {0}", RuleOf(kind).name,
+                names_owner ? kOwners[static_cast<int>(place)] : "");
   }
   seen.Add(kind);
   return true;
@@ -83,7 +84,7 @@ bool ClassFileParser::CheckCommonAttribute(KnownAttribute kind, Bytes body) {
                 body.size());
   }
   return kind != kSignature || IsUtf8(ReadU2(body.data())) ||
-         Fail("Invalid constant pool index {1} in Signature attribute in class file {0}",
+         Fail("Invalid Signature attribute at constant pool index {1} in class file {0}",
               ReadU2(body.data()));
 }
 
@@ -238,7 +239,7 @@ bool ClassFileParser::CheckLocalVariables(const ClassFile::Method& method, Bytes
     const uint16_t type = ReadU2(&body[at + 6]);
     const uint16_t slot = ReadU2(&body[at + 8]);
     if (start >= method.bytecode.size()) {
-      return Fail("Invalid pc {1} in {2} in class file {0}", start, table);
+      return Fail("Invalid start_pc {1} in {2} in class file {0}", start, table);
     }
     if (size_t{start} + length > method.bytecode.size()) {
       return Fail("Invalid length {1} in {2} in class file {0}", length, table);
@@ -277,7 +278,7 @@ bool ClassFileParser::MatchLocalVariables() {
   }
   for (const uint64_t variable : generic_variables_) {
     if (!std::binary_search(variables_.begin(), variables_.end(), variable)) {
-      return fail("LVTT entry for '{1}' does not match any LVT entry in class file {0}", variable);
+      return fail("LVTT entry for '{1}' in class file {0} does not match any LVT entry", variable);
     }
   }
   twice = std::adjacent_find(generic_variables_.begin(), generic_variables_.end());

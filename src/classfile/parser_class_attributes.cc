@@ -34,7 +34,7 @@ bool ClassFileParser::CheckClassAttribute(KnownAttribute kind, Bytes body) {
   switch (kind) {
     case kSourceFile:
       if (body.size() != 2) {
-        return Fail("Wrong SourceFile attribute length {1} in class file {0}", body.size());
+        return Fail("Wrong SourceFile attribute length in class file {0}");
       }
       return IsUtf8(ReadU2(body.data())) ||
              Fail("Invalid SourceFile attribute at constant pool index {1} in class file {0}",
@@ -47,7 +47,7 @@ bool ClassFileParser::CheckClassAttribute(KnownAttribute kind, Bytes body) {
       return CheckBootstrapMethods(body);
     case kNestHost:
       if (body.size() != 2) {
-        return Fail("Wrong NestHost attribute length {1} in class file {0}", body.size());
+        return Fail("Wrong NestHost attribute length in class file {0}");
       }
       return IsClass(ReadU2(body.data())) ||
              Fail("Nest-host class_info_index {1} has bad constant type in class file {0}",

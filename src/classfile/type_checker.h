@@ -66,6 +66,7 @@ class TypeChecker {
   void DeclareLocal(Frame& frame, Type type);
   void ChopLocals(Frame& frame, int count);
   Frame* FrameAt(int bci);
+  bool StillHoldsLocalsOf(const Frame& frame) const;
   void Adopt(const Frame& frame);
   // `complaint` is a format for the frame's bci.
   void MatchStack(std::span<const Type> stack, const Frame& frame, const char* complaint);
@@ -134,6 +135,8 @@ class TypeChecker {
   int local_count_ = 0;          // The rest are kTop, whatever `locals_` holds.
   uint32_t locals_version_ = 0;  // Changes whenever the locals or the flag below do.
   bool this_is_uninitialized_ = false;
+  Frame adopted_{};  // The last one, whose `matched_version` is the version that it gave.
+  std::vector<std::pair<int, Type>> unequal_locals_;  // Scratch for MatchLocals.
   std::vector<Type> stack_;
   int depth_ = 0;
 };

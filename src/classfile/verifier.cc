@@ -55,7 +55,8 @@ void TypeChecker::FindInstructions() {
     if (length == 0) length = CheckedLength(bci);
     if (length == 0 || length > code.size() - bci) {
       bci_ = bci;
-      return Fail("Bad instruction");
+      return Fail(code[bci] < kOpCount ? "Bad instruction"
+                                       : fmt::format("Bad instruction: {:02x}", code[bci]));
     }
     marks_[bci] = op == Op::kNew ? kStartsNew : kStartsInstruction;
     bci += length;
@@ -131,8 +132,8 @@ void TypeChecker::CheckCode() {
     if (next_frame < frames_.size() && frames_[next_frame].bci == bci_) {
       Frame& frame = frames_[next_frame++];
       if (is_reached) {
-        MatchStack(stack(), frame, "Instruction type does not match stack map");
         MatchLocals(frame, "Instruction type does not match stack map");
+        MatchStack(stack(), frame, "Instruction type does not match stack map");
       }
       Adopt(frame);
     } else if (!is_reached) {
@@ -173,14 +174,13 @@ void TypeChecker::CheckHandlers() {
 
 void TypeChecker::CheckJump(int offset) {
   if (failed()) return;
-  const int64_t target = int64_t{bci_} + offset;
-  if (target < 0 || target >= std::ssize(marks_)) {
+  if (offset < -0xffff || offset > 0xffff) {
     return Fail(fmt::format("Illegal target of jump or branch (bci {} + offset {})", bci_, offset),
                 "Invalid stackmap specification.");
   }
-  if (Frame* frame = FrameAt(target)) {
-    MatchStack(stack(), *frame, "Inconsistent stackmap frames at branch target {}");
+  if (Frame* frame = FrameAt(bci_ + offset)) {
     MatchLocals(*frame, "Inconsistent stackmap frames at branch target {}");
+    MatchStack(stack(), *frame, "Inconsistent stackmap frames at branch target {}");
   }
 }
 

@@ -20,6 +20,7 @@ void TypeChecker::ReadFrames(Bytes table) {
   frames_.clear();
   declared_locals_.clear();
   declared_stacks_.clear();
+  ++locals_version_;
   if (locals_.size() < method_->max_locals) locals_.resize(method_->max_locals);
   if (stack_.size() < method_->max_stack) stack_.resize(method_->max_stack);
 
@@ -138,14 +139,24 @@ TypeChecker::Frame* TypeChecker::FrameAt(int bci) {
   return nullptr;
 }
 
+// Spares a run of frames with the same locals from walking them each time.
+bool TypeChecker::StillHoldsLocalsOf(const Frame& frame) const {
+  return adopted_.matched_version == locals_version_ && adopted_.last_local == frame.last_local &&
+         adopted_.local_count == frame.local_count &&
+         adopted_.this_is_uninitialized == frame.this_is_uninitialized;
+}
+
 void TypeChecker::Adopt(const Frame& frame) {
-  local_count_ = frame.local_count;
-  uint32_t at = frame.last_local;
-  for (int i = local_count_ - 1; i >= 0; --i, at = declared_locals_[at].previous) {
-    locals_[i] = declared_locals_[at].type;
+  if (!StillHoldsLocalsOf(frame)) {
+    local_count_ = frame.local_count;
+    uint32_t at = frame.last_local;
+    for (int i = local_count_ - 1; i >= 0; --i, at = declared_locals_[at].previous) {
+      locals_[i] = declared_locals_[at].type;
+    }
+    this_is_uninitialized_ = frame.this_is_uninitialized;
+    adopted_ = frame;
+    adopted_.matched_version = ++locals_version_;
   }
-  this_is_uninitialized_ = frame.this_is_uninitialized;
-  ++locals_version_;
   depth_ = frame.stack_depth;
   std::copy_n(declared_stacks_.begin() + frame.first_stack_slot, depth_, stack_.begin());
 }
@@ -156,7 +167,7 @@ void TypeChecker::MatchStack(std::span<const Type> stack, const Frame& frame,
     return Fail(fmt::format(fmt::runtime(complaint), frame.bci),
                 "Current frame's stack size doesn't match stackmap.");
   }
-  for (int i = 0; i < frame.stack_depth; ++i) {
+  for (int i = 0; i < frame.stack_depth && !failed(); ++i) {
     const Type wanted = declared_stacks_[frame.first_stack_slot + i];
     if (!types_.IsAssignable(stack[i], wanted)) {
       return FailType(fmt::format(fmt::runtime(complaint), frame.bci), stack[i], "stack", i,
@@ -166,14 +177,18 @@ void TypeChecker::MatchStack(std::span<const Type> stack, const Frame& frame,
 }
 
 void TypeChecker::MatchLocals(Frame& frame, const char* complaint) {
-  if (frame.matched_version == locals_version_ || failed()) return;
+  if (frame.matched_version == locals_version_ || StillHoldsLocalsOf(frame) || failed()) return;
   frame.matched_version = locals_version_;
+  unequal_locals_.clear();
   uint32_t at = frame.last_local;
   for (int i = frame.local_count - 1; i >= 0; --i, at = declared_locals_[at].previous) {
     const Type wanted = declared_locals_[at].type;
+    if (wanted != LocalAt(i) && wanted != Type::kTop) unequal_locals_.emplace_back(i, wanted);
+  }
+  // From the lowest slot, since class loaders can observe the order.
+  for (; !unequal_locals_.empty(); unequal_locals_.pop_back()) {
+    const auto [i, wanted] = unequal_locals_.back();
     if (!types_.IsAssignable(LocalAt(i), wanted)) {
-      // Of a long or a double, the message names the first slot.
-      if (wanted.is_tail()) continue;
       return FailType(fmt::format(fmt::runtime(complaint), frame.bci), LocalAt(i), "locals", i,
                       fmt::format("{} (stack map, locals[{}])", types_.Describe(wanted), i));
     }

@@ -39,7 +39,10 @@ inline Type TypeChecker::PopSlot() {
 }
 
 inline Type TypeChecker::Pop(Type wanted) {
-  if (wanted.is_wide()) PopAssignable(wanted.tail());
+  if (wanted.is_wide()) {
+    if (depth_ < 2) Fail("Operand stack underflow", "Attempt to pop empty stack.");
+    PopAssignable(wanted.tail());
+  }
   return PopAssignable(wanted);
 }
 
@@ -141,7 +144,9 @@ void TypeChecker::ExpectLocal(int local, Type wanted) {
   const Type found = LocalAt(local);
   if (wanted == Type::kNull ? found.is_reference() : found == wanted) return;
   if (local + (wanted.is_wide() ? 1 : 0) >= method_->max_locals) {
-    return Fail("Illegal local variable number", fmt::format("Local index {} is invalid", local));
+    return Fail(
+        wanted.is_wide() ? "get long/double overflows locals" : "Local variable table overflow",
+        fmt::format("Local index {} is invalid", local));
   }
   FailType("Bad local variable type", found, "locals", local,
            wanted == Type::kNull ? "reference type" : types_.Describe(wanted));

@@ -65,7 +65,7 @@ TEST(Verifier, StackAndLocals) {
       {"(J)V", "iload_1 return", "Bad local variable type"},
       {"(J)V", "iconst_0 istore_1 lload_0 return", "Bad local variable type"},
       {"(F)V", "iinc 0 1 return", "Bad local variable type"},
-      {"()V", "wide aload 300 return", "Illegal local variable number"},
+      {"()V", "wide aload 300 return", "Local variable table overflow"},
       {"()V", "lconst_0 lstore 7 return", "Local variable table overflow"},
   });
 }
@@ -79,7 +79,7 @@ TEST(Verifier, ControlFlow) {
       {"()V", "jsr a a: return", "Bad instruction: a8"},
       {"()V", "return return", "Expecting a stack map frame"},
       {"()V", "goto a a: return", "Expecting a stackmap frame at branch target 3"},
-      {"()V", "goto a a:", "Illegal target of jump or branch"},
+      {"()V", "nop .byte 200 .byte 127 .byte 255 .byte 255 .byte 255", "Illegal target of jump"},
       {"(F)V", "goto a a: .frame I - return", "Inconsistent stackmap frames at branch target 3"},
       {"(IJ)V", "goto a a: .frame I,D - return", "Inconsistent stackmap frames"},
       {"()V", "nop .frame - I return", "Instruction type does not match stack map"},
