@@ -91,6 +91,15 @@ const Tool* FindTool(const char* name) {
   return nullptr;
 }
 
+// By default jshell runs snippets in a second VM under a debugger's agent, which Siphon refuses.
+bool NeedsLocalExecution(const Tool& tool, int argc, char** argv) {
+  if (std::strcmp(tool.name, "jshell") != 0) return false;
+  for (int i = 1; i < argc; ++i) {
+    if (std::strstr(argv[i], "-execution") != nullptr) return false;
+  }
+  return true;
+}
+
 int Launch(int argc, char** argv) {
   char home[PATH_MAX] = {};
   if (readlink("/proc/self/exe", home, sizeof home - 1) < 0) {
@@ -100,12 +109,13 @@ int Launch(int argc, char** argv) {
   const Tool* tool = FindTool(CutLastName(home));
   CutLastName(home);
 
-  const char* tool_arguments[3];
+  const char* tool_arguments[4];
   int tool_count = 0;
   if (tool != nullptr) {
     if (tool->vm_option != nullptr) tool_arguments[tool_count++] = tool->vm_option;
     tool_arguments[tool_count++] = "-m";
     tool_arguments[tool_count++] = tool->main;
+    if (NeedsLocalExecution(*tool, argc, argv)) tool_arguments[tool_count++] = "--execution=local";
   }
 
   const Jli jli(home);

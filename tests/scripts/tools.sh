@@ -16,4 +16,4 @@ expect 0 'Generating .*Hello.html' "$bin/javadoc" -d doc "$repository/examples/H
 expect 0 'Generating 256 bit EC' "$bin/keytool" -genkeypair -keyalg EC -dname CN=test \
   -keystore keys -storepass throwaway
 printf 'System.out.println(6 * 7)\n/exit\n' > snippets
-expect 0 '^42$' "$bin/jshell" "-J-Djava.util.prefs.userRoot=$scratch" --execution local snippets
+expect 0 '^42$' "$bin/jshell" "-J-Djava.util.prefs.userRoot=$scratch" snippets
