@@ -5,11 +5,13 @@
 #include <xxhash.h>
 
 #include <cstring>
+#include <utility>
 
 #include "base/address_map.h"
 #include "base/check.h"
 #include "base/virtual_memory.h"
 #include "metaspace/arena.h"
+#include "metaspace/symbol_batch.h"
 
 namespace siphon {
 namespace {
@@ -71,6 +73,8 @@ void Grow() {
   const Slots old = table.slots;
   const uint32_t capacity = old.capacity == 0 ? kFirstCapacity : 2 * old.capacity;
   const Slots grown{Address32(AllocateTable(capacity * sizeof(uint32_t))), capacity};
+  // A page that is read before it is written faults twice.
+  memset(&grown[0], 0, capacity * sizeof(uint32_t));
   for (uint32_t i = 0; i < old.capacity; ++i) {
     if (old[i] != 0) grown.Add(SymbolIn(old[i]));
   }
@@ -95,17 +99,40 @@ const Symbol* NewSymbol(std::string_view text, uint32_t hash) {
   return symbol;
 }
 
+const Symbol* InternUnderLock(std::string_view text, uint32_t hash) {
+  if (const Symbol* found = table.slots.Find(text, hash)) return found;
+  if (table.count >= table.slots.capacity / 4 * 3) Grow();
+  const Symbol* symbol = NewSymbol(text, hash);
+  table.slots.Add(symbol);
+  return symbol;
+}
+
 }  // namespace
 
 const Symbol* Intern(std::string_view text) {
   const uint32_t hash = Hash(text);
   if (const Symbol* found = LoadAcquire(table.slots).Find(text, hash)) return found;
   const MutexLock lock(table.lock);
-  if (const Symbol* found = table.slots.Find(text, hash)) return found;
-  if (table.count >= table.slots.capacity / 4 * 3) Grow();
-  const Symbol* symbol = NewSymbol(text, hash);
-  table.slots.Add(symbol);
-  return symbol;
+  return InternUnderLock(text, hash);
+}
+
+void SymbolBatch::Intern(std::string_view text, uint32_t& address) {
+  const uint32_t hash = Hash(text);
+  __builtin_prefetch(&LoadAcquire(table.slots)[hash >> 2]);
+  requests_[count_++] = {text, hash, &address};
+  if (count_ == std::size(requests_)) Flush();
+}
+
+void SymbolBatch::Flush() {
+  const std::span<const Request> requests(requests_, std::exchange(count_, 0));
+  const MutexLock lock(table.lock);
+  if (table.slots.capacity == 0) Grow();
+  for (const Request& request : requests) {
+    __builtin_prefetch(SymbolIn(table.slots[request.hash >> 2]));
+  }
+  for (const Request& request : requests) {
+    *request.address = Address32(InternUnderLock(request.text, request.hash));
+  }
 }
 
 const Symbol* FindSymbol(std::string_view text) {

@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "metaspace/symbol_batch.h"
+
 namespace siphon {
 namespace {
 
@@ -26,6 +28,17 @@ TEST(Symbol, HoldsTheShortestAndTheLongestText) {
     const std::string longest(65'535, letter);
     EXPECT_EQ(Intern(longest)->view(), longest);
   }
+}
+
+TEST(Symbol, ABatchGivesTheSameSymbols) {
+  std::vector<std::string> texts(75);
+  for (size_t i = 0; i < texts.size(); ++i) texts[i] = "batch" + std::to_string(i / 2);
+  std::vector<uint32_t> addresses(texts.size());
+  {
+    SymbolBatch batch;
+    for (size_t i = 0; i < texts.size(); ++i) batch.Intern(texts[i], addresses[i]);
+  }
+  for (size_t i = 0; i < texts.size(); ++i) EXPECT_EQ(addresses[i], Address32(Intern(texts[i])));
 }
 
 TEST(Symbol, ThreadsAgreeWhileTheTableGrows) {

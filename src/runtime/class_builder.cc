@@ -7,6 +7,7 @@
 #include "metaspace/attributes.h"
 #include "metaspace/intrinsics.h"
 #include "metaspace/member_index.h"
+#include "metaspace/symbol_batch.h"
 #include "runtime/core_layout.h"
 #include "runtime/field_layout.h"
 #include "runtime/hierarchy.h"
@@ -58,8 +59,9 @@ class ClassBuilder {
   void BuildPool() {
     pool_.size = file_.tags.size();
     const Array32<uint32_t> entries = Copy<uint32_t>(file_.constants);
+    SymbolBatch symbols;
     for (uint32_t i = 0; i < pool_.size; ++i) {
-      if (file_.tags[i] == ConstantTag::kUtf8) entries[i] = Address32(Intern(file_.Utf8(i)));
+      if (file_.tags[i] == ConstantTag::kUtf8) symbols.Intern(file_.Utf8(i), entries[i]);
     }
     pool_.entries = entries.begin();
     pool_.tags = Copy<ConstantTag>(file_.tags).begin();
