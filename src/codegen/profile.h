@@ -34,6 +34,7 @@ struct Profile {
     uint16_t bci;
     uint16_t first;
     uint16_t second;
+    bool counts_arrivals = false;  // Itself, rather than by sharing.
   };
   static constexpr uint16_t kTypeSite = 0xffff;  // As `second`: `first` is a TypeProfile.
 
@@ -42,6 +43,7 @@ struct Profile {
 
   uint32_t calls() const { return words[0]; }
   // Each is empty or null where there is no record.
+  const Site* SiteAt(int bci) const;
   BranchProfile BranchAt(int bci) const;
   const uint32_t* SwitchAt(int bci) const;
   const TypeProfile* TypesAt(int bci) const;

@@ -74,15 +74,14 @@ ThrowOr<uint64_t> ConstantOperand(Thread& self) {
   }
 }
 
-ThrowOr<Method*> Callee(Thread& self, const CallTarget& target, bool has_receiver) {
+ThrowOr<Method*> Callee(Thread& self, const CallTarget& target, int receiver_slot) {
   Method* method = target.method;
-  if (!has_receiver) {
+  if (receiver_slot == 0) {
     TRY(EnsureInitialized(self, method->holder));
     return method;
   }
-  const int pushed = method->argument_slots - (target.appendix != nullptr ? 1 : 0);
   const Object* receiver =
-      Decode(*reinterpret_cast<NarrowRef*>(self.anchor.sp + (pushed - 1) * size_t{kSlotSize}));
+      Decode(*reinterpret_cast<NarrowRef*>(self.anchor.sp + (receiver_slot - 1) * size_t{kSlotSize}));
   if (receiver == nullptr) return self.Throw(CoreClass::kNullPointerException);
   if (target.receiver_check != nullptr && !receiver->IsInstanceOf(target.receiver_check)) {
     if (CallerOf(self).instruction.op() == Op::kInvokespecial) {
@@ -186,16 +185,38 @@ void ThrowUnsafeFault(Thread& self) {
                    "a fault occurred in an unsafe memory access operation"));
 }
 
-Class* ResolveClass(Thread& self) { return ClassOperand(self).value(); }
-Field* ResolveField(Thread& self) { return FieldOperand(self).value(); }
+Class* ResolveClass(Thread& self, Ptr32<Class>* cell) {
+  Class* klass = ClassOperand(self).value();
+  if (klass == nullptr || cell == nullptr) return klass;
+  if (klass->is_initialized() || CallerOf(self).instruction.op() != Op::kNew) *cell = klass;
+  return klass;
+}
+
+Field* ResolveField(Thread& self, Ptr32<Field>* cell) {
+  Field* field = FieldOperand(self).value();
+  if (field != nullptr && (!field->is_static() || field->holder->is_initialized())) *cell = field;
+  return field;
+}
+
 uint64_t LoadConstant(Thread& self) { return ConstantOperand(self).value(); }
 
-RegisterPair SelectCallee(Thread& self) {
+RegisterPair SelectCallee(Thread& self, LateCall* cell) {
   const auto [method, instruction] = CallerOf(self);
-  const ThrowOr<CallTarget> target = ResolveCall(self, method, instruction.bci());
-  if (target.threw()) return {};
+  const CallTarget target = ResolveCall(self, method, instruction.bci()).value();
+  if (target.method == nullptr) return {};
   const Op op = instruction.op();
-  return SelectCalleeOf(self, target.value(), op != Op::kInvokestatic && op != Op::kInvokedynamic);
+  const bool has_receiver = op != Op::kInvokestatic && op != Op::kInvokedynamic;
+  const int receiver_slot =
+      has_receiver ? target.method->argument_slots - (target.appendix != nullptr ? 1 : 0) : 0;
+  Method* callee = Callee(self, target, receiver_slot).value();
+  if (cell != nullptr && target.receiver_check == nullptr &&
+      (has_receiver || target.method->holder->is_initialized())) {
+    cell->appendix = target.appendix;
+    cell->receiver_slot = receiver_slot;
+    cell->dispatch = target.dispatch;
+    StoreRelease<Ptr32<Method>>(cell->method, target.method);
+  }
+  return {Address32(callee), Address32(target.appendix)};
 }
 
 }  // namespace calls
@@ -212,10 +233,6 @@ const void* RuntimeFunction(RuntimeCall call) {
       break;
   }
   UNREACHABLE();
-}
-
-RegisterPair SelectCalleeOf(Thread& self, const CallTarget& target, bool has_receiver) {
-  return {Address32(Callee(self, target, has_receiver).value()), Address32(target.appendix)};
 }
 
 uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument) {

@@ -18,9 +18,12 @@ const void* RuntimeFunction(RuntimeCall call);
 uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument);
 void RunAbstractMethod(Thread& self, Method& method, const NarrowRef* receiver);
 
-// Checks the receiver, selects the method and initialises its class, for the invoke instruction of
-// the calling frame. Gives the Method and the appendix's root slot, or null.
-struct CallTarget;
-RegisterPair SelectCalleeOf(Thread& self, const CallTarget& target, bool has_receiver);
+// The cell of an invoke instruction that was unresolved when it was compiled.
+struct LateCall {
+  Ptr32<Method> method;  // Written last.
+  Ptr32<NarrowRef> appendix;
+  uint16_t receiver_slot;  // Counted from 1 at the top of the stack; 0 if there is no receiver.
+  Dispatch dispatch;
+};
 
 }  // namespace siphon

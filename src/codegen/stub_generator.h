@@ -5,7 +5,7 @@
 namespace siphon {
 
 // Into the empty code cache, since the first of them must lie at kFirstCallEntry.
-void GenerateStubs();
+void GenerateStubs(const void* baseline_is_hot);
 
 // Machine code that stands for a native method, or 0 if it has none.
 uintptr_t IntrinsicEntry(const Method& method);

@@ -29,6 +29,7 @@ namespace siphon {
   V(ThrowSelectionError)  /* (the receiver's Class, the resolved Method) */ \
   V(ThrowUnsafeFault)     \
   /* These resolve the operand of the calling frame's instruction; not for optimized frames. */ \
+  /* All but LoadConstant take a cell, or null, in which they keep an answer that is final. */ \
   V(ResolveClass)         /* Gives the Class; for `new` initialised, for `anewarray` the array's. */ \
   V(ResolveField)         /* Gives the Field, whose class is initialised if it is static. */ \
   V(LoadConstant)         /* Gives the value. */ \
@@ -68,6 +69,11 @@ struct Stubs {
   // xmm0 = xmm0 % xmm1, as doubles; exact for widened floats too. Clobbers the registers that C
   // does.
   uintptr_t remainder;
+
+  // For an operand that was unresolved when its instruction was compiled. They take in esi a cell of
+  // the site's own, and are the runtime calls of the same name until those have filled the cell.
+  uintptr_t resolve_class_late, resolve_field_late, select_callee_late;
+  uintptr_t baseline_is_hot;  // The runtime call of BaselineCodeIsHot.
 
   uintptr_t call_from_vm;
   uintptr_t call_from_vm_return;

@@ -15,12 +15,14 @@ Continuation EnterHandler(Thread& self, const Frame& frame, int handler) {
   RecordTrap(method, handler, TrapReason::kCaught);
 
   const uintptr_t sp = frame.fp + SlotOffset(method.code->max_locals, method.argument_slots);
+  // The slot may be a dead frame's, but it lies above the unwinder's own.
   const NarrowRef exception = Encode(self.TakeException());
+  *reinterpret_cast<uint64_t*>(sp) = exception;
   if (frame.tier == Tier::kBaseline) {
-    return {BaselineEntryAt(*frame.code, handler), frame.fp, sp + kSlotSize, exception};
+    return {BaselineEntryAt(*frame.code, handler), frame.fp, sp, exception};
   }
   frame.At<Ptr32<uint8_t>>(kBytecodePointerOffset) = method.state->quick_code() + handler;
-  return {stubs.interpreter_catch, frame.fp, sp + kSlotSize, exception};
+  return {stubs.interpreter_resume, frame.fp, sp, exception};
 }
 
 }  // namespace

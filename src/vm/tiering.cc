@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/flags.h"
+#include "baseline/baseline.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
@@ -12,11 +14,49 @@
 #include "codegen/stubs.h"
 #include "codegen/unwind.h"
 #include "interpreter/interpreter.h"
+#include "optimizer/optimizer.h"
 
 namespace siphon {
 namespace {
 
 bool UsesBaseline() { return flags.use_compiler && flags.tiered_stop_at_level > 0; }
+
+bool UsesOptimizer() { return flags.tiered_stop_at_level >= 4; }
+
+constexpr int32_t kRetryCountdown = 1000;
+// So that only one thread compiles a method, and makes its profile.
+Mutex method_locks[64];
+
+// False if the code cache is full.
+bool TryCompile(Thread& self, Method& method) {
+  MethodState& state = *method.state;
+  const MutexLock lock(method_locks[Address32(&method) / sizeof(Method) % std::size(method_locks)]);
+  if (state.baseline != nullptr) return true;
+  const int64_t start = MonotonicNanos();
+  CodeDraft draft;
+  if (!CompileBaseline(method, UsesOptimizer(), draft)) {
+    state.is_not_compilable = true;
+    return true;
+  }
+  state.baseline_countdown = static_cast<int32_t>(
+      std::min<int64_t>(flags.optimizer_threshold, INT32_MAX / MethodState::kCallWeight) *
+      MethodState::kCallWeight);
+  if (InstallCode(self, draft) == nullptr) return false;
+  CountCompileTime(MonotonicNanos() - start);
+  if (flags.print_compilation) {
+    fmt::print("baseline  {} ({} bytes to {})\n", method.FullName(), method.code->length,
+               draft.machine_code.size());
+    std::fflush(stdout);
+  }
+  return true;
+}
+
+// When the cache is full, all idle code is dropped: what is still hot is back within microseconds.
+void Compile(Thread& self, Method& method) {
+  if (TryCompile(self, method)) return;
+  SweepCodeCache(self, /*drop_idle=*/true);
+  if (!TryCompile(self, method)) method.state->is_not_compilable = true;
+}
 
 void WritePerfMap() {
   FILE* file = std::fopen(fmt::format("/tmp/perf-{}.map", getpid()).c_str(), "we");
@@ -42,13 +82,22 @@ int32_t InitialInterpreterCountdown() {
 }
 
 uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
-  method.state->interpreter_countdown = INT32_MAX;
-  return 0;
+  MethodState& state = *method.state;
+  if (!UsesBaseline() || state.is_not_compilable) {
+    state.interpreter_countdown = INT32_MAX;
+    return 0;
+  }
+  if (state.baseline == nullptr) Compile(self, method);
+  const CompiledCode* code = LoadAcquire(state.baseline);
+  // Frames that are still interpreted, or are again after deoptimization, ask at each back edge.
+  state.interpreter_countdown = code != nullptr ? 0 : kRetryCountdown;
+  if (code == nullptr) return 0;
+  return bci == kEntryBci ? code->start() : BaselineEntryAt(*code, bci);
 }
 
 std::string InitializeTiers() {
   if (!InitializeCodeCache()) return "Could not reserve the address range of the code cache";
-  GenerateStubs();
+  GenerateStubs(reinterpret_cast<const void*>(BaselineCodeIsHot));
   GenerateInterpreter();
   return "";
 }

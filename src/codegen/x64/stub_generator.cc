@@ -51,7 +51,7 @@ class StubGenerator : public Assembler {
  public:
   StubGenerator() : Assembler(Permanent{}) {}
 
-  void Generate() {
+  void Generate(const void* baseline_is_hot) {
     FirstCall();
     UnwindStub();
     RuntimeCalls();
@@ -60,6 +60,10 @@ class StubGenerator : public Assembler {
     SecondarySubtype();
     ItableSearch();
     RecordType();
+    LateResolution();
+    stubs.baseline_is_hot = Begin();
+    mov(r11, reinterpret_cast<uintptr_t>(baseline_is_hot));
+    JumpFar(stubs.call_runtime);
     stubs.try_array_copy = Begin();
     CallLeaf(Leaf(TryArrayCopy));
     ret();
@@ -254,6 +258,53 @@ class StubGenerator : public Assembler {
     jmp(qword[rbx]);
   }
 
+  uintptr_t BeginLate(RuntimeCall call) {
+    const uintptr_t start = Begin();
+    mov(eax, dword[rsi]);
+    test(eax, eax);
+    JumpFarIf(Cond::kEqual, stubs[call]);
+    return start;
+  }
+
+  void LateResolution() {
+    stubs.resolve_class_late = BeginLate(RuntimeCall::kResolveClass);
+    ret();
+    stubs.resolve_field_late = BeginLate(RuntimeCall::kResolveField);
+    ret();
+
+    Target selected, by_itable, next;
+    const uintptr_t by_runtime = stubs[RuntimeCall::kSelectCallee];
+    stubs.select_callee_late = BeginLate(RuntimeCall::kSelectCallee);
+    movzx(ecx, word[rsi + offsetof(LateCall, receiver_slot)]);
+    test(ecx, ecx);
+    JumpIf(Cond::kEqual, selected, Reach::kNear);
+    mov(ecx, dword[rsp + rcx * 8]);
+    test(ecx, ecx);
+    JumpFarIf(Cond::kEqual, by_runtime);
+    cmp(byte[rsi + offsetof(LateCall, dispatch)], static_cast<int>(Dispatch::kVtable));
+    JumpIf(Cond::kBelow, selected, Reach::kNear);
+    mov(edx, dword[InObject(rcx, 0)]);
+    mov(ecx, dword[rax + offsetof(Method, dispatch_key)]);
+    JumpIf(Cond::kAbove, by_itable, Reach::kNear);
+    mov(eax, dword[rdx + rcx * 4 + sizeof(Class)]);
+    Bind(selected);
+    mov(edx, dword[rsi + offsetof(LateCall, appendix)]);
+    ret();
+    Bind(by_itable);
+    mov(edx, dword[rdx + offsetof(Class, itable)]);
+    Bind(next);
+    and_(ecx, dword[rdx + offsetof(Itable, mask)]);
+    mov(rdi, qword[rdx + rcx + sizeof(Itable)]);
+    add(ecx, sizeof(Itable::Entry));
+    test(edi, edi);
+    JumpFarIf(Cond::kEqual, by_runtime);
+    cmp(edi, eax);
+    JumpIf(Cond::kNotEqual, next);
+    mov(rax, rdi);
+    shr(rax, 32);
+    Jump(selected);
+  }
+
   void RecordType() {
     stubs.record_type = Begin();
     Target not_second;
@@ -282,8 +333,8 @@ class StubGenerator : public Assembler {
 
 }  // namespace
 
-void GenerateStubs() {
-  StubGenerator().Generate();
+void GenerateStubs(const void* baseline_is_hot) {
+  StubGenerator().Generate(baseline_is_hot);
   GenerateIntrinsicStubs();
 }
 

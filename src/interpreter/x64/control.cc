@@ -230,6 +230,7 @@ void InterpreterGenerator::Calls() {
   for (const int length : {3, 5}) {
     Target has_method;
     Begin(length == 3 ? Quick::kCallSelected : Quick::kCallSelectedLong, Top::kInMemory);
+    xor_(esi, esi);
     CallVm(RuntimeCall::kSelectCallee);
     mov(ebx, eax);
     Jump(has_method, Reach::kNear);

@@ -191,6 +191,7 @@ void InterpreterGenerator::Allocations() {
   test(eax, eax);
   JumpIf(Cond::kNotEqual, resolved, Reach::kNear);
   Bind(unresolved);
+  xor_(esi, esi);
   CallVm(RuntimeCall::kResolveClass);
   Bind(resolved);
   mov(esi, eax);
@@ -199,6 +200,7 @@ void InterpreterGenerator::Allocations() {
   Dispatch(Top::kCached, 3);
 
   Begin(Op::kMultianewarray, Top::kInMemory);
+  xor_(esi, esi);
   CallVm(RuntimeCall::kResolveClass);
   mov(esi, eax);
   mov(rdx, rsp);
@@ -234,6 +236,7 @@ void InterpreterGenerator::TypeChecks() {
     Dispatch(Top::kCached, 3);
     Bind(unresolved);
     push(rax);
+    xor_(esi, esi);
     CallVm(RuntimeCall::kResolveClass);
     mov(edx, eax);
     pop(rax);

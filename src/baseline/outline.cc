@@ -1,0 +1,81 @@
+#include "baseline/outline.h"
+
+#include <algorithm>
+
+#include "classfile/bytecodes.h"
+
+namespace siphon {
+namespace {
+
+bool HasTypeProfile(const Method& method, const Instruction& instruction) {
+  const Op op = instruction.op();
+  if (op == Op::kInvokevirtual) {
+    const Method* callee = method.holder->pool.resolved_method(instruction.pool_index());
+    return callee == nullptr || callee->dispatch != Dispatch::kDirect;
+  }
+  return op == Op::kInvokeinterface || op == Op::kCheckcast || op == Op::kInstanceof;
+}
+
+}  // namespace
+
+Outline OutlineOf(const Method& method) {
+  const Code& code = *method.code;
+  Outline outline;
+  outline.marks.resize(code.length);
+  for (const ExceptionHandler& handler : code.handlers()) {
+    outline.marks[handler.handler_pc] |= Outline::kBlockStart | Outline::kHandler;
+  }
+  for (int bci = 0; bci < code.length;) {
+    const Instruction instruction(code.bytes(), bci);
+    const Op op = instruction.op();
+    const auto mark = [&](int target) {
+      outline.marks[target] |= Outline::kBlockStart | (target <= bci ? Outline::kLoopHead : 0);
+    };
+    if (IsConditionalBranch(op) || IsGoto(op)) {
+      mark(instruction.target());
+    } else if (IsSwitch(op)) {
+      mark(instruction.default_target());
+      for (int i = 0; i < instruction.case_count(); ++i) mark(instruction.case_target(i));
+    } else if (op == Op::kMonitorenter) {
+      outline.enters_monitors = true;
+    } else if (IsBetween(op, Op::kIstore, Op::kAstore) && instruction.local() == 0) {
+      outline.overwrites_local_zero = true;
+    }
+    bci = instruction.next_bci();
+  }
+  return outline;
+}
+
+Profile* NewProfile(const Method& method, const Outline& outline) {
+  const Code& code = *method.code;
+  std::vector<Profile::Site> sites;
+  uint32_t words = 1;
+  const auto take = [&](size_t count) { return static_cast<uint16_t>((words += count) - count); };
+  int arrivals = -1;  // A word that already counts the arrivals here, or -1.
+  for (int bci = 0; bci < code.length;) {
+    const Instruction instruction(code.bytes(), bci);
+    const Op op = instruction.op();
+    const auto at = static_cast<uint16_t>(bci);
+    // Only without calls between, or a call that is still running would read as a taken branch.
+    if (outline.marks[bci] != 0 || IsInvoke(op) || !FallsThrough(op)) arrivals = -1;
+    if (IsConditionalBranch(op)) {
+      const uint16_t first = arrivals >= 0 ? arrivals : take(1);
+      sites.push_back({at, first, take(1), arrivals < 0});
+      arrivals = sites.back().second;
+    } else if (IsSwitch(op)) {
+      sites.push_back({at, take(1 + instruction.case_count()), 0});
+    } else if (HasTypeProfile(method, instruction)) {
+      sites.push_back({at, take(sizeof(TypeProfile) / sizeof(uint32_t)), Profile::kTypeSite});
+    }
+    bci = instruction.next_bci();
+  }
+  if (words >= Profile::kTypeSite) return nullptr;
+  Arena& arena = method.holder->owner->arena;
+  auto* profile = arena.New<Profile>();
+  profile->words = arena.NewArray<uint32_t>(words);
+  profile->sites = arena.NewArray<Profile::Site>(sites.size());
+  std::copy(sites.begin(), sites.end(), profile->sites.begin());
+  return profile;
+}
+
+}  // namespace siphon
