@@ -1,5 +1,5 @@
-// The operand stack while it is being compiled. Its lower slots are really pushed; the rest are only
-// remembered, as constants, locals or registers, until something needs them in memory.
+// The operand stack while it is being compiled. Its lower slots are really pushed; the rest are
+// only remembered, as constants, locals or registers, until something needs them in memory.
 //
 // rax, rcx and rdx are never handed out, so any template may use them. Popping and spilling clobber
 // rcx, and keep the flags.
@@ -32,7 +32,9 @@ class OperandStack {
 
   void Push(StackValue value);
   void PushSlot(StackValue value) { remembered_.push_back(value); }
-  void PushRegister(Reg64 source, int slots) { Push({StackValue::kRegister, slots == 2, source.getIdx()}); }
+  void PushRegister(Reg64 source, int slots) {
+    Push({StackValue::kRegister, slots == 2, source.getIdx()});
+  }
   void PushConstant(int64_t bits, int slots) { Push({StackValue::kConstant, slots == 2, bits}); }
 
   StackValue Pop(int slots = 1);
@@ -67,6 +69,8 @@ class OperandStack {
   uint32_t held_ = 0;
 };
 
-inline Xbyak::Reg32e Sized(Reg64 reg, bool is_pair) { return {reg.getIdx(), is_pair ? 64 : 32}; }
+inline Xbyak::Reg32e Sized(Reg64 reg, bool is_pair) {
+  return Xbyak::Reg32e(reg.getIdx(), is_pair ? 64 : 32);
+}
 
 }  // namespace siphon
