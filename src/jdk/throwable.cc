@@ -96,6 +96,8 @@ SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass /*thread_class*/, jobj
     const Handle<ObjectArray> traces =
         NewHandle(self, TRY(NewObjectArray(self, trace_class, count)));
     for (int32_t i = 0; i < count; ++i) {
+      Object* thread = HandleOf<ObjectArray>(threads)->Get(i);
+      if (thread == nullptr || thread->At<Thread*>(core.offsets.thread_native) == nullptr) continue;
       ObjectArray* trace = TRY(NewStackTrace(self, stacks[i]));
       traces->Set(i, trace);
     }

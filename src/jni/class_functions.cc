@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "classfile/descriptor.h"
+#include "classfile/grammar.h"
 #include "jni/binding.h"
 #include "jni/functions.h"
 #include "runtime/linking.h"
@@ -112,7 +113,9 @@ jmethodID GetMethodId(JNIEnv* env, jclass type, const char* name, const char* de
     Method* method = name[0] == '<' ? klass->FindDeclaredMethod(name, descriptor)
                                     : LookUpByText(klass, name, descriptor, LookUpMethod);
     if (method != nullptr && method->is_static() == kStatic) return method;
-    if (method == nullptr) return self.Throw(CoreClass::kNoSuchMethodError, "{}", name);
+    if (FindSymbol(name) == nullptr || FindSymbol(descriptor) == nullptr) {
+      return self.Throw(CoreClass::kNoSuchMethodError, "{}", name);
+    }
     return self.Throw(CoreClass::kNoSuchMethodError, "{}L{};.{}{}", kStatic ? "static " : "",
                       klass->name->view(), name, descriptor);
   }));
@@ -153,14 +156,15 @@ jobject ToReflectedField(JNIEnv* env, jclass /*type*/, jfieldID id, jboolean /*i
 
 ThrowOr<void> RegisterNative(Thread& self, const Class* klass, const JNINativeMethod& native) {
   Method* method = LookUpByText(klass, native.name, native.signature, LookUpMethod);
-  if (method == nullptr) {
-    return self.Throw(CoreClass::kNoSuchMethodError,
-                      "Method {}.{}{} name or signature does not match", klass->ExternalName(),
-                      native.name, native.signature);
-  }
-  if (!method->Is(kAccNative)) {
-    return self.Throw(CoreClass::kNoSuchMethodError, "Method '{}' is not declared as native",
-                      SourceMethodName(klass->name->view(), native.name, native.signature));
+  if (method == nullptr || !method->Is(kAccNative)) {
+    if (CheckMethodDescriptor(native.signature, klass->major_version) < 0) {
+      return self.Throw(CoreClass::kNoSuchMethodError, "Method {}.{}{} not found",
+                        klass->ExternalName(), native.name, native.signature);
+    }
+    return self.Throw(
+        CoreClass::kNoSuchMethodError, "Method '{}' {}",
+        SourceMethodName(klass->name->view(), native.name, native.signature),
+        method == nullptr ? "name or signature does not match" : "is not declared as native");
   }
   LOG(kJniResolve, kDebug, "[Registering JNI native method {}.{}]", klass->ExternalName(),
       native.name);

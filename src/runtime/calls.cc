@@ -85,8 +85,10 @@ ThrowOr<Object*> Construct(Thread& self, Class* klass, std::string_view descript
   TRY(EnsureInitialized(self, klass));
   Method* constructor = klass->FindDeclaredMethod("<init>", descriptor);
   if (constructor == nullptr) {
-    return self.Throw(CoreClass::kNoSuchMethodError, "{}.<init>{}", klass->ExternalName(),
-                      descriptor);
+    std::string signature = SourceMethodName("", "<init>", descriptor);
+    signature.erase(signature.find('.'), 1);
+    return self.Throw(CoreClass::kNoSuchMethodError, "{}: method '{}' not found",
+                      klass->ExternalName(), signature);
   }
   const Handle<> object = NewHandle(self, TRY(NewInstance(self, klass)));
   TRY(Call(self, constructor, rooted.WithReceiver(object.get())));
