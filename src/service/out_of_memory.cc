@@ -72,7 +72,6 @@ void RunOutOfMemoryActions(Thread& self, const char* message) {
   }
   if (flags.crash_on_out_of_memory) {
     Print(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}\n", message));
-    StopServices();
     Fatal("OutOfMemory encountered: {}", message);
   }
   if (flags.exit_on_out_of_memory) {

@@ -15,6 +15,7 @@
 #include "base/version.h"
 #include "codegen/execution.h"
 #include "runtime/exceptions.h"
+#include "service/services.h"
 #include "vm/lifecycle.h"
 #include "vm/native_symbols.h"
 
@@ -164,6 +165,7 @@ void ReportCrashAndDie(const siginfo_t& info, ucontext_t& context) {
     Section([&] { SayInstructions(pc); });
   }
   Section([] { RunErrorCommands(); });
+  Section([] { StopServices(); });
   if (exit_hooks.abort != nullptr) Section([] { exit_hooks.abort(); });
   Die();
 }
