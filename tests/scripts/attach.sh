@@ -51,10 +51,15 @@ expect 0 'Pause Full \(Diagnostic Command\)' cat gc.log
 tool 1 'Unknown diagnostic command' jcmd $pid Absent
 tool 1 "Unknown argument '-x'" jcmd $pid VM.flags -x
 
+expect 0 '^bad version: 101$' "$stock_jdk/bin/java" BadRequests "$socket"
+also '^unknown operation: -1 Operation absent not recognized!$'
+also '^cut short: $'
+also '^too long: $'
+
 rm "$socket"
 jcmd '^JDK 17' VM.version
 stop_subject
-[ ! -e "$counters" ] && [ ! -e "$socket" ] || fail 'files are left behind'
+if [ -e "$counters" ] || [ -e "$socket" ]; then fail 'files are left behind'; fi
 
 start_subject -Xrs -XX:+PerfDisableSharedMem
 until [ -e /tmp/.java_pid$pid ]; do sleep 0.05; done

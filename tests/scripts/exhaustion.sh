@@ -11,7 +11,7 @@ expect 1 'metaspace ran out. Its limit is 8.0 MiB \(-XX:MaxMetaspaceSize\)' \
 also '[0-9]+ x Exhaust.Hoarder, with [0-9]+ classes'
 expect 1 'direct memory ran out. Its limit is 4.0 MiB \(-XX:MaxDirectMemorySize\)' \
   "$java" -XX:MaxDirectMemorySize=4m Exhaust direct
-expect 1 'stack ran out. Its size is [0-9]+ KiB \(-Xss' "$java" -Xss512k Exhaust stack
+expect 1 'stack ran out. Its size is 512 KiB \(-Xss' "$java" -Xss512k Exhaust stack
 also 'This cycle of 2 frames repeats'
 also '^    Exhaust.ping\(Exhaust.java:[0-9]+\)'
 expect 1 'OutOfMemoryError: invented' "$java" Exhaust invented

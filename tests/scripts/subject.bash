@@ -17,11 +17,11 @@ start_subject() {
 
 stop_subject() {
   exec 9>&-
-  wait $pid || fail "the subject exited with $?"
+  wait "$pid" || fail "the subject exited with $?"
 }
 
 # The tools start sooner with less of HotSpot.
 tool_flags=(-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC)
 # tool CODE PATTERN NAME ARGUMENTS...
 tool() { expect "$1" "$2" "$stock_jdk/bin/$3" "${tool_flags[@]}" "${@:4}"; }
-jcmd() { tool 0 "$1" jcmd $pid "${@:2}"; }
+jcmd() { tool 0 "$1" jcmd "$pid" "${@:2}"; }

@@ -110,6 +110,19 @@ ThrowOr<void> HandleCollection(Thread& self, const CollectionSummary& collection
   return SendNews(self, collection);
 }
 
+// Sensors must see figures in the order of time, or one crossing would count as several. So this
+// waits its turn behind queued collections, and reads all pools before another can happen.
+ThrowOr<void> PollUsage(Thread& self) {
+  PoolUsage usages[kMemoryPoolCount];
+  if (!watches.queue->empty()) return {};  // It grows only at a safepoint.
+  for (int i = 0; i < kMemoryPoolCount; ++i) usages[i] = UsageOf(static_cast<MemoryPool>(i));
+  const HandleScope scope(self);
+  for (int i = 0; i < kMemoryPoolCount; ++i) {
+    TRY(CheckSensor(self, watches.usage[i], usages[i], false));
+  }
+  return {};
+}
+
 std::vector<CollectionSummary> WaitForWork(Thread& self) {
   const BlockedScope blocked(self);
   const MutexLock lock(watches.lock);
@@ -126,11 +139,7 @@ void RunNotifier(Thread& self) {
     for (const CollectionSummary& collection : WaitForWork(self)) {
       if (HandleCollection(self, collection).threw()) self.TakeException();
     }
-    for (int i = 0; i < kMemoryPoolCount; ++i) {
-      const HandleScope scope(self);
-      const PoolUsage usage = UsageOf(static_cast<MemoryPool>(i));
-      if (CheckSensor(self, watches.usage[i], usage, false).threw()) self.TakeException();
-    }
+    if (PollUsage(self).threw()) self.TakeException();
   }
 }
 
