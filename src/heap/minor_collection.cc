@@ -19,6 +19,7 @@ constexpr size_t kLargestBuffered = kBufferSize / 16;
 constexpr size_t kCopyStep = 32;
 constexpr size_t kStripeSize = 256 * kCardSize;
 constexpr uint32_t kArraySlice = 256;
+constexpr uint32_t kQueueSize = 16;
 constexpr int kBatchSize = TaskStack::kHeadroom / 64;
 // In tasks and dirty cards: about a fifth of a millisecond.
 constexpr size_t kWorkBeforeHelp = 16 * 1024;
@@ -34,6 +35,12 @@ NarrowRef Forwardee(uint64_t header) { return header >> 32; }
 // A task is the address of a slot in the heap, or the rest of an array from some index on.
 Task ArrayTask(Object* array, uint32_t index) { return Task{Encode(array)} << 32 | index << 1 | 1; }
 bool IsArrayTask(Task task) { return (task & 1) != 0; }
+
+// The next line too: the object may reach into it, and what it refers to was often made next.
+void Prefetch(NarrowRef object) {
+  __builtin_prefetch(Decode(object), 1);
+  __builtin_prefetch(&Decode(object)->At<char>(64), 1);
+}
 
 // What the workers of one collection share.
 struct Scavenge {
@@ -94,24 +101,34 @@ class Scavenger {
   void Finish(MinorOutcome& outcome) {
     Retire(survivor_buffer_, spaces.to());
     Retire(old_buffer_, spaces.old);
-    for (int age = 0; age < AgeTable::kAges; ++age) outcome.bytes_by_age[age] += bytes_by_age_[age];
+    for (int age = 0; age < AgeTable::kAges; ++age) {
+      outcome.kept_young[age] += copied_.kept_young[age];
+      outcome.promoted[age] += copied_.promoted[age];
+    }
   }
 
   DiscoveredReferences discovered;
 
  private:
   void Enqueue(NarrowRef& slot) {
-    if (!condemned_.Contains(slot)) return;
-    __builtin_prefetch(Decode(slot), 1);
-    stack_.Push(AddressOf(&slot));
+    if (condemned_.Contains(slot)) stack_.Push(AddressOf(&slot));
   }
 
   [[gnu::noinline]] void RunBatch() {
     stack_.MakeRoom();
     Task* top = stack_.top;
     int done = 0;
-    for (; done < kBatchSize && top != stack_.bottom; ++done) {
-      const Task task = *--top;
+    // Tasks wait in a queue for a few turns, while their objects arrive from memory.
+    Task queue[kQueueSize];
+    uint32_t head = 0;
+    uint32_t tail = 0;
+    for (; done < kBatchSize; ++done) {
+      while (tail - head < kQueueSize && top != stack_.bottom) {
+        const Task next = queue[tail++ % kQueueSize] = *--top;
+        if (!IsArrayTask(next)) Prefetch(*reinterpret_cast<NarrowRef*>(next));
+      }
+      if (head == tail) break;
+      const Task task = queue[head++ % kQueueSize];
       if (IsArrayTask(task)) [[unlikely]] {
         stack_.top = top;
         ScanArray(Decode(task >> 32), static_cast<uint32_t>(task) >> 1);
@@ -123,6 +140,7 @@ class Scavenger {
       *slot = copy;
       if (task < young_start_ && AddressOf(Decode(copy)) >= young_start_) WriteBarrier(slot);
     }
+    while (tail != head) *top++ = queue[--tail % kQueueSize];
     stack_.top = top;
     work_ += done;
   }
@@ -160,10 +178,11 @@ class Scavenger {
       return Forwardee(seen);
     }
     CopyBody(copy, object, size);
-    if (!is_promoted) {
-      const uint32_t new_age = std::min<uint32_t>(age + 1, AgeTable::kAges - 1);
-      header += uint64_t{new_age - age} << kAgeShift;
-      bytes_by_age_[new_age] += size;
+    if (is_promoted) {
+      copied_.promoted[age] += size;
+    } else {
+      header += uint64_t{age < AgeTable::kAges - 1} << kAgeShift;
+      copied_.kept_young[age] += size;
     }
     HeaderOf(copy) = header;
 
@@ -173,10 +192,7 @@ class Scavenger {
       do {
         const int field = __builtin_ctzll(bits);
         const NarrowRef target = FirstField(object)[field];
-        if (condemned.Contains(target)) {
-          __builtin_prefetch(Decode(target), 1);
-          *top++ = AddressOf(FirstField(copy) + field);
-        }
+        if (condemned.Contains(target)) *top++ = AddressOf(FirstField(copy) + field);
         bits &= bits - 1;
       } while (bits != 0);
     } else if (kind == ObjectKind::kReferenceArray || !klass->reference_runs.empty()) {
@@ -326,7 +342,7 @@ class Scavenger {
   TaskStack stack_;
   CopyBuffer survivor_buffer_;
   CopyBuffer old_buffer_;
-  size_t bytes_by_age_[AgeTable::kAges] = {};
+  MinorOutcome copied_;
 };
 
 void VisitYoungLoaderRoots(SlotVisitor visit) {
@@ -390,7 +406,6 @@ MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold) {
   });
 
   leader.Finish(outcome);
-  outcome.promoted_bytes = spaces.old.top - scavenge.old_top;
   spaces.eden.LowerTop(spaces.eden.start);
   from.LowerTop(from.start);
   spaces.current_survivor = 1 - spaces.current_survivor;

@@ -8,8 +8,9 @@
 namespace siphon {
 
 struct MinorOutcome {
-  size_t bytes_by_age[AgeTable::kAges] = {};
-  size_t promoted_bytes = 0;
+  // Both by the age before the collection.
+  size_t kept_young[AgeTable::kAges] = {};
+  size_t promoted[AgeTable::kAges] = {};
   int workers = 1;
 };
 

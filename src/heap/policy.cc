@@ -1,10 +1,12 @@
 #include "heap/policy.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/flags.h"
 #include "heap/cards.h"
 #include "heap/live_map.h"
+#include "heap/workers.h"
 
 namespace siphon {
 namespace {
@@ -41,7 +43,8 @@ bool Policy::PrefersFullCollection() const {
 
 void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nanos,
                                   int64_t end_nanos) {
-  expected_promotion_ = (expected_promotion_ + outcome.promoted_bytes) / 2;
+  const size_t promoted = std::reduce(std::begin(outcome.promoted), std::end(outcome.promoted));
+  expected_promotion_ = (expected_promotion_ + promoted) / 2;
   minor_nanos_ = minor_nanos_ / 2 + static_cast<double>(end_nanos - start_nanos);
   elapsed_nanos_ = elapsed_nanos_ / 2 + static_cast<double>(end_nanos - last_collection_end_);
   last_collection_end_ = end_nanos;
@@ -54,9 +57,13 @@ void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nan
   } else if (share < kShrinkEdenBelow) {
     eden_size_ -= eden_size_ / 8;
   }
+  JudgeAgeing(outcome);
   ResizeYoung();
-  std::copy_n(outcome.bytes_by_age, AgeTable::kAges, ages_.bytes);
+  std::copy_n(outcome.kept_young, AgeTable::kAges - 1, ages_.bytes + 1);
+  ages_.bytes[AgeTable::kAges - 1] += outcome.kept_young[AgeTable::kAges - 1];
   ChooseTenuringThreshold();
+  const size_t due = std::reduce(ages_.bytes + ages_.tenuring_threshold, std::end(ages_.bytes));
+  PrepareForPromotion(std::max(promoted, due));
 }
 
 void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos) {
@@ -66,11 +73,23 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   live_after_full_ = spaces.old.used();
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
+  PopulateInBackground(0, 0);
   ResizeOld(is_requested ? 0 : share);
   if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_after_full_));
   ResizeYoung();
   std::fill_n(ages_.bytes, AgeTable::kAges, 0);
   ChooseTenuringThreshold();
+}
+
+// Has the memory ready that the next minor collection will probably promote into.
+void Policy::PrepareForPromotion(size_t bytes) const {
+  Space& old = spaces.old;
+  const uintptr_t start = std::max(old.top, old.touched_end);
+  const uintptr_t end = std::min(old.top + bytes + bytes / 4, old.start + spaces.sizes.max.old);
+  // If the old generation is full, the next collection promotes nothing.
+  if (start >= end || old.top > old.end) return;
+  PopulateInBackground(start, end);
+  old.touched_end = end;
 }
 
 void Policy::AfterOldGrew() {
@@ -85,6 +104,23 @@ int64_t Policy::SoftReferenceMillis() const {
   return static_cast<int64_t>(free / kMiB) * flags.soft_ref_lru_policy_ms_per_mb;
 }
 
+// When a steady stream of objects outlives its first collection and then its second too, the
+// survivor spaces only add copies. They are then bypassed for a while, each time for longer, and
+// tried again.
+void Policy::JudgeAgeing(const MinorOutcome& outcome) {
+  if (direct_promotions_ > 0) {
+    --direct_promotions_;
+    return;
+  }
+  const size_t cohort = ages_.bytes[1];
+  if (cohort == 0 || WasGiven(&flags.max_tenuring_threshold)) return;
+  const size_t notable = spaces.to().capacity() / 8;
+  const bool is_stream = cohort > notable && outcome.kept_young[0] + outcome.promoted[0] > notable;
+  const bool is_futile = is_stream && outcome.kept_young[1] + outcome.promoted[1] > cohort / 4 * 3;
+  futile_ageings_ = is_futile ? futile_ageings_ + 1 : 0;
+  if (futile_ageings_ > 1) direct_promotions_ = 1 << std::min(futile_ageings_, 4);
+}
+
 void Policy::ChooseTenuringThreshold() {
   ages_.desired_survivor_bytes = spaces.to().capacity() * flags.target_survivor_ratio / 100;
   int age = 1;
@@ -92,6 +128,7 @@ void Policy::ChooseTenuringThreshold() {
     total += ages_.bytes[age];
     if (total > ages_.desired_survivor_bytes) break;
   }
+  if (direct_promotions_ > 0) age = 0;
   ages_.tenuring_threshold = std::min<int>(age, flags.max_tenuring_threshold);
 }
 

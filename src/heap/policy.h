@@ -26,11 +26,15 @@ class Policy {
   const AgeTable& ages() const { return ages_; }
 
  private:
+  void JudgeAgeing(const MinorOutcome& outcome);
   void ChooseTenuringThreshold();
+  void PrepareForPromotion(size_t bytes) const;
   void ResizeYoung();
   void ResizeOld(double time_share);
 
   AgeTable ages_{};
+  int futile_ageings_ = 0;     // Minor collections in a row that ageing gained little from.
+  int direct_promotions_ = 0;  // Minor collections still to come that promote at once.
   size_t eden_size_ = 0;
   size_t live_after_full_ = 0;
   size_t expected_promotion_ = 0;

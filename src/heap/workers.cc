@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <csignal>
@@ -11,6 +12,7 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "heap/spaces.h"
 
 namespace siphon {
 namespace {
@@ -27,13 +29,31 @@ struct Gang {
   int helpers = 0;
   int joined = 0;
   int running = 0;
+  uintptr_t populate_start = 0;
+  uintptr_t populate_end = 0;
 };
 constinit Gang gang;
+
+// In steps, since a collection may need the helper, and other threads the address space's lock.
+void PopulateOneStep() {
+  const uintptr_t start = gang.populate_start;
+  const uintptr_t end = std::min(AlignUp(start + 1, kHugePageSize), gang.populate_end);
+  gang.populate_start = end;
+  gang.lock.Unlock();
+  madvise(BytesAt(start), end - start, MADV_POPULATE_WRITE);
+  gang.lock.Lock();
+}
 
 void* RunHelper(void* /*unused*/) {
   uint64_t last_job = 0;
   for (gang.lock.Lock();;) {
-    while (gang.job == nullptr || gang.job_number == last_job) gang.job_posted.Wait(gang.lock);
+    while (gang.job == nullptr || gang.job_number == last_job) {
+      if (gang.populate_start < gang.populate_end) {
+        PopulateOneStep();
+      } else {
+        gang.job_posted.Wait(gang.lock);
+      }
+    }
     last_job = gang.job_number;
     const FunctionRef<void(bool)> job = *gang.job;
     ++gang.joined;
@@ -81,6 +101,13 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
   gang.job = nullptr;
   while (gang.running != 0) gang.helper_finished.Wait(gang.lock);
   return gang.joined + 1;
+}
+
+void PopulateInBackground(uintptr_t start, uintptr_t end) {
+  const MutexLock lock(gang.lock);
+  gang.populate_start = AlignUp(start, kPageSize);
+  gang.populate_end = AlignDown(end, kPageSize);
+  if (gang.populate_start < gang.populate_end) gang.job_posted.NotifyAll();
 }
 
 void SpinUntilSet(const bool& flag) {
