@@ -1,5 +1,8 @@
 // jdk.internal.misc.Unsafe: reading and writing memory. The tiers have code of their own for single
 // accesses; these serve wherever they do not use it.
+#include "jdk/unsafe_access.h"
+
+#include <csetjmp>
 #include <cstring>
 
 #include "jdk/natives.h"
@@ -14,21 +17,26 @@ char* AddressOf(Handle<> base, int64_t offset) {
   return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
 }
 
-// Memory outside the heap may be a mapped file that has shrunk.
-class UnsafeAccessScope {
- public:
-  explicit UnsafeAccessScope(Thread& self) : self_(self) { Mark(true); }
-  ~UnsafeAccessScope() { Mark(false); }
-  UnsafeAccessScope(const UnsafeAccessScope&) = delete;
+constinit thread_local jmp_buf* fault_landing = nullptr;
 
- private:
-  void Mark(bool inside) {
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    self_.in_unsafe_access = inside;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+// Memory outside the heap may be a mapped file that has shrunk.
+template <auto kAccess>
+ThrowOr<Value> Guarded(Thread& self, Arguments arguments) {
+  jmp_buf landing;
+  if (_setjmp(landing) != 0) {
+    self.in_unsafe_access = false;
+    return self.Throw(CoreClass::kInternalError,
+                      "a fault occurred in an unsafe memory access operation");
   }
-  Thread& self_;
-};
+  fault_landing = &landing;
+  self.in_unsafe_access = true;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  const ThrowOr<Value> result = kAccess(self, arguments);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  self.in_unsafe_access = false;
+  fault_landing = nullptr;
+  return result;
+}
 
 // All accessors take (Object base, long offset), and then their operands. These are moved as the
 // integer type T of the right size, whatever their Java type.
@@ -51,8 +59,7 @@ void AfterStore(T* place, Arguments arguments) {
 }
 
 template <typename T>
-ThrowOr<Value> Get(Thread& self, Arguments arguments) {
-  const UnsafeAccessScope access(self);
+ThrowOr<Value> Get(Thread& /*self*/, Arguments arguments) {
   return Value(static_cast<int64_t>(LoadAcquire(*PlaceOf<T>(arguments))));
 }
 
@@ -61,8 +68,7 @@ ThrowOr<Value> GetBoolean(Thread& self, Arguments arguments) {
 }
 
 template <typename T, int kOrder>
-ThrowOr<Value> Put(Thread& self, Arguments arguments) {
-  const UnsafeAccessScope access(self);
+ThrowOr<Value> Put(Thread& /*self*/, Arguments arguments) {
   T* place = PlaceOf<T>(arguments);
   T value = OperandOf<T>(arguments, 0);
   __atomic_store(place, &value, kOrder);
@@ -71,8 +77,7 @@ ThrowOr<Value> Put(Thread& self, Arguments arguments) {
 }
 
 template <typename T, bool kGivesWitness>
-ThrowOr<Value> Exchange(Thread& self, Arguments arguments) {
-  const UnsafeAccessScope access(self);
+ThrowOr<Value> Exchange(Thread& /*self*/, Arguments arguments) {
   T* place = PlaceOf<T>(arguments);
   T witness = OperandOf<T>(arguments, 0);
   const bool stored = CompareAndSwap(*place, witness, OperandOf<T>(arguments, 1));
@@ -82,15 +87,13 @@ ThrowOr<Value> Exchange(Thread& self, Arguments arguments) {
 
 void Fence(Thread& /*self*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
-void SetMemory(Thread& self, Unused /*unsafe*/, Handle<> base, int64_t offset, int64_t bytes,
+void SetMemory(Thread& /*self*/, Unused /*unsafe*/, Handle<> base, int64_t offset, int64_t bytes,
                int8_t value) {
-  const UnsafeAccessScope access(self);
   std::memset(AddressOf(base, offset), value, bytes);
 }
 
-void CopyMemory(Thread& self, Unused /*unsafe*/, Handle<> source, int64_t source_offset,
+void CopyMemory(Thread& /*self*/, Unused /*unsafe*/, Handle<> source, int64_t source_offset,
                 Handle<> target, int64_t target_offset, int64_t bytes) {
-  const UnsafeAccessScope access(self);
   std::memmove(AddressOf(target, target_offset), AddressOf(source, source_offset), bytes);
 }
 
@@ -107,12 +110,11 @@ void CopySwapped(char* target, const char* source, size_t bytes) {
   }
 }
 
-void CopySwapMemory(Thread& self, Unused /*unsafe*/, Handle<> source, int64_t source_offset,
+void CopySwapMemory(Thread& /*self*/, Unused /*unsafe*/, Handle<> source, int64_t source_offset,
                     Handle<> target, int64_t target_offset, int64_t bytes, int64_t element_size) {
   const auto copy = element_size == 2   ? CopySwapped<uint16_t>
                     : element_size == 4 ? CopySwapped<uint32_t>
                                         : CopySwapped<uint64_t>;
-  const UnsafeAccessScope access(self);
   copy(AddressOf(target, target_offset), AddressOf(source, source_offset), bytes);
 }
 
@@ -122,10 +124,12 @@ Object* GetUncompressedObject(Thread& /*self*/, Unused /*unsafe*/, int64_t addre
 
 // clang-format off
 #define ACCESSORS(Name, T, getter) \
-  {"get" #Name, "", getter}, {"get" #Name "Volatile", "", getter}, \
-  {"put" #Name, "", Put<T, __ATOMIC_RELEASE>}, {"put" #Name "Volatile", "", Put<T, __ATOMIC_SEQ_CST>}
+  {"get" #Name, "", Guarded<getter>}, {"get" #Name "Volatile", "", Guarded<getter>}, \
+  {"put" #Name, "", Guarded<Put<T, __ATOMIC_RELEASE>>}, \
+  {"put" #Name "Volatile", "", Guarded<Put<T, __ATOMIC_SEQ_CST>>}
 #define EXCHANGERS(Name, T) \
-  {"compareAndSet" #Name, "", Exchange<T, false>}, {"compareAndExchange" #Name, "", Exchange<T, true>}
+  {"compareAndSet" #Name, "", Guarded<Exchange<T, false>>}, \
+  {"compareAndExchange" #Name, "", Guarded<Exchange<T, true>>}
 // clang-format on
 
 constexpr VmNative kNatives[] = {
@@ -144,15 +148,17 @@ constexpr VmNative kNatives[] = {
     {"loadFence", "", DoNothing},  // x86-64 reorders only a load before an earlier store.
     {"storeFence", "", DoNothing},
     {"fullFence", "", Native<Fence>},
-    {"setMemory0", "", Native<SetMemory>},
-    {"copyMemory0", "", Native<CopyMemory>},
-    {"copySwapMemory0", "", Native<CopySwapMemory>},
+    {"setMemory0", "", Guarded<Native<SetMemory>>},
+    {"copyMemory0", "", Guarded<Native<CopyMemory>>},
+    {"copySwapMemory0", "", Guarded<Native<CopySwapMemory>>},
     {"getUncompressedObject", "", Native<GetUncompressedObject>},
 };
 #undef ACCESSORS
 #undef EXCHANGERS
 
 }  // namespace
+
+void AbandonUnsafeAccess() { _longjmp(*fault_landing, 1); }
 
 void RegisterUnsafeAccessNatives() { RegisterVmNatives("jdk/internal/misc/Unsafe", kNatives); }
 

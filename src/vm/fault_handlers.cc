@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "codegen/execution.h"
+#include "jdk/unsafe_access.h"
 #include "vm/crash_report.h"
 
 namespace siphon {
@@ -28,6 +29,9 @@ void HandleFault(int signal, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   Thread* self = Thread::Current();
   const bool is_from_instruction = info->si_code > 0;
+  if (signal == SIGBUS && is_from_instruction && self != nullptr && self->in_unsafe_access) {
+    AbandonUnsafeAccess();
+  }
   const bool was_expected = self != nullptr && is_from_instruction && signal != SIGILL &&
                             HandleFaultInGeneratedCode(*self, signal, info->si_addr, context);
   if (!was_expected && !PassToEarlierHandler(signal, info, context)) {
