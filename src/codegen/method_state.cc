@@ -5,6 +5,7 @@
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
 #include "runtime/calls.h"
+#include "runtime/security_checks.h"
 
 namespace siphon {
 
@@ -24,6 +25,7 @@ MethodState& StateOf(Method& method) {
   state->resolved = method.holder->pool.resolved;
   state->locals_offset = (method.argument_slots + 1) * kSlotSize;
   if (code != nullptr) {
+    state->is_not_optimizable = IsPrivilegedCall(method.holder->name, method);
     state->interpreter_countdown = InitialInterpreterCountdown();
     state->locals_bytes = (code->max_locals - method.argument_slots) * kSlotSize;
     state->frame_bytes = state->locals_bytes + code->max_stack * kSlotSize;

@@ -5,18 +5,12 @@
 
 namespace siphon {
 
-// AccessController.executePrivileged(action, context, caller). It must keep the interpreter's
-// frame, so the optimizer neither compiles nor inlines it.
-inline bool IsPrivilegedCall(const Method& method) {
-  return method.Has(Method::kHidden) && method.name->view() == "executePrivileged" &&
-         method.holder->name->view() == "java/security/AccessController";
-}
-
 struct PrivilegedCall {
   Object* context;
   Mirror* caller;
 };
 
+// Of a method for which IsPrivilegedCall() holds.
 inline PrivilegedCall ReadPrivilegedCall(const JavaFrame& frame) {
   CHECK(frame.tier != Tier::kOptimized);
   const auto argument = [&](int slot) {

@@ -6,6 +6,7 @@
 #include "jdk/natives.h"
 #include "runtime/allocation.h"
 #include "runtime/loading.h"
+#include "runtime/security_checks.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {
@@ -22,7 +23,7 @@ ThrowOr<Object*> GetStackContext(Thread& self) {
   bool is_privileged = false;
   WalkJavaFrames(self, [&](const JavaFrame& frame) {
     const Class* klass = frame.method->holder;
-    if (IsPrivilegedCall(*frame.method)) {
+    if (IsPrivilegedCall(klass->name, *frame.method)) {
       is_privileged = true;
       const PrivilegedCall call = ReadPrivilegedCall(frame);
       privileged_context = NewHandle(self, call.context);

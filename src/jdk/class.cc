@@ -64,7 +64,6 @@ void SetSigners(Thread& /*self*/, Class* klass, Handle<> signers) {
 }
 
 Object* GetProtectionDomain(Thread& /*self*/, Class* klass) {
-  while (klass->is_array()) klass = klass->component;
   return MirrorOf(klass)->GetReference(core.offsets.class_protection_domain);
 }
 

@@ -35,7 +35,7 @@ bool CloseScope(Thread& self, Unused /*receiver*/, Handle<> scope, Unused /*erro
 // -1 makes the library use its own Java code for every vector operation.
 int32_t GetMaxLaneCount(Thread& /*self*/, Unused /*element_type*/) { return -1; }
 
-ThrowOr<int64_t> RefuseForeignLinker(Thread& self) {
+ThrowOr<void> RefuseForeignLinker(Thread& self) {
   return self.Throw(CoreClass::kUnsupportedOperationException,
                     "Siphon does not support the linker of jdk.incubator.foreign");
 }
@@ -48,17 +48,16 @@ constexpr VmNative kVectorNatives[] = {
     {"registerNatives", "", DoNothing},
     {"getMaxLaneCount", "", Native<GetMaxLaneCount>},
 };
-constexpr VmNative kEntryPointNatives[] = {
-    {"registerNatives", "", DoNothing},
-    {"vmStorageToVMReg", "", Native<RefuseForeignLinker>},
-};
+constexpr VmNative kLinkerNatives[] = {{"registerNatives", "", Native<RefuseForeignLinker>}};
 
 }  // namespace
 
 void RegisterIncubatorNatives() {
   RegisterVmNatives("jdk/internal/misc/ScopedMemoryAccess", kScopedNatives);
   RegisterVmNatives("jdk/internal/vm/vector/VectorSupport", kVectorNatives);
-  RegisterVmNatives("jdk/internal/invoke/NativeEntryPoint", kEntryPointNatives);
+  RegisterVmNatives("jdk/internal/invoke/NativeEntryPoint", kLinkerNatives);
+  RegisterVmNatives("jdk/internal/foreign/abi/ProgrammableInvoker", kLinkerNatives);
+  RegisterVmNatives("jdk/internal/foreign/abi/ProgrammableUpcallHandler", kLinkerNatives);
 }
 
 }  // namespace siphon

@@ -11,6 +11,7 @@
 #include "runtime/core_layout.h"
 #include "runtime/field_layout.h"
 #include "runtime/hierarchy.h"
+#include "runtime/security_checks.h"
 #include "runtime/vm_annotations.h"
 #include "runtime/vtable.h"
 
@@ -130,6 +131,8 @@ class ClassBuilder {
       Method& method = methods[i];
       CopyMember(source, method);
       method.flags = AnnotationsIn(method.attributes).method_flags;
+      if (IsPrivilegedCall(plan_.name, method))
+        method.flags = Method::kHidden | Method::kDontInline;
       if (plan_.is_hidden) method.flags |= Method::kHidden;
       if (method.name->view() == "<init>") method.flags |= Method::kConstructor;
       const std::string_view descriptor = method.descriptor->view();
