@@ -67,7 +67,7 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
 bool RunWhatIsDue(Roots& roots, const char* cause) {
   if (!policy.PrefersFullCollection()) {
     RunMinor(roots, cause);
-    if (spaces.old.used() <= spaces.sizes.max.old) return false;
+    if (!policy.IsOldOverfull()) return false;
   }
   RunFull(roots, cause, Effort::kNormal, false);
   return true;
@@ -117,14 +117,19 @@ void CollectAll(Roots& roots, const char* cause, Effort effort) {
 }
 
 Object* CollectAndAllocate(Roots& roots, Tlab& tlab, size_t bytes) {
+  policy.BeforeCollectingFor(bytes);
   const bool may_fit_eden = bytes <= spaces.eden.capacity() && !IsPretenured(bytes);
   if (!may_fit_eden || !RunWhatIsDue(roots, kAllocationFailure)) {
     if (Object* object = may_fit_eden ? TryAllocate(tlab, bytes) : nullptr) return object;
     RunFull(roots, kAllocationFailure, Effort::kNormal, false);
   }
-  if (Object* object = AllocateAfterFullCollection(tlab, bytes)) return object;
+  if (!policy.IsStarved()) {
+    if (Object* object = AllocateAfterFullCollection(tlab, bytes)) return object;
+  }
   RunFull(roots, kAllocationFailure, Effort::kLastResort, false);
-  return AllocateAfterFullCollection(tlab, bytes);
+  if (!policy.IsStarved()) return AllocateAfterFullCollection(tlab, bytes);
+  policy.AfterGivingUp();
+  return nullptr;
 }
 
 }  // namespace siphon

@@ -89,6 +89,34 @@ TEST_F(HeapTest, FillsToItsLimitAndRecovers) {
   EXPECT_NE(NewArray(bytes_, 6 * kMiB), nullptr);
 }
 
+TEST_F(HeapTest, GivesUpWhenCollectionsFreeNextToNothing) {
+  Start(8 * kMiB);
+  Keep(NewArray(bytes_, GetHeapUsage().max - 4 * kKiB));
+  while (New(cell_) != nullptr) ASSERT_LT(CountOf(Collector::kFull), 20);
+  EXPECT_NE(New(cell_), nullptr);
+}
+
+TEST_F(HeapTest, KeepsToMinorCollectionsWhenLiveDataOutgrowsTheOldGeneration) {
+  Start(12 * kMiB);
+  Extend(Keep(nullptr), 9 * kMiB);
+  Full();
+  const int64_t full_collections = CountOf(Collector::kFull);
+  for (int i = 0; i < 100; ++i) ASSERT_NE(NewArray(bytes_, 100 * kKiB), nullptr);
+  EXPECT_EQ(CountOf(Collector::kFull), full_collections);
+}
+
+TEST_F(HeapTest, BypassesTheSurvivorSpacesOnlyWhileAgeingIsFutile) {
+  Start(24 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  for (int i = 0; i < 3; ++i) {
+    Extend(list, 150 * kKiB);
+    Minor();
+  }
+  EXPECT_EQ(GetAgeTable().tenuring_threshold, 0);
+  for (int i = 0; i < 4; ++i) Minor();
+  EXPECT_EQ(GetAgeTable().tenuring_threshold, 15);
+}
+
 TEST_F(HeapTest, ZeroesReusedMemoryOfLargeArrays) {
   Start(12 * kMiB);
   for (int round = 0; round < 3; ++round) {

@@ -13,17 +13,24 @@ namespace {
 
 // Shares of the elapsed time.
 constexpr double kGrowEdenAbove = 0.03;
+constexpr double kGrowEdenFastAbove = 0.09;
 constexpr double kShrinkEdenBelow = 0.005;
 constexpr double kGrowOldFastAbove = 0.05;
 
 // Eden outgrows this only along with the old generation. While a program builds up its data most of
 // what it allocates survives, and then a larger Eden costs memory and saves no time.
 constexpr size_t kEdenAlwaysAllowed = 32 * kMiB;
+// Unless collections are costly although most objects die.
+constexpr size_t kEdenAllowedInNeed = 256 * kMiB;
 constexpr size_t kLeastOldHeadroom = 8 * kMiB;
+constexpr size_t kAmpleHeadroom = 64 * kMiB;
+constexpr int kMostStarvedCollections = 8;
 
 size_t WithFreePercent(size_t live, int64_t percent) {
   return percent >= 100 ? SIZE_MAX : live * 100 / (100 - percent);
 }
+
+size_t OldLimit() { return std::max(spaces.sizes.max.old, spaces.old.capacity()); }
 
 }  // namespace
 
@@ -38,7 +45,17 @@ void Policy::Start(int64_t now) {
 
 bool Policy::PrefersFullCollection() const {
   const size_t promotion = std::min(expected_promotion_, spaces.eden.used() + spaces.from().used());
-  return spaces.old.top > spaces.old.end || spaces.old.used() + promotion > spaces.sizes.max.old;
+  return spaces.old.top > spaces.old.end || spaces.old.used() + promotion > OldLimit();
+}
+
+bool Policy::IsOldOverfull() const { return spaces.old.used() > OldLimit(); }
+
+bool Policy::IsStarved() const { return starved_collections_ >= kMostStarvedCollections; }
+
+void Policy::BeforeCollectingFor(size_t bytes) {
+  if (bytes <= kEdenAlwaysAllowed / 2) {
+    eden_size_ = std::max(eden_size_, std::min(4 * bytes, kEdenAlwaysAllowed));
+  }
 }
 
 void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nanos,
@@ -49,14 +66,8 @@ void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nan
   elapsed_nanos_ = elapsed_nanos_ / 2 + static_cast<double>(end_nanos - last_collection_end_);
   last_collection_end_ = end_nanos;
 
-  const double share = minor_nanos_ / elapsed_nanos_;
-  if (share > kGrowEdenAbove) {
-    const size_t allowed = std::max({kEdenAlwaysAllowed, spaces.old.used(), eden_size_});
-    eden_size_ =
-        std::min(share > 3 * kGrowEdenAbove ? eden_size_ * 2 : eden_size_ * 3 / 2, allowed);
-  } else if (share < kShrinkEdenBelow) {
-    eden_size_ -= eden_size_ / 8;
-  }
+  const size_t survived = outcome.kept_young[0] + outcome.promoted[0];
+  ChooseEdenSize(minor_nanos_ / elapsed_nanos_, survived);
   JudgeAgeing(outcome);
   ResizeYoung();
   std::copy_n(outcome.kept_young, AgeTable::kAges - 1, ages_.bytes + 1);
@@ -70,11 +81,15 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   const double share = static_cast<double>(end_nanos - start_nanos) /
                        static_cast<double>(end_nanos - last_full_end_ + 1);
   last_collection_end_ = last_full_end_ = end_nanos;
+  const size_t headroom = spaces.old.capacity() - std::min(spaces.old.capacity(), live_after_full_);
   live_after_full_ = spaces.old.used();
+  const size_t limit = spaces.sizes.max.usable();
+  const bool is_starved = !is_requested && live_after_full_ > limit - limit / 100;
+  starved_collections_ = is_starved ? starved_collections_ + 1 : 0;
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
   PopulateInBackground(0, 0);
-  ResizeOld(is_requested ? 0 : share);
+  ResizeOld(!is_requested && share > kGrowOldFastAbove ? headroom : 0);
   if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_after_full_));
   ResizeYoung();
   std::fill_n(ages_.bytes, AgeTable::kAges, 0);
@@ -85,7 +100,7 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
 void Policy::PrepareForPromotion(size_t bytes) const {
   Space& old = spaces.old;
   const uintptr_t start = std::max(old.top, old.touched_end);
-  const uintptr_t end = std::min(old.top + bytes + bytes / 4, old.start + spaces.sizes.max.old);
+  const uintptr_t end = std::min(old.top + bytes + bytes / 4, old.start + OldLimit());
   // If the old generation is full, the next collection promotes nothing.
   if (start >= end || old.top > old.end) return;
   PopulateInBackground(start, end);
@@ -132,10 +147,21 @@ void Policy::ChooseTenuringThreshold() {
   ages_.tenuring_threshold = std::min<int>(age, flags.max_tenuring_threshold);
 }
 
+void Policy::ChooseEdenSize(double time_share, size_t survived) {
+  if (time_share < kShrinkEdenBelow) eden_size_ -= eden_size_ / 8;
+  if (time_share <= kGrowEdenAbove) return;
+  const bool is_urgent = time_share > kGrowEdenFastAbove;
+  const size_t allowed =
+      is_urgent && survived < eden_size_ / 2 ? kEdenAllowedInNeed : kEdenAlwaysAllowed;
+  eden_size_ = std::min(is_urgent ? eden_size_ * 2 : eden_size_ * 3 / 2,
+                        std::max({allowed, spaces.old.used(), eden_size_}));
+}
+
 void Policy::ResizeYoung() {
   const HeapSizes& sizes = spaces.sizes;
   eden_size_ = std::clamp(AlignUp(eden_size_, kSpaceAlignment), sizes.min.eden, sizes.max.eden);
-  const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), spaces.old.used());
+  const size_t taken = std::max(spaces.old.used(), spaces.old.capacity()) + spaces.from().used();
+  const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), taken);
   Space& eden = spaces.eden;
   eden.end = std::max(eden.start + std::min(eden_size_, room), eden.top);
   eden.DiscardAbove(eden.end);
@@ -149,18 +175,25 @@ void Policy::ResizeYoung() {
   }
 }
 
-void Policy::ResizeOld(double time_share) {
+// `headroom` is what the last full collection left free, or 0 if there was no hurry since.
+void Policy::ResizeOld(size_t headroom) {
+  const HeapSizes& sizes = spaces.sizes;
   Space& old = spaces.old;
   const size_t live = old.used();
   const size_t least =
       std::max(WithFreePercent(live, flags.min_heap_free_ratio), live + kLeastOldHeadroom);
   const size_t most = std::max(WithFreePercent(live, flags.max_heap_free_ratio), least);
   size_t capacity = std::clamp(old.capacity(), least, most);
-  if (time_share > kGrowOldFastAbove) {
-    capacity = std::max(capacity, std::min(live + 2 * (least - live), most));
+  capacity =
+      std::max(capacity, std::min(live + 2 * headroom, std::max(most, live + kAmpleHeadroom)));
+  capacity = std::clamp(capacity, sizes.min.old, sizes.max.old);
+  // Live data that all but fills the old generation would make every collection a full one. It
+  // then shares the heap's remaining room with Eden.
+  const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), live);
+  if (live > sizes.max.old / 10 * 9 && room > sizes.max.usable() / 16) {
+    capacity = std::max(capacity, live + room / 2);
   }
-  capacity = std::min(capacity, spaces.sizes.max.old);
-  old.end = old.start + std::max(AlignUp(capacity, kSpaceAlignment), spaces.sizes.min.old);
+  old.end = old.start + AlignUp(capacity, kSpaceAlignment);
 
   const uintptr_t touched_end = old.touched_end;
   old.DiscardAbove(old.end);

@@ -15,6 +15,13 @@ class Policy {
 
   // Whether the next minor collection would probably overfill the old generation.
   bool PrefersFullCollection() const;
+  bool IsOldOverfull() const;
+  // Whether full collections have long been freeing next to nothing. An error is then
+  // better than a program that seems to hang.
+  bool IsStarved() const;
+  void AfterGivingUp() { starved_collections_ = 0; }
+  // Lets Eden grow to hold a few objects of this size, which tend to die as young as small ones.
+  void BeforeCollectingFor(size_t bytes);
   void AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nanos, int64_t end_nanos);
   // `is_requested`: no lack of memory caused it, so the program may have gone quiet.
   void AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos);
@@ -29,12 +36,14 @@ class Policy {
   void JudgeAgeing(const MinorOutcome& outcome);
   void ChooseTenuringThreshold();
   void PrepareForPromotion(size_t bytes) const;
+  void ChooseEdenSize(double time_share, size_t survived);
   void ResizeYoung();
-  void ResizeOld(double time_share);
+  void ResizeOld(size_t headroom);
 
   AgeTable ages_{};
-  int futile_ageings_ = 0;     // Minor collections in a row that ageing gained little from.
-  int direct_promotions_ = 0;  // Minor collections still to come that promote at once.
+  int futile_ageings_ = 0;       // Minor collections in a row that ageing gained little from.
+  int direct_promotions_ = 0;    // Minor collections still to come that promote at once.
+  int starved_collections_ = 0;  // Full collections in a row that left the heap all but full.
   size_t eden_size_ = 0;
   size_t live_after_full_ = 0;
   size_t expected_promotion_ = 0;

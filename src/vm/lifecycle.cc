@@ -7,6 +7,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "heap/inspection.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
 #include "metaspace/arena.h"
@@ -56,6 +57,7 @@ void EndVm(Thread& self) {
   ShutDownTiers();
   alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
   new (last_safepoint) SafepointScope(self, "Exit");
+  LogHeapAtExit();
 }
 
 [[noreturn]] void Halt(Thread& self, int status) {
