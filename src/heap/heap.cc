@@ -16,6 +16,7 @@ namespace {
 constexpr char kAllocationFailure[] = "Allocation Failure";
 // A full collection with less than this in the old generation is over before helpers would wake.
 constexpr size_t kSmallestParallelHeap = 4 * kMiB;
+constexpr size_t kSmallestHeapWithHugeTables = 96 * kMiB;
 
 void Verify(Roots& roots, const char* when) {
   if (!flags.verify_heap) return;
@@ -44,6 +45,10 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
   Verify(roots, "before a full collection");
   Pause pause(Collector::kFull, cause);
   const bool in_parallel = flags.parallel_gc_threads > 1 && spaces.used() >= kSmallestParallelHeap;
+  if (spaces.used() >= kSmallestHeapWithHugeTables) {
+    live_map.bits.UseHugePages();
+    live_map.destinations.UseHugePages();
+  }
   const bool is_last_resort = effort == Effort::kLastResort;
   RetireAllTlabs(roots);
 

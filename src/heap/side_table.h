@@ -18,6 +18,8 @@ class SideTable {
   }
   void Release() { Unreserve(&(*this)[kHeapBase], Bytes()); }
 
+  void UseHugePages() const { AdviseHugePages(AddressOf(&(*this)[kHeapBase]), Bytes()); }
+
   T& operator[](uintptr_t address) const { return reinterpret_cast<T*>(biased_)[address / kSpan]; }
 
   void Clear(uintptr_t start, uintptr_t end) const {
