@@ -15,6 +15,9 @@ constexpr uint32_t kArraySlice = 256;
 constexpr int kBatchSize = TaskStack::kHeadroom / 64;
 // How many objects are on their way from memory while one is scanned.
 constexpr uint32_t kPrefetchDepth = 16;
+constexpr uint32_t kDistantDepth = 8;
+// Within this distance, an object's word of the bitmap is probably in the cache.
+constexpr uint32_t kNearWords = 4096;
 
 // A task is an object, and in its upper half the index from which a marked array is still to scan.
 Task ArrayTask(Object* array, uint32_t index) { return Task{index} << 32 | Encode(array); }
@@ -60,6 +63,9 @@ class Marker {
     uint64_t unused_word = 0;
     uint64_t* word = &unused_word;
     uint64_t gathered = 0;
+    // Targets far from their holder wait here until their word of the bitmap has arrived.
+    NarrowRef distant[kDistantDepth] = {};
+    uint32_t distant_count = 0;
 
     for (int done = 0; done < kBatchSize; ++done) {
       Task task;
@@ -102,7 +108,11 @@ class Marker {
       uint64_t fields = klass->reference_bits;
       if (klass->kind == ObjectKind::kPlain && fields != 0 && klass->owner->is_marked != 0) {
         do {
-          const NarrowRef target = FirstField(object)[__builtin_ctzll(fields)];
+          NarrowRef target = FirstField(object)[__builtin_ctzll(fields)];
+          if (target != 0 && target - Encode(object) + kNearWords > 2 * kNearWords) {
+            __builtin_prefetch(&bitmap[AddressOf(Decode(target))]);
+            std::swap(target, distant[distant_count++ % kDistantDepth]);
+          }
           if (target != 0 && (bitmap[AddressOf(Decode(target))] >> target % 64 & 1) == 0) {
             *top++ = target;
           }
@@ -116,6 +126,9 @@ class Marker {
     }
     SetBits(*word, gathered);
     stack_.top = top;
+    if (distant_count != 0) {
+      for (const NarrowRef target : distant) Enqueue(target);
+    }
     queue_head_ = head;
     queue_tail_ = tail;
     return head != tail || !stack_.empty();
@@ -173,6 +186,7 @@ class Marker {
       stack_.Push(ArrayTask(array, first + kArraySlice));
       slots = slots.first(kArraySlice);
     }
+    for (const NarrowRef slot : slots) __builtin_prefetch(&live_map.bits[AddressOf(Decode(slot))]);
     for (size_t i = slots.size(); i-- > 0;) Enqueue(slots[i]);
   }
 
