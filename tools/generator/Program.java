@@ -1,0 +1,346 @@
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes the program of one seed: a class of a few methods that always end. */
+final class Program {
+    private static final int MAX_TURNS = 150;
+
+    private final Scope scope;
+    private final Expressions expressions;
+    private final StringBuilder text = new StringBuilder();
+    private final List<String> loopLabels = new ArrayList<>();
+    private int indent;
+    private int statementsLeft;
+    // Programs differ in what they are mostly made of, so that each pass gets dense cases.
+    private final int objectWeight, loopWeight;
+
+    static String source(long seed) { return new Program(seed).write(seed); }
+
+    private Program(long seed) {
+        scope = new Scope(seed);
+        expressions = new Expressions(scope);
+        objectWeight = scope.pick(List.of(1, 4, 14));
+        loopWeight = scope.pick(List.of(1, 3, 6));
+    }
+
+    private String write(long seed) {
+        open("public class P" + seed + " implements Support.Subject");
+        line("static int counter;");
+        int methods = scope.between(1, 3);
+        for (int i = 0; i < methods; i++) method(i);
+        open("public long run(Globals g, int round, int i, long l, double d)");
+        line("return m" + (methods - 1) + "(g, round, i, l, d, g.aCell, g.aInts) + counter;");
+        close();
+        close();
+        return text.toString();
+    }
+
+    private void method(int number) {
+        scope.forgetFrom(0);
+        scope.callableMethods = number;
+        statementsLeft = scope.between(3, 22);
+        StringBuilder parameters = new StringBuilder("Globals g, int round");
+        for (Type type : List.of(Type.INT, Type.LONG, Type.DOUBLE, Type.CELL, Type.INTS)) {
+            parameters.append(", " + type.source + " " + scope.declare(type));
+        }
+        open((scope.oneIn(12) ? "synchronized " : "") + "static long m" + number + "(" + parameters + ")");
+        line("long sum = 0;");
+        for (int i = scope.between(1, 4); i > 0; i--) declaration(anyType());
+        while (statementsLeft > 0) statement();
+        observeFrom(0);
+        line("return sum;");
+        close();
+    }
+
+    private void line(String line) { text.append("  ".repeat(indent)).append(line).append('\n'); }
+
+    private void open(String head) {
+        line(head + " {");
+        indent++;
+    }
+
+    private void close() { close(""); }
+
+    private void close(String tail) {
+        indent--;
+        line("}" + tail);
+    }
+
+    private void reopen(String head) {
+        close(" " + head + " {");
+        indent++;
+    }
+
+    private Type anyType() {
+        if (scope.below(objectWeight + 4) >= 4) return scope.pick(Type.REFERENCES);
+        return scope.oneIn(3) ? scope.pick(Type.STORED_NUMBERS).array() : scope.pick(Type.NUMBERS);
+    }
+
+    private void block() {
+        int outer = scope.variables.size();
+        for (int i = scope.between(1, 3); i > 0; i--) statement();
+        observeFrom(outer);
+        scope.forgetFrom(outer);
+    }
+
+    /** Makes the result depend on most variables, without letting any object escape. */
+    private void observeFrom(int first) {
+        for (Scope.Variable variable : scope.variables.subList(first, scope.variables.size())) {
+            if (scope.oneIn(5)) continue;
+            String name = variable.name();
+            observe(switch (variable.type()) {
+                case CELL -> name + scope.pick(".aInt", ".digest()");
+                case PAIR -> name + ".first() + Support.bits(" + name + ".second())";
+                case SHAPE -> name + ".side";
+                case OBJECT -> "Support.describe(" + name + ")";
+                case CELLS -> "Support.describe(" + name + "[0])";
+                case FLOAT, DOUBLE -> "Support.bits(" + name + ")";
+                case FLOATS, DOUBLES -> "Support.bits(" + name + "[1])";
+                default -> variable.type().element != null ? name + scope.pick("[0]", "[1]") : name;
+            });
+        }
+    }
+
+    private void observe(String value) { line("sum = sum * 31 + " + value + ";"); }
+
+    private void statement() {
+        boolean mayNest = --statementsLeft > 0 && indent < 7;
+        int choice = scope.below(16 + objectWeight + loopWeight);
+        if (choice >= 16 + objectWeight) {
+            if (mayNest && scope.turns * 4 <= MAX_TURNS) loop();
+            else assignment();
+        } else if (choice >= 16) {
+            objectStatement(mayNest);
+        } else {
+            switch (mayNest ? choice : choice % 9) {
+                case 0, 1 -> declaration(anyType());
+                case 2, 3, 4 -> assignment();
+                case 5, 6 -> store();
+                case 7 -> observe(expressions.of(scope.oneIn(2) ? Type.INT : Type.LONG));
+                case 8 -> jump();
+                case 9, 10, 11, 12 -> conditional();
+                case 13 -> selection();
+                default -> attempt();
+            }
+        }
+    }
+
+    private void declaration(Type type) {
+        String value = type.isNumber() ? expressions.of(type) : expressions.allocation(type, scope.below(3));
+        line(type.source + " " + scope.declare(type) + " = " + value + ";");
+    }
+
+    private String assigning(Type type) {
+        if (type.isFloating()) return scope.pick(" = ", " += ", " -= ", " *= ");
+        return type.isNumber() ? scope.pick(" = ", " = ", " += ", " -= ", " ^= ", " *= ") : " = ";
+    }
+
+    private void assignment() { assign(scope.pick(Type.NUMBERS)); }
+
+    private void assign(Type type) {
+        String name = scope.find(type, true);
+        if (name == null) declaration(type);
+        else line(name + assigning(type) + expressions.of(type) + ";");
+    }
+
+    private void store() {
+        Type type = scope.pick(Type.STORED_NUMBERS);
+        line(expressions.place(type, 1) + assigning(type) + expressions.of(type) + ";");
+    }
+
+    private void objectStatement(boolean mayNest) {
+        Type type = scope.pick(Type.REFERENCES);
+        String cell = expressions.named(Type.CELL);
+        switch (scope.below(mayNest ? 14 : 12)) {
+            case 0, 1 -> declaration(type);
+            case 2, 3, 4 -> assign(type);
+            case 5 -> line(cell + ".aCell = " + (scope.oneIn(6) ? "null" : expressions.of(Type.CELL)) + ";");
+            case 6 -> line(cell + ".aObject = " + expressions.of(Type.OBJECT) + ";");
+            case 7 -> line(expressions.named(Type.CELLS) + scope.pick("[0] = ", "[1] = ") + cell + ";");
+            case 8 -> line(cell + scope.pick(".aInt++;", ".aLong += sum;", ".flag ^= true;", ".shared = round;"));
+            case 9, 10 -> line("if (" + expressions.condition(0) + ") g."
+                    + (scope.oneIn(2) ? type : Type.OBJECT).field() + " = " + expressions.named(type) + ";");
+            case 11 -> swap(type);
+            default -> {
+                open("synchronized (" + expressions.of(Type.CELL, scope.below(2)) + ")");
+                block();
+                close();
+            }
+        }
+    }
+
+    private void swap(Type type) {
+        String first = scope.find(type, true), second = scope.find(type, true);
+        if (first == null) return;
+        line(type.source + " " + scope.declare(type) + " = " + first + ";");
+        line(first + " = " + second + ";");
+        line(second + " = " + scope.variables.get(scope.variables.size() - 1).name() + ";");
+    }
+
+    private void jump() {
+        if (!loopLabels.isEmpty() && !scope.oneIn(4)) {
+            line("if (" + expressions.condition(1) + ") " + scope.pick("break ", "continue ")
+                    + scope.pick(loopLabels) + ";");
+            return;
+        }
+        String when = scope.oneIn(2) ? expressions.rarely() : "(round % 7 == " + scope.below(7) + ")";
+        line("if " + when + " " + scope.pick("return sum + " + expressions.of(Type.LONG, 1),
+                "throw new Failure(" + expressions.named(Type.CELL) + ")") + ";");
+    }
+
+    private void conditional() {
+        open("if (" + expressions.condition(scope.below(3)) + ")");
+        block();
+        if (scope.oneIn(2)) {
+            reopen("else");
+            block();
+        }
+        close();
+    }
+
+    private void selection() {
+        int stride = scope.pick(List.of(1, 1, 2, 1000));
+        int first = scope.oneIn(8) ? Integer.MAX_VALUE - 2 : scope.between(-2, 2);
+        String key = scope.oneIn(4) ? "round / 9" : "(" + expressions.of(Type.INT, 1) + " & 7)";
+        open("switch (" + key + " * " + stride + " + " + first + ")");
+        for (int i = 0, cases = scope.between(2, 5); i <= cases; i++) {
+            open(i == cases ? "default:" : "case " + (first + i * stride) + ":");
+            if (scope.oneIn(2)) block();
+            else observe("" + i);
+            close(scope.oneIn(4) ? "" : " break;");
+        }
+        close();
+    }
+
+    private void attempt() {
+        open("try");
+        block();
+        if (scope.oneIn(2)) line(risk() + ";");
+        boolean catches = !scope.oneIn(5);
+        if (catches) {
+            String name = scope.newName();
+            reopen("catch (" + scope.pick("RuntimeException", "RuntimeException", "Failure",
+                    "ArithmeticException | IndexOutOfBoundsException") + " " + name + ")");
+            observe("Support.describeThrown(" + name + ")");
+            if (scope.oneIn(2)) block();
+        }
+        if (!catches || scope.oneIn(5)) {
+            reopen("finally");
+            block();
+        }
+        close();
+    }
+
+    private String risk() {
+        String small = "(" + expressions.named(Type.INT) + " & 7)";
+        return switch (scope.below(7)) {
+            case 0 -> "sum /= " + small;
+            case 1 -> "sum += " + expressions.named(Type.INTS) + "[" + small + " - 1]";
+            case 2 -> "sum += " + expressions.named(Type.CELL) + ".aCell.aInt";
+            case 3 -> "sum += ((Cell) " + expressions.named(Type.OBJECT) + ").aInt";
+            case 4 -> "sum += new long[" + small + " - 1].length";
+            case 5 -> "((Object[]) " + expressions.named(Type.CELLS) + ")[0] = " + expressions.named(Type.OBJECT);
+            default -> "Support.failAtTimes(round, " + small + ")";
+        };
+    }
+
+    private void loop() {
+        if (scope.turns == 1 && scope.oneIn(3)) {
+            kernel();
+            return;
+        }
+        int outer = scope.variables.size(), outerTurns = scope.turns;
+        int turns = Math.min(scope.pick(List.of(3, 7, 7, 15)), MAX_TURNS / scope.turns);
+        String i = scope.newName(), label = "loop" + i;
+        String count = scope.oneIn(3) ? "" + turns : "(" + expressions.of(Type.INT, 1) + " & " + turns + ")";
+        String limit = i + "n", tail = "";
+        line("int " + limit + " = " + count + ";");
+        switch (scope.below(scope.turns == 1 ? 12 : 9)) {
+            case 0, 1 -> counted(label, i, "0", scope.pick(" < ", " <= ", " != ") + limit, "++");
+            case 2 -> counted(label, i, limit, scope.pick(" > 0", " >= 0", " > -2"), scope.pick("--", " -= 2"));
+            case 3 -> counted(label, i, "0x7fffffff - " + limit, scope.pick(" < 0x7fffffff", " > 0"), "++");
+            case 4 -> counted(label, i, "0x80000000 + " + limit, " < 0", " -= 3");
+            case 5 -> counted(label, i, "1", " < " + limit + " * 9", scope.pick(" *= 2", " += 7", " += " + i));
+            case 6 -> {
+                open(label + ": for (long " + i + " = 0x7ffffffeL; " + i + " < 0x7ffffffeL + " + limit + "; " + i + "++)");
+                scope.declareCounter(i, Type.LONG, null);
+            }
+            case 7 -> {
+                open(label + ": do");
+                scope.declareCounter(limit, Type.INT, null);
+                tail = " while (--" + limit + " > 0);";
+            }
+            case 8 -> {
+                open(label + ": for (Pair " + i + " : new Range(" + limit + "))");
+                scope.declareCounter(i, Type.PAIR, null);
+            }
+            case 9 -> {
+                Type element = scope.pick(Type.NUMBERS);
+                open(label + ": for (" + element.source + " " + i + " : " + expressions.named(element.array()) + ")");
+                scope.declareCounter(i, element, null);
+                turns = Globals.MAX_LENGTH / 2;
+            }
+            default -> {
+                String array = fixedArray(scope.pick(Type.STORED_NUMBERS));
+                open(label + ": " + over(i, array + ".length"));
+                scope.declareCounter(i, Type.INT, array);
+                turns = Globals.MAX_LENGTH / 2;
+            }
+        }
+        scope.turns *= turns;
+        loopLabels.add(label);
+        block();
+        loopLabels.remove(label);
+        scope.turns = outerTurns;
+        scope.forgetFrom(outer);
+        close(tail);
+    }
+
+    private void counted(String label, String i, String start, String test, String step) {
+        open(label + ": for (int " + i + " = " + start + "; " + i + test + "; " + i + step + ")");
+        scope.declareCounter(i, Type.INT, null);
+    }
+
+    private String fixedArray(Type element) {
+        String name = scope.newName();
+        line(element.array().source + " " + name + " = " + expressions.named(element.array()) + ";");
+        scope.declareCounter(name, element.array(), null);
+        return name;
+    }
+
+    /** The head of a loop over the indices below `end`. Late in the run, some go out of bounds. */
+    private String over(String i, String end) {
+        String beyond = scope.oneIn(4) ? " + round / " + scope.between(Support.ROUNDS - 9, Support.ROUNDS) : "";
+        return "for (int " + i + scope.pick(" = 0; # < $; #++", " = 0; # < $; #++", " = 1; # <= $ - 1; #++",
+                " = round & 3; # < $; # += 2", " = $ - 1; # >= 0; #--", " = $ - 1; # > 0; # -= 3")
+                .replace("#", i).replace("$", end + beyond) + ")";
+    }
+
+    /** A loop of the kind that loses its range checks and is unrolled or vectorized. */
+    private void kernel() {
+        int outer = scope.variables.size();
+        Type type = scope.pick(Type.STORED_NUMBERS), wide = type.isNarrow() ? Type.INT : type;
+        String to = fixedArray(type), from = fixedArray(scope.oneIn(5) ? scope.pick(Type.STORED_NUMBERS) : type);
+        String i = scope.newName(), total = scope.newName(), invariant = expressions.leaf(wide);
+        int slack = scope.pick(List.of(0, 0, 1, 2, 9));
+        line(wide.source + " " + total + " = " + expressions.leaf(wide) + ";");
+        open(over(i, "Math.min(" + to + ".length, " + from + ".length) - " + slack));
+        for (int n = scope.between(1, 2); n > 0; n--) {
+            String target = to + "[" + i + " + " + scope.between(0, slack) + "]";
+            String source = "(" + wide.source + ") " + from + "[" + i + " + " + scope.between(0, slack) + "]";
+            String form = wide.isFloating()
+                    ? scope.pick("# + $", "# - $", "# * $", "# / $", "Math.abs(#)", "Math.max(#, $)", "- #")
+                    : scope.pick("# + $", "# - $", "# * $", "# & $", "# ^ $", "# >> 3", "# >>> 2", "# << $",
+                            "Math.min(#, $)", "Math.abs(#)", "# > $ ? 1 : 0", "#");
+            String value = form.replace("#", source).replace("$", scope.pick(target, invariant, i));
+            line(switch (scope.below(6)) {
+                case 0 -> total + (wide.isFloating() ? " += " : scope.pick(" += ", " ^= ", " |= ")) + value + ";";
+                case 1 -> total + " = " + scope.pick("Math.max(" + total + ", ", total + " * 31 + (") + value + ");";
+                default -> target + " = (" + type.source + ") (" + value + ");";
+            });
+        }
+        close();
+        observe(wide.isFloating() ? "Support.bits(" + total + ")" : total);
+        scope.forgetFrom(outer);
+    }
+}
