@@ -19,6 +19,21 @@ file(CONFIGURE OUTPUT ${home}/lib/jvm.cfg CONTENT "-server KNOWN\n-client IGNORE
 execute_process(COMMAND ${home}/bin/siphon-use-jdk ${SIPHON_JDK} OUTPUT_QUIET
   COMMAND_ERROR_IS_FATAL ANY)
 
+configure_file(packaging/siphon-cache ${home}/bin/siphon-cache COPYONLY)
+
+add_custom_command(OUTPUT ${home}/lib/server/siphon/WarmUp.class DEPENDS src/snapshot/WarmUp.java
+  COMMAND ${SIPHON_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g:none -d ${home}/lib/server
+    ${PROJECT_SOURCE_DIR}/src/snapshot/WarmUp.java)
+set(images ${home}/lib/server/siphon/WarmUp.class)
+install(FILES ${images} DESTINATION lib/siphon/lib/server/siphon)
+if(NOT SIPHON_SANITIZE)
+  add_custom_command(OUTPUT ${home}/lib/server/boot.image DEPENDS jvm launcher ${images}
+    COMMAND launcher -XX:BuildImage=${home}/lib/server/boot.image -version < /dev/null)
+  list(APPEND images ${home}/lib/server/boot.image)
+  install(FILES ${home}/lib/server/boot.image DESTINATION lib/siphon/lib/server)
+endif()
+add_custom_target(boot_image ALL DEPENDS ${images})
+
 # Installed, the home is <prefix>/lib/siphon. It is not under lib/jvm, where scripts that look for
 # any Java would pick it up unasked.
 install(DIRECTORY ${home}/bin DESTINATION lib/siphon USE_SOURCE_PERMISSIONS)

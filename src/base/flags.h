@@ -87,6 +87,10 @@ using FlagText = const char*;
   V(bool,     print_command_line_flags,       PrintCommandLineFlags,        false,      "Print the flags that differ from their defaults") \
   V(bool,     print_flags_final,              PrintFlagsFinal,              false,      "Print every flag after start-up") \
   V(bool,     use_shared_spaces,              UseSharedSpaces,              true,       "Start from the boot image (off: -Xshare:off)") \
+  V(bool,     use_app_cache,                  UseAppCache,                  true,       "Keep each program's classes for its next run") \
+  V(bool,     fill_app_cache,                 FillAppCache,                 false,      "At exit, write this program's cache and wait for it") \
+  V(FlagSize, app_cache_size,                 AppCacheSize,                 512 << 20,  "Limit of the cache folder") \
+  V(FlagText, build_image,                    BuildImage,                   nullptr,    "Write an image to this file in place of a run") \
   V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \
   V(bool,     verify_heap,                    VerifyHeap,                   false,      "Check the heap before and after each collection") \
   V(bool,     stress_deopt,                   StressDeopt,                  false,      "Deoptimize at random") \

@@ -2,6 +2,9 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <span>
+
 #include "base/address_map.h"
 #include "base/check.h"
 
@@ -9,6 +12,14 @@ namespace siphon {
 namespace {
 
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+// Discarded pages of these would come back with the file's contents.
+struct FileView {
+  uintptr_t start, end;
+  Protection protection;
+};
+FileView file_views[8];
+size_t file_view_count = 0;
 
 int Bits(Protection protection) {
   if (protection == Protection::kNone) return PROT_NONE;
@@ -36,7 +47,20 @@ void Protect(uintptr_t address, size_t size, Protection protection) {
 void Discard(uintptr_t address, size_t size) {
   const uintptr_t first = AlignUp(address, kPageSize);
   const uintptr_t end = AlignDown(address + size, kPageSize);
-  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
+  if (first >= end) return;
+  madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
+  for (const FileView& view : std::span(file_views, file_view_count)) {
+    const uintptr_t from = std::max(first, view.start);
+    const uintptr_t to = std::min(end, view.end);
+    if (from >= to) continue;
+    CHECK(mmap(reinterpret_cast<void*>(from), to - from, Bits(view.protection), kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED);
+  }
+}
+
+bool MapFileAt(uintptr_t address, size_t size, int file, size_t offset, Protection protection) {
+  CHECK(file_view_count < std::size(file_views));
+  file_views[file_view_count++] = {address, address + size, protection};
+  return mmap(reinterpret_cast<void*>(address), size, Bits(protection), MAP_PRIVATE | MAP_FIXED, file, static_cast<off_t>(offset)) != MAP_FAILED;
 }
 
 void AdviseHugePages(uintptr_t address, size_t size) {

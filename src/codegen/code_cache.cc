@@ -20,7 +20,7 @@ namespace {
 // Guards the blocks and each method's links to them. A safepoint needs no lock, since only running
 // threads hold it.
 Mutex cache_lock;
-CodeCacheUsage totals;
+SIPHON_STATE CodeCacheUsage totals{};
 // Code that may embed young objects.
 constinit std::vector<CompiledCode*>* young_code = nullptr;
 

@@ -20,11 +20,11 @@ struct FreeRange {
 
 Mutex permanent_lock;
 size_t permanent_used = 0;
-uintptr_t top = kBlocksBase;
+SIPHON_STATE uintptr_t top = kBlocksBase;
 uintptr_t limit = kBlocksBase;
-size_t used = 0;
-size_t peak_used = 0;
-FreeRange* free_ranges = nullptr;
+SIPHON_STATE size_t used = 0;
+SIPHON_STATE size_t peak_used = 0;
+SIPHON_STATE FreeRange* free_ranges = nullptr;
 FreeRange* last_freed = nullptr;   // Sweeps free by ascending address, so the search resumes here.
 uint64_t* block_starts = nullptr;  // One bit for each unit of alignment.
 
@@ -119,6 +119,14 @@ uintptr_t CodeBlockBefore(uintptr_t address) {
     bits = block_starts[--word];
   }
   return AddressOf(word * kWordBits + std::bit_width(bits) - 1);
+}
+
+std::span<uint8_t> CodeBlockBytes() {
+  return {reinterpret_cast<uint8_t*>(kBlocksBase), top - kBlocksBase};
+}
+
+std::span<uint8_t> CodeBlockIndex() {
+  return {reinterpret_cast<uint8_t*>(block_starts), AlignUp(UnitOf(top), kWordBits) / 8};
 }
 
 CodeSpaceUsage GetCodeSpaceUsage() {

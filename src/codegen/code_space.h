@@ -25,6 +25,10 @@ void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit);
 // The last block that starts at or before `address`, or 0. Safe in a signal handler.
 uintptr_t CodeBlockBefore(uintptr_t address);
 
+// With the SIPHON_STATE globals, these ranges are all that an image needs of the blocks.
+std::span<uint8_t> CodeBlockBytes();
+std::span<uint8_t> CodeBlockIndex();
+
 struct CodeSpaceUsage {
   size_t used, peak_used, committed, limit;
 };

@@ -46,8 +46,6 @@ ThrowOr<void> RunPhase1(Thread& self) {
   return PreallocateErrors(self);
 }
 
-}  // namespace
-
 void RegisterAllVmNatives() {
   RegisterAccessControllerNatives();
   RegisterArrayNatives();
@@ -68,10 +66,15 @@ void RegisterAllVmNatives() {
   RegisterUnsafeAccessNatives();
 }
 
-ThrowOr<void> BootLibrary(Thread& self, LibraryOptions options) {
-  const HandleScope scope(self);
+}  // namespace
+
+void PrepareLibrary(LibraryOptions options) {
   library_options = new LibraryOptions(std::move(options));
   RegisterAllVmNatives();
+}
+
+ThrowOr<void> BootModuleSystem(Thread& self) {
+  const HandleScope scope(self);
   TRY(LoadPrimordialClasses(self));
   LOG(kStartup, kInfo, "Primordial classes loaded");
   TRY(RunPhase1(self));
@@ -80,6 +83,10 @@ ThrowOr<void> BootLibrary(Thread& self, LibraryOptions options) {
                                       {/*printToStderr=*/false, /*printStackTrace=*/false}));
   if (status.as_int() != JNI_OK) return Thrown{};
   LOG(kStartup, kInfo, "Module system ready");
+  return {};
+}
+
+ThrowOr<void> FinishBoot(Thread& self) {
   TRY(CallStatic(self, CoreClass::kSystem, "initPhase3", "()V", {}));
   LOG(kStartup, kInfo, "System class loader ready");
   return {};

@@ -35,13 +35,14 @@ struct LibraryOptions {
   void (*before_halt)(Thread& self) = nullptr;
 };
 
-// Everything from the primordial classes to System.initPhase3. `self` is running, and becomes the
-// thread "main". The metaspace, the heap and the tiers exist, the boot class path is open and
-// libjava is loaded. If it throws with no exception pending, the library has printed the reason.
-ThrowOr<void> BootLibrary(Thread& self, LibraryOptions options);
-
-// The first step of that.
-void RegisterAllVmNatives();
+// The three steps of the library's boot. An image takes the place of the second.
+void PrepareLibrary(LibraryOptions options);
+// From the primordial classes to System.initPhase2. `self` is running, and becomes the thread
+// "main". The metaspace, the heap and the tiers exist, the boot class path is open and libjava is
+// loaded. If it throws with no exception pending, the library has printed the reason.
+ThrowOr<void> BootModuleSystem(Thread& self);
+// System.initPhase3.
+ThrowOr<void> FinishBoot(Thread& self);
 
 const LibraryOptions& GetLibraryOptions();
 // The system properties that the VM hands to the library: its own, then those of the options.

@@ -179,6 +179,12 @@ ThrowOr<void> AdoptMainThread(Thread& self) {
   return ConstructOwnThread(self, "main", Handle<>(main_group), /*is_daemon=*/false);
 }
 
+void ResumeMainThread(Thread& self, Object* thread) {
+  SetNativeThread(thread, &self);
+  self.java_thread = Encode(thread);
+  JoinCensus(self);
+}
+
 Object* SystemThreadGroup() { return Decode(*system_group); }
 
 ThrowOr<void> AdoptThread(Thread& self, const char* name, Handle<> group, bool is_daemon) {

@@ -58,6 +58,7 @@ void Clear(uintptr_t start, size_t size) {
 }  // namespace
 
 bool InitializeMetaspace() { return ReserveAt(kMetaspaceBase, kMetaspaceRange); }
+uintptr_t MetaspaceTop() { return LoadAcquire(blocks.top); }
 size_t MetaspaceUsed() { return LoadAcquire(blocks.arenas_used); }
 size_t MetaspaceCommitted() { return LoadAcquire(blocks.arenas_committed); }
 
@@ -116,15 +117,19 @@ void* Arena::Allocate(size_t bytes) {
   return chunk + 1;
 }
 
-void Arena::Release() {
+void Arena::Disown() {
   FetchAdd(blocks.arenas_used, -size_t{used_});
   FetchAdd(blocks.arenas_committed, -size_t{committed_});
+  *this = Arena();
+}
+
+void Arena::Release() {
   for (Chunk* chunk = chunks_; chunk != nullptr;) {
     Chunk* next = chunk->next;
     FreeTable(chunk, chunk->size);
     chunk = next;
   }
-  *this = Arena();
+  Disown();
 }
 
 }  // namespace siphon

@@ -9,6 +9,8 @@
 namespace siphon {
 
 [[nodiscard]] bool InitializeMetaspace();
+// Nothing above this has been used.
+uintptr_t MetaspaceTop();
 // Of the loaders' arenas. These are what MaxMetaspaceSize limits.
 size_t MetaspaceUsed();
 size_t MetaspaceCommitted();
@@ -34,6 +36,8 @@ class Arena {
   }
 
   void Release();
+  // Keeps the memory for good, but out of MetaspaceUsed() and MetaspaceCommitted().
+  void Disown();
   size_t used() const { return used_; }
   size_t committed() const { return committed_; }
 

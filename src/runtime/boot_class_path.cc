@@ -116,6 +116,10 @@ std::string OpenBootClassPath(const std::string& java_home,
   return boot_path->image.Open(java_home + "/lib/modules");
 }
 
+std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name) {
+  return boot_path->image.ReadClass(module, name);
+}
+
 std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view name) {
   // The package decides. Until the library has defined its modules, there is only java.base.
   const Module* module = JavaBase();

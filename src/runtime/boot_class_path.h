@@ -15,4 +15,7 @@ struct BootClassFile {
 
 std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view name);
 
+// From the JDK's module image, whichever loader the module has.
+std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name);
+
 }  // namespace siphon

@@ -7,6 +7,7 @@
 #include "classfile/descriptor.h"
 #include "runtime/access.h"
 #include "runtime/class_builder.h"
+#include "runtime/class_cache.h"
 #include "runtime/class_details.h"
 #include "runtime/collection.h"
 #include "runtime/core_layout.h"
@@ -99,7 +100,10 @@ class Definer {
       : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
 
   ThrowOr<Class*> Define(bool is_from_boot_path) {
-    TRY(Parse());
+    if (!is_boot() && !definition_.is_hidden) content_hash_ = ContentHash(definition_.bytes);
+    cached_ = FindCachedClass(content_hash_);
+    if (cached_ == nullptr) TRY(Parse());
+    TRY(CheckName());
     TRY(LoadSupertypes());
     // The metadata of a class takes about as much room as its file. The library's own classes may
     // pass the limit: they are finite, and a program needs some of them to recover.
@@ -130,8 +134,13 @@ class Definer {
     const ParseOptions options = {.expected_name = expected != nullptr ? expected->view() : "",
                                   .trusted = !is_untrusted(),
                                   .enable_preview = preview_is_enabled};
-    TRY(ThrowIfRefused(self_, ParseClassFile(definition_.bytes, options, file_)));
-    const std::string_view declared = file_.ClassName(file_.this_class);
+    return ThrowIfRefused(self_, ParseClassFile(definition_.bytes, options, file_));
+  }
+
+  ThrowOr<void> CheckName() {
+    const Symbol* expected = definition_.name;
+    const std::string_view declared =
+        cached_ != nullptr ? cached_->klass->name->view() : file_.ClassName(file_.this_class);
     if (expected != nullptr && expected->view() != declared && !definition_.is_hidden) {
       return self_.Throw(CoreClass::kNoClassDefFoundError, "{} (wrong name: {})", expected->view(),
                          declared);
@@ -150,8 +159,20 @@ class Definer {
     return {};
   }
 
-  ThrowOr<Class*> LoadSupertype(uint16_t index) {
-    const Symbol* name = Intern(file_.ClassName(index));
+  // The direct superinterfaces, and then the superclass or null.
+  std::vector<const Symbol*> SupertypeNames() const {
+    std::vector<const Symbol*> names;
+    if (cached_ != nullptr) {
+      for (const Class* interface : cached_->klass->interfaces) names.push_back(interface->name);
+      names.push_back(cached_->klass->super->name);
+      return names;
+    }
+    for (const uint16_t index : file_.interfaces) names.push_back(Intern(file_.ClassName(index)));
+    names.push_back(file_.super_class != 0 ? Intern(file_.ClassName(file_.super_class)) : nullptr);
+    return names;
+  }
+
+  ThrowOr<Class*> LoadSupertype(const Symbol* name) {
     if (Class* loaded = FindLoadedClass(name, loader_)) return loaded;
     TRY(self_.CheckStack());
     return LoadClass(self_, name, loader_);
@@ -163,8 +184,9 @@ class Definer {
     if (!definition_.is_hidden && derivation.IsCircular()) {
       return self_.Throw(CoreClass::kClassCircularityError, "{}", plan_.name->view());
     }
-    for (const uint16_t index : file_.interfaces) {
-      Class* interface = plan_.interfaces.emplace_back(TRY(LoadSupertype(index)));
+    const std::vector<const Symbol*> names = SupertypeNames();
+    for (const Symbol* name : std::span(names).first(names.size() - 1)) {
+      Class* interface = plan_.interfaces.emplace_back(TRY(LoadSupertype(name)));
       if (!interface->is_interface()) {
         return self_.Throw(CoreClass::kIncompatibleClassChangeError,
                            "class {} can not implement {}, because it is not an interface ({})",
@@ -172,8 +194,8 @@ class Definer {
                            DescribeOrigin(interface));
       }
     }
-    if (file_.super_class != 0) {
-      plan_.super = TRY(LoadSupertype(file_.super_class));
+    if (names.back() != nullptr) {
+      plan_.super = TRY(LoadSupertype(names.back()));
       if (plan_.super->is_interface()) {
         return self_.Throw(CoreClass::kIncompatibleClassChangeError,
                            "class {} has interface {} as super class",
@@ -205,11 +227,17 @@ class Definer {
     plan_.is_hidden = definition_.is_hidden;
     plan_.may_use_vm_annotations =
         definition_.may_use_vm_annotations || IsPrivilegedLoader(loader_);
-    Class* klass = BuildClass(plan_);
+    Class* klass = cached_ != nullptr ? ReviveClass(*cached_, plan_) : nullptr;
+    if (klass == nullptr) {
+      if (cached_ != nullptr) TRY(Parse());
+      klass = BuildClass(plan_);
+      if (content_hash_ != 0) RecordClass(klass, definition_.bytes, content_hash_);
+    }
     TRY(CheckSupertypes(self_, klass));
     TRY(CreateMirror(self_, klass, definition_.protection_domain, definition_.class_data));
     if (is_untrusted() && !IsReflectionAccessor(klass)) KeepBytesForVerification(klass);
     AddToHierarchy(klass);
+    NoteDefinition(klass);
     HierarchyChanged(self_, klass);
     CountLoadedClass(MetadataSize(*klass), MonotonicNanos() - start_nanos_);
     LOG(kClassLoad, kInfo, "{} source: {}", klass->ExternalName(), Source());
@@ -217,6 +245,10 @@ class Definer {
   }
 
   void KeepBytesForVerification(Class* klass) const {
+    if (const CachedClass* cached = klass->details->cached) {
+      klass->details->unverified_bytes = cached->bytes;
+      return;
+    }
     const Bytes bytes = definition_.bytes;
     auto* copy = static_cast<uint8_t*>(AllocateTable(bytes.size()));
     std::copy(bytes.begin(), bytes.end(), copy);
@@ -233,6 +265,8 @@ class Definer {
   const ClassDefinition& definition_;
   LoaderData* loader_;
   int64_t start_nanos_ = MonotonicNanos();
+  uint64_t content_hash_ = 0;
+  CachedClass* cached_ = nullptr;  // While there is one, `file_` may be empty.
   ClassFile file_;
   ClassPlan plan_{file_};
 };

@@ -6,6 +6,7 @@
 
 namespace siphon {
 
+struct CachedClass;
 struct Module;
 struct Thread;
 
@@ -14,6 +15,9 @@ struct ClassDetails {
   const Thread* busy_thread = nullptr;
   // A copy of the class file from AllocateTable(), until the class has been verified.
   Array32<uint8_t> unverified_bytes;
+  // Set if the class came from the application cache, which then owns those bytes.
+  Ptr32<const CachedClass> cached;
+  uint64_t cache_id = 0;  // Not 0 if the application cache holds the class or is recording it.
   Ptr32<Class> nest_host;                 // Null until it is validated.
   Ptr32<const char> nest_error;           // Why the class is not in the nest that it claims.
   Ptr32<NarrowRef> initialization_error;  // The cause of each later NoClassDefFoundError.

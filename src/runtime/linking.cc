@@ -166,7 +166,7 @@ ThrowOr<void> LinkClass(Thread& self, Class* klass) {
   // Only the outermost attempt knows that no verifier reads the bytes any more.
   if (turn == Turn::kTaken && !result.threw()) {
     const Array32<uint8_t> bytes = std::exchange(klass->details->unverified_bytes, {});
-    FreeTable(bytes.begin(), bytes.size());
+    if (klass->details->cached == nullptr) FreeTable(bytes.begin(), bytes.size());
   }
   return result;
 }

@@ -1,10 +1,14 @@
 #include "runtime/verification.h"
 
+#include <unordered_set>
+
+#include "base/text.h"
 #include "classfile/subroutines.h"
 #include "classfile/verifier.h"
 #include "metaspace/attributes.h"
 #include "runtime/access.h"
 #include "runtime/class_builder.h"
+#include "runtime/class_cache.h"
 #include "runtime/class_definition.h"
 #include "runtime/class_details.h"
 #include "runtime/linking.h"
@@ -60,6 +64,55 @@ class LoadingHierarchy final : public ClassHierarchy {
   std::string_view declared_name_;
 };
 
+// Keeps a transcript of the verifier's questions and their answers. The same bytes verify again
+// wherever the answers are the same, and asking the questions loads the same classes in order.
+class Transcriber final : public ClassHierarchy {
+ public:
+  explicit Transcriber(LoadingHierarchy& hierarchy) : hierarchy_(hierarchy) {}
+
+  std::optional<bool> IsInterface(std::string_view name) override {
+    return Note(hierarchy_.IsInterface(name), {name});
+  }
+  std::optional<bool> IsSubclass(std::string_view name, std::string_view ancestor) override {
+    return Note(hierarchy_.IsSubclass(name, ancestor), {name, ancestor});
+  }
+  std::optional<bool> IsForeignProtected(std::string_view owner, std::string_view name,
+                                         std::string_view descriptor) override {
+    return Note(hierarchy_.IsForeignProtected(owner, name, descriptor), {owner, name, descriptor});
+  }
+
+  std::string_view transcript() const { return transcript_; }
+
+  // Whether each answer is still the same. Empty if loading a class failed.
+  static std::optional<bool> Replay(std::string_view transcript, ClassHierarchy& hierarchy) {
+    while (!transcript.empty()) {
+      const std::string_view head = TakeUntil(transcript, '\0');
+      std::string_view words[3];
+      for (int i = 0; i < head[0] - '0'; ++i) words[i] = TakeUntil(transcript, '\0');
+      const std::optional<bool> answer =
+          head[0] == '1'   ? hierarchy.IsInterface(words[0])
+          : head[0] == '2' ? hierarchy.IsSubclass(words[0], words[1])
+                           : hierarchy.IsForeignProtected(words[0], words[1], words[2]);
+      if (!answer) return {};
+      if (*answer != (head[1] == 'y')) return false;
+    }
+    return true;
+  }
+
+ private:
+  // The count of words tells the question. Modified UTF-8 has no zero byte, so that ends each word.
+  std::optional<bool> Note(std::optional<bool> answer, std::initializer_list<std::string_view> words) {
+    std::string entry = {static_cast<char>('0' + words.size()), answer == true ? 'y' : 'n', '\0'};
+    for (const std::string_view word : words) entry.append(word).push_back('\0');
+    if (noted_.insert(entry).second) transcript_ += entry;
+    return answer;
+  }
+
+  LoadingHierarchy& hierarchy_;
+  std::unordered_set<std::string> noted_;
+  std::string transcript_;
+};
+
 // Lines follow the copied code. The names of local variables are dropped.
 const AttributeList* MapLineNumbers(const Method& method, const InlinedCode& inlined) {
   std::vector<uint8_t> table(2);
@@ -89,11 +142,21 @@ const AttributeList* MapLineNumbers(const Method& method, const InlinedCode& inl
 
 ThrowOr<void> Verify(Thread& self, Class* klass) {
   if (klass->major_version < kTransitionVersion) return VerifyOldClass(self, klass);
+  if (const CachedClass* cached = klass->details->cached; cached != nullptr && cached->is_verified) {
+    LoadingHierarchy hierarchy(self, klass, klass->name->view());
+    const std::optional<bool> holds =
+        Transcriber::Replay({cached->transcript.begin(), cached->transcript.size()}, hierarchy);
+    if (!holds) return Thrown{};
+    if (*holds) return {};
+  }
   ClassFile file;
   TRY(ThrowIfRefused(self,
                      ParseClassFile(klass->details->unverified_bytes.span(), kParseAgain, file)));
   LoadingHierarchy hierarchy(self, klass, file.ClassName(file.this_class));
-  const ClassError error = VerifyClass(file, hierarchy);
+  Transcriber transcriber(hierarchy);
+  const bool is_recorded = klass->details->cache_id != 0;
+  const ClassError error = is_recorded ? VerifyClass(file, transcriber) : VerifyClass(file, hierarchy);
+  if (is_recorded && !error) RecordVerification(klass, transcriber.transcript());
   if (klass->major_version == kTransitionVersion &&
       (error.kind == ClassError::kVerify || error.kind == ClassError::kClassFormat)) {
     return VerifyOldClass(self, klass);

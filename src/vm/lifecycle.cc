@@ -15,6 +15,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
 #include "service/services.h"
+#include "snapshot/snapshot.h"
 #include "thread/threads.h"
 #include "vm/fault_handlers.h"
 #include "vm/java_home.h"
@@ -57,6 +58,7 @@ void EndVm(Thread& self) {
   ShutDownTiers();
   alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
   new (last_safepoint) SafepointScope(self, "Exit");
+  UpdateCache();
   LogHeapAtExit();
 }
 
@@ -74,7 +76,12 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
 
 ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
   options.library.halt = Halt;
-  TRY(BootLibrary(self, std::move(options.library)));
+  const bool is_plain = options.boot_class_path.empty() && options.module_patches.empty() &&
+                        !options.enable_preview;
+  if (flags.build_image != nullptr) BuildImage(self, std::move(options.library));
+  PrepareLibrary(std::move(options.library));
+  TRY(is_plain && MapImage() ? ResumeLibrary(self) : BootModuleSystem(self));
+  TRY(FinishBoot(self));
   TRY(StartServices(self));
   if (!options.start_management_agent) return {};
   return CallBootMethod(self, "jdk/internal/agent/Agent", "startAgent");

@@ -1,0 +1,37 @@
+// The application cache, as class definition sees it. The snapshot layer defines these functions.
+//
+// An image holds classes that were built from the files of an earlier run but belong to no loader.
+// When any loader defines the same bytes over the same supertypes, it gets that class.
+#pragma once
+
+#include "runtime/class_builder.h"
+
+namespace siphon {
+
+struct CachedClass {
+  uint64_t content_hash;
+  Ptr32<Class> klass;
+  Ptr32<CachedClass> next;  // With the same low half of the hash.
+  Array32<uint8_t> bytes;
+  Array32<char> transcript;  // Of its verification.
+  uint64_t package_peers;    // Bit i: the i-th superclass is in its run-time package.
+  bool is_verified;
+  bool is_taken;
+};
+
+// 0 while the cache is off.
+uint64_t ContentHash(Bytes bytes);
+// Null on a miss.
+CachedClass* FindCachedClass(uint64_t content_hash);
+// In place of BuildClass(). Null if another loader has taken it, or the plan is not the one that it
+// was built by.
+Class* ReviveClass(CachedClass& cached, const ClassPlan& plan);
+
+// Of every class, however it was built.
+void NoteDefinition(const Class* klass);
+
+// For the next image. Any thread may call these.
+void RecordClass(Class* klass, Bytes bytes, uint64_t content_hash);
+void RecordVerification(const Class* klass, std::string_view transcript);
+
+}  // namespace siphon

@@ -1,0 +1,144 @@
+// The VM that writes an image. It boots, warms the library up, follows the recipe and saves itself.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/flags.h"
+#include "base/text.h"
+#include "codegen/method_state.h"
+#include "codegen/profile.h"
+#include "runtime/calls.h"
+#include "runtime/collection.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading.h"
+#include "snapshot/cache_folder.h"
+#include "snapshot/class_shelf.h"
+#include "snapshot/image_file.h"
+#include "snapshot/image_key.h"
+#include "snapshot/library_classes.h"
+#include "snapshot/resumption.h"
+#include "snapshot/snapshot.h"
+#include "thread/stack_walk.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+[[noreturn]] void Fail(const std::string& reason) {
+  std::fprintf(stderr, "Siphon cannot build %s: %s\n", flags.build_image, reason.c_str());
+  _exit(1);
+}
+
+std::string ReadOrFail(const std::string& path) {
+  std::optional<std::string> text = ReadWholeFile(path);
+  if (!text) Fail(fmt::format("{}: {}", path, std::strerror(errno)));
+  return std::move(*text);
+}
+
+// A warning of the library's, such as of an unknown module, would be missing from later runs.
+ThrowOr<void> BootSilently(Thread& self) {
+  const int output = memfd_create("boot output", 0);
+  const int errors = dup(STDERR_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  const ThrowOr<void> booted = BootModuleSystem(self);
+  dup2(errors, STDERR_FILENO);
+  if (lseek(output, 0, SEEK_END) != 0) Fail("the library prints as it boots");
+  return booted;
+}
+
+// The JDK's own list of the classes that most programs load.
+std::vector<Record> CommonClasses(std::string_view list) {
+  static constexpr uint64_t kLinked = 1;
+  std::vector<Record> records;
+  while (!list.empty()) {
+    const std::string_view line = TakeUntil(list, '\n');
+    if (line.empty() || line[0] == '#' || line[0] == '@') continue;
+    records.push_back({RecordKind::kLibraryClass, {line.substr(0, line.find(' ')), AsField(kLinked)}});
+  }
+  return records;
+}
+
+ThrowOr<void> Prepare(Thread& self, std::span<const Record> records) {
+  const std::string& home = GetLibraryOptions().java_home;
+  TRY(BootSilently(self));
+  const std::string warm_up = ReadOrFail(home + "/lib/server/siphon/WarmUp.class");
+  Class* klass = TRY(DefineClass(self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
+  TRY(CallStatic(self, klass, "run", "()V", {}));
+  const std::string list = ReadWholeFile(home + "/lib/classlist").value_or("");
+  PrepareLibraryClasses(self, CommonClasses(list));
+  PrepareLibraryClasses(self, records);
+  ShelveClasses(records);
+  return {};
+}
+
+// What the builder ran says nothing of what the program will.
+void ForgetProfiles() {
+  const auto countdown = static_cast<int32_t>(Flags().optimizer_threshold * MethodState::kCallWeight);
+  ForEachClass([&](const Class& klass) {
+    for (const Method& method : klass.methods) {
+      MethodState* state = method.state;
+      if (state == nullptr || state->profile == nullptr) continue;
+      std::fill(state->profile->words.begin(), state->profile->words.end(), 0);
+      state->baseline_countdown = countdown;
+    }
+  });
+}
+
+bool AreOthersIdle(const Thread& self) {
+  bool idle = !HasPendingReferences();
+  ForEachThread([&](Thread& thread) {
+    if (&thread == &self || thread.java_thread == 0 || thread.waiting_on != 0) return;
+    bool awaits_references = false;
+    WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+      awaits_references = frame.method->name->view() == "waitForReferencePendingList";
+      return false;
+    });
+    idle &= awaits_references;
+  });
+  return idle;
+}
+
+}  // namespace
+
+void BuildImage(Thread& self, LibraryOptions options) {
+  constexpr useconds_t kSettleMicros = 2000;
+  constexpr int kMostTries = 200;
+  const std::string recipe = ReadOrFail("/dev/stdin");
+  const std::vector<Record> records = ParseRecipe(recipe);
+  for (const Record& record : records) {
+    if (record.kind != RecordKind::kProperty) continue;
+    options.properties.push_back({std::string(record.fields[0]), std::string(record.fields[1])});
+  }
+  if (const char* reason = ReasonToBootAfresh(options)) Fail(reason);
+  const uint64_t key = BootKey(options);
+  flags.optimizer_threshold = INT32_MAX;
+  PrepareLibrary(std::move(options));
+  if (Prepare(self, records).threw()) {
+    Fail(self.has_exception() ? DescribeThrowable(self.TakeException()) : "the library did not boot");
+  }
+
+  const std::string path = flags.build_image;
+  const std::string folder = FindCacheFolder(/*create=*/false);
+  const bool is_in_cache = !folder.empty() && path.starts_with(folder + '/');
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    // The library's threads deal with the references that a collection clears.
+    CollectFully(self, "Image");
+    {
+      const BlockedScope blocked(self);
+      usleep(kSettleMicros);
+    }
+    const SafepointScope safepoint(self, "Image");
+    CollectFully(self, "Image");
+    if (!AreOthersIdle(self)) continue;
+    if (const std::string fault = SuspendLibrary(self); !fault.empty()) Fail(fault);
+    ForgetProfiles();
+    if (!WriteImage(path, key, is_in_cache ? path.substr(0, path.rfind('.')) : "")) Fail(std::strerror(errno));
+    if (is_in_cache) TrimCache(folder, flags.app_cache_size);
+    _exit(0);
+  }
+  Fail("the library's threads did not come to rest");
+}
+
+}  // namespace siphon

@@ -1,0 +1,124 @@
+#include "snapshot/image_key.h"
+
+#include <link.h>
+#include <sys/platform/x86.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "codegen/stubs.h"
+#include "heap/spaces.h"
+
+extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier): the linker's.
+
+namespace siphon {
+namespace {
+
+// Below these, what the image brings would be a share that the program notices.
+constexpr size_t kSmallestOldGeneration = 40 * kMiB;
+constexpr size_t kSmallestCodeCache = 32 * kMiB;
+
+constexpr std::string_view kBakedPrefixes[] = {"java.", "jdk.", "sun.", "os.", "line.", "path.", "file.separator"};
+// Read anew when an image resumes, or only by classes that no image has initialised.
+constexpr std::string_view kFreshPrefixes[] = {
+    "java.class.path", "java.io.tmpdir", "java.library.path", "java.awt.", "java.util.logging.",
+    "java.security.manager", "java.security.policy", "java.security.egd", "java.system.class.loader",
+    "java.rmi.", "jdk.tls.", "sun.java.command", "sun.java.launcher", "sun.java2d.", "sun.stdout.",
+    "sun.stderr.", "sun.nio.MaxDirectMemorySize"};
+
+// With them the library holds open files, or prints as it boots.
+constexpr std::string_view kUnbakeableProperties[] = {
+    "jdk.module.path", "jdk.module.upgrade.path", "jdk.module.showModuleResolution", "jdk.module.validation",
+    "java.security.debug", "java.lang.invoke.", "jdk.internal.lambda.", "sun.java.launcher.diag"};
+
+bool StartsWithAny(std::string_view key, std::span<const std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return key.starts_with(prefix); });
+}
+
+// The notes of libjvm.so, among which is the linker's hash of all its contents.
+std::string BuildNotes() {
+  const auto* base = reinterpret_cast<const char*>(&__ehdr_start);
+  std::string notes;
+  for (const ElfW(Phdr)& segment : std::span(reinterpret_cast<const ElfW(Phdr)*>(base + __ehdr_start.e_phoff), __ehdr_start.e_phnum)) {
+    if (segment.p_type == PT_NOTE) notes.append(base + segment.p_vaddr, segment.p_filesz);
+  }
+  return notes;
+}
+
+std::string ProcessorFeatures() {
+  std::string features;
+  for (const unsigned feature : {x86_cpu_SSE4_2, x86_cpu_AES, x86_cpu_PCLMULQDQ, x86_cpu_FMA}) {
+    features += x86_cpu_active(feature) ? 'y' : 'n';
+  }
+  for (const unsigned feature : {x86_cpu_AVX2, x86_cpu_BMI2, x86_cpu_ADX, x86_cpu_SHA, x86_cpu_AVX512F}) {
+    features += x86_cpu_active(feature) ? 'y' : 'n';
+  }
+  return features;
+}
+
+std::string_view PropertyOf(const LibraryOptions& options, std::string_view key) {
+  std::string_view value;
+  for (const SystemProperty& property : options.properties) {
+    if (property.key == key) value = property.value;
+  }
+  return value;
+}
+
+}  // namespace
+
+const char* ReasonToBootAfresh(const LibraryOptions& options) {
+  const Flags usual;
+  if (!flags.use_shared_spaces) return "-Xshare:off";
+  if (!flags.use_compiler || !flags.use_interpreter || flags.tiered_stop_at_level != usual.tiered_stop_at_level ||
+      flags.baseline_threshold != usual.baseline_threshold ||
+      flags.optimizer_threshold != usual.optimizer_threshold || flags.use_avx != usual.use_avx ||
+      flags.reserved_code_cache_size < kSmallestCodeCache) {
+    return "the compilers' flags are not the usual ones";
+  }
+  if (!flags.verify_remote || flags.verify_local || !flags.compact_strings ||
+      options.enable_system_assertions || !options.assertions.empty()) {
+    return "verification, assertions or strings are set otherwise";
+  }
+  if (spaces.sizes.max.old < kSmallestOldGeneration || WasGiven(&flags.max_metaspace_size) ||
+      WasGiven(&flags.string_table_size)) {
+    return "the heap is small, or the metaspace or the string table is sized";
+  }
+  if (IsLogged(LogTags::kClassLoad) || IsLogged(LogTags::kClassInit)) return "classes are logged";
+  for (const SystemProperty& property : options.properties) {
+    if (StartsWithAny(property.key, kUnbakeableProperties)) return property.key.c_str();
+  }
+  return nullptr;
+}
+
+bool IsBakedProperty(std::string_view key) {
+  return StartsWithAny(key, kBakedPrefixes) && !StartsWithAny(key, kFreshPrefixes);
+}
+
+uint64_t BootKey(const LibraryOptions& options) {
+  struct stat modules {};
+  stat((options.java_home + "/lib/modules").c_str(), &modules);
+  std::string text = BuildNotes() + ProcessorFeatures() +
+                     fmt::format("{} {} {}", modules.st_size, modules.st_mtime, stubs.interpreter_end);
+  for (const SystemProperty& property : options.properties) {
+    if (IsBakedProperty(property.key)) text += '\0' + property.key + '=' + property.value;
+  }
+  return XXH3_64bits(text.data(), text.size());
+}
+
+std::string ApplicationName(const LibraryOptions& options, uint64_t boot_key) {
+  constexpr size_t kLongestLabel = 60;
+  std::string_view main = PropertyOf(options, "sun.java.command");
+  main = main.substr(0, main.find(' '));
+  // Digits are left out, since temporary files and new versions differ in little else.
+  std::string identity = fmt::format("{} {}", main, PropertyOf(options, "java.class.path"));
+  std::erase_if(identity, [](char c) { return c >= '0' && c <= '9'; });
+  std::string label(main.substr(main.rfind('/') + 1).substr(0, kLongestLabel));
+  std::erase_if(label, [](uint8_t c) { return c >= 0x80 || (std::isalpha(c) == 0 && c != '.'); });
+  return fmt::format("app-{}-{:016x}", label, XXH3_64bits_withSeed(identity.data(), identity.size(), boot_key));
+}
+
+}  // namespace siphon

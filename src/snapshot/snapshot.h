@@ -1,0 +1,24 @@
+// Instant start: mapping a booted VM in place of booting one.
+//
+// An image is the metaspace, the heap and the code cache of a VM that has booted the library and
+// loaded classes, but has run nothing of any program. The boot image serves all programs. An
+// application's image also holds what that program loaded before. Both are written by a VM of
+// their own, so no state of a program can reach the next run.
+#pragma once
+
+#include "jdk/boot.h"
+
+namespace siphon {
+
+// After PrepareLibrary(), while nothing is loaded. False if no image suits this run.
+bool MapImage();
+// In place of BootModuleSystem(): makes all that depends on the process this run's own.
+ThrowOr<void> ResumeLibrary(Thread& self);
+
+// As the VM exits, with the world stopped: has the image rebuilt if this run would have gained.
+void UpdateCache();
+
+// -XX:BuildImage: follows the recipe on standard input, writes the image and exits.
+[[noreturn]] void BuildImage(Thread& self, LibraryOptions options);
+
+}  // namespace siphon
