@@ -53,14 +53,16 @@ void Discard(uintptr_t address, size_t size) {
     const uintptr_t from = std::max(first, view.start);
     const uintptr_t to = std::min(end, view.end);
     if (from >= to) continue;
-    CHECK(mmap(reinterpret_cast<void*>(from), to - from, Bits(view.protection), kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED);
+    CHECK(mmap(reinterpret_cast<void*>(from), to - from, Bits(view.protection),
+               kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED);
   }
 }
 
 bool MapFileAt(uintptr_t address, size_t size, int file, size_t offset, Protection protection) {
   CHECK(file_view_count < std::size(file_views));
   file_views[file_view_count++] = {address, address + size, protection};
-  return mmap(reinterpret_cast<void*>(address), size, Bits(protection), MAP_PRIVATE | MAP_FIXED, file, static_cast<off_t>(offset)) != MAP_FAILED;
+  return mmap(reinterpret_cast<void*>(address), size, Bits(protection), MAP_PRIVATE | MAP_FIXED,
+              file, static_cast<off_t>(offset)) != MAP_FAILED;
 }
 
 void AdviseHugePages(uintptr_t address, size_t size) {

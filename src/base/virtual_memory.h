@@ -19,7 +19,8 @@ void Protect(uintptr_t address, size_t size, Protection protection);
 // Gives the whole pages in the range back to the OS. They read as zero afterwards.
 void Discard(uintptr_t address, size_t size);
 // Replaces part of a reserved range with a private view of a file. False if the kernel refuses.
-[[nodiscard]] bool MapFileAt(uintptr_t address, size_t size, int file, size_t offset, Protection protection);
+[[nodiscard]] bool MapFileAt(uintptr_t address, size_t size, int file, size_t offset,
+                             Protection protection);
 void AdviseHugePages(uintptr_t address, size_t size);
 
 }  // namespace siphon

@@ -16,6 +16,7 @@ void Unload(const Class& klass) {
   LOG(kClassUnload, kInfo, "unloading class {} {:#018x}", klass.ExternalName(), Address32(&klass));
   ++counts.unloaded;
   counts.unloaded_bytes += MetadataSize(klass);
+  if (klass.details->cached != nullptr) return;
   const Array32<uint8_t> bytes = klass.details->unverified_bytes;
   FreeTable(bytes.begin(), bytes.size());
 }

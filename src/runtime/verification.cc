@@ -101,7 +101,8 @@ class Transcriber final : public ClassHierarchy {
 
  private:
   // The count of words tells the question. Modified UTF-8 has no zero byte, so that ends each word.
-  std::optional<bool> Note(std::optional<bool> answer, std::initializer_list<std::string_view> words) {
+  std::optional<bool> Note(std::optional<bool> answer,
+                           std::initializer_list<std::string_view> words) {
     std::string entry = {static_cast<char>('0' + words.size()), answer == true ? 'y' : 'n', '\0'};
     for (const std::string_view word : words) entry.append(word).push_back('\0');
     if (noted_.insert(entry).second) transcript_ += entry;
@@ -142,7 +143,8 @@ const AttributeList* MapLineNumbers(const Method& method, const InlinedCode& inl
 
 ThrowOr<void> Verify(Thread& self, Class* klass) {
   if (klass->major_version < kTransitionVersion) return VerifyOldClass(self, klass);
-  if (const CachedClass* cached = klass->details->cached; cached != nullptr && cached->is_verified) {
+  if (const CachedClass* cached = klass->details->cached;
+      cached != nullptr && cached->is_verified) {
     LoadingHierarchy hierarchy(self, klass, klass->name->view());
     const std::optional<bool> holds =
         Transcriber::Replay({cached->transcript.begin(), cached->transcript.size()}, hierarchy);
@@ -155,7 +157,8 @@ ThrowOr<void> Verify(Thread& self, Class* klass) {
   LoadingHierarchy hierarchy(self, klass, file.ClassName(file.this_class));
   Transcriber transcriber(hierarchy);
   const bool is_recorded = klass->details->cache_id != 0;
-  const ClassError error = is_recorded ? VerifyClass(file, transcriber) : VerifyClass(file, hierarchy);
+  const ClassError error =
+      is_recorded ? VerifyClass(file, transcriber) : VerifyClass(file, hierarchy);
   if (is_recorded && !error) RecordVerification(klass, transcriber.transcript());
   if (klass->major_version == kTransitionVersion &&
       (error.kind == ClassError::kVerify || error.kind == ClassError::kClassFormat)) {

@@ -55,7 +55,8 @@ std::vector<Record> CommonClasses(std::string_view list) {
   while (!list.empty()) {
     const std::string_view line = TakeUntil(list, '\n');
     if (line.empty() || line[0] == '#' || line[0] == '@') continue;
-    records.push_back({RecordKind::kLibraryClass, {line.substr(0, line.find(' ')), AsField(kLinked)}});
+    records.push_back(
+        {RecordKind::kLibraryClass, {line.substr(0, line.find(' ')), AsField(kLinked)}});
   }
   return records;
 }
@@ -64,7 +65,8 @@ ThrowOr<void> Prepare(Thread& self, std::span<const Record> records) {
   const std::string& home = GetLibraryOptions().java_home;
   TRY(BootSilently(self));
   const std::string warm_up = ReadOrFail(home + "/lib/server/siphon/WarmUp.class");
-  Class* klass = TRY(DefineClass(self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
+  Class* klass = TRY(DefineClass(
+      self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
   TRY(CallStatic(self, klass, "run", "()V", {}));
   const std::string list = ReadWholeFile(home + "/lib/classlist").value_or("");
   PrepareLibraryClasses(self, CommonClasses(list));
@@ -75,7 +77,8 @@ ThrowOr<void> Prepare(Thread& self, std::span<const Record> records) {
 
 // What the builder ran says nothing of what the program will.
 void ForgetProfiles() {
-  const auto countdown = static_cast<int32_t>(Flags().optimizer_threshold * MethodState::kCallWeight);
+  const auto countdown =
+      static_cast<int32_t>(Flags().optimizer_threshold * MethodState::kCallWeight);
   ForEachClass([&](const Class& klass) {
     for (const Method& method : klass.methods) {
       MethodState* state = method.state;
@@ -116,7 +119,8 @@ void BuildImage(Thread& self, LibraryOptions options) {
   flags.optimizer_threshold = INT32_MAX;
   PrepareLibrary(std::move(options));
   if (Prepare(self, records).threw()) {
-    Fail(self.has_exception() ? DescribeThrowable(self.TakeException()) : "the library did not boot");
+    Fail(self.has_exception() ? DescribeThrowable(self.TakeException())
+                              : "the library did not boot");
   }
 
   const std::string path = flags.build_image;
@@ -134,7 +138,8 @@ void BuildImage(Thread& self, LibraryOptions options) {
     if (!AreOthersIdle(self)) continue;
     if (const std::string fault = SuspendLibrary(self); !fault.empty()) Fail(fault);
     ForgetProfiles();
-    if (!WriteImage(path, key, is_in_cache ? path.substr(0, path.rfind('.')) : "")) Fail(std::strerror(errno));
+    if (!WriteImage(path, key, is_in_cache ? path.substr(0, path.rfind('.')) : ""))
+      Fail(std::strerror(errno));
     if (is_in_cache) TrimCache(folder, flags.app_cache_size);
     _exit(0);
   }

@@ -47,7 +47,8 @@ std::string FindCacheFolder(bool create) {
     mkdir(folder.c_str(), kPrivateFolder);
   }
   if (stat(folder.c_str(), &status) != 0) return "";
-  if ((status.st_uid != geteuid() && status.st_uid != 0) || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+  if ((status.st_uid != geteuid() && status.st_uid != 0) ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
     LOG(kCache, kInfo, "{} is not used: another user can write to it", folder);
     return "";
   }
@@ -58,14 +59,16 @@ bool IsChecked(const std::string& stem, int file) {
   const int stamp = open((stem + ".checked").c_str(), O_RDONLY | kOpenFlags);
   if (stamp < 0) return false;
   std::array<int64_t, 5> noted{};
-  const bool matches = read(stamp, &noted, sizeof noted) == sizeof noted && noted == IdentityOf(file);
+  const bool matches =
+      read(stamp, &noted, sizeof noted) == sizeof noted && noted == IdentityOf(file);
   futimens(stamp, nullptr);
   close(stamp);
   return matches;
 }
 
 void MarkChecked(const std::string& stem, int file) {
-  const int stamp = open((stem + ".checked").c_str(), O_WRONLY | O_CREAT | kOpenFlags, kPrivateFile);
+  const int stamp =
+      open((stem + ".checked").c_str(), O_WRONLY | O_CREAT | kOpenFlags, kPrivateFile);
   if (stamp < 0) return;
   const auto identity = IdentityOf(file);
   if (write(stamp, &identity, sizeof identity) < 0) LOG(kCache, kDebug, "Cannot mark {}", stem);
@@ -80,7 +83,8 @@ int ClaimBuild(const std::string& stem, bool insist) {
     // The file's length is the count of builds, and the pause before the next grows with it.
     const time_t age = time(nullptr) - status.st_mtime;
     const int64_t builds = age > kSecondsPerDay ? 0 : status.st_size;
-    const bool is_due = builds < kPromptBuilds || age > time_t{1} << std::min<int64_t>(2 * builds, 16);
+    const bool is_due = builds < kPromptBuilds || age > time_t{1}
+                                                            << std::min<int64_t>(2 * builds, 16);
     if ((insist || is_due) && ftruncate(file, builds + 1) == 0) return file;
   }
   close(file);
@@ -98,7 +102,8 @@ void TrimCache(const std::string& folder, uint64_t limit) {
   if (listing == nullptr) return;
   while (const dirent* item = readdir(listing)) {
     const std::string_view name = item->d_name;
-    if (!name.ends_with(".image") && !name.ends_with(".checked") && !name.ends_with(".builds")) continue;
+    if (!name.ends_with(".image") && !name.ends_with(".checked") && !name.ends_with(".builds"))
+      continue;
     const std::string path = folder + '/' + item->d_name;
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) continue;

@@ -1,5 +1,6 @@
 // The folder of the cache. For each image NAME it holds NAME.image; NAME.checked, which names the
-// very file whose checksum was last found right; and NAME.builds, which counts and locks its builds.
+// very file whose checksum was last found right; and NAME.builds, which counts and locks its
+// builds.
 #pragma once
 
 #include <string>

@@ -29,7 +29,9 @@ struct Start {
 };
 constinit Start start;
 
-std::string BootStem(const std::string& folder) { return fmt::format("{}/boot-{:016x}", folder, start.key); }
+std::string BootStem(const std::string& folder) {
+  return fmt::format("{}/boot-{:016x}", folder, start.key);
+}
 std::string ApplicationStem(const std::string& folder) {
   return folder + '/' + ApplicationName(GetLibraryOptions(), start.key);
 }
@@ -47,18 +49,21 @@ bool TryImage(const std::string& path, const std::string& stamp_stem) {
 std::string BakedProperties() {
   std::string recipe;
   for (const SystemProperty& property : GetLibraryOptions().properties) {
-    if (IsBakedProperty(property.key)) AppendRecord(recipe, {RecordKind::kProperty, {property.key, property.value}});
+    if (IsBakedProperty(property.key))
+      AppendRecord(recipe, {RecordKind::kProperty, {property.key, property.value}});
   }
   return recipe;
 }
 
-// The builder outlives this process. It gets none of its files, so no pipe stays open, and only what
-// it needs of the environment.
-void StartBuilder(const std::string& stem, int claim, int recipe_file, const std::string& recipe_end) {
+// The builder outlives this process. It gets none of its files, so no pipe stays open, and only
+// what it needs of the environment.
+void StartBuilder(const std::string& stem, int claim, int recipe_file,
+                  const std::string& recipe_end) {
   constexpr int kClaimInBuilder = 3;
   if (write(recipe_file, recipe_end.data(), recipe_end.size()) != std::ssize(recipe_end)) return;
-  std::vector<std::string> words = {GetLibraryOptions().java_home + "/bin/java", "-Xmx512m", "-XX:BuildImage=" + stem + ".image",
-                                    fmt::format("-XX:AppCacheSize={}", flags.app_cache_size), "-version"};
+  std::vector<std::string> words = {
+      GetLibraryOptions().java_home + "/bin/java", "-Xmx512m", "-XX:BuildImage=" + stem + ".image",
+      fmt::format("-XX:AppCacheSize={}", flags.app_cache_size), "-version"};
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -82,10 +87,12 @@ void StartBuilder(const std::string& stem, int claim, int recipe_file, const std
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   pid_t builder = 0;
-  const int error = posix_spawn(&builder, arguments[0], &files, &attributes, arguments.data(), environment.data());
+  const int error = posix_spawn(&builder, arguments[0], &files, &attributes, arguments.data(),
+                                environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  LOG(kCache, kInfo, "Building {}.image{}", stem, error == 0 ? "" : fmt::format(" failed: {}", std::strerror(error)));
+  LOG(kCache, kInfo, "Building {}.image{}", stem,
+      error == 0 ? "" : fmt::format(" failed: {}", std::strerror(error)));
   if (error != 0) return;
   if (flags.fill_app_cache) {
     waitpid(builder, nullptr, 0);
@@ -106,9 +113,12 @@ bool MapImage() {
   start.may_use_images = true;
   start.key = BootKey(options);
   const std::string folder = FindCacheFolder(/*create=*/true);
-  const auto try_cached = [&](const std::string& stem) { return !folder.empty() && TryImage(stem + ".image", stem); };
+  const auto try_cached = [&](const std::string& stem) {
+    return !folder.empty() && TryImage(stem + ".image", stem);
+  };
   start.has_image = (flags.use_app_cache && try_cached(ApplicationStem(folder))) ||
-                    TryImage(options.java_home + "/lib/server/boot.image", folder.empty() ? "" : BootStem(folder) + "-installed") ||
+                    TryImage(options.java_home + "/lib/server/boot.image",
+                             folder.empty() ? "" : BootStem(folder) + "-installed") ||
                     try_cached(BootStem(folder));
   start.library_classes = LibraryClassCount();
   if (flags.use_app_cache && !folder.empty()) StartRecordingClasses();
@@ -119,20 +129,27 @@ void UpdateCache() {
   if (!start.may_use_images) return;
   const ShelfCounts shelf = GetShelfCounts();
   const int64_t missed = shelf.missed + LibraryClassCount() - start.library_classes;
-  LOG(kCache, kInfo, "{} classes of the library and {} others were reused; {} were not in the image",
+  LOG(kCache, kInfo,
+      "{} classes of the library and {} others were reused; {} were not in the image",
       start.library_classes, shelf.revived, missed);
-  const bool wants_image = flags.use_app_cache && (flags.fill_app_cache || missed >= kWorthwhileClasses + shelf.revived / 32);
+  const bool wants_image =
+      flags.use_app_cache &&
+      (flags.fill_app_cache || missed >= kWorthwhileClasses + shelf.revived / 32);
   if (start.has_image && !wants_image) return;
   const std::string folder = FindCacheFolder(/*create=*/false);
   if (folder.empty()) return;
-  if (const int claim = wants_image ? ClaimBuild(ApplicationStem(folder), flags.fill_app_cache) : -1; claim >= 0) {
+  if (const int claim =
+          wants_image ? ClaimBuild(ApplicationStem(folder), flags.fill_app_cache) : -1;
+      claim >= 0) {
     std::string recipe = BakedProperties();
     DescribeLibraryClasses(recipe);
     StartBuilder(ApplicationStem(folder), claim, TakeClassRecords(), recipe);
     close(claim);
   }
-  if (const int claim = start.has_image ? -1 : ClaimBuild(BootStem(folder), flags.fill_app_cache); claim >= 0) {
-    StartBuilder(BootStem(folder), claim, memfd_create("siphon-recipe", MFD_CLOEXEC), BakedProperties());
+  if (const int claim = start.has_image ? -1 : ClaimBuild(BootStem(folder), flags.fill_app_cache);
+      claim >= 0) {
+    StartBuilder(BootStem(folder), claim, memfd_create("siphon-recipe", MFD_CLOEXEC),
+                 BakedProperties());
     close(claim);
   }
 }

@@ -12,6 +12,7 @@
 #include "runtime/class_cache.h"
 #include "runtime/class_definition.h"
 #include "runtime/class_details.h"
+#include "runtime/dictionary.h"
 #include "runtime/modules.h"
 #include "snapshot/library_classes.h"
 
@@ -47,7 +48,9 @@ void Write(const Record& record) {
   const MutexLock lock(spool.lock);
   if (spool.file < 0) spool.file = memfd_create("siphon-classes", MFD_CLOEXEC);
   if (spool.bytes + text.size() > 2 * kMostBytes) return;
-  if (pwrite(spool.file, text.data(), text.size(), static_cast<off_t>(spool.bytes)) == std::ssize(text)) spool.bytes += text.size();
+  if (pwrite(spool.file, text.data(), text.size(), static_cast<off_t>(spool.bytes)) ==
+      std::ssize(text))
+    spool.bytes += text.size();
 }
 
 std::vector<uint64_t> SupertypeIds(const Class* klass) {
@@ -59,7 +62,9 @@ std::vector<uint64_t> SupertypeIds(const Class* klass) {
 
 void WriteClass(const Class* klass, Bytes bytes) {
   const std::vector<uint64_t> supertypes = SupertypeIds(klass);
-  Record record{RecordKind::kClass, {AsField(klass->details->cache_id), {reinterpret_cast<const char*>(bytes.data()), bytes.size()}}};
+  Record record{RecordKind::kClass,
+                {AsField(klass->details->cache_id),
+                 {reinterpret_cast<const char*>(bytes.data()), bytes.size()}}};
   for (const uint64_t& id : supertypes) record.fields.push_back(AsField(id));
   Write(record);
 }
@@ -78,15 +83,20 @@ class Shelver {
  public:
   void Add(const Record& record) {
     if (by_id_.contains(record.Number(0)) || shelf.bytes > kMostBytes) return;
-    const Bytes bytes(reinterpret_cast<const uint8_t*>(record.fields[1].data()), record.fields[1].size());
+    const Bytes bytes(reinterpret_cast<const uint8_t*>(record.fields[1].data()),
+                      record.fields[1].size());
     ClassFile file;
     if (ParseClassFile(bytes, kParseAgain, file) || file.super_class == 0) return;
     ClassPlan plan{file, Intern(file.ClassName(file.this_class)), &owner_};
     for (size_t i = 0; i < file.interfaces.size(); ++i) {
-      plan.interfaces.push_back(Supertype(record.Number(2 + i), file.ClassName(file.interfaces[i])));
+      plan.interfaces.push_back(
+          Supertype(record.Number(2 + i), file.ClassName(file.interfaces[i])));
     }
-    plan.super = Supertype(record.Number(2 + file.interfaces.size()), file.ClassName(file.super_class));
-    if (plan.super == nullptr || std::count(plan.interfaces.begin(), plan.interfaces.end(), nullptr) != 0) return;
+    plan.super =
+        Supertype(record.Number(2 + file.interfaces.size()), file.ClassName(file.super_class));
+    if (plan.super == nullptr ||
+        std::count(plan.interfaces.begin(), plan.interfaces.end(), nullptr) != 0)
+      return;
     plan.package = PackageOf(plan.name);
     const std::optional<uint64_t> peers = PackagePeers(plan.super, plan.package);
     if (!peers) return;
@@ -171,7 +181,8 @@ uint64_t ContentHash(Bytes bytes) { return spool.is_on ? Shelver::HashOf(bytes) 
 CachedClass* FindCachedClass(uint64_t content_hash) {
   if (content_hash == 0) return nullptr;
   auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
-  while (cached != nullptr && (cached->content_hash != content_hash || LoadAcquire(cached->is_taken))) {
+  while (cached != nullptr &&
+         (cached->content_hash != content_hash || LoadAcquire(cached->is_taken))) {
     cached = cached->next;
   }
   return cached;
@@ -193,16 +204,22 @@ Class* ReviveClass(CachedClass& cached, const ClassPlan& plan) {
 }
 
 void RecordClass(Class* klass, Bytes bytes, uint64_t content_hash) {
-  if (IsLibraryClass(klass) || IsPrivilegedLoader(klass->loader()) || IsReflectionAccessor(klass)) return;
+  if (IsLibraryClass(klass) || IsPrivilegedLoader(klass->loader()) || IsReflectionAccessor(klass))
+    return;
   const auto can_be_found = [](const Class* super) {
     return super->details->cache_id != 0 || IsLibraryClass(super);
   };
-  if (!can_be_found(klass->super) || !std::all_of(klass->interfaces.begin(), klass->interfaces.end(), can_be_found)) return;
+  if (!can_be_found(klass->super) ||
+      !std::all_of(klass->interfaces.begin(), klass->interfaces.end(), can_be_found))
+    return;
   const std::vector<uint64_t> supertypes = SupertypeIds(klass);
-  const uint64_t id = XXH3_64bits_withSeed(supertypes.data(), supertypes.size() * sizeof(uint64_t), content_hash) | 1;
+  const uint64_t id =
+      XXH3_64bits_withSeed(supertypes.data(), supertypes.size() * sizeof(uint64_t), content_hash) |
+      1;
   klass->details->cache_id = id;
   // A second loader's copy of a class would be a miss with the next image too.
-  for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash))); cached != nullptr; cached = cached->next) {
+  for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
+       cached != nullptr; cached = cached->next) {
     if (cached->klass->details->cache_id == id) return;
   }
   FetchAdd(spool.counts.missed, int64_t{1});
@@ -217,11 +234,13 @@ int TakeClassRecords() {
   for (const CachedClass* cached : shelf.in_order) {
     if (!cached->is_taken && shelf.bytes > kMostBytes / 2) continue;
     WriteClass(cached->klass, cached->bytes.span());
-    if (cached->is_verified) RecordVerification(cached->klass, {cached->transcript.begin(), cached->transcript.size()});
+    if (cached->is_verified)
+      RecordVerification(cached->klass, {cached->transcript.begin(), cached->transcript.size()});
   }
   if (spool.file < 0) spool.file = memfd_create("siphon-classes", MFD_CLOEXEC);
   const auto end = static_cast<off_t>(spool.bytes);
-  return ftruncate(spool.file, end) == 0 && lseek(spool.file, end, SEEK_SET) == end ? spool.file : -1;
+  return ftruncate(spool.file, end) == 0 && lseek(spool.file, end, SEEK_SET) == end ? spool.file
+                                                                                    : -1;
 }
 
 }  // namespace siphon

@@ -14,7 +14,8 @@
 #include "snapshot/cache_folder.h"
 
 // The linker defines these around the SIPHON_STATE globals.
-extern "C" uint8_t __start_siphon_state[], __stop_siphon_state[];  // NOLINT(bugprone-reserved-identifier)
+extern "C" uint8_t __start_siphon_state[],
+    __stop_siphon_state[];  // NOLINT(bugprone-reserved-identifier)
 
 namespace siphon {
 namespace {
@@ -28,18 +29,25 @@ struct Header {
   uint64_t sizes[kPartCount];
 };
 
-Range Between(uintptr_t start, uintptr_t end) { return {reinterpret_cast<uint8_t*>(start), end - start}; }
+Range Between(uintptr_t start, uintptr_t end) {
+  return {reinterpret_cast<uint8_t*>(start), end - start};
+}
 
 std::array<Range, kPartCount> SavedRanges() {
   const uintptr_t heap_top = spaces.old.top;
-  return {Range(__start_siphon_state, __stop_siphon_state), CodeBlockIndex(),
-          Between(AddressOf(&object_starts[kHeapBase]), AddressOf(&object_starts[AlignUp(heap_top, kCardSize)])),
-          Between(kMetaspaceBase, MetaspaceTop()), Between(kHeapBase, heap_top), CodeBlockBytes()};
+  return {Range(__start_siphon_state, __stop_siphon_state),
+          CodeBlockIndex(),
+          Between(AddressOf(&object_starts[kHeapBase]),
+                  AddressOf(&object_starts[AlignUp(heap_top, kCardSize)])),
+          Between(kMetaspaceBase, MetaspaceTop()),
+          Between(kHeapBase, heap_top),
+          CodeBlockBytes()};
 }
 
 bool WriteAll(int file, Range bytes, size_t offset) {
   for (size_t done = 0; done < bytes.size();) {
-    const ssize_t count = pwrite(file, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    const ssize_t count =
+        pwrite(file, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
     if (count <= 0) return false;
     done += count;
   }
@@ -67,15 +75,18 @@ bool Fill(int file, uint64_t key) {
     offset += AlignUp(range.size(), kPageSize);
   }
   const Range header_bytes(reinterpret_cast<uint8_t*>(&header), sizeof header);
-  if (ftruncate(file, static_cast<off_t>(offset)) != 0 || !WriteAll(file, header_bytes, 0)) return false;
+  if (ftruncate(file, static_cast<off_t>(offset)) != 0 || !WriteAll(file, header_bytes, 0))
+    return false;
   header.checksum = ChecksumOf(file);
   return WriteAll(file, header_bytes, 0) && fsync(file) == 0;
 }
 
 const char* CheckImage(int file, uint64_t key, const std::string& stamp_stem, Header& header) {
   struct stat status {};
-  if (fstat(file, &status) != 0 || read(file, &header, sizeof header) != sizeof header) return "it is damaged";
-  if (!stamp_stem.empty() && ((status.st_uid != geteuid() && status.st_uid != 0) || (status.st_mode & S_IWOTH) != 0)) {
+  if (fstat(file, &status) != 0 || read(file, &header, sizeof header) != sizeof header)
+    return "it is damaged";
+  if (!stamp_stem.empty() &&
+      ((status.st_uid != geteuid() && status.st_uid != 0) || (status.st_mode & S_IWOTH) != 0)) {
     return "another user can write to it";
   }
   if (header.key != key) return "it is for another build, JDK, processor or set of properties";
@@ -93,8 +104,10 @@ void Load(int file, const Header& header) {
     const size_t pages = AlignUp(size, kPageSize);
     const Protection protection = part == kCode ? Protection::kExecutable : Protection::kReadWrite;
     // A file system may forbid mapping code, and the small parts are not whole pages.
-    if (part < kMetaspace || !MapFileAt(AddressOf(places[part].data()), pages, file, offset, protection)) {
-      CHECK(pread(file, places[part].data(), size, static_cast<off_t>(offset)) == static_cast<ssize_t>(size));
+    if (part < kMetaspace ||
+        !MapFileAt(AddressOf(places[part].data()), pages, file, offset, protection)) {
+      CHECK(pread(file, places[part].data(), size, static_cast<off_t>(offset)) ==
+            static_cast<ssize_t>(size));
     }
     offset += pages;
   }
@@ -123,7 +136,8 @@ const char* MapImageFile(const std::string& path, uint64_t key, const std::strin
   if (file < 0) return "it is missing";
   Header header{};
   const char* fault = CheckImage(file, key, stamp_stem, header);
-  if (fault == nullptr && header.sizes[kCode] > GetCodeSpaceUsage().limit / 2) fault = "the code cache is too small";
+  if (fault == nullptr && header.sizes[kCode] > GetCodeSpaceUsage().limit / 2)
+    fault = "the code cache is too small";
   if (fault == nullptr) Load(file, header);
   close(file);
   return fault;

@@ -21,18 +21,32 @@ namespace {
 constexpr size_t kSmallestOldGeneration = 40 * kMiB;
 constexpr size_t kSmallestCodeCache = 32 * kMiB;
 
-constexpr std::string_view kBakedPrefixes[] = {"java.", "jdk.", "sun.", "os.", "line.", "path.", "file.separator"};
+constexpr std::string_view kBakedPrefixes[] = {"java.", "jdk.",  "sun.",          "os.",
+                                               "line.", "path.", "file.separator"};
 // Read anew when an image resumes, or only by classes that no image has initialised.
-constexpr std::string_view kFreshPrefixes[] = {
-    "java.class.path", "java.io.tmpdir", "java.library.path", "java.awt.", "java.util.logging.",
-    "java.security.manager", "java.security.policy", "java.security.egd", "java.system.class.loader",
-    "java.rmi.", "jdk.tls.", "sun.java.command", "sun.java.launcher", "sun.java2d.", "sun.stdout.",
-    "sun.stderr.", "sun.nio.MaxDirectMemorySize"};
+constexpr std::string_view kFreshPrefixes[] = {"java.class.path",
+                                               "java.io.tmpdir",
+                                               "java.library.path",
+                                               "java.awt.",
+                                               "java.util.logging.",
+                                               "java.security.manager",
+                                               "java.security.policy",
+                                               "java.security.egd",
+                                               "java.system.class.loader",
+                                               "java.rmi.",
+                                               "jdk.tls.",
+                                               "sun.java.command",
+                                               "sun.java.launcher",
+                                               "sun.java2d.",
+                                               "sun.stdout.",
+                                               "sun.stderr.",
+                                               "sun.nio.MaxDirectMemorySize"};
 
 // With them the library holds open files, or prints as it boots.
 constexpr std::string_view kUnbakeableProperties[] = {
-    "jdk.module.path", "jdk.module.upgrade.path", "jdk.module.showModuleResolution", "jdk.module.validation",
-    "java.security.debug", "java.lang.invoke.", "jdk.internal.lambda.", "sun.java.launcher.diag"};
+    "jdk.module.path",       "jdk.module.upgrade.path", "jdk.module.showModuleResolution",
+    "jdk.module.validation", "java.security.debug",     "java.lang.invoke.",
+    "jdk.internal.lambda.",  "sun.java.launcher.diag"};
 
 bool StartsWithAny(std::string_view key, std::span<const std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
@@ -43,7 +57,9 @@ bool StartsWithAny(std::string_view key, std::span<const std::string_view> prefi
 std::string BuildNotes() {
   const auto* base = reinterpret_cast<const char*>(&__ehdr_start);
   std::string notes;
-  for (const ElfW(Phdr)& segment : std::span(reinterpret_cast<const ElfW(Phdr)*>(base + __ehdr_start.e_phoff), __ehdr_start.e_phnum)) {
+  for (const ElfW(Phdr) & segment :
+       std::span(reinterpret_cast<const ElfW(Phdr)*>(base + __ehdr_start.e_phoff),
+                 __ehdr_start.e_phnum)) {
     if (segment.p_type == PT_NOTE) notes.append(base + segment.p_vaddr, segment.p_filesz);
   }
   return notes;
@@ -54,7 +70,8 @@ std::string ProcessorFeatures() {
   for (const unsigned feature : {x86_cpu_SSE4_2, x86_cpu_AES, x86_cpu_PCLMULQDQ, x86_cpu_FMA}) {
     features += x86_cpu_active(feature) ? 'y' : 'n';
   }
-  for (const unsigned feature : {x86_cpu_AVX2, x86_cpu_BMI2, x86_cpu_ADX, x86_cpu_SHA, x86_cpu_AVX512F}) {
+  for (const unsigned feature :
+       {x86_cpu_AVX2, x86_cpu_BMI2, x86_cpu_ADX, x86_cpu_SHA, x86_cpu_AVX512F}) {
     features += x86_cpu_active(feature) ? 'y' : 'n';
   }
   return features;
@@ -73,7 +90,8 @@ std::string_view PropertyOf(const LibraryOptions& options, std::string_view key)
 const char* ReasonToBootAfresh(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
-  if (!flags.use_compiler || !flags.use_interpreter || flags.tiered_stop_at_level != usual.tiered_stop_at_level ||
+  if (!flags.use_compiler || !flags.use_interpreter ||
+      flags.tiered_stop_at_level != usual.tiered_stop_at_level ||
       flags.baseline_threshold != usual.baseline_threshold ||
       flags.optimizer_threshold != usual.optimizer_threshold || flags.use_avx != usual.use_avx ||
       flags.reserved_code_cache_size < kSmallestCodeCache) {
@@ -101,8 +119,9 @@ bool IsBakedProperty(std::string_view key) {
 uint64_t BootKey(const LibraryOptions& options) {
   struct stat modules {};
   stat((options.java_home + "/lib/modules").c_str(), &modules);
-  std::string text = BuildNotes() + ProcessorFeatures() +
-                     fmt::format("{} {} {}", modules.st_size, modules.st_mtime, stubs.interpreter_end);
+  std::string text =
+      BuildNotes() + ProcessorFeatures() +
+      fmt::format("{} {} {}", modules.st_size, modules.st_mtime, stubs.interpreter_end);
   for (const SystemProperty& property : options.properties) {
     if (IsBakedProperty(property.key)) text += '\0' + property.key + '=' + property.value;
   }
@@ -118,7 +137,8 @@ std::string ApplicationName(const LibraryOptions& options, uint64_t boot_key) {
   std::erase_if(identity, [](char c) { return c >= '0' && c <= '9'; });
   std::string label(main.substr(main.rfind('/') + 1).substr(0, kLongestLabel));
   std::erase_if(label, [](uint8_t c) { return c >= 0x80 || (std::isalpha(c) == 0 && c != '.'); });
-  return fmt::format("app-{}-{:016x}", label, XXH3_64bits_withSeed(identity.data(), identity.size(), boot_key));
+  return fmt::format("app-{}-{:016x}", label,
+                     XXH3_64bits_withSeed(identity.data(), identity.size(), boot_key));
 }
 
 }  // namespace siphon

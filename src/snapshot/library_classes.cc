@@ -33,7 +33,8 @@ const Package* FindLibraryPackage(const Symbol* class_name) {
     });
   }
   for (const LoaderData* loader : loaders) {
-    const Package* package = loader != nullptr ? FindPackage(loader, PackageNameOf(class_name->view())) : nullptr;
+    const Package* package =
+        loader != nullptr ? FindPackage(loader, PackageNameOf(class_name->view())) : nullptr;
     if (package != nullptr && package->module->is_named()) return package;
   }
   return nullptr;
@@ -44,17 +45,23 @@ ThrowOr<void> DefineInModule(Thread& self, const Symbol* name, const Module* mod
   const std::optional<std::string> file = ReadImageClass(module->name->view(), name->view());
   if (!file) return {};
   HandleScope scope(self);
-  const Handle<Array> bytes = scope.New(TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(file->size()))));
+  const Handle<Array> bytes =
+      scope.New(TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(file->size()))));
   std::copy(file->begin(), file->end(), bytes->data<char>());
   const Handle<> dotted = scope.New(TRY(NewString(self, DottedName(name->view()))));
   const Handle<> loader = scope.New(LoaderOf(module->loader));
-  const Value loaded_module = TRY(CallVirtual(self, "findLoadedModule",
-      "(Ljava/lang/String;)Ljdk/internal/loader/BuiltinClassLoader$LoadedModule;", {loader, dotted}));
+  const Value loaded_module =
+      TRY(CallVirtual(self, "findLoadedModule",
+                      "(Ljava/lang/String;)Ljdk/internal/loader/BuiltinClassLoader$LoadedModule;",
+                      {loader, dotted}));
   if (loaded_module.as_object() == nullptr) return {};
-  const Handle<> url = scope.New(TRY(CallVirtual(self, "codeSourceURL", "()Ljava/net/URL;", {loaded_module})).as_object());
+  const Handle<> url = scope.New(
+      TRY(CallVirtual(self, "codeSourceURL", "()Ljava/net/URL;", {loaded_module})).as_object());
   Class* source_type = TRY(LoadBootClass(self, "java/security/CodeSource"));
-  const Object* source = TRY(Construct(self, source_type, "(Ljava/net/URL;[Ljava/security/CodeSigner;)V", {url, nullptr}));
-  TRY(CallVirtual(self, "defineClass", "(Ljava/lang/String;[BIILjava/security/CodeSource;)Ljava/lang/Class;",
+  const Object* source = TRY(
+      Construct(self, source_type, "(Ljava/net/URL;[Ljava/security/CodeSigner;)V", {url, nullptr}));
+  TRY(CallVirtual(self, "defineClass",
+                  "(Ljava/lang/String;[BIILjava/security/CodeSource;)Ljava/lang/Class;",
                   {loader, dotted, bytes, 0, bytes->length, source}));
   return {};
 }
@@ -62,16 +69,19 @@ ThrowOr<void> DefineInModule(Thread& self, const Symbol* name, const Module* mod
 ThrowOr<void> Load(Thread& self, const Symbol* name) {
   const Package* package = FindLibraryPackage(name);
   if (package == nullptr || FindLibraryClass(name) != nullptr) return {};
-  if (package->module->loader != BootLoaderData()) return DefineInModule(self, name, package->module);
+  if (package->module->loader != BootLoaderData())
+    return DefineInModule(self, name, package->module);
   TRY(LoadClassOrNull(self, name, BootLoaderData()));
   return {};
 }
 
 // Lambdas and string concatenation, whose linking runs nothing but java.lang.invoke.
 bool HasInertBootstrap(const ConstantPool& pool, const Class* klass, uint16_t index) {
-  const uint8_t* entry = FindAttribute(klass->attributes, AttributeKind::kBootstrapMethods).data() + 2;
+  const uint8_t* entry =
+      FindAttribute(klass->attributes, AttributeKind::kBootstrapMethods).data() + 2;
   for (int i = 0; i < pool.first_index(index); ++i) entry += 4 + 2 * ReadU2(entry + 2);
-  const std::string_view factory = pool.text(pool.first_index(pool.second_index(ReadU2(entry))))->view();
+  const std::string_view factory =
+      pool.text(pool.first_index(pool.second_index(ReadU2(entry))))->view();
   if (factory == "java/lang/invoke/StringConcatFactory") return true;
   if (factory != "java/lang/invoke/LambdaMetafactory") return false;
   // A lambda's class is initialised, and with it the interfaces that have default methods.
@@ -91,10 +101,13 @@ void ResolveKnownClasses(Thread& self, Class* klass) {
   for (uint32_t i = 1; i < pool.size; ++i) {
     if (pool.tag(i) != ConstantTag::kClass || pool.resolved_class(i) != nullptr) continue;
     const Class* target = FindLibraryClass(pool.text(i));
-    if (target == nullptr || (target->loader() != BootLoaderData() && target->loader() != klass->loader())) continue;
+    if (target == nullptr ||
+        (target->loader() != BootLoaderData() && target->loader() != klass->loader()))
+      continue;
     // A failure would be kept, though an export that is added later might have prevented it.
-    const bool is_open_to_it = ModuleOf(target) == ModuleOf(klass) ||
-        (Reads(ModuleOf(klass), ModuleOf(target)) && IsExportedTo(target->package, ModuleOf(klass)));
+    const bool is_open_to_it =
+        ModuleOf(target) == ModuleOf(klass) || (Reads(ModuleOf(klass), ModuleOf(target)) &&
+                                                IsExportedTo(target->package, ModuleOf(klass)));
     if (is_open_to_it && (target->Is(kAccPublic) || target->package == klass->package) &&
         ResolveClass(self, klass, i).threw()) {
       self.TakeException();
@@ -111,8 +124,10 @@ void DescribeMethods(std::string& recipe, const Class& klass) {
     }
     for (uint64_t bci = 0; bci < method.code->length;) {
       const Instruction instruction(method.code->bytes(), static_cast<int>(bci));
-      if (instruction.raw_op() == Op::kInvokedynamic && PeekCall(&method, instruction.bci()).method != nullptr) {
-        AppendRecord(recipe, {RecordKind::kCallSite, {klass.name->view(), AsField(index), AsField(bci)}});
+      if (instruction.raw_op() == Op::kInvokedynamic &&
+          PeekCall(&method, instruction.bci()).method != nullptr) {
+        AppendRecord(recipe,
+                     {RecordKind::kCallSite, {klass.name->view(), AsField(index), AsField(bci)}});
       }
       bci = instruction.next_bci();
     }
@@ -123,7 +138,8 @@ void DescribeMethods(std::string& recipe, const Class& klass) {
 
 bool IsLibraryClass(const Class* klass) {
   return klass->loader()->is_builtin && !klass->is_array() && !klass->Has(Class::kHidden) &&
-         ModuleOf(klass)->is_named() && (klass->loader() == BootLoaderData() || ModuleOf(klass)->location != nullptr);
+         ModuleOf(klass)->is_named() &&
+         (klass->loader() == BootLoaderData() || ModuleOf(klass)->location != nullptr);
 }
 
 void NoteDefinition(const Class* klass) {
@@ -136,7 +152,6 @@ Class* FindLibraryClass(const Symbol* name) {
   const Package* package = FindLibraryPackage(name);
   return package != nullptr ? FindLoadedClass(name, package->module->loader) : nullptr;
 }
-
 
 void DescribeLibraryClasses(std::string& recipe) {
   std::vector<const Class*> classes;
@@ -160,7 +175,8 @@ void DescribeLibraryClasses(std::string& recipe) {
 }
 
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
-  const auto for_each = [&](RecordKind kind, FunctionRef<ThrowOr<void>(const Record&, Class*)> step) {
+  const auto for_each = [&](RecordKind kind,
+                            FunctionRef<ThrowOr<void>(const Record&, Class*)> step) {
     for (const Record& record : records) {
       const HandleScope scope(self);
       Class* klass = record.kind == kind ? FindLibraryClass(Intern(record.fields[0])) : nullptr;
@@ -168,7 +184,8 @@ void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
     }
   };
   for (const Record& record : records) {
-    if (record.kind == RecordKind::kLibraryClass && Load(self, Intern(record.fields[0])).threw()) self.TakeException();
+    if (record.kind == RecordKind::kLibraryClass && Load(self, Intern(record.fields[0])).threw())
+      self.TakeException();
   }
   for_each(RecordKind::kLibraryClass, [&](const Record& record, Class* klass) -> ThrowOr<void> {
     if (record.Number(1) == 0) return {};
@@ -178,14 +195,18 @@ void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
   });
   // A class that the library generated may have other methods here than it had in the run.
   const auto method_of = [](const Record& record, const Class* klass) {
-    const bool exists = klass->state != ClassState::kLoaded && record.Number(1) < klass->methods.size();
-    return exists && klass->methods[record.Number(1)].code != nullptr ? &klass->methods[record.Number(1)] : nullptr;
+    const bool exists =
+        klass->state != ClassState::kLoaded && record.Number(1) < klass->methods.size();
+    return exists && klass->methods[record.Number(1)].code != nullptr
+               ? &klass->methods[record.Number(1)]
+               : nullptr;
   };
   for_each(RecordKind::kCallSite, [&](const Record& record, Class* klass) -> ThrowOr<void> {
     Method* method = method_of(record, klass);
     if (method == nullptr) return {};
     const Instruction site(method->code->bytes(), static_cast<int>(record.Number(2)));
-    if (HasInertBootstrap(klass->pool, klass, site.pool_index())) TRY(ResolveCall(self, method, site.bci()));
+    if (HasInertBootstrap(klass->pool, klass, site.pool_index()))
+      TRY(ResolveCall(self, method, site.bci()));
     return {};
   });
   for_each(RecordKind::kHotMethod, [&](const Record& record, Class* klass) -> ThrowOr<void> {

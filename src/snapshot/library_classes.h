@@ -14,7 +14,8 @@ int64_t LibraryClassCount();
 // Null if it is not loaded.
 Class* FindLibraryClass(const Symbol* name);
 
-// With the world stopped. Appends the records of the loaded classes, their linked call sites and their hot methods.
+// With the world stopped. Appends the records of the loaded classes, their linked call sites and
+// their hot methods.
 void DescribeLibraryClasses(std::string& recipe);
 
 // In the builder: does what those records say, without initialising any of the classes.

@@ -18,12 +18,26 @@ namespace {
 
 // Their initialisers read the environment, the time or a source of randomness, or open something.
 constexpr std::string_view kNeverInitialized[] = {
-    "java/io/Console", "java/io/FilePermission", "java/lang/ProcessEnvironment", "java/lang/ProcessHandleImpl", "java/net/InetAddress",
-    "java/nio/Bits", "java/security/Security", "java/util/Random", "java/util/SplittableRandom", "java/util/TimeZone",
-    "java/util/concurrent/ForkJoinPool", "java/util/concurrent/ThreadLocalRandom", "java/util/concurrent/atomic/Striped64",
-    "java/util/zip/ZipFile", "jdk/internal/jimage/ImageReaderFactory", "jdk/internal/loader/LibraryPaths",
-    "jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "sun/nio/fs/DefaultFileSystemProvider",
-    "sun/nio/fs/Util", "sun/util/locale/provider/LocaleProviderAdapter"};
+    "java/io/Console",
+    "java/io/FilePermission",
+    "java/lang/ProcessEnvironment",
+    "java/lang/ProcessHandleImpl",
+    "java/net/InetAddress",
+    "java/nio/Bits",
+    "java/security/Security",
+    "java/util/Random",
+    "java/util/SplittableRandom",
+    "java/util/TimeZone",
+    "java/util/concurrent/ForkJoinPool",
+    "java/util/concurrent/ThreadLocalRandom",
+    "java/util/concurrent/atomic/Striped64",
+    "java/util/zip/ZipFile",
+    "jdk/internal/jimage/ImageReaderFactory",
+    "jdk/internal/loader/LibraryPaths",
+    "jdk/internal/loader/NativeLibraries$NativeLibraryImpl",
+    "sun/nio/fs/DefaultFileSystemProvider",
+    "sun/nio/fs/Util",
+    "sun/util/locale/provider/LocaleProviderAdapter"};
 
 struct Suspended {
   Ptr32<NarrowRef> main_thread;
@@ -60,7 +74,9 @@ void SetStatic(const Class* klass, std::string_view field, const Object* value) 
 
 ThrowOr<Object*> Property(Thread& self, std::string_view key) {
   const String* name = TRY(NewString(self, key));
-  return TRY(CallStatic(self, CoreClass::kSystem, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", {name})).as_object();
+  return TRY(CallStatic(self, CoreClass::kSystem, "getProperty",
+                        "(Ljava/lang/String;)Ljava/lang/String;", {name}))
+      .as_object();
 }
 
 // System.initPhase1 once more: properties, standard streams and signal handlers.
@@ -84,8 +100,11 @@ ThrowOr<void> RedoPhase1(Thread& self) {
   for (const SystemProperty& property : GetLibraryOptions().properties) {
     if (!property.key.starts_with("jdk.module.")) continue;
     const Handle<> key = NewHandle(self, TRY(NewString(self, property.key)));
-    if (TRY(CallVirtual(self, "containsKey", "(Ljava/lang/Object;)Z", {old_properties, key})).as_bool()) continue;
-    TRY(CallVirtual(self, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;", {GetStatic(system, "props"), key}));
+    if (TRY(CallVirtual(self, "containsKey", "(Ljava/lang/Object;)Z", {old_properties, key}))
+            .as_bool())
+      continue;
+    TRY(CallVirtual(self, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;",
+                    {GetStatic(system, "props"), key}));
   }
   return {};
 }
@@ -94,7 +113,8 @@ ThrowOr<void> RedoPhase1(Thread& self) {
 ThrowOr<void> RefreshCopies(Thread& self) {
   Class* properties = Initialized("jdk/internal/util/StaticProperty");
   TRY(CallStatic(self, properties, "<clinit>", "()V", {}));
-  SetStatic(Initialized("jdk/internal/loader/BootLoader"), "JAVA_HOME", GetStatic(properties, "JAVA_HOME"));
+  SetStatic(Initialized("jdk/internal/loader/BootLoader"), "JAVA_HOME",
+            GetStatic(properties, "JAVA_HOME"));
   Object* files = GetStatic(Initialized("java/io/File"), "fs");
   files->SetReference(OffsetOf(files->klass, "userDir"), GetStatic(properties, "USER_DIR"));
   files->SetReference(OffsetOf(files->klass, "javaHome"), GetStatic(properties, "JAVA_HOME"));
@@ -103,10 +123,12 @@ ThrowOr<void> RefreshCopies(Thread& self) {
   int file = 0;
   for (const char* stream : {"in", "out", "err"}) {
     const int mode = fcntl(file++, F_GETFL);
-    GetStatic(descriptors, stream)->At<bool>(OffsetOf(descriptors, "append")) = mode != -1 && (mode & O_APPEND) != 0;
+    GetStatic(descriptors, stream)->At<bool>(OffsetOf(descriptors, "append")) =
+        mode != -1 && (mode & O_APPEND) != 0;
   }
 
-  Static<int32_t>(Initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") = AvailableProcessors();
+  Static<int32_t>(Initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") =
+      AvailableProcessors();
 
   const auto salt = static_cast<uint32_t>(MonotonicNanos() * 0x9e37'79b9'7f4a'7c15U >> 32);
   const Class* collections = Initialized("java/util/ImmutableCollections");
@@ -124,11 +146,14 @@ ThrowOr<void> RefreshCopies(Thread& self) {
 
 // By the rule of ClassLoaders.<clinit>: an empty path is the working folder, unless a module runs.
 ThrowOr<void> RefreshClassPath(Thread& self) {
-  Handle<String> path = NewHandle(self, static_cast<String*>(TRY(Property(self, "java.class.path"))));
+  Handle<String> path =
+      NewHandle(self, static_cast<String*>(TRY(Property(self, "java.class.path"))));
   if (path->length() == 0 && TRY(Property(self, "jdk.module.main")) != nullptr) path.Set(nullptr);
-  const Object* searcher = TRY(Construct(self, Initialized("jdk/internal/loader/URLClassPath"), "(Ljava/lang/String;Z)V", {path, false}));
-  TRY(CallVirtual(self, "setClassPath", "(Ljdk/internal/loader/URLClassPath;)V",
-                  {GetStatic(Initialized("jdk/internal/loader/ClassLoaders"), "APP_LOADER"), searcher}));
+  const Object* searcher = TRY(Construct(self, Initialized("jdk/internal/loader/URLClassPath"),
+                                         "(Ljava/lang/String;Z)V", {path, false}));
+  TRY(CallVirtual(
+      self, "setClassPath", "(Ljdk/internal/loader/URLClassPath;)V",
+      {GetStatic(Initialized("jdk/internal/loader/ClassLoaders"), "APP_LOADER"), searcher}));
   return {};
 }
 
@@ -136,7 +161,8 @@ ThrowOr<void> RefreshClassPath(Thread& self) {
 void RewindThread(Object* thread) {
   thread->At<Thread*>(core.offsets.thread_native) = nullptr;
   for (const char* guard : {"running", "hasRun"}) {
-    if (const Field* field = thread->klass->FindDeclaredField(guard)) thread->At<bool>(field->offset) = false;
+    if (const Field* field = thread->klass->FindDeclaredField(guard))
+      thread->At<bool>(field->offset) = false;
   }
 }
 
@@ -169,7 +195,8 @@ std::string SuspendLibrary(Thread& self) {
     for (Method& method : klass.methods) {
       if (!method.Is(kAccNative) || method.state == nullptr) continue;
       const std::string_view name = method.name->view();
-      if (klass.is_initialized() && (name == "registerNatives" || name == "initIDs" || name == "initNative")) {
+      if (klass.is_initialized() &&
+          (name == "registerNatives" || name == "initIDs" || name == "initNative")) {
         set_up.insert(set_up.begin(), &method);
       }
       NativeBinding(method) = 0;
