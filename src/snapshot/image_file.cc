@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/check.h"
+#include "base/flags.h"
 #include "codegen/code_space.h"
 #include "heap/cards.h"
 #include "heap/policy.h"
@@ -103,8 +104,9 @@ void Load(int file, const Header& header) {
     const size_t size = header.sizes[part];
     const size_t pages = AlignUp(size, kPageSize);
     const Protection protection = part == kCode ? Protection::kExecutable : Protection::kReadWrite;
-    // A file system may forbid mapping code, and the small parts are not whole pages.
-    if (part < kMetaspace ||
+    // The small parts are not whole pages, perf names only anonymous code, and a file system may
+    // forbid mapping code.
+    if (part < kMetaspace || (part == kCode && flags.perf_map) ||
         !MapFileAt(AddressOf(places[part].data()), pages, file, offset, protection)) {
       CHECK(pread(file, places[part].data(), size, static_cast<off_t>(offset)) ==
             static_cast<ssize_t>(size));

@@ -90,8 +90,7 @@ std::string_view PropertyOf(const LibraryOptions& options, std::string_view key)
 const char* ReasonToBootAfresh(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
-  if (!flags.use_compiler || !flags.use_interpreter ||
-      flags.tiered_stop_at_level != usual.tiered_stop_at_level ||
+  if (!flags.use_compiler || !flags.use_interpreter || flags.tiered_stop_at_level == 0 ||
       flags.baseline_threshold != usual.baseline_threshold ||
       flags.optimizer_threshold != usual.optimizer_threshold || flags.use_avx != usual.use_avx ||
       flags.reserved_code_cache_size < kSmallestCodeCache) {

@@ -271,7 +271,7 @@ class Parser {
     } else if (text == "-Xinternalversion") {
       parsed_.answer = fmt::format("Siphon {} for linux-amd64\n", kSiphonVersion);
     } else if (text == "-Xshare:dump") {
-      parsed_.answer = "Siphon uses no class data archive, so there is nothing to dump.\n";
+      parsed_.answer = "Siphon keeps its images up to date by itself; there is nothing to dump.\n";
     } else if (text.starts_with("--illegal-access=")) {
       Warn(fmt::format("Ignoring option {}; support was removed in 17.0", text));
     } else {

@@ -58,6 +58,13 @@ void Compile(Thread& self, Method& method) {
   if (!TryCompile(self, method)) method.state->is_not_compilable = true;
 }
 
+// The code of an image counts its calls whatever this run's flags are.
+uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci) {
+  if (UsesOptimizer()) return BaselineCodeIsHot(self, method, bci);
+  method.state->baseline_countdown = INT32_MAX;
+  return 0;
+}
+
 void WritePerfMap() {
   FILE* file = std::fopen(fmt::format("/tmp/perf-{}.map", getpid()).c_str(), "we");
   if (file == nullptr) return std::perror("Siphon: cannot write the perf map");
@@ -97,7 +104,7 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
 
 std::string InitializeTiers() {
   if (!InitializeCodeCache()) return "Could not reserve the address range of the code cache";
-  GenerateStubs(reinterpret_cast<const void*>(BaselineCodeIsHot));
+  GenerateStubs(reinterpret_cast<const void*>(BaselineCountRanOut));
   GenerateInterpreter();
   return "";
 }
