@@ -8,12 +8,15 @@ A program's opening comments declare its cases; without any it is one case of ti
 
 import argparse
 import dataclasses
+import os
 import pathlib
 import re
 import statistics
 import subprocess
 import sys
 import time
+
+import trained_start
 
 PROGRAMS = pathlib.Path(__file__).resolve().parent / "programs"
 COLLECTORS = ["Serial", "Parallel", "G1"]
@@ -41,6 +44,8 @@ def read_cases():
             before, _, arguments = text.partition(" -- ")
             name, *flags = before.split()
             yield Case(kind, name, source.stem, flags, arguments.split())
+    for name in ("trained-javac", "trained-maven"):
+        yield Case("trained", name, "", [], [])
 
 
 class Bench:
@@ -49,9 +54,10 @@ class Bench:
         home = options.build.resolve() / "jdk"
         self.stock_jdk = (home / "release").readlink().parent
         self.siphon = [home / "bin/java", *options.flags.split()]
-        self.hotspot = [self.stock_jdk / "bin/java", *options.hotspot_flags.split()]
+        self.hotspot = [(options.peer or self.stock_jdk) / "bin/java", *options.hotspot_flags.split()]
         self.folder = options.build.resolve() / "bench"
         self.folder.mkdir(exist_ok=True)
+        os.environ["XDG_CACHE_HOME"] = str(self.folder / "cache")
 
     def compile(self):
         javac = [self.stock_jdk / "bin/javac", "-encoding", "UTF-8", "-d", self.folder]
@@ -89,6 +95,7 @@ class Bench:
         return output, [float(pause) for pause in pauses]
 
     def measure_time(self, case):
+        self.run([*self.siphon, "-XX:+FillAppCache"], case)  # So that no build runs beside the timing.
         our_output, our_memory = self.output_and_megabytes(self.siphon, case)
         their_output, their_memory = self.output_and_megabytes(self.hotspot, case)
         require_same(our_output, their_output)
@@ -109,6 +116,24 @@ class Bench:
             (total([*self.hotspot, f"-XX:+Use{name}GC"]), name) for name in COLLECTORS)
         require_same(our_output, their_output)
         return compare(ours, theirs, "ms") + f"   against {best}"
+
+    def measure_trained(self, case):
+        arguments = trained_start.tool_arguments(self.folder, PROGRAMS / "Words.java")[case.name]
+
+        def millis(home, train, use):
+            try:
+                return trained_start.median_millis(home / "bin/java", train, use, arguments,
+                                                   self.folder, max(self.options.runs, 5))
+            except subprocess.CalledProcessError as error:
+                raise Failure(error) from error
+
+        ours = millis(self.siphon[0].parent.parent, ["-XX:+FillAppCache"], [])
+        line = compare(ours, millis(self.stock_jdk, ["-XX:ArchiveClassesAtExit=trained.jsa"],
+                                    ["-XX:SharedArchiveFile=trained.jsa"]), "ms")
+        if self.options.jdk25:
+            line += compare(ours, millis(self.options.jdk25, ["-XX:AOTCacheOutput=trained.aot"],
+                                         ["-XX:AOTCache=trained.aot"]), "ms")
+        return line
 
     def measure_scaling(self, case):
         kind, *flags = case.flags
@@ -142,6 +167,9 @@ def main():
     parser.add_argument("--runs", type=int, default=3, help="least number of runs (default 3)")
     parser.add_argument("--flags", default="", help="more flags for Siphon, as --flags=-Xint")
     parser.add_argument("--hotspot-flags", default="", help="more flags for HotSpot")
+    parser.add_argument("--peer", type=pathlib.Path, help="the home of another JDK to compare with")
+    parser.add_argument("--jdk25", type=pathlib.Path,
+                        help="the home of a JDK 25, to compare the trained cases with its AOT cache")
     options = parser.parse_args()
     cases = [case for case in read_cases()
              if not options.names or any(name in case.name for name in options.names)]
@@ -154,6 +182,8 @@ def main():
     failed = False
     for kind, measure, title in [
         ("time", bench.measure_time, heading("time and peak memory", vms, vms)),
+        ("trained", bench.measure_trained,
+         heading("start after training", ("Siphon", "AppCDS"), ("Siphon", "AOT cache"))),
         ("pauses", bench.measure_pauses, heading("total pause", vms)),
         ("scaling", bench.measure_scaling, heading("median pause", ("large", "small"))),
     ]:
