@@ -11,6 +11,7 @@ final class Program {
     private final List<String> loopLabels = new ArrayList<>();
     private int indent;
     private int statementsLeft;
+    private boolean hasHierarchy;
     // Programs differ in what they are mostly made of, so that each pass gets dense cases.
     private final int objectWeight, loopWeight;
 
@@ -26,6 +27,8 @@ final class Program {
     private String write(long seed) {
         open("public class P" + seed + " implements Support.Subject");
         line("static int counter;");
+        hasHierarchy = scope.oneIn(6);
+        if (hasHierarchy) hierarchy();
         int methods = scope.between(1, 3);
         for (int i = 0; i < methods; i++) method(i);
         open("public long run(Globals g, int round, int i, long l, double d)");
@@ -33,6 +36,18 @@ final class Program {
         close();
         close();
         return text.toString();
+    }
+
+    /** A subclass that is loaded while optimized code, which has assumed that there is none, runs. */
+    private void hierarchy() {
+        line("static class Early { int get(int x) { return x + 1; } }");
+        line("public static class Late extends Early { int get(int x) { return x * 3; } }");
+        line("static Early strategy = new Early();");
+    }
+
+    private void useHierarchy() {
+        if (scope.oneIn(2)) line("strategy = Support.loadLate(round, strategy);");
+        observe("strategy.get(" + expressions.of(Type.INT, 1) + ")");
     }
 
     private void method(int number) {
@@ -105,6 +120,7 @@ final class Program {
 
     private void statement() {
         boolean mayNest = --statementsLeft > 0 && indent < 7;
+        if (hasHierarchy && scope.oneIn(4)) useHierarchy();
         int choice = scope.below(16 + objectWeight + loopWeight);
         if (choice >= 16 + objectWeight) {
             if (mayNest && scope.turns * 4 <= MAX_TURNS) loop();
@@ -145,7 +161,20 @@ final class Program {
 
     private void store() {
         Type type = scope.pick(Type.STORED_NUMBERS);
-        line(expressions.place(type, 1) + assigning(type) + expressions.of(type) + ";");
+        if (scope.oneIn(8)) bulkOperation(type);
+        else line(expressions.place(type, 1) + assigning(type) + expressions.of(type) + ";");
+    }
+
+    private void bulkOperation(Type type) {
+        String first = expressions.named(type.array()), second = expressions.named(type.array());
+        String count = "Math.min(" + first + ".length, " + second + ".length) - 1";
+        switch (scope.below(5)) {
+            case 0, 1 -> line("System.arraycopy(" + first + scope.pick(", 0, ", ", 1, ") + second
+                    + scope.pick(", 0, ", ", 1, ", ", round / 27, ") + scope.pick("1", count) + ");");
+            case 2 -> line("java.util.Arrays.fill(" + first + ", 1, " + count + ", " + expressions.of(type, 1) + ");");
+            case 3 -> observe("java.util.Arrays.mismatch(" + first + ", " + second + ")");
+            default -> observe("java.util.Arrays.hashCode(java.util.Arrays.copyOf(" + first + ", round & 7))");
+        }
     }
 
     private void objectStatement(boolean mayNest) {

@@ -80,6 +80,18 @@ public class Support {
         return value + 1;
     }
 
+    /** Gives a Late instead of an Early, once the callers are optimized. Nothing else names that class. */
+    @SuppressWarnings("unchecked")
+    static <T> T loadLate(int round, T present) {
+        if (round < ROUNDS - 10) return present;
+        try {
+            String name = present.getClass().getName().replace("Early", "Late");
+            return (T) Class.forName(name).getConstructor().newInstance();
+        } catch (ReflectiveOperationException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
     static IntUnaryOperator adder(int amount) { return value -> value + amount; }
 }
 
