@@ -1,6 +1,8 @@
 #include "classfile/frame_types.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "base/check.h"
 #include "classfile/descriptor.h"
@@ -36,23 +38,9 @@ SlotType* Push(SlotType* top, BasicType type) {
   return top;
 }
 
-// Applies one instruction and returns the new top of the stack. A second half may be left behind
-// without its first; At() clears those.
-SlotType* Step(const CodeView& code, Instruction instruction, SlotType* locals, SlotType* top) {
-  const Op op = instruction.op();
-  if (IsShuffle(op)) return Shuffle(op, top);
-  if (IsStore(op)) {
-    const int local = instruction.local();
-    if (local > 0 && IsWide(locals[local - 1])) locals[local - 1] = kUnusable;
-    Push(locals + local, BasicTypeOf("IJFDL"[op - Op::kIstore]));
-    return top - InfoOf(op).pops;
-  }
-  const StackEffect effect = EffectOf(code, instruction);
-  return Push(top - effect.pops, effect.result);
-}
-
 // Returns whether `into` changed.
 bool Merge(SlotType* into, const SlotType* from, int count) {
+  if (std::memcmp(into, from, count) == 0) return false;
   bool changed = false;
   for (int i = 0; i < count; ++i) {
     const SlotType merged = into[i] == from[i] ? into[i] : kUnusable;
@@ -76,28 +64,87 @@ class FrameTypes::Solver {
     SlotType* next = frame_.data();
     if (!code_.is_static) *next++ = kReference;
     for (ParameterReader in(code_.descriptor); !in.done();) next = Push(next, in.NextType());
-    is_pending_.resize(result_.blocks_.size());
+    const size_t block_count = result_.blocks_.size();
+    if (!code_.handlers.empty()) BuildRanges();
+    is_pending_.resize(block_count + ranges_.size());
     FlowTo(0, frame_.data(), 0);
-    while (cursor_ < is_pending_.size()) {
-      const size_t block = cursor_++;
-      if (!is_pending_[block]) continue;
-      is_pending_[block] = false;
-      Visit(block);
+    while (!pending_.empty()) {
+      std::pop_heap(pending_.begin(), pending_.end(), std::greater());
+      current_ = pending_.back();
+      pending_.pop_back();
+      const size_t task = current_.second;
+      is_pending_[task] = false;
+      if (task < block_count) {
+        Visit(task);
+        continue;
+      }
+      const Range& range = ranges_[task - block_count];
+      for (const int handler : range.handlers) FlowTo(handler, range.caught.data(), 1);
     }
   }
 
  private:
+  // A node of a segment tree over the blocks. Exceptions flow from a block through the ranges above
+  // it, which spares pairing every block with every handler.
+  struct Range {
+    std::vector<uint16_t> handlers;
+    std::vector<SlotType> caught;  // Empty while unreached.
+  };
+  // A sweep, and the index of a block or, after those, of a range.
+  using Task = std::pair<uint32_t, uint32_t>;
+
+  // What lies behind the current task waits for the next sweep, so that a loop is walked again once
+  // for all its back edges.
+  void Schedule(uint32_t task) {
+    if (std::exchange(is_pending_[task], true)) return;
+    pending_.emplace_back(current_.first + (task <= current_.second ? 1 : 0), task);
+    std::push_heap(pending_.begin(), pending_.end(), std::greater());
+  }
+
+  void BuildRanges() {
+    const size_t leaves = result_.blocks_.size();
+    ranges_.resize(2 * leaves);
+    for (const ExceptionHandler& handler : code_.handlers) {
+      size_t low = leaves + result_.BlockOf(handler.start_pc);
+      size_t high = leaves + result_.BlockOf(handler.end_pc - 1) + 1;
+      for (; low < high; low /= 2, high /= 2) {
+        if (low % 2 != 0) ranges_[low++].handlers.push_back(handler.handler_pc);
+        if (high % 2 != 0) ranges_[--high].handlers.push_back(handler.handler_pc);
+      }
+    }
+  }
+
+  void FlowToRanges(size_t block) {
+    const size_t leaves = result_.blocks_.size();
+    for (size_t node = leaves + block; node != 0; node /= 2) {
+      Range& range = ranges_[node];
+      if (range.handlers.empty()) continue;
+      if (range.caught.empty()) {
+        range.caught = caught_;
+      } else if (!Merge(range.caught.data(), caught_.data(), caught_.size())) {
+        continue;
+      }
+      Schedule(leaves + node);
+    }
+  }
+
   // Blocks also end where a handler's range does, so a handler covers all of a block or none.
   void FindBlocks() {
     const int length = code_.bytecode.size();
     std::vector<uint8_t> starts_block(length + 1);
     starts_block[0] = true;
-    int locals = ParameterSlots(code_.descriptor) + (code_.is_static ? 0 : 1);
+    std::vector<uint16_t>& place_of = result_.place_of_;
+    place_of.resize(code_.max_locals + 1);
+    std::fill_n(place_of.begin(), ParameterSlots(code_.descriptor) + (code_.is_static ? 0 : 1), 1);
     for (int bci = 0; bci < length;) {
       const Instruction instruction(code_.bytecode.data(), bci);
       const Op op = instruction.op();
       bci = instruction.next_bci();
-      if (IsStore(op)) locals = std::max(locals, instruction.local() + InfoOf(op).pops);
+      if (IsStore(op)) {
+        // Dead code may name locals that do not exist.
+        const int end = std::min<int>(instruction.local() + InfoOf(op).pops, code_.max_locals);
+        for (int local = instruction.local(); local < end; ++local) place_of[local] = 1;
+      }
       ForEachJumpTarget(instruction, [&](int target) { starts_block[target] = true; });
       // At() replays a block from its start, so a long one is cut.
       if (!FallsThrough(op) || bci / kMaxBlockBytes != instruction.bci() / kMaxBlockBytes) {
@@ -112,7 +159,9 @@ class FrameTypes::Solver {
     for (int bci = 0; bci < length; ++bci) {
       if (starts_block[bci]) result_.blocks_.push_back({bci, -1, 0});
     }
-    result_.tracked_locals_ = locals;
+    for (uint16_t& place : place_of) {
+      result_.tracked_locals_ += std::exchange(place, result_.tracked_locals_);
+    }
   }
 
   void Visit(size_t index) {
@@ -128,25 +177,21 @@ class FrameTypes::Solver {
 
     for (int bci = block.start_bci; bci < end;) {
       const Instruction instruction(code_.bytecode.data(), bci);
-      top = Step(code_, instruction, frame, top);
+      top = result_.Step(instruction, frame, top);
       const int depth = top - frame - locals;
       ForEachJumpTarget(instruction, [&](int target) { FlowTo(target, frame, depth); });
       bci = instruction.next_bci();
       if (bci == end) {
         if (FallsThrough(instruction.op())) FlowTo(end, frame, depth);
       } else if (may_catch && IsStore(instruction.op())) {
-        const int first = std::max(instruction.local() - 1, 0);
+        const int first = std::max(result_.place_of_[instruction.local()] - 1, 0);
         Merge(&caught_[first], frame + first, std::min(3, locals - first));
       }
     }
 
     if (!may_catch) return;
     caught_.push_back(kReference);
-    for (const ExceptionHandler& handler : code_.handlers) {
-      if (handler.start_pc <= block.start_bci && block.start_bci < handler.end_pc) {
-        FlowTo(handler.handler_pc, caught_.data(), 1);
-      }
-    }
+    FlowToRanges(index);
   }
 
   void FlowTo(int bci, const SlotType* frame, int stack_depth) {
@@ -162,8 +207,7 @@ class FrameTypes::Solver {
       CHECK(block.stack_depth == stack_depth);
       if (!Merge(types.data() + block.first_type, frame, size)) return;
     }
-    is_pending_[index] = true;
-    cursor_ = std::min(cursor_, index);
+    Schedule(index);
   }
 
   static constexpr int kMaxBlockBytes = 128;
@@ -173,10 +217,27 @@ class FrameTypes::Solver {
   std::vector<SlotType> frame_;
   std::vector<SlotType> caught_;  // What holds before every instruction of the current block.
   std::vector<uint8_t> is_pending_;
-  size_t cursor_ = 0;  // No block before it is pending.
+  std::vector<Task> pending_;  // A heap, with the earliest first.
+  Task current_{};
+  std::vector<Range> ranges_;
 };
 
 FrameTypes::FrameTypes(const CodeView& code) : code_(code) { Solver(*this).Run(); }
+
+// Applies one instruction and returns the new top of the stack. A second half may be left behind
+// without its first; At() clears those.
+SlotType* FrameTypes::Step(Instruction instruction, SlotType* locals, SlotType* top) const {
+  const Op op = instruction.op();
+  if (IsShuffle(op)) return Shuffle(op, top);
+  if (IsStore(op)) {
+    const int local = place_of_[instruction.local()];
+    if (local > 0 && IsWide(locals[local - 1])) locals[local - 1] = kUnusable;
+    Push(locals + local, BasicTypeOf("IJFDL"[op - Op::kIstore]));
+    return top - InfoOf(op).pops;
+  }
+  const StackEffect effect = EffectOf(code_, instruction);
+  return Push(top - effect.pops, effect.result);
+}
 
 size_t FrameTypes::BlockOf(int bci) const {
   const auto after = std::partition_point(blocks_.begin(), blocks_.end(),
@@ -187,17 +248,19 @@ size_t FrameTypes::BlockOf(int bci) const {
 std::vector<SlotType> FrameTypes::At(int bci) const {
   const Block& block = blocks_[BlockOf(bci)];
   if (block.stack_depth < 0) return {};
-  std::vector<SlotType> frame(code_.max_locals + code_.max_stack);
-  const SlotType* entry = entry_types_.data() + block.first_type;
-  std::copy_n(entry, tracked_locals_, frame.data());
-  SlotType* top =
-      std::copy_n(entry + tracked_locals_, block.stack_depth, frame.data() + code_.max_locals);
+  std::vector<SlotType> tracked(tracked_locals_ + code_.max_stack);
+  SlotType* top = std::copy_n(entry_types_.data() + block.first_type,
+                              tracked_locals_ + block.stack_depth, tracked.data());
   for (int at = block.start_bci; at < bci;) {
     const Instruction instruction(code_.bytecode.data(), at);
-    top = Step(code_, instruction, frame.data(), top);
+    top = Step(instruction, tracked.data(), top);
     at = instruction.next_bci();
   }
-  frame.resize(top - frame.data());
+  std::vector<SlotType> frame(code_.max_locals);
+  for (size_t i = 0; i < frame.size(); ++i) {
+    if (place_of_[i] != place_of_[i + 1]) frame[i] = tracked[place_of_[i]];
+  }
+  frame.insert(frame.end(), tracked.data() + tracked_locals_, top);
   for (size_t i = 0; i < frame.size(); ++i) {
     if (frame[i] == kSecondHalf && (i == 0 || !IsWide(frame[i - 1]))) frame[i] = kUnusable;
   }

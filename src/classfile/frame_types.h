@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "classfile/bytecodes.h"
 #include "classfile/code_view.h"
 
 namespace siphon {
@@ -32,9 +33,13 @@ class FrameTypes {
     size_t first_type;
   };
   size_t BlockOf(int bci) const;
+  SlotType* Step(Instruction instruction, SlotType* locals, SlotType* top) const;
 
   CodeView code_;
-  int tracked_locals_ = 0;  // The rest are never written.
+  // Only the locals that are ever written are tracked, side by side. This gives the number of
+  // tracked ones before each local, and so a tracked one's place.
+  std::vector<uint16_t> place_of_;
+  int tracked_locals_ = 0;
   std::vector<Block> blocks_;
   std::vector<SlotType> entry_types_;
 };

@@ -27,6 +27,8 @@ class TypeChecker {
   struct Local {
     Type type;
     uint32_t previous;
+    // The `locals_version_` that was last found to fit this local and all before it.
+    uint32_t matched_version;
   };
   struct Frame {
     int bci;

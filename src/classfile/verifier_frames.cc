@@ -1,5 +1,6 @@
 // The frames that a StackMapTable declares (JVMS 4.7.4), and how the current state is held to them.
 #include <algorithm>
+#include <utility>
 
 #include "classfile/type_checker.h"
 
@@ -108,7 +109,7 @@ VerificationType TypeChecker::ReadDeclaredType(ByteReader& in, Frame& frame) {
 }
 
 void TypeChecker::DeclareLocal(Frame& frame, Type type) {
-  declared_locals_.push_back({type, frame.last_local});
+  declared_locals_.push_back({type, frame.last_local, 0});
   frame.last_local = declared_locals_.size() - 1;
   ++frame.local_count;
   if (type.is_wide()) DeclareLocal(frame, type.tail());
@@ -182,6 +183,8 @@ void TypeChecker::MatchLocals(Frame& frame, const char* complaint) {
   unequal_locals_.clear();
   uint32_t at = frame.last_local;
   for (int i = frame.local_count - 1; i >= 0; --i, at = declared_locals_[at].previous) {
+    if (std::exchange(declared_locals_[at].matched_version, locals_version_) == locals_version_)
+      break;
     const Type wanted = declared_locals_[at].type;
     if (wanted != LocalAt(i) && wanted != Type::kTop) unequal_locals_.emplace_back(i, wanted);
   }

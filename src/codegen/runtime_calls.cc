@@ -80,8 +80,8 @@ ThrowOr<Method*> Callee(Thread& self, const CallTarget& target, int receiver_slo
     TRY(EnsureInitialized(self, method->holder));
     return method;
   }
-  const Object* receiver =
-      Decode(*reinterpret_cast<NarrowRef*>(self.anchor.sp + (receiver_slot - 1) * size_t{kSlotSize}));
+  const Object* receiver = Decode(
+      *reinterpret_cast<NarrowRef*>(self.anchor.sp + (receiver_slot - 1) * size_t{kSlotSize}));
   if (receiver == nullptr) return self.Throw(CoreClass::kNullPointerException);
   if (target.receiver_check != nullptr && !receiver->IsInstanceOf(target.receiver_check)) {
     if (CallerOf(self).instruction.op() == Op::kInvokespecial) {
@@ -131,6 +131,16 @@ void RegisterFinalizer(Thread& self, NarrowRef object) {
 }
 
 void MonitorEnter(Thread& self, NarrowRef object) {
+  if (IsLockStackFull(self)) [[unlikely]] {
+    if (FrameWalker(self).frame().tier != Tier::kOptimized) return Leave(self.ThrowStackOverflow());
+    // Optimized code counts on getting the lock, so the error waits for its next poll.
+    HandleScope scope(self);
+    const Handle<> locked = scope.New(Decode(object));
+    Leave(self.ThrowStackOverflow());
+    const SafepointScope raises_poll_limit(self, "Lock stack overflow");
+    self.async_exception = Encode(self.TakeException());
+    object = Encode(locked.get());
+  }
   siphon::MonitorEnter(self, Decode(object), self.anchor.fp);
 }
 

@@ -1,5 +1,7 @@
 #include "jni/local_frame.h"
 
+#include "runtime/exceptions.h"
+
 namespace siphon {
 
 void LocalFrame::Delete(Thread& self, NarrowRef* slot) {
@@ -22,6 +24,15 @@ NarrowRef* LocalFrame::FillHole(Thread& self, Object* object) {
   --state.holes;
   *slot = Encode(object);
   return slot;
+}
+
+NarrowRef* LocalFrame::AddWithoutRoom(Thread& self, Object* object) {
+  // ExceptionOccurred must not answer that nothing was thrown.
+  if (object == self.exception() && Room(self) > -kReservedSlots / 2) {
+    return NewHandle(self, object).slot();
+  }
+  if (!self.has_exception()) static_cast<void>(ThrowOutOfMemory(self, Exhausted::kLocalReferences));
+  return nullptr;
 }
 
 void LocalFrame::ForgetAll() {

@@ -22,9 +22,14 @@ class LocalFrame {
   }
   LocalFrame(const LocalFrame&) = delete;
 
-  // `object` is not null.
+  // How many more references native code may make.
+  static ptrdiff_t Room(const Thread& self) {
+    return self.handle_limit - self.handle_top - kReservedSlots;
+  }
+  // `object` is not null. Without room, it throws OutOfMemoryError and gives null.
   static NarrowRef* Add(Thread& self, Object* object) {
-    return state.holes == 0 ? NewHandle(self, object).slot() : FillHole(self, object);
+    if (state.holes != 0) return FillHole(self, object);
+    return Room(self) > 0 ? NewHandle(self, object).slot() : AddWithoutRoom(self, object);
   }
   static void Delete(Thread& self, NarrowRef* slot);
   // PushLocalFrame and PopLocalFrame. False if no pushed frame is open.
@@ -38,6 +43,9 @@ class LocalFrame {
   static void ForgetAll();
 
  private:
+  // For the VM's own handles, so that it can go on when native code has used up the rest.
+  static constexpr ptrdiff_t kReservedSlots = 1 << 17;
+
   struct State {
     size_t holes;
     NarrowRef* first_hole;  // There is none below this.
@@ -55,6 +63,7 @@ class LocalFrame {
     state = {0, nullptr, is_pushed ? this : nullptr};
   }
   static NarrowRef* FillHole(Thread& self, Object* object);
+  [[gnu::cold]] static NarrowRef* AddWithoutRoom(Thread& self, Object* object);
   static void DeletePushed();
 
   Thread& self_;

@@ -30,8 +30,7 @@ void DeleteLocalRef(JNIEnv* env, jobject reference) {
 }
 
 jint EnsureLocalCapacity(JNIEnv* env, jint capacity) {
-  const Thread& self = ThreadOf(env);
-  return capacity >= 0 && capacity <= self.handle_limit - self.handle_top ? JNI_OK : JNI_ERR;
+  return capacity >= 0 && capacity <= LocalFrame::Room(ThreadOf(env)) ? JNI_OK : JNI_ERR;
 }
 
 jint PushLocalFrame(JNIEnv* env, jint capacity) {
@@ -84,6 +83,7 @@ jint EnterMonitor(JNIEnv* env, jobject reference) {
   Thread& self = ThreadOf(env);
   const RunningScope running(self);
   if (HandleOf(reference).is_null()) return StatusOf(self.Throw(CoreClass::kNullPointerException));
+  if (IsLockStackFull(self)) return StatusOf(self.ThrowStackOverflow());
   MonitorEnter(self, HandleOf(reference).get());
   return JNI_OK;
 }

@@ -27,6 +27,8 @@ const char* MessageFor(Exhausted area) {
       return "Metaspace";
     case Exhausted::kArrayLength:
       return "Requested array size exceeds VM limit";
+    case Exhausted::kLocalReferences:
+      return "too many JNI local references";
     case Exhausted::kThreads:
       return "unable to create native thread: possibly out of memory or process/resource limits "
              "reached";

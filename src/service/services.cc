@@ -38,7 +38,8 @@ void OnQuitSignal(Thread& self) {
 
 void OnOutOfMemory(Thread& self, Exhausted area, const char* message) {
   NoteWhatFilled(self, area);
-  if (area != Exhausted::kThreads) RunOutOfMemoryActions(self, message);
+  const bool is_native = area == Exhausted::kThreads || area == Exhausted::kLocalReferences;
+  if (!is_native) RunOutOfMemoryActions(self, message);
 }
 
 }  // namespace

@@ -11,6 +11,14 @@ namespace siphon {
 
 int32_t IdentityHash(Thread& self, Object* object);  // It does not collect.
 
+// The lock stack follows its Thread, and counts as full this many bytes from the Thread's start.
+// The rest of it is for those who cannot throw at once.
+inline constexpr size_t kFullLockStackOffset = 28 * kMiB;
+inline bool IsLockStackFull(const Thread& thread) {
+  return reinterpret_cast<uintptr_t>(thread.lock_top) >=
+         reinterpret_cast<uintptr_t>(&thread) + kFullLockStackOffset;
+}
+
 // `fp` is that of the Java frame that takes the lock, if one does.
 void MonitorEnter(Thread& self, Object* object, uintptr_t fp = 0);
 // False if `self` is not the owner. It does not collect.

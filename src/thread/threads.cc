@@ -7,6 +7,7 @@
 #include "base/flags.h"
 #include "base/virtual_memory.h"
 #include "heap/heap.h"
+#include "thread/monitors.h"
 #include "thread/stack_walk.h"
 #include "thread/thread_list.h"
 
@@ -23,7 +24,7 @@ constexpr size_t kSmallestStack = 48 * kKiB;
 constexpr size_t kInternalStack = 4 * kMiB;
 // Address space only: a page costs memory once it is used.
 constexpr size_t kHandleBytes = 16 * kMiB;
-constexpr size_t kLockStackBytes = 32 * kMiB;
+constexpr size_t kLockStackBytes = kFullLockStackOffset + 4 * kMiB;
 
 Mutex world_lock;
 Mutex list_lock;

@@ -1,6 +1,7 @@
 #include "codegen/x64/assembler.h"
 
 #include "codegen/code_space.h"
+#include "thread/monitors.h"
 
 namespace siphon {
 namespace {
@@ -220,6 +221,9 @@ void Assembler::TryLock(Reg64 object, Reg64 scratch1, Reg64 scratch2, Target& sl
   Target record;
   mov(eax, status);
   mov(scratch1, THREAD_FIELD(qword, lock_top));
+  lea(scratch2, ptr[r15 + kFullLockStackOffset]);
+  cmp(scratch1, scratch2);
+  JumpIf(Cond::kAboveOrEqual, slow);
   test(al, Object::kLockedBit);
   JumpIf(Cond::kEqual, is_free, Reach::kNear);
   cmp(object.cvt32(), dword[scratch1 + kNewestLock]);
