@@ -44,7 +44,8 @@ std::string SourceTypeName(std::string_view field_descriptor) {
 std::string SourceMethodName(std::string_view class_name, std::string_view name,
                              std::string_view method_descriptor) {
   std::string text = SourceTypeName(ResultDescriptor(method_descriptor));
-  text.append(" ").append(DottedName(class_name)).append(".").append(name).append("(");
+  text.append(" ").append(DottedName(class_name)).append(class_name.empty() ? "" : ".");
+  text.append(name).append("(");
   for (ParameterReader in(method_descriptor); !in.done();) {
     text += SourceTypeName(in.Next());
     if (!in.done()) text += ", ";

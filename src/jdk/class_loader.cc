@@ -17,10 +17,11 @@ enum DefineFlag { kNestmate = 1, kHidden = 2, kStrongLoaderLink = 4, kAccessVmAn
 
 ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool initialize,
                                     Handle<> loader, Class* caller) {
-  Class* klass = nullptr;
-  if (name.size() <= kLongestName) {
-    klass = TRY(LoadClassOrNull(self, Intern(name), DataOfLoader(loader.get())));
+  if (name.size() > kLongestName) {
+    return self.Throw(CoreClass::kClassNotFoundException,
+                      "Class name exceeds maximum length of {}: {}", kLongestName, name);
   }
+  Class* klass = TRY(LoadClassOrNull(self, Intern(name), DataOfLoader(loader.get())));
   if (klass == nullptr) return self.Throw(CoreClass::kClassNotFoundException, "{}", name);
   if (!loader.is_null() && caller != nullptr) TRY(CheckPackageAccess(self, caller, klass));
   if (initialize && !klass->is_array()) TRY(EnsureInitialized(self, klass));

@@ -116,7 +116,7 @@ ThrowOr<bool> ResolveMember(Thread& self, Handle<> member, Class* caller, bool i
   const Symbol* descriptor = Intern(descriptor_text);
 
   if (is_field) {
-    const Field* field = TRY(ResolveFieldByName(self, referenced, name, descriptor, kind, caller));
+    const Field* field = TRY(ResolveFieldByName(self, referenced, name, descriptor, caller));
     SetField(member.get(), field, kind >= ReferenceKind::kPutField);
     return true;
   }

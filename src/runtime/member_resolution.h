@@ -7,9 +7,9 @@
 
 namespace siphon {
 
-// As in the library's own lookups, `kind` need not agree with the field on being static.
+// Access is not checked, nor whether the field is static: the library's lookups do both.
 ThrowOr<Field*> ResolveFieldByName(Thread& self, Class* referenced, const Symbol* name,
-                                   const Symbol* descriptor, ReferenceKind kind, Class* caller);
+                                   const Symbol* descriptor, Class* caller);
 // `referenced` is linked first. A signature-polymorphic method is found only by its declared
 // descriptor.
 ThrowOr<CallTarget> ResolveMethodByName(Thread& self, Class* referenced, const Symbol* name,

@@ -67,11 +67,11 @@ std::string MemberResolver::DescribeReference() const {
   return DescribeMethod(referenced_, name_, descriptor_);
 }
 
-ThrowOr<Field*> MemberResolver::FindField() const {
+ThrowOr<Field*> MemberResolver::FindField(bool checks_access) const {
   Field* field = LookUpField(referenced_, name_, descriptor_);
   if (field == nullptr) return Refuse(CoreClass::kNoSuchFieldError, [&] { return name_->view(); });
   Class* holder = field->holder;
-  if (!TRY(IsAccessible(holder, field->access_flags))) {
+  if (checks_access && !TRY(IsAccessible(holder, field->access_flags))) {
     return Refuse(CoreClass::kIllegalAccessError, [&] {
       return DescribeDenial(holder, field->access_flags,
                             fmt::format("field {}.{}", holder->ExternalName(), name_->view()));
@@ -250,9 +250,9 @@ ThrowOr<CallTarget> MemberResolver::PlanCall(Method* resolved, Op op) const {
 }
 
 ThrowOr<Field*> ResolveFieldByName(Thread& self, Class* referenced, const Symbol* name,
-                                   const Symbol* descriptor, ReferenceKind /*kind*/,
-                                   Class* caller) {
-  return MemberResolver(&self, caller, referenced, name, descriptor).FindField();
+                                   const Symbol* descriptor, Class* caller) {
+  return MemberResolver(&self, caller, referenced, name, descriptor)
+      .FindField(/*checks_access=*/false);
 }
 
 ThrowOr<CallTarget> ResolveMethodByName(Thread& self, Class* referenced, const Symbol* name,

@@ -19,7 +19,7 @@ class MemberResolver {
         descriptor_(descriptor) {}
 
   // JVMS 5.4.3.2.
-  ThrowOr<Field*> FindField() const;
+  ThrowOr<Field*> FindField(bool checks_access = true) const;
   // What the instruction `op` in the method `from` asks of the resolved field.
   ThrowOr<void> CheckFieldUse(const Field* field, Op op, const Method* from) const;
 

@@ -143,16 +143,16 @@ ThrowOr<void> CheckHandleTarget(Thread& self, Class* from, uint16_t index, Class
   const Symbol* name = pool.member_name(member);
   const Symbol* descriptor = pool.member_descriptor(member);
   if (pool.tag(member) == ConstantTag::kFieldref) {
-    TRY(ResolveFieldByName(self, referenced, name, descriptor, kind, from));
+    TRY(ResolveFieldByName(self, referenced, name, descriptor, from));
     return {};
   }
   const bool is_interface = referenced->is_interface();
   if (is_interface != (pool.tag(member) == ConstantTag::kInterfaceMethodref)) {
     return self.Throw(
         CoreClass::kIncompatibleClassChangeError,
-        "Inconsistent constant pool data in classfile for class {}. Method '{}{}' at index {} is "
+        "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {} is "
         "CONSTANT_{}MethodRef and should be CONSTANT_{}MethodRef",
-        referenced->name->view(), name->view(), descriptor->view(), index,
+        referenced->name->view(), SourceMethodName({}, name->view(), descriptor->view()), index,
         is_interface ? "" : "Interface", is_interface ? "Interface" : "");
   }
   if (!IsSignaturePolymorphic(referenced, name)) {
