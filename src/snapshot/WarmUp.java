@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 /**
  * Runs in the VM that builds an image, so that the image holds the method-handle forms that most
  * programs need, and compiled code for making more. It must not touch anything that depends on the
- * process: files, the locale, time or randomness.
+ * process: files, the locale, time or randomness. Nor may it sort, since the first sort reads a
+ * property that programs set in their main method.
  */
 final class WarmUp {
   /** Enough for the library's linking code to be compiled. */
@@ -89,9 +90,9 @@ final class WarmUp {
         words.stream()
             .filter(word -> !word.isEmpty())
             .map(String::trim)
-            .sorted(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()))
             .distinct()
             .collect(Collectors.joining(",")),
+        words.stream().max(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder())),
         words.stream().flatMap(Stream::of).collect(Collectors.toSet()),
         words.stream().collect(Collectors.toMap(word -> word, String::length, Integer::sum)),
         words.stream().anyMatch(String::isBlank),

@@ -130,6 +130,9 @@ ThrowOr<void> RefreshCopies(Thread& self) {
   Static<int32_t>(Initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") =
       AvailableProcessors();
 
+  // It reads its properties at the first reflective call, which may follow a setProperty.
+  Static<bool>(Initialized("jdk/internal/reflect/ReflectionFactory"), "initted") = false;
+
   const auto salt = static_cast<uint32_t>(MonotonicNanos() * 0x9e37'79b9'7f4a'7c15U >> 32);
   const Class* collections = Initialized("java/util/ImmutableCollections");
   Static<int64_t>(collections, "SALT32L") = salt;
