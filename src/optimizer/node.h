@@ -79,6 +79,7 @@ enum Property : uint8_t {
   V(ArrayLength, kPure)           /* (array) */ \
   V(LoadClass, kPure)             /* (object) */ \
   V(LoadMetadata, kPure)          /* (address as an int); `memory_type`, at offset `value`. */ \
+  V(LoadMirror, kPure)            /* (Class) */ \
   V(CurrentThread, kPure) \
   V(Address, kRemovable)          /* (object): a long, good until anything collects. */ \
   /* Accesses have a `memory_type` and a `location`, and `value` is added to the address. */ \
@@ -145,6 +146,12 @@ enum class Condition : uint8_t {
   kNotSubtype,
   kNoCommonBits,
   kCommonBits,
+  // Of a reference and a Class. Null is castable. For these and kSubtype the node's
+  // `klass`, if any, is a subtype that is likely.
+  kInstanceOf,
+  kNotInstanceOf,
+  kCastable,
+  kNotCastable,
 };
 constexpr Condition Negate(Condition condition) {
   return static_cast<Condition>(static_cast<int>(condition) ^ 1);
@@ -230,6 +237,7 @@ struct Node {
     kFolded = 1 << 4,       // A load that the next node makes as its own operand.
     kNonNegative = 1 << 5,  // An integer, wherever it is used.
     kNoRecompile = 1 << 6,  // A deoptimization that says nothing against the code.
+    kStable = 1 << 7,       // A constant array whose elements never change once they are set.
   };
 
   Opcode op;

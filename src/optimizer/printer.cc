@@ -29,7 +29,7 @@ std::string NameOfValue(Node* node) {
 
 std::string DescribeOperands(const Node& node) {
   constexpr const char* kConditions[] = {"==",  "!=",  "<",  ">=", "<=",  ">",    "u<",
-                                         "u>=", "u<=", "u>", "<:", "!<:", "&==0", "&!=0"};
+                                         "u>=", "u<=", "u>", "<:", "!<:", "&==0", "&!=0", "is", "!is", "as", "!as"};
   switch (node.op) {
     case Opcode::kBranch:
     case Opcode::kGuard:

@@ -31,7 +31,10 @@ Range RangeOf(Node* node, int depth = 3);
 // The value as a load gives it back after a store of that type. New nodes go before `position`.
 Node* NarrowForMemory(Graph& graph, Node* position, Node* value, BasicType type);
 
-// What holds of a value that is one or the other.
-Type Union(const Node* a, Type b);
+// What holds of a value that has both types, and of one that is any input of the phi.
+Type Intersection(Type known, Type learned);
+Type TypeOfPhi(const Node* phi);
+// Whether it can never have a subtype.
+bool IsLeaf(const Class* klass);
 
 }  // namespace siphon::optimizer

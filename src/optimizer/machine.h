@@ -1,0 +1,11 @@
+// What the machine-independent parts ask about the processor.
+#pragma once
+
+#include "optimizer/node.h"
+
+namespace siphon::optimizer {
+
+// False for the operations that need an instruction which this processor lacks.
+bool MachineHas(Opcode op);
+
+}  // namespace siphon::optimizer
