@@ -21,7 +21,8 @@ enum class TrapReason : uint8_t {
   kRange,
   kType,
   kArithmetic,
-  kLoopPredicate,
+  kLoopPredicate,  // A null or range check that was moved before this loop.
+  kLoopGuard,      // Any other such check.
   kIntrinsic,
   kStress,
 };

@@ -60,7 +60,13 @@ void Builder::BuildInvoke(Instruction instruction) {
 void Builder::CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
                            bool has_profile) {
   if (dispatch == Dispatch::kDirect) return CallDirect(method, arguments);
-  if (Method* only = Devirtualize(method, arguments[0])) return CallDirect(only, arguments);
+  if (Method* only = Devirtualize(method, arguments[0])) {
+    const Class* known = arguments[0]->type.klass;
+    if (!only->holder->is_interface() && (known == nullptr || !known->IsSubtypeOf(only->holder))) {
+      arguments[0] = Refine(arguments[0], TypeOfInstances(only->holder), nullptr);
+    }
+    return CallDirect(only, arguments);
+  }
   if (has_profile && CallByProfile(method, arguments)) return;
   Call(dispatch == Dispatch::kVtable ? CallInfo::Form::kVirtual : CallInfo::Form::kInterface, method,
        arguments);

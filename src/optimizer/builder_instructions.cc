@@ -175,6 +175,7 @@ void Builder::BuildInstanceOf(Instruction instruction) {
 }
 
 void Builder::BuildBranch(Instruction branch, Test test, Class* likely) {
+  Node* const operand = test.left;
   if (const std::optional<bool> outcome = SimplifyTest(graph_, test)) {
     return GoTo(*outcome ? branch.target() : next_bci_);
   }
@@ -184,6 +185,14 @@ void Builder::BuildBranch(Instruction branch, Test test, Class* likely) {
   if (shared_.prunes && total >= kLeastRunsToPrune && (seen.taken == 0 || seen.not_taken == 0) &&
       !HasFailed(TrapReason::kUnreached)) {
     const Test& holds = seen.taken != 0 ? test : opposite;
+    if (branch.bci() == bci_ && branch.op() <= Op::kIfne) {
+      // Where the guard fails a boolean is known, so its state need not keep it.
+      const Range range = RangeOf(operand);
+      const bool fails_on_zero = (branch.op() == Op::kIfeq) == (seen.taken == 0);
+      if (fails_on_zero || (range.low >= 0 && range.high <= 1)) {
+        StateBefore()->values[top_before_ - 1] = graph_.Int(fails_on_zero ? 0 : 1);
+      }
+    }
     RefineByTest(holds, Guard(holds, TrapReason::kUnreached, likely));
     return GoTo(seen.taken != 0 ? branch.target() : next_bci_);
   }

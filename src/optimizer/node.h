@@ -56,7 +56,7 @@ enum Property : uint8_t {
   V(VirtualObject, kRemovable)    /* `klass`; `value` is its length. In no block: see ObjectState. */ \
   V(Parameter, kRemovable)        /* `value` is a slot of the frame as it was entered. */ \
   V(Phi, kRemovable)              /* (one for each predecessor) */ \
-  V(Refine, kRemovable)           /* (x[, the Guard that proves `type`]). With no Guard it stays put. */ \
+  V(Refine, kRemovable)           /* (x[, the check that proves `type`]). Without one it stays put. */ \
   /* A state that re-executes from just here, for passes that add checks or allocations. Each */ \
   /* preheader ends in one. Where an allocation may have come before, there is one ahead of each */ \
   /* call, store of a reference, Return, Throw and Goto to a merge. Lowering drops them. */ \
@@ -166,6 +166,8 @@ struct Type {
   Ptr32<Class> klass;  // It is null or an instance of this. Null if nothing is known.
   bool is_exact = false;
   bool is_non_null = false;
+
+  bool operator==(const Type&) const = default;
 };
 
 // Accesses with different locations never touch the same memory. There is one for each type of
@@ -225,7 +227,7 @@ struct FrameState {
   // Only in a node's own state: each VirtualObject that it, its callers or these objects mention.
   ObjectState* objects = nullptr;
   uint32_t mark = 0;  // See Graph::NewMark.
-  uint32_t scratch = 0;
+  uint32_t written_at = 0;  // In the site table, last.
 };
 
 struct Node {

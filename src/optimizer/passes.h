@@ -9,6 +9,8 @@ namespace siphon::optimizer {
 // Folds, shares equal values, forwards stores and loads to later loads, and drops the checks and
 // branches that a dominating one decides.
 void NumberValues(Graph& graph);
+// For each node's id, how many inputs and states mention it.
+std::vector<int> CountUses(Graph& graph);
 // Removes unused nodes and phis that have only one value.
 void RemoveDeadCode(Graph& graph);
 // Threads jumps through tests of constants, turns small diamonds into Selects, and joins blocks.
@@ -17,8 +19,10 @@ void SimplifyControlFlow(Graph& graph);
 void HoistInvariants(Graph& graph);
 // Replaces the bounds checks of counted loops with checks before the loop.
 void EliminateRangeChecks(Graph& graph);
-// Drops the polls of counted inner loops, and of loops that call on every turn.
+// Drops the polls of counted inner loops, and the one at the entry of code without calls.
 void RemovePolls(Graph& graph);
+// Makes some of the states deoptimize on some of their visits.
+void AddStressExits(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
 // and finds the stores that need no barrier.
 void Lower(Graph& graph);
@@ -31,8 +35,9 @@ void Lower(Graph& graph);
   V(SimplifyControlFlow, true) \
   V(HoistInvariants, !graph.loops().empty()) \
   V(EliminateRangeChecks, !graph.loops().empty()) \
-  V(RemovePolls, !graph.loops().empty()) \
+  V(RemovePolls, true) \
   V(NumberValues, !graph.loops().empty()) \
+  V(AddStressExits, flags.stress_deopt) \
   V(Lower, true)
 // clang-format on
 

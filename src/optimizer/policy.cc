@@ -1,21 +1,143 @@
-#include "codegen/method_state.h"
-#include "codegen/optimized_frame.h"
+// When a method is optimized, and the threads that do it.
+#include "base/flags.h"
+#include "base/machine.h"
+#include "codegen/frame.h"
+#include "optimizer/block_map.h"
+#include "optimizer/compilation.h"
 #include "optimizer/optimizer.h"
-#include "runtime/loading.h"
+#include "thread/threads.h"
 
-namespace siphon {
+namespace siphon::optimizer {
+namespace {
 
-uintptr_t BaselineCodeIsHot(Thread& /*self*/, Method& method, int /*bci*/) {
-  StateOf(method).baseline_countdown = INT32_MAX;
-  return 0;
+// While a request waits, each further countdown of this length makes it more urgent.
+constexpr int32_t kWaitingCountdown = 4000;
+// While there is code for one of its loops, a frame looks for the way in this often.
+constexpr int32_t kEntryCountdown = 101;
+constexpr int kMissesBeforeAnotherEntry = 100;
+// A method that has been called this often will soon be again, so its loops need no entries.
+constexpr uint32_t kCallsForWholeMethod = 3;
+constexpr int kLongestMethod = 16'000;
+constexpr size_t kRequestsForEachThread = 16;
+
+struct Request {
+  Method* method;
+  int entry_bci;
+  int urgency;
+};
+
+struct Queue {
+  Mutex lock;
+  siphon::Condition is_filled;
+  std::vector<Request> requests;
+  int threads = 0;
+  int64_t started = 0;
+  uint8_t misses[64] = {};  // Of the loop entries of methods, hashed.
+};
+
+Queue& TheQueue() {
+  static auto* queue = new Queue();
+  return *queue;
 }
 
-// No optimized code exists, so there are no such frames and no assumptions.
-bool WalkInlinedMethods(const Frame&, FunctionRef<bool(Method*, int)>) { UNREACHABLE(); }
-void VisitOptimizedFrame(const Frame&, SlotVisitor) { UNREACHABLE(); }
-std::optional<Continuation> UnwindOptimizedFrame(Thread&, const Frame&) { UNREACHABLE(); }
-bool HandleOptimizedFault(Thread&, CompiledCode&, int, void*) { return false; }
-void HierarchyChanged(Thread&, Class*) {}
-void CallSiteChanged(Thread&, Handle<>) {}
+void Serve(Thread& self, const Request& request) {
+  Method& method = *request.method;
+  Compile(self, method, request.entry_bci);
+  MethodState& state = StateOf(method);
+  if (request.entry_bci >= 0) state.baseline_countdown = kEntryCountdown;
+  StoreRelease(state.is_queued, false);
+  FetchAdd(method.holder->owner->pins, -1U);
+}
 
-}  // namespace siphon
+void RunCompilerThread(Thread& self) {
+  Queue& queue = TheQueue();
+  for (;;) {
+    Request request;
+    {
+      const BlockedScope idle(self);
+      const MutexLock lock(queue.lock);
+      while (queue.requests.empty()) queue.is_filled.Wait(queue.lock);
+      const auto hottest = std::ranges::max_element(queue.requests, {}, &Request::urgency);
+      request = *hottest;
+      queue.requests.erase(hottest);
+    }
+    Serve(self, request);
+  }
+}
+
+void Ask(Thread& self, Method& method, int entry_bci) {
+  MethodState& state = StateOf(method);
+  Queue& queue = TheQueue();
+  bool needs_thread = false;
+  {
+    const MutexLock lock(queue.lock);
+    if (state.is_queued) {
+      const auto waiting = std::ranges::find(queue.requests, &method, &Request::method);
+      if (waiting != queue.requests.end()) ++waiting->urgency;
+      return;
+    }
+    if (flags.optimize_limit >= 0 && queue.started >= flags.optimize_limit) {
+      state.is_not_optimizable = true;
+      return;
+    }
+    ++queue.started;
+    state.is_queued = true;
+    FetchAdd(method.holder->owner->pins, 1U);
+    if (flags.background_compilation) {
+      queue.requests.push_back({&method, entry_bci, 0});
+      queue.is_filled.NotifyAll();
+      needs_thread = queue.threads == 0 ||
+                     (queue.requests.size() > queue.threads * kRequestsForEachThread &&
+                      queue.threads < (flags.compiler_count > 0 ? flags.compiler_count : AvailableProcessors() / 4));
+      queue.threads += needs_thread;
+    }
+  }
+  if (!flags.background_compilation) Serve(self, {&method, entry_bci, 0});
+  if (needs_thread && !StartInternalThread("Compiler", RunCompilerThread)) {
+    const MutexLock lock(queue.lock);
+    --queue.threads;
+  }
+}
+
+bool MayOptimize(const Method& method) {
+  if (!WasGiven(&flags.optimizer_threshold) && !WasGiven(&flags.tiered_stop_at_level)) return false;
+  return !method.state->is_not_optimizable && method.code->length <= kLongestMethod &&
+         (flags.optimize_only == nullptr || method.FullName().find(flags.optimize_only) != std::string::npos);
+}
+
+const CompiledCode* FindLoopEntry(const MethodState& state, int bci) {
+  const CompiledCode* code = LoadAcquire(state.loop_entries);
+  while (code != nullptr && code->entry_bci != bci) code = code->next;
+  return code;
+}
+
+uintptr_t OnHot(Thread& self, Method& method, int bci) {
+  MethodState& state = StateOf(method);
+  if (!MayOptimize(method)) {
+    state.baseline_countdown = INT32_MAX;
+    return 0;
+  }
+  state.baseline_countdown = kWaitingCountdown;
+  // Compiling in the caller needs more stack than a frame near the limit has.
+  constexpr size_t kStackToCompile = 256 * kKiB;
+  if (!flags.background_compilation && self.anchor.sp - self.stack_limit < kStackToCompile) return 0;
+  if (state.optimized == nullptr && (bci == kEntryBci || ProfileOf(method)->calls() >= kCallsForWholeMethod)) {
+    Ask(self, method, CompiledCode::kNormalEntry);
+  } else if (bci != kEntryBci && FindLoopEntry(state, bci) == nullptr) {
+    uint8_t& misses = TheQueue().misses[Address32(&method) / sizeof(Method) % 64];
+    if (state.loop_entries != nullptr && ++misses % kMissesBeforeAnotherEntry != 0) {
+      state.baseline_countdown = kEntryCountdown;
+      return 0;
+    }
+    Ask(self, method, bci);
+  }
+  const CompiledCode* entry = bci != kEntryBci ? FindLoopEntry(state, bci) : nullptr;
+  return entry != nullptr ? entry->start() : 0;
+}
+
+}  // namespace
+}  // namespace siphon::optimizer
+
+uintptr_t siphon::BaselineCodeIsHot(Thread& self, Method& method, int bci) {
+  return optimizer::OnHot(self, method, bci);
+}

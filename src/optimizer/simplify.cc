@@ -344,7 +344,7 @@ Node* Simplifier::Run() {
     case kRefine:
       if (first->is_constant()) return first;
       node_->type = Intersection(first->type, node_->type);
-      return node_;
+      return node_->kind == Kind::kReference && node_->type == first->type ? first : node_;
     case kNullCheck:
       node_->type = Intersection(first->type, node_->type);
       return first->type.is_non_null ? first : node_;

@@ -34,6 +34,8 @@ Node* NarrowForMemory(Graph& graph, Node* position, Node* value, BasicType type)
 // What holds of a value that has both types, and of one that is any input of the phi.
 Type Intersection(Type known, Type learned);
 Type TypeOfPhi(const Node* phi);
+// The one value that a phi can have, or null.
+Node* OnlyValueOf(const Node* phi);
 // Whether it can never have a subtype.
 bool IsLeaf(const Class* klass);
 

@@ -270,6 +270,17 @@ Type Intersection(Type known, Type learned) {
   return both;
 }
 
+Node* OnlyValueOf(const Node* phi) {
+  Node* only = nullptr;
+  for (int i = 0; i < phi->input_count(); ++i) {
+    Node* input = phi->input(i);
+    if (input == only || Unwrap(input) == phi) continue;
+    if (only != nullptr) return nullptr;
+    only = input;
+  }
+  return only;
+}
+
 Type TypeOfPhi(const Node* phi) {
   Type type{nullptr, false, true};
   bool is_first = true;

@@ -1,0 +1,50 @@
+#include "optimizer/passes.h"
+
+namespace siphon::optimizer {
+namespace {
+
+void HoistFrom(Graph& graph, const Loop& loop) {
+  const LocationSet kills = loop.Kills();
+  FrameState* const state = loop.PredicateState();
+  const bool moves_guards =
+      state != nullptr && !HasTrapped(*state->method, state->bci, TrapReason::kLoopGuard);
+  Block* preheader = loop.preheader();
+  for (Block* block : loop.blocks) {
+    if (block->loop != &loop || block->frequency < preheader->frequency * 0.9) continue;
+    // A check that some turns skip may be skipped just because it would fail.
+    const bool is_in_every_turn = block->Dominates(loop.latch());
+    const bool is_common = block->frequency > loop.header->frequency * 0.3;
+    for (Node* node : block->nodes()) {
+      bool may_move = node->HasProperty(kPure);
+      if (node->HasProperty(kReads)) {
+        may_move = (kills >> node->location & 1) == 0 && node->kills() == 0;
+      } else if (node->Is(Opcode::kRefine)) {
+        may_move = node->input_count() == 2 && !node->input(1)->is_constant();
+      } else if (node->HasProperty(kChecks) && !node->Has(Node::kNoRecompile)) {
+        if (node->Is(Opcode::kNullCheck) || node->Is(Opcode::kBoundsCheck)) {
+          may_move = is_in_every_turn ? state != nullptr : is_common && moves_guards;
+        } else {
+          may_move = node->Is(Opcode::kGuard) && moves_guards && is_in_every_turn;
+        }
+      }
+      for (int i = 0; may_move && i < node->input_count(); ++i) {
+        may_move = loop.IsInvariant(node->input(i));
+      }
+      if (!may_move) continue;
+      graph.Remove(node);
+      graph.InsertBefore(preheader->last, node);
+      if (!node->HasProperty(kChecks)) continue;
+      node->state = state;
+      node->reason = is_in_every_turn && !node->Is(Opcode::kGuard) ? TrapReason::kLoopPredicate
+                                                                    : TrapReason::kLoopGuard;
+    }
+  }
+}
+
+}  // namespace
+
+void HoistInvariants(Graph& graph) {
+  for (const Loop* loop : graph.loops()) HoistFrom(graph, *loop);
+}
+
+}  // namespace siphon::optimizer

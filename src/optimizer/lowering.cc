@@ -1,0 +1,146 @@
+#include "optimizer/passes.h"
+#include "optimizer/simplify.h"
+
+namespace siphon::optimizer {
+namespace {
+
+using enum Opcode;
+
+bool IsElementAccess(const Node* node) { return node->Is(kLoadElement) || node->Is(kStoreElement); }
+bool IsStore(const Node* node) { return node->Is(kStoreField) || node->Is(kStoreElement); }
+
+// A test of an object that is not null becomes one of its class.
+void LowerTypeTest(Graph& graph, Node* node) {
+  const bool is_negated = static_cast<int>(node->condition) % 2 != 0;
+  if (node->condition >= Condition::kInstanceOf) {
+    if (!node->input(0)->type.is_non_null) return;
+    node->inputs[0] = graph.InsertBefore(node, graph.NewNode(kLoadClass, Kind::kInt, {node->input(0)}));
+    node->condition = is_negated ? Condition::kNotSubtype : Condition::kSubtype;
+  }
+  const Node* wanted = node->input(1);
+  if ((node->condition == Condition::kSubtype || node->condition == Condition::kNotSubtype) &&
+      wanted->is_constant() && IsLeaf(FromAddress32<Class>(static_cast<uint32_t>(wanted->value)))) {
+    node->condition = is_negated ? Condition::kNotEqual : Condition::kEqual;
+  }
+}
+
+// An index is used as an unsigned number, so what is left of it must not be negative.
+void FoldIndex(Node* access) {
+  constexpr int kLargestDisplacement = 1 << 16;
+  const Node* index = Unwrap(access->input(1));
+  if (access->input(1)->Is(kBoundsCheck) || !index->Is(kAdd) || !index->input(1)->is_constant()) return;
+  const int64_t constant = index->input(1)->value;
+  if (std::abs(constant) > kLargestDisplacement || (constant > 0 && RangeOf(index->input(0)).low < 0)) {
+    return;
+  }
+  access->inputs[1] = index->input(0);
+  access->value += constant * (1 << SizeShift(access->memory_type));
+}
+
+void DropWrappers(Graph& graph) {
+  std::vector<Node*> wrappers;
+  for (Block* block : graph.blocks()) {
+    for (Node* node : block->nodes()) {
+      if (node->Is(kCheckpoint)) graph.Remove(node);
+      if (node->Is(kBranch) || node->Is(kGuard) || node->Is(kSelect)) LowerTypeTest(graph, node);
+      if (IsElementAccess(node)) FoldIndex(node);
+      if (node->is_wrapper()) wrappers.push_back(node);
+    }
+  }
+  for (Node* wrapper : wrappers) {
+    if (!wrapper->Is(kRefine)) graph.InsertBefore(wrapper, graph.Clone(wrapper))->kind = Kind::kVoid;
+    graph.Replace(wrapper, wrapper->input(0));
+  }
+}
+
+void MakeImplicit(Graph& graph, Node* check) {
+  if (check->Has(Node::kNoRecompile)) return;  // A signal is too slow for what does happen.
+  for (Node* node = check->next;; node = node->next) {
+    const bool is_access = node->Is(kLoadField) || node->Is(kStoreField) || node->Is(kArrayLength) ||
+                           node->Is(kLoadClass);
+    if (is_access && node->input(0) == check->input(0) && node->state == nullptr) {
+      node->flags |= Node::kMayFault;
+      node->state = check->state;
+      node->reason = check->reason;
+      return graph.Remove(check);
+    }
+    if (!node->HasProperty(kPure | kReads) || node->state != nullptr ||
+        (node->input_count() > 0 && node->input(0) == check->input(0))) {
+      return;
+    }
+  }
+}
+
+void FoldIntoUser(Node* load, const std::vector<int>& uses) {
+  const bool is_whole = load->Is(kArrayLength) || load->Is(kLoadClass) ||
+                        (load->Is(kLoadField) && SizeShift(load->memory_type) >= 2);
+  if (!is_whole || IsFloating(load->kind) || uses[load->id] != 1) return;
+  const Node* user = load->next;
+  const bool compares = user->Is(kBoundsCheck) ||
+                        ((user->Is(kGuard) || user->Is(kBranch)) && user->condition < Condition::kSubtype);
+  if (compares && (user->input(0) == load || user->input(1) == load)) load->flags |= Node::kFolded;
+}
+
+// An object is young, or its cards are dirty, until something collects.
+void DropBarriers(Graph& graph) {
+  constexpr int kLongestFreshArray = 128;
+  std::vector<Node*> fresh_after(graph.block_count());
+  for (Block* block : graph.blocks()) {
+    Node* fresh = block->predecessors.size() == 1 ? fresh_after[block->predecessors[0]->id] : nullptr;
+    for (Node* node : block->nodes()) {
+      if (node->HasProperty(kCollects)) {
+        const bool is_small = node->Is(kNew) || (node->Is(kNewArray) &&
+                                                 RangeOf(node->input(0)).high <= kLongestFreshArray);
+        fresh = is_small ? node : nullptr;
+      }
+      if (IsStore(node) && (node->input(0) == fresh || node->input(node->input_count() - 1)->is_null())) {
+        node->flags |= Node::kNoBarrier;
+      }
+    }
+    fresh_after[block->id] = fresh;
+  }
+}
+
+// An address has room for one scaled register, and a reference needs that place.
+void HoistAddresses(Graph& graph, const Loop& loop) {
+  std::vector<Node*> accesses;
+  for (const Block* block : loop.blocks) {
+    for (Node* node : block->nodes()) {
+      if (node->HasProperty(kCollects)) return;
+      if (IsElementAccess(node) && node->input(0)->kind == Kind::kReference &&
+          loop.IsInvariant(node->input(0)) && !node->input(1)->is_constant() &&
+          SizeShift(node->memory_type) != 0 && block->frequency > loop.preheader()->frequency) {
+        accesses.push_back(node);
+      }
+    }
+  }
+  std::vector<Node*> addresses;
+  for (Node* access : accesses) {
+    Node* array = access->input(0);
+    auto known = std::ranges::find(addresses, array, [](Node* address) { return address->input(0); });
+    if (known == addresses.end()) {
+      known = addresses.insert(known, graph.InsertBefore(loop.preheader()->last,
+                                                         graph.NewNode(kAddress, Kind::kLong, {array})));
+    }
+    access->inputs[0] = *known;
+  }
+}
+
+}  // namespace
+
+void Lower(Graph& graph) {
+  DropWrappers(graph);
+  RemoveDeadCode(graph);
+  DropBarriers(graph);
+  for (const Loop* loop : graph.loops()) {
+    if (loop->is_innermost) HoistAddresses(graph, *loop);
+  }
+  const std::vector<int> uses = CountUses(graph);
+  for (Block* block : graph.blocks()) {
+    for (Node* node : block->nodes()) {
+      node->Is(kNullCheck) ? MakeImplicit(graph, node) : FoldIntoUser(node, uses);
+    }
+  }
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,72 @@
+// One compilation from bytecode to installed code.
+#include <cstdio>
+
+#include "base/flags.h"
+#include "optimizer/builder.h"
+#include "optimizer/passes.h"
+
+namespace siphon::optimizer {
+namespace {
+
+#ifdef SIPHON_DEBUG
+constexpr bool kAlwaysVerify = true;
+#else
+constexpr bool kAlwaysVerify = false;
+#endif
+
+void Print(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+void RunPasses(Graph& graph) {
+  const bool prints =
+      flags.print_graph != nullptr && graph.method()->FullName().find(flags.print_graph) != std::string::npos;
+  const auto after = [&](const char* pass) {
+    if (prints) Print(fmt::format("== {} after {}\n{}", graph.method()->FullName(), pass, PrintGraph(graph)));
+    if (!kAlwaysVerify && !prints && !flags.stress_deopt) return;
+    const std::string error = VerifyGraph(graph);
+    if (!error.empty()) Fatal("bad graph of {} after {}: {}", graph.method()->FullName(), pass, error);
+  };
+  after("BuildGraph");
+#define SIPHON_RUN_PASS(pass, is_wanted) \
+  if (is_wanted) {                       \
+    pass(graph);                         \
+    after(#pass);                        \
+  }
+  SIPHON_PASSES(SIPHON_RUN_PASS)
+#undef SIPHON_RUN_PASS
+}
+
+}  // namespace
+
+void Compile(Thread& self, Method& method, int entry_bci) {
+  const int64_t start = MonotonicNanos();
+  Compilation compilation(self, &method, entry_bci);
+  if (flags.print_inlining) Print(fmt::format("inlining into {}\n", method.FullName()));
+  BuildGraph(compilation);
+  CodeDraft draft{&method, Tier::kOptimized, entry_bci};
+  if (compilation.failure() == nullptr) {
+    const BlockedScope safe(self);
+    RunPasses(compilation.graph());
+    if (!GenerateCode(compilation.graph(), compilation.assumptions(), draft)) compilation.Fail("too large");
+  }
+  const char* failure = compilation.failure();
+  if (failure != nullptr) {
+    StateOf(method).is_not_optimizable = true;
+  } else if (compilation.Install(draft) == nullptr) {
+    failure = "out of date, or no room";
+    StateOf(method).is_not_optimizable = ++StateOf(method).invalidations > INT8_MAX;
+  }
+  const int64_t nanos = MonotonicNanos() - start;
+  CountCompileTime(nanos);
+  if (!flags.print_compilation) return;
+  const std::string name = method.FullName() + (entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");
+  Print(failure != nullptr
+            ? fmt::format("not optimized {}: {}\n", name, failure)
+            : fmt::format("optimized {} ({} bytes to {} and {} of tables, {} nodes, {} us)\n", name,
+                          method.code->length, draft.machine_code.size(), draft.data.size(),
+                          compilation.graph().node_count(), nanos / 1000));
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,49 @@
+#include "codegen/frame.h"
+#include "optimizer/counted_loop.h"
+#include "optimizer/passes.h"
+#include "optimizer/simplify.h"
+
+namespace siphon::optimizer {
+namespace {
+
+bool HasCall(std::span<Block* const> blocks) {
+  for (const Block* block : blocks) {
+    for (const Node* node : block->nodes()) {
+      if (node->is_call()) return true;
+    }
+  }
+  return false;
+}
+
+bool MustEnd(const CountedLoop& loop) {
+  if (loop.counter->Has(Node::kNonNegative)) return true;
+  const bool is_strict = loop.condition == Condition::kLess || loop.condition == Condition::kGreater;
+  const Range limit = RangeOf(loop.limit);
+  return loop.step > 0 ? limit.high + loop.step - is_strict <= INT32_MAX
+                       : limit.low + loop.step + is_strict >= INT32_MIN;
+}
+
+void RemovePollOf(Graph& graph, Block* block, bool at_entry) {
+  for (Node* node : block->nodes()) {
+    if (node->Is(Opcode::kPoll) && (node->state->bci == kEntryBci) == at_entry) graph.Remove(node);
+  }
+}
+
+}  // namespace
+
+void RemovePolls(Graph& graph) {
+  for (const Loop* loop : graph.loops()) {
+    if (!loop->is_innermost) continue;
+    const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
+    if (counted && MustEnd(*counted) && !HasCall(loop->blocks.span())) {
+      RemovePollOf(graph, loop->latch(), false);
+    }
+  }
+  // A small frame that calls nothing fits in the room that the VM keeps below the stack's limit.
+  constexpr int kMostNodesOfSmallFrame = 1000;
+  if (graph.node_count() <= kMostNodesOfSmallFrame && !HasCall(graph.blocks())) {
+    RemovePollOf(graph, graph.entry(), true);
+  }
+}
+
+}  // namespace siphon::optimizer

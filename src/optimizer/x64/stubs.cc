@@ -1,0 +1,170 @@
+#include "optimizer/x64/stubs.h"
+
+#include <ucontext.h>
+
+#include <cstdlib>
+
+#include "base/flags.h"
+#include "codegen/optimized_frame.h"
+#include "codegen/runtime_calls.h"
+#include "codegen/x64/assembler.h"
+#include "heap/heap.h"
+#include "optimizer/deoptimization.h"
+#include "optimizer/machine.h"
+#include "runtime/allocation.h"
+#include "thread/monitors.h"
+
+namespace siphon::optimizer {
+namespace {
+
+constexpr uint8_t kHalt = 0xf4;
+constexpr int kRegisterCount = 32;
+
+// Compiled code marks no cards for a small new object, which here may have been made old.
+uint64_t WithDirtyCards(Object* object) {
+  constexpr size_t kLargestFresh = 64 * kKiB;
+  if (object != nullptr && object->klass->kind != ObjectKind::kPrimitiveArray &&
+      (!object->klass->is_array() || object->Size() <= kLargestFresh) && !IsYoung(Encode(object))) {
+    WriteBarrier(&object->At<NarrowRef>(0), object->Size() / sizeof(NarrowRef));
+  }
+  return Encode(object);
+}
+
+uint64_t AllocateInstance(Thread& self, uint32_t klass) {
+  return WithDirtyCards(NewInstance(self, FromAddress32<Class>(klass)).value());
+}
+
+uint64_t AllocateArray(Thread& self, uint64_t operands) {
+  return WithDirtyCards(
+      NewArray(self, FromAddress32<Class>(operands), static_cast<int32_t>(operands >> 32)).value());
+}
+
+void Lock(Thread& self, NarrowRef object) { MonitorEnter(self, Decode(object), self.anchor.fp); }
+
+// Compiled locks are balanced, so only native code can have released this one.
+void Unlock(Thread& self, NarrowRef object) { static_cast<void>(TryMonitorExit(self, Decode(object))); }
+
+class StubGenerator : public Assembler {
+ public:
+  StubGenerator() : Assembler(Permanent{}) {}
+
+  OptimizerStubs Generate() {
+    OptimizerStubs made;
+    Target call;
+    const auto saving = [&](const void* function) {
+      const uintptr_t start = address();
+      mov(qword[rsp + Saved(r11.getIdx())], r11);
+      mov(r11, reinterpret_cast<uintptr_t>(function));
+      Jump(call);
+      return start;
+    };
+    made.new_instance = saving(reinterpret_cast<const void*>(AllocateInstance));
+    made.new_array = saving(reinterpret_cast<const void*>(AllocateArray));
+    made.poll = saving(RuntimeFunction(RuntimeCall::kPoll));
+    made.poll_at_entry = saving(RuntimeFunction(RuntimeCall::kPollAtEntry));
+    made.monitor_enter = saving(reinterpret_cast<const void*>(Lock));
+    made.monitor_exit = saving(reinterpret_cast<const void*>(Unlock));
+    Bind(call);
+    SaveAndCall();
+    cmp(THREAD_FIELD(dword, pending_exception), 0);
+    JumpFarIf(Cond::kNotEqual, stubs.unwind);
+    Restore();
+    ret();
+
+    made.deoptimize = address();
+    mov(qword[rsp + Saved(r11.getIdx())], r11);
+    mov(r11, reinterpret_cast<uintptr_t>(DeoptimizeNewestFrame));
+    SaveAndCall();
+    made.resume = address();
+    Resume();
+    return made;
+  }
+
+ private:
+  static constexpr int kSaveArea = kRegisterCount * kSlotSize;
+  // From rsp at the stub's entry. The integer registers lie within the red zone.
+  static int Saved(int r) { return kSlotSize + SavedRegisterOffset(r); }
+  static bool IsSaved(int r) { return r != 4 && r != 5 && r != 15; }
+
+  void SaveAndCall() {
+    sub(rsp, kSaveArea);
+    for (int r = 0; r < 16; ++r) {
+      if (IsSaved(r) && r != r11.getIdx()) mov(qword[rsp + kSaveArea + Saved(r)], Reg64(r));
+      movsd(qword[rsp + kSaveArea + Saved(16 + r)], Xmm(r));
+    }
+    mov(rsi, rax);
+    mov(rax, qword[rsp + kSaveArea]);
+    mov(THREAD_FIELD(qword, anchor.pc), rax);
+    lea(rax, ptr[rsp + kSaveArea + kSlotSize]);
+    mov(THREAD_FIELD(qword, anchor.sp), rax);
+    mov(THREAD_FIELD(qword, anchor.fp), rbp);
+    mov(rdi, r15);
+    push(rbp);
+    mov(rbp, rsp);
+    and_(rsp, -16);
+    call(r11);
+    leave();
+  }
+
+  void Restore() {
+    for (int r = 0; r < 16; ++r) {
+      if (IsSaved(r) && r != 0) mov(Reg64(r), qword[rsp + kSaveArea + Saved(r)]);
+      movsd(Xmm(r), qword[rsp + kSaveArea + Saved(16 + r)]);
+    }
+    add(rsp, kSaveArea);
+  }
+
+  void Resume() {
+    const auto next = [&](size_t offset) { return qword[rax + offsetof(Resumption, next) + offset]; };
+    mov(rsp, next(offsetof(Continuation, sp)));
+    mov(rbp, next(offsetof(Continuation, fp)));
+    mov(r12, next(offsetof(Continuation, pc)));
+    mov(r13, next(offsetof(Continuation, rax)));
+    mov(rbx, qword[rax + offsetof(Resumption, method)]);
+    mov(rcx, qword[rax + offsetof(Resumption, word_count)]);
+    lea(rsi, ptr[rax + sizeof(Resumption)]);
+    mov(rdi, rsp);
+    rep();
+    movsq();
+    mov(rdi, rax);
+    CallLeaf(reinterpret_cast<const void*>(std::free));
+    mov(rax, r13);
+    jmp(r12);
+  }
+};
+
+}  // namespace
+
+const OptimizerStubs& GetOptimizerStubs() {
+  static const OptimizerStubs made = StubGenerator().Generate();
+  return made;
+}
+
+uintptr_t ResumptionStub() { return GetOptimizerStubs().resume; }
+
+void PlantTrap(uintptr_t pc) { *reinterpret_cast<uint8_t*>(pc) = kHalt; }
+
+bool HasAvx() { return flags.use_avx > 0 && __builtin_cpu_supports("avx"); }
+bool HasBmi2() { return flags.use_avx > 0 && __builtin_cpu_supports("bmi2"); }
+
+bool MachineHas(Opcode op) {
+  if (op == Opcode::kRound || op == Opcode::kBitCount) return HasAvx();
+  return (op != Opcode::kLeadingZeros && op != Opcode::kTrailingZeros) || HasBmi2();
+}
+
+}  // namespace siphon::optimizer
+
+bool siphon::HandleOptimizedFault(Thread& /*self*/, CompiledCode& code, int /*signal*/, void* context) {
+  using namespace optimizer;
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  auto pc = static_cast<uintptr_t>(registers[REG_RIP]);
+  const bool is_trap = *reinterpret_cast<const uint8_t*>(pc) == kHalt;
+  if (!is_trap) ++pc;
+  const std::optional<Site> site = Site::At(code, pc);
+  if (!site || site->kind != (is_trap ? SiteKind::kAfterCall : SiteKind::kFault)) return false;
+  // As if the site had called the stub.
+  registers[REG_RSP] -= kSlotSize;
+  *reinterpret_cast<uintptr_t*>(registers[REG_RSP]) = pc;
+  registers[REG_RIP] = static_cast<greg_t>(GetOptimizerStubs().deoptimize);
+  return true;
+}
