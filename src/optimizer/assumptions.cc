@@ -71,7 +71,8 @@ void InvalidateDependents(Thread& self, const std::vector<Assumption>& broken) {
     if (code.tier != Tier::kOptimized) return;
     const SiteTableHeader& header = SiteTableHeader::Of(code);
     const std::span<const Assumption> made = header.assumptions();
-    if (header.is_invalid == 0 && std::ranges::find_first_of(made, broken) != made.end()) Invalidate(code);
+    if (header.is_invalid == 0 && std::ranges::find_first_of(made, broken) != made.end())
+      Invalidate(code);
   });
 }
 
@@ -109,7 +110,8 @@ Method* FindOnlyTarget(Class* context, Method* resolved) {
     int budget = kMostClassesSearched;
     if (!AgreeOnTarget(context, resolved->dispatch_key, target, budget)) return nullptr;
   }
-  return target != nullptr && !target->Is(kAccAbstract) && target->dispatch_key == resolved->dispatch_key
+  return target != nullptr && !target->Is(kAccAbstract) &&
+                 target->dispatch_key == resolved->dispatch_key
              ? target
              : nullptr;
 }
@@ -123,9 +125,11 @@ void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRe
   for (const Assumption& assumption : assumptions) {
     if (!Holds(assumption)) return;
     const auto [first, end] = watches->equal_range(KeyOf(assumption));
-    const Watch watch{assumption, assumption.target != nullptr ? assumption.target->dispatch_key : 0};
+    const Watch watch{assumption,
+                      assumption.target != nullptr ? assumption.target->dispatch_key : 0};
     if (std::none_of(first, end, [&](const auto& entry) {
-          return entry.second.assumption == assumption && entry.second.vtable_index == watch.vtable_index;
+          return entry.second.assumption == assumption &&
+                 entry.second.vtable_index == watch.vtable_index;
         })) {
       watches->emplace(KeyOf(assumption), watch);
     }
@@ -157,7 +161,8 @@ void HierarchyChanged(Thread& self, Class* added) {
 void CallSiteChanged(Thread& self, Handle<> call_site) {
   const Assumption assumption{.call_site_hash = IdentityHash(self, call_site.get())};
   optimizer::Check(self, [&](std::vector<Assumption>& broken) {
-    optimizer::TakeBroken(optimizer::KeyOf(assumption), [](const Watch&) { return true; }, broken);
+    optimizer::TakeBroken(
+        optimizer::KeyOf(assumption), [](const Watch&) { return true; }, broken);
   });
 }
 

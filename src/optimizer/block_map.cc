@@ -144,7 +144,8 @@ void BlockMap::AddSuccessors(BytecodeBlock* block) {
   block->end = last.next_bci();
   const Op op = last.raw_op();
   if (IsConditionalBranch(op)) {
-    const BranchProfile seen = profile_ != nullptr ? profile_->BranchAt(last.bci()) : BranchProfile{};
+    const BranchProfile seen =
+        profile_ != nullptr ? profile_->BranchAt(last.bci()) : BranchProfile{};
     const double total = 1.0 * seen.taken + seen.not_taken;
     const double taken = total > 0 ? seen.taken / total : 0.5;
     AddEdge(block, block->end, 1 - taken);

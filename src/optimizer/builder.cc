@@ -101,8 +101,9 @@ void Builder::EnterLoop(int bci) {
 
 void Builder::LockMethod() {
   if (!method_.Is(kAccSynchronized)) return;
-  Lock(method_.is_static() ? compilation_.ObjectConstant(MirrorOf(method_.holder)) : frame_.slots[0],
-       0);
+  Lock(
+      method_.is_static() ? compilation_.ObjectConstant(MirrorOf(method_.holder)) : frame_.slots[0],
+      0);
 }
 
 void Builder::BuildBlocks() {
@@ -138,10 +139,12 @@ void Builder::BuildBlocks() {
 
 void Builder::BeginLoop(const BytecodeBlock& header) {
   ++shared_.epoch;
-  AddCheckpoint(block_, NewState(frame_, frame_.top, header.start, FrameState::Resume::kAtInstruction));
+  AddCheckpoint(block_,
+                NewState(frame_, frame_.top, header.start, FrameState::Resume::kAtInstruction));
   Block* preheader = block_;
   graph_.Append(preheader, graph_.NewNode(Opcode::kGoto, Kind::kVoid));
-  block_ = NewBlock(preheader, static_cast<float>(std::min(preheader->frequency * header.turns, 1e20)));
+  block_ =
+      NewBlock(preheader, static_cast<float>(std::min(preheader->frequency * header.turns, 1e20)));
   graph_.AddEdge(preheader, block_);
   for (int slot = 0; slot < frame_.top; ++slot) {
     Node*& value = frame_.slots[slot];
@@ -380,8 +383,8 @@ Node* Builder::NullCheck(Node* object) {
 }
 
 Node* Builder::BoundsCheck(Node* index, Node* length) {
-  Node* check =
-      AddCheck(graph_.NewNode(Opcode::kBoundsCheck, Kind::kInt, {index, length}), TrapReason::kRange);
+  Node* check = AddCheck(graph_.NewNode(Opcode::kBoundsCheck, Kind::kInt, {index, length}),
+                         TrapReason::kRange);
   if (Simplify(graph_, check) == check) return check;
   graph_.Remove(check);
   return index;

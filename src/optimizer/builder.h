@@ -53,7 +53,8 @@ class Builder {
   Node* LoadElement(Node* array, Node* index, BasicType type);
   void StoreElement(Node* array, Node* index, BasicType type, Node* value);
   // Any access but those; `value`, `field` and `type` are left to the caller.
-  Node* NewAccess(Opcode op, BasicType type, Location location, std::initializer_list<Node*> inputs);
+  Node* NewAccess(Opcode op, BasicType type, Location location,
+                  std::initializer_list<Node*> inputs);
   Node* NewInstance(Class* klass);
   Node* NewArray(Class* klass, Node* length);
   void EnsureInitialized(Class* klass);
@@ -169,7 +170,8 @@ class Builder {
 
   // builder_calls.cc
   void BuildInvoke(Instruction instruction);
-  void CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments, bool has_profile);
+  void CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
+                    bool has_profile);
   Method* Devirtualize(Method* resolved, Node* receiver);
   bool CallByProfile(Method* resolved, std::span<Node*> arguments);
   bool CallThroughHandle(Method* method, std::span<Node*> arguments);

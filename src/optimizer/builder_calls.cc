@@ -52,7 +52,8 @@ void Builder::BuildInvoke(Instruction instruction) {
   }
   if (instruction.op() != Op::kInvokestatic && instruction.op() != Op::kInvokedynamic) {
     arguments[0] = NullCheck(arguments[0]);
-    if (target.receiver_check != nullptr) arguments[0] = CheckCast(arguments[0], target.receiver_check);
+    if (target.receiver_check != nullptr)
+      arguments[0] = CheckCast(arguments[0], target.receiver_check);
   }
   if (!is_dead_) CallResolved(&callee, target.dispatch, arguments.span(), true);
 }
@@ -68,8 +69,8 @@ void Builder::CallResolved(Method* method, Dispatch dispatch, std::span<Node*> a
     return CallDirect(only, arguments);
   }
   if (has_profile && CallByProfile(method, arguments)) return;
-  Call(dispatch == Dispatch::kVtable ? CallInfo::Form::kVirtual : CallInfo::Form::kInterface, method,
-       arguments);
+  Call(dispatch == Dispatch::kVtable ? CallInfo::Form::kVirtual : CallInfo::Form::kInterface,
+       method, arguments);
 }
 
 Method* Builder::Devirtualize(Method* resolved, Node* receiver) {
@@ -79,7 +80,8 @@ Method* Builder::Devirtualize(Method* resolved, Node* receiver) {
   if (resolved->dispatch != Dispatch::kVtable) {
     if (!fits || klass->is_interface() || klass->is_array()) return nullptr;
     resolved = LookUpMethod(klass, resolved->name, resolved->descriptor);
-    if (resolved == nullptr || resolved->dispatch != Dispatch::kVtable || !resolved->Is(kAccPublic)) {
+    if (resolved == nullptr || resolved->dispatch != Dispatch::kVtable ||
+        !resolved->Is(kAccPublic)) {
       return nullptr;
     }
   }
@@ -101,8 +103,8 @@ bool Builder::CallByProfile(Method* resolved, std::span<Node*> arguments) {
   if (receivers[1].count > receivers[0].count) std::swap(receivers[0], receivers[1]);
   double rest = receivers[0].count + receivers[1].count + seen.other_count;
   const Class* known = arguments[0]->type.klass;
-  bool is_complete = seen.other_count == 0 && seen.total >= 20 && shared_.prunes &&
-                     !HasFailed(TrapReason::kType);
+  bool is_complete =
+      seen.other_count == 0 && seen.total >= 20 && shared_.prunes && !HasFailed(TrapReason::kType);
   int count = 0;
   for (Receiver& receiver : receivers) {
     if (receiver.klass == nullptr || receiver.count == 0) break;
@@ -110,8 +112,8 @@ bool Builder::CallByProfile(Method* resolved, std::span<Node*> arguments) {
                           ? TrySelectMethod(compilation_.Use(receiver.klass), resolved)
                           : nullptr;
     // The profile may come from other callers of this method.
-    if (receiver.method == nullptr || (known != nullptr && !known->is_interface() &&
-                                       !receiver.klass->IsSubtypeOf(known))) {
+    if (receiver.method == nullptr ||
+        (known != nullptr && !known->is_interface() && !receiver.klass->IsSubtypeOf(known))) {
       is_complete = false;
       break;
     }
@@ -186,7 +188,8 @@ bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
 
 void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   compilation_.Use(method->holder);
-  if (method->intrinsic >= Intrinsic::kInvokeBasic && method->intrinsic <= Intrinsic::kLinkToInterface) {
+  if (method->intrinsic >= Intrinsic::kInvokeBasic &&
+      method->intrinsic <= Intrinsic::kLinkToInterface) {
     if (CallThroughHandle(method, arguments)) return;
   } else if (method->intrinsic != Intrinsic::kNone || method->Has(Method::kIntrinsicCandidate)) {
     if (BuildIntrinsic(*this, *method, arguments)) return;
@@ -200,7 +203,8 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
                           frequency(), refusal != nullptr ? refusal : "inline")
                   .c_str());
   }
-  if (refusal != nullptr || !Inline(*method, arguments)) Call(CallInfo::Form::kDirect, method, arguments);
+  if (refusal != nullptr || !Inline(*method, arguments))
+    Call(CallInfo::Form::kDirect, method, arguments);
 }
 
 const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
@@ -328,8 +332,8 @@ void Builder::Throw(Node* exception) {
     if (handler.catch_type != 0) {
       Class* klass = PeekClass(method_.holder, handler.catch_type);
       if (klass == nullptr) return unwind();
-      other = Branch({Condition::kInstanceOf, exception, graph_.ClassConstant(compilation_.Use(klass))},
-                     0.5);
+      other = Branch(
+          {Condition::kInstanceOf, exception, graph_.ClassConstant(compilation_.Use(klass))}, 0.5);
       caught = Refine(exception, {klass}, nullptr);
     }
     if (source_->SuccessorAt(handler.handler_pc) != nullptr) {
@@ -342,7 +346,8 @@ void Builder::Throw(Node* exception) {
     if (is_dead_) return;
   }
   const bool is_synchronized = method_.Is(kAccSynchronized);
-  if (caller_ == nullptr || frame_.lock_count != (is_synchronized ? 1 : 0) || !caller_->CatchesHere()) {
+  if (caller_ == nullptr || frame_.lock_count != (is_synchronized ? 1 : 0) ||
+      !caller_->CatchesHere()) {
     return unwind();
   }
   if (is_synchronized) Unlock();

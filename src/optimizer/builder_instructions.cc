@@ -33,7 +33,8 @@ void Builder::BuildInstruction(Instruction instruction) {
   if (IsBetween(op, Op::kIaload, Op::kSaload)) return BuildArrayLoad(op);
   if (IsBetween(op, Op::kIastore, Op::kSastore)) return BuildArrayStore(op);
   if (IsShuffle(op)) {
-    frame_.top = static_cast<int>(Shuffle(op, frame_.slots.data() + frame_.top) - frame_.slots.data());
+    frame_.top =
+        static_cast<int>(Shuffle(op, frame_.slots.data() + frame_.top) - frame_.slots.data());
     return;
   }
   if (IsBetween(op, Op::kIadd, Op::kI2s) && op != Op::kIinc) return BuildArithmetic(op);
@@ -151,8 +152,8 @@ void Builder::BuildComparison(Op op) {
   const Kind kind = op == Op::kLcmp ? Kind::kLong : op <= Op::kFcmpg ? Kind::kFloat : Kind::kDouble;
   Node* right = Pop(kind);
   Node* left = Pop(kind);
-  Node* sign =
-      Add(Opcode::kCompare, Kind::kInt, {left, right}, op == Op::kFcmpg || op == Op::kDcmpg ? 1 : -1);
+  Node* sign = Add(Opcode::kCompare, Kind::kInt, {left, right},
+                   op == Op::kFcmpg || op == Op::kDcmpg ? 1 : -1);
   if (!IsBranchNext(Op::kIfle)) return Push(sign);
   const Instruction branch = TakeNextInstruction();
   BuildBranch(branch, {kBranchConditions[branch.op() - Op::kIfeq], sign, graph_.Int(0)});
@@ -180,7 +181,8 @@ void Builder::BuildBranch(Instruction branch, Test test, Class* likely) {
     return GoTo(*outcome ? branch.target() : next_bci_);
   }
   const Test opposite{Negate(test.condition), test.left, test.right};
-  const BranchProfile seen = profile_ != nullptr ? profile_->BranchAt(branch.bci()) : BranchProfile{};
+  const BranchProfile seen =
+      profile_ != nullptr ? profile_->BranchAt(branch.bci()) : BranchProfile{};
   const double total = 1.0 * seen.taken + seen.not_taken;
   if (shared_.prunes && total >= kLeastRunsToPrune && (seen.taken == 0 || seen.not_taken == 0) &&
       !HasFailed(TrapReason::kUnreached)) {
@@ -267,7 +269,8 @@ void Builder::DispatchCases(Node* key, std::span<const Case> cases) {
   const Case& hottest = *std::ranges::max_element(cases, {}, &Case::weight);
   const bool is_dominant = hottest.weight > total * 0.6;
   if (is_dominant && hottest.low == hottest.high) {
-    const Path rest = Branch({Condition::kEqual, key, graph_.Int(hottest.low)}, hottest.weight / total);
+    const Path rest =
+        Branch({Condition::kEqual, key, graph_.Int(hottest.low)}, hottest.weight / total);
     EnterCase(hottest);
     Resume(rest);
     std::vector<Case> others;
@@ -283,7 +286,8 @@ void Builder::DispatchCases(Node* key, std::span<const Case> cases) {
     return DispatchCases(key, others);
   }
   const int64_t spread = int64_t{cases.back().low} - cases.front().high;
-  if (!is_dominant && cases.size() >= 7 && spread <= std::min<int64_t>(1024, 8 * std::ssize(cases))) {
+  if (!is_dominant && cases.size() >= 7 &&
+      spread <= std::min<int64_t>(1024, 8 * std::ssize(cases))) {
     return BuildTable(key, cases);
   }
   size_t split = 1;
@@ -323,7 +327,8 @@ void Builder::BuildTable(Node* key, std::span<const Case> cases) {
     node->table = table.data();
     End(node);
     for (const Case& each : distinct) {
-      Block* block = NewBlock(from.block, static_cast<float>(from.block->frequency * each.weight / total));
+      Block* block =
+          NewBlock(from.block, static_cast<float>(from.block->frequency * each.weight / total));
       graph_.AddEdge(from.block, block);
       Resume({block, from.frame});
       EnterCase(each);

@@ -18,7 +18,8 @@ bool IsTrustedFinal(const Field& field) {
   if (field.Has(Field::kTrustedFinal)) return true;
   const Class* holder = field.holder;
   if (field.is_static()) {
-    return holder != ClassOf(CoreClass::kSystem) || !field.descriptor->view().starts_with("Ljava/io/");
+    return holder != ClassOf(CoreClass::kSystem) ||
+           !field.descriptor->view().starts_with("Ljava/io/");
   }
   if (holder->loader() != BootLoaderData()) return false;
   const std::string_view name = holder->name->view();
@@ -38,7 +39,9 @@ bool IsImmutable(const Field& field) {
   return false;
 }
 
-void InitializeClass(Thread& self, Class* klass) { static_cast<void>(EnsureInitialized(self, klass)); }
+void InitializeClass(Thread& self, Class* klass) {
+  static_cast<void>(EnsureInitialized(self, klass));
+}
 
 }  // namespace
 
@@ -127,7 +130,8 @@ void Builder::EnsureInitialized(Class* klass) {
                           {graph_.Null(), graph_.Long(Address32(&klass->state))});
   state->flags |= Node::kVolatile;
   const Path waits = Branch(
-      {Condition::kEqual, Add(state), graph_.Int(static_cast<int>(ClassState::kInitialized))}, 0.99);
+      {Condition::kEqual, Add(state), graph_.Int(static_cast<int>(ClassState::kInitialized))},
+      0.99);
   const int top = std::exchange(frame_.top, top_before_);
   Paths paths;
   Leave(paths);
@@ -143,10 +147,11 @@ void Builder::EnsureInitialized(Class* klass) {
 Node* Builder::FoldField(Node* object, const Field* field) {
   Node* holder = Unwrap(object);
   if (holder->Is(Opcode::kNew) && field->Is(kAccFinal)) {
-    for (auto store = shared_.final_stores.rbegin(); store != shared_.final_stores.rend(); ++store) {
+    for (auto store = shared_.final_stores.rbegin(); store != shared_.final_stores.rend();
+         ++store) {
       if (store->object != holder || store->field != field) continue;
-      const bool holds = store->block->Dominates(block_) &&
-                         (store->epoch == shared_.epoch || IsImmutable(*field));
+      const bool holds =
+          store->block->Dominates(block_) && (store->epoch == shared_.epoch || IsImmutable(*field));
       return holds ? store->value : nullptr;
     }
   }
@@ -182,8 +187,9 @@ Node* Builder::LoadField(Node* object, const Field* field, int flags) {
 void Builder::StoreField(Node* object, const Field* field, Node* value, int flags) {
   if (field->type == BasicType::kBoolean) value = Narrow(value, field->type);
   if (field->type == BasicType::kReference) CheckpointIfAllocating();
-  Node* store = NewAccess(Opcode::kStoreField, field->type,
-                          IsImmutable(*field) ? kImmutable : graph_.LocationOf(field), {object, value});
+  Node* store =
+      NewAccess(Opcode::kStoreField, field->type,
+                IsImmutable(*field) ? kImmutable : graph_.LocationOf(field), {object, value});
   store->field = field;
   store->value = field->offset;
   store->flags = flags;
@@ -220,19 +226,22 @@ Node* Builder::LoadElement(Node* array, Node* index, BasicType type) {
       index->value < array->value && klass != nullptr) {
     Node* value = ReadConstant(array, Array::kDataOffset + (index->value << SizeShift(type)), type);
     if (!value->IsConstant(0)) {
-      if (type == BasicType::kReference && klass->component->is_array()) value->flags |= Node::kStable;
+      if (type == BasicType::kReference && klass->component->is_array())
+        value->flags |= Node::kStable;
       return value;
     }
   }
   Node* load = NewAccess(Opcode::kLoadElement, type, ElementLocation(type), {array, index});
   load->value = Array::kDataOffset;
-  if (type == BasicType::kReference && klass != nullptr) load->type = TypeOfInstances(klass->component);
+  if (type == BasicType::kReference && klass != nullptr)
+    load->type = TypeOfInstances(klass->component);
   return Add(load);
 }
 
 void Builder::StoreElement(Node* array, Node* index, BasicType type, Node* value) {
   if (type == BasicType::kReference) CheckpointIfAllocating();
-  Node* store = NewAccess(Opcode::kStoreElement, type, ElementLocation(type), {array, index, value});
+  Node* store =
+      NewAccess(Opcode::kStoreElement, type, ElementLocation(type), {array, index, value});
   store->value = Array::kDataOffset;
   Add(store);
 }
@@ -265,7 +274,8 @@ void Builder::CheckArrayStore(Node* array, Node* value) {
   if (origin->Is(Opcode::kLoadElement) && Unwrap(origin->input(0)) == Unwrap(array)) return;
   const Class* declared = array->type.klass;
   if (declared != nullptr && declared->kind == ObjectKind::kReferenceArray) {
-    const bool fits = value->type.klass != nullptr && value->type.klass->IsSubtypeOf(declared->component);
+    const bool fits =
+        value->type.klass != nullptr && value->type.klass->IsSubtypeOf(declared->component);
     const bool is_plain = declared->component == ClassOf(CoreClass::kObject);
     // Object[] is often a stand-in for another array type, unless it is a field's own.
     const bool is_likely_exact = !is_plain || Unwrap(array)->Is(Opcode::kLoadField);
@@ -325,8 +335,9 @@ void Builder::BuildAllocation(Instruction instruction) {
   }
   const int dimensions = instruction.u1(3);
   frame_.top -= dimensions;
-  Node* array = AddCall({CallInfo::Form::kMultiArray}, Address32(compilation_.Use(klass)),
-                        Kind::kReference, frame_.slots.subspan(frame_.top, dimensions), StateBefore());
+  Node* array =
+      AddCall({CallInfo::Form::kMultiArray}, Address32(compilation_.Use(klass)), Kind::kReference,
+              frame_.slots.subspan(frame_.top, dimensions), StateBefore());
   array->type = {klass, true, true};
   Push(array);
 }

@@ -49,13 +49,15 @@ void Compilation::AssumeTarget(Node* call_site, Node* target) {
 CompiledCode* Compilation::Install(CodeDraft& draft) {
   for (const uint32_t offset : draft.references) {
     auto& embedded = reinterpret_cast<uint32_t&>(draft.machine_code[offset]);
-    embedded = *(*std::ranges::lower_bound(objects_, static_cast<int>(embedded), {}, &Node::id))->handle;
+    embedded =
+        *(*std::ranges::lower_bound(objects_, static_cast<int>(embedded), {}, &Node::id))->handle;
   }
   draft.loaders = loaders_;
   CompiledCode* code = nullptr;
   InstallUnderAssumptions(assumptions_, [&] {
     for (const auto& [call_site, target] : call_sites_) {
-      const auto& present = Decode(*call_site->handle)->At<NarrowRef>(core.offsets.call_site_target);
+      const auto& present =
+          Decode(*call_site->handle)->At<NarrowRef>(core.offsets.call_site_target);
       if (LoadAcquire(present) != *target->handle) return;
     }
     code = InstallCode(self_, draft);

@@ -43,7 +43,8 @@ int SpeculationCost(const Block* arm) {
 }
 
 bool TryMakeSelects(Graph& graph, Block* merge) {
-  if (merge->predecessors.size() != 2 || merge->is_loop_header() || merge->phis.size() > 2) return false;
+  if (merge->predecessors.size() != 2 || merge->is_loop_header() || merge->phis.size() > 2)
+    return false;
   Block* const arms[] = {merge->predecessors[0], merge->predecessors[1]};
   if (arms[0]->predecessors.size() != 1 || arms[1]->predecessors.size() != 1) return false;
   Block* head = arms[0]->predecessors[0];
@@ -83,8 +84,9 @@ bool TryMakeSelects(Graph& graph, Block* merge) {
 // Whether the block begins by testing its only phi.
 bool TestsItsPhi(const Block* block) {
   const Node* test = block->first;
-  return block->phis.size() == 1 && !block->is_loop_header() && (test->Is(kBranch) || test->Is(kGuard)) &&
-         test->input(0) == block->phis[0] && test->input(1)->is_constant();
+  return block->phis.size() == 1 && !block->is_loop_header() &&
+         (test->Is(kBranch) || test->Is(kGuard)) && test->input(0) == block->phis[0] &&
+         test->input(1)->is_constant();
 }
 
 // Sends each predecessor that decides the test straight to where it leads.
@@ -105,7 +107,8 @@ void ThreadJumps(Graph& graph, Block* merge) {
     }
     Block* from = merge->predecessors[i];
     Block* bypassed = target->predecessors[0];
-    bypassed->frequency = std::max(bypassed->frequency - from->frequency, bypassed->frequency / 100);
+    bypassed->frequency =
+        std::max(bypassed->frequency - from->frequency, bypassed->frequency / 100);
     if (bypassed != merge) {
       merge->frequency = std::max(merge->frequency - from->frequency, merge->frequency / 100);
     }

@@ -22,16 +22,19 @@ std::optional<CountedLoop> Match(const Loop& loop, Test goes_on, Node* test, Blo
       goes_on.condition > Condition::kGreater) {
     return {};
   }
-  if (loop.IsInvariant(goes_on.left)) goes_on = {Commute(goes_on.condition), goes_on.right, goes_on.left};
+  if (loop.IsInvariant(goes_on.left))
+    goes_on = {Commute(goes_on.condition), goes_on.right, goes_on.left};
   const auto [counter, bias] = SplitConstant(goes_on.left);
-  if (!loop.IsInvariant(goes_on.right) || !counter->Is(Opcode::kPhi) || counter->block != loop.header) {
+  if (!loop.IsInvariant(goes_on.right) || !counter->Is(Opcode::kPhi) ||
+      counter->block != loop.header) {
     return {};
   }
   const auto [previous, step] = SplitConstant(counter->input(1));
   const bool ascends =
       goes_on.condition == Condition::kLess || goes_on.condition == Condition::kLessOrEqual;
   if (previous != counter || step == 0 || (step > 0) != ascends) return {};
-  return CountedLoop{counter, counter->input(0), step, bias, goes_on.condition, goes_on.right, test, body};
+  return CountedLoop{counter,           counter->input(0), step, bias,
+                     goes_on.condition, goes_on.right,     test, body};
 }
 
 }  // namespace

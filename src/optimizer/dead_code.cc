@@ -19,7 +19,8 @@ void RemoveRedundantPhis(Graph& graph) {
 }
 
 bool IsRemovable(const Node* node) {
-  return node->HasProperty(kPure | kReads | kRemovable) && !node->Has(Node::kVolatile | Node::kMayFault);
+  return node->HasProperty(kPure | kReads | kRemovable) &&
+         !node->Has(Node::kVolatile | Node::kMayFault);
 }
 
 }  // namespace

@@ -21,14 +21,15 @@ constexpr int kLinkageBytes = 16;  // The return address and the caller's fp.
 constexpr int kMostInvalidations = 40;
 constexpr int kMostRecompilationsForHandlers = 10;
 
-constexpr const char* kReasonNames[] = {"exception", "caught",     "unreached",      "unresolved",
-                                        "null",      "range",      "type",           "arithmetic",
+constexpr const char* kReasonNames[] = {"exception",  "caught",     "unreached", "unresolved",
+                                        "null",       "range",      "type",      "arithmetic",
                                         "loop check", "loop guard", "intrinsic", "by design"};
 
 uint64_t& WordAt(const Frame& frame, Place place) {
   const auto number = static_cast<int>(place.number);
-  return *reinterpret_cast<uint64_t*>(place.tag == Place::kSlot ? frame.fp + int64_t{number} * kSlotSize
-                                                                : frame.sp + SavedRegisterOffset(number));
+  return *reinterpret_cast<uint64_t*>(place.tag == Place::kSlot
+                                          ? frame.fp + int64_t{number} * kSlotSize
+                                          : frame.sp + SavedRegisterOffset(number));
 }
 
 SiteFrame InnermostFrame(const Site& site) {
@@ -41,8 +42,8 @@ void Report(const Frame& frame, const Site& site, const char* reason) {
   CountDeoptimization();
   if (!flags.print_compilation && !IsLogged(LogTags::kDeoptimization)) return;
   const SiteFrame innermost = InnermostFrame(site);
-  const std::string line = fmt::format("deoptimize {}: {} at {} @{}", frame.method->FullName(), reason,
-                                       innermost.method->FullName(), innermost.bci);
+  const std::string line = fmt::format("deoptimize {}: {} at {} @{}", frame.method->FullName(),
+                                       reason, innermost.method->FullName(), innermost.bci);
   LOG(kDeoptimization, kInfo, "{}", line);
   if (flags.print_compilation) std::puts(line.c_str());
 }
@@ -127,7 +128,8 @@ class Deoptimizer {
   }
 
   Resumption* WriteFrames() {
-    const uintptr_t end = frame_.fp + kLinkageBytes + size_t{frame_.method->argument_slots} * kSlotSize;
+    const uintptr_t end =
+        frame_.fp + kLinkageBytes + size_t{frame_.method->argument_slots} * kSlotSize;
     uintptr_t sp = end;
     for (Activation& activation : activations_) {
       const int arguments = activation.where.method->argument_slots;
@@ -156,7 +158,8 @@ class Deoptimizer {
       word(activation.fp + kStateOffset) =
           Address32(&state) | uint64_t{Address32(state.quick_code() + where.bci)} << 32;
       for (int slot = 0; slot < where.slot_count; ++slot) {
-        word(activation.fp + SlotOffset(slot, where.method->argument_slots)) = activation.values[slot].get();
+        word(activation.fp + SlotOffset(slot, where.method->argument_slots)) =
+            activation.values[slot].get();
       }
       caller = &activation;
     }
@@ -165,12 +168,15 @@ class Deoptimizer {
 
   // Each lock goes to the frame that took it, and those that were eliminated are taken now.
   void MoveLocks() {
-    const auto owner = [](const LockEntry& entry) { return entry.frame & ~LockEntry::kRecursiveBit; };
+    const auto owner = [](const LockEntry& entry) {
+      return entry.frame & ~LockEntry::kRecursiveBit;
+    };
     const auto old_owner = static_cast<uint32_t>(frame_.fp);
     LockEntry* first = self_.lock_top;
     while (first != self_.lock_base && owner(first[-1]) == old_owner) --first;
     for (auto activation = activations_.rbegin(); activation != activations_.rend(); ++activation) {
-      for (const SavedValue& lock : std::span(activation->values).last(activation->where.lock_count)) {
+      for (const SavedValue& lock :
+           std::span(activation->values).last(activation->where.lock_count)) {
         if (lock.is_virtual) {
           MonitorEnter(self_, Decode(*lock.handle), activation->fp);
           continue;
@@ -186,8 +192,9 @@ class Deoptimizer {
       return old_owner - owner(a) < old_owner - owner(b);
     });
     for (LockEntry* entry = first; entry != self_.lock_top; ++entry) {
-      const bool is_recursive = std::any_of(
-          self_.lock_base, entry, [&](const LockEntry& older) { return older.object == entry->object; });
+      const bool is_recursive = std::any_of(self_.lock_base, entry, [&](const LockEntry& older) {
+        return older.object == entry->object;
+      });
       entry->frame = owner(*entry) | (is_recursive ? LockEntry::kRecursiveBit : 0);
     }
   }
@@ -205,9 +212,10 @@ class Deoptimizer {
 Resumption* RepeatCall(const Frame& frame) {
   auto* resumption = static_cast<Resumption*>(std::malloc(sizeof(Resumption)));
   if (resumption == nullptr) Fatal("no memory to deoptimize");
-  *resumption = {{LoadAcquire(frame.method->entry), frame.At<uintptr_t>(0), frame.fp + kSlotSize, 0},
-                 Address32(frame.method),
-                 0};
+  *resumption = {
+      {LoadAcquire(frame.method->entry), frame.At<uintptr_t>(0), frame.fp + kSlotSize, 0},
+      Address32(frame.method),
+      0};
   return resumption;
 }
 
@@ -238,7 +246,8 @@ void Invalidate(CompiledCode& code) {
   Discard(code);
   SiteTableHeader::Of(code).is_invalid = 1;
   for (const CodePosition& position : code.positions) {
-    if (Site(code, position.info).kind == SiteKind::kAfterCall) PlantTrap(code.start() + position.pc_offset);
+    if (Site(code, position.info).kind == SiteKind::kAfterCall)
+      PlantTrap(code.start() + position.pc_offset);
   }
 }
 
@@ -247,7 +256,8 @@ Resumption* DeoptimizeNewestFrame(Thread& self) {
   const Site site = *Site::At(*frame.code, frame.pc);
   const SiteFrame innermost = InnermostFrame(site);
   const bool is_invalid = site.kind == SiteKind::kAfterCall;
-  Report(frame, site, is_invalid ? "broken assumption" : kReasonNames[static_cast<int>(site.reason)]);
+  Report(frame, site,
+         is_invalid ? "broken assumption" : kReasonNames[static_cast<int>(site.reason)]);
   if (innermost.bci == kEntryBci) return RepeatCall(frame);
   if (!is_invalid && site.recompiles) {
     RecordTrap(*innermost.method, innermost.bci, site.reason);
@@ -292,7 +302,8 @@ std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& fram
     optimizer::Discard(*frame.code);
   }
   const optimizer::Resumption* resumption = optimizer::Deoptimizer(self, frame, site).Run();
-  return Continuation{optimizer::ResumptionStub(), frame.fp, frame.sp, reinterpret_cast<uint64_t>(resumption)};
+  return Continuation{optimizer::ResumptionStub(), frame.fp, frame.sp,
+                      reinterpret_cast<uint64_t>(resumption)};
 }
 
 }  // namespace siphon

@@ -6,7 +6,8 @@
 
 namespace siphon::optimizer {
 
-// What a stub copies to the stack before it goes on. It is in malloc's memory, which the stub frees.
+// What a stub copies to the stack before it goes on. It is in malloc's memory, which the stub
+// frees.
 struct Resumption {
   Continuation next;
   uint64_t method;  // For the register that a call passes it in.

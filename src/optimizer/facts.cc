@@ -58,7 +58,8 @@ void Facts::Add(Test test, Block* block, Node* check) {
   Node* left = Unwrap(test.left);
   Node* right = Unwrap(test.right);
   AddFor(left, {test.condition, right, block, check, nullptr});
-  if (test.condition < kSubtype) AddFor(right, {Commute(test.condition), left, block, check, nullptr});
+  if (test.condition < kSubtype)
+    AddFor(right, {Commute(test.condition), left, block, check, nullptr});
   if (test.condition == kEqual && left->Is(Opcode::kLoadClass) && right->is_constant()) {
     AddFor(Unwrap(left->input(0)), {kInstanceOf, right, block, check, nullptr});
   }
@@ -80,7 +81,8 @@ std::optional<Facts::Verdict> Facts::DecideType(Test test, const Block* block) c
   ForEachFact(test.left, block, [&](const Fact& fact) {
     if (fact.right == test.right && (fact.condition == asked || fact.condition == Negate(asked))) {
       verdict = {fact.condition == test.condition, fact.check};
-    } else if (fact.condition == kInstanceOf || (fact.condition == kCastable && asked == kCastable)) {
+    } else if (fact.condition == kInstanceOf ||
+               (fact.condition == kCastable && asked == kCastable)) {
       const bool follows = asked >= kInstanceOf && fact.right->is_constant() &&
                            test.right->is_constant() &&
                            ClassOfConstant(fact.right)->IsSubtypeOf(ClassOfConstant(test.right));
@@ -95,7 +97,8 @@ std::optional<Facts::Verdict> Facts::DecideType(Test test, const Block* block) c
 std::optional<Facts::Verdict> Facts::Decide(Test test, const Block* block) const {
   test = {test.condition, Unwrap(test.left), Unwrap(test.right)};
   if (IsFloating(test.left->kind)) return {};
-  if (test.condition >= kSubtype || test.left->kind == Kind::kReference) return DecideType(test, block);
+  if (test.condition >= kSubtype || test.left->kind == Kind::kReference)
+    return DecideType(test, block);
   if (test.left->is_constant()) test = {Commute(test.condition), test.right, test.left};
   if (test.left->id >= std::ssize(newest_) || newest_[test.left->id] == nullptr) return {};
   std::optional<Verdict> verdict;

@@ -15,7 +15,8 @@ Class* ClassOfMirror(Builder& builder, Node* mirror) {
 }
 
 Node* LoadDescribedClass(Builder& builder, Node* mirror) {
-  if (const Class* klass = ClassOfMirror(builder, mirror)) return builder.graph().ClassConstant(klass);
+  if (const Class* klass = ClassOfMirror(builder, mirror))
+    return builder.graph().ClassConstant(klass);
   const Node* origin = Unwrap(mirror);
   if (origin->Is(Opcode::kLoadMirror)) return origin->input(0);
   Node* load = builder.NewAccess(Opcode::kLoadField, BasicType::kInt, kImmutable, {mirror});
@@ -91,11 +92,12 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
       return Give(builder, thread);
     }
     case Intrinsic::kIsInstance:
-      return GiveTruth(builder,
-                       {Condition::kInstanceOf, arguments[1], LoadDescribedClass(builder, arguments[0])});
+      return GiveTruth(builder, {Condition::kInstanceOf, arguments[1],
+                                 LoadDescribedClass(builder, arguments[0])});
     case Intrinsic::kIsAssignableFrom: {
       Node* sub = LoadDescribedClass(builder, builder.NullCheck(arguments[1]));
-      return GiveTruth(builder, {Condition::kSubtype, sub, LoadDescribedClass(builder, arguments[0])});
+      return GiveTruth(builder,
+                       {Condition::kSubtype, sub, LoadDescribedClass(builder, arguments[0])});
     }
     case Intrinsic::kIsArray:
       return GiveTruth(builder, {Condition::kGreaterOrEqual, class_kind(),
@@ -104,10 +106,11 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
       return GiveTruth(builder, {Condition::kEqual, class_kind(),
                                  graph.Int(static_cast<int>(ObjectKind::kPrimitive))});
     case Intrinsic::kIsInterface:
-      return GiveTruth(builder, {Condition::kCommonBits,
-                                 builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
-                                                      BasicType::kChar, offsetof(Class, access_flags)),
-                                 graph.Int(kAccInterface)});
+      return GiveTruth(builder,
+                       {Condition::kCommonBits,
+                        builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
+                                             BasicType::kChar, offsetof(Class, access_flags)),
+                        graph.Int(kAccInterface)});
     case Intrinsic::kReflectNewArray: {
       const Class* component = ClassOfMirror(builder, arguments[0]);
       Class* array = component != nullptr ? LoadAcquire(component->array_class).get() : nullptr;
@@ -122,10 +125,11 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
       return Give(builder, builder.NewInstance(klass));
     }
     case Intrinsic::kReferenceRefersTo:
-      return GiveTruth(builder, {Condition::kEqual,
-                                 builder.LoadField(arguments[0], method.holder->FindDeclaredField("referent"),
-                                                   Node::kVolatile),
-                                 arguments[1]});
+      return GiveTruth(
+          builder, {Condition::kEqual,
+                    builder.LoadField(arguments[0], method.holder->FindDeclaredField("referent"),
+                                      Node::kVolatile),
+                    arguments[1]});
     case Intrinsic::kReachabilityFence:
       builder.CheckpointIfAllocating();
       builder.Add(Opcode::kKeepAlive, Kind::kVoid, {arguments[0]});
@@ -134,15 +138,17 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
     case Intrinsic::kIntBitsToFloat:
     case Intrinsic::kDoubleToRawLongBits:
     case Intrinsic::kLongBitsToDouble:
-      return Give(builder, builder.Add(Opcode::kReinterpret, KindOf(method.result_type), {arguments[0]}));
+      return Give(builder,
+                  builder.Add(Opcode::kReinterpret, KindOf(method.result_type), {arguments[0]}));
     case Intrinsic::kSqrt:
       return Give(builder, builder.Add(Opcode::kSqrt, Kind::kDouble, {arguments[0]}));
     case Intrinsic::kLoadFence:
     case Intrinsic::kStoreFence:
     case Intrinsic::kFullFence:
-      builder.Add(Opcode::kFence, Kind::kVoid, {},
-                  static_cast<int>(method.intrinsic == Intrinsic::kFullFence ? FenceKind::kFull
-                                                                             : FenceKind::kCompiler));
+      builder.Add(
+          Opcode::kFence, Kind::kVoid, {},
+          static_cast<int>(method.intrinsic == Intrinsic::kFullFence ? FenceKind::kFull
+                                                                     : FenceKind::kCompiler));
       return true;
     default:
       return false;
@@ -189,7 +195,8 @@ bool Cast(Builder& builder, NodeSpan arguments) {
 
 bool CheckIndex(Builder& builder, NodeSpan arguments) {
   if (arguments[0]->kind != Kind::kInt || builder.HasFailed(TrapReason::kRange)) return false;
-  builder.Guard({Condition::kGreaterOrEqual, arguments[1], builder.graph().Int(0)}, TrapReason::kRange);
+  builder.Guard({Condition::kGreaterOrEqual, arguments[1], builder.graph().Int(0)},
+                TrapReason::kRange);
   return Give(builder, builder.BoundsCheck(arguments[0], arguments[1]));
 }
 

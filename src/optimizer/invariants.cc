@@ -36,7 +36,7 @@ void HoistFrom(Graph& graph, const Loop& loop) {
       if (!node->HasProperty(kChecks)) continue;
       node->state = state;
       node->reason = is_in_every_turn && !node->Is(Opcode::kGuard) ? TrapReason::kLoopPredicate
-                                                                    : TrapReason::kLoopGuard;
+                                                                   : TrapReason::kLoopGuard;
     }
   }
 }

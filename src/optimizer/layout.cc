@@ -84,7 +84,8 @@ class Layout {
 }  // namespace
 
 bool IsCold(const Block* block) {
-  return block->frequency < kColdShare * (block->loop != nullptr ? block->loop->header->frequency : 1) ||
+  return block->frequency <
+             kColdShare * (block->loop != nullptr ? block->loop->header->frequency : 1) ||
          block->last->Is(Opcode::kThrow);
 }
 

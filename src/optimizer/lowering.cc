@@ -14,7 +14,8 @@ void LowerTypeTest(Graph& graph, Node* node) {
   const bool is_negated = static_cast<int>(node->condition) % 2 != 0;
   if (node->condition >= Condition::kInstanceOf) {
     if (!node->input(0)->type.is_non_null) return;
-    node->inputs[0] = graph.InsertBefore(node, graph.NewNode(kLoadClass, Kind::kInt, {node->input(0)}));
+    node->inputs[0] =
+        graph.InsertBefore(node, graph.NewNode(kLoadClass, Kind::kInt, {node->input(0)}));
     node->condition = is_negated ? Condition::kNotSubtype : Condition::kSubtype;
   }
   const Node* wanted = node->input(1);
@@ -28,9 +29,11 @@ void LowerTypeTest(Graph& graph, Node* node) {
 void FoldIndex(Node* access) {
   constexpr int kLargestDisplacement = 1 << 16;
   const Node* index = Unwrap(access->input(1));
-  if (access->input(1)->Is(kBoundsCheck) || !index->Is(kAdd) || !index->input(1)->is_constant()) return;
+  if (access->input(1)->Is(kBoundsCheck) || !index->Is(kAdd) || !index->input(1)->is_constant())
+    return;
   const int64_t constant = index->input(1)->value;
-  if (std::abs(constant) > kLargestDisplacement || (constant > 0 && RangeOf(index->input(0)).low < 0)) {
+  if (std::abs(constant) > kLargestDisplacement ||
+      (constant > 0 && RangeOf(index->input(0)).low < 0)) {
     return;
   }
   access->inputs[1] = index->input(0);
@@ -48,7 +51,8 @@ void DropWrappers(Graph& graph) {
     }
   }
   for (Node* wrapper : wrappers) {
-    if (!wrapper->Is(kRefine)) graph.InsertBefore(wrapper, graph.Clone(wrapper))->kind = Kind::kVoid;
+    if (!wrapper->Is(kRefine))
+      graph.InsertBefore(wrapper, graph.Clone(wrapper))->kind = Kind::kVoid;
     graph.Replace(wrapper, wrapper->input(0));
   }
 }
@@ -56,8 +60,8 @@ void DropWrappers(Graph& graph) {
 void MakeImplicit(Graph& graph, Node* check) {
   if (check->Has(Node::kNoRecompile)) return;  // A signal is too slow for what does happen.
   for (Node* node = check->next;; node = node->next) {
-    const bool is_access = node->Is(kLoadField) || node->Is(kStoreField) || node->Is(kArrayLength) ||
-                           node->Is(kLoadClass);
+    const bool is_access = node->Is(kLoadField) || node->Is(kStoreField) ||
+                           node->Is(kArrayLength) || node->Is(kLoadClass);
     if (is_access && node->input(0) == check->input(0) && node->state == nullptr) {
       node->flags |= Node::kMayFault;
       node->state = check->state;
@@ -76,8 +80,8 @@ void FoldIntoUser(Node* load, const std::vector<int>& uses) {
                         (load->Is(kLoadField) && SizeShift(load->memory_type) >= 2);
   if (!is_whole || IsFloating(load->kind) || uses[load->id] != 1) return;
   const Node* user = load->next;
-  const bool compares = user->Is(kBoundsCheck) ||
-                        ((user->Is(kGuard) || user->Is(kBranch)) && user->condition < Condition::kSubtype);
+  const bool compares = user->Is(kBoundsCheck) || ((user->Is(kGuard) || user->Is(kBranch)) &&
+                                                   user->condition < Condition::kSubtype);
   if (compares && (user->input(0) == load || user->input(1) == load)) load->flags |= Node::kFolded;
 }
 
@@ -86,14 +90,17 @@ void DropBarriers(Graph& graph) {
   constexpr int kLongestFreshArray = 128;
   std::vector<Node*> fresh_after(graph.block_count());
   for (Block* block : graph.blocks()) {
-    Node* fresh = block->predecessors.size() == 1 ? fresh_after[block->predecessors[0]->id] : nullptr;
+    Node* fresh =
+        block->predecessors.size() == 1 ? fresh_after[block->predecessors[0]->id] : nullptr;
     for (Node* node : block->nodes()) {
       if (node->HasProperty(kCollects)) {
-        const bool is_small = node->Is(kNew) || (node->Is(kNewArray) &&
-                                                 RangeOf(node->input(0)).high <= kLongestFreshArray);
+        const bool is_small =
+            node->Is(kNew) ||
+            (node->Is(kNewArray) && RangeOf(node->input(0)).high <= kLongestFreshArray);
         fresh = is_small ? node : nullptr;
       }
-      if (IsStore(node) && (node->input(0) == fresh || node->input(node->input_count() - 1)->is_null())) {
+      if (IsStore(node) &&
+          (node->input(0) == fresh || node->input(node->input_count() - 1)->is_null())) {
         node->flags |= Node::kNoBarrier;
       }
     }
@@ -117,10 +124,12 @@ void HoistAddresses(Graph& graph, const Loop& loop) {
   std::vector<Node*> addresses;
   for (Node* access : accesses) {
     Node* array = access->input(0);
-    auto known = std::ranges::find(addresses, array, [](Node* address) { return address->input(0); });
+    auto known =
+        std::ranges::find(addresses, array, [](Node* address) { return address->input(0); });
     if (known == addresses.end()) {
-      known = addresses.insert(known, graph.InsertBefore(loop.preheader()->last,
-                                                         graph.NewNode(kAddress, Kind::kLong, {array})));
+      known = addresses.insert(known,
+                               graph.InsertBefore(loop.preheader()->last,
+                                                  graph.NewNode(kAddress, Kind::kLong, {array})));
     }
     access->inputs[0] = *known;
   }

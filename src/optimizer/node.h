@@ -226,7 +226,7 @@ struct FrameState {
   std::span<Node*> values;
   // Only in a node's own state: each VirtualObject that it, its callers or these objects mention.
   ObjectState* objects = nullptr;
-  uint32_t mark = 0;  // See Graph::NewMark.
+  uint32_t mark = 0;        // See Graph::NewMark.
   uint32_t written_at = 0;  // In the site table, last.
 };
 

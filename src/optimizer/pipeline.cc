@@ -20,13 +20,15 @@ void Print(const std::string& text) {
 }
 
 void RunPasses(Graph& graph) {
-  const bool prints =
-      flags.print_graph != nullptr && graph.method()->FullName().find(flags.print_graph) != std::string::npos;
+  const bool prints = flags.print_graph != nullptr &&
+                      graph.method()->FullName().find(flags.print_graph) != std::string::npos;
   const auto after = [&](const char* pass) {
-    if (prints) Print(fmt::format("== {} after {}\n{}", graph.method()->FullName(), pass, PrintGraph(graph)));
+    if (prints)
+      Print(fmt::format("== {} after {}\n{}", graph.method()->FullName(), pass, PrintGraph(graph)));
     if (!kAlwaysVerify && !prints && !flags.stress_deopt) return;
     const std::string error = VerifyGraph(graph);
-    if (!error.empty()) Fatal("bad graph of {} after {}: {}", graph.method()->FullName(), pass, error);
+    if (!error.empty())
+      Fatal("bad graph of {} after {}: {}", graph.method()->FullName(), pass, error);
   };
   after("BuildGraph");
 #define SIPHON_RUN_PASS(pass, is_wanted) \
@@ -49,7 +51,8 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   if (compilation.failure() == nullptr) {
     const BlockedScope safe(self);
     RunPasses(compilation.graph());
-    if (!GenerateCode(compilation.graph(), compilation.assumptions(), draft)) compilation.Fail("too large");
+    if (!GenerateCode(compilation.graph(), compilation.assumptions(), draft))
+      compilation.Fail("too large");
   }
   const char* failure = compilation.failure();
   if (failure != nullptr) {
@@ -61,7 +64,8 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   const int64_t nanos = MonotonicNanos() - start;
   CountCompileTime(nanos);
   if (!flags.print_compilation) return;
-  const std::string name = method.FullName() + (entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");
+  const std::string name =
+      method.FullName() + (entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");
   Print(failure != nullptr
             ? fmt::format("not optimized {}: {}\n", name, failure)
             : fmt::format("optimized {} ({} bytes to {} and {} of tables, {} nodes, {} us)\n", name,

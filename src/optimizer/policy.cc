@@ -88,7 +88,8 @@ void Ask(Thread& self, Method& method, int entry_bci) {
       queue.is_filled.NotifyAll();
       needs_thread = queue.threads == 0 ||
                      (queue.requests.size() > queue.threads * kRequestsForEachThread &&
-                      queue.threads < (flags.compiler_count > 0 ? flags.compiler_count : AvailableProcessors() / 4));
+                      queue.threads < (flags.compiler_count > 0 ? flags.compiler_count
+                                                                : AvailableProcessors() / 4));
       queue.threads += needs_thread;
     }
   }
@@ -102,7 +103,8 @@ void Ask(Thread& self, Method& method, int entry_bci) {
 bool MayOptimize(const Method& method) {
   if (!WasGiven(&flags.optimizer_threshold) && !WasGiven(&flags.tiered_stop_at_level)) return false;
   return !method.state->is_not_optimizable && method.code->length <= kLongestMethod &&
-         (flags.optimize_only == nullptr || method.FullName().find(flags.optimize_only) != std::string::npos);
+         (flags.optimize_only == nullptr ||
+          method.FullName().find(flags.optimize_only) != std::string::npos);
 }
 
 const CompiledCode* FindLoopEntry(const MethodState& state, int bci) {
@@ -120,8 +122,10 @@ uintptr_t OnHot(Thread& self, Method& method, int bci) {
   state.baseline_countdown = kWaitingCountdown;
   // Compiling in the caller needs more stack than a frame near the limit has.
   constexpr size_t kStackToCompile = 256 * kKiB;
-  if (!flags.background_compilation && self.anchor.sp - self.stack_limit < kStackToCompile) return 0;
-  if (state.optimized == nullptr && (bci == kEntryBci || ProfileOf(method)->calls() >= kCallsForWholeMethod)) {
+  if (!flags.background_compilation && self.anchor.sp - self.stack_limit < kStackToCompile)
+    return 0;
+  if (state.optimized == nullptr &&
+      (bci == kEntryBci || ProfileOf(method)->calls() >= kCallsForWholeMethod)) {
     Ask(self, method, CompiledCode::kNormalEntry);
   } else if (bci != kEntryBci && FindLoopEntry(state, bci) == nullptr) {
     uint8_t& misses = TheQueue().misses[Address32(&method) / sizeof(Method) % 64];

@@ -17,7 +17,8 @@ bool HasCall(std::span<Block* const> blocks) {
 
 bool MustEnd(const CountedLoop& loop) {
   if (loop.counter->Has(Node::kNonNegative)) return true;
-  const bool is_strict = loop.condition == Condition::kLess || loop.condition == Condition::kGreater;
+  const bool is_strict =
+      loop.condition == Condition::kLess || loop.condition == Condition::kGreater;
   const Range limit = RangeOf(loop.limit);
   return loop.step > 0 ? limit.high + loop.step - is_strict <= INT32_MAX
                        : limit.low + loop.step + is_strict >= INT32_MIN;

@@ -28,8 +28,9 @@ std::string NameOfValue(Node* node) {
 }
 
 std::string DescribeOperands(const Node& node) {
-  constexpr const char* kConditions[] = {"==",  "!=",  "<",  ">=", "<=",  ">",    "u<",
-                                         "u>=", "u<=", "u>", "<:", "!<:", "&==0", "&!=0", "is", "!is", "as", "!as"};
+  constexpr const char* kConditions[] = {"==",   "!=",   "<",   ">=",  "<=", ">",
+                                         "u<",   "u>=",  "u<=", "u>",  "<:", "!<:",
+                                         "&==0", "&!=0", "is",  "!is", "as", "!as"};
   switch (node.op) {
     case Opcode::kBranch:
     case Opcode::kGuard:

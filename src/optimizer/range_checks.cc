@@ -20,7 +20,8 @@ class RangeChecks {
     if (counted_.step == 1 && is_strict && counted_.bias == 0) MarkCounter();
     if (state_ == nullptr) return;
     for (Block* block : loop_.blocks) {
-      if (block->loop != &loop_ || !counted_.body->Dominates(block) || !block->Dominates(loop_.latch())) {
+      if (block->loop != &loop_ || !counted_.body->Dominates(block) ||
+          !block->Dominates(loop_.latch())) {
         continue;
       }
       for (Node* node : NodeRange(block == counted_.test->block ? counted_.test : block->first)) {
@@ -60,12 +61,15 @@ class RangeChecks {
       return (value->Is(kSub) ? -1 : 1) * DirectionOf(right, depth, may_scale);
     }
     const bool scales = may_scale && right->is_constant() && right->value > 0 &&
-                        right->value <= (value->Is(kShl) ? 16 : value->Is(kMul) ? 1 << 16 : 0);
+                        right->value <= (value->Is(kShl)   ? 16
+                                         : value->Is(kMul) ? 1 << 16
+                                                           : 0);
     return scales ? DirectionOf(left, depth, false) : 0;
   }
 
   Node* Make(Opcode op, std::initializer_list<Node*> inputs) {
-    return InsertSimplified(graph_, loop_.preheader()->last, graph_.NewNode(op, Kind::kLong, inputs));
+    return InsertSimplified(graph_, loop_.preheader()->last,
+                            graph_.NewNode(op, Kind::kLong, inputs));
   }
   Node* Widen(Node* value) { return Make(kConvert, {value}); }
   Node* Plus(Node* value, int64_t constant) { return Make(kAdd, {value, graph_.Long(constant)}); }

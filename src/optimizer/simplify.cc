@@ -10,8 +10,9 @@ namespace {
 using enum Opcode;
 
 double RealOf(const Node* constant) {
-  return constant->kind == Kind::kFloat ? std::bit_cast<float>(static_cast<int32_t>(constant->value))
-                                        : std::bit_cast<double>(constant->value);
+  return constant->kind == Kind::kFloat
+             ? std::bit_cast<float>(static_cast<int32_t>(constant->value))
+             : std::bit_cast<double>(constant->value);
 }
 
 class Simplifier {
@@ -101,7 +102,8 @@ Node* Simplifier::DivideByConstant(Node* dividend, int64_t divisor) {
     Node* bias = Make(kUshr, Make(kShr, dividend, bits_ - 1), bits_ - log);
     return Make(kShr, Make(kAdd, dividend, bias), log);
   }
-  const auto reciprocal = static_cast<int64_t>((static_cast<unsigned __int128>(1) << (bits_ - 1 + log)) / divisor + 1);
+  const auto reciprocal =
+      static_cast<int64_t>((static_cast<unsigned __int128>(1) << (bits_ - 1 + log)) / divisor + 1);
   Node* floor;
   if (bits_ == 32) {
     Node* product = Make(kMul, Make(kConvert, Kind::kLong, {dividend}), reciprocal);
@@ -224,7 +226,8 @@ Node* Simplifier::Conversion(Node* operand) {
     return std::abs(real) < 2e9 ? Constant(static_cast<int64_t>(real)) : node_;
   }
   if (kind == Kind::kFloat) return Real(static_cast<float>(operand->value));
-  return kind == Kind::kDouble ? Real(static_cast<double>(operand->value)) : Constant(operand->value);
+  return kind == Kind::kDouble ? Real(static_cast<double>(operand->value))
+                               : Constant(operand->value);
 }
 
 Node* Simplifier::Unary(Node* operand) {
@@ -249,7 +252,8 @@ Node* Simplifier::Unary(Node* operand) {
   if (node_->Is(kAbs) && RangeOf(operand).low >= 0) return operand;
   if (!operand->is_constant()) return node_;
   const int width = operand->kind == Kind::kLong ? 64 : 32;
-  const uint64_t pattern = width == 32 ? static_cast<uint32_t>(value) : static_cast<uint64_t>(value);
+  const uint64_t pattern =
+      width == 32 ? static_cast<uint32_t>(value) : static_cast<uint64_t>(value);
   switch (node_->op) {
     case kNeg:
     case kAbs:
@@ -270,7 +274,8 @@ Node* Simplifier::Selection() {
   Node* if_false = node_->input(3);
   if (if_true == if_false) return if_true;
   Test test{node_->condition, node_->input(0), node_->input(1)};
-  if (const std::optional<bool> outcome = SimplifyTest(graph_, test)) return *outcome ? if_true : if_false;
+  if (const std::optional<bool> outcome = SimplifyTest(graph_, test))
+    return *outcome ? if_true : if_false;
   node_->condition = test.condition;
   node_->inputs[0] = test.left;
   node_->inputs[1] = test.right;
@@ -287,7 +292,8 @@ Node* Simplifier::Selection() {
 
 Node* Simplifier::Metadata(const Node* address) {
   if (!address->is_constant()) return node_;
-  const auto* place = FromAddress32<const char>(static_cast<uint32_t>(address->value + node_->value));
+  const auto* place =
+      FromAddress32<const char>(static_cast<uint32_t>(address->value + node_->value));
   switch (node_->memory_type) {
     case BasicType::kByte:
       return Constant(*reinterpret_cast<const int8_t*>(place));
@@ -326,7 +332,8 @@ Node* Simplifier::Run() {
       return Selection();
     case kCompare: {
       const Node* second = node_->input(1);
-      if (first->kind != Kind::kLong || !first->is_constant() || !second->is_constant()) return node_;
+      if (first->kind != Kind::kLong || !first->is_constant() || !second->is_constant())
+        return node_;
       return Constant((first->value > second->value) - (first->value < second->value));
     }
     case kArrayLength: {
@@ -355,7 +362,8 @@ Node* Simplifier::Run() {
     case kStoreField:
     case kStoreElement: {
       Node*& value = node_->inputs.back();
-      if (Resolve(value)->Is(kNarrow) && SizeShift(value->memory_type) >= SizeShift(node_->memory_type)) {
+      if (Resolve(value)->Is(kNarrow) &&
+          SizeShift(value->memory_type) >= SizeShift(node_->memory_type)) {
         value = value->input(0);
       }
       return node_;

@@ -41,7 +41,8 @@ Range RangeOfBinary(Node* node, Range whole, int depth) {
     case kSub:
       return fit(__int128{a.low} - b.high, __int128{a.high} - b.low);
     case kMul:
-      return a.low >= 0 && b.low >= 0 ? fit(__int128{a.low} * b.low, __int128{a.high} * b.high) : whole;
+      return a.low >= 0 && b.low >= 0 ? fit(__int128{a.low} * b.low, __int128{a.high} * b.high)
+                                      : whole;
     case kAnd:
       if (a.low < 0 && b.low < 0) return whole;
       return {0, std::min(a.low < 0 ? whole.high : a.high, b.low < 0 ? whole.high : b.high)};
@@ -50,7 +51,8 @@ Range RangeOfBinary(Node* node, Range whole, int depth) {
       if (a.low < 0 || b.low < 0) return whole;
       return fit(0, (__int128{1} << std::bit_width(static_cast<uint64_t>(a.high | b.high))) - 1);
     case kShl:
-      return count >= 0 && a.low >= 0 ? fit(__int128{a.low} << count, __int128{a.high} << count) : whole;
+      return count >= 0 && a.low >= 0 ? fit(__int128{a.low} << count, __int128{a.high} << count)
+                                      : whole;
     case kUshr:
       if (a.low < 0) return count > 0 ? Range{0, whole.high >> (count - 1)} : whole;
       [[fallthrough]];
@@ -92,7 +94,8 @@ std::optional<bool> DecideTypeTest(Test& test, Condition condition) {
   if (!test.right->is_constant()) return {};
   const Class* wanted = ClassOfConstant(test.right);
   const Type type = left->type;
-  if (wanted == ClassOf(CoreClass::kObject) || (type.klass != nullptr && type.klass->IsSubtypeOf(wanted))) {
+  if (wanted == ClassOf(CoreClass::kObject) ||
+      (type.klass != nullptr && type.klass->IsSubtypeOf(wanted))) {
     if (condition == kCastable || type.is_non_null) return true;
   } else if (AreDisjoint(type, wanted) && (condition == kInstanceOf || type.is_non_null)) {
     return false;
@@ -185,7 +188,8 @@ bool Rewrite(Graph& graph, Test& test) {
 Range RangeOf(Node* node, int depth) {
   Resolve(node);
   if (node->Is(kConstant)) return {node->value, node->value};
-  Range whole = node->kind == Kind::kLong ? Range{INT64_MIN, INT64_MAX} : Range{INT32_MIN, INT32_MAX};
+  Range whole =
+      node->kind == Kind::kLong ? Range{INT64_MIN, INT64_MAX} : Range{INT32_MIN, INT32_MAX};
   if (node->Has(Node::kNonNegative)) return {0, whole.high};
   switch (node->op) {
     case kArrayLength:

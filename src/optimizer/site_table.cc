@@ -122,12 +122,14 @@ Place SiteReader::ReadPlace() {
     number = ReadNumber();
     number = number >> 1 ^ -(number & 1);
   }
-  return {tag, (first & kReferenceBit) != 0, static_cast<int64_t>(tag == Place::kSlot ? ~number : number)};
+  return {tag, (first & kReferenceBit) != 0,
+          static_cast<int64_t>(tag == Place::kSlot ? ~number : number)};
 }
 
 std::optional<Site> Site::At(const CompiledCode& code, uintptr_t pc) {
   const auto offset = static_cast<uint32_t>(pc - code.start());
-  const CodePosition* found = std::ranges::lower_bound(code.positions, offset, {}, &CodePosition::pc_offset);
+  const CodePosition* found =
+      std::ranges::lower_bound(code.positions, offset, {}, &CodePosition::pc_offset);
   if (found == code.positions.end() || found->pc_offset != offset) return {};
   return Site(code, found->info);
 }
@@ -155,8 +157,12 @@ bool Site::ForEachFrame(FunctionRef<bool(SiteFrame&)> visit) const {
     const auto position = static_cast<int>(in.ReadNumber());
     const auto counts = static_cast<int>(in.ReadNumber());
     const int locks = counts % 2 != 0 ? static_cast<int>(in.ReadNumber()) : 0;
-    SiteFrame frame{method, position / 2 - 1, static_cast<FrameState::Resume>(position % 2),
-                    counts / 2 - locks, locks, in};
+    SiteFrame frame{method,
+                    position / 2 - 1,
+                    static_cast<FrameState::Resume>(position % 2),
+                    counts / 2 - locks,
+                    locks,
+                    in};
     if (!visit(frame)) return false;
   }
   return true;
@@ -164,7 +170,8 @@ bool Site::ForEachFrame(FunctionRef<bool(SiteFrame&)> visit) const {
 
 void Site::ForEachReference(FunctionRef<void(Place)> visit) const {
   SiteReader in(references_);
-  for (Place place = in.ReadPlace(); place.tag != Place::kDead; place = in.ReadPlace()) visit(place);
+  for (Place place = in.ReadPlace(); place.tag != Place::kDead; place = in.ReadPlace())
+    visit(place);
 }
 
 std::vector<SiteObject> Site::ReadObjects() const {
@@ -178,7 +185,8 @@ std::vector<SiteObject> Site::ReadObjects() const {
     objects.push_back({id, klass, static_cast<int32_t>(shape / 2), shape % 2 != 0, {}});
     for (uint64_t count = in.ReadNumber(); count > 0; --count) {
       const auto where = static_cast<uint32_t>(in.ReadNumber());
-      objects.back().entries.push_back({where / 16, static_cast<BasicType>(where % 16), in.ReadPlace()});
+      objects.back().entries.push_back(
+          {where / 16, static_cast<BasicType>(where % 16), in.ReadPlace()});
     }
   }
   return objects;

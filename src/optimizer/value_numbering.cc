@@ -72,7 +72,8 @@ class ValueNumbering {
     Entry*& chain = Chain(node, version);
     for (const Entry* entry = chain; entry != nullptr; entry = entry->older) {
       Node* key = entry->key;
-      if (entry->version != version || !AreAlike(key, node) || !key->block->Dominates(node->block)) {
+      if (entry->version != version || !AreAlike(key, node) ||
+          !key->block->Dominates(node->block)) {
         continue;
       }
       if (key->op != node->op) {
@@ -110,7 +111,8 @@ class ValueNumbering {
       } else if (memory_ == nullptr) {
         memory_ = other;
       } else if (other != memory_) {
-        for (int j = 0; j < kAnywhere; ++j) differing |= LocationSet{(*other)[j] != (*memory_)[j]} << j;
+        for (int j = 0; j < kAnywhere; ++j)
+          differing |= LocationSet{(*other)[j] != (*memory_)[j]} << j;
       }
     }
     if (memory_ == nullptr) return false;
@@ -126,8 +128,8 @@ class ValueNumbering {
     const Block* from = block->predecessors[0];
     if (from->last->Is(kBranch)) {
       const Condition condition = from->last->condition;
-      facts_.Add({from->successors[0] == block ? condition : Negate(condition), from->last->input(0),
-                  from->last->input(1)},
+      facts_.Add({from->successors[0] == block ? condition : Negate(condition),
+                  from->last->input(0), from->last->input(1)},
                  block, nullptr);
     }
     return true;

@@ -9,10 +9,13 @@ namespace {
 // The box that valueOf gives for that value, or null if it makes a new one.
 Object* FindCachedBox(const Class* box, BasicType type, int64_t value) {
   const std::string_view name = box->name->view();
-  const Symbol* cache_name = FindSymbol(fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1)));
-  const Class* cache = cache_name != nullptr ? FindLoadedClass(cache_name, BootLoaderData()) : nullptr;
+  const Symbol* cache_name =
+      FindSymbol(fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1)));
+  const Class* cache =
+      cache_name != nullptr ? FindLoadedClass(cache_name, BootLoaderData()) : nullptr;
   if (cache == nullptr) return nullptr;
-  auto* boxes = MirrorOf(cache)->GetReference<ObjectArray>(cache->FindDeclaredField("cache")->offset);
+  auto* boxes =
+      MirrorOf(cache)->GetReference<ObjectArray>(cache->FindDeclaredField("cache")->offset);
   if (type != BasicType::kLong) value = static_cast<int32_t>(value);
   const int low = type == BasicType::kChar ? 0 : INT8_MIN;
   if (boxes == nullptr || value < low || value >= low + int64_t{boxes->length}) return nullptr;
@@ -33,18 +36,21 @@ NarrowRef* VirtualObjects::Find(int64_t id) const {
 bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
   std::vector<std::vector<SavedValue>> fields(objects_.size());
   for (size_t i = 0; i < objects_.size(); ++i) {
-    for (const SiteObject::Entry& entry : objects_[i].entries) fields[i].push_back(read(entry.place));
+    for (const SiteObject::Entry& entry : objects_[i].entries)
+      fields[i].push_back(read(entry.place));
   }
   for (size_t i = 0; i < objects_.size(); ++i) {
     SiteObject& object = objects_[i];
     if (object.is_cached_box) {
-      handles_[i] = Encode(FindCachedBox(object.klass, object.klass->FindDeclaredField("value")->type,
-                                         fields[i].empty() ? 0 : static_cast<int64_t>(fields[i][0].bits)));
+      handles_[i] =
+          Encode(FindCachedBox(object.klass, object.klass->FindDeclaredField("value")->type,
+                               fields[i].empty() ? 0 : static_cast<int64_t>(fields[i][0].bits)));
       if (handles_[i] != 0) fields[i].clear();
     }
     if (handles_[i] != 0) continue;
-    handles_[i] = Encode(object.klass->is_array() ? NewArray(self_, object.klass, object.length).value()
-                                                  : NewInstance(self_, object.klass).value());
+    handles_[i] =
+        Encode(object.klass->is_array() ? NewArray(self_, object.klass, object.length).value()
+                                        : NewInstance(self_, object.klass).value());
     if (handles_[i] == 0) return false;
   }
   for (size_t i = 0; i < objects_.size(); ++i) {

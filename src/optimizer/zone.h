@@ -62,7 +62,7 @@ class ZoneVector {
   T& back() const { return items_[size_ - 1]; }
   std::span<T> span() const { return {begin(), end()}; }
   // -1 if it is not there.
-  int IndexOf(const T& item) const {
+  int IndexOf(const auto& item) const {
     const T* found = std::find(begin(), end(), item);
     return found == end() ? -1 : static_cast<int>(found - items_);
   }

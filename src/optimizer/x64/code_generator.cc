@@ -52,7 +52,8 @@ bool CodeGenerator::Run(CodeDraft& draft) {
   if (!Finish(draft)) return false;
   const int32_t negated_size = -frame_size();
   std::memcpy(&draft.machine_code[size_field], &negated_size, sizeof(negated_size));
-  for (const auto& [site, block] : landings_) site_writer_.SetLanding(site, LabelOf(block).position);
+  for (const auto& [site, block] : landings_)
+    site_writer_.SetLanding(site, LabelOf(block).position);
   draft.positions = std::move(positions_);
   draft.references = std::move(references_);
   draft.data = site_writer_.Finish(frame_size(), objects_offset);
@@ -128,7 +129,8 @@ void CodeGenerator::EmitGoto(Block* block, int start, bool is_fallen_into) {
       BindAt(own, theirs.position);
     } else if (own.is_used()) {
       int32_t* oldest = &own.last_use;
-      while (*oldest >= 0) oldest = reinterpret_cast<int32_t*>(const_cast<uint8_t*>(getCode()) + *oldest);
+      while (*oldest >= 0)
+        oldest = reinterpret_cast<int32_t*>(const_cast<uint8_t*>(getCode()) + *oldest);
       *oldest = std::exchange(theirs.last_use, own.last_use);
       own.position = start;
       last_jump_.end = -1;
@@ -144,7 +146,8 @@ void CodeGenerator::EmitGoto(Block* block, int start, bool is_fallen_into) {
   } else if (!own.is_bound()) {
     BindAt(own, start);
   }
-  if (!repeats_test || !LabelOf(test.body).is_bound() || test.body->first->Is(kGoto)) return JumpTo(target);
+  if (!repeats_test || !LabelOf(test.body).is_bound() || test.body->first->Is(kGoto))
+    return JumpTo(target);
   for (int i = test.start; i < test.end; ++i) db(getCode()[i]);
   JumpToIf(siphon::Negate(test.leaves), test.body);
   JumpTo(test.exit);
@@ -176,7 +179,8 @@ bool CodeGenerator::IsRelocatable(const Block* block, int start) const {
     const bool is_plain = node->Is(kAdd) || node->Is(kSub) || node->Is(kAnd) || node->Is(kShl) ||
                           node->Is(kArrayLength) || node->HasProperty(kReads) ||
                           (node->Is(kBranch) && node->condition < Condition::kSubtype);
-    if (!is_plain || node->state != nullptr || IsFloating(node->kind) || IsFloating(node->input(0)->kind)) {
+    if (!is_plain || node->state != nullptr || IsFloating(node->kind) ||
+        IsFloating(node->input(0)->kind)) {
       return false;
     }
   }
@@ -193,7 +197,8 @@ void CodeGenerator::EmitSwitch(Node* node) {
   add(rax, distance);
   jmp(rax);
   Bind(table);
-  for (int i = 0; i < node->value; ++i) Displacement(LabelOf(node->block->successors[node->table[i]]));
+  for (int i = 0; i < node->value; ++i)
+    Displacement(LabelOf(node->block->successors[node->table[i]]));
   for (const Block* successor : node->block->successors) PassTo(successor);
 }
 
@@ -253,7 +258,8 @@ void CodeGenerator::EmitCall(Node* call) {
   NoteCall(call);
   if (form == Form::kMultiArray) add(rsp, call->input_count() * kSlotSize);
   if (call->Is(kThrow)) int3();
-  if (call->kind != Kind::kVoid) MoveRegister(call->kind, DefineRegister(call, false), rax.getIdx());
+  if (call->kind != Kind::kVoid)
+    MoveRegister(call->kind, DefineRegister(call, false), rax.getIdx());
   if (!call->Is(kInvoke)) return;
   landings_.emplace_back(positions_.back().info, call->block->successors[1]);
   for (const Block* successor : call->block->successors) PassTo(successor);
@@ -268,18 +274,21 @@ void CodeGenerator::EmitLeafCall(Node* call) {
   int integers = 0;
   int reals = 0;
   for (Node* input : call->inputs) {
-    operands.emplace_back(IsFloating(input->kind) ? kFirstXmm + reals++ : kIntegerArguments[integers++], input);
+    operands.emplace_back(
+        IsFloating(input->kind) ? kFirstXmm + reals++ : kIntegerArguments[integers++], input);
   }
   SaveAcross(kClobberedByC);
   CopyAllTo(operands);
   Forget(kClobberedByC);
   call->Is(kRem) ? FloatRemainder(call->kind == Kind::kDouble) : CallFar(call->value);
   if (call->kind == Kind::kVoid) return;
-  MoveRegister(call->kind, DefineRegister(call, false), IsFloating(call->kind) ? kFirstXmm : rax.getIdx());
+  MoveRegister(call->kind, DefineRegister(call, false),
+               IsFloating(call->kind) ? kFirstXmm : rax.getIdx());
 }
 
 CodeGenerator::SlowPath& CodeGenerator::Defer(const Node* node, int site, int operand, int result) {
-  slow_paths_.push_back(graph_.zone().New<SlowPath>(Target{}, Target{}, node, site, operand, result));
+  slow_paths_.push_back(
+      graph_.zone().New<SlowPath>(Target{}, Target{}, node, site, operand, result));
   return *slow_paths_.back();
 }
 
@@ -389,7 +398,8 @@ void CodeGenerator::EmitNode(Node* node) {
     case kNullCheck:
       return ExitIf(CompareIntegers(Condition::kEqual, node->input(0), graph_.Null()), node);
     case kBoundsCheck:
-      return ExitIf(CompareIntegers(Condition::kAboveOrEqual, node->input(0), node->input(1)), node);
+      return ExitIf(CompareIntegers(Condition::kAboveOrEqual, node->input(0), node->input(1)),
+                    node);
     case kGuard:
       return ExitIf(siphon::Negate(EmitTest(node)), node);
     case kNew:
@@ -421,7 +431,8 @@ void CodeGenerator::EmitNode(Node* node) {
     }
     case kDeoptimize:
       CallFar(own_stubs_.deoptimize);
-      return positions_.push_back({static_cast<uint32_t>(offset()), WriteSite(SiteKind::kExit, node)});
+      return positions_.push_back(
+          {static_cast<uint32_t>(offset()), WriteSite(SiteKind::kExit, node)});
     case kUnreachable:
       return int3();
     default:

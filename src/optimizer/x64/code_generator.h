@@ -8,7 +8,8 @@ namespace siphon::optimizer {
 
 class CodeGenerator : RegisterAllocator {
  public:
-  CodeGenerator(Graph& graph, const std::vector<Block*>& layout, std::span<const Assumption> assumptions);
+  CodeGenerator(Graph& graph, const std::vector<Block*>& layout,
+                std::span<const Assumption> assumptions);
   bool Run(CodeDraft& draft);
 
  private:
@@ -63,7 +64,9 @@ class CodeGenerator : RegisterAllocator {
   static bool IsImmediate(const Node* value) {
     return value->Is(Opcode::kConstant) && value->value == static_cast<int32_t>(value->value);
   }
-  static Xbyak::Reg32e Sized(Kind kind, int reg) { return {reg, IsWide(kind) ? 64 : 32}; }
+  static Xbyak::Reg32e Sized(Kind kind, int reg) {
+    return Xbyak::Reg32e(reg, IsWide(kind) ? 64 : 32);
+  }
   static Xbyak::Reg32e Sized(Kind kind, Reg64 reg) { return Sized(kind, reg.getIdx()); }
   void EmitIntegerBinary(Node* node);
   void EmitShift(Node* node);

@@ -22,7 +22,8 @@ void CodeGenerator::EmitIntegerBinary(Node* node) {
     const RegExp sum = is_immediate ? first + immediate : first + Use(right);
     const Reg64 result = Define(node);
     if (result != first) return lea(Sized(kind, result), ptr[sum]);
-    return is_immediate ? add(Sized(kind, result), immediate) : add(Sized(kind, result), Sized(kind, Use(right)));
+    return is_immediate ? add(Sized(kind, result), immediate)
+                        : add(Sized(kind, result), Sized(kind, Use(right)));
   }
   if (node->Is(kMul) && is_immediate) {
     if (immediate == 3 || immediate == 5 || immediate == 9) {
@@ -86,7 +87,8 @@ void CodeGenerator::EmitDivision(Node* node) {
   const Reg64 right = Use(node->input(1));
   CopyTo(rax.getIdx(), node->input(0));
   node->Is(kMulHigh) ? imul(right) : Divide(right, IsWide(node->kind), node->Is(kRem));
-  MoveRegister(node->kind, DefineRegister(node, true), node->Is(kMulHigh) ? rdx.getIdx() : rax.getIdx());
+  MoveRegister(node->kind, DefineRegister(node, true),
+               node->Is(kMulHigh) ? rdx.getIdx() : rax.getIdx());
 }
 
 void CodeGenerator::EmitIntegerUnary(Node* node) {
@@ -124,8 +126,9 @@ void CodeGenerator::EmitRealBinary(Node* node) {
   const Xmm first = UseXmm(left);
   const AnyOperand second = UseAny(node->input(1));
   const Xmm result = has_avx_ ? DefineXmm(node) : Xmm(DefineAsCopy(node, left) - kFirstXmm);
-#define SIPHON_REAL_OPERATION(name)                                              \
-  return has_avx_ ? (is_double ? v##name##sd(result, first, second) : v##name##ss(result, first, second)) \
+#define SIPHON_REAL_OPERATION(name)                                  \
+  return has_avx_ ? (is_double ? v##name##sd(result, first, second)  \
+                               : v##name##ss(result, first, second)) \
                   : (is_double ? name##sd(result, second) : name##ss(result, second))
   if (node->Is(kAdd)) SIPHON_REAL_OPERATION(add);
   if (node->Is(kSub)) SIPHON_REAL_OPERATION(sub);
@@ -161,7 +164,8 @@ void CodeGenerator::EmitRealUnary(Node* node) {
     const int64_t sign = node->kind == Kind::kDouble ? INT64_MIN : INT32_MIN;
     const Xmm result(DefineAsCopy(node, node->input(0)) - kFirstXmm);
     CopyTo(kFirstXmm + xmm15.getIdx(), graph_.Constant(node->kind, node->Is(kNeg) ? sign : ~sign));
-    if (has_avx_) return node->Is(kNeg) ? vxorps(result, result, xmm15) : vandps(result, result, xmm15);
+    if (has_avx_)
+      return node->Is(kNeg) ? vxorps(result, result, xmm15) : vandps(result, result, xmm15);
     return node->Is(kNeg) ? xorps(result, xmm15) : andps(result, xmm15);
   }
   const Xmm source = UseXmm(node->input(0));
@@ -184,7 +188,8 @@ void CodeGenerator::EmitConversion(Node* node) {
     return movsxd(Reg64(result), Reg32(source));
   }
   if (!IsFloating(to)) {
-    return TruncateToInteger(Reg64(result), to == Kind::kLong, Xmm(source - kFirstXmm), from == Kind::kDouble);
+    return TruncateToInteger(Reg64(result), to == Kind::kLong, Xmm(source - kFirstXmm),
+                             from == Kind::kDouble);
   }
   const Xmm real(result - kFirstXmm);
   if (IsFloating(from)) {

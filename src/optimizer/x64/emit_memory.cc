@@ -9,7 +9,8 @@ using enum Opcode;
 constexpr int64_t kLargestDisplacement = 1 << 30;
 
 bool IsDisplacement(const Node* offset, int shift = 0) {
-  return offset->Is(kConstant) && offset->value >= 0 && offset->value < kLargestDisplacement >> shift;
+  return offset->Is(kConstant) && offset->value >= 0 &&
+         offset->value < kLargestDisplacement >> shift;
 }
 
 }  // namespace
@@ -64,7 +65,8 @@ void CodeGenerator::EmitLoad(Node* node) {
     return Load(type == BasicType::kVoid ? BasicType::kInt : type, Reg64(result), address);
   }
   const Xmm real(result - kFirstXmm);
-  if (node->kind == Kind::kFloat) return has_avx_ ? vmovss(real, ptr[address]) : movss(real, ptr[address]);
+  if (node->kind == Kind::kFloat)
+    return has_avx_ ? vmovss(real, ptr[address]) : movss(real, ptr[address]);
   has_avx_ ? vmovsd(real, ptr[address]) : movsd(real, ptr[address]);
 }
 
@@ -73,7 +75,8 @@ void CodeGenerator::EmitStore(Node* node) {
   const BasicType type = node->memory_type;
   const bool is_immediate = IsImmediate(value) || value->Is(kObjectConstant);
   int source = -1;
-  if (!is_immediate) source = IsFloating(value->kind) ? UseXmm(value).getIdx() : Use(value).getIdx();
+  if (!is_immediate)
+    source = IsFloating(value->kind) ? UseXmm(value).getIdx() : Use(value).getIdx();
   const RegExp address = AddressOf(node);
   NoteAccess(node);
   if (is_immediate) {
@@ -122,7 +125,9 @@ void CodeGenerator::EmitAllocation(Node* node) {
   const Reg64 result = DefineDistinct(node);
   SlowPath& path = Defer(node, WriteSite(SiteKind::kAfterCall, node), operand, result.getIdx());
   if (has_fixed_size) {
-    TryAllocate(result, length != nullptr ? Array::SizeFor(klass->element_shift, length->value) : klass->instance_size,
+    TryAllocate(result,
+                length != nullptr ? Array::SizeFor(klass->element_shift, length->value)
+                                  : klass->instance_size,
                 rax, path.entry);
     mov(dword[InObject(result, 0)], Address32(klass));
     if (length != nullptr) mov(dword[InObject(result, Array::kLengthOffset)], length->value);
@@ -137,8 +142,10 @@ void CodeGenerator::EmitMonitor(Node* node) {
   const Reg64 first = Temp();
   const Reg64 second = Temp();
   const bool enters = node->Is(kMonitorEnter);
-  SlowPath& path = Defer(node, enters ? WriteSite(SiteKind::kAfterCall, node) : -1, object.getIdx());
-  enters ? TryLock(object, first, second, path.entry) : TryUnlock(object, first, second, path.entry);
+  SlowPath& path =
+      Defer(node, enters ? WriteSite(SiteKind::kAfterCall, node) : -1, object.getIdx());
+  enters ? TryLock(object, first, second, path.entry)
+         : TryUnlock(object, first, second, path.entry);
   Bind(path.resume);
 }
 

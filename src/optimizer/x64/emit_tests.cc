@@ -7,8 +7,8 @@ namespace {
 
 Cond CondOf(Condition condition) {
   using enum Cond;
-  constexpr Cond kFirstOfPairs[] = {kEqual, kLess, kLessOrEqual, kBelow, kBelowOrEqual,
-                                    kEqual, kEqual, kEqual, kEqual};
+  constexpr Cond kFirstOfPairs[] = {kEqual, kLess,  kLessOrEqual, kBelow, kBelowOrEqual,
+                                    kEqual, kEqual, kEqual,       kEqual};
   const Cond first = kFirstOfPairs[static_cast<int>(condition) / 2];
   return static_cast<int>(condition) % 2 == 0 ? first : siphon::Negate(first);
 }
@@ -21,16 +21,19 @@ Cond CodeGenerator::CompareIntegers(Condition condition, Node* left, Node* right
     condition = Commute(condition);
   }
   const Kind kind = left->kind;
-  const bool tests_bits = condition == Condition::kNoCommonBits || condition == Condition::kCommonBits;
+  const bool tests_bits =
+      condition == Condition::kNoCommonBits || condition == Condition::kCommonBits;
   const bool is_immediate = IsImmediate(right) || right->Is(Opcode::kObjectConstant);
   const auto against = [&](const Xbyak::Operand& operand, Reg64 other) {
-    if (!is_immediate) return tests_bits ? test(operand, Sized(kind, other)) : cmp(operand, Sized(kind, other));
+    if (!is_immediate)
+      return tests_bits ? test(operand, Sized(kind, other)) : cmp(operand, Sized(kind, other));
     if (right->Is(Opcode::kObjectConstant)) {
       cmp(operand, INT32_MAX);
       return NoteReference(right);
     }
     if (tests_bits) return test(operand, right->value);
-    operand.isREG() && right->value == 0 ? test(operand, operand.getReg()) : cmp(operand, right->value);
+    operand.isREG() && right->value == 0 ? test(operand, operand.getReg())
+                                         : cmp(operand, right->value);
   };
   if (left->Has(Node::kFolded)) {
     const Reg64 other = is_immediate ? rax : Use(right);
@@ -97,7 +100,8 @@ void CodeGenerator::TestType(const Node* node) {
     cmp(operand.cvt32(), 1);
     JumpIf(Cond::kBelow, done, Reach::kNear);
   }
-  node->condition >= Condition::kInstanceOf ? mov(eax, dword[InObject(operand, 0)]) : mov(eax, operand.cvt32());
+  node->condition >= Condition::kInstanceOf ? mov(eax, dword[InObject(operand, 0)])
+                                            : mov(eax, operand.cvt32());
   if (wanted->is_constant()) {
     TestClassInEax(FromAddress32<Class>(static_cast<uint32_t>(wanted->value)), node->klass);
   } else {
@@ -115,7 +119,8 @@ void CodeGenerator::TestType(const Node* node) {
 
 Cond CodeGenerator::EmitTest(const Node* node) {
   const Condition condition = node->condition;
-  if (IsFloating(node->input(0)->kind)) return CompareReals(condition, node->input(0), node->input(1));
+  if (IsFloating(node->input(0)->kind))
+    return CompareReals(condition, node->input(0), node->input(1));
   if (condition < Condition::kSubtype || condition == Condition::kNoCommonBits ||
       condition == Condition::kCommonBits) {
     return CompareIntegers(condition, node->input(0), node->input(1));
@@ -128,7 +133,8 @@ void CodeGenerator::EmitSelect(Node* node) {
   Cond condition = EmitTest(node);
   Node* if_true = node->input(2);
   Node* if_false = node->input(3);
-  if (if_true->IsConstant(0) || (!if_true->is_constant() && EndsHere(if_true) && IsInRegister(if_true))) {
+  if (if_true->IsConstant(0) ||
+      (!if_true->is_constant() && EndsHere(if_true) && IsInRegister(if_true))) {
     std::swap(if_true, if_false);
     condition = siphon::Negate(condition);
   }
@@ -138,7 +144,8 @@ void CodeGenerator::EmitSelect(Node* node) {
     db(0x0f), db(0x90 | code), db(0xc0);  // setcc al
     return movzx(result.cvt32(), al);
   }
-  const int source = IsFloating(node->kind) ? kFirstXmm + UseXmm(if_true).getIdx() : Use(if_true).getIdx();
+  const int source =
+      IsFloating(node->kind) ? kFirstXmm + UseXmm(if_true).getIdx() : Use(if_true).getIdx();
   const int result = DefineAsCopy(node, if_false);
   if (IsFloating(node->kind)) {
     Target done;

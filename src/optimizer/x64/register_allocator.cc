@@ -11,7 +11,9 @@ namespace {
 
 constexpr int kVectorBytes = 32;
 
-size_t CodeCapacity(const Graph& graph) { return 16 * kKiB + 160 * static_cast<size_t>(graph.node_count()); }
+size_t CodeCapacity(const Graph& graph) {
+  return 16 * kKiB + 160 * static_cast<size_t>(graph.node_count());
+}
 
 }  // namespace
 
@@ -89,7 +91,8 @@ int RegisterAllocator::DistanceToUse(const Node* value) const {
     const Liveness::BlockInfo& latch = liveness_.of(loop->latch());
     const int start = header.start + header.layout_shift;
     if (next[-1] >= start) {  // It is needed again on the next turn.
-      distance = std::min(distance, std::max(latch.end + latch.layout_shift - here, 0) + next[-1] - start);
+      distance =
+          std::min(distance, std::max(latch.end + latch.layout_shift - here, 0) + next[-1] - start);
     }
   }
   return distance;
@@ -105,7 +108,8 @@ int RegisterAllocator::Take(RegisterSet allowed, int preferred) {
     int best = -1;
     for (RegisterSet rest = allowed; rest != 0; rest &= rest - 1) {
       const int candidate = std::countr_zero(rest);
-      const int score = DistanceToUse(registers_.values[candidate]) << (registers_.stored >> candidate & 1);
+      const int score = DistanceToUse(registers_.values[candidate])
+                        << (registers_.stored >> candidate & 1);
       if (score <= best) continue;
       best = score;
       reg = candidate;
@@ -138,7 +142,8 @@ int RegisterAllocator::UseRegister(Node* value) {
 
 RegisterAllocator::AnyOperand RegisterAllocator::UseAny(Node* value) {
   const bool is_wide = IsWide(value->kind);
-  if (value->is_constant() && IsFloating(value->kind)) return AnyOperand(PoolAddress(value->kind, value));
+  if (value->is_constant() && IsFloating(value->kind))
+    return AnyOperand(PoolAddress(value->kind, value));
   if (!value->is_constant() && !IsInRegister(value) && value->kind != Kind::kVector) {
     constexpr int kSoon = 16;
     const bool has_room = (ClassOf(value->kind) & ~locked_ & ~registers_.occupied) != 0;
@@ -233,7 +238,8 @@ void RegisterAllocator::BeginBlock(Block* block) {
     const int reg = std::countr_zero(rest);
     Node* value = entry.values[reg];
     const bool is_own_phi = value->Is(Opcode::kPhi) && value->block == block;
-    if ((is_own_phi || info.live_in.Has(Liveness::IndexOf(value))) && StateOf(value).last_use != 0) {
+    if ((is_own_phi || info.live_in.Has(Liveness::IndexOf(value))) &&
+        StateOf(value).last_use != 0) {
       Assign(reg, value, (entry.stored >> reg & 1) != 0);
     }
   }
@@ -259,13 +265,15 @@ int RegisterAllocator::WriteSite(SiteKind kind, const Node* node) {
     const int reg = StateOf(value).reg;
     const bool is_reference = value->kind == Kind::kReference;
     // The slot changes less often, so more sites can share a frame.
-    if (reg != kNone && (registers_.stored >> reg & 1) == 0) return Place{Place::kRegister, is_reference, reg};
+    if (reg != kNone && (registers_.stored >> reg & 1) == 0)
+      return Place{Place::kRegister, is_reference, reg};
     DCHECK(StateOf(value).slot != 0);
     return Place{Place::kSlot, is_reference, StateOf(value).slot / kSlotSize};
   };
   places_.clear();
   if (kind == SiteKind::kAfterCall) {
-    std::erase_if(live_references_, [&](const Node* value) { return StateOf(value).last_use < position_; });
+    std::erase_if(live_references_,
+                  [&](const Node* value) { return StateOf(value).last_use < position_; });
     for (const Node* value : live_references_) {
       if (EndsHere(value)) continue;
       places_.push_back(locate(value));

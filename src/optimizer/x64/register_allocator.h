@@ -2,8 +2,8 @@
 // value a register when an instruction needs it there, and a second chance after it has lost one.
 //
 // A value is stored to its slot only on the paths where it loses its register, and only once on
-// each. The first predecessor to reach a merge decides the registers there; the others adapt. A loop
-// gets registers for what it uses most, and all else is stored before it.
+// each. The first predecessor to reach a merge decides the registers there; the others adapt. A
+// loop gets registers for what it uses most, and all else is stored before it.
 //
 // rax and xmm15 are never allocated: any instruction's code may use them.
 #pragma once
@@ -101,7 +101,7 @@ class RegisterAllocator : public Assembler {
     RegisterSet stored = 0;  // Those whose value is in its slot as well.
   };
   struct ValueState {
-    int slot = 0;  // From fp; 0 until it needs one.
+    int slot = 0;      // From fp; 0 until it needs one.
     int last_use = 0;  // In this block.
     int8_t reg = kNone;
     int8_t preferred = kNone;
@@ -129,7 +129,9 @@ class RegisterAllocator : public Assembler {
   static RegisterSet ClassOf(Kind kind) {
     return IsFloating(kind) || kind == Kind::kVector ? kXmmRegisters : kIntegerRegisters;
   }
-  int RegisterOf(const Node* value) const { return Liveness::IsValue(value) ? StateOf(value).reg : kNone; }
+  int RegisterOf(const Node* value) const {
+    return Liveness::IsValue(value) ? StateOf(value).reg : kNone;
+  }
   int SlotOf(const Node* value);
   int UseRegister(Node* value);
   int Take(RegisterSet allowed, int preferred = kNone);

@@ -40,7 +40,8 @@ void RegisterAllocator::EmitPool() {
 void RegisterAllocator::LoadConstant(int target, const Node* constant) {
   if (target >= kFirstXmm) {
     const Xmm result(target - kFirstXmm);
-    if (constant->value == 0) return has_avx_ ? vxorps(result, result, result) : xorps(result, result);
+    if (constant->value == 0)
+      return has_avx_ ? vxorps(result, result, result) : xorps(result, result);
     const Address source = PoolAddress(Kind::kDouble, constant);
     return has_avx_ ? vmovsd(result, source) : movsd(result, source);
   }
@@ -59,13 +60,16 @@ void RegisterAllocator::MoveRegister(Kind kind, int target, int source) {
     if (kind == Kind::kVector) return vmovaps(Xbyak::Ymm(to.getIdx()), Xbyak::Ymm(from.getIdx()));
     has_avx_ ? vmovaps(to, from) : movaps(to, from);
   } else if (target >= kFirstXmm) {
-    has_avx_ ? vmovq(Xmm(target - kFirstXmm), Reg64(source)) : movq(Xmm(target - kFirstXmm), Reg64(source));
+    has_avx_ ? vmovq(Xmm(target - kFirstXmm), Reg64(source))
+             : movq(Xmm(target - kFirstXmm), Reg64(source));
   } else if (source < kFirstXmm) {
     IsWide(kind) ? mov(Reg64(target), Reg64(source)) : mov(Reg32(target), Reg32(source));
   } else if (IsWide(kind)) {
-    has_avx_ ? vmovq(Reg64(target), Xmm(source - kFirstXmm)) : movq(Reg64(target), Xmm(source - kFirstXmm));
+    has_avx_ ? vmovq(Reg64(target), Xmm(source - kFirstXmm))
+             : movq(Reg64(target), Xmm(source - kFirstXmm));
   } else {
-    has_avx_ ? vmovd(Reg32(target), Xmm(source - kFirstXmm)) : movd(Reg32(target), Xmm(source - kFirstXmm));
+    has_avx_ ? vmovd(Reg32(target), Xmm(source - kFirstXmm))
+             : movd(Reg32(target), Xmm(source - kFirstXmm));
   }
 }
 
@@ -137,8 +141,9 @@ void RegisterAllocator::EmitMoves(std::vector<Move>& moves) {
     moves.erase(ready);
     const Kind kind = move.value->kind;
     // An integer's slot holds it zero-extended, which the scratch register may not.
-    const bool is_direct = IsRegister(move.target) ||
-                           (IsRegister(move.source) && (move.source != kScratchXmm || kind == Kind::kVector));
+    const bool is_direct =
+        IsRegister(move.target) ||
+        (IsRegister(move.source) && (move.source != kScratchXmm || kind == Kind::kVector));
     if (!is_direct && kind == Kind::kVector) {
       for (int part = 0; part < 32; part += 8) {
         EmitMove(Kind::kLong, rax.getIdx(), move.source + part);
@@ -147,7 +152,8 @@ void RegisterAllocator::EmitMoves(std::vector<Move>& moves) {
       continue;
     }
     const int target = is_direct ? move.target : rax.getIdx();
-    move.source == Move::kConstant ? LoadConstant(target, move.value) : EmitMove(kind, target, move.source);
+    move.source == Move::kConstant ? LoadConstant(target, move.value)
+                                   : EmitMove(kind, target, move.source);
     if (!is_direct) EmitMove(kind, move.target, target);
   }
 }
@@ -168,20 +174,23 @@ RegisterAllocator::Registers RegisterAllocator::PlanMerge(const Block* merge, in
     if (!liveness_.of(merge).live_in.Has(index)) continue;
     // Other paths would load it for nothing.
     const ZoneVector<int>& uses = liveness_.value(index).uses;
-    const bool is_needed = merge->loop != nullptr ||
-                           (!uses.empty() && uses.back() > position_ + liveness_.of(block_).layout_shift);
+    const bool is_needed =
+        merge->loop != nullptr ||
+        (!uses.empty() && uses.back() > position_ + liveness_.of(block_).layout_shift);
     if (is_needed || (registers_.stored >> reg & 1) == 0) give(reg, registers_.values[reg]);
   }
   plan.stored = registers_.stored & plan.occupied;
   std::vector<Node*> homeless;
   for (Node* phi : merge->phis) {
     const int reg = RegisterOf(phi->input(edge));
-    reg != kNone && plan.values[reg] == nullptr ? give(reg, phi) : homeless.push_back(phi);
+    reg != kNone&& plan.values[reg] == nullptr ? give(reg, phi) : homeless.push_back(phi);
   }
   for (Node* phi : homeless) {
     const RegisterSet free = ClassOf(phi->kind) & ~plan.occupied;
     const int preferred = PreferredFor(phi);
-    if (free != 0) give(preferred != kNone && (free >> preferred & 1) != 0 ? preferred : std::countr_zero(free), phi);
+    if (free != 0)
+      give(preferred != kNone && (free >> preferred & 1) != 0 ? preferred : std::countr_zero(free),
+           phi);
   }
   return plan;
 }
@@ -195,9 +204,11 @@ RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
   float calls = 0;
   const auto count = [&](Node* value, float weight) {
     if (!Liveness::IsValue(value)) return;
-    if (!loop.IsInvariant(value) && !(value->Is(Opcode::kPhi) && value->block == loop.header)) return;
+    if (!loop.IsInvariant(value) && !(value->Is(Opcode::kPhi) && value->block == loop.header))
+      return;
     const auto known = std::ranges::find(candidates, value, &Candidate::value);
-    known != candidates.end() ? void(known->weight += weight) : candidates.push_back({value, weight});
+    known != candidates.end() ? void(known->weight += weight)
+                              : candidates.push_back({value, weight});
   };
   // Keeping a phi in memory costs a store as well.
   for (Node* phi : loop.header->phis) {
@@ -231,9 +242,10 @@ RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
     if (!is_phi && (calls > 0.5 || !(weight > calls))) continue;
     if (room[ClassOf(value->kind) == kXmmRegisters]-- <= 0) continue;
     const int reg = RegisterOf(is_phi ? value->input(0) : value);
-    reg != kNone && plan.values[reg] == nullptr ? give(reg, value) : homeless.push_back(value);
+    reg != kNone&& plan.values[reg] == nullptr ? give(reg, value) : homeless.push_back(value);
   }
-  for (Node* value : homeless) give(31 - std::countl_zero(ClassOf(value->kind) & ~plan.occupied), value);
+  for (Node* value : homeless)
+    give(31 - std::countl_zero(ClassOf(value->kind) & ~plan.occupied), value);
   return plan;
 }
 

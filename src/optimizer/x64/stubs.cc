@@ -42,7 +42,9 @@ uint64_t AllocateArray(Thread& self, uint64_t operands) {
 void Lock(Thread& self, NarrowRef object) { MonitorEnter(self, Decode(object), self.anchor.fp); }
 
 // Compiled locks are balanced, so only native code can have released this one.
-void Unlock(Thread& self, NarrowRef object) { static_cast<void>(TryMonitorExit(self, Decode(object))); }
+void Unlock(Thread& self, NarrowRef object) {
+  static_cast<void>(TryMonitorExit(self, Decode(object)));
+}
 
 class StubGenerator : public Assembler {
  public:
@@ -115,7 +117,9 @@ class StubGenerator : public Assembler {
   }
 
   void Resume() {
-    const auto next = [&](size_t offset) { return qword[rax + offsetof(Resumption, next) + offset]; };
+    const auto next = [&](size_t offset) {
+      return qword[rax + offsetof(Resumption, next) + offset];
+    };
     mov(rsp, next(offsetof(Continuation, sp)));
     mov(rbp, next(offsetof(Continuation, fp)));
     mov(r12, next(offsetof(Continuation, pc)));
@@ -154,7 +158,8 @@ bool MachineHas(Opcode op) {
 
 }  // namespace siphon::optimizer
 
-bool siphon::HandleOptimizedFault(Thread& /*self*/, CompiledCode& code, int /*signal*/, void* context) {
+bool siphon::HandleOptimizedFault(Thread& /*self*/, CompiledCode& code, int /*signal*/,
+                                  void* context) {
   using namespace optimizer;
   greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   auto pc = static_cast<uintptr_t>(registers[REG_RIP]);
