@@ -7,7 +7,7 @@ import sys
 
 SOURCE = pathlib.Path(__file__).resolve().parent.parent / "src"
 # Programs of their own, which no layer may include, and what they may include besides themselves.
-PROGRAMS = {"launcher": set()}
+PROGRAMS = {"launcher": set(), "inspector": set()}
 
 
 def read_rules():

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "heap/heap.h"
+#include "runtime/allocation_observer.h"
 #include "runtime/calls.h"
 #include "runtime/collection.h"
 #include "runtime/exceptions.h"
@@ -38,6 +39,7 @@ ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
   Object* object = AllocateOrCollect(self, bytes);
   if (object == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
   object->klass = klass;
+  if (const auto observer = LoadAcquire(allocation_observer)) observer(self, klass);
   // Whoever fills in a new object may leave out the write barrier, even if it is old already.
   if (!IsYoung(Encode(object)) && MayHoldReferences(klass)) {
     WriteBarrier(&object->At<NarrowRef>(0), bytes / sizeof(NarrowRef));

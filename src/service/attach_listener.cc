@@ -13,6 +13,7 @@
 #include "jdk/threads.h"
 #include "service/attach_operations.h"
 #include "service/counters/counter_file.h"
+#include "service/probe/probe.h"
 #include "service/process.h"
 
 namespace siphon {
@@ -100,6 +101,10 @@ void Serve(Thread& self, int descriptor) {
     if (connection < 0 && (errno == EINTR || errno == ECONNABORTED)) continue;
     if (connection < 0) return;
     const std::string request = IsOwnUser(connection) ? ReadRequest(connection) : "";
+    if (probe::IsAskedFor(request)) {
+      probe::Open(connection);
+      continue;
+    }
     if (!request.empty()) SendReply(connection, Answer(self, request));
     close(connection);
   }

@@ -11,6 +11,7 @@
 #include "service/counters/library_counters.h"
 #include "service/explanation.h"
 #include "service/out_of_memory.h"
+#include "service/probe/probe.h"
 #include "service/process.h"
 #include "service/thread_dump.h"
 
@@ -54,6 +55,7 @@ ThrowOr<void> StartServices(Thread& self) {
   ObserveOutOfMemory(OnOutOfMemory);
   ObserveUncaughtExceptions(ExplainUncaught);
   if (flags.use_perf_data) RunPeriodically(SampleCounters, kFirstSampleNanos);
+  probe::AwaitLaunchingInspector(self);
   if (!flags.reduce_signal_usage) {
     HandleQuitSignal(OnQuitSignal);
   } else if (!flags.disable_attach_mechanism) {

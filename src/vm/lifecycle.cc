@@ -14,6 +14,7 @@
 #include "runtime/collection.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
+#include "service/probe/probe.h"
 #include "service/services.h"
 #include "snapshot/snapshot.h"
 #include "thread/threads.h"
@@ -54,6 +55,7 @@ void EndVm(Thread& self) {
     const BlockedScope blocked(self);
     for (;;) pause();
   }
+  probe::LingerAtExit(self);
   StopServices();
   ShutDownTiers();
   alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];

@@ -9,6 +9,7 @@
 #include "baseline/baseline.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
+#include "codegen/held_methods.h"
 #include "codegen/method_state.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
@@ -94,7 +95,7 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
     state.interpreter_countdown = INT32_MAX;
     return 0;
   }
-  if (state.baseline == nullptr) Compile(self, method);
+  if (state.baseline == nullptr && !IsHeldInInterpreter(method)) Compile(self, method);
   const CompiledCode* code = LoadAcquire(state.baseline);
   // Frames that are still interpreted, or are again after deoptimization, ask at each back edge.
   state.interpreter_countdown = code != nullptr ? 0 : kRetryCountdown;

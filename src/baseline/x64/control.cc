@@ -1,6 +1,7 @@
 // Branches, switches, calls and returns.
 #include "baseline/x64/compiler.h"
 #include "classfile/descriptor.h"
+#include "codegen/held_methods.h"
 #include "codegen/runtime_calls.h"
 #include "metaspace/intrinsics.h"
 #include "runtime/resolution.h"
@@ -134,7 +135,8 @@ void BaselineCompiler::LoadReceiverClass(int slots) {
   const StackValue receiver = remembered != nullptr ? *remembered : StackValue{};
   stack_.Spill();
   if (receiver.kind == StackValue::kRegister) return mov(eax, dword[InObject(receiver.reg(), 0)]);
-  remembered != nullptr ? stack_.MoveTo(rax, receiver) : mov(eax, dword[rsp + (slots - 1) * kSlotSize]);
+  remembered != nullptr ? stack_.MoveTo(rax, receiver)
+                        : mov(eax, dword[rsp + (slots - 1) * kSlotSize]);
   mov(eax, dword[InObject(rax, 0)]);
 }
 
@@ -149,7 +151,7 @@ bool BaselineCompiler::InlineTrivial(Method& callee) {
   }
   const Code* code = callee.code;
   if (code == nullptr || code->length != 5 || callee.argument_slots != 1 || callee.is_static() ||
-      callee.Is(kAccSynchronized)) {
+      callee.Is(kAccSynchronized) || IsHeldInInterpreter(callee)) {
     return false;
   }
   const Instruction access(code->bytes(), 1);
@@ -181,7 +183,8 @@ void BaselineCompiler::Invoke(const Instruction& instruction) {
   }
   if (target.dispatch == Dispatch::kDirect) {
     if (target.appendix == nullptr && InlineTrivial(*callee)) return;
-    if (has_receiver && !callee->Has(Method::kConstructor) && !IsThis(stack_.Remembered(slots - 1))) {
+    if (has_receiver && !callee->Has(Method::kConstructor) &&
+        !IsThis(stack_.Remembered(slots - 1))) {
       LoadReceiverClass(slots);
     }
     stack_.Spill();

@@ -42,7 +42,8 @@ void InterpreterGenerator::Generate() {
   mov(esi, r12d);
   mov(edx, r13d);
   CallVm(reinterpret_cast<const void*>(Quicken));
-  jmp(qword[Absolute(tables_[0]) + rax * 8]);
+  JumpToTemplate();
+  TracingStubs();
   stubs.interpreter_end = address();
 }
 

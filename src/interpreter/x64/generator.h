@@ -39,6 +39,11 @@ class InterpreterGenerator : public Assembler {
   void SharedPaths();
   void MethodEntry(bool is_synchronized);
 
+  // tracing.cc
+  // For the opcode in rax, with the operand stack in memory. An observer is not told.
+  void JumpToTemplate();
+  void TracingStubs();
+
   // values.cc
   void Constants();
   void PoolConstants();

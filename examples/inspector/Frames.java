@@ -1,0 +1,40 @@
+/** One frame's life: slots, the operand stack, a call, a new object and an exception. */
+public class Frames {
+    static class Point {
+        int x;
+        long y;
+    }
+
+    static long lesson(int n) {
+        long big = 5_000_000_000L;
+        {
+            int first = n + 1;
+            big += first;
+        }
+        float second = 1.5f;
+        Point point = new Point();
+        point.y = add(n, big);
+        try {
+            point.x = divide(n, 0);
+        } catch (ArithmeticException e) {
+            point.x = -1;
+        }
+        return point.x + point.y;
+    }
+
+    static long add(int a, long b) {
+        return a + b;
+    }
+
+    static int divide(int a, int b) {
+        return a / b;
+    }
+
+    public static void main(String[] args) {
+        Example.begin();
+        for (int n = 41; ; n++) {
+            System.out.println(lesson(n));
+            Example.pause(1000);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+/** Equal strings are different objects, until they come from the string table. */
+public class Intern {
+    static boolean lesson() {
+        String literal = "siphon";
+        String built = new StringBuilder("si").append("phon").toString();
+        boolean sameBefore = literal == built;
+        String interned = built.intern();
+        boolean sameAfter = literal == interned;
+        return sameAfter && !sameBefore;
+    }
+
+    public static void main(String[] args) {
+        Example.begin();
+        while (true) {
+            System.out.println(lesson());
+            Example.pause(1000);
+        }
+    }
+}

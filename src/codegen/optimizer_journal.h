@@ -1,0 +1,33 @@
+// The optimizer's latest decisions, kept for a tool that attaches later. Any thread may write or
+// read; nothing here collects.
+#pragma once
+
+#include "base/function_ref.h"
+#include "metaspace/class.h"
+
+namespace siphon {
+
+// It holds symbols, which outlive their classes.
+struct JournalEntry {
+  uint32_t class_id;  // The address of the method's class, which may be unloaded by now.
+  uint16_t method_index;
+  uint16_t bci;
+  int line;
+  const Symbol* class_name;
+  const Symbol* method_name;
+  const Symbol* compiled_name;  // Of the outermost method.
+  const Symbol* allocated;      // The name of a class; null for a deoptimization.
+  // Why the code was left, or why the allocation stays. Null for an allocation that was removed.
+  const char* reason;
+};
+
+// `method` is `compiled` or was inlined into it. `reason` is a string literal.
+void NoteDeoptimization(const Method& compiled, const Method& method, int bci, const char* reason);
+void NoteAllocation(const Method& compiled, const Method& method, int bci, const Class& allocated,
+                    const char* reason_kept);
+
+// The newest first.
+void ForEachDeoptimization(FunctionRef<void(const JournalEntry&)> visit);
+void ForEachAllocationNote(FunctionRef<void(const JournalEntry&)> visit);
+
+}  // namespace siphon

@@ -1,0 +1,199 @@
+import { LIVE, useQuery } from "../api";
+import { bytes, count, seconds } from "../format";
+import { Plot } from "../plot";
+import { t, term, type Text } from "../text";
+import type { Areas, Collection, Pools, Sample } from "../types";
+import { Action, Card, Loaded, Table, Tabs, Tag } from "../widgets";
+import { Spaces } from "./map";
+import { Census, Followed, Instances } from "./objects";
+
+// Samples are a second apart, so the collections supply the peaks and the drops.
+function timeline(samples: Sample[], collections: Collection[]) {
+  const row = (time: number, pools: Pools) => [time, pools.eden, pools.survivor, pools.old];
+  const rows = samples.map((sample) =>
+    row(sample.uptimeMillis, { ...sample, survivor: sample.survivor0 + sample.survivor1 }),
+  );
+  const start = samples[0]?.uptimeMillis ?? 0;
+  for (const { uptimeMillis, pauseMicros, before, after } of collections) {
+    if (uptimeMillis >= start)
+      rows.push(row(uptimeMillis, before), row(uptimeMillis + pauseMicros / 1000, after));
+  }
+  return rows.sort((a, b) => a[0] - b[0]);
+}
+
+function Tlabs({ areas: { tlabs, eden } }: { areas: Areas }) {
+  const share = (amount: number) => `${(100 * amount) / eden.committed}%`;
+  return (
+    <Card
+      name="tlabs"
+      title={t("TLABs in Eden")}
+      note={t("Each thread allocates in a buffer of its own, without a lock.")}
+    >
+      <div class="eden">
+        <i style={{ width: share(eden.used) }} />
+        {tlabs.map((tlab) => (
+          <b title={tlab.thread} style={{ left: share(tlab.offset), width: share(tlab.size) }} />
+        ))}
+      </div>
+      <Table
+        page={6}
+        rows={tlabs}
+        columns={[
+          { title: "Thread", cell: (tlab) => tlab.thread },
+          { title: "Used", amount: (tlab) => tlab.used, show: bytes },
+          { title: "Size", amount: (tlab) => tlab.size, show: bytes },
+          { title: "Allocated so far", amount: (tlab) => tlab.allocated, show: bytes },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Ages({ areas: { ages, tenuringThreshold } }: { areas: Areas }) {
+  const most = Math.max(...ages, 1);
+  return (
+    <Card
+      name="ages"
+      title={t("Ages")}
+      note={t(
+        "Bytes in the survivor space, by collections survived. Promotion follows age {0}.",
+        tenuringThreshold,
+      )}
+    >
+      <div class="ages">
+        {ages.map(
+          (amount, age) =>
+            age > 0 &&
+            (amount > 0 || age <= Math.min(tenuringThreshold, 5)) && (
+              <>
+                <span>{age}</span>
+                <div class="meter">
+                  <i style={{ width: `${(100 * amount) / most}%` }} />
+                </div>
+                <span>{bytes(amount)}</span>
+              </>
+            ),
+        )}
+      </div>
+    </Card>
+  );
+}
+
+function Generations() {
+  const samples = useQuery("history", {}, LIVE).data?.samples ?? [];
+  const collections = useQuery("collections", {}, LIVE).data?.collections ?? [];
+  return (
+    <Loaded query={useQuery("areas", {}, LIVE)}>
+      {(areas) => (
+        <>
+          <Card title={t("Spaces")} tools={<Action name="collect">{t("Collect now")}</Action>}>
+            <Spaces areas={areas} />
+            <Plot
+              series={[
+                [t("eden"), "eden"],
+                [t("Survivors"), "survivor0"],
+                [t("old"), "old"],
+              ]}
+              rows={timeline(samples, collections)}
+            />
+          </Card>
+          <Followed />
+          <div class="columns">
+            <Tlabs areas={areas} />
+            <Ages areas={areas} />
+          </div>
+          <Card
+            name="collections"
+            title={t(
+              "Collections: {0} minor, {1} full",
+              count(areas.minorCollections),
+              count(areas.fullCollections),
+            )}
+          >
+            <Table
+              page={10}
+              rows={[...collections].reverse()}
+              columns={[
+                {
+                  title: "Collection",
+                  cell: (gc) => (
+                    <>
+                      {gc.id} <Tag name={gc.kind} />
+                    </>
+                  ),
+                },
+                { title: "Cause", cell: (gc) => term(gc.cause) },
+                { title: "Time", amount: (gc) => gc.uptimeMillis, show: seconds },
+                { title: "Pause", amount: (gc) => gc.pauseMicros, show: (micros) => `${(micros / 1000).toFixed(2)} ms` },
+                { title: "Eden before", amount: (gc) => gc.before.eden, show: bytes },
+                { title: "Survivors", amount: (gc) => gc.after.survivor, show: bytes },
+                { title: "Promoted", amount: (gc) => gc.promoted ?? -1, show: (amount) => (amount < 0 ? "–" : bytes(amount)) },
+                { title: "Old after", amount: (gc) => gc.after.old, show: bytes },
+              ]}
+            />
+          </Card>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Sites() {
+  return (
+    <Loaded query={useQuery("allocations", {}, LIVE)}>
+      {({ sampling, sites }) => (
+        <Card
+          name="sites"
+          title={t("Allocation sites")}
+          note={t("Each thread is sampled about every 64 KB, so the bytes are estimates.")}
+          tools={
+            <Action name="sample" args={{ on: sampling ? 0 : 1 }}>
+              {sampling ? t("Stop sampling") : t("Start sampling")}
+            </Action>
+          }
+        >
+          <Table
+            rows={sites}
+            columns={[
+              { title: "Class", cell: (site) => <code>{site.class}</code> },
+              {
+                title: "Place",
+                cell: (site) => (
+                  <code>
+                    {site.place}
+                    {site.caller && ` ← ${site.caller}`}
+                  </code>
+                ),
+              },
+              { title: "Bytes", amount: (site) => site.bytes, show: bytes },
+              { title: "Samples", amount: (site) => site.samples },
+            ]}
+          />
+        </Card>
+      )}
+    </Loaded>
+  );
+}
+
+const tabs: [string, Text][] = [
+  ["heap", "Spaces"],
+  ["heap/classes", "Classes"],
+  ["heap/sites", "Allocation sites"],
+];
+
+export function HeapView({ route: [part, id] }: { route: string[] }) {
+  return (
+    <>
+      <Tabs tabs={tabs} current={part ? `heap/${part}` : "heap"} />
+      {part === "sites" ? (
+        <Sites />
+      ) : id ? (
+        <Instances key={id} id={id} />
+      ) : part ? (
+        <Census />
+      ) : (
+        <Generations />
+      )}
+    </>
+  );
+}

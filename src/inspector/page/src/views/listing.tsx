@@ -1,0 +1,169 @@
+// Source, bytecode and slots, for the views that show a method or a frame.
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { act, useQuery } from "../api";
+import { t } from "../text";
+import type { Frame, Method, Slot, Value } from "../types";
+import { useIsLive, ValueView } from "../widgets";
+
+/** Keeps the current line in view, without moving the page. */
+function Lines({ current, children }: { current: unknown; children: ComponentChildren }) {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const list = box.current!;
+    const line = list.querySelector<HTMLElement>(".current");
+    if (!line) return;
+    const top = line.offsetTop - list.scrollTop;
+    if (top < 0 || top > list.clientHeight - 3 * line.offsetHeight)
+      list.scrollTop = line.offsetTop - list.clientHeight / 3;
+  }, [current]);
+  return (
+    <div class="lines" ref={box}>
+      {children}
+    </div>
+  );
+}
+
+export function Source({
+  method,
+  line,
+  breakpoints,
+}: {
+  method: Method;
+  line?: number;
+  breakpoints: string[];
+}) {
+  const { data, error } = useQuery("source", { path: method.source });
+  const isLive = useIsLive();
+  if (error)
+    return (
+      <p class="empty">
+        {t("{0} was not found. Name its folder with --source.", method.source || method.class)}
+      </p>
+    );
+  return (
+    <Lines current={data && `${method.source}:${line}`}>
+      {data?.source.split("\n").map((text, i) => {
+        const at = `${method.class.split("$")[0]}:${i + 1}`;
+        const isSet = breakpoints.includes(at);
+        return (
+          <div class={i + 1 === line ? "current" : ""}>
+            <button
+              class={isSet ? "number stop" : "number"}
+              disabled={!isLive}
+              title={t("Stop here")}
+              onClick={() => act("break", { at, on: isSet ? 0 : 1 })}
+            >
+              {i + 1}
+            </button>
+            {text}
+          </div>
+        );
+      })}
+    </Lines>
+  );
+}
+
+export function Bytecode({
+  method,
+  pc,
+  resolved,
+}: {
+  method: Method;
+  pc?: number;
+  resolved?: number[];
+}) {
+  return (
+    <Lines current={`${method.methodIndex}:${pc}`}>
+      {method.code?.map(({ operand, ...row }) => (
+        <div class={row.pc === pc ? "current" : ""} title={`${t("Line")} ${row.line}`}>
+          <span class="number">{row.pc}</span>
+          {row.instruction}
+          {operand && (
+            <span
+              class={
+                (resolved?.includes(operand.index) ?? operand.resolved)
+                  ? "operand resolved"
+                  : "operand"
+              }
+            >
+              {operand.symbol}
+            </span>
+          )}
+        </div>
+      ))}
+      {method.handlers?.map((row) => (
+        <div class="handler">
+          {t("{0} in {1}–{2} goes to {3}", row.catches, row.from, row.to, row.handler)}
+        </div>
+      ))}
+    </Lines>
+  );
+}
+
+export const differs = (a?: Value, b?: Value) =>
+  a?.type !== b?.type || a?.value !== b?.value || a?.object !== b?.object;
+
+function Slots({
+  name,
+  slots,
+  before,
+}: {
+  name: "locals" | "stack";
+  slots: Slot[];
+  before?: Slot[];
+}) {
+  const cell = (slot: Slot, i: number) => {
+    if (slot.type === "second half") return null;
+    const isWide = slots[i + 1]?.type === "second half";
+    const classes = [
+      "slot",
+      isWide && "wide",
+      slot.type === "unused" && "unused",
+      before && differs(slot, before[i]) && "changed",
+    ];
+    return (
+      <div class={classes.filter(Boolean).join(" ")}>
+        <span class="index">
+          {slot.slot}
+          {isWide && (
+            <>
+              <br />
+              {slot.slot + 1}
+            </>
+          )}
+        </span>
+        <span class="name">
+          {slot.name}{" "}
+          <small>
+            {slot.type === "reference" ? "ref" : slot.type === "unused" ? t("unused") : slot.type}
+          </small>
+        </span>
+        {slot.type !== "unused" && <ValueView value={slot} />}
+      </div>
+    );
+  };
+  return (
+    <div class="slots" data-name={name}>
+      <h4>{name === "locals" ? t("Local slots") : t("Operand stack")}</h4>
+      {slots.length > 0 ? slots.map(cell) : <div class="slot unused">{t("empty")}</div>}
+    </div>
+  );
+}
+
+/** What differs from `before` is marked. */
+export function FrameSlots({
+  frame,
+  before,
+}: {
+  frame: Frame;
+  before?: Pick<Frame, "locals" | "stack">;
+}) {
+  if (!frame.locals || !frame.stack) return null;
+  return (
+    <div class="frame-slots">
+      <Slots name="locals" slots={frame.locals} before={before?.locals} />
+      <Slots name="stack" slots={frame.stack} before={before?.stack} />
+    </div>
+  );
+}

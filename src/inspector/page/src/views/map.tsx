@@ -1,0 +1,234 @@
+import type { ComponentChildren } from "preact";
+import { LIVE, useQuery } from "../api";
+import { bytes, count } from "../format";
+import { Plot } from "../plot";
+import { t, term, type Text } from "../text";
+import type { Areas, Space, Thread, Usage } from "../types";
+import { Action, Card, Facts, Loaded, Meter, Table } from "../widgets";
+
+const THREADS_SHOWN = 8;
+
+const parts: [area: string, title: Text, route: string][] = [
+  ["heap", "Heap", "heap"],
+  ["methodArea", "Method area", "methods"],
+  ["codeCache", "Code cache", "code"],
+  ["direct", "Direct memory", "native"],
+  ["stacks", "Thread stacks", "threads"],
+  ["cardTable", "Card table", "native"],
+  ["files", "Libraries and mapped files", "native"],
+  ["other", "Other native memory", "native"],
+];
+
+const spaceFlags: [Space, string][] = [
+  ["eden", "-Xmn"],
+  ["survivor0", "-XX:SurvivorRatio"],
+  ["survivor1", "-XX:SurvivorRatio"],
+  ["old", "-XX:NewRatio"],
+];
+
+const tint = (area: string) => ({ "--tint": `var(--${area})` });
+
+function Area(props: {
+  area: string;
+  title: string;
+  flag: string;
+  usage: Usage;
+  route: string;
+  children?: ComponentChildren;
+}) {
+  return (
+    <a class="area" href={`#${props.route}`} style={tint(props.area)} data-name={props.area}>
+      <header>
+        <h3>{props.title}</h3>
+        <code>{props.flag}</code>
+      </header>
+      <Meter usage={props.usage} />
+      {props.children}
+    </a>
+  );
+}
+
+export function Spaces({ areas }: { areas: Areas }) {
+  return (
+    <div class="spaces">
+      {spaceFlags.map(([space, flag]) => (
+        <div class="area" style={tint(space)} data-name={space}>
+          <header>
+            <h3>{t(space)}</h3>
+            <code>{flag}</code>
+          </header>
+          <Meter usage={areas[space]} />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Resident({ areas }: { areas: Areas }) {
+  return (
+    <Card name="resident" title={t("Resident in memory: {0}", bytes(areas.residentTotal))}>
+      <div class="shares">
+        {parts.map(([area, title, route]) => (
+          <a
+            href={`#${route}`}
+            title={t(title)}
+            style={{ ...tint(area), flexGrow: areas.resident[area] }}
+          />
+        ))}
+      </div>
+      <div class="legend">
+        {parts.map(([area, title, route]) => (
+          <a href={`#${route}`} style={tint(area)}>
+            {t(title)} <b>{bytes(areas.resident[area])}</b>
+          </a>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+function ThreadArea({ thread }: { thread: Thread }) {
+  const used = thread.javaBytes + thread.nativeBytes;
+  return (
+    <a class="area" href={`#threads/${thread.threadId}`} style={tint("stacks")}>
+      <header>
+        <h3>{thread.name}</h3>
+        <small>{term(thread.state)}</small>
+      </header>
+      <dl class="rows">
+        <dt>{t("PC register")}</dt>
+        <dd>
+          <code>
+            {thread.top ? `${thread.top.method} · ${thread.top.pc ?? t("undefined")}` : "–"}
+          </code>
+        </dd>
+        <dt>{t("JVM stack")}</dt>
+        <dd>{bytes(thread.javaBytes)}</dd>
+        <dt>{t("Native stack")}</dt>
+        <dd>{bytes(thread.nativeBytes)}</dd>
+      </dl>
+      <div class="meter">
+        <i style={{ width: `${(100 * used) / thread.limit}%` }} />
+      </div>
+      <div class="figures">
+        <code>-Xss</code>
+        <span>{t("limit {0}", bytes(thread.limit))}</span>
+      </div>
+    </a>
+  );
+}
+
+export const mainFirst = (threads: Thread[]) =>
+  [...threads].sort((a, b) => a.threadId - b.threadId);
+
+export function MapView() {
+  const threads = mainFirst(useQuery("threads", {}, 2 * LIVE).data?.threads ?? []);
+  return (
+    <Loaded query={useQuery("areas", {}, LIVE)}>
+      {(areas) => (
+        <>
+          <Resident areas={areas} />
+          <Card
+            title={t("Shared by all threads")}
+            note={t("Each bar shows what is used of what is committed.")}
+          >
+            <Area area="heap" title={t("Heap")} flag="-Xmx" usage={areas.heap} route="heap">
+              <Spaces areas={areas} />
+            </Area>
+            <div class="areas">
+              <Area
+                area="methodArea"
+                title={t("Method area")}
+                flag="-XX:MaxMetaspaceSize"
+                usage={areas.methodArea}
+                route="methods"
+              />
+              <Area
+                area="codeCache"
+                title={t("Code cache")}
+                flag="-XX:ReservedCodeCacheSize"
+                usage={areas.codeCache}
+                route="code"
+              />
+              <Area
+                area="direct"
+                title={t("Direct memory")}
+                flag="-XX:MaxDirectMemorySize"
+                usage={areas.direct}
+                route="native"
+              />
+            </div>
+          </Card>
+          <Card
+            title={t("Each thread's own")}
+            tools={<a href="#threads">{t("All {0} threads", count(threads.length))}</a>}
+          >
+            <div class="areas threads">
+              {threads.slice(0, THREADS_SHOWN).map((thread) => (
+                <ThreadArea thread={thread} />
+              ))}
+            </div>
+          </Card>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+const nativeParts: [string, Text, Text][] = [
+  [
+    "cardTable",
+    "Card table",
+    "One byte for each 512 bytes of heap, which tells the collector where references were written.",
+  ],
+  [
+    "files",
+    "Libraries and mapped files",
+    "The VM, native libraries, the JDK's modules and mapped buffers. Other processes may share these pages.",
+  ],
+  [
+    "other",
+    "Other native memory",
+    "What the VM and native code take from malloc, the collector's work space and the threads' handles.",
+  ],
+];
+
+export function NativeView() {
+  const samples = useQuery("history", {}, LIVE).data?.samples ?? [];
+  return (
+    <Loaded query={useQuery("areas", {}, LIVE)}>
+      {(areas) => (
+        <>
+          <Card
+            name="direct"
+            title={t("Direct memory")}
+            tools={<Action name="collect">{t("Collect now")}</Action>}
+          >
+            <Facts
+              facts={[
+                ["Buffers", count(areas.directBuffers)],
+                ["Used", bytes(areas.direct.used)],
+                ["Limit", bytes(areas.direct.limit)],
+                ["Flag", <code>-XX:MaxDirectMemorySize</code>],
+              ]}
+            />
+            <Plot
+              series={[[t("Direct memory"), "direct"]]}
+              rows={samples.map((sample) => [sample.uptimeMillis, sample.direct])}
+            />
+          </Card>
+          <Card title={t("The rest of the process")}>
+            <Table
+              rows={nativeParts}
+              columns={[
+                { title: "Area", cell: (part) => t(part[1]) },
+                { title: "Resident", amount: (part) => areas.resident[part[0]], show: bytes },
+                { title: "What it holds", cell: (part) => t(part[2]) },
+              ]}
+            />
+          </Card>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,376 @@
+import { useState } from "preact/hooks";
+import { LIVE, useQuery } from "../api";
+import { bytes, count, sum } from "../format";
+import { t, type Text } from "../text";
+import type { ClassDetail, Loader } from "../types";
+import {
+  Action,
+  Card,
+  ClassLink,
+  Facts,
+  Filter,
+  Loaded,
+  MethodLink,
+  Table,
+  Tabs,
+  Tag,
+  ValueView,
+} from "../widgets";
+import { Bytecode } from "./listing";
+import { RootPath } from "./objects";
+
+const MODIFIERS = {
+  public: 1,
+  private: 2,
+  protected: 4,
+  static: 8,
+  final: 16,
+  native: 256,
+  abstract: 1024,
+};
+const modifiers = (flags: number) =>
+  Object.entries(MODIFIERS)
+    .map(([name, bit]) => (flags & bit ? `${name} ` : ""))
+    .join("");
+
+function ClassList({ loader }: { loader?: string }) {
+  const [filter, setFilter] = useState("");
+  return (
+    <Card name="classes" title={t("Classes")} tools={<Filter value={filter} set={setFilter} />}>
+      <Loaded query={useQuery("classes", { loader, filter })}>
+        {({ classes, matches }) => (
+          <>
+            <Table
+              rows={classes}
+              columns={[
+                { title: "Class", cell: (row) => <ClassLink to={row} /> },
+                { title: "State", cell: (row) => <Tag name={row.state} /> },
+                { title: "Size", amount: (row) => row.bytes, show: bytes },
+              ]}
+            />
+            {matches > classes.length && (
+              <p class="note">
+                {t("{0} match. Use the filter to find the others.", count(matches))}
+              </p>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function byType(loaders: Loader[]) {
+  const groups = new Map<string, Loader[]>();
+  for (const loader of loaders)
+    groups.get(loader.type)?.push(loader) ?? groups.set(loader.type, [loader]);
+  return [...groups.values()].sort((a, b) => b.length - a.length || b[0].used - a[0].used);
+}
+
+function Loaders() {
+  const [asked, setAsked] = useState<number>();
+  const [opened, setOpened] = useState<string>();
+  const loaders = useQuery("loaders", {}, 2 * LIVE).data?.loaders ?? [];
+  const ordered = [...loaders].sort((a, b) => a.loaderId - b.loaderId);
+  const rows = byType(ordered).flatMap((group) =>
+    group[0].type === opened ? group.map((loader) => [loader]) : [group],
+  );
+  const name = ([first, ...others]: Loader[]) =>
+    others.length > 0 ? (
+      <button class="link code" onClick={() => setOpened(first.type)}>
+        {first.type}
+      </button>
+    ) : (
+      <a class="code" href={`#methods/loader/${first.loaderId}`}>
+        {first.type || t("Boot loader")}
+      </a>
+    );
+  // The oldest and the newest of a group may be held for reasons of their own.
+  const why = (group: Loader[]) => {
+    const { builtIn, firstClassId } = group[group.length >> 1];
+    if (builtIn) return t("never unloaded");
+    return (
+      firstClassId && (
+        <button onClick={() => setAsked(firstClassId)}>{t("Why is this not unloaded?")}</button>
+      )
+    );
+  };
+  return (
+    <>
+      <Card
+        name="loaders"
+        title={t("Class loaders")}
+        tools={<Action name="collect">{t("Collect now")}</Action>}
+      >
+        <Table
+          rows={rows}
+          columns={[
+            { title: "Loader", cell: name },
+            { title: "Loaders", amount: (group) => group.length },
+            { title: "Classes", amount: (group) => sum(group.map((loader) => loader.classes)) },
+            { title: "Size", amount: (group) => sum(group.map((loader) => loader.used)), show: bytes },
+            { title: "Unloading", cell: why },
+          ]}
+        />
+      </Card>
+      {asked && (
+        <Card name="path" title={t("Why is this not unloaded?")}>
+          <RootPath to={{ loaded: asked }} />
+        </Card>
+      )}
+      <ClassList />
+    </>
+  );
+}
+
+function Listing({ id, index }: { id: string; index: string }) {
+  return (
+    <Loaded query={useQuery("method", { class: id, index }, 2 * LIVE)}>
+      {(method) => (
+        <Card
+          name="listing"
+          title={
+            <code>
+              {method.method}
+              {method.descriptor}
+            </code>
+          }
+          tools={
+            method.code && (
+              <Action
+                name="break"
+                args={{ at: `${method.class}.${method.method}` }}
+                then={() => (location.hash = "stepping")}
+              >
+                {t("Stop here")}
+              </Action>
+            )
+          }
+        >
+          {method.code ? (
+            <>
+              <p class="note">
+                <code>
+                  stack={method.maxStack}, locals={method.maxLocals}
+                </code>
+              </p>
+              <Bytecode method={method} />
+              {method.variables!.length > 0 && (
+                <Table
+                  rows={method.variables!}
+                  columns={[
+                    { title: "Slot", cell: (row) => row.slot },
+                    {
+                      title: "Name",
+                      cell: (row) => (
+                        <code>
+                          {row.declared} {row.name}
+                        </code>
+                      ),
+                    },
+                    { title: "Range", cell: (row) => `${row.from}–${row.to}` },
+                  ]}
+                />
+              )}
+            </>
+          ) : (
+            <p class="empty">{t("It has no bytecode, or its class is not linked yet.")}</p>
+          )}
+        </Card>
+      )}
+    </Loaded>
+  );
+}
+
+function Members({ data, index }: { data: ClassDetail; index?: string }) {
+  return (
+    <div class="columns">
+      <div class="stack">
+        <Card name="methods" title={t("Methods")}>
+          <Table
+            rows={data.methods}
+            columns={[
+              {
+                title: "Method",
+                cell: (row) => (
+                  <a class="code" href={`#methods/class/${row.classId}/${row.methodIndex}`}>
+                    {modifiers(row.flags)}
+                    {row.method}
+                    {row.descriptor}
+                  </a>
+                ),
+              },
+              { title: "Bytecode", amount: (row) => row.bytes, show: bytes },
+            ]}
+          />
+        </Card>
+        <Card name="fields" title={t("Fields and statics")}>
+          <Table
+            rows={data.fields}
+            columns={[
+              {
+                title: "Name",
+                cell: (row) => (
+                  <code>
+                    {modifiers(row.flags & 0xff)}
+                    {row.declared} {row.name}
+                  </code>
+                ),
+              },
+              { title: "Offset", amount: (row) => row.offset },
+              { title: "Value", cell: (row) => row.static && <ValueView value={row} /> },
+            ]}
+          />
+        </Card>
+        <Card name="vtable" title={t("Virtual method table")}>
+          <Table
+            rows={[...data.vtable.entries()]}
+            columns={[
+              { title: "Slot", cell: (row) => row[0] },
+              { title: "Method", cell: (row) => <MethodLink to={row[1]} /> },
+            ]}
+          />
+        </Card>
+      </div>
+      <div class="stack">
+        {index && <Listing id={String(data.classId)} index={index} />}
+        <Card name="constants" title={t("Run-time constant pool")}>
+          <Table
+            page={60}
+            rows={data.constants}
+            columns={[
+              {
+                title: "Entry",
+                cell: (row) => (
+                  <code class="whole">
+                    #{row.index} {row.tag}
+                  </code>
+                ),
+              },
+              {
+                title: "Value",
+                cell: (row) => (
+                  <>
+                    <code>{row.symbol}</code>
+                    {row.resolved && (
+                      <div class="note">
+                        →{" "}
+                        {row.constant ? (
+                          <ValueView value={row.constant} />
+                        ) : (
+                          <code>{row.target}</code>
+                        )}
+                      </div>
+                    )}
+                  </>
+                ),
+              },
+              {
+                title: "State",
+                cell: (row) =>
+                  row.resolved !== undefined && (
+                    <Tag name={row.resolved ? "resolved" : "symbolic"} />
+                  ),
+              },
+            ]}
+          />
+        </Card>
+      </div>
+    </div>
+  );
+}
+
+function ClassView({ id, index }: { id: string; index?: string }) {
+  const [asked, setAsked] = useState(false);
+  return (
+    <Loaded query={useQuery("class", { class: id }, 2 * LIVE)}>
+      {(data) => (
+        <>
+          <Card
+            name="class"
+            title={<code>{data.class}</code>}
+            tools={
+              <>
+                <a class="button" href={`#heap/classes/${id}`}>
+                  {t("Objects")}
+                </a>
+                <a class="button" href={`#methods/loader/${data.loaderId}`}>
+                  {t("Loader")}
+                </a>
+                <button onClick={() => setAsked(true)}>{t("Why is this not unloaded?")}</button>
+              </>
+            }
+          >
+            <Facts
+              facts={[
+                ["State", <Tag name={data.state} />],
+                ["Version", data.version],
+                ["Size", bytes(data.bytes)],
+                ["Size of an instance", bytes(data.instanceBytes)],
+                [
+                  "Supertypes",
+                  data.supertypes.map((type) => (
+                    <div>
+                      <ClassLink to={type} />
+                    </div>
+                  )),
+                ],
+              ]}
+            />
+            {asked && <RootPath to={{ loaded: id }} />}
+          </Card>
+          <Members data={data} index={index} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Strings() {
+  const [filter, setFilter] = useState("");
+  return (
+    <Card
+      name="strings"
+      title={t("String table")}
+      tools={<Filter value={filter} set={setFilter} />}
+    >
+      <Loaded query={useQuery("strings", { filter })}>
+        {(table) => (
+          <>
+            <Facts
+              facts={[
+                ["Strings", count(table.count)],
+                ["Capacity", count(table.capacity)],
+                ["Matches", count(table.matches)],
+              ]}
+            />
+            <Table
+              rows={table.strings}
+              columns={[
+                { title: "Object", cell: (row) => <ValueView value={row} /> },
+                { title: "Space", cell: (row) => <Tag name={row.space} /> },
+              ]}
+            />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+const tabs: [string, Text][] = [
+  ["methods", "Loaders and classes"],
+  ["methods/strings", "String table"],
+];
+
+export function MethodAreaView({ route: [part, id, index] }: { route: string[] }) {
+  return (
+    <>
+      <Tabs tabs={tabs} current={part === "strings" ? "methods/strings" : "methods"} />
+      {!part && <Loaders />}
+      {part === "strings" && <Strings />}
+      {part === "loader" && <ClassList loader={id} />}
+      {part === "class" && <ClassView key={id} id={id} index={index} />}
+    </>
+  );
+}

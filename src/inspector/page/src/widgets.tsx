@@ -1,0 +1,199 @@
+import type { ComponentChildren as Children } from "preact";
+import { createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
+import { act, recording, type Arguments, type Query } from "./api";
+import { bytes, count, place, valueText } from "./format";
+import { t, term, type Text } from "./text";
+import type { Position, Usage, Value, Vm } from "./types";
+
+export const VmContext = createContext<Vm | null>(null);
+export const useIsLive = () => !useContext(VmContext)?.ended && !recording;
+
+export function Card(props: {
+  title: Children;
+  note?: string;
+  tools?: Children;
+  name?: string;
+  children?: Children;
+}) {
+  return (
+    <section class="card" data-name={props.name}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.tools && <div class="tools">{props.tools}</div>}
+      </header>
+      {props.note && <p class="note">{props.note}</p>}
+      {props.children}
+    </section>
+  );
+}
+
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  query: Query<T>;
+  children: (data: T) => Children;
+}) {
+  const progress = useContext(VmContext)?.progress;
+  if (query.data) return <>{children(query.data)}</>;
+  if (query.error) return <p class="empty">{term(query.error)}</p>;
+  if (progress === undefined) return <p class="empty">{t("Working…")}</p>;
+  return (
+    <p class="empty">
+      <progress max={100} value={progress} /> <Action name="cancel">{t("Cancel")}</Action>
+    </p>
+  );
+}
+
+export function Action(props: {
+  name: string;
+  args?: Arguments;
+  then?: () => void;
+  children: Children;
+}) {
+  const run = async () => (await act(props.name, props.args)) && props.then?.();
+  return (
+    <button disabled={!useIsLive()} onClick={run}>
+      {props.children}
+    </button>
+  );
+}
+
+export function Tabs({ tabs, current }: { tabs: [string, Text][]; current: string }) {
+  return (
+    <nav class="tabs">
+      {tabs.map(([route, title]) => (
+        <a href={`#${route}`} aria-current={route === current ? "page" : undefined}>
+          {t(title)}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Filter({ value, set }: { value: string; set: (value: string) => void }) {
+  return (
+    <input
+      type="search"
+      aria-label={t("Filter")}
+      placeholder={t("Filter")}
+      value={value}
+      onInput={(event) => set(event.currentTarget.value)}
+    />
+  );
+}
+
+/** A column of amounts is set to the right, and sorts the table. */
+export type Column<Row> =
+  | { title: Text; cell: (row: Row) => Children; amount?: undefined }
+  | { title: Text; amount: (row: Row) => number; show?: (amount: number) => string };
+
+export function Table<Row>({
+  rows,
+  columns,
+  page = 25,
+}: {
+  rows: Row[];
+  columns: Column<NoInfer<Row>>[];
+  page?: number;
+}) {
+  const [order, setOrder] = useState<Text>();
+  const [limit, setLimit] = useState(page);
+  if (rows.length === 0) return <p class="empty">{t("Nothing yet.")}</p>;
+  const amount = columns.find((column) => column.title === order)?.amount;
+  const sorted = amount ? [...rows].sort((a, b) => amount(b) - amount(a)) : rows;
+  const heading = ({ title, amount }: Column<Row>) =>
+    amount ? (
+      <th class="amount">
+        <button onClick={() => setOrder(title)}>
+          {t(title)}
+          {order === title && " ↓"}
+        </button>
+      </th>
+    ) : (
+      <th>{t(title)}</th>
+    );
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>{columns.map(heading)}</tr>
+        </thead>
+        <tbody>
+          {sorted.slice(0, limit).map((row) => (
+            <tr>
+              {columns.map((column) => (
+                <td class={column.amount && "amount"}>{column.amount ? (column.show ?? count)(column.amount(row)) : column.cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rows.length > limit && (
+        <button class="more" onClick={() => setLimit(limit * 4)}>
+          {t("Show more of {0}", count(rows.length))}
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Meter({ usage }: { usage: Usage }) {
+  const whole = Math.max(usage.committed, usage.used, 1);
+  return (
+    <>
+      <div class="meter">
+        <i style={{ width: `${(100 * usage.used) / whole}%` }} />
+      </div>
+      <div class="figures">
+        <b>{bytes(usage.used)}</b> / {bytes(usage.committed)}
+        <span>{usage.limit < 0 ? t("no limit") : t("limit {0}", bytes(usage.limit))}</span>
+      </div>
+    </>
+  );
+}
+
+export function Facts({ facts }: { facts: [Text, Children][] }) {
+  return (
+    <dl class="facts">
+      {facts.map(([name, value]) => (
+        <div>
+          <dt>{t(name)}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export const Tag = ({ name }: { name: string }) => (
+  <span class="tag" data-tag={name}>
+    {term(name)}
+  </span>
+);
+
+export const ValueView = ({ value }: { value: Value }) =>
+  value.object === undefined ? (
+    <code>{valueText(value)}</code>
+  ) : (
+    <a class="code" href={`#object/${value.object}`} title={value.class}>
+      {valueText(value)}
+    </a>
+  );
+
+export const ClassLink = ({ to }: { to: { classId: number; class?: string } }) => (
+  <a class="code" href={`#methods/class/${to.classId}`}>
+    {to.class}
+  </a>
+);
+
+export const MethodLink = ({ to }: { to: Position }) => (
+  <a
+    class="code"
+    href={`#methods/class/${to.classId}/${to.methodIndex}`}
+    title={`${to.class}.${to.method}${to.descriptor ?? ""}`}
+  >
+    {place(to)}
+  </a>
+);

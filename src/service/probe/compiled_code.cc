@@ -1,0 +1,91 @@
+// The code cache, and what the optimizer has learnt about each method.
+#include <algorithm>
+
+#include "classfile/descriptor.h"
+#include "codegen/code_cache.h"
+#include "codegen/execution.h"
+#include "codegen/optimizer_journal.h"
+#include "service/probe/request.h"
+#include "service/probe/values.h"
+#include "thread/threads.h"
+
+namespace siphon::probe {
+namespace {
+
+constexpr size_t kMethodsShown = 500;
+
+void WriteCompiled(Json& out, const CompiledCode& code) {
+  WriteMethodName(out, *code.method);
+  out.Text("tier", NameOf(code.tier));
+  out.Number("bytecodeBytes", code.method->code->length);
+  out.Number("bytes", code.block_size);
+  out.Bool("retired", code.is_retired);
+  if (code.entry_bci != CompiledCode::kNormalEntry) out.Number("loop", code.entry_bci);
+}
+
+void WriteEntry(Json& out, const JournalEntry& entry) {
+  out.Number("classId", entry.class_id);
+  out.Text("class", DottedName(entry.class_name->view()));
+  out.Number("methodIndex", entry.method_index);
+  out.Text("method", entry.method_name->view());
+  out.Number("pc", entry.bci);
+  out.Number("line", entry.line);
+  out.Text("compiledIn", entry.compiled_name->view());
+  out.Text("reason", entry.reason != nullptr ? entry.reason : "");
+  if (entry.allocated == nullptr) return;
+  const std::string_view name = entry.allocated->view();
+  out.Text("allocated", name[0] == '[' ? SourceTypeName(name) : DottedName(name));
+  out.Bool("removed", entry.reason == nullptr);
+}
+
+void WriteJournal(Json& out, const char* key, decltype(&ForEachDeoptimization) for_each,
+                  std::string_view filter) {
+  std::vector<JournalEntry> entries;
+  for_each([&](const JournalEntry& entry) {
+    const std::string name =
+        DottedName(entry.class_name->view()) + '.' + entry.method_name->c_str();
+    if (name.find(filter) != std::string::npos) entries.push_back(entry);
+  });
+  std::stable_partition(entries.begin(), entries.end(), [](const JournalEntry& entry) {
+    const std::string_view name = entry.class_name->view();
+    return !name.starts_with("java/") && !name.starts_with("jdk/") && !name.starts_with("sun/");
+  });
+  entries.resize(std::min(entries.size(), kMethodsShown));
+  out.Array(key, [&] {
+    for (const JournalEntry& entry : entries) out.Object(nullptr, [&] { WriteEntry(out, entry); });
+  });
+}
+
+}  // namespace
+
+void DescribeCode(const Request& request) {
+  const SafepointScope safepoint(request.self, "Inspector");
+  const std::string_view filter = request.Text("filter");
+  std::vector<const CompiledCode*> shown;
+  size_t baseline_bytes = 0, optimized_bytes = 0;
+  ForEachCode([&](CompiledCode& code) {
+    (code.tier == Tier::kBaseline ? baseline_bytes : optimized_bytes) += code.block_size;
+    if (code.method->FullName().find(filter) != std::string::npos) shown.push_back(&code);
+  });
+  // The program's own methods first.
+  const auto rank = [](const CompiledCode* code) {
+    return std::pair(!IsInLibrary(code->method->holder), code->block_size);
+  };
+  std::sort(shown.begin(), shown.end(), [&](auto* a, auto* b) { return rank(a) > rank(b); });
+  const CodeCacheUsage usage = GetCodeCacheUsage();
+  Json& out = request.out;
+  out.Number("baselineMethods", usage.baseline_methods);
+  out.Number("baselineBytes", baseline_bytes);
+  out.Number("optimizedMethods", usage.optimized_methods);
+  out.Number("optimizedBytes", optimized_bytes);
+  out.Number("deoptimizationCount", usage.deoptimizations);
+  WriteJournal(out, "deoptimizations", ForEachDeoptimization, filter);
+  WriteJournal(out, "allocations", ForEachAllocationNote, filter);
+  out.Number("matches", shown.size());
+  shown.resize(std::min(shown.size(), kMethodsShown));
+  out.Array("methods", [&] {
+    for (const CompiledCode* code : shown) out.Object(nullptr, [&] { WriteCompiled(out, *code); });
+  });
+}
+
+}  // namespace siphon::probe

@@ -1,0 +1,100 @@
+#include "service/probe/frames.h"
+
+#include "classfile/descriptor.h"
+#include "classfile/frame_types.h"
+#include "metaspace/attributes.h"
+#include "service/probe/listing.h"
+#include "service/probe/values.h"
+
+namespace siphon::probe {
+namespace {
+
+BasicType TypeOf(SlotType type) {
+  static constexpr BasicType kTypes[] = {BasicType::kVoid,   BasicType::kInt,
+                                         BasicType::kFloat,  BasicType::kLong,
+                                         BasicType::kDouble, BasicType::kReference};
+  return kTypes[static_cast<int>(type)];
+}
+
+std::vector<SlotType> ArgumentTypes(const Method& method) {
+  std::vector<SlotType> types;
+  if (!method.is_static()) types.push_back(SlotType::kReference);
+  for (ParameterReader in(method.descriptor->view()); !in.done();) {
+    const BasicType type = in.NextType();
+    types.push_back(type == BasicType::kReference ? SlotType::kReference
+                    : type == BasicType::kFloat   ? SlotType::kFloat
+                    : type == BasicType::kLong    ? SlotType::kLong
+                    : type == BasicType::kDouble  ? SlotType::kDouble
+                                                  : SlotType::kInt);
+    if (SlotCount(type) == 2) types.push_back(SlotType::kSecondHalf);
+  }
+  return types;
+}
+
+}  // namespace
+
+void ForEachVariable(const Method& method, FunctionRef<void(const Variable&)> visit) {
+  if (method.code == nullptr) return;
+  const ConstantPool& pool = method.holder->pool;
+  ForEachAttribute(method.code->attributes, AttributeKind::kLocalVariableTable, [&](Bytes table) {
+    constexpr size_t kEntrySize = 10;
+    for (size_t at = 2; at + kEntrySize <= table.size(); at += kEntrySize) {
+      const auto item = [&](int i) { return ReadU2(&table[at + 2 * i]); };
+      visit({item(4), item(0), item(0) + item(1), pool.utf8(item(2))->view(),
+             pool.utf8(item(3))->view()});
+    }
+  });
+}
+
+std::string_view LocalName(const Method& method, int bci, int slot) {
+  std::string_view name;
+  ForEachVariable(method, [&](const Variable& variable) {
+    if (variable.slot == slot && variable.start <= bci && bci < variable.end) name = variable.name;
+  });
+  return name;
+}
+
+void WritePosition(Json& out, const Method& method, int bci) {
+  WriteMethodName(out, method);
+  if (method.code == nullptr) return;
+  bci = std::max(bci, 0);
+  out.Number("pc", bci);
+  out.Number("line", method.LineAt(bci));
+  out.Text("instruction", InstructionText({method.code->bytes(), bci}));
+}
+
+void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen) {
+  const Method& method = *frame.method;
+  const bool has_only_arguments = frame.bci == kEntryBci;
+  const std::vector<SlotType> types =
+      has_only_arguments ? ArgumentTypes(method) : FrameTypes(MethodView(method)).At(frame.bci);
+  const int locals = has_only_arguments ? static_cast<int>(types.size()) : method.code->max_locals;
+  const auto place = [&](int slot) {
+    return &frame.At<char>(SlotOffset(slot, method.argument_slots));
+  };
+  // The types are those before the instruction, whose operands may be a callee's by now.
+  int count = static_cast<int>(types.size());
+  while (count > locals && reinterpret_cast<uintptr_t>(place(count - 1)) < frame.sp) --count;
+
+  const auto write_slot = [&](int slot) {
+    out.Number("slot", slot < locals ? slot : slot - locals);
+    const std::string_view name = LocalName(method, std::max(frame.bci, 0), slot);
+    if (!name.empty()) out.Text("name", name);
+    if (types[slot] == SlotType::kUnusable) return out.Text("type", "unused");
+    if (types[slot] == SlotType::kSecondHalf) return out.Text("type", "second half");
+    const BasicType type = TypeOf(types[slot]);
+    WriteValue(out, type, place(slot + SlotCount(type) - 1));
+    if (seen != nullptr && type == BasicType::kReference) {
+      seen->push_back(Decode(*reinterpret_cast<NarrowRef*>(place(slot))));
+    }
+  };
+  const auto write_slots = [&](const char* key, int from, int to) {
+    out.Array(key, [&] {
+      for (int slot = from; slot < to; ++slot) out.Object(nullptr, [&] { write_slot(slot); });
+    });
+  };
+  write_slots("locals", 0, std::min(locals, count));
+  write_slots("stack", locals, count);
+}
+
+}  // namespace siphon::probe

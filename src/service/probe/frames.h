@@ -1,0 +1,27 @@
+// The slots of a frame, as the JVMS describes them.
+#pragma once
+
+#include <vector>
+
+#include "codegen/frame.h"
+#include "heap/object.h"
+#include "service/probe/json.h"
+
+namespace siphon::probe {
+
+// An entry of the LocalVariableTable, which javac writes when given -g.
+struct Variable {
+  int slot, start, end;
+  std::string_view name, descriptor;
+};
+void ForEachVariable(const Method& method, FunctionRef<void(const Variable&)> visit);
+// Empty if it is not known.
+std::string_view LocalName(const Method& method, int bci, int slot);
+
+// Adds the method's name, `pc`, `line` and `instruction`.
+void WritePosition(Json& out, const Method& method, int bci);
+// Adds `locals` and `stack`, with an element for each slot. The frame is not optimized. `seen` gets
+// the objects in them.
+void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen = nullptr);
+
+}  // namespace siphon::probe

@@ -1,0 +1,99 @@
+// The heap as a graph, with the edges that a full collection follows. At a safepoint.
+#pragma once
+
+#include <cstdlib>
+#include <vector>
+
+#include "heap/slots.h"
+#include "heap/spaces.h"
+#include "thread/thread.h"
+
+namespace siphon::probe {
+
+// How often long work reports, in objects.
+inline constexpr size_t kProgressStep = 1 << 18;
+
+struct Root {
+  enum Kind { kClass, kFrame, kThread, kGlobalHandle };
+  Kind kind;
+  NarrowRef object;
+  Thread* thread = nullptr;
+  uintptr_t fp = 0;
+  const NarrowRef* slot = nullptr;
+};
+
+// Classes come first, so that of two paths of one length the lasting one is found.
+std::vector<Root> GatherRoots();
+
+// The metadata that `object` keeps alive as a ClassLoader or a Class, unless that never dies.
+inline LoaderData* MetadataHeldBy(Object* object) {
+  LoaderData* data = nullptr;
+  if (object->klass->kind == ObjectKind::kClassLoader) {
+    data = static_cast<LoaderObject*>(object)->data;
+  } else if (object->klass->kind == ObjectKind::kMirror) {
+    if (const Class* described = static_cast<Mirror*>(object)->described) data = described->owner;
+  }
+  return data != nullptr && !data->is_builtin && data->holder != nullptr ? data : nullptr;
+}
+
+// Weak, final and phantom references are no edges; soft ones are. `visit` never gets null.
+template <typename Visitor>
+void ForEachEdge(Object* object, Visitor visit) {
+  const Class* klass = object->klass;
+  const auto visit_slot = [&](NarrowRef target) {
+    if (target != 0) visit(target);
+  };
+  if (IsReferenceKind(klass->kind)) {
+    auto* reference = static_cast<ReferenceObject*>(object);
+    ForEachSlot(object, [&](NarrowRef& slot) {
+      const bool is_weak =
+          &slot == &reference->referent && klass->kind != ObjectKind::kSoftReference;
+      if (!is_weak) visit_slot(slot);
+    });
+  } else if (klass->kind != ObjectKind::kPrimitiveArray) {
+    ForEachSlot(object, visit_slot);
+  }
+  if (!klass->owner->is_builtin) visit_slot(*klass->mirror);
+  if (LoaderData* data = MetadataHeldBy(object)) {
+    if (*data->holder != Encode(object)) return visit_slot(*data->holder);
+    ForEachRootSlot(*data, visit_slot);
+    if (data->loader->holder != nullptr) visit_slot(*data->loader->holder);
+  }
+}
+
+// Zeroed memory that takes room only where it is written. Null if there is none to be had.
+template <typename T>
+class SparseArray {
+ public:
+  explicit SparseArray(size_t count) : items_(static_cast<T*>(calloc(count, sizeof(T)))) {}
+  ~SparseArray() { free(items_); }
+  SparseArray(const SparseArray&) = delete;
+
+  bool is_null() const { return items_ == nullptr; }
+  T& operator[](size_t i) const { return items_[i]; }
+
+ private:
+  T* items_;
+};
+
+// Numbers the words that are in use, so that side tables follow the heap's use and not its limit.
+class WordNumbers {
+ public:
+  size_t count() const { return count_; }
+  size_t operator()(NarrowRef object) const {
+    if (old_.Contains(object)) return object - old_.first();
+    if (eden_.Contains(object)) return object - eden_.first() + old_.count();
+    return object - survivor_.first() + old_.count() + eden_.count();
+  }
+
+ private:
+  RefRange old_{spaces.old.start, spaces.old.top};
+  RefRange eden_{spaces.eden.start, spaces.eden.top};
+  RefRange survivor_{spaces.from().start, spaces.from().top};
+  size_t count_ = size_t{old_.count()} + eden_.count() + survivor_.count();
+};
+
+inline constexpr char kCancelled[] = "Cancelled.";
+inline constexpr char kNoMemory[] = "There is not enough native memory to analyse the heap.";
+
+}  // namespace siphon::probe

@@ -1,0 +1,96 @@
+// The heap's objects: by class, one by one, and the interned strings.
+#include "heap/inspection.h"
+#include "runtime/string_table.h"
+#include "runtime/strings.h"
+#include "service/probe/class_table.h"
+#include "service/probe/request.h"
+#include "service/probe/values.h"
+#include "service/process.h"
+#include "thread/threads.h"
+
+namespace siphon::probe {
+namespace {
+
+constexpr size_t kInstancesShown = 10;  // Of the oldest, and of the newest.
+constexpr size_t kFieldsShown = 200;
+constexpr int64_t kStringsShown = 200;
+
+struct Tally {
+  uint64_t count = 0, bytes = 0;
+};
+
+}  // namespace
+
+void DescribeHistogram(const Request& request) {
+  const SafepointScope safepoint(request.self, "Inspector");
+  ClassTable<Tally> table;
+  ForEachObject([&](Object* object) {
+    Tally& tally = table[object->klass];
+    ++tally.count;
+    tally.bytes += object->Size();
+  });
+  Json& out = request.out;
+  out.Number("uptimeMillis", UptimeNanos() / kNanosPerMilli);
+  out.Array("classes", [&] {
+    for (const auto& row : table.Sorted(&Tally::bytes)) {
+      out.Object(nullptr, [&] {
+        out.Number("classId", Address32(row.first));
+        out.Text("class", NameOf(row.first));
+        out.Number("count", row.second.count);
+        out.Number("bytes", row.second.bytes);
+      });
+    }
+  });
+}
+
+void DescribeInstances(const Request& request) {
+  const SafepointScope safepoint(request.self, "Inspector");
+  const Class* klass = ClassWithId(request.Number("class"));
+  if (klass == nullptr) return request.Fail("The class has been unloaded.");
+  // The walk starts in the old generation and ends in Eden.
+  std::vector<Object*> shown;
+  size_t count = 0;
+  ForEachObject([&](Object* object) {
+    if (object->klass != klass) return;
+    ++count;
+    if (shown.size() == 2 * kInstancesShown) shown.erase(shown.begin() + kInstancesShown);
+    shown.push_back(object);
+  });
+  Json& out = request.out;
+  out.Text("class", NameOf(klass));
+  out.Number("count", count);
+  out.Array("instances", [&] {
+    for (Object* object : shown) out.Object(nullptr, [&] { WriteObject(out, object, 0); });
+  });
+}
+
+void DescribeObject(const Request& request) {
+  const SafepointScope safepoint(request.self, "Inspector");
+  Object* object = ObjectWithId(request.Number("object"));
+  if (object == nullptr) return request.Fail("The object has been collected.");
+  WriteObject(request.out, object, kFieldsShown);
+}
+
+void DescribeStrings(const Request& request) {
+  const SafepointScope safepoint(request.self, "Inspector");
+  const std::string_view filter = request.Text("filter");
+  Json& out = request.out;
+  int64_t matches = 0;
+  out.Number("count", GetStringTableSize().strings);
+  out.Number("capacity", GetStringTableSize().capacity);
+  out.Array("strings", [&] {
+    VisitInternedStrings(false, [&](NarrowRef& slot) {
+      auto* string = Decode<String>(slot);
+      if (string == nullptr) return;
+      if (!filter.empty() && ToUtf8(string).find(filter) == std::string::npos) return;
+      if (++matches > kStringsShown) return;
+      out.Object(nullptr, [&] {
+        WriteReference(out, string);
+        out.Text("space", SpaceOf(string));
+      });
+    });
+  });
+  out.Number("matches", matches);
+}
+
+}  // namespace siphon::probe

@@ -1,0 +1,162 @@
+// Threads, and the frames on their stacks.
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include <utility>
+#include "codegen/optimized_frame.h"
+#include "metaspace/core_classes.h"
+#include "service/probe/frames.h"
+#include "service/probe/request.h"
+#include "service/probe/values.h"
+#include "service/process.h"
+#include "thread/threads.h"
+
+namespace siphon::probe {
+namespace {
+
+// Of a deeper stack, the middle is left out.
+constexpr size_t kNewestShown = 100;
+constexpr size_t kOldestShown = 20;
+constexpr size_t kMostNativeCalls = 32;
+
+const char* StateOf(const Thread& thread) {
+  switch (Decode(thread.java_thread)->At<ThreadStatus>(core.offsets.thread_status)) {
+    case ThreadStatus::kNew:
+      return "NEW";
+    case ThreadStatus::kTerminated:
+      return "TERMINATED";
+    case ThreadStatus::kRunnable:
+      return "RUNNABLE";
+    case ThreadStatus::kBlockedOnMonitor:
+      return "BLOCKED";
+    case ThreadStatus::kWaiting:
+    case ThreadStatus::kParked:
+      return "WAITING";
+    default:
+      return "TIMED_WAITING";
+  }
+}
+
+// One past the frame's first argument.
+uintptr_t EndOf(const Frame& frame) {
+  return frame.fp + SlotOffset(-1, frame.method->argument_slots);
+}
+
+void WriteThread(Json& out, Thread& thread) {
+  out.Number("threadId", thread.os_id);
+  out.Text("name", ThreadName(thread));
+  out.Text("state", StateOf(thread));
+  out.Bool("daemon", thread.is_daemon);
+  size_t frames = 0, java_bytes = 0;
+  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+    ++frames;
+    java_bytes += EndOf(walker.frame()) - walker.frame().sp;
+  }
+  out.Number("frameCount", frames);
+  out.Number("javaBytes", java_bytes);
+  out.Number("nativeBytes", frames != 0 ? thread.stack_high - thread.anchor.sp - java_bytes : 0);
+  out.Number("limit", thread.stack_high - thread.stack_limit);
+  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+    out.Object("top", [&] { WritePosition(out, *frame.method, frame.bci); });
+    return false;
+  });
+}
+
+void WriteJavaFrames(Json& out, const Frame& frame) {
+  const auto write = [&](const Method& method, int bci, bool is_inlined) {
+    out.Object(nullptr, [&] {
+      WritePosition(out, method, bci);
+      out.Text("tier", NameOf(frame.tier));
+      out.Bool("inlined", is_inlined);
+      out.Number("bytes", is_inlined ? 0 : EndOf(frame) - frame.sp);
+      if (frame.tier != Tier::kOptimized) WriteSlots(out, frame);
+    });
+  };
+  if (frame.tier != Tier::kOptimized) return write(*frame.method, frame.bci, false);
+  std::vector<std::pair<Method*, int>> methods;
+  WalkInlinedMethods(frame, [&](Method* method, int bci) {
+    methods.emplace_back(method, bci);
+    return true;
+  });
+  for (const auto& entry : methods) write(*entry.first, entry.second, &entry != &methods.back());
+}
+
+// The C and C++ frames between `callee` and `end`, as far as their frame pointers lead.
+void WriteNativeFrames(Json& out, const Frame& callee, uintptr_t end, std::vector<uintptr_t>& all) {
+  out.Text("tier", "c");
+  out.Number("bytes", end - EndOf(callee));
+  out.Array("calls", [&] {
+    uintptr_t below = callee.fp, fp = callee.At<uintptr_t>(0);
+    for (size_t i = 0; i < kMostNativeCalls && below < fp && fp < end - 2 * sizeof fp; ++i) {
+      const auto* link = reinterpret_cast<const uintptr_t*>(fp);
+      out.Number(nullptr, all.size());
+      all.push_back(link[1]);
+      below = std::exchange(fp, link[0]);
+    }
+  });
+}
+
+void WriteFrames(Json& out, Thread& thread, std::vector<uintptr_t>& native_calls) {
+  struct Entry {
+    Frame frame;
+    bool is_called_from_vm;
+  };
+  std::vector<Entry> entries;
+  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+    entries.push_back({walker.frame(), walker.is_called_from_vm()});
+  }
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (i == kNewestShown && entries.size() > kNewestShown + kOldestShown) {
+      i = entries.size() - kOldestShown;
+      out.Object(nullptr, [&] { out.Number("skipped", i - kNewestShown); });
+    }
+    WriteJavaFrames(out, entries[i].frame);
+    if (!entries[i].is_called_from_vm) continue;
+    const uintptr_t end = i + 1 < entries.size() ? entries[i + 1].frame.sp : thread.stack_high;
+    out.Object(nullptr, [&] { WriteNativeFrames(out, entries[i].frame, end, native_calls); });
+  }
+}
+
+void WriteNativeCall(Json& out, uintptr_t pc) {
+  Dl_info info;
+  if (dladdr(reinterpret_cast<void*>(pc - 1), &info) == 0) return;
+  const char* slash = std::strrchr(info.dli_fname, '/');
+  out.Text("library", slash != nullptr ? slash + 1 : info.dli_fname);
+  out.Number("offset", pc - reinterpret_cast<uintptr_t>(info.dli_fbase));
+  if (info.dli_sname != nullptr) out.Text("function", info.dli_sname);
+}
+
+}  // namespace
+
+void DescribeThreads(const Request& request) {
+  const SafepointScope safepoint(request.self, "Inspector");
+  Json& out = request.out;
+  out.Array("threads", [&] {
+    ForEachThread([&](Thread& thread) {
+      if (thread.java_thread != 0) out.Object(nullptr, [&] { WriteThread(out, thread); });
+    });
+  });
+}
+
+void DescribeStack(const Request& request) {
+  Json& out = request.out;
+  std::vector<uintptr_t> native_calls;
+  {
+    const SafepointScope safepoint(request.self, "Inspector");
+    Thread* found = nullptr;
+    ForEachThread([&](Thread& thread) {
+      if (thread.java_thread != 0 && thread.os_id == request.Number("thread")) found = &thread;
+    });
+    if (found == nullptr) return request.Fail("The thread has ended.");
+    WriteThread(out, *found);
+    out.Array("frames", [&] { WriteFrames(out, *found, native_calls); });
+  }
+  // The dynamic linker takes a lock, which a stopped thread might hold.
+  const BlockedScope blocked(request.self);
+  out.Array("nativeCalls", [&] {
+    for (const uintptr_t pc : native_calls) out.Object(nullptr, [&] { WriteNativeCall(out, pc); });
+  });
+}
+
+}  // namespace siphon::probe
