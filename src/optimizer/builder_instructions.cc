@@ -210,7 +210,7 @@ void Builder::BuildBranch(Instruction branch, Test test, Class* likely) {
 
 void Builder::RefineByTest(Test test, Node* guard) {
   if (test.left->kind != Kind::kReference) return;
-  if (test.condition == Condition::kInstanceOf) {
+  if (test.condition == Condition::kInstanceOf && test.right->is_constant()) {
     Class* klass = FromAddress32<Class>(static_cast<uint32_t>(test.right->value));
     Refine(test.left, {klass, IsLeaf(klass), true}, guard);
   } else if (test.condition == Condition::kNotEqual && test.right->is_null()) {
