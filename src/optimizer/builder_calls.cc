@@ -233,7 +233,8 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   if (size <= kTrivialSize) return nullptr;
   if (depth > kMostDepth) return "too deep";
   if (share < kWarmShare) return "cold";
-  if (callee.holder->IsSubtypeOf(ClassOf(CoreClass::kThrowable))) return "of an exception";
+  const Class* throwable = ClassOf(CoreClass::kThrowable);
+  if (throwable != nullptr && callee.holder->IsSubtypeOf(throwable)) return "of an exception";
   // An object that is passed to a call cannot be kept in registers.
   const bool takes_new = std::ranges::any_of(
       arguments, [](Node* argument) { return Unwrap(argument)->Is(Opcode::kNew); });
