@@ -101,7 +101,6 @@ void Ask(Thread& self, Method& method, int entry_bci) {
 }
 
 bool MayOptimize(const Method& method) {
-  if (!WasGiven(&flags.optimizer_threshold) && !WasGiven(&flags.tiered_stop_at_level)) return false;
   return !method.state->is_not_optimizable && method.code->length <= kLongestMethod &&
          (flags.optimize_only == nullptr ||
           method.FullName().find(flags.optimize_only) != std::string::npos);
