@@ -89,6 +89,15 @@ foreach(test ${java_tests})
   endforeach()
 endforeach()
 
+# Text tests of the optimizer: passes/<Pass>.
+file(GLOB pass_sources CONFIGURE_DEPENDS tests/passes/*.java)
+compile_java(pass_tests ${pass_sources})
+foreach(source ${pass_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME passes/${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/check_graphs.py
+    ${home}/bin/java ${PROJECT_BINARY_DIR}/pass_tests ${source})
+endforeach()
+
 # Script tests: scripts/<name>. They share the programs in tests/scripts/programs.
 file(GLOB programs CONFIGURE_DEPENDS tests/scripts/programs/*.java)
 compile_java(script_programs ${programs})

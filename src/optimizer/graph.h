@@ -136,6 +136,8 @@ class Graph {
   Location LocationOf(const Field* field);
 
   bool has_allocations = false;
+  bool has_boxes = false;
+  bool has_virtual_objects = false;
 
  private:
   void OrderBlocks();

@@ -1,6 +1,7 @@
 // Methods of the library that become a few nodes.
 #include "metaspace/intrinsics.h"
 
+#include "optimizer/boxes.h"
 #include "optimizer/builder.h"
 #include "optimizer/machine.h"
 
@@ -205,6 +206,7 @@ bool CheckIndex(Builder& builder, NodeSpan arguments) {
 bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments) {
   if (BuildListed(builder, method, arguments)) return true;
   if (method.holder->loader() != BootLoaderData()) return false;
+  if (BuildBox(builder, method, arguments)) return true;
   const std::string_view holder = method.holder->name->view();
   const std::string_view name = method.name->view();
   if (holder == "jdk/internal/misc/Unsafe") return BuildUnsafeIntrinsic(builder, method, arguments);

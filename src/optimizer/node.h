@@ -99,6 +99,7 @@ enum Property : uint8_t {
   V(Guard, kChecks)               /* (a, b): goes on if `condition` holds. */ \
   V(New, kCollects | kRemovable)  /* `klass` */ \
   V(NewArray, kCollects | kRemovable) /* (length, which is not negative); the array's `klass`. */ \
+  V(Box, kCollects | kRemovable)  /* (value, the cached boxes); `klass`, whose lowest is `value`. */ \
   V(MonitorEnter, kCollects | kWrites) /* (object). Its state is the one after it. */ \
   V(MonitorExit, kWrites)         /* (object) */ \
   V(Poll, kCollects) \

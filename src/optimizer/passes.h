@@ -15,6 +15,10 @@ std::vector<int> CountUses(Graph& graph);
 void RemoveDeadCode(Graph& graph);
 // Threads jumps through tests of constants, turns small diamonds into Selects, and joins blocks.
 void SimplifyControlFlow(Graph& graph);
+// Keeps objects in registers, and allocates them only where they escape. See escape/walk.h.
+void AnalyzeEscapes(Graph& graph);
+// Turns each Box into a look at the cache and an allocation.
+void ExpandBoxes(Graph& graph);
 // Moves invariant values, loads and checks to the preheader.
 void HoistInvariants(Graph& graph);
 // Replaces the bounds checks of counted loops with checks before the loop.
@@ -33,10 +37,15 @@ void Lower(Graph& graph);
   V(NumberValues, true) \
   V(RemoveDeadCode, true) \
   V(SimplifyControlFlow, true) \
+  V(AnalyzeEscapes, graph.has_allocations && flags.do_escape_analysis && flags.eliminate_allocations) \
+  V(NumberValues, graph.has_virtual_objects) \
+  V(RemoveDeadCode, graph.has_virtual_objects) \
+  V(SimplifyControlFlow, graph.has_virtual_objects) \
+  V(ExpandBoxes, graph.has_boxes) \
   V(HoistInvariants, !graph.loops().empty()) \
   V(EliminateRangeChecks, !graph.loops().empty()) \
   V(RemovePolls, true) \
-  V(NumberValues, !graph.loops().empty()) \
+  V(NumberValues, !graph.loops().empty() || graph.has_boxes) \
   V(AddStressExits, flags.stress_deopt) \
   V(Lower, true)
 // clang-format on

@@ -42,6 +42,7 @@ std::string DescribeOperands(const Node& node) {
       break;
     case Opcode::kNew:
     case Opcode::kNewArray:
+    case Opcode::kBox:
       return fmt::format(" {}", node.klass->name->view());
     case Opcode::kCall:
     case Opcode::kInvoke:

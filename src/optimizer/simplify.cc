@@ -346,6 +346,11 @@ Node* Simplifier::Run() {
         if (object->type.is_exact) return graph_.ClassConstant(object->type.klass);
       }
       return node_;
+    case kLoadField:
+      return Unwrap(first)->Is(kBox) && node_->field != nullptr &&
+                     node_->field->holder == Unwrap(first)->klass
+                 ? Unwrap(first)->input(0)
+                 : node_;
     case kLoadMetadata:
       return Metadata(first);
     case kRefine:

@@ -1,0 +1,31 @@
+public class EliminateRangeChecks {
+    // GRAPH: checksBeforeTheLoop before EliminateRangeChecks
+    // CHECK: loop from
+    // CHECK: BoundsCheck
+    // GRAPH: checksBeforeTheLoop after EliminateRangeChecks
+    // CHECK: Guard
+    // CHECK: loop from
+    // CHECK-NOT: BoundsCheck
+    static int checksBeforeTheLoop(int[] array, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) sum += array[i + 1];
+        return sum;
+    }
+
+    // GRAPH: keepsCheckOfLoadedIndex after EliminateRangeChecks
+    // CHECK: loop from
+    // CHECK: LoadElement
+    // CHECK: BoundsCheck
+    static int keepsCheckOfLoadedIndex(int[] array) {
+        int sum = 0;
+        for (int i = 0; i < array.length; i++) sum += array[array[i]];
+        return sum;
+    }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 1000; i++) {
+            checksBeforeTheLoop(new int[6], 5);
+            keepsCheckOfLoadedIndex(new int[6]);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+public class HoistInvariants {
+    int field;
+
+    // GRAPH: movesLoadAndProduct before HoistInvariants
+    // CHECK: loop from
+    // CHECK: LoadField
+    // GRAPH: movesLoadAndProduct after HoistInvariants
+    // CHECK: LoadField
+    // CHECK: Mul
+    // CHECK: loop from
+    // CHECK-NOT: LoadField|Mul
+    int movesLoadAndProduct(int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) sum ^= field * n + i;
+        return sum;
+    }
+
+    // GRAPH: keepsLoadThatTheLoopWrites after HoistInvariants
+    // CHECK: loop from
+    // CHECK: LoadField
+    void keepsLoadThatTheLoopWrites(HoistInvariants other, int n) {
+        for (int i = 0; i < n; i++) other.field = field + i;
+    }
+
+    public static void main(String[] args) {
+        HoistInvariants object = new HoistInvariants();
+        for (int i = 0; i < 1000; i++) {
+            object.movesLoadAndProduct(5);
+            object.keepsLoadThatTheLoopWrites(object, 5);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+public class RemovePolls {
+    // GRAPH: counted before RemovePolls
+    // CHECK: loop from
+    // CHECK: Poll
+    // GRAPH: counted after RemovePolls
+    // CHECK: loop from
+    // CHECK-NOT: Poll
+    static int counted(int[] array) {
+        int sum = 0;
+        for (int i = 0; i < array.length; i++) sum += array[i];
+        return sum;
+    }
+
+    // GRAPH: unbounded after RemovePolls
+    // CHECK: loop from
+    // CHECK: Poll
+    static int unbounded(int[] links) {
+        int at = 0;
+        while (links[at] != 0) at = links[at];
+        return at;
+    }
+
+    public static void main(String[] args) {
+        int[] links = {2, 3, 1, 0};
+        for (int i = 0; i < 1000; i++) {
+            counted(links);
+            unbounded(links);
+        }
+    }
+}
