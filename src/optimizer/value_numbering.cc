@@ -45,6 +45,15 @@ class ValueNumbering {
     return node->input_count() - (LoadOf(node->op) != node->op);
   }
 
+  // Those of a commutative node are given in the order of their ids.
+  static const Node* Operand(const Node* node, int i) {
+    if (node->HasProperty(kCommutative) &&
+        Unwrap(node->input(0))->id > Unwrap(node->input(1))->id) {
+      i = 1 - i;
+    }
+    return Unwrap(node->input(i));
+  }
+
   static bool AreAlike(const Node* key, const Node* node) {
     if (LoadOf(key->op) != node->op || key->value != node->value ||
         key->memory_type != node->memory_type || key->condition != node->condition ||
@@ -53,14 +62,14 @@ class ValueNumbering {
       return false;
     }
     for (int i = 0; i < node->input_count(); ++i) {
-      if (Unwrap(key->input(i)) != Unwrap(node->input(i))) return false;
+      if (Operand(key, i) != Operand(node, i)) return false;
     }
     return true;
   }
 
   Entry*& Chain(const Node* node, uint32_t version) {
     uint64_t hash = static_cast<uint64_t>(LoadOf(node->op)) + 64 * version + 8191 * node->value;
-    for (int i = 0; i < OperandCount(node); ++i) hash = hash * 1021 + Unwrap(node->input(i))->id;
+    for (int i = 0; i < OperandCount(node); ++i) hash = hash * 1021 + Operand(node, i)->id;
     return table_[(hash * 0x9e37'79b9'7f4a'7c15 >> 32) & (table_.size() - 1)];
   }
 
