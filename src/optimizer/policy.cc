@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "codegen/frame.h"
+#include "metaspace/intrinsics.h"
 #include "optimizer/block_map.h"
 #include "optimizer/compilation.h"
 #include "optimizer/optimizer.h"
@@ -101,6 +102,8 @@ void Ask(Thread& self, Method& method, int entry_bci) {
 }
 
 bool MayOptimize(const Method& method) {
+  // The registration of finalizers is not in the bytecode of Object's constructor.
+  if (method.intrinsic == Intrinsic::kObjectInit) return false;
   return !method.state->is_not_optimizable && method.code->length <= kLongestMethod &&
          (flags.optimize_only == nullptr ||
           method.FullName().find(flags.optimize_only) != std::string::npos);
