@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdio>
+
 #include "base/flags.h"
 #include "base/log.h"
 #include "snapshot/cache_folder.h"
@@ -55,6 +57,16 @@ std::string BakedProperties() {
   return recipe;
 }
 
+// A policy ranks a process only within its session where the kernel groups by session (sched(7)).
+void LowerPriority(pid_t process) {
+  const sched_param no_priority{};
+  sched_setscheduler(process, SCHED_IDLE, &no_priority);
+  if (FILE* group = std::fopen(fmt::format("/proc/{}/autogroup", process).c_str(), "we")) {
+    std::fputs("19", group);
+    std::fclose(group);
+  }
+}
+
 // The builder outlives this process. It gets none of its files, so no pipe stays open, and only
 // what it needs of the environment.
 void StartBuilder(const std::string& stem, int claim, int recipe_file,
@@ -97,8 +109,7 @@ void StartBuilder(const std::string& stem, int claim, int recipe_file,
   if (flags.fill_app_cache) {
     waitpid(builder, nullptr, 0);
   } else {
-    const sched_param no_priority{};
-    sched_setscheduler(builder, SCHED_IDLE, &no_priority);
+    LowerPriority(builder);
   }
 }
 
