@@ -62,9 +62,10 @@ bool TryMakeSelects(Graph& graph, Block* merge) {
   if (merge->phis.size() > 1 && branch->condition >= Condition::kSubtype) return false;
   for (Block* arm : arms) {
     for (Node* node : arm->nodes()) {
-      if (node->Is(kGoto) || node->Is(kCheckpoint)) continue;
+      if (node->Is(kGoto)) continue;
       graph.Remove(node);
-      graph.InsertBefore(branch, node);
+      // A Checkpoint's state holds for its own arm alone.
+      if (!node->Is(kCheckpoint)) graph.InsertBefore(branch, node);
     }
   }
   const int if_true = head->successors[0] == arms[0] ? 0 : 1;
