@@ -124,7 +124,9 @@ export function Table<Row>({
           {sorted.slice(0, limit).map((row) => (
             <tr>
               {columns.map((column) => (
-                <td class={column.amount && "amount"}>{column.amount ? (column.show ?? count)(column.amount(row)) : column.cell(row)}</td>
+                <td class={column.amount && "amount"}>
+                  {column.amount ? (column.show ?? count)(column.amount(row)) : column.cell(row)}
+                </td>
               ))}
             </tr>
           ))}

@@ -124,10 +124,18 @@ function Generations() {
                 },
                 { title: "Cause", cell: (gc) => term(gc.cause) },
                 { title: "Time", amount: (gc) => gc.uptimeMillis, show: seconds },
-                { title: "Pause", amount: (gc) => gc.pauseMicros, show: (micros) => `${(micros / 1000).toFixed(2)} ms` },
+                {
+                  title: "Pause",
+                  amount: (gc) => gc.pauseMicros,
+                  show: (micros) => `${(micros / 1000).toFixed(2)} ms`,
+                },
                 { title: "Eden before", amount: (gc) => gc.before.eden, show: bytes },
                 { title: "Survivors", amount: (gc) => gc.after.survivor, show: bytes },
-                { title: "Promoted", amount: (gc) => gc.promoted ?? -1, show: (amount) => (amount < 0 ? "–" : bytes(amount)) },
+                {
+                  title: "Promoted",
+                  amount: (gc) => gc.promoted ?? -1,
+                  show: (amount) => (amount < 0 ? "–" : bytes(amount)),
+                },
                 { title: "Old after", amount: (gc) => gc.after.old, show: bytes },
               ]}
             />

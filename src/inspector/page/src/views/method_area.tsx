@@ -108,7 +108,11 @@ function Loaders() {
             { title: "Loader", cell: name },
             { title: "Loaders", amount: (group) => group.length },
             { title: "Classes", amount: (group) => sum(group.map((loader) => loader.classes)) },
-            { title: "Size", amount: (group) => sum(group.map((loader) => loader.used)), show: bytes },
+            {
+              title: "Size",
+              amount: (group) => sum(group.map((loader) => loader.used)),
+              show: bytes,
+            },
             { title: "Unloading", cell: why },
           ]}
         />

@@ -150,7 +150,13 @@ export function Census() {
                 { title: "Objects", amount: (tally) => tally.count },
                 { title: "Bytes", amount: (tally) => tally.bytes, show: bytes },
                 ...(retained.data
-                  ? [{ title: "Retained" as const, amount: (tally: Tally) => tally.retained ?? 0, show: bytes }]
+                  ? [
+                      {
+                        title: "Retained" as const,
+                        amount: (tally: Tally) => tally.retained ?? 0,
+                        show: bytes,
+                      },
+                    ]
                   : []),
                 ...columns,
               ]}

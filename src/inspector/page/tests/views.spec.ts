@@ -1,0 +1,154 @@
+import { expect } from "@playwright/test";
+import { writeFileSync } from "node:fs";
+import { look, open, part, press, test } from "./inspector";
+
+test("a frame is stepped, and its recording opens by itself", async ({ page, inspect }, info) => {
+  await inspect("--example", "frame");
+  let steps = 1;
+  const step = async (...commands: string[]) => {
+    for (const command of commands) {
+      await press(page, command);
+      await expect(part(page, "count")).toHaveText(`${++steps} / ${steps}`);
+    }
+  };
+  const over = (times: number) => step(...Array(times).fill("Over"));
+  const story = page.locator(".story");
+  const locals = part(page, "top").locator('[data-name="locals"]');
+  await over(2);
+  await expect(story).toContainText("A long takes two slots: 1 and 2.");
+  await expect(locals.locator(".changed")).toContainText("5000000000");
+  await over(11);
+  await expect(story).toContainText("Slot 3 is reused: it held first, and now holds second.");
+  await over(1);
+  await expect(story).toContainText("was resolved: Frames$Point");
+  await over(6);
+  await step("Into");
+  await expect(story).toContainText("became the first locals of Frames.add");
+  await expect(locals).toContainText(/a int41.*b long5000000042/);
+  await step("Out", "Over");
+  await expect(part(page, "objects").locator(".changed")).toHaveText("y5000000083");
+  await expect(part(page, "source").locator(".current")).toContainText("divide(n, 0)");
+  await look(page, "stepping");
+  await over(4);
+  await expect(story).toContainText("found its handler at 48");
+  await press(page, "Back");
+  await expect(part(page, "bytecode").locator(".current")).toContainText("Frames.divide");
+
+  await part(page, "top").getByRole("link").first().click();
+  await expect(part(page, "listing")).toContainText("stack=4, locals=6");
+  const constant = (name: string) =>
+    part(page, "constants").getByRole("row").filter({ hasText: name });
+  await expect(constant("Frames.add:(IJ)J")).toContainText("resolved");
+  await expect(constant("Example.pause:(J)V")).toContainText("symbolic");
+  await expect(part(page, "vtable")).toContainText("Object.hashCode");
+  await look(page, "class");
+
+  await page.getByText("Save", { exact: true }).click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    open(page, "With heap values"),
+  ]);
+  await download.saveAs(info.outputPath("recording.html"));
+  await page.goto(`file://${info.outputPath("recording.html")}#stepping`);
+  await expect(page.getByText("It holds values from the program's heap.")).toBeVisible();
+  await press(page, "Back");
+  await expect(locals).toContainText("5000000042");
+});
+
+test("each leak is found in two clicks", async ({ page, inspect }) => {
+  await inspect();
+  await expect(page.getByText("A heap leak")).toBeVisible();
+  await look(page, "start");
+  await page.getByText("A heap leak").click();
+  await expect(part(page, "census")).toContainText("Reachable objects");
+  await open(page, "HeapLeak$Session");
+  await expect(part(page, "path")).toContainText(/HeapLeak.class.*static field sessions.*HashMap/);
+  await part(page, "instances").locator("td a").first().click();
+  await expect(part(page, "layout")).toContainText(/84reference bufferbyte\[8192\]/);
+  await look(page, "object");
+  await open(page, "Heap");
+  await open(page, "Classes");
+  await expect(part(page, "census")).toContainText("Reachable objects");
+  await press(page, "Mark this moment");
+  await press(page, "Refresh");
+  await expect(part(page, "census").getByRole("row", { name: "HeapLeak$Session" })).toContainText(
+    "+",
+  );
+  await look(page, "census");
+  await open(page, "Allocation sites");
+  await press(page, "Start sampling");
+  await expect(part(page, "sites")).toContainText("HeapLeak$Session.<init>:7");
+
+  await open(page, "Programs");
+  await page.getByText("A class loader leak").click();
+  await part(page, "loaders")
+    .getByRole("row", { name: "PluginLoader" })
+    .getByText("Why is this")
+    .click();
+  await expect(part(page, "path")).toContainText(/static field listeners.*its class.*PluginLoader/);
+  await look(page, "loaders");
+});
+
+test("an object is followed into the old generation", async ({ page, inspect }) => {
+  await inspect("--example", "ageing");
+  await expect(part(page, "tlabs")).toContainText("main");
+  await expect(part(page, "eden")).toContainText("12.8 MB");
+  await open(page, "Classes");
+  await expect(part(page, "census")).toContainText("Reachable objects");
+  await page.getByLabel("Filter").fill("Ageing");
+  await open(page, "Ageing$Survivor");
+  await part(page, "instances").getByRole("button", { name: "Follow" }).first().click();
+  await open(page, "Spaces");
+  await expect(part(page, "followed")).toContainText(/Survivor.*Age 5.*Old generation/, {
+    timeout: 60_000,
+  });
+  await expect(part(page, "collections")).toContainText("Allocation Failure");
+  await look(page, "heap");
+  await open(page, "Map");
+  await expect(part(page, "resident")).toContainText("Resident in memory");
+  await look(page, "map");
+});
+
+test("stacks, strings, code and direct memory", async ({ page, inspect }) => {
+  await inspect("--example", "native");
+  const start = async (title: string) => {
+    await open(page, "Programs");
+    await page.getByText(title, { exact: true }).click();
+  };
+  await expect(part(page, "frames")).toContainText(
+    /Callback.calledBack.*value int42.*libcallback.so.*Callback.callBack.*value int21.*Callback.main/,
+  );
+  await look(page, "threads");
+  await start("Stack overflow");
+  await expect(page.locator(".lesson")).toContainText("StackOverflowError at depth");
+  await expect(part(page, "frames")).toContainText("more frames");
+  await start("String.intern");
+  await press(page, "Over");
+  await expect(part(page, "top")).toContainText('"siphon"');
+  await open(page, "Method area");
+  await open(page, "String table");
+  await page.getByLabel("Filter").fill("siphon");
+  await expect(part(page, "strings")).toContainText('"siphon"');
+  await start("Escape analysis on");
+  await expect(part(page, "compiled")).toContainText("Escape.distance");
+  await look(page, "code");
+  await start("Direct memory");
+  await expect(part(page, "direct")).toContainText(/Buffers[1-9].*Limit64.0 MB/);
+});
+
+test("a VM that exits leaves its state, and its names stay text", async ({
+  page,
+  inspect,
+}, info) => {
+  const source = info.outputPath("Brief.java");
+  const name = "<img src=x onerror=alert(1)>";
+  writeFileSync(
+    source,
+    `class Brief { public static void main(String[] a) { Thread.currentThread().setName("${name}"); System.exit(7); } }`,
+  );
+  await inspect("--", source);
+  await expect(page.getByText("Exit code: 7")).toBeVisible({ timeout: 60_000 });
+  await page.reload();
+  await expect(page.getByRole("heading", { name })).toBeVisible();
+  await expect(page.locator("img")).toHaveCount(0);
+});

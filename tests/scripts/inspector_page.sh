@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Drives the inspector's page in Chromium. With SCREENSHOTS set to a folder, it saves each view.
+set -eu
+SIPHON_HOME=$(realpath "$1")/jdk
+export SIPHON_HOME
+cd "$(dirname "$0")/../../src/inspector/page"
+exec node_modules/.bin/playwright test --output "$SIPHON_HOME/../playwright" "${@:2}"
