@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "classfile/descriptor.h"
+#include "codegen/held_methods.h"
 #include "metaspace/intrinsics.h"
 #include "optimizer/builder.h"
 
@@ -209,6 +210,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
 
 const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
   if (callee.code == nullptr) return "no bytecode";
+  if (IsHeldInInterpreter(callee)) return "held by a tool";
   if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
       callee.Has(Method::kReservedStackAccess) || callee.intrinsic == Intrinsic::kObjectInit) {
     return "not allowed";

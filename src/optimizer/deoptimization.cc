@@ -8,6 +8,7 @@
 #include "classfile/bytecodes.h"
 #include "classfile/descriptor.h"
 #include "codegen/optimized_frame.h"
+#include "codegen/optimizer_journal.h"
 #include "codegen/stubs.h"
 #include "optimizer/virtual_objects.h"
 #include "runtime/resolution.h"
@@ -40,8 +41,9 @@ SiteFrame InnermostFrame(const Site& site) {
 
 void Report(const Frame& frame, const Site& site, const char* reason) {
   CountDeoptimization();
-  if (!flags.print_compilation && !IsLogged(LogTags::kDeoptimization)) return;
   const SiteFrame innermost = InnermostFrame(site);
+  NoteDeoptimization(*frame.method, *innermost.method, innermost.bci, reason);
+  if (!flags.print_compilation && !IsLogged(LogTags::kDeoptimization)) return;
   const std::string line = fmt::format("deoptimize {}: {} at {} @{}", frame.method->FullName(),
                                        reason, innermost.method->FullName(), innermost.bci);
   LOG(kDeoptimization, kInfo, "{}", line);

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "codegen/frame.h"
+#include "codegen/held_methods.h"
 #include "metaspace/intrinsics.h"
 #include "optimizer/block_map.h"
 #include "optimizer/compilation.h"
@@ -43,7 +44,7 @@ Queue& TheQueue() {
 
 void Serve(Thread& self, const Request& request) {
   Method& method = *request.method;
-  Compile(self, method, request.entry_bci);
+  if (!IsHeldInInterpreter(method)) Compile(self, method, request.entry_bci);
   MethodState& state = StateOf(method);
   if (request.entry_bci >= 0) state.baseline_countdown = kEntryCountdown;
   StoreRelease(state.is_queued, false);

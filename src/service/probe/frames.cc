@@ -63,29 +63,30 @@ void WritePosition(Json& out, const Method& method, int bci) {
   out.Text("instruction", InstructionText({method.code->bytes(), bci}));
 }
 
-void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen) {
-  const Method& method = *frame.method;
-  const bool has_only_arguments = frame.bci == kEntryBci;
+void WriteSlots(Json& out, const Method& method, int bci, std::span<const InspectedSlot> values,
+                std::vector<Object*>* seen) {
   const std::vector<SlotType> types =
-      has_only_arguments ? ArgumentTypes(method) : FrameTypes(MethodView(method)).At(frame.bci);
-  const int locals = has_only_arguments ? static_cast<int>(types.size()) : method.code->max_locals;
-  const auto place = [&](int slot) {
-    return &frame.At<char>(SlotOffset(slot, method.argument_slots));
-  };
+      bci == kEntryBci ? ArgumentTypes(method) : FrameTypes(MethodView(method)).At(bci);
   // The types are those before the instruction, whose operands may be a callee's by now.
-  int count = static_cast<int>(types.size());
-  while (count > locals && reinterpret_cast<uintptr_t>(place(count - 1)) < frame.sp) --count;
+  const int count = static_cast<int>(std::min(types.size(), values.size()));
+  const int locals = bci == kEntryBci ? count : std::min<int>(method.code->max_locals, count);
 
   const auto write_slot = [&](int slot) {
     out.Number("slot", slot < locals ? slot : slot - locals);
-    const std::string_view name = LocalName(method, std::max(frame.bci, 0), slot);
+    const std::string_view name = LocalName(method, std::max(bci, 0), slot);
     if (!name.empty()) out.Text("name", name);
     if (types[slot] == SlotType::kUnusable) return out.Text("type", "unused");
     if (types[slot] == SlotType::kSecondHalf) return out.Text("type", "second half");
     const BasicType type = TypeOf(types[slot]);
-    WriteValue(out, type, place(slot + SlotCount(type) - 1));
+    const InspectedSlot& value = values[std::min(slot + SlotCount(type), count) - 1];
+    if (value.is_dead) return out.Text("type", "optimized away");
+    if (value.replaced != nullptr) {
+      out.Text("type", "scalar-replaced");
+      return out.Text("class", NameOf(value.replaced));
+    }
+    WriteValue(out, type, &value.bits);
     if (seen != nullptr && type == BasicType::kReference) {
-      seen->push_back(Decode(*reinterpret_cast<NarrowRef*>(place(slot))));
+      seen->push_back(Decode(static_cast<NarrowRef>(value.bits)));
     }
   };
   const auto write_slots = [&](const char* key, int from, int to) {
@@ -93,8 +94,19 @@ void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen) {
       for (int slot = from; slot < to; ++slot) out.Object(nullptr, [&] { write_slot(slot); });
     });
   };
-  write_slots("locals", 0, std::min(locals, count));
+  write_slots("locals", 0, locals);
   write_slots("stack", locals, count);
+}
+
+void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen) {
+  const int arguments = frame.method->argument_slots;
+  const Code* code = frame.method->code;
+  const int most = frame.bci == kEntryBci ? arguments : code->max_locals + code->max_stack;
+  std::vector<InspectedSlot> values;
+  for (int slot = 0; slot < most && frame.fp + SlotOffset(slot, arguments) >= frame.sp; ++slot) {
+    values.push_back({.bits = frame.At<uint64_t>(SlotOffset(slot, arguments))});
+  }
+  WriteSlots(out, *frame.method, frame.bci, values, seen);
 }
 
 }  // namespace siphon::probe

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "codegen/frame.h"
+#include "codegen/inspected_frame.h"
 #include "heap/object.h"
 #include "service/probe/json.h"
 
@@ -20,8 +20,10 @@ std::string_view LocalName(const Method& method, int bci, int slot);
 
 // Adds the method's name, `pc`, `line` and `instruction`.
 void WritePosition(Json& out, const Method& method, int bci);
-// Adds `locals` and `stack`, with an element for each slot. The frame is not optimized. `seen` gets
-// the objects in them.
+// Adds `locals` and `stack`, with an element for each slot. `seen` gets the objects in them.
+void WriteSlots(Json& out, const Method& method, int bci, std::span<const InspectedSlot> values,
+                std::vector<Object*>* seen = nullptr);
+// The same for a frame that is not optimized.
 void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen = nullptr);
 
 }  // namespace siphon::probe

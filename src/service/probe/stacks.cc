@@ -64,22 +64,24 @@ void WriteThread(Json& out, Thread& thread) {
 }
 
 void WriteJavaFrames(Json& out, const Frame& frame) {
-  const auto write = [&](const Method& method, int bci, bool is_inlined) {
+  const auto write = [&](const Method& method, int bci, bool is_inlined,
+                         FunctionRef<void()> slots) {
     out.Object(nullptr, [&] {
       WritePosition(out, method, bci);
       out.Text("tier", NameOf(frame.tier));
       out.Bool("inlined", is_inlined);
       out.Number("bytes", is_inlined ? 0 : EndOf(frame) - frame.sp);
-      if (frame.tier != Tier::kOptimized) WriteSlots(out, frame);
+      slots();
     });
   };
-  if (frame.tier != Tier::kOptimized) return write(*frame.method, frame.bci, false);
-  std::vector<std::pair<Method*, int>> methods;
-  WalkInlinedMethods(frame, [&](Method* method, int bci) {
-    methods.emplace_back(method, bci);
-    return true;
+  if (frame.tier != Tier::kOptimized) {
+    return write(*frame.method, frame.bci, false, [&] { WriteSlots(out, frame); });
+  }
+  int left = 0;
+  WalkInlinedMethods(frame, [&](Method* /*method*/, int /*bci*/) { return ++left != 0; });
+  ReadOptimizedFrame(frame, [&](Method& method, int bci, std::span<const InspectedSlot> values) {
+    write(method, bci, --left != 0, [&] { WriteSlots(out, method, bci, values); });
   });
-  for (const auto& entry : methods) write(*entry.first, entry.second, &entry != &methods.back());
 }
 
 // The C and C++ frames between `callee` and `end`, as far as their frame pointers lead.

@@ -11,6 +11,7 @@
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
 #include "codegen/held_methods.h"
+#include "codegen/inspected_frame.h"
 #include "interpreter/tracing.h"
 #include "metaspace/attributes.h"
 #include "service/probe/request.h"
@@ -88,6 +89,13 @@ void RetireAllCode() {
   ForEachCode([](CompiledCode& code) { RetireCode(code); });
 }
 
+void SendFramesBack(Thread& thread, FunctionRef<bool(const Method&)> is_chosen) {
+  ReturnToInterpreter(thread, is_chosen);
+  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+    if (walker.frame().tier == Tier::kOptimized) DeoptimizeForTool(walker.frame());
+  }
+}
+
 void HoldAll(bool holds_all) {
   const MutexLock lock(stepper.hold_lock);
   stepper.holds_all = holds_all;
@@ -134,7 +142,7 @@ void Stop(Thread& self, const Frame& frame) {
 
   const bool is_call = IsInvoke(Instruction(frame.method->code->bytes(), frame.bci).op());
   const SafepointScope safepoint(self, "Inspector");
-  ReturnToInterpreter(self, [](const Method&) { return true; });
+  SendFramesBack(self, [](const Method&) { return true; });
   if (is_call && command <= Command::kIntoLibrary && stepper.thread_id == self.os_id) {
     HoldAll(true);
     RetireAllCode();
@@ -209,7 +217,7 @@ void SetBreakpoint(const Request& request) {
   StoreRelease(interpreter_hold, &IsHeld);
   ObserveInstructions(BeforeInstruction);
   RetireAllCode();
-  ForEachThread([](Thread& thread) { ReturnToInterpreter(thread, &IsHeld); });
+  ForEachThread([](Thread& thread) { SendFramesBack(thread, &IsHeld); });
 }
 
 void DescribeStepping(const Request& request) {

@@ -92,7 +92,7 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
 test("an object is followed into the old generation", async ({ page, inspect }) => {
   await inspect("--example", "ageing");
   await expect(part(page, "tlabs")).toContainText("main");
-  await expect(part(page, "eden")).toContainText("12.8 MB");
+  await expect(part(page, "eden")).toContainText(/limit 12.. MB/);
   await open(page, "Classes");
   await expect(part(page, "census")).toContainText("Reachable objects");
   await page.getByLabel("Filter").fill("Ageing");

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { act, useQuery } from "../api";
-import { t } from "../text";
+import { t, term } from "../text";
 import type { Frame, Method, Slot, Value } from "../types";
 import { useIsLive, ValueView } from "../widgets";
 
@@ -115,11 +115,12 @@ function Slots({
 }) {
   const cell = (slot: Slot, i: number) => {
     if (slot.type === "second half") return null;
+    const hasValue = !["unused", "optimized away", "scalar-replaced"].includes(slot.type!);
     const isWide = slots[i + 1]?.type === "second half";
     const classes = [
       "slot",
       isWide && "wide",
-      slot.type === "unused" && "unused",
+      !hasValue && "unused",
       before && differs(slot, before[i]) && "changed",
     ];
     return (
@@ -136,10 +137,10 @@ function Slots({
         <span class="name">
           {slot.name}{" "}
           <small>
-            {slot.type === "reference" ? "ref" : slot.type === "unused" ? t("unused") : slot.type}
+            {slot.type === "reference" ? "ref" : term(slot.type!)}
           </small>
         </span>
-        {slot.type !== "unused" && <ValueView value={slot} />}
+        {hasValue ? <ValueView value={slot} /> : <code>{slot.class}</code>}
       </div>
     );
   };
