@@ -4,6 +4,8 @@ A program's opening comments declare its cases; without any it is one case of ti
   // time: NAME [VM flags] [-- arguments]       wall time and peak memory
   // pauses: NAME [VM flags] [-- arguments]     total pause, against HotSpot's best collector
   // scaling: NAME Young|Full [VM flags] -- SMALL / LARGE    how the median pause grows
+  // watched: NAME [VM flags] [-- arguments]    wall time with the inspector's live views open
+  // views: NAME [VM flags] [-- arguments]      how long each view of the inspector takes
 """
 
 import argparse
@@ -15,6 +17,8 @@ import statistics
 import subprocess
 import sys
 import time
+
+import inspector
 
 import trained_start
 
@@ -39,7 +43,7 @@ class Case:
 
 def read_cases():
     for source in sorted(PROGRAMS.glob("*.java")):
-        declared = re.findall(r"^// (time|pauses|scaling): (.*)", source.read_text(), re.MULTILINE)
+        declared = re.findall(r"^// (time|pauses|scaling|watched|views): (.*)", source.read_text(), re.MULTILINE)
         for kind, text in declared or [("time", source.stem.lower())]:
             before, _, arguments = text.partition(" -- ")
             name, *flags = before.split()
@@ -135,6 +139,21 @@ class Bench:
                                          ["-XX:AOTCache=trained.aot"]), "ms")
         return line
 
+    def java_arguments(self, case):
+        return [*self.siphon[1:], *case.flags, "-cp", self.folder, case.main, *case.arguments]
+
+    def measure_watched(self, case):
+        watched, alone = [], []
+        for _ in range(self.options.runs):
+            alone.append(self.seconds(self.siphon, case))
+            watched.append(inspector.seconds_watched(self.siphon[0], self.java_arguments(case)))
+        return compare(statistics.median(watched) * 1000, statistics.median(alone) * 1000, "ms")
+
+    def measure_views(self, case):
+        times = inspector.view_seconds(self.siphon[0], self.java_arguments(case))
+        return "".join(f"\n  {name:22}{compare(seconds * 1000, times['collect'] * 1000, 'ms')}"
+                       for name, seconds in times.items())
+
     def measure_scaling(self, case):
         kind, *flags = case.flags
 
@@ -186,6 +205,8 @@ def main():
          heading("start after training", ("Siphon", "AppCDS"), ("Siphon", "AOT cache"))),
         ("pauses", bench.measure_pauses, heading("total pause", vms)),
         ("scaling", bench.measure_scaling, heading("median pause", ("large", "small"))),
+        ("watched", bench.measure_watched, heading("with the inspector", ("watched", "alone"))),
+        ("views", bench.measure_views, heading("the inspector's views", ("answer", "full GC"))),
     ]:
         chosen = [case for case in cases if case.kind == kind]
         if chosen:

@@ -1,4 +1,4 @@
-/** One frame's life: slots, the operand stack, a call, a new object and an exception. */
+/** The life of one frame. */
 public class Frames {
     static class Point {
         int x;
@@ -33,7 +33,8 @@ public class Frames {
     public static void main(String[] args) {
         Example.begin();
         for (int n = 41; ; n++) {
-            System.out.println(lesson(n));
+            long result = lesson(n);
+            System.out.println(result);
             Example.pause(1000);
         }
     }

@@ -12,7 +12,8 @@ public class Intern {
     public static void main(String[] args) {
         Example.begin();
         while (true) {
-            System.out.println(lesson());
+            boolean result = lesson();
+            System.out.println(result);
             Example.pause(1000);
         }
     }

@@ -16,7 +16,9 @@ constexpr size_t kLargestShown = 10;
 
 struct Tally {
   uint64_t count = 0, bytes = 0, retained = 0;
-  uint32_t open = 0;  // How many instances dominate the node that is being visited.
+  uint64_t passed = 0;   // Of `retained`, in the search for the typical instance.
+  uint32_t typical = 0;  // The instance that retains the middle byte.
+  uint32_t open = 0;     // How many instances dominate the node that is being visited.
 };
 
 class Dominators {
@@ -33,23 +35,29 @@ class Dominators {
     return ReportProgress(9, 10) ? nullptr : kCancelled;
   }
 
-  // An instance that another of its class dominates is counted once.
+  // An instance that another of its class dominates adds nothing to what the class retains.
   void TallyClasses(ClassTable<Tally>& table) const {
-    for (uint32_t i = nodes_[0].first_child; i != 0;) {
-      Tally& tally = table[object(i)->klass];
+    Walk(table, [&](Tally& tally, uint32_t node) {
       ++tally.count;
-      tally.bytes += object(i)->Size();
-      if (tally.open++ == 0) tally.retained += retained(i);
-      if (nodes_[i].first_child != 0) {
-        i = nodes_[i].first_child;
-        continue;
-      }
-      for (; i != 0; i = nodes_[i].dominator) {
-        --table[object(i)->klass].open;
-        if (nodes_[i].next_sibling != 0) break;
-      }
-      i = nodes_[i].next_sibling;
+      tally.bytes += object(node)->Size();
+      if (tally.open == 0) tally.retained += retained(node);
+    });
+    Walk(table, [&](Tally& tally, uint32_t node) {
+      if (tally.open != 0 || tally.passed > tally.retained / 2) return;
+      tally.passed += retained(node);
+      tally.typical = node;
+    });
+  }
+
+  // Where what `node` retains spreads out: usually the array inside a collection.
+  uint32_t CoreOf(uint32_t node) const {
+    const uint64_t most = retained(node) / 10 * 9;
+    for (uint32_t child = nodes_[node].first_child; child != 0;) {
+      const bool has_most = retained(child) > most;
+      if (has_most) node = child;
+      child = has_most ? nodes_[child].first_child : nodes_[child].next_sibling;
     }
+    return node;
   }
 
   // Of the objects that only the roots dominate.
@@ -90,6 +98,24 @@ class Dominators {
     uint32_t from;
     uint32_t previous;
   };
+
+  template <typename Visitor>
+  void Walk(ClassTable<Tally>& table, Visitor visit) const {
+    for (uint32_t i = nodes_[0].first_child; i != 0;) {
+      Tally& tally = table[object(i)->klass];
+      visit(tally, i);
+      ++tally.open;
+      if (nodes_[i].first_child != 0) {
+        i = nodes_[i].first_child;
+        continue;
+      }
+      for (; i != 0; i = nodes_[i].dominator) {
+        --table[object(i)->klass].open;
+        if (nodes_[i].next_sibling != 0) break;
+      }
+      i = nodes_[i].next_sibling;
+    }
+  }
 
   bool NumberNodes() {
     std::vector<std::pair<NarrowRef, uint32_t>> pending;
@@ -179,6 +205,9 @@ void DescribeRetained(const Request& request) {
         out.Number("count", row.second.count);
         out.Number("bytes", row.second.bytes);
         out.Number("retained", row.second.retained);
+        // Only for classes that matter, since each id costs a handle.
+        if (row.second.retained < tree.retained(0) / 100) return;
+        out.Number("typical", IdOf(tree.object(tree.CoreOf(row.second.typical))));
       });
     }
   });

@@ -22,7 +22,7 @@ export const chinese = {
   "Working…": "正在处理…",
   Cancel: "取消",
   Filter: "筛选",
-  "Nothing yet.": "暂无内容。",
+  "None.": "暂无内容。",
   "Show more of {0}": "显示更多（共 {0} 项）",
   "no limit": "无上限",
   "limit {0}": "上限 {0}",
@@ -163,7 +163,8 @@ export const chinese = {
   "Followed objects": "被跟踪的对象",
   Age: "年龄",
   "Why is this alive?": "它为什么还存活？",
-  "The shortest path from a root to a typical instance.": "从 GC 根到一个典型实例的最短路径。",
+  "The shortest path from a root to a typical instance, or through it to what it holds.":
+    "从 GC 根到一个典型实例（或它所持有的对象）的最短路径。",
   "Some of the newest and oldest of {0} objects.": "共 {0} 个对象，这里列出最新和最旧的一部分。",
   Space: "分区",
   "age {0}, hash {1}, {2}": "年龄 {0}，哈希 {1}，{2}",

@@ -81,6 +81,7 @@ export interface Tally {
   count: number;
   bytes: number;
   retained?: number;
+  typical?: number;
 }
 export interface Census {
   uptimeMillis: number;

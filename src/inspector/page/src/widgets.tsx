@@ -100,7 +100,7 @@ export function Table<Row>({
 }) {
   const [order, setOrder] = useState<Text>();
   const [limit, setLimit] = useState(page);
-  if (rows.length === 0) return <p class="empty">{t("Nothing yet.")}</p>;
+  if (rows.length === 0) return <p class="empty">{t("None.")}</p>;
   const amount = columns.find((column) => column.title === order)?.amount;
   const sorted = amount ? [...rows].sort((a, b) => amount(b) - amount(a)) : rows;
   const heading = ({ title, amount }: Column<Row>) =>

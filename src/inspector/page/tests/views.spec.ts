@@ -61,6 +61,10 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
   await look(page, "start");
   await page.getByText("A heap leak").click();
   await expect(part(page, "census")).toContainText("Reachable objects");
+  await part(page, "census").locator("td a").first().click();
+  await expect(part(page, "path")).toContainText("static field sessions");
+  await page.goBack();
+  await expect(part(page, "census")).toContainText("Reachable objects");
   await open(page, "HeapLeak$Session");
   await expect(part(page, "path")).toContainText(/HeapLeak.class.*static field sessions.*HashMap/);
   await part(page, "instances").locator("td a").first().click();
@@ -116,7 +120,7 @@ test("stacks, strings, code and direct memory", async ({ page, inspect }) => {
     await page.getByText(title, { exact: true }).click();
   };
   await expect(part(page, "frames")).toContainText(
-    /Callback.calledBack.*value int42.*libcallback.so.*Callback.callBack.*value int21.*Callback.main/,
+    /Callback.calledBack.*value int42.*Java_Callback_callBack.*Callback.callBack.*int21.*Callback.main/,
   );
   await look(page, "threads");
   await start("Stack overflow");

@@ -189,14 +189,14 @@ const tabs: [string, Text][] = [
   ["heap/sites", "Allocation sites"],
 ];
 
-export function HeapView({ route: [part, id] }: { route: string[] }) {
+export function HeapView({ route: [part, id, typical] }: { route: string[] }) {
   return (
     <>
       <Tabs tabs={tabs} current={part ? `heap/${part}` : "heap"} />
       {part === "sites" ? (
         <Sites />
       ) : id ? (
-        <Instances key={id} id={id} />
+        <Instances key={id} id={id} typical={typical} />
       ) : part ? (
         <Census />
       ) : (

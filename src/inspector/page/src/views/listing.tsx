@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { act, useQuery } from "../api";
 import { t, term } from "../text";
-import type { Frame, Method, Slot, Value } from "../types";
+import type { Constant, Frame, Method, Slot, Value } from "../types";
 import { useIsLive, ValueView } from "../widgets";
 
 /** Keeps the current line in view, without moving the page. */
@@ -11,11 +11,17 @@ function Lines({ current, children }: { current: unknown; children: ComponentChi
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const list = box.current!;
-    const line = list.querySelector<HTMLElement>(".current");
-    if (!line) return;
-    const top = line.offsetTop - list.scrollTop;
-    if (top < 0 || top > list.clientHeight - 3 * line.offsetHeight)
-      list.scrollTop = line.offsetTop - list.clientHeight / 3;
+    const reveal = () => {
+      const line = list.querySelector<HTMLElement>(".current");
+      if (!line) return;
+      const top = line.offsetTop - list.scrollTop;
+      if (top < 0 || top > list.clientHeight - 3 * line.offsetHeight) {
+        list.scrollTop = line.offsetTop - list.clientHeight / 3;
+      }
+    };
+    const observer = new ResizeObserver(reveal);
+    observer.observe(list);
+    return () => observer.disconnect();
   }, [current]);
   return (
     <div class="lines" ref={box}>
@@ -73,23 +79,17 @@ export function Bytecode({
   pc?: number;
   resolved?: number[];
 }) {
+  const stateOf = (operand: Constant) => {
+    if (operand.resolved === undefined) return "";
+    return (resolved?.includes(operand.index) ?? operand.resolved) ? "resolved" : "symbolic";
+  };
   return (
     <Lines current={`${method.methodIndex}:${pc}`}>
       {method.code?.map(({ operand, ...row }) => (
         <div class={row.pc === pc ? "current" : ""} title={`${t("Line")} ${row.line}`}>
           <span class="number">{row.pc}</span>
           {row.instruction}
-          {operand && (
-            <span
-              class={
-                (resolved?.includes(operand.index) ?? operand.resolved)
-                  ? "operand resolved"
-                  : "operand"
-              }
-            >
-              {operand.symbol}
-            </span>
-          )}
+          {operand && <span class={`operand ${stateOf(operand)}`}>{operand.symbol}</span>}
         </div>
       ))}
       {method.handlers?.map((row) => (
@@ -135,10 +135,7 @@ function Slots({
           )}
         </span>
         <span class="name">
-          {slot.name}{" "}
-          <small>
-            {slot.type === "reference" ? "ref" : term(slot.type!)}
-          </small>
+          {slot.name} <small>{slot.type === "reference" ? "ref" : term(slot.type!)}</small>
         </span>
         {hasValue ? <ValueView value={slot} /> : <code>{slot.class}</code>}
       </div>

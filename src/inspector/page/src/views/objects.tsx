@@ -142,7 +142,7 @@ export function Census() {
                 {
                   title: "Class",
                   cell: (tally) => (
-                    <a class="code" href={`#heap/classes/${tally.classId}`}>
+                    <a class="code" href={`#heap/classes/${tally.classId}/${tally.typical ?? ""}`}>
                       {tally.class}
                     </a>
                   ),
@@ -216,7 +216,7 @@ export function Followed() {
   );
 }
 
-export function Instances({ id }: { id: string }) {
+export function Instances({ id, typical }: { id: string; typical?: string }) {
   const query = useQuery("instances", { class: id });
   return (
     <Loaded query={query}>
@@ -227,9 +227,11 @@ export function Instances({ id }: { id: string }) {
             <Card
               name="path"
               title={t("Why is this alive?")}
-              note={t("The shortest path from a root to a typical instance.")}
+              note={t(
+                "The shortest path from a root to a typical instance, or through it to what it holds.",
+              )}
             >
-              <RootPath to={{ instanceOf: id }} />
+              <RootPath to={typical ? { object: typical } : { instanceOf: id }} />
             </Card>
             <Card
               name="instances"
