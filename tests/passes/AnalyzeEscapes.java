@@ -73,6 +73,10 @@ public class AnalyzeEscapes {
         return sum;
     }
 
+    // GRAPH: comparesBox after AnalyzeEscapes
+    // CHECK-NOT: = (Box|New)
+    static boolean comparesBox(int i, Object other) { return Integer.valueOf(i) == other; }
+
     // GRAPH: iteratorLambdaAndVarargs after AnalyzeEscapes
     // CHECK-NOT: New
     static int iteratorLambdaAndVarargs(int i) {
@@ -96,6 +100,7 @@ public class AnalyzeEscapes {
             mergesTwoAllocations(i);
             replacedOnEachTurn(i & 3);
             sumsInBox(i & 3);
+            comparesBox(i, 7);
             iteratorLambdaAndVarargs(i);
         }
     }

@@ -46,6 +46,11 @@ Cause Cause::OfUse(const Node& use) {
       return {"thrown"};
     case Opcode::kStoreField:
       return {"stored in the heap"};
+    case Opcode::kStoreRaw:
+    case Opcode::kCompareAndSet:
+    case Opcode::kCompareAndExchange:
+    case Opcode::kGetAndSet:
+      return {"passed to Unsafe"};
     case Opcode::kStoreElement:
       return {"stored in the heap, or written at an unknown index"};
     case Opcode::kLoadElement:

@@ -297,8 +297,7 @@ bool Walk::FoldTest(Path& path, Node* test) {
   return true;
 }
 
-// A virtual object is equal to itself alone, unless it may turn out to be a cached box. The test
-// is left to compare two constants.
+// A virtual object is equal to itself alone, unless it may turn out to be a cached box.
 bool Walk::FoldIdentityTest(Path& path, Node* test) {
   Node* left = ValueOf(path, test->input(0));
   Node* right = ValueOf(path, test->input(1));
@@ -307,13 +306,44 @@ bool Walk::FoldIdentityTest(Path& path, Node* test) {
   const auto may_be_cached = [&](const Node* value) {
     return IsVirtual(value) ? AllocationOf(value).is_box() : !value->is_null();
   };
-  if (left != right && may_be_cached(left) && may_be_cached(right)) return false;
+  if (left != right && may_be_cached(left) && may_be_cached(right)) {
+    if (IsVirtual(right)) return false;
+    if (rewrites()) CompareWithCachedBox(path, test, left, right);
+    return true;
+  }
   Decide(path, test, (left == right) != IsNegation(test->condition));
   if (rewrites()) {
     test->inputs[0] = graph_.Int(0);
     test->inputs[1] = graph_.Int(left == right ? 0 : 1);
   }
   return true;
+}
+
+// A real object is the same as a virtual box only if it is the cached one. Each lookup of a boxed
+// key in a hash map asks this.
+void Walk::CompareWithCachedBox(const Path& path, Node* test, Node* box, Node* real) {
+  const auto add = [&](Opcode op, Kind kind, std::initializer_list<Node*> inputs) {
+    return Insert(path, graph_.NewNode(op, kind, inputs));
+  };
+  const Node* origin = AllocationOf(box).node;
+  Node* cache = origin->input(1);
+  Node* value = ContentsOf(path, box)->values[0];
+  Node* index =
+      add(Opcode::kSub, value->kind, {value, graph_.Constant(value->kind, origin->value)});
+  const auto if_cached = [&](Node* result) {
+    Node* length = graph_.Constant(index->kind, cache->value);
+    Node* select = add(Opcode::kSelect, Kind::kInt, {index, length, result, graph_.Int(0)});
+    select->condition = Condition::kBelow;
+    return select;
+  };
+  Node* position = index->kind == Kind::kInt ? index : add(Opcode::kConvert, Kind::kInt, {index});
+  Node* cached = add(Opcode::kLoadElement, Kind::kReference, {cache, if_cached(position)});
+  cached->memory_type = BasicType::kReference;
+  cached->location = kImmutable;
+  cached->value = Array::kDataOffset;
+  test->inputs[0] =
+      if_cached(add(Opcode::kSelect, Kind::kInt, {cached, real, graph_.Int(1), graph_.Int(0)}));
+  test->inputs[1] = graph_.Int(1);
 }
 
 // What an object does on a path that is never taken must not count against it. Such paths are

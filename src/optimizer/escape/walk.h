@@ -100,6 +100,7 @@ class Walk {
   bool Load(Path& path, Node* load, Node* object);
   bool FoldTest(Path& path, Node* test);
   bool FoldIdentityTest(Path& path, Node* test);
+  void CompareWithCachedBox(const Path& path, Node* test, Node* box, Node* real);
   void FoldBranch(Path& path, const Node* branch);
   static void Decide(Path& path, const Node* test, bool holds);
   void CutUntakenEdges();

@@ -90,6 +90,15 @@ public class VirtualObjects {
                 + (all[4] == Character.valueOf((char) (i & 127)) ? 1000 : 0);
     }
 
+    static final Object[] BOXES = {-128, 127, 128, 5L, -128L, 1L << 32, null};
+
+    static long comparedWithRealBoxes(int i) {
+        int value = i % 300 - 150;
+        Object other = BOXES[i % BOXES.length];
+        return (Integer.valueOf(value) == other ? 1 : 0) + (Long.valueOf(value) != other ? 0 : 1000)
+                + (Long.valueOf(value + (1L << 32)) == other ? 1_000_000 : 0);
+    }
+
     static long mergedButStillNamed(int i) {
         Link first = new Link(1, null);
         Link either = (i & 1) == 0 ? first : new Link(2, null);
@@ -131,6 +140,7 @@ public class VirtualObjects {
         run("escapes locked", VirtualObjects::escapesWhileLocked);
         run("throws locked", VirtualObjects::throwsWhileLocked);
         run("boxes", VirtualObjects::boxesKeepTheirIdentity);
+        run("compared", VirtualObjects::comparedWithRealBoxes);
         run("merged", VirtualObjects::mergedButStillNamed);
         run("swapped", VirtualObjects::swappedInLoop);
         run("previous", VirtualObjects::previousTurnStaysApart);
