@@ -4,7 +4,7 @@ public class AddStressExits {
     // CHECK-NOT: StoreRaw
     // GRAPH: manyChecks after AddStressExits
     // CHECK: StoreRaw
-    // CHECK: Guard &!=0 .*\[manyChecks@
+    // CHECK: Guard &!=0 .*\[follow@
     static int manyChecks(int[] links) {
         return follow(links, follow(links, follow(links, follow(links, follow(links, 0)))));
     }
