@@ -39,8 +39,7 @@ def seconds_watched(java, arguments):
                 for view in LIVE_VIEWS:
                     ask(view)
             time.sleep(0.05)
-        # Its last state is taken as it exits.
-        return ask("areas")["uptimeMillis"] / 1000
+        return time.perf_counter() - start
 
 
 def view_seconds(java, arguments):

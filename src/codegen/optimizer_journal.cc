@@ -30,7 +30,7 @@ constinit Ring deoptimizations;
 constinit Ring allocations;
 
 JournalEntry EntryAt(const Method& compiled, const Method& method, int bci, const Symbol* allocated,
-                     const char* reason) {
+                     AllocationFate fate) {
   bci = std::max(bci, 0);
   return {Address32(method.holder.get()),
           static_cast<uint16_t>(&method - method.holder->methods.begin()),
@@ -40,18 +40,18 @@ JournalEntry EntryAt(const Method& compiled, const Method& method, int bci, cons
           method.name,
           compiled.name,
           allocated,
-          reason};
+          fate};
 }
 
 }  // namespace
 
 void NoteDeoptimization(const Method& compiled, const Method& method, int bci, const char* reason) {
-  deoptimizations.Add(EntryAt(compiled, method, bci, nullptr, reason));
+  deoptimizations.Add(EntryAt(compiled, method, bci, nullptr, {reason}));
 }
 
 void NoteAllocation(const Method& compiled, const Method& method, int bci, const Class& allocated,
-                    const char* reason_kept) {
-  allocations.Add(EntryAt(compiled, method, bci, allocated.name, reason_kept));
+                    AllocationFate fate) {
+  allocations.Add(EntryAt(compiled, method, bci, allocated.name, fate));
 }
 
 void ForEachDeoptimization(FunctionRef<void(const JournalEntry&)> visit) {

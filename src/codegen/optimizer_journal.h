@@ -7,6 +7,12 @@
 
 namespace siphon {
 
+struct AllocationFate {
+  const char* reason = nullptr;    // Why it escapes; null if it was removed.
+  const Symbol* callee = nullptr;  // The name of the method that it is passed to, if that is why.
+  bool is_moved = false;           // It is allocated only on the paths on which it escapes.
+};
+
 // It holds symbols, which outlive their classes.
 struct JournalEntry {
   uint32_t class_id;  // The address of the method's class, which may be unloaded by now.
@@ -17,14 +23,13 @@ struct JournalEntry {
   const Symbol* method_name;
   const Symbol* compiled_name;  // Of the outermost method.
   const Symbol* allocated;      // The name of a class; null for a deoptimization.
-  // Why the code was left, or why the allocation stays. Null for an allocation that was removed.
-  const char* reason;
+  AllocationFate fate;          // Of a deoptimization, only the reason.
 };
 
-// `method` is `compiled` or was inlined into it. `reason` is a string literal.
+// `method` is `compiled` or was inlined into it. A reason is a string literal.
 void NoteDeoptimization(const Method& compiled, const Method& method, int bci, const char* reason);
 void NoteAllocation(const Method& compiled, const Method& method, int bci, const Class& allocated,
-                    const char* reason_kept);
+                    AllocationFate fate);
 
 // The newest first.
 void ForEachDeoptimization(FunctionRef<void(const JournalEntry&)> visit);

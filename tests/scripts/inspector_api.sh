@@ -28,7 +28,7 @@ turns() { get "class?class=$main" turns && number '"name":"turns"[^}]*"value":';
 counts_beyond() { [ "$(turns)" -gt "$1" ]; }
 
 mkfifo input
-"$java" -Xmx64m Inspected < input > subject.out &
+"$java" -Xmx64m -XX:OptimizerThreshold=300 Inspected < input > subject.out &
 pid=$!
 exec 9> input
 await test -e ready
@@ -64,21 +64,26 @@ await grep -q "^Tenured Gen $old\$" subject.out
 get collections '"kind":"full","cause":"Inspector"'
 
 # Each link is 16 + 96 bytes. The first dominates only those before the shortcut.
-get retained '"class":"Inspected\$Link","count":1000,"bytes":16000,"retained":112000'
-also '"class":"Inspected\$Holder","count":1,"bytes":16,"retained":112016'
-link=$(grep -oP '"classId":\K[0-9]+(?=,"class":"Inspected\$Link")' <<< "$output")
+get retained '"class":"Inspected.Link","count":1000,"bytes":16000,"retained":112000'
+also '"class":"Inspected.Holder","count":1,"bytes":16,"retained":112016'
+link=$(grep -oP '"classId":\K[0-9]+(?=,"class":"Inspected.Link")' <<< "$output")
 get "path?instanceOf=$link" '"via":"static","name":"holder".*"skipped":2[45][0-9]'
 get "path?loaded=$link" permanent
 
-# The loop is compiled by now, and its frame is on the stack.
+# The loop gets optimized while its frame is on the stack.
 get 'classes?filter=Inspected' Inspected
 main=$(grep -oP '"classId":\K[0-9]+(?=,"class":"Inspected")' <<< "$output")
-await counts_beyond 500
+get threads script
+counter=$(grep -oP '"threadId":\K[0-9]+(?=,"name":"</script>)' <<< "$output")
+await answers "stack?thread=$counter" \
+  '"inlined":true.*"name":"scratch","type":"scalar-replaced".*"method":"count"[^}]*"optimized"'
+get code '"method":"rest"[^}]*"allocated":"int\[\]","fate":"removed"'
 post 'break?at=Inspected.turn' '^\{\}$'
 await answers stepping stopped
 get steps '"method":"turn".*"pc":0,.*"name":"before","type":"long"'
 post 'step?how=out' '^\{\}$'
 await answers 'steps?from=1' '"method":"count","descriptor":"\(\)V","pc":12,'
+get code '"deoptimizations":\[\{[^]]*"reason":"broken assumption"'
 
 get recording 'id="recording"'
 never 'htop-secret|<img src=x'
@@ -89,7 +94,7 @@ stopped_at=$(turns)
 ask presence --max-time 0.5 > /dev/null
 await counts_beyond "$stopped_at"
 get stepping '"running","breakpoints":\[\]'
-post 'break?at=Inspected:34' '^\{\}$'
+post 'break?at=Inspected:35' '^\{\}$'
 await answers stepping stopped
 stopped_at=$(turns)
 kill -KILL $inspector

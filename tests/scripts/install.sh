@@ -11,6 +11,8 @@ runs_from() {
 
 cmake --install "$build" --prefix "$scratch/prefix" > /dev/null
 runs_from prefix/bin/siphon "$scratch/prefix/lib/siphon"
+expect 0 'Frames.add' prefix/bin/siphon-inspect --trace Frames.add -- \
+  -cp prefix/lib/siphon/lib/inspector Frames < <(sleep 2)
 
 "$repository/packaging/make-packages" "$build" packages > /dev/null
 mkdir '新 place'

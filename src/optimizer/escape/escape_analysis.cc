@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "codegen/optimizer_journal.h"
 #include "optimizer/escape/walk.h"
 #include "optimizer/passes.h"
 
@@ -73,6 +74,15 @@ std::string DescribeFate(Allocation& allocation) {
   return fmt::format("moved to where it escapes ({}%): {}", percent, cause);
 }
 
+void NoteFates(const Graph& graph, Allocations& allocations) {
+  for (Allocation& allocation : allocations.all()) {
+    const Cause cause = (allocation.is_pinned ? allocation : allocation.leader()).cause;
+    const Symbol* callee = cause.callee != nullptr ? cause.callee->name.get() : nullptr;
+    NoteAllocation(*graph.method(), *allocation.site->method, allocation.site->bci,
+                   *allocation.klass, {cause.text, callee, !allocation.is_pinned});
+  }
+}
+
 void PrintFates(const Graph& graph, Allocations& allocations) {
   std::string text = fmt::format("Allocations of {}\n", graph.method()->FullName());
   for (Allocation& allocation : allocations.all()) {
@@ -91,6 +101,7 @@ void AnalyzeEscapes(Graph& graph) {
   Zone zone;
   escape::Allocations allocations(graph, zone);
   if (allocations.HasCandidate()) escape::RemoveAllocations(graph, zone, allocations);
+  escape::NoteFates(graph, allocations);
   if (flags.print_escape_analysis && !allocations.all().empty()) {
     escape::PrintFates(graph, allocations);
   }

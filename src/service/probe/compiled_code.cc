@@ -31,11 +31,14 @@ void WriteEntry(Json& out, const JournalEntry& entry) {
   out.Number("pc", entry.bci);
   out.Number("line", entry.line);
   out.Text("compiledIn", entry.compiled_name->view());
-  out.Text("reason", entry.reason != nullptr ? entry.reason : "");
+  out.Text("reason", entry.fate.reason != nullptr ? entry.fate.reason : "");
   if (entry.allocated == nullptr) return;
   const std::string_view name = entry.allocated->view();
   out.Text("allocated", name[0] == '[' ? SourceTypeName(name) : DottedName(name));
-  out.Bool("removed", entry.reason == nullptr);
+  out.Text("fate", entry.fate.reason == nullptr ? "removed"
+                   : entry.fate.is_moved        ? "moved"
+                                                : "kept");
+  if (entry.fate.callee != nullptr) out.Text("callee", entry.fate.callee->view());
 }
 
 void WriteJournal(Json& out, const char* key, decltype(&ForEachDeoptimization) for_each,

@@ -1,9 +1,9 @@
 // The heap as a graph, with the edges that a full collection follows. At a safepoint.
 #pragma once
 
-#include <cstdlib>
 #include <vector>
 
+#include "base/virtual_memory.h"
 #include "heap/slots.h"
 #include "heap/spaces.h"
 #include "thread/thread.h"
@@ -65,14 +65,21 @@ void ForEachEdge(Object* object, Visitor visit) {
 template <typename T>
 class SparseArray {
  public:
-  explicit SparseArray(size_t count) : items_(static_cast<T*>(calloc(count, sizeof(T)))) {}
-  ~SparseArray() { free(items_); }
+  explicit SparseArray(size_t count)
+      : bytes_(AlignUp((count + 1) * sizeof(T), kPageSize)),
+        items_(static_cast<T*>(Reserve(bytes_))) {
+    if (items_ != nullptr) AdviseHugePages(AddressOf(items_), bytes_);
+  }
+  ~SparseArray() {
+    if (items_ != nullptr) Unreserve(items_, bytes_);
+  }
   SparseArray(const SparseArray&) = delete;
 
   bool is_null() const { return items_ == nullptr; }
   T& operator[](size_t i) const { return items_[i]; }
 
  private:
+  size_t bytes_;
   T* items_;
 };
 

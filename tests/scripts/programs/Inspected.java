@@ -5,6 +5,7 @@ import java.lang.management.MemoryPoolMXBean;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 
 /** A subject for the inspector. It counts in a hot loop until its input ends. */
 public class Inspected {
@@ -32,8 +33,14 @@ public class Inspected {
     static void count() {
         while (!done) {
             turns = turn(turns);
-            java.util.concurrent.locks.LockSupport.parkNanos(100_000);
+            rest();
         }
+    }
+
+    static void rest() {
+        int[] scratch = {1};
+        LockSupport.parkNanos(100_000);
+        if (scratch[0] == 0) done = true;
     }
 
     static void fill() {

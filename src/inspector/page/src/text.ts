@@ -18,6 +18,7 @@ const english = new Map([
   ["survivor0", "Survivor 0"],
   ["survivor1", "Survivor 1"],
   ["old", "Old generation"],
+  ["moved", "moved to where it escapes"],
 ]);
 
 /** For words and messages from the VM, which stay as they are if they are not known. */

@@ -200,7 +200,8 @@ export interface Code {
   allocations: (Position & {
     compiledIn: string;
     allocated: string;
-    removed: boolean;
+    fate: string;
+    callee?: string;
     reason: string;
   })[];
 }

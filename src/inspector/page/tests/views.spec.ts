@@ -135,6 +135,10 @@ test("stacks, strings, code and direct memory", async ({ page, inspect }) => {
   await expect(part(page, "strings")).toContainText('"siphon"');
   await start("Escape analysis on");
   await expect(part(page, "compiled")).toContainText("Escape.distance");
+  await expect(part(page, "escapes")).toContainText(/Escape.distance:8[^:]*Pointremoved/);
+  await expect(part(page, "escapes")).toContainText(
+    /Escape.remember:13[^:]*kept stored in the heap/,
+  );
   await look(page, "code");
   await start("Direct memory");
   await expect(part(page, "direct")).toContainText(/Buffers[1-9].*Limit64.0 MB/);

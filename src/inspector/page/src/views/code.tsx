@@ -69,7 +69,7 @@ export function CodeView() {
                     title: "Outcome",
                     cell: (row) => (
                       <>
-                        <Tag name={row.removed ? "removed" : "kept"} /> {term(row.reason)}
+                        <Tag name={row.fate} /> {term(row.reason.trim())} <code>{row.callee}</code>
                       </>
                     ),
                   },

@@ -98,9 +98,7 @@ function ThreadArea({ thread }: { thread: Thread }) {
       <dl class="rows">
         <dt>{t("PC register")}</dt>
         <dd>
-          <code>
-            {thread.top ? `${thread.top.method} · ${thread.top.pc ?? t("undefined")}` : "–"}
-          </code>
+          <code>{thread.top ? `${thread.top.method} · ${thread.top.pc ?? t("native")}` : "–"}</code>
         </dd>
         <dt>{t("JVM stack")}</dt>
         <dd>{bytes(thread.javaBytes)}</dd>

@@ -58,7 +58,7 @@ function StackView({ id }: { id: string | number }) {
           <Facts
             facts={[
               ["State", term(stack.state)],
-              ["PC register", stack.top?.pc ?? t("undefined")],
+              ["PC register", stack.top?.pc ?? t("none in a native method")],
               ["Frames", count(stack.frameCount)],
               ["JVM stack", bytes(stack.javaBytes)],
               ["Native stack", bytes(stack.nativeBytes)],
