@@ -59,7 +59,8 @@ std::string Api::StartExample(const std::string& name) {
                                         [&](const Example& next) { return next.name == name; });
   if (example == std::end(kExamples)) return "There is no such example.";
   const std::string folder = JavaHome() + "/lib/inspector";
-  std::vector<std::string> arguments = {"-cp", folder, "-Djava.library.path=" + folder, ""};
+  std::vector<std::string> arguments = {"-XX:-UseAppCache", "-cp", folder,
+                                        "-Djava.library.path=" + folder, ""};
   for (const char next : std::string_view(example->arguments)) {
     next == ' ' ? arguments.emplace_back() : arguments.back() += next;
   }

@@ -205,9 +205,10 @@ void AwaitLaunchingInspector(Thread& self) {
   if (text == nullptr) return;
   const int descriptor = atoi(text);
   unsetenv(kConnectionVariable);
+  // A process that this VM starts early on may inherit the variable.
   ucred peer;
   socklen_t size = sizeof peer;
-  if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid()) {
+  if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid != getppid()) {
     return;
   }
   fcntl(descriptor, F_SETFD, FD_CLOEXEC);
