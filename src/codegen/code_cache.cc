@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "codegen/code_space.h"
+#include "codegen/disassembly.h"
 #include "codegen/execution.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
@@ -193,6 +194,10 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   if (code->may_hold_young) young_code->push_back(code);
   ++totals.compilations;
   Link(*code);
+  if (flags.print_code != nullptr &&
+      code->method->FullName().find(flags.print_code) != std::string::npos) {
+    PrintDisassembly(*code);
+  }
   return code;
 }
 

@@ -57,6 +57,7 @@ struct Loop {
   Loop* parent = nullptr;
   int depth = 1;
   bool is_innermost = true;
+  bool walks_array = false;   // Its counter indexes one, so that length bounds its turns.
   ZoneVector<Block*> blocks;  // In order, with those of inner loops.
 
   Block* preheader() const { return header->predecessors[0]; }

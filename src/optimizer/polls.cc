@@ -24,6 +24,16 @@ bool MustEnd(const CountedLoop& loop) {
                        : limit.low + loop.step + is_strict >= INT32_MIN;
 }
 
+// No longer than a collection would take to copy the array that it walks.
+bool IsBrief(const Loop& loop, const CountedLoop& counted) {
+  constexpr int64_t kMostTurns = 1 << 16;
+  const Range start = RangeOf(counted.start);
+  const Range limit = RangeOf(counted.limit);
+  const int64_t span = counted.step > 0 ? limit.high - start.low : start.high - limit.low;
+  return loop.walks_array || span <= kMostTurns ||
+         (start.low >= 0 && Unwrap(counted.limit)->Is(Opcode::kArrayLength));
+}
+
 void RemovePollOf(Graph& graph, Block* block, bool at_entry) {
   for (Node* node : block->nodes()) {
     if (node->Is(Opcode::kPoll) && (node->state->bci == kEntryBci) == at_entry) graph.Remove(node);
@@ -36,7 +46,7 @@ void RemovePolls(Graph& graph) {
   for (const Loop* loop : graph.loops()) {
     if (!loop->is_innermost) continue;
     const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
-    if (counted && MustEnd(*counted) && !HasCall(loop->blocks.span())) {
+    if (counted && MustEnd(*counted) && IsBrief(*loop, *counted) && !HasCall(loop->blocks.span())) {
       RemovePollOf(graph, loop->latch(), false);
     }
   }

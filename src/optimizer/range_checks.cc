@@ -11,7 +11,7 @@ using enum Opcode;
 
 class RangeChecks {
  public:
-  RangeChecks(Graph& graph, const Loop& loop, const CountedLoop& counted)
+  RangeChecks(Graph& graph, Loop& loop, const CountedLoop& counted)
       : graph_(graph), loop_(loop), counted_(counted), state_(loop.PredicateState()) {}
 
   void Run() {
@@ -33,6 +33,7 @@ class RangeChecks {
                  graph_.Long(0)});
         Require({Condition::kLess, At(node->input(0), direction > 0 ? highest_ : lowest_),
                  Widen(node->input(1))});
+        loop_.walks_array = true;
         node->op = kRefine;
         node->state = nullptr;
         node->inputs.Truncate(1);
@@ -114,7 +115,7 @@ class RangeChecks {
   }
 
   Graph& graph_;
-  const Loop& loop_;
+  Loop& loop_;
   const CountedLoop counted_;
   FrameState* const state_;
   Node* lowest_ = nullptr;

@@ -20,11 +20,21 @@ public class RemovePolls {
         return at;
     }
 
+    // GRAPH: lengthy after RemovePolls
+    // CHECK: loop from
+    // CHECK: Poll
+    static int lengthy(int turns) {
+        int hash = 1;
+        for (int i = 0; i < turns; i++) hash = hash * 31 + i;
+        return hash;
+    }
+
     public static void main(String[] args) {
         int[] links = {2, 3, 1, 0};
         for (int i = 0; i < 1000; i++) {
             counted(links);
             unbounded(links);
+            lengthy(4);
         }
     }
 }

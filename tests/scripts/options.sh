@@ -31,3 +31,5 @@ expect 0 '^collect=done$' "$java" -Xlog:gc:file=gc.log:none Show collect
 never Pause
 expect 0 '^GC\([0-9]+\) Pause Full' cat gc.log
 expect 0 '^Tag sets:.* gc\+age' "$java" -Xlog:help
+expect 0 '^baseline code of Show.main' "$java" -Xcomp -XX:PrintCode=Show.main Show
+also '  push rbp$'
