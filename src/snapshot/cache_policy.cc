@@ -1,7 +1,6 @@
 // Which image a run starts from, and when it has a better one built.
 #include <fcntl.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,27 +57,33 @@ std::string BakedProperties() {
 }
 
 // A policy ranks a process only within its session where the kernel groups by session (sched(7)).
-void LowerPriority(pid_t process) {
+void LowerOwnPriority() {
   const sched_param no_priority{};
-  sched_setscheduler(process, SCHED_IDLE, &no_priority);
-  if (FILE* group = std::fopen(fmt::format("/proc/{}/autogroup", process).c_str(), "we")) {
+  sched_setscheduler(0, SCHED_IDLE, &no_priority);
+  if (FILE* group = std::fopen("/proc/self/autogroup", "we")) {
     std::fputs("19", group);
     std::fclose(group);
   }
 }
 
-// The builder outlives this process. It gets none of its files, so no pipe stays open, and only
-// what it needs of the environment.
-void StartBuilder(const std::string& stem, int claim, int recipe_file,
-                  const std::string& recipe_end) {
+// The builder outlives this process, so it must keep none of its pipes or sockets open. It has the
+// recipe as its standard input, and the claim.
+void LeaveProcess(int claim, int recipe) {
   constexpr int kClaimInBuilder = 3;
-  if (write(recipe_file, recipe_end.data(), recipe_end.size()) != std::ssize(recipe_end)) return;
-  std::vector<std::string> words = {
-      GetLibraryOptions().java_home + "/bin/java", "-Xmx512m", "-XX:BuildImage=" + stem + ".image",
-      fmt::format("-XX:AppCacheSize={}", flags.app_cache_size), "-version"};
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  constexpr int kFirstSpare = 10;
+  claim = fcntl(claim, F_DUPFD, kFirstSpare);
+  dup2(fcntl(recipe, F_DUPFD, kFirstSpare), STDIN_FILENO);
+  dup2(claim, kClaimInBuilder);
+  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  if (!flags.fill_app_cache) dup2(STDOUT_FILENO, STDERR_FILENO);
+  closefrom(kClaimInBuilder + 1);
+  if (!flags.fill_app_cache) setsid();
+}
+
+[[noreturn]] void BecomeBuilder(const std::string& stem) {
+  const std::string java = GetLibraryOptions().java_home + "/bin/java";
+  const std::string image = "-XX:BuildImage=" + stem + ".image";
+  const std::string limit = fmt::format("-XX:AppCacheSize={}", flags.app_cache_size);
   std::vector<char*> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     for (const char* prefix : {"HOME=", "XDG_CACHE_HOME=", "LANG=", "LC_"}) {
@@ -86,31 +91,34 @@ void StartBuilder(const std::string& stem, int claim, int recipe_file,
     }
   }
   environment.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, recipe_file, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, claim, kClaimInBuilder);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  if (!flags.fill_app_cache) posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, kClaimInBuilder + 1);
-  posix_spawn_file_actions_addchdir_np(&files, "/");
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t builder = 0;
-  const int error = posix_spawn(&builder, arguments[0], &files, &attributes, arguments.data(),
-                                environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  LOG(kCache, kInfo, "Building {}.image{}", stem,
-      error == 0 ? "" : fmt::format(" failed: {}", std::strerror(error)));
-  if (error != 0) return;
-  if (flags.fill_app_cache) {
-    waitpid(builder, nullptr, 0);
-  } else {
-    LowerPriority(builder);
+  if (!flags.fill_app_cache) LowerOwnPriority();
+  if (chdir("/") == 0) {
+    execle(java.c_str(), java.c_str(), "-Xmx512m", image.c_str(), limit.c_str(), "-version",
+           nullptr, environment.data());
   }
+  _exit(1);
+}
+
+// A copy of this process writes the recipe, so that the exit does not wait for that either.
+void StartBuilder(const std::string& stem, bool is_for_application) {
+  const int claim = ClaimBuild(stem, flags.fill_app_cache);
+  if (claim < 0) return;
+  LOG(kCache, kInfo, "Building {}.image", stem);
+  const pid_t builder = fork();
+  if (builder != 0) {
+    close(claim);
+    if (builder > 0 && flags.fill_app_cache) waitpid(builder, nullptr, 0);
+    return;
+  }
+  LeaveProcess(claim, is_for_application ? ClassRecordFile() : memfd_create("siphon-recipe", 0));
+  std::string recipe = BakedProperties();
+  if (is_for_application) {
+    FinishClassRecords(STDIN_FILENO);
+    DescribeLibraryClasses(recipe);
+  }
+  if (write(STDIN_FILENO, recipe.data(), recipe.size()) != std::ssize(recipe)) _exit(1);
+  if (ftruncate(STDIN_FILENO, lseek(STDIN_FILENO, 0, SEEK_CUR)) != 0) _exit(1);
+  BecomeBuilder(stem);
 }
 
 }  // namespace
@@ -149,20 +157,8 @@ void UpdateCache() {
   if (start.has_image && !wants_image) return;
   const std::string folder = FindCacheFolder(/*create=*/false);
   if (folder.empty()) return;
-  if (const int claim =
-          wants_image ? ClaimBuild(ApplicationStem(folder), flags.fill_app_cache) : -1;
-      claim >= 0) {
-    std::string recipe = BakedProperties();
-    DescribeLibraryClasses(recipe);
-    StartBuilder(ApplicationStem(folder), claim, TakeClassRecords(), recipe);
-    close(claim);
-  }
-  if (const int claim = start.has_image ? -1 : ClaimBuild(BootStem(folder), flags.fill_app_cache);
-      claim >= 0) {
-    StartBuilder(BootStem(folder), claim, memfd_create("siphon-recipe", MFD_CLOEXEC),
-                 BakedProperties());
-    close(claim);
-  }
+  if (wants_image) StartBuilder(ApplicationStem(folder), /*is_for_application=*/true);
+  if (!start.has_image) StartBuilder(BootStem(folder), /*is_for_application=*/false);
 }
 
 }  // namespace siphon

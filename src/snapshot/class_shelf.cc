@@ -46,9 +46,8 @@ void Write(const Record& record) {
   std::string text;
   AppendRecord(text, record);
   const MutexLock lock(spool.lock);
-  if (spool.file < 0) spool.file = memfd_create("siphon-classes", MFD_CLOEXEC);
   if (spool.bytes + text.size() > 2 * kMostBytes) return;
-  if (pwrite(spool.file, text.data(), text.size(), static_cast<off_t>(spool.bytes)) ==
+  if (pwrite(ClassRecordFile(), text.data(), text.size(), static_cast<off_t>(spool.bytes)) ==
       std::ssize(text))
     spool.bytes += text.size();
 }
@@ -230,17 +229,21 @@ void RecordVerification(const Class* klass, std::string_view transcript) {
   Write({RecordKind::kVerification, {AsField(klass->details->cache_id), transcript}});
 }
 
-int TakeClassRecords() {
+int ClassRecordFile() {
+  if (spool.file < 0) spool.file = memfd_create("siphon-classes", MFD_CLOEXEC);
+  return spool.file;
+}
+
+void FinishClassRecords(int file) {
+  spool.file = file;
   for (const CachedClass* cached : shelf.in_order) {
     if (!cached->is_taken && shelf.bytes > kMostBytes / 2) continue;
     WriteClass(cached->klass, cached->bytes.span());
-    if (cached->is_verified)
+    if (cached->is_verified) {
       RecordVerification(cached->klass, {cached->transcript.begin(), cached->transcript.size()});
+    }
   }
-  if (spool.file < 0) spool.file = memfd_create("siphon-classes", MFD_CLOEXEC);
-  const auto end = static_cast<off_t>(spool.bytes);
-  return ftruncate(spool.file, end) == 0 && lseek(spool.file, end, SEEK_SET) == end ? spool.file
-                                                                                    : -1;
+  lseek(file, static_cast<off_t>(spool.bytes), SEEK_SET);
 }
 
 }  // namespace siphon

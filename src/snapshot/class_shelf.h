@@ -19,7 +19,10 @@ struct ShelfCounts {
 };
 ShelfCounts GetShelfCounts();
 
-// With the world stopped. A file, at its end, with the records of the shelf and of this run; or -1.
-int TakeClassRecords();
+// The file with this run's records, or -1.
+int ClassRecordFile();
+// With the world stopped: adds the shelf's records to `file`, which is that file under any number,
+// and leaves its position after them.
+void FinishClassRecords(int file);
 
 }  // namespace siphon
