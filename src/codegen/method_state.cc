@@ -2,6 +2,7 @@
 
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
+#include "codegen/kernels.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
 #include "runtime/calls.h"
@@ -34,19 +35,20 @@ MethodState& StateOf(Method& method) {
   return CompareAndSwap<Ptr32<MethodState>>(method.state, existing, state) ? *state : *existing;
 }
 
-void UpdateEntry(Method& method) {
+uintptr_t OwnEntry(Method& method) {
   const MethodState& state = StateOf(method);
-  uintptr_t entry = IntrinsicEntry(method);
-  if (entry != 0) {
-  } else if (const CompiledCode* optimized = state.optimized) {
-    entry = optimized->start();
-  } else if (const CompiledCode* baseline = state.baseline) {
-    entry = baseline->start();
-  } else if (method.code != nullptr) {
-    entry = method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry
-                                        : stubs.interpreter_entry;
-  } else {
-    entry = method.Is(kAccNative) ? stubs.native_entry : stubs.abstract_entry;
+  if (const CompiledCode* optimized = LoadAcquire(state.optimized)) return optimized->start();
+  if (const CompiledCode* baseline = LoadAcquire(state.baseline)) return baseline->start();
+  if (method.code == nullptr) return method.Is(kAccNative) ? stubs.native_entry : stubs.abstract_entry;
+  return method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry : stubs.interpreter_entry;
+}
+
+void UpdateEntry(Method& method) {
+  uintptr_t entry = OwnEntry(method);
+  if (const uintptr_t intrinsic = IntrinsicEntry(method)) {
+    entry = intrinsic;
+  } else if (const std::optional<KernelCode> kernel = FindKernel(method)) {
+    entry = kernel->entry;
   }
   StoreRelease(method.entry, entry);
 }

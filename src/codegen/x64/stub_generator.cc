@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "codegen/frame.h"
+#include "codegen/kernels.h"
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
 #include "codegen/runtime_calls.h"
@@ -336,6 +337,7 @@ class StubGenerator : public Assembler {
 void GenerateStubs(const void* baseline_is_hot) {
   StubGenerator().Generate(baseline_is_hot);
   GenerateIntrinsicStubs();
+  GenerateKernelStubs();
 }
 
 }  // namespace siphon

@@ -1,0 +1,35 @@
+#include "codegen/x64/cpu.h"
+
+// The C library has asked already, and CPUID is slow under a hypervisor. Its header is C.
+#ifndef _Bool
+#define _Bool bool
+#endif
+#include <sys/platform/x86.h>
+
+#include "base/flags.h"
+
+namespace siphon {
+
+bool CpuHas(CpuFeature feature) {
+  if (feature == CpuFeature::kPlain) return true;
+  if (flags.use_avx < 2 || !CPU_FEATURE_ACTIVE(AVX2) || !CPU_FEATURE_ACTIVE(BMI1) ||
+      !CPU_FEATURE_ACTIVE(BMI2) || !CPU_FEATURE_ACTIVE(FMA) || !CPU_FEATURE_ACTIVE(LZCNT) ||
+      !CPU_FEATURE_ACTIVE(POPCNT)) {
+    return false;
+  }
+  switch (feature) {
+    case CpuFeature::kAvx512:
+      return flags.use_avx >= 3 && CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
+             CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+    case CpuFeature::kAes:
+      return CPU_FEATURE_ACTIVE(AES) && CPU_FEATURE_ACTIVE(PCLMULQDQ);
+    case CpuFeature::kSha:
+      return CPU_FEATURE_ACTIVE(SHA);
+    case CpuFeature::kAdx:
+      return CPU_FEATURE_ACTIVE(ADX);
+    default:
+      return true;
+  }
+}
+
+}  // namespace siphon

@@ -1,0 +1,19 @@
+// What generated code and kernels may use beyond plain x86-64, as far as -XX:UseAVX allows.
+#pragma once
+
+#include <cstdint>
+
+namespace siphon {
+
+enum class CpuFeature : uint8_t {
+  kPlain,
+  kAvx2,    // With BMI1, BMI2, FMA, LZCNT and POPCNT. Each of the others implies it.
+  kAvx512,  // F, BW, DQ and VL.
+  kAes,     // With PCLMULQDQ.
+  kSha,
+  kAdx,
+};
+
+bool CpuHas(CpuFeature feature);
+
+}  // namespace siphon

@@ -1,0 +1,117 @@
+#include "codegen/x64/kernels/kernel.h"
+
+#include "codegen/frame.h"
+#include "codegen/method_state.h"
+#include "codegen/x64/assembler.h"
+
+namespace siphon {
+namespace {
+
+using kernels::Kernel;
+
+constexpr const kernels::Table* kTables[] = {
+    &kernels::kStrings, &kernels::kArrays,  &kernels::kChecksums,   &kernels::kBase64,
+    &kernels::kCiphers, &kernels::kDigests, &kernels::kBigIntegers, &kernels::kMath};
+
+// Each kernel has two stubs of this size, its entry and its leaf. They lie in the tables' order
+// whatever the processor, so saved code finds them where it left them.
+constexpr size_t kStubSize = 16;
+uintptr_t first_stub;
+
+uint64_t Decline() { return kKernelDeclined; }
+
+class KernelStubGenerator : public Assembler {
+ public:
+  KernelStubGenerator() : Assembler(Permanent{}) {}
+
+  void Generate() {
+    const uintptr_t entry = SharedEntry();
+    align(kStubSize);
+    const uintptr_t leaf = address();
+    CallRax();
+    ret();
+    align(kStubSize);
+    first_stub = address();
+    for (const kernels::Table* table : kTables) {
+      for (const Kernel& kernel : *table) {
+        const bool is_usable = CpuHas(kernel.needs);
+        const auto decline = reinterpret_cast<uintptr_t>(Decline);
+        Stub(is_usable ? reinterpret_cast<uintptr_t>(kernel.from_slots) : decline, entry);
+        Stub(is_usable ? kernel.direct() : decline, leaf);
+      }
+    }
+  }
+
+ private:
+  void Stub(uintptr_t function, uintptr_t shared) {
+    dw(0xb848);  // mov rax, in its longest form whatever the address
+    dq(function);
+    JumpFar(shared);
+    int3();
+  }
+
+  void CallRax() {
+    push(rbp);
+    mov(rbp, rsp);
+    and_(rsp, -16);
+    call(rax);
+    leave();
+  }
+
+  uintptr_t SharedEntry() {
+    align(kStubSize);
+    const uintptr_t start = address();
+    Target declined;
+    lea(rdi, ptr[rsp + kSlotSize]);
+    CallRax();
+    cmp(rax, static_cast<int>(kKernelDeclined));
+    JumpIf(Cond::kEqual, declined, Reach::kNear);
+    movzx(ecx, word[rbx + offsetof(Method, argument_slots)]);
+    pop(rdx);
+    lea(rsp, ptr[rsp + rcx * kSlotSize]);
+    push(rdx);
+    ret();
+    Bind(declined);
+    mov(edi, ebx);
+    CallLeaf(reinterpret_cast<const void*>(OwnEntry));
+    jmp(rax);
+    return start;
+  }
+};
+
+}  // namespace
+
+// The topmost of that name, since a subclass may have its own.
+uint32_t kernels::LibraryField::LookUp(const Class* klass) {
+  uint32_t offset = 0;
+  for (; klass != nullptr; klass = klass->super) {
+    if (const Field* field = klass->FindDeclaredField(name_)) offset = field->offset;
+  }
+  CHECK(offset != 0);
+  StoreRelease(offset_, offset);
+  return offset;
+}
+
+void GenerateKernelStubs() { KernelStubGenerator().Generate(); }
+
+std::optional<KernelCode> FindKernel(const Method& method) {
+  if (method.holder->owner != BootLoaderData()) return {};
+  const std::string_view holder = method.holder->name->view();
+  const std::string_view name = method.name->view();
+  const std::string_view descriptor = method.descriptor->view();
+  uintptr_t stub = first_stub;
+  for (const kernels::Table* table : kTables) {
+    for (const Kernel& kernel : *table) {
+      if (kernel.signature.size() == name.size() + descriptor.size() && kernel.holder == holder &&
+          kernel.signature.starts_with(name) && kernel.signature.ends_with(descriptor) &&
+          CpuHas(kernel.needs)) {
+        return KernelCode{stub, kernel.has_leaf ? stub + kStubSize : 0, kernel.writes,
+                          kernel.may_decline};
+      }
+      stub += 2 * kStubSize;
+    }
+  }
+  return {};
+}
+
+}  // namespace siphon

@@ -1,0 +1,134 @@
+// What kernels are written with. Each file of them ends in a table that names their methods.
+#pragma once
+
+#include <immintrin.h>
+
+#include <bit>
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "codegen/kernels.h"
+#include "codegen/x64/cpu.h"
+#include "heap/object.h"
+
+// The compiler uses AES, SHA and ADX only where it is told to, so one target serves all kernels.
+#define SIPHON_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,aes,pclmul,sha,adx")))
+
+namespace siphon::kernels {
+
+// A kernel declines more than this, so that it holds up a safepoint for milliseconds at most.
+inline constexpr size_t kMaxBytes = 32 * kMiB;
+
+constexpr uint64_t Int(int32_t value) { return static_cast<uint32_t>(value); }
+
+// A primitive array, or null. A string's byte[] may be seen as one of char16_t.
+template <typename T, typename Declared = T>
+struct ArrayOf {
+  NarrowRef reference;
+
+  bool is_null() const { return reference == 0; }
+  int32_t length() const { return Decode<Array>(reference)->length / int{sizeof(T) / sizeof(Declared)}; }
+  T* data() const { return Decode<Array>(reference)->template data<T>(); }
+  // Whether these elements exist, and are few enough for a kernel.
+  bool Covers(int64_t first, int64_t count) const {
+    return !is_null() && first >= 0 && static_cast<uint64_t>(count) <= kMaxBytes / sizeof(T) &&
+           first + count <= length();
+  }
+  bool IsModest() const { return !is_null() && static_cast<size_t>(length()) <= kMaxBytes / sizeof(T); }
+};
+using Bytes = ArrayOf<uint8_t>;
+using Chars = ArrayOf<char16_t>;
+using Utf16 = ArrayOf<char16_t, uint8_t>;
+using Ints = ArrayOf<uint32_t>;
+using Longs = ArrayOf<uint64_t>;
+
+// An instance field of a library class, looked up when it is first used.
+class LibraryField {
+ public:
+  explicit constexpr LibraryField(const char* name) : name_(name) {}
+  template <typename T>
+  T& In(NarrowRef object) {
+    uint32_t offset = LoadAcquire(offset_);
+    if (offset == 0) offset = LookUp(Decode(object)->klass);
+    return Decode(object)->At<T>(offset);
+  }
+
+ private:
+  uint32_t LookUp(const Class* klass);
+  const char* name_;
+  uint32_t offset_ = 0;
+};
+
+inline __m128i Load16(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+inline void Store16(void* to, __m128i value) { _mm_storeu_si128(static_cast<__m128i*>(to), value); }
+SIPHON_AVX2 inline __m256i Load32(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+SIPHON_AVX2 inline void Store32(void* to, __m256i value) {
+  _mm256_storeu_si256(static_cast<__m256i*>(to), value);
+}
+template <typename T>
+T LoadUnaligned(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof(T));
+  return value;
+}
+SIPHON_AVX2 inline __m128i SwapBytesOfWords(__m128i words) {
+  return _mm_shuffle_epi8(words, _mm_set_epi64x(0x0c0d0e0f08090a0b, 0x0405060700010203));
+}
+SIPHON_AVX2 inline __m128i ReverseBytes(__m128i bytes) {
+  return _mm_shuffle_epi8(bytes, _mm_set_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f));
+}
+SIPHON_AVX2 inline uint32_t SumOfLanes(__m256i ints) {
+  __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(ints), _mm256_extracti128_si256(ints, 1));
+  sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
+  return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xb1)));
+}
+
+// Calls a kernel with the arguments that a Java caller pushed; `last` is the last of them.
+template <auto kFunction>
+struct FromSlots;
+template <typename... Parameters, uint64_t (*kFunction)(Parameters...)>
+struct FromSlots<kFunction> {
+  static constexpr int kCount = sizeof...(Parameters);
+  static constexpr int SlotsAfter(int index) {
+    constexpr int kSlots[] = {(sizeof(Parameters) == 8 ? 2 : 1)...};
+    int slots = 0;
+    while (++index < kCount) slots += kSlots[index];
+    return slots;
+  }
+  static uint64_t Call(const uint64_t* last) {
+    return [last]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+      return kFunction(LoadUnaligned<Parameters>(last + std::integral_constant<int, SlotsAfter(kIndex)>())...);
+    }(std::make_integer_sequence<int, kCount>());
+  }
+  static uintptr_t Direct() { return reinterpret_cast<uintptr_t>(kFunction); }
+};
+
+struct Kernel {
+  std::string_view holder;
+  std::string_view signature;  // The name and the descriptor.
+  uint64_t (*from_slots)(const uint64_t*);
+  uintptr_t (*direct)();  // Gives the function's address, which is no constant expression.
+  bool has_leaf;
+  CpuFeature needs;
+  BasicType writes;
+  bool may_decline;
+};
+
+template <auto kFunction>
+constexpr Kernel Define(std::string_view holder, std::string_view signature,
+                        BasicType writes = BasicType::kVoid, CpuFeature needs = CpuFeature::kAvx2,
+                        bool may_decline = true) {
+  using Adapter = FromSlots<kFunction>;
+  const bool gives_reference = signature.find(")[") != std::string_view::npos;
+  return {holder, signature, Adapter::Call, Adapter::Direct, Adapter::kCount <= 6 && !gives_reference,
+          needs, writes, may_decline};
+}
+
+using Table = std::span<const Kernel>;
+extern const Table kStrings, kArrays, kChecksums, kBase64, kCiphers, kDigests, kBigIntegers, kMath;
+
+}  // namespace siphon::kernels

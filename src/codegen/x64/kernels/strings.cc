@@ -1,0 +1,178 @@
+// Comparing, searching, hashing and recoding the arrays behind strings.
+#include "codegen/x64/kernels/scans.h"
+
+namespace siphon::kernels {
+namespace {
+
+SIPHON_AVX2 uint64_t HasNegatives(Bytes bytes, int32_t first, int32_t count) {
+  if (!bytes.Covers(first, count)) return kKernelDeclined;
+  const uint8_t* start = bytes.data() + first;
+  return FindByte(count, [=](auto load) SIPHON_AVX2 { return load(start); }) < count;
+}
+
+SIPHON_AVX2 uint64_t Equals(Bytes a, Bytes b) {
+  if (!a.IsModest() || b.is_null()) return kKernelDeclined;
+  return a.length() == b.length() && Mismatch(a.data(), b.data(), a.length()) == a.length();
+}
+
+template <typename Text>
+SIPHON_AVX2 uint64_t Compare(Text a, Text b) {
+  if (!a.IsModest() || b.is_null()) return kKernelDeclined;
+  const int32_t common = std::min(a.length(), b.length());
+  const int32_t at = Mismatch(a.data(), b.data(), common);
+  return Int(at < common ? a.data()[at] - b.data()[at] : a.length() - b.length());
+}
+
+template <typename Text>
+SIPHON_AVX2 uint64_t Hash(Text text) {
+  return text.IsModest() ? PolynomialHash(0, text.data(), text.length()) : kKernelDeclined;
+}
+
+template <typename T>
+SIPHON_AVX2 inline __m256i Matches(__m256i units, T wanted) {
+  return sizeof(T) == 1 ? _mm256_cmpeq_epi8(units, _mm256_set1_epi8(wanted))
+                        : _mm256_cmpeq_epi16(units, _mm256_set1_epi16(wanted));
+}
+
+template <typename Text>
+SIPHON_AVX2 uint64_t IndexOfChar(Text text, int32_t wanted, int32_t from, int32_t end) {
+  using Unit = std::remove_pointer_t<decltype(text.data())>;
+  const auto unit = static_cast<Unit>(wanted);
+  if (!text.Covers(from, int64_t{end} - from) || unit != wanted) return kKernelDeclined;
+  const Unit* start = text.data() + from;
+  const auto probe = [=](auto load) SIPHON_AVX2 { return Matches(load(start), unit); };
+  const int32_t at = from + FindByte((end - from) * sizeof(Unit), probe) / sizeof(Unit);
+  return Int(at < end ? at : -1);
+}
+
+// Looks for the places where the pattern's first and last characters both fit.
+template <typename Text, typename Pattern>
+SIPHON_AVX2 uint64_t IndexOf(Text text, int32_t end, Pattern pattern, int32_t length, int32_t from) {
+  using Unit = std::remove_pointer_t<decltype(text.data())>;
+  if (!text.Covers(from, int64_t{end} - from) || length == 0 || !pattern.Covers(0, length)) {
+    return kKernelDeclined;
+  }
+  const auto* wanted = pattern.data();
+  const Unit first = wanted[0], last = wanted[length - 1];
+  const int32_t places = end - length + 1;
+  size_t compared = 0;
+  for (int32_t at = from; at < places; ++at) {
+    const Unit* start = text.data() + at;
+    const auto probe = [=](auto load) SIPHON_AVX2 {
+      return Matches(load(start), first) & Matches(load(start + length - 1), last);
+    };
+    at += FindByte((places - at) * sizeof(Unit), probe) / sizeof(Unit);
+    if (at == places) break;
+    int32_t same = 1;
+    while (same < length && text.data()[at + same] == wanted[same]) ++same;
+    if (same == length) return at;
+    if ((compared += same) > kMaxBytes / 8) return kKernelDeclined;
+  }
+  return Int(-1);
+}
+
+template <typename Source, typename Target>
+bool CanRecode(Source source, int32_t from, Target target, int32_t to, int32_t count) {
+  return source.Covers(from, count) && target.Covers(to, count) && source.reference != target.reference;
+}
+
+template <typename Target>
+SIPHON_AVX2 uint64_t Inflate(Bytes source, int32_t from, Target target, int32_t to, int32_t count) {
+  if (!CanRecode(source, from, target, to, count)) return kKernelDeclined;
+  const uint8_t* in = source.data() + from;
+  char16_t* out = target.data() + to;
+  if (count >= 16) {
+    for (int32_t i = 0; i < count - 16; i += 16) Store32(out + i, _mm256_cvtepu8_epi16(Load16(in + i)));
+    Store32(out + count - 16, _mm256_cvtepu8_epi16(Load16(in + count - 16)));
+  } else if (count >= 8) {
+    for (const int32_t i : {0, count - 8}) {
+      Store16(out + i, _mm_cvtepu8_epi16(_mm_cvtsi64_si128(LoadUnaligned<int64_t>(in + i))));
+    }
+  } else {
+#pragma GCC unroll 7
+    for (int32_t i = 0; i < 7; ++i) {
+      if (i < count) out[i] = in[i];
+    }
+  }
+  return 0;
+}
+
+// Copies characters to bytes up to the first that is above `kLargest`, and gives their number.
+template <typename Source, int kLargest>
+SIPHON_AVX2 uint64_t Encode(Source source, int32_t from, Bytes target, int32_t to, int32_t count) {
+  if (!CanRecode(source, from, target, to, count)) return kKernelDeclined;
+  const char16_t* in = source.data() + from;
+  uint8_t* out = target.data() + to;
+  const __m256i too_high = _mm256_set1_epi16(~kLargest);
+  int32_t done = 0;
+  while (count >= 16 && done < count) {
+    const int32_t at = std::min(done, count - 16);
+    const __m256i units = Load32(in + at);
+    if (!_mm256_testz_si256(units, too_high)) break;
+    Store16(out + at, _mm_packus_epi16(_mm256_castsi256_si128(units), _mm256_extracti128_si256(units, 1)));
+    done = at + 16;
+  }
+  while (count >= 8 && done < count) {
+    const int32_t at = std::min(done, count - 8);
+    const __m128i units = Load16(in + at);
+    if (!_mm_testz_si128(units, _mm256_castsi256_si128(too_high))) break;
+    _mm_storeu_si64(out + at, _mm_packus_epi16(units, units));
+    done = at + 8;
+  }
+  for (; done < count && in[done] <= kLargest; ++done) out[done] = in[done];
+  return done;
+}
+
+template <typename Source>
+SIPHON_AVX2 uint64_t Compress(Source source, int32_t from, Bytes target, int32_t to, int32_t count) {
+  const uint64_t done = Encode<Source, 0xff>(source, from, target, to, count);
+  return done == kKernelDeclined || done == Int(count) ? done : 0;
+}
+
+uint64_t GetChars(Utf16 source, int32_t from, int32_t end, Chars target, int32_t to) {
+  const int64_t count = int64_t{end} - from;
+  if (!source.Covers(from, count) || !target.Covers(to, count)) return kKernelDeclined;
+  std::memcpy(target.data() + to, source.data() + from, count * sizeof(char16_t));
+  return 0;
+}
+
+uint64_t PutChars(Utf16 target, int32_t to, Chars source, int32_t from, int32_t end) {
+  const int64_t count = int64_t{end} - from;
+  if (!source.Covers(from, count) || !target.Covers(to, count)) return kKernelDeclined;
+  std::memcpy(target.data() + to, source.data() + from, count * sizeof(char16_t));
+  return 0;
+}
+
+constexpr std::string_view kCoding = "java/lang/StringCoding";
+constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
+constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
+using enum BasicType;
+
+constexpr Kernel kTable[] = {
+    Define<HasNegatives>(kCoding, "hasNegatives([BII)Z"),
+    Define<Encode<Utf16, 0xff>>(kCoding, "implEncodeISOArray([BI[BII)I", kByte),
+    Define<Encode<Chars, 0x7f>>(kCoding, "implEncodeAsciiArray([CI[BII)I", kByte),
+    Define<Encode<Chars, 0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray([CI[BII)I", kByte),
+    Define<Equals>(kLatin1, "equals([B[B)Z"),
+    Define<Compare<Bytes>>(kLatin1, "compareTo([B[B)I"),
+    Define<Hash<Bytes>>(kLatin1, "hashCode([B)I"),
+    Define<IndexOfChar<Bytes>>(kLatin1, "indexOfChar([BIII)I"),
+    Define<IndexOf<Bytes, Bytes>>(kLatin1, "indexOf([BI[BII)I"),
+    Define<Inflate<Chars>>(kLatin1, "inflate([BI[CII)V", kChar),
+    Define<Inflate<Utf16>>(kLatin1, "inflate([BI[BII)V", kByte),
+    Define<Compare<Utf16>>(kUtf16, "compareTo([B[B)I"),
+    Define<Hash<Utf16>>(kUtf16, "hashCode([B)I"),
+    Define<IndexOfChar<Utf16>>(kUtf16, "indexOfChar([BIII)I"),
+    Define<IndexOf<Utf16, Utf16>>(kUtf16, "indexOfUnsafe([BI[BII)I"),
+    Define<IndexOf<Utf16, Bytes>>(kUtf16, "indexOfLatin1Unsafe([BI[BII)I"),
+    Define<Compress<Chars>>(kUtf16, "compress([CI[BII)I", kByte),
+    Define<Compress<Utf16>>(kUtf16, "compress([BI[BII)I", kByte),
+    Define<GetChars>(kUtf16, "getChars([BII[CI)V", kChar, CpuFeature::kPlain),
+    Define<PutChars>(kUtf16, "putChars([BI[CII)V", kByte, CpuFeature::kPlain),
+};
+
+}  // namespace
+
+constinit const Table kStrings = kTable;
+
+}  // namespace siphon::kernels
