@@ -5,6 +5,7 @@
 // so these must come before any effect.
 #pragma once
 
+#include "codegen/kernels.h"
 #include "optimizer/block_map.h"
 #include "optimizer/compilation.h"
 #include "optimizer/simplify.h"
@@ -205,6 +206,8 @@ class Builder {
 
 // intrinsics.cc: builds the call's effect and pushes its result, or does nothing and says so.
 bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
+// kernel_calls.cc
+void CallKernel(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments);
 // unsafe_intrinsics.cc
 bool BuildUnsafeIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
 

@@ -195,6 +195,9 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   } else if (method->intrinsic != Intrinsic::kNone || method->Has(Method::kIntrinsicCandidate)) {
     if (BuildIntrinsic(*this, *method, arguments)) return;
   }
+  if (const std::optional<KernelCode> kernel = FindKernel(*method)) {
+    return CallKernel(*this, *method, *kernel, arguments);
+  }
   const char* refusal = WhyNotInline(*method, arguments);
   if (flags.print_inlining) {
     int depth = 1;
