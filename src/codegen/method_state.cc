@@ -39,8 +39,10 @@ uintptr_t OwnEntry(Method& method) {
   const MethodState& state = StateOf(method);
   if (const CompiledCode* optimized = LoadAcquire(state.optimized)) return optimized->start();
   if (const CompiledCode* baseline = LoadAcquire(state.baseline)) return baseline->start();
-  if (method.code == nullptr) return method.Is(kAccNative) ? stubs.native_entry : stubs.abstract_entry;
-  return method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry : stubs.interpreter_entry;
+  if (method.code == nullptr)
+    return method.Is(kAccNative) ? stubs.native_entry : stubs.abstract_entry;
+  return method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry
+                                     : stubs.interpreter_entry;
 }
 
 void UpdateEntry(Method& method) {

@@ -107,6 +107,7 @@ enum Property : uint8_t {
   /* (up to six integers or references, as C passes them, and floating point in order): machine */ \
   /* code at `value` that neither collects nor throws. References are passed as NarrowRefs. */ \
   V(CallLeaf, kWrites) \
+  V(VectorLoop, kWrites)          /* (bytes, addresses and scalars); `operand` is a VectorProgram. */ \
   V(Result, kRemovable)           /* First after an Invoke: what it gave, or what it threw. */ \
   V(Invoke, kEndsBlock | kCollects | kWrites) /* A Call. Successors: returned, threw. */ \
   V(Goto, kEndsBlock) \

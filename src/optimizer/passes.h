@@ -27,6 +27,8 @@ void EliminateRangeChecks(Graph& graph);
 void RemovePolls(Graph& graph);
 // Makes some of the states deoptimize on some of their visits.
 void AddStressExits(Graph& graph);
+// Runs simple array loops a vector at a time. Nothing may move or collect after it.
+void Vectorize(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
 // and finds the stores that need no barrier.
 void Lower(Graph& graph);
@@ -47,6 +49,7 @@ void Lower(Graph& graph);
   V(RemovePolls, true) \
   V(NumberValues, !graph.loops().empty() || graph.has_boxes) \
   V(AddStressExits, flags.stress_deopt) \
+  V(Vectorize, flags.use_super_word && !graph.loops().empty()) \
   V(Lower, true)
 // clang-format on
 

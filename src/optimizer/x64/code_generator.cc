@@ -420,6 +420,8 @@ void CodeGenerator::EmitNode(Node* node) {
       return EmitCall(node);
     case kCallLeaf:
       return EmitLeafCall(node);
+    case kVectorLoop:
+      return EmitVectorLoop(node);
     case kResult:
       return MoveRegister(node->kind, DefineRegister(node, false), rax.getIdx());
     case kSwitch:

@@ -77,6 +77,9 @@ class CodeGenerator : RegisterAllocator {
   void EmitRealUnary(Node* node);
   void EmitConversion(Node* node);
 
+  // emit_vectors.cc
+  void EmitVectorLoop(Node* node);
+
   // emit_memory.cc. An address may use rax.
   RegExp AddressOf(const Node* access);
   RegExp RawAddress(Node* base, Node* offset);

@@ -58,8 +58,8 @@ SIPHON_AVX2 uint64_t Hash(ArrayOf<T> array) {
 
 // Gives the index, or the complement of the number of elements that the caller has yet to compare.
 // Memory outside the heap is left to Java code, where a fault in a mapped file can be thrown.
-SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef b, int64_t b_offset,
-                                        int32_t count, int32_t shift) {
+SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef b,
+                                        int64_t b_offset, int32_t count, int32_t shift) {
   const uint64_t size = Int(count) << shift;
   if (a == 0 || b == 0 || size > kMaxBytes) return kKernelDeclined;
   const uint32_t at = Mismatch(Decode<char>(a) + a_offset, Decode<char>(b) + b_offset, size);

@@ -18,7 +18,8 @@ bool IsOperand(Ints magnitude, int32_t length) {
 
 // Gives the number of limbs.
 int ToLimbs(const uint32_t* ints, int length, Limb* limbs) {
-  for (int i = 0; i < length / 2; ++i) limbs[i] = std::rotl(LoadUnaligned<Limb>(ints + length - 2 - 2 * i), 32);
+  for (int i = 0; i < length / 2; ++i)
+    limbs[i] = std::rotl(LoadUnaligned<Limb>(ints + length - 2 - 2 * i), 32);
   if (length % 2 != 0) limbs[length / 2] = ints[0];
   return (length + 1) / 2;
 }
@@ -32,7 +33,8 @@ void ToInts(const Limb* limbs, uint32_t* ints, int length) {
 }
 
 // sum[0, count) += row[0, count) * factor. Gives the carry.
-[[gnu::always_inline]] SIPHON_AVX2 inline Limb AddRow(Limb* sum, const Limb* row, size_t count, Limb factor) {
+[[gnu::always_inline]] SIPHON_AVX2 inline Limb AddRow(Limb* sum, const Limb* row, size_t count,
+                                                      Limb factor) {
   Limb carry = 0;
   for (; count % 4 != 0; --count) {
     const Wide product = Wide{*row++} * factor + *sum + carry;
@@ -63,7 +65,8 @@ void ToInts(const Limb* limbs, uint32_t* ints, int length) {
       "2:\n"
       "adcx %%rcx, %[carry]\n"
       "adox %%rcx, %[carry]"
-      : [low] "=&r"(low), [high] "=&r"(high), [carry] "+&r"(carry), [row] "+&r"(row), [sum] "+&r"(sum), "+&c"(count)
+      : [low] "=&r"(low), [high] "=&r"(high), [carry] "+&r"(carry), [row] "+&r"(row),
+        [sum] "+&r"(sum), "+&c"(count)
       : "d"(factor)
       : "cc", "memory");
   return carry;
@@ -81,7 +84,8 @@ SIPHON_AVX2 void Square(Ints x, int length, Limb* product) {
   Limb a[kMaxLimbs];
   const int count = ToLimbs(x.data(), length, a);
   std::fill_n(product, count, 0);
-  for (int i = 0; i < count; ++i) product[count + i] = AddRow(product + 2 * i + 1, a + i + 1, count - i - 1, a[i]);
+  for (int i = 0; i < count; ++i)
+    product[count + i] = AddRow(product + 2 * i + 1, a + i + 1, count - i - 1, a[i]);
   Limb carry = 0;
   for (int i = 0; i < count; ++i) {
     const Wide square = Wide{a[i]} * a[i];
@@ -104,13 +108,15 @@ Ints TryNewLike(Ints model, int32_t length) {
   return {Encode(array)};
 }
 
-SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t y_length, Ints result) {
+SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t y_length,
+                                      Ints result) {
   if (!IsOperand(x, x_length) || !IsOperand(y, y_length)) return kKernelDeclined;
   const int32_t length = x_length + y_length;
   if (!result.Covers(0, length)) result = TryNewLike(x, length);
   if (result.is_null()) return kKernelDeclined;
   Limb product[2 * kMaxLimbs];
-  x_length >= y_length ? Multiply(x, x_length, y, y_length, product) : Multiply(y, y_length, x, x_length, product);
+  x_length >= y_length ? Multiply(x, x_length, y, y_length, product)
+                       : Multiply(y, y_length, x, x_length, product);
   ToInts(product, result.data(), length);
   return result.reference;
 }
@@ -126,7 +132,8 @@ SIPHON_AVX2 uint64_t SquareToLength(Ints x, int32_t length, Ints result, int32_t
 }
 
 // Adds `in` times `factor` to the ints of `out` that end `offset` before its end.
-SIPHON_AVX2 uint64_t MultiplyAdd(Ints out, Ints in, int32_t offset, int32_t length, uint32_t factor) {
+SIPHON_AVX2 uint64_t MultiplyAdd(Ints out, Ints in, int32_t offset, int32_t length,
+                                 uint32_t factor) {
   if (!in.Covers(0, length) || out.is_null() || out.reference == in.reference ||
       !out.Covers(int64_t{out.length()} - offset - length, length)) {
     return kKernelDeclined;
@@ -169,15 +176,18 @@ bool CanReduce(Ints modulus, int32_t length, Ints result) {
   return length % 2 == 0 && IsOperand(modulus, length) && result.Covers(0, length);
 }
 
-SIPHON_AVX2 uint64_t MontgomeryMultiply(Ints a, Ints b, Ints modulus, int32_t length, Limb inverse, Ints result) {
-  if (!IsOperand(a, length) || !IsOperand(b, length) || !CanReduce(modulus, length, result)) return kKernelDeclined;
+SIPHON_AVX2 uint64_t MontgomeryMultiply(Ints a, Ints b, Ints modulus, int32_t length, Limb inverse,
+                                        Ints result) {
+  if (!IsOperand(a, length) || !IsOperand(b, length) || !CanReduce(modulus, length, result))
+    return kKernelDeclined;
   Limb product[2 * kMaxLimbs];
   Multiply(a, length, b, length, product);
   Reduce(product, modulus, length, inverse, result);
   return result.reference;
 }
 
-SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb inverse, Ints result) {
+SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb inverse,
+                                      Ints result) {
   if (!IsOperand(a, length) || !CanReduce(modulus, length, result)) return kKernelDeclined;
   Limb product[2 * kMaxLimbs];
   Square(a, length, product);

@@ -52,7 +52,8 @@ SIPHON_AVX2 uint32_t Crc(uint32_t crc, const uint8_t* next, size_t size) {
     __m128i lanes[4] = {sum, Load16(next), Load16(next + 16), Load16(next + 32)};
     for (next += 48; end - next >= 64; next += 64) {
 #pragma GCC unroll 4
-      for (int i = 0; i < 4; ++i) lanes[i] = Advance<kPolynomial, 64>(lanes[i]) ^ Load16(next + 16 * i);
+      for (int i = 0; i < 4; ++i)
+        lanes[i] = Advance<kPolynomial, 64>(lanes[i]) ^ Load16(next + 16 * i);
     }
     sum = Advance<kPolynomial, 48>(lanes[0]) ^ Advance<kPolynomial, 32>(lanes[1]) ^
           Advance<kPolynomial, 16>(lanes[2]) ^ lanes[3];
@@ -100,12 +101,15 @@ SIPHON_AVX2 uint64_t OfByte(uint32_t checksum, uint8_t byte) {
 
 template <auto kUpdate>
 SIPHON_AVX2 uint64_t OfArray(uint32_t checksum, Bytes bytes, int32_t from, int32_t count) {
-  return bytes.Covers(from, count) ? kUpdate(checksum, bytes.data() + from, count) : kKernelDeclined;
+  return bytes.Covers(from, count) ? kUpdate(checksum, bytes.data() + from, count)
+                                   : kKernelDeclined;
 }
 
 template <auto kUpdate>
-SIPHON_AVX2 uint64_t OfMemory(uint32_t checksum, const uint8_t* base, int32_t from, uint32_t count) {
-  return base != nullptr && count <= kMaxBytes ? kUpdate(checksum, base + from, count) : kKernelDeclined;
+SIPHON_AVX2 uint64_t OfMemory(uint32_t checksum, const uint8_t* base, int32_t from,
+                              uint32_t count) {
+  return base != nullptr && count <= kMaxBytes ? kUpdate(checksum, base + from, count)
+                                               : kKernelDeclined;
 }
 
 SIPHON_AVX2 uint64_t CastagnoliOfArray(uint32_t crc, Bytes bytes, int32_t from, int32_t end) {
@@ -120,7 +124,8 @@ constexpr Kernel kTable[] = {
     Define<OfByte<ZipCrc>>(kCrc32, "update(II)I", kNone, CpuFeature::kAes),
     Define<OfArray<ZipCrc>>(kCrc32, "updateBytes0(I[BII)I", kNone, CpuFeature::kAes),
     Define<OfMemory<ZipCrc>>(kCrc32, "updateByteBuffer0(IJII)I", kNone, CpuFeature::kAes),
-    Define<CastagnoliOfArray>("java/util/zip/CRC32C", "updateBytes(I[BII)I", kNone, CpuFeature::kAes),
+    Define<CastagnoliOfArray>("java/util/zip/CRC32C", "updateBytes(I[BII)I", kNone,
+                              CpuFeature::kAes),
     Define<OfByte<Adler>>(kAdler32, "update(II)I"),
     Define<OfArray<Adler>>(kAdler32, "updateBytes(I[BII)I"),
     Define<OfMemory<Adler>>(kAdler32, "updateByteBuffer(IJII)I"),

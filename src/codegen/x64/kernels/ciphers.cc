@@ -15,7 +15,8 @@ template <bool kDecrypts>
 class Aes {
  public:
   explicit Aes(NarrowRef cipher) {
-    if (cipher == 0 || Decode(cipher)->klass->name->view() != "com/sun/crypto/provider/AESCrypt") return;
+    if (cipher == 0 || Decode(cipher)->klass->name->view() != "com/sun/crypto/provider/AESCrypt")
+      return;
     const Ints words = round_keys_field.In<Ints>(cipher);
     if (!words.Covers(0, 44)) return;
     keys_ = words.data();
@@ -32,7 +33,8 @@ class Aes {
     for (int round = 1; round < rounds_; ++round) {
       key = Key(first + round);
 #pragma GCC unroll 8
-      for (__m128i& block : blocks) block = kDecrypts ? _mm_aesdec_si128(block, key) : _mm_aesenc_si128(block, key);
+      for (__m128i& block : blocks)
+        block = kDecrypts ? _mm_aesdec_si128(block, key) : _mm_aesenc_si128(block, key);
     }
     key = Key(kDecrypts ? 0 : rounds_);
 #pragma GCC unroll 8
@@ -59,15 +61,17 @@ bool CanStream(Bytes source, int32_t from, int32_t size, Bytes target, int32_t t
 }
 
 template <bool kDecrypts>
-SIPHON_AVX2 uint64_t OneBlock(NarrowRef cipher, Bytes source, int32_t from, Bytes target, int32_t to) {
+SIPHON_AVX2 uint64_t OneBlock(NarrowRef cipher, Bytes source, int32_t from, Bytes target,
+                              int32_t to) {
   const Aes<kDecrypts> aes(cipher);
-  if (!aes.is_ready() || !source.Covers(from, kBlock) || !target.Covers(to, kBlock)) return kKernelDeclined;
+  if (!aes.is_ready() || !source.Covers(from, kBlock) || !target.Covers(to, kBlock))
+    return kKernelDeclined;
   Store16(target.data() + to, aes.Run(Load16(source.data() + from)));
   return 0;
 }
 
-SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int32_t size, Bytes target,
-                                 int32_t to) {
+SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int32_t size,
+                                 Bytes target, int32_t to) {
   const Aes<false> aes(cipher_field.In<NarrowRef>(mode));
   int32_t used = used_field.In<int32_t>(mode);
   if (!aes.is_ready() || !CanStream(source, from, size, target, to)) return kKernelDeclined;
@@ -84,10 +88,12 @@ SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int
     const __m128i counter = _mm_set_epi64x(high, low);
     __m128i blocks[kLanes];
 #pragma GCC unroll 8
-    for (int i = 0; i < kLanes; ++i) blocks[i] = ReverseBytes(_mm_add_epi64(counter, _mm_set_epi64x(0, i)));
+    for (int i = 0; i < kLanes; ++i)
+      blocks[i] = ReverseBytes(_mm_add_epi64(counter, _mm_set_epi64x(0, i)));
     aes.Run(blocks);
 #pragma GCC unroll 8
-    for (int i = 0; i < kLanes; ++i, in += kBlock, out += kBlock) Store16(out, blocks[i] ^ Load16(in));
+    for (int i = 0; i < kLanes; ++i, in += kBlock, out += kBlock)
+      Store16(out, blocks[i] ^ Load16(in));
   }
   while (in < end) {
     const __m128i block = aes.Run(ReverseBytes(_mm_set_epi64x(high, low)));
@@ -107,8 +113,8 @@ SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int
 }
 
 // Each block waits for the one before, so this is the slowest kernel and takes the least.
-SIPHON_AVX2 uint64_t EncryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size, Bytes target,
-                                  int32_t to) {
+SIPHON_AVX2 uint64_t EncryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
+                                  Bytes target, int32_t to) {
   const Aes<false> aes(cipher_field.In<NarrowRef>(mode));
   if (!aes.is_ready() || size % kBlock != 0 || Int(size) > kMaxBytes / 4 ||
       !CanStream(source, from, size, target, to)) {
@@ -137,8 +143,8 @@ template <int kCount>
   }
 }
 
-SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size, Bytes target,
-                                  int32_t to) {
+SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
+                                  Bytes target, int32_t to) {
   const Aes<true> aes(cipher_field.In<NarrowRef>(mode));
   if (!aes.is_ready() || size % kBlock != 0 || !CanStream(source, from, size, target, to)) {
     return kKernelDeclined;
@@ -148,7 +154,8 @@ SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, in
   uint8_t* out = target.data() + to;
   __m128i chain = Load16(saved);
   int32_t at = 0;
-  for (; size - at >= kLanes * kBlock; at += kLanes * kBlock) DecryptLinks<kLanes>(aes, chain, in + at, out + at);
+  for (; size - at >= kLanes * kBlock; at += kLanes * kBlock)
+    DecryptLinks<kLanes>(aes, chain, in + at, out + at);
   for (; at < size; at += kBlock) DecryptLinks<1>(aes, chain, in + at, out + at);
   Store16(saved, chain);
   return size;
@@ -167,7 +174,8 @@ struct Products {
     return *this;
   }
   SIPHON_AVX2 static __m128i OverXTo64(__m128i value) {
-    return _mm_shuffle_epi32(value, 0x4e) ^ _mm_clmulepi64_si128(value, _mm_set_epi64x(0, kModulusTop), 0x00);
+    return _mm_shuffle_epi32(value, 0x4e) ^
+           _mm_clmulepi64_si128(value, _mm_set_epi64x(0, kModulusTop), 0x00);
   }
   SIPHON_AVX2 __m128i Reduce() const { return high ^ OverXTo64(middle ^ OverXTo64(low)); }
 };
@@ -184,15 +192,18 @@ SIPHON_AVX2 uint64_t Ghash(Bytes data, int32_t from, int32_t blocks, Longs state
   __m128i hash = _mm_set_epi64x(state.data()[0], state.data()[1]);
   const uint8_t* in = data.data() + from;
   if (blocks >= 2 * kLanes) {
-    for (int i = 1; i < kLanes; ++i) powers[i] = Products().Add(powers[i / 2], powers[(i - 1) / 2]).Reduce();
+    for (int i = 1; i < kLanes; ++i)
+      powers[i] = Products().Add(powers[i / 2], powers[(i - 1) / 2]).Reduce();
     for (; blocks >= kLanes; blocks -= kLanes, in += kLanes * kBlock) {
       Products sum;
 #pragma GCC unroll 8
-      for (int i = 1; i < kLanes; ++i) sum.Add(ReverseBytes(Load16(in + i * kBlock)), powers[kLanes - 1 - i]);
+      for (int i = 1; i < kLanes; ++i)
+        sum.Add(ReverseBytes(Load16(in + i * kBlock)), powers[kLanes - 1 - i]);
       hash = sum.Add(hash ^ ReverseBytes(Load16(in)), powers[kLanes - 1]).Reduce();
     }
   }
-  for (; blocks > 0; --blocks, in += kBlock) hash = Products().Add(hash ^ ReverseBytes(Load16(in)), powers[0]).Reduce();
+  for (; blocks > 0; --blocks, in += kBlock)
+    hash = Products().Add(hash ^ ReverseBytes(Load16(in)), powers[0]).Reduce();
   Store16(state.data(), _mm_shuffle_epi32(hash, 0x4e));
   return 0;
 }
@@ -205,7 +216,8 @@ using enum CpuFeature;
 constexpr Kernel kTable[] = {
     Define<OneBlock<false>>(kAesCrypt, "implEncryptBlock([BI[BI)V", kByte, kAes),
     Define<OneBlock<true>>(kAesCrypt, "implDecryptBlock([BI[BI)V", kByte, kAes),
-    Define<CounterMode>("com/sun/crypto/provider/CounterMode", "implCrypt([BII[BI)I", kReference, kAes),
+    Define<CounterMode>("com/sun/crypto/provider/CounterMode", "implCrypt([BII[BI)I", kReference,
+                        kAes),
     Define<EncryptChain>(kChaining, "implEncrypt([BII[BI)I", kByte, kAes),
     Define<DecryptChain>(kChaining, "implDecrypt([BII[BI)I", kByte, kAes),
     Define<Ghash>("com/sun/crypto/provider/GHASH", "processBlocks([BII[J[J)V", kLong, kAes),

@@ -29,14 +29,18 @@ struct ArrayOf {
   NarrowRef reference;
 
   bool is_null() const { return reference == 0; }
-  int32_t length() const { return Decode<Array>(reference)->length / int{sizeof(T) / sizeof(Declared)}; }
+  int32_t length() const {
+    return Decode<Array>(reference)->length / int{sizeof(T) / sizeof(Declared)};
+  }
   T* data() const { return Decode<Array>(reference)->template data<T>(); }
   // Whether these elements exist, and are few enough for a kernel.
   bool Covers(int64_t first, int64_t count) const {
     return !is_null() && first >= 0 && static_cast<uint64_t>(count) <= kMaxBytes / sizeof(T) &&
            first + count <= length();
   }
-  bool IsModest() const { return !is_null() && static_cast<size_t>(length()) <= kMaxBytes / sizeof(T); }
+  bool IsModest() const {
+    return !is_null() && static_cast<size_t>(length()) <= kMaxBytes / sizeof(T);
+  }
 };
 using Bytes = ArrayOf<uint8_t>;
 using Chars = ArrayOf<char16_t>;
@@ -61,7 +65,9 @@ class LibraryField {
   uint32_t offset_ = 0;
 };
 
-inline __m128i Load16(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+inline __m128i Load16(const void* from) {
+  return _mm_loadu_si128(static_cast<const __m128i*>(from));
+}
 inline void Store16(void* to, __m128i value) { _mm_storeu_si128(static_cast<__m128i*>(to), value); }
 SIPHON_AVX2 inline __m256i Load32(const void* from) {
   return _mm256_loadu_si256(static_cast<const __m256i*>(from));
@@ -101,8 +107,10 @@ struct FromSlots<kFunction> {
   }
   static uint64_t Call(const uint64_t* last) {
     return [last]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-      return kFunction(LoadUnaligned<Parameters>(last + std::integral_constant<int, SlotsAfter(kIndex)>())...);
-    }(std::make_integer_sequence<int, kCount>());
+      return kFunction(
+          LoadUnaligned<Parameters>(last + std::integral_constant<int, SlotsAfter(kIndex)>())...);
+    }
+    (std::make_integer_sequence<int, kCount>());
   }
   static uintptr_t Direct() { return reinterpret_cast<uintptr_t>(kFunction); }
 };
@@ -124,8 +132,9 @@ constexpr Kernel Define(std::string_view holder, std::string_view signature,
                         bool may_decline = true) {
   using Adapter = FromSlots<kFunction>;
   const bool gives_reference = signature.find(")[") != std::string_view::npos;
-  return {holder, signature, Adapter::Call, Adapter::Direct, Adapter::kCount <= 6 && !gives_reference,
-          needs, writes, may_decline};
+  return {
+      holder, signature, Adapter::Call, Adapter::Direct, Adapter::kCount <= 6 && !gives_reference,
+      needs,  writes,    may_decline};
 }
 
 using Table = std::span<const Kernel>;

@@ -29,10 +29,13 @@ uint64_t Pow(double base, double exponent) {
 template <int kMode>
 SIPHON_AVX2 uint64_t Round(double x) {
   const __m128d operand = _mm_set_sd(x);
-  return std::bit_cast<uint64_t>(_mm_cvtsd_f64(_mm_round_sd(operand, operand, kMode | _MM_FROUND_NO_EXC)));
+  return std::bit_cast<uint64_t>(
+      _mm_cvtsd_f64(_mm_round_sd(operand, operand, kMode | _MM_FROUND_NO_EXC)));
 }
 
-SIPHON_AVX2 uint64_t FusedDouble(double a, double b, double c) { return Bits(__builtin_fma(a, b, c)); }
+SIPHON_AVX2 uint64_t FusedDouble(double a, double b, double c) {
+  return Bits(__builtin_fma(a, b, c));
+}
 SIPHON_AVX2 uint64_t FusedFloat(float a, float b, float c) {
   return std::bit_cast<uint32_t>(__builtin_fmaf(a, b, c));
 }

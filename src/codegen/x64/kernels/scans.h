@@ -37,7 +37,9 @@ template <typename T>
   return FindByte(count * sizeof(T), differ) / sizeof(T);
 }
 
-constexpr uint32_t PowerOf31(int exponent) { return exponent == 0 ? 1 : 31 * PowerOf31(exponent - 1); }
+constexpr uint32_t PowerOf31(int exponent) {
+  return exponent == 0 ? 1 : 31 * PowerOf31(exponent - 1);
+}
 
 template <typename T>
 SIPHON_AVX2 inline __m256i LoadAsInts(const T* eight) {
@@ -61,7 +63,8 @@ SIPHON_AVX2 inline uint32_t PolynomialHash(uint32_t hash, const T* next, int32_t
     for (; count >= 32; count -= 32, next += 32) {
       const __m256i front = _mm256_add_epi32(TimesPowerOf31<24>(LoadAsInts(next)),
                                              TimesPowerOf31<16>(LoadAsInts(next + 8)));
-      const __m256i back = _mm256_add_epi32(TimesPowerOf31<8>(LoadAsInts(next + 16)), LoadAsInts(next + 24));
+      const __m256i back =
+          _mm256_add_epi32(TimesPowerOf31<8>(LoadAsInts(next + 16)), LoadAsInts(next + 24));
       sums = _mm256_add_epi32(TimesPowerOf31<32>(sums), _mm256_add_epi32(front, back));
     }
     for (; count >= 8; count -= 8, next += 8) {

@@ -47,7 +47,8 @@ SIPHON_AVX2 uint64_t IndexOfChar(Text text, int32_t wanted, int32_t from, int32_
 
 // Looks for the places where the pattern's first and last characters both fit.
 template <typename Text, typename Pattern>
-SIPHON_AVX2 uint64_t IndexOf(Text text, int32_t end, Pattern pattern, int32_t length, int32_t from) {
+SIPHON_AVX2 uint64_t IndexOf(Text text, int32_t end, Pattern pattern, int32_t length,
+                             int32_t from) {
   using Unit = std::remove_pointer_t<decltype(text.data())>;
   if (!text.Covers(from, int64_t{end} - from) || length == 0 || !pattern.Covers(0, length)) {
     return kKernelDeclined;
@@ -73,7 +74,8 @@ SIPHON_AVX2 uint64_t IndexOf(Text text, int32_t end, Pattern pattern, int32_t le
 
 template <typename Source, typename Target>
 bool CanRecode(Source source, int32_t from, Target target, int32_t to, int32_t count) {
-  return source.Covers(from, count) && target.Covers(to, count) && source.reference != target.reference;
+  return source.Covers(from, count) && target.Covers(to, count) &&
+         source.reference != target.reference;
 }
 
 template <typename Target>
@@ -82,7 +84,8 @@ SIPHON_AVX2 uint64_t Inflate(Bytes source, int32_t from, Target target, int32_t 
   const uint8_t* in = source.data() + from;
   char16_t* out = target.data() + to;
   if (count >= 16) {
-    for (int32_t i = 0; i < count - 16; i += 16) Store32(out + i, _mm256_cvtepu8_epi16(Load16(in + i)));
+    for (int32_t i = 0; i < count - 16; i += 16)
+      Store32(out + i, _mm256_cvtepu8_epi16(Load16(in + i)));
     Store32(out + count - 16, _mm256_cvtepu8_epi16(Load16(in + count - 16)));
   } else if (count >= 8) {
     for (const int32_t i : {0, count - 8}) {
@@ -109,7 +112,8 @@ SIPHON_AVX2 uint64_t Encode(Source source, int32_t from, Bytes target, int32_t t
     const int32_t at = std::min(done, count - 16);
     const __m256i units = Load32(in + at);
     if (!_mm256_testz_si256(units, too_high)) break;
-    Store16(out + at, _mm_packus_epi16(_mm256_castsi256_si128(units), _mm256_extracti128_si256(units, 1)));
+    Store16(out + at,
+            _mm_packus_epi16(_mm256_castsi256_si128(units), _mm256_extracti128_si256(units, 1)));
     done = at + 16;
   }
   while (count >= 8 && done < count) {
@@ -124,7 +128,8 @@ SIPHON_AVX2 uint64_t Encode(Source source, int32_t from, Bytes target, int32_t t
 }
 
 template <typename Source>
-SIPHON_AVX2 uint64_t Compress(Source source, int32_t from, Bytes target, int32_t to, int32_t count) {
+SIPHON_AVX2 uint64_t Compress(Source source, int32_t from, Bytes target, int32_t to,
+                              int32_t count) {
   const uint64_t done = Encode<Source, 0xff>(source, from, target, to, count);
   return done == kKernelDeclined || done == Int(count) ? done : 0;
 }
@@ -152,7 +157,8 @@ constexpr Kernel kTable[] = {
     Define<HasNegatives>(kCoding, "hasNegatives([BII)Z"),
     Define<Encode<Utf16, 0xff>>(kCoding, "implEncodeISOArray([BI[BII)I", kByte),
     Define<Encode<Chars, 0x7f>>(kCoding, "implEncodeAsciiArray([CI[BII)I", kByte),
-    Define<Encode<Chars, 0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray([CI[BII)I", kByte),
+    Define<Encode<Chars, 0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray([CI[BII)I",
+                                kByte),
     Define<Equals>(kLatin1, "equals([B[B)Z"),
     Define<Compare<Bytes>>(kLatin1, "compareTo([B[B)I"),
     Define<Hash<Bytes>>(kLatin1, "hashCode([B)I"),
