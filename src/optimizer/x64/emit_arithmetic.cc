@@ -2,6 +2,8 @@
 #include "optimizer/simplify.h"
 #include "optimizer/x64/code_generator.h"
 
+#include "codegen/x64/cpu.h"
+
 namespace siphon::optimizer {
 
 using enum Opcode;
@@ -65,11 +67,11 @@ void CodeGenerator::EmitShift(Node* node) {
   };
   if (count->is_constant()) {
     const int amount = static_cast<int>(count->value & (IsWide(kind) ? 63 : 31));
-    if (!node->Is(kRotateRight) || !HasBmi2()) return shift(amount);
+    if (!node->Is(kRotateRight) || !CpuHas(CpuFeature::kAvx2)) return shift(amount);
     const AnyOperand source = UseAny(node->input(0));
     return rorx(Sized(kind, Define(node)), source, amount);
   }
-  if (node->Is(kRotateRight) || !HasBmi2()) {
+  if (node->Is(kRotateRight) || !CpuHas(CpuFeature::kAvx2)) {
     Reserve(1U << rcx.getIdx());
     CopyTo(rcx.getIdx(), count);
     return shift(cl);

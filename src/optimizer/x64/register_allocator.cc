@@ -6,6 +6,8 @@
 #include "codegen/frame.h"
 #include "optimizer/x64/stubs.h"
 
+#include "codegen/x64/cpu.h"
+
 namespace siphon::optimizer {
 namespace {
 
@@ -20,7 +22,7 @@ size_t CodeCapacity(const Graph& graph) {
 RegisterAllocator::RegisterAllocator(Graph& graph, const std::vector<Block*>& layout)
     : Assembler(CodeCapacity(graph)),
       graph_(graph),
-      has_avx_(HasAvx()),
+      has_avx_(CpuHas(CpuFeature::kAvx2)),
       liveness_(graph, layout),
       values_(liveness_.value_count()),
       entry_states_(graph.blocks().size()) {

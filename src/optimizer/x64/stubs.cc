@@ -14,6 +14,8 @@
 #include "runtime/allocation.h"
 #include "thread/monitors.h"
 
+#include "codegen/x64/cpu.h"
+
 namespace siphon::optimizer {
 namespace {
 
@@ -148,12 +150,9 @@ uintptr_t ResumptionStub() { return GetOptimizerStubs().resume; }
 
 void PlantTrap(uintptr_t pc) { *reinterpret_cast<uint8_t*>(pc) = kHalt; }
 
-bool HasAvx() { return flags.use_avx > 0 && __builtin_cpu_supports("avx"); }
-bool HasBmi2() { return flags.use_avx > 0 && __builtin_cpu_supports("bmi2"); }
-
 bool MachineHas(Opcode op) {
-  if (op == Opcode::kRound || op == Opcode::kBitCount) return HasAvx();
-  return (op != Opcode::kLeadingZeros && op != Opcode::kTrailingZeros) || HasBmi2();
+  if (op == Opcode::kRound || op == Opcode::kBitCount) return CpuHas(CpuFeature::kAvx2);
+  return (op != Opcode::kLeadingZeros && op != Opcode::kTrailingZeros) || CpuHas(CpuFeature::kAvx2);
 }
 
 }  // namespace siphon::optimizer

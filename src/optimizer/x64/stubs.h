@@ -19,7 +19,4 @@ struct OptimizerStubs {
 // Made at first need.
 const OptimizerStubs& GetOptimizerStubs();
 
-bool HasAvx();
-bool HasBmi2();
-
 }  // namespace siphon::optimizer
