@@ -46,7 +46,12 @@ BlockMap::BlockMap(Zone& zone, Method& method, int entry_bci)
   FindInstructions();
   ComputeLiveness();
   Connect(0);
-  if (entry_bci < 0 || !is_reducible_) return;
+  if (!is_reducible_) {
+    if (entry_bci >= 0) Connect(entry_bci);
+    MakeReducible();
+    return;
+  }
+  if (entry_bci < 0) return;
   originals_ = copies_[0];
   const BytecodeBlock* entry = originals_[entry_bci];
   if (entry == nullptr) {
@@ -135,7 +140,6 @@ void BlockMap::AddEdge(BytecodeBlock* from, int bci, double probability) {
     return;
   }
   from->successors.Add(zone_, {target, probability});
-  target->predecessors.Add(zone_, from);
 }
 
 void BlockMap::AddSuccessors(BytecodeBlock* block) {
@@ -174,14 +178,20 @@ void BlockMap::AddSuccessors(BytecodeBlock* block) {
 
 void BlockMap::Connect(int entry_bci) {
   copies_.assign(nest_.size() + 1, {});
+  Order(BlockAt(entry_bci, static_cast<int>(nest_.size())));
+  if (jumps_back_) FindLoops();
+}
+
+void BlockMap::Order(BytecodeBlock* entry) {
   blocks_.clear();
   std::vector<std::pair<BytecodeBlock*, int>> path;
   const auto reach = [&](BytecodeBlock* block) {
-    if (block->end != block->start) return;
-    AddSuccessors(block);
+    if (block->order >= 0) return;
+    block->order = 0;
+    if (block->end == block->start) AddSuccessors(block);
     path.emplace_back(block, block->successors.size());
   };
-  reach(BlockAt(entry_bci, static_cast<int>(nest_.size())));
+  reach(entry);
   while (!path.empty()) {
     auto& [block, successors_left] = path.back();
     if (successors_left > 0) {
@@ -192,8 +202,76 @@ void BlockMap::Connect(int entry_bci) {
     }
   }
   std::ranges::reverse(blocks_);
-  for (size_t i = 0; i < blocks_.size(); ++i) blocks_[i]->order = static_cast<int>(i);
-  if (jumps_back_) FindLoops();
+  for (size_t i = 0; i < blocks_.size(); ++i) {
+    blocks_[i]->order = static_cast<int>(i);
+    for (const auto& edge : blocks_[i]->successors)
+      edge.target->predecessors.Add(zone_, blocks_[i]);
+  }
+}
+
+void BlockMap::MakeReducible() {
+  // Copies can have side entries of their own, so the growth can be exponential.
+  int bytes_left = std::min(8 * static_cast<int>(code_.length), 16'000);
+  for (int splits_left = 100; splits_left > 0 && bytes_left >= 0; --splits_left) {
+    int copied = 0;
+    for (size_t i = 0; i < blocks_.size() && copied == 0; ++i)
+      copied = SplitSideEntries(blocks_[i]);
+    bytes_left -= copied;
+    for (BytecodeBlock* block : blocks_) {
+      *block = {.start = block->start, .end = block->end, .successors = block->successors};
+    }
+    Order(blocks_.front());
+    if (copied == 0) {
+      is_reducible_ = true;
+      return FindLoops();
+    }
+  }
+}
+
+// Leads the edges that enter the loop elsewhere than at `header` to copies. Gives the bytes copied.
+int BlockMap::SplitSideEntries(BytecodeBlock* header) {
+  const auto is_back_edge = [&](const BytecodeBlock* from) { return from->order >= header->order; };
+  if (std::ranges::none_of(header->predecessors, is_back_edge)) return 0;
+  // The loop is what the header reaches and is reached by, without passing an earlier block.
+  enum Mark : uint8_t { kOutside, kReached, kInside };
+  std::vector<Mark> marks(blocks_.size());
+  std::vector<BytecodeBlock*> work;
+  const auto promote = [&](BytecodeBlock* block, Mark from, Mark to) {
+    if (block->order < header->order || marks[block->order] != from) return;
+    marks[block->order] = to;
+    work.push_back(block);
+  };
+  promote(header, kOutside, kReached);
+  for (size_t i = 0; i < work.size(); ++i) {
+    for (const auto& edge : work[i]->successors) promote(edge.target, kOutside, kReached);
+  }
+  work.clear();
+  promote(header, kReached, kInside);
+  for (size_t i = 0; i < work.size(); ++i) {
+    for (BytecodeBlock* from : work[i]->predecessors) promote(from, kReached, kInside);
+  }
+
+  work.clear();
+  for (BytecodeBlock* block : blocks_) {
+    if (marks[block->order] != kInside) work.push_back(block);
+  }
+  std::vector<BytecodeBlock*> copies(blocks_.size());
+  int copied = 0;
+  for (size_t i = 0; i < work.size(); ++i) {
+    for (BytecodeBlock::Edge& edge : work[i]->successors) {
+      const BytecodeBlock* original = edge.target;
+      if (original == header || marks[original->order] != kInside) continue;
+      BytecodeBlock*& copy = copies[original->order];
+      if (copy == nullptr) {
+        copy = zone_.New<BytecodeBlock>(original->start, original->end);
+        for (const auto& onward : original->successors) copy->successors.Add(zone_, onward);
+        copied += original->end - original->start;
+        work.push_back(copy);
+      }
+      edge.target = copy;
+    }
+  }
+  return copied;
 }
 
 void BlockMap::FindLoops() {

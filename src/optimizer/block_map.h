@@ -1,7 +1,8 @@
 // The control flow of one method's bytecode: its blocks in order, its loops and its live locals.
 //
 // Code that is entered inside nested loops gets copies of their blocks: it finishes the turn of
-// each enclosing loop in one copy, and enters the next copy through that loop's header.
+// each enclosing loop in one copy, and enters the next copy through that loop's header. A loop that
+// has several entries is copied too, from each side entry as far as its header.
 #pragma once
 
 #include <vector>
@@ -53,6 +54,9 @@ class BlockMap {
   BytecodeBlock* BlockAt(int bci, int copy);
   void AddSuccessors(BytecodeBlock* block);
   void AddEdge(BytecodeBlock* from, int bci, double probability);
+  void Order(BytecodeBlock* entry);
+  void MakeReducible();
+  int SplitSideEntries(BytecodeBlock* header);
   void FindLoops();
   void DescribeLoop(BytecodeBlock* header);
 

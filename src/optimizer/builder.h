@@ -6,6 +6,7 @@
 #pragma once
 
 #include "codegen/kernels.h"
+#include "codegen/stubs.h"
 #include "optimizer/block_map.h"
 #include "optimizer/compilation.h"
 #include "optimizer/simplify.h"
@@ -181,6 +182,10 @@ class Builder {
   bool Inline(Method& callee, NodeSpan arguments);
   bool CatchesHere() const;
   void Throw(Node* exception);
+  // An instruction's own check throws from compiled code once it has failed.
+  void ThrowUnless(Test test, RuntimeCall thrower, std::initializer_list<Node*> operands);
+  Node* NullCheckOrThrow(Node* object);
+  Node* BoundsCheckOrThrow(Node* index, Node* array);
 
   Compilation& compilation_;
   Graph& graph_;

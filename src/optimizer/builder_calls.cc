@@ -52,7 +52,7 @@ void Builder::BuildInvoke(Instruction instruction) {
     arguments.Add(graph_.zone(), compilation_.ObjectConstant(Decode(*target.appendix)));
   }
   if (instruction.op() != Op::kInvokestatic && instruction.op() != Op::kInvokedynamic) {
-    arguments[0] = NullCheck(arguments[0]);
+    arguments[0] = NullCheckOrThrow(arguments[0]);
     if (target.receiver_check != nullptr)
       arguments[0] = CheckCast(arguments[0], target.receiver_check);
   }
@@ -301,6 +301,38 @@ Node* Builder::AddCall(CallInfo info, int64_t target, Kind kind, NodeSpan argume
   Throw(exception);
   Resume(returned);
   return kind == Kind::kVoid ? call : Add(Opcode::kResult, kind, {});
+}
+
+// The ordinary check must follow: it is what keeps the access below the test.
+void Builder::ThrowUnless(Test test, RuntimeCall thrower, std::initializer_list<Node*> operands) {
+  const Path fails = Branch(test, 1 - kThrowProbability);
+  if (fails.block == nullptr) return;
+  const Path holds{is_dead_ ? nullptr : block_, frame_};
+  Resume(fails);
+  std::vector<Node*> values(operands);
+  if (thrower == RuntimeCall::kThrowClassCast)
+    values[0] = LoadClass(Refine(values[0], {.is_non_null = true}, nullptr));
+  AddCall({CallInfo::Form::kRuntime}, static_cast<int>(thrower), Kind::kVoid, values,
+          StateBefore());
+  End(graph_.NewNode(Opcode::kUnreachable, Kind::kVoid));
+  Resume(holds);
+  frame_ = holds.frame;
+}
+
+Node* Builder::NullCheckOrThrow(Node* object) {
+  if (!object->type.is_non_null && HasFailed(TrapReason::kNull)) {
+    ThrowUnless({Condition::kNotEqual, object, graph_.Null()}, RuntimeCall::kThrowNullPointer, {});
+  }
+  return NullCheck(object);
+}
+
+Node* Builder::BoundsCheckOrThrow(Node* index, Node* array) {
+  Node* length = ArrayLength(array);
+  if (HasFailed(TrapReason::kRange)) {
+    ThrowUnless({Condition::kBelow, index, length}, RuntimeCall::kThrowIndexOutOfBounds,
+                {index, length});
+  }
+  return BoundsCheck(index, length);
 }
 
 // Whether an exception has come this way to a handler of this or an enclosing activation.

@@ -89,7 +89,7 @@ void Builder::BuildInstruction(Instruction instruction) {
     case Op::kMultianewarray:
       return BuildAllocation(instruction);
     case Op::kArraylength:
-      return Push(ArrayLength(NullCheck(Pop())));
+      return Push(ArrayLength(NullCheckOrThrow(Pop())));
     case Op::kAthrow:
       return Throw(NullCheck(Pop()));
     case Op::kCheckcast:
@@ -128,8 +128,10 @@ void Builder::BuildArithmetic(Op op) {
       op < Op::kIshl ? kArithmetic[(op - Op::kIadd) / 4] : kBitwise[(op - Op::kIshl) / 2];
   Node* left = Pop(kind);
   if ((opcode == kDiv || opcode == kRem) && !IsFloating(kind)) {
-    Node* guard =
-        Guard({Condition::kNotEqual, right, graph_.Constant(kind, 0)}, TrapReason::kArithmetic);
+    const Test is_not_zero{Condition::kNotEqual, right, graph_.Constant(kind, 0)};
+    if (HasFailed(TrapReason::kArithmetic))
+      ThrowUnless(is_not_zero, RuntimeCall::kThrowDivisionByZero, {});
+    Node* guard = Guard(is_not_zero, TrapReason::kArithmetic);
     if (guard != nullptr) right = Refine(right, {}, guard);
   }
   Push(Binary(opcode, left, right));
@@ -166,6 +168,11 @@ void Builder::BuildInstanceOf(Instruction instruction) {
   if (klass == nullptr) {  // Only null has come here, or the class would be resolved.
     Guard({Condition::kEqual, object, graph_.Null()}, TrapReason::kUnresolved);
     return Push(is_cast ? graph_.Null() : graph_.Int(0));
+  }
+  if (is_cast && HasFailed(TrapReason::kType)) {
+    Node* wanted = graph_.ClassConstant(compilation_.Use(klass));
+    ThrowUnless({Condition::kCastable, object, wanted}, RuntimeCall::kThrowClassCast,
+                {object, wanted});
   }
   if (is_cast) return Push(CheckCast(object, klass));
   Test test{Condition::kInstanceOf, object, graph_.ClassConstant(compilation_.Use(klass))};

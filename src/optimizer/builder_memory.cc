@@ -209,8 +209,8 @@ void Builder::BuildFieldAccess(Instruction instruction) {
   if (is_dead_) return;
   const bool is_store = op == Op::kPutfield || op == Op::kPutstatic;
   Node* value = is_store ? Pop(KindOf(field->type)) : nullptr;
-  Node* object =
-      field->is_static() ? compilation_.ObjectConstant(MirrorOf(field->holder)) : NullCheck(Pop());
+  Node* object = field->is_static() ? compilation_.ObjectConstant(MirrorOf(field->holder))
+                                    : NullCheckOrThrow(Pop());
   const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
   // A collection may clear a referent, so no load of it may be reused.
@@ -248,16 +248,16 @@ void Builder::StoreElement(Node* array, Node* index, BasicType type, Node* value
 
 void Builder::BuildArrayLoad(Op op) {
   Node* index = Pop();
-  Node* array = NullCheck(Pop());
-  Push(LoadElement(array, BoundsCheck(index, ArrayLength(array)), kElementTypes[op - Op::kIaload]));
+  Node* array = NullCheckOrThrow(Pop());
+  Push(LoadElement(array, BoundsCheckOrThrow(index, array), kElementTypes[op - Op::kIaload]));
 }
 
 void Builder::BuildArrayStore(Op op) {
   const BasicType type = kElementTypes[op - Op::kIastore];
   Node* value = Pop(KindOf(type));
   Node* index = Pop();
-  Node* array = NullCheck(Pop());
-  index = BoundsCheck(index, ArrayLength(array));
+  Node* array = NullCheckOrThrow(Pop());
+  index = BoundsCheckOrThrow(index, array);
   if (type == BasicType::kReference) CheckArrayStore(array, value);
   if (type == BasicType::kByte && array->type.klass != BasicArrayClass(BasicType::kByte)) {
     Node* bit = Narrow(value, BasicType::kBoolean);
