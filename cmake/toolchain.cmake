@@ -24,7 +24,7 @@ if(SIPHON_DEBUG)
 endif()
 
 if(SIPHON_SANITIZE)
-  add_compile_definitions(SIPHON_SANITIZE)
+  add_compile_definitions(SIPHON_SANITIZE SIPHON_DEBUG)
   # Unsafe and the class-file readers load from unaligned addresses on purpose.
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize=alignment,vptr
     -fno-sanitize-recover=undefined)

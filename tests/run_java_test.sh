@@ -15,6 +15,8 @@ mkdir "$scratch/work"
 cd "$scratch/work" || exit
 unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
 export LC_ALL=C.UTF-8
+# No cache folder can be made there, so no image is left behind and none is built in the background.
+export XDG_CACHE_HOME=/dev/null
 command=("$java" "$@" "${own_flags[@]}" "-Djava.library.path=$classes" -cp "$classes"
   "$(basename "$source" .java)")
 "${command[@]}" > ../out 2> ../err < /dev/null

@@ -1,6 +1,7 @@
 #include "base/machine.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,12 @@ uint64_t AvailableMemory() {
   static constinit uint64_t limit = 0;
   const uint64_t physical = sysconf(_SC_PHYS_PAGES) * kPageSize;
   return std::min(physical, CachedLimit(limit, GroupMemoryLimit));
+}
+
+uint64_t AddressSpaceLimit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur;
 }
 
 int AvailableProcessors() {

@@ -7,5 +7,7 @@ namespace siphon {
 
 uint64_t AvailableMemory();
 int AvailableProcessors();
+// That of `ulimit -v`, or UINT64_MAX.
+uint64_t AddressSpaceLimit();
 
 }  // namespace siphon

@@ -26,16 +26,25 @@ int Bits(Protection protection) {
   return PROT_READ | PROT_WRITE | (protection == Protection::kExecutable ? PROT_EXEC : 0);
 }
 
+// Where huge pages are the system's default, the first touch of a sparse range would cost 2 MiB.
+void KeepPagesSmall(void* start, size_t size) { madvise(start, size, MADV_NOHUGEPAGE); }
+
 }  // namespace
 
 bool ReserveAt(uintptr_t address, size_t size, Protection protection) {
   void* wanted = reinterpret_cast<void*>(address);
-  return mmap(wanted, size, Bits(protection), kAnonymous | MAP_FIXED_NOREPLACE, -1, 0) == wanted;
+  if (mmap(wanted, size, Bits(protection), kAnonymous | MAP_FIXED_NOREPLACE, -1, 0) != wanted) {
+    return false;
+  }
+  KeepPagesSmall(wanted, size);
+  return true;
 }
 
 void* Reserve(size_t size) {
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, kAnonymous, -1, 0);
-  return start == MAP_FAILED ? nullptr : start;
+  if (start == MAP_FAILED) return nullptr;
+  KeepPagesSmall(start, size);
+  return start;
 }
 
 void Unreserve(void* address, size_t size) { CHECK(munmap(address, size) == 0); }

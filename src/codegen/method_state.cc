@@ -45,14 +45,19 @@ uintptr_t OwnEntry(Method& method) {
                                      : stubs.interpreter_entry;
 }
 
-void UpdateEntry(Method& method) {
-  uintptr_t entry = OwnEntry(method);
-  if (const uintptr_t intrinsic = IntrinsicEntry(method)) {
-    entry = intrinsic;
-  } else if (const std::optional<KernelCode> kernel = FindKernel(method)) {
-    entry = kernel->entry;
-  }
-  StoreRelease(method.entry, entry);
+static uintptr_t BestEntry(Method& method) {
+  const uintptr_t own = OwnEntry(method);
+  if (const uintptr_t intrinsic = IntrinsicEntry(method)) return intrinsic;
+  const std::optional<KernelCode> kernel = FindKernel(method);
+  return kernel ? kernel->entry : own;
+}
+
+void UpdateEntry(Method& method) { StoreRelease(method.entry, BestEntry(method)); }
+
+void SetFirstEntry(Method& method) {
+  // Another thread may have installed or retired code meanwhile, and then it knows better.
+  uintptr_t unset = kFirstCallEntry;
+  CompareAndSwap(method.entry, unset, BestEntry(method));
 }
 
 uintptr_t& NativeBinding(Method& method) {

@@ -7,6 +7,9 @@ namespace siphon {
 // Into the empty code cache, since the first of them must lie at kFirstCallEntry.
 void GenerateStubs(const void* baseline_is_hot);
 
+// For the stub at kFirstCallEntry, which holds no lock.
+void SetFirstEntry(Method& method);
+
 // Machine code that stands for a native method, or 0 if it has none.
 uintptr_t IntrinsicEntry(const Method& method);
 

@@ -25,6 +25,15 @@ Continuation EnterHandler(Thread& self, const Frame& frame, int handler) {
   return {stubs.interpreter_resume, frame.fp, sp, exception};
 }
 
+// A frame that leaves with other locks than its method's own throws for that instead (JVMS 6.5).
+void ReleaseLocksOf(Thread& self, const Frame& frame) {
+  const int released = ReleaseFrameLocks(self, frame.fp);
+  if (frame.tier == Tier::kOptimized || frame.bci == kEntryBci) return;
+  if (released == (frame.method->Is(kAccSynchronized) ? 1 : 0)) return;
+  self.TakeException();
+  static_cast<void>(self.Throw(CoreClass::kIllegalMonitorStateException));
+}
+
 }  // namespace
 
 int FindHandler(Thread& self, Method& method, int bci) {
@@ -72,7 +81,7 @@ void Unwind(Thread& self, Continuation& result) {
           return;
         }
       }
-      ReleaseFrameLocks(self, frame.fp);
+      ReleaseLocksOf(self, frame);
       vm_fp = frame.At<uintptr_t>(0);
       if (walker.is_called_from_vm()) break;
     }

@@ -24,6 +24,8 @@ constexpr size_t kEdenAlwaysAllowed = 32 * kMiB;
 constexpr size_t kEdenAllowedInNeed = 256 * kMiB;
 constexpr size_t kLeastOldHeadroom = 8 * kMiB;
 constexpr size_t kAmpleHeadroom = 64 * kMiB;
+// G1 cannot go on without one free region of this size, so no program counts on doing with less.
+constexpr size_t kStarvedBelow = 1 * kMiB;
 constexpr int kMostStarvedCollections = 8;
 
 size_t WithFreePercent(size_t live, int64_t percent) {
@@ -84,7 +86,8 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   const size_t headroom = spaces.old.capacity() - std::min(spaces.old.capacity(), live_after_full_);
   live_after_full_ = spaces.old.used();
   const size_t limit = spaces.sizes.max.usable();
-  const bool is_starved = !is_requested && live_after_full_ > limit - limit / 100;
+  const bool is_starved =
+      !is_requested && live_after_full_ > limit - std::min(limit / 100, kStarvedBelow);
   starved_collections_ = is_starved ? starved_collections_ + 1 : 0;
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;

@@ -84,6 +84,12 @@ size_t Share(uint64_t memory, double percent) {
   return static_cast<size_t>(static_cast<double>(memory) * percent / 100);
 }
 
+// The heap reserves more addresses than its size, and each thread needs its own.
+size_t AddressSpaceShare() {
+  constexpr uint64_t kOtherAreas = kMetaspaceRange + kCodeCacheRange + kCardTableRange;
+  return (std::max(AddressSpaceLimit(), kOtherAreas) - kOtherAreas) / 4;
+}
+
 void ChooseHeapSize() {
   if (flags.max_ram == 0) flags.max_ram = AvailableMemory();
   if (flags.max_heap_size == 0) {
@@ -91,7 +97,7 @@ void ChooseHeapSize() {
     if (limit >= kSmallDefaultHeap) {
       limit = std::max(Share(flags.max_ram, flags.max_ram_percentage), kSmallDefaultHeap);
     }
-    limit = std::max(limit, flags.initial_heap_size);
+    limit = std::max(std::min(limit, AddressSpaceShare()), flags.initial_heap_size);
     flags.max_heap_size = std::clamp(limit, kHeapAlignment, kLargestHeap);
   }
   flags.max_heap_size = AlignUp(flags.max_heap_size, kHeapAlignment);

@@ -1,18 +1,21 @@
 // Global handles are slots in two reserved ranges, so that a slot's address tells its strength.
 #include "thread/handles.h"
 
+#include "base/machine.h"
 #include "base/virtual_memory.h"
 
 namespace siphon {
 namespace {
 
-constexpr size_t kCapacity = size_t{1} << 26;
+constexpr uint32_t kCapacity = 1 << 26;
+constexpr uint32_t kCapacityInScarceAddresses = 1 << 21;
 
 // A deleted slot is null, and its index waits in `free_indexes`.
 struct HandleTable {
   Mutex lock;
   NarrowRef* slots = nullptr;
   uint32_t* free_indexes = nullptr;
+  uint32_t capacity = 0;
   uint32_t used = 0;
   uint32_t free_count = 0;
 };
@@ -26,11 +29,12 @@ NarrowRef* NewGlobalHandle(Object* object, Strength strength) {
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);
   if (table.slots == nullptr) {
-    table.slots = static_cast<NarrowRef*>(Reserve(2 * kCapacity * sizeof(NarrowRef)));
+    table.capacity = AddressSpaceLimit() < 16 * kGiB ? kCapacityInScarceAddresses : kCapacity;
+    table.slots = static_cast<NarrowRef*>(Reserve(2 * sizeof(NarrowRef) * table.capacity));
     if (table.slots == nullptr) Fatal("no address space left for global references");
-    table.free_indexes = table.slots + kCapacity;
+    table.free_indexes = table.slots + table.capacity;
   }
-  if (table.free_count == 0 && table.used == kCapacity) Fatal("too many global references");
+  if (table.free_count == 0 && table.used == table.capacity) Fatal("too many global references");
   const uint32_t index =
       table.free_count != 0 ? table.free_indexes[--table.free_count] : table.used++;
   table.slots[index] = Encode(object);

@@ -10,12 +10,15 @@ namespace {
 // A thread that turns safe does not fence, so it can miss the request and fail to announce itself.
 constexpr int64_t kRecheckNanos = 100'000;
 constexpr int kSpinsBeforeSleep = 200;
+// The least time between two safepoints of one thread: enough for the others to wake and go on.
+constexpr int64_t kGraceNanos = 100'000;
 
 Thread* coordinator = nullptr;
 int depth = 0;
 uint32_t arrivals = 0;  // Futex: counts threads that turned safe.
 uint32_t releases = 0;  // Futex: counts ended safepoints.
 SafepointTotals totals;
+constinit thread_local int64_t last_end_nanos = 0;
 
 bool MustStayStopped(Thread& thread) {
   Thread* current = LoadAcquire(coordinator);
@@ -34,7 +37,24 @@ void WaitUntilSafe(Thread& thread) {
   }
 }
 
+void LetOthersRun(Thread& self) {
+  if (MonotonicNanos() - last_end_nanos >= kGraceNanos) return;
+  const BlockedScope blocked(self);
+  uint32_t never_changes = 0;
+  FutexWait(never_changes, 0, kGraceNanos);
+}
+
 }  // namespace
+
+void LockWorld(Thread& self) {
+  for (bool is_locked = WorldLock().TryLock(); !is_locked;) {
+    const BlockedScope blocked(self);
+    WorldLock().Lock();
+    // A suspended thread stops where the scope ends, and resuming it takes this lock.
+    is_locked = self.suspend_count == 0;
+    if (!is_locked) WorldLock().Unlock();
+  }
+}
 
 void Thread::AnnounceSafe() {
   FetchAdd(arrivals, 1U);
@@ -55,10 +75,8 @@ void Thread::StopAtSafepoint() {
 
 SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reason) {
   if (LoadAcquire(coordinator) != &self) {
-    if (!WorldLock().TryLock()) {
-      const BlockedScope blocked(self);
-      WorldLock().Lock();
-    }
+    LetOthersRun(self);
+    LockWorld(self);
     start_nanos_ = MonotonicNanos();
     StoreRelease(coordinator, &self);
     ForEachThread([&](Thread& thread) {
@@ -87,6 +105,7 @@ SafepointScope::~SafepointScope() {
   FetchAdd(releases, 1U);
   WorldLock().Unlock();
   FutexWake(releases);
+  last_end_nanos = MonotonicNanos();
 }
 
 SafepointTotals GetSafepointTotals() { return totals; }

@@ -6,7 +6,8 @@
 namespace siphon {
 
 // Held for the length of a safepoint, and while a thread joins or leaves the list. A running thread
-// must wait for it inside a BlockedScope.
+// takes it with LockWorld(), so objects may move.
 Mutex& WorldLock();
+void LockWorld(Thread& self);
 
 }  // namespace siphon

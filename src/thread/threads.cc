@@ -1,8 +1,10 @@
 #include "thread/threads.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/flags.h"
 #include "base/virtual_memory.h"
@@ -25,6 +27,9 @@ constexpr size_t kInternalStack = 4 * kMiB;
 // Address space only: a page costs memory once it is used.
 constexpr size_t kHandleBytes = 16 * kMiB;
 constexpr size_t kLockStackBytes = kFullLockStackOffset + 4 * kMiB;
+constexpr size_t kSignalStackBytes = 256 * kKiB;
+// Wide enough that a native frame with a buffer in it does not step over.
+constexpr size_t kStackGuardBytes = 64 * kKiB;
 
 Mutex world_lock;
 Mutex list_lock;
@@ -34,17 +39,48 @@ Thread* first_thread = nullptr;
 Thread* spare_threads = nullptr;
 uint32_t threads_made = 0;
 
-// One mapping holds the handles, the Thread and the lock stack, in that order.
+// One mapping holds the handles, the Thread with its lock stack, a guard page and the signal stack,
+// in that order. Gives the place of the Thread, or null.
+void* MapThread() {
+  constexpr size_t kBytes = kHandleBytes + kLockStackBytes + kPageSize + kSignalStackBytes;
+  auto* start = static_cast<char*>(Reserve(kBytes));
+  if (start == nullptr) return nullptr;
+  // This fails when the process has all the mappings that it may have.
+  if (mprotect(start + kHandleBytes + kLockStackBytes, kPageSize, PROT_NONE) == 0) {
+    return start + kHandleBytes;
+  }
+  munmap(start, kBytes);
+  return nullptr;
+}
+
+void* SignalStackOf(Thread& thread) {
+  return reinterpret_cast<char*>(&thread) + kLockStackBytes + kPageSize;
+}
+
+// So that a thread whose own stack is full can still report that. A host's own choice stands.
+void InstallSignalStack(Thread& thread) {
+  const stack_t ours{SignalStackOf(thread), 0, kSignalStackBytes};
+  stack_t earlier{};
+  if (sigaltstack(&ours, &earlier) == 0 && (earlier.ss_flags & SS_DISABLE) == 0) {
+    sigaltstack(&earlier, nullptr);
+  }
+}
+
+void RemoveSignalStack(Thread& thread) {
+  stack_t installed{};
+  sigaltstack(nullptr, &installed);
+  const stack_t none{nullptr, SS_DISABLE, 0};
+  if (installed.ss_sp == SignalStackOf(thread)) sigaltstack(&none, nullptr);
+}
+
 Thread* NewThread() {
   const MutexLock lock(list_lock);
   void* place = spare_threads;
   if (spare_threads != nullptr) {
     spare_threads = spare_threads->next;
   } else {
-    auto* start = static_cast<char*>(Reserve(kHandleBytes + kLockStackBytes + kPageSize));
-    if (start == nullptr) return nullptr;
-    place = start + kHandleBytes;
-    Protect(reinterpret_cast<uintptr_t>(place) + kLockStackBytes, kPageSize, Protection::kNone);
+    place = MapThread();
+    if (place == nullptr) return nullptr;
   }
   auto* thread = new (place) Thread();
   thread->jni_functions = default_jni_functions;
@@ -87,6 +123,7 @@ void AdoptCurrentOsThread(Thread& thread) {
   thread.stack_limit = thread.stack_low + std::min(kReservedStack, size / 2);
   uintptr_t not_asked_to_stop = 0;
   CompareAndSwap(thread.poll_limit, not_asked_to_stop, thread.stack_limit);
+  InstallSignalStack(thread);
   Thread::current = &thread;
 }
 
@@ -121,6 +158,7 @@ bool Spawn(Thread& thread, size_t stack_bytes, void (*body)(Thread&)) {
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, AlignUp(stack_bytes + kReservedStack, kPageSize));
+  pthread_attr_setguardsize(&attributes, kStackGuardBytes);
   auto* launch = new Launch{&thread, body};
   const bool started = pthread_create(&thread.os_thread, &attributes, RunThread, launch) == 0;
   pthread_attr_destroy(&attributes);
@@ -147,6 +185,7 @@ Thread* AttachCurrentThread() {
 }
 
 void DetachCurrentThread(Thread& self) {
+  RemoveSignalStack(self);
   const MutexLock lock(world_lock);
   RetireTlab(self.tlab);
   Thread::current = nullptr;
@@ -159,10 +198,7 @@ bool StartThread(Thread& self, size_t stack_bytes, FunctionRef<void(Thread&)> pr
   if (stack_bytes == 0) stack_bytes = kMiB;
   Thread* thread = NewThread();
   if (thread == nullptr) return false;
-  {
-    const BlockedScope blocked(self);
-    world_lock.Lock();
-  }
+  LockWorld(self);
   const bool started = Spawn(*thread, std::max(stack_bytes, kSmallestStack + kReservedStack), body);
   if (started) {
     prepare(*thread);

@@ -111,6 +111,10 @@ void SayInstructions(uintptr_t pc) {
   Say("\nInstructions:%s", bytes.c_str());
 }
 
+bool IsStackFull(const Thread& self, const ucontext_t& context) {
+  return static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RSP]) < self.stack_low + kPageSize;
+}
+
 void OpenErrorFile() {
   if (flags.error_file == nullptr) return;
   error_file = open(ExpandPlaceholders(flags.error_file).c_str(),
@@ -153,6 +157,10 @@ void ReportCrashAndDie(const siginfo_t& info, ucontext_t& context) {
     Say("\nSiphon %s crashed with SIG%s in thread %d \"%s\" of process %d", kSiphonVersion,
         sigabbrev_np(info.si_signo), gettid(), name, getpid());
     if (info.si_code > 0) Say("Faulting address: %#lx", reinterpret_cast<uintptr_t>(info.si_addr));
+    if (self != nullptr && info.si_signo == SIGSEGV && IsStackFull(*self, context)) {
+      Say("The native stack is full. Its size is %zu KiB (-Xss).",
+          (self->stack_high - self->stack_low) / kKiB);
+    }
     Say("Faulting code: %#lx %s", pc, DescribeCode(pc).c_str());
   });
   Section([&] { SayNativeStack(pc); });

@@ -46,7 +46,7 @@ void InstallFaultHandlers() {
   struct sigaction action {};
   action.sa_sigaction = HandleFault;
   // A second fault must reach us too, since the report reads memory that may be damaged.
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER | SA_ONSTACK;
   sigset_t faults;
   sigemptyset(&faults);
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {

@@ -7,6 +7,8 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/machine.h"
+#include "base/virtual_memory.h"
 #include "heap/inspection.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
@@ -36,6 +38,10 @@ void Print(const std::string& text) {
 [[noreturn]] void FailToStart(std::string reason) {
   if (!reason.empty()) {
     if (!reason.ends_with('\n')) reason += '\n';
+    if (AddressSpaceLimit() != UINT64_MAX) {
+      reason += fmt::format("The address space is limited to {}KB (ulimit -v)\n",
+                            AddressSpaceLimit() / kKiB);
+    }
     Print("Error occurred during initialization of VM\n" + reason);
   }
   StopServices();
@@ -46,6 +52,17 @@ void Print(const std::string& text) {
 void Require(const char* step, const std::string& error) {
   if (!error.empty()) FailToStart(error);
   LOG(kStartup, kInfo, "{}", step);
+}
+
+// Later reservations cannot all fail gracefully, so a start that leaves no room for them is
+// refused.
+std::string CheckSpareAddresses() {
+  constexpr size_t kLeastSpare = 640 * kMiB;
+  if (AddressSpaceLimit() == UINT64_MAX) return "";
+  void* spare = Reserve(kLeastSpare);
+  if (spare == nullptr) return "Too little address space is left for threads: lower -Xmx";
+  Unreserve(spare, kLeastSpare);
+  return "";
 }
 
 // The first thread to come here ends the VM, and returns with all others stopped. A later one
@@ -112,6 +129,7 @@ Thread& StartVm(VmOptions options) {
   Require("Heap reserved", InitializeHeapAndRoots());
   InstallFaultHandlers();
   Require("Interpreter generated", InitializeTiers());
+  Require("Address space checked", CheckSpareAddresses());
   default_jni_functions = JniFunctionTable();
   Thread* self = AttachCurrentThread();
   if (self == nullptr) FailToStart("There is no memory for the main thread");

@@ -16,3 +16,8 @@ expect 0 '^Faulting method: Crash.writeThroughNull' cat crash.log
 expect 134 'crashed with SIGABRT' "${crash[@]}" Crash abort
 also '^  libcrash.so.* Java_Crash_abort'
 also '^  at Crash.abort'
+
+expect 134 'crashed with SIGSEGV' "${crash[@]}" Crash overflow
+also '^The native stack is full'
+also '^  libcrash.so.* Java_Crash_recurse'
+also '^  at Crash.main'

@@ -17,6 +17,17 @@ also '^    Exhaust.ping\(Exhaust.java:[0-9]+\)'
 expect 1 'OutOfMemoryError: invented' "$java" Exhaust invented
 never Siphon
 
+# shellcheck disable=SC2016  # The inner shell expands it.
+within=(bash -c 'ulimit -v "$0" && exec "$@"')
+expect 1 '^Siphon: the system refused another thread. [0-9]+ are alive' \
+  "${within[@]}" 4000000 "$java" Exhaust threads
+also 'OutOfMemoryError: unable to create native thread'
+expect 0 '^recovered' "${within[@]}" 4000000 "$java" Exhaust threads recover
+for kilobytes in 500000 1200000 2000000; do
+  expect 1 "limited to ${kilobytes}KB \(ulimit -v\)" "${within[@]}" $kilobytes "$java" -version
+done
+expect 0 '^recovered' "${within[@]}" 3000000 "$java" Exhaust heap recover
+
 small=("$java" -Xmx16m)
 expect 0 '^recovered' "${small[@]}" Exhaust heap recover
 never Siphon

@@ -12,6 +12,8 @@ programs=$build/script_programs
 
 unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
 export CLASSPATH=$programs LC_ALL=C.UTF-8
+# No cache folder can be made there, so no image is left behind and none is built in the background.
+export XDG_CACHE_HOME=/dev/null
 ulimit -c 0
 failures=0
 scratch=$(mktemp -d)

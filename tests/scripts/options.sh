@@ -33,3 +33,11 @@ expect 0 '^GC\([0-9]+\) Pause Full' cat gc.log
 expect 0 '^Tag sets:.* gc\+age' "$java" -Xlog:help
 expect 0 '^baseline code of Show.main' "$java" -Xcomp -XX:PrintCode=Show.main Show
 also '  push rbp$'
+
+# The manual's table has the flags that have an effect, and no others.
+declared=$(sed -nE 's/^  V\([^,]+,[^,]+, *([A-Za-z]+),.*/\1/p' "$repository/src/base/flags.h" | sort)
+# shellcheck disable=SC2016  # Those backquotes are Markdown's.
+described=$(sed -nE '/^## Flags/,/^## Acc/s/^\| `([A-Za-z]+)` \|.*/\1/p' \
+  "$repository/docs/options.md" | sort)
+grep -qx MaxHeapSize <<< "$declared" || fail "found no flags in flags.h"
+diff <(echo "$declared") <(echo "$described") || fail "docs/options.md differs from flags.h"

@@ -56,6 +56,7 @@ bool BaselineCompiler::Compile() {
     CompileFrom(bci);
   }
   for (SlowPath& path : slow_paths_) EmitSlowPath(path);
+  EmitCells();
   const auto* entries = reinterpret_cast<const uint8_t*>(entries_.data());
   draft_.data.assign(entries, entries + entries_.size() * sizeof(BaselineEntry));
   return Finish(draft_);
@@ -259,8 +260,17 @@ void BaselineCompiler::ProfileType() {
 
 void BaselineCompiler::ResolveLate(uintptr_t stub, size_t cell_bytes) {
   stack_.Spill();
-  mov(esi, Address32(method_.holder->owner->arena.Allocate(cell_bytes)));
+  LoadAddress(rsi, cells_.emplace_back(Cell{cell_bytes, {}}).place);
   CallFar(stub);
+}
+
+// They lie in the code, so that compiling a method again and again uses up no metaspace.
+void BaselineCompiler::EmitCells() {
+  for (size_t padding = -getSize() % sizeof(uint32_t); padding > 0; --padding) db(0);
+  for (Cell& cell : cells_) {
+    Bind(cell.place);
+    for (size_t done = 0; done < cell.bytes; done += sizeof(uint32_t)) dd(0);
+  }
 }
 
 void BaselineCompiler::PushResult(int slots) {

@@ -42,6 +42,12 @@ class BaselineCompiler : public Assembler {
     Target resume;  // Unbound if it throws.
   };
 
+  // Where a site keeps what its operand resolved to after it was compiled.
+  struct Cell {
+    size_t bytes;
+    Target place;
+  };
+
   // compiler.cc
   void Prologue();
   void CompileFrom(int bci);
@@ -59,6 +65,7 @@ class BaselineCompiler : public Assembler {
   void ProfileType();
   // For an operand that is unresolved now: spills, and leaves what `call` gives in rax.
   void ResolveLate(uintptr_t stub, size_t cell_bytes);
+  void EmitCells();
   void PushResult(int slots);
 
   // values.cc
@@ -122,6 +129,7 @@ class BaselineCompiler : public Assembler {
   std::vector<Block> blocks_;
   std::vector<int> pending_;  // A heap, with the lowest bci on top.
   std::deque<SlowPath> slow_paths_;
+  std::vector<Cell> cells_;
   std::vector<BaselineEntry> entries_;
 };
 

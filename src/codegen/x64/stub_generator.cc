@@ -82,7 +82,7 @@ class StubGenerator : public Assembler {
   void FirstCall() {
     CHECK(address() == kFirstCallEntry);
     mov(edi, ebx);
-    CallLeaf(Leaf(UpdateEntry));
+    CallLeaf(Leaf(SetFirstEntry));
     jmp(qword[rbx]);
   }
 

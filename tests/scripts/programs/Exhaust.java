@@ -1,5 +1,6 @@
 import java.nio.ByteBuffer;
 import java.util.*;
+import java.util.concurrent.locks.LockSupport;
 
 /** Runs out of the area that it is given. With a second argument, it recovers. */
 public class Exhaust {
@@ -12,6 +13,15 @@ public class Exhaust {
     static int ping(int n) { return pong(n + 1) + 1; }
     static int pong(int n) { return ping(n + 1) + 1; }
 
+    static Thread sleeper() {
+        Thread thread = new Thread(() -> {
+            while (true) LockSupport.park();
+        });
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
     static void exhaust(String area) throws Exception {
         byte[] code = Exhaust.class.getResourceAsStream("Exhaust.class").readAllBytes();
         List<Object> kept = new ArrayList<>();
@@ -21,6 +31,7 @@ public class Exhaust {
                 case "metaspace" -> new Hoarder().define(code);
                 case "direct" -> ByteBuffer.allocateDirect(1 << 20);
                 case "stack" -> ping(0);
+                case "threads" -> sleeper();
                 default -> throw new OutOfMemoryError(area);
             });
         }

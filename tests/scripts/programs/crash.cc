@@ -8,3 +8,8 @@ extern "C" JNIEXPORT void Java_Crash_writeThroughNull(JNIEnv* /*env*/, jclass /*
 }
 
 extern "C" JNIEXPORT void Java_Crash_abort(JNIEnv* /*env*/, jclass /*type*/) { std::abort(); }
+
+extern "C" JNIEXPORT jint Java_Crash_recurse(JNIEnv* env, jclass type, jint depth) {
+  volatile jint buffer[256] = {depth};
+  return depth < 0 ? 0 : Java_Crash_recurse(env, type, depth + 1) + buffer[0];
+}

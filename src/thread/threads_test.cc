@@ -1,0 +1,183 @@
+// Safepoints and monitors, with no VM around them: the objects are bare headers.
+#include "thread/threads.h"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "base/virtual_memory.h"
+#include "thread/monitors.h"
+
+namespace siphon {
+namespace {
+
+// An attached thread that runs `body` in running mode. The destructor waits for it.
+class Worker {
+ public:
+  explicit Worker(const std::function<void(Thread&)>& body)
+      : os_thread_([this, body] {
+          Thread& self = *AttachCurrentThread();
+          thread_ = &self;
+          {
+            const RunningScope running(self);
+            body(self);
+          }
+          DetachCurrentThread(self);
+        }) {}
+
+  Thread& thread() const {
+    while (thread_ == nullptr) std::this_thread::yield();
+    return *thread_;
+  }
+
+ private:
+  std::atomic<Thread*> thread_ = nullptr;
+  std::jthread os_thread_;
+};
+
+void Await(Thread& self, const std::function<bool()>& holds) {
+  const BlockedScope blocked(self);
+  while (!holds()) std::this_thread::yield();
+}
+
+void Nap() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
+
+Object* NewObject() {
+  static const bool is_reserved = ReserveAt(kHeapBase, kPageSize);
+  static auto* next = reinterpret_cast<Object*>(kHeapBase);
+  CHECK(is_reserved);
+  return next++;
+}
+
+TEST(SafepointTest, StopsEveryThreadThatPollsOrChangesMode) {
+  std::atomic<bool> is_over = false;
+  std::atomic<int> steps = 0;
+  const Worker polls([&](Thread& self) {
+    for (; !is_over; ++steps) self.Poll();
+  });
+  const Worker calls_native_code([&](Thread& self) {
+    for (; !is_over; ++steps) const NativeScope native(self);
+  });
+  const Worker coordinates([&](Thread& self) {
+    for (int round = 0; round < 100; ++round) {
+      const SafepointScope safepoint(self, "Test");
+      const SafepointScope nested(self, "Test");
+      const int before = steps;
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+      EXPECT_EQ(steps, before);
+    }
+    is_over = true;
+  });
+}
+
+TEST(SafepointTest, OneAfterAnotherLetsOthersGoOn) {
+  std::atomic<bool> has_begun = false, is_over = false;
+  const Worker coordinates([&](Thread& self) {
+    while (!is_over) {
+      const SafepointScope safepoint(self, "Test");
+      has_begun = true;
+    }
+  });
+  const Worker polls([&](Thread& self) {
+    Await(self, [&] { return has_begun.load(); });
+    for (int step = 0; step < 1'000'000; ++step) self.Poll();
+    is_over = true;
+  });
+}
+
+TEST(SafepointTest, AThreadCanBeSuspendedWhileItWaitsToBeginOne) {
+  std::atomic<bool> may_begin = false, has_begun = false;
+  const Worker target([&](Thread& self) {
+    const BlockedScope blocked(self);
+    while (!may_begin) std::this_thread::yield();
+    // As a thread does that was running until now.
+    StoreRelease(self.mode, ThreadMode::kRunning);
+    const SafepointScope safepoint(self, "Test");
+    has_begun = true;
+  });
+  Thread& suspended = target.thread();
+  const Worker suspends([&](Thread& self) {
+    Await(self, [&] { return LoadAcquire(suspended.mode) == ThreadMode::kBlocked; });
+    {
+      const SafepointScope safepoint(self, "Suspend");
+      may_begin = true;
+      Nap();
+      SuspendThread(suspended);
+    }
+    Nap();
+    const SafepointScope safepoint(self, "Resume");
+    EXPECT_FALSE(has_begun);
+    ResumeThread(suspended);
+  });
+}
+
+TEST(MonitorTest, ReleasesInAnyOrder) {
+  const Worker worker([](Thread& self) {
+    Object *first = NewObject(), *second = NewObject();
+    for (Object* object : {first, second, first}) MonitorEnter(self, object);
+    EXPECT_TRUE(TryMonitorExit(self, second));
+    EXPECT_FALSE(TryMonitorExit(self, second));
+    EXPECT_TRUE(TryMonitorExit(self, first));
+    EXPECT_TRUE(HoldsLock(self, first));
+    EXPECT_TRUE(TryMonitorExit(self, first));
+    EXPECT_EQ(first->status | second->status, 0U);
+  });
+}
+
+TEST(MonitorTest, ALockOutlivesTheFrameThatTookItFirst) {
+  const Worker worker([](Thread& self) {
+    constexpr uintptr_t kFrame = 0x1000;
+    Object* object = NewObject();
+    MonitorEnter(self, object, kFrame);
+    MonitorEnter(self, object);  // As native code does.
+    EXPECT_EQ(ReleaseFrameLocks(self, kFrame), 1);
+    EXPECT_NE(object->status & Object::kLockedBit, 0U);
+    ReleaseAllLocks(self);
+    EXPECT_EQ(object->status, 0U);
+  });
+}
+
+TEST(MonitorTest, ExcludesAndIsCheapAgainAfterContention) {
+  constexpr int kRounds = 2000;
+  Object* object = NewObject();
+  int count = 0;
+  const auto body = [&](Thread& self) {
+    for (int round = 0; round < kRounds; ++round) {
+      MonitorEnter(self, object);
+      const int seen = count;
+      if (round % 200 == 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
+      count = seen + 1;
+      EXPECT_TRUE(TryMonitorExit(self, object));
+    }
+  };
+  { const Worker a(body), b(body), c(body), d(body); }
+  EXPECT_EQ(count, 4 * kRounds);
+  EXPECT_EQ(object->status & (Object::kLockedBit | Object::kContendedBit), 0U);
+}
+
+TEST(MonitorTest, LosesNoNotificationAmongTimeOuts) {
+  constexpr int kTurns = 600;
+  Object* object = NewObject();
+  int turn = 0;
+  const auto player = [&](int number, int64_t patience) {
+    return [&, number, patience](Thread& self) {
+      MonitorEnter(self, object);
+      while (turn < kTurns) {
+        if (turn % 3 == number) {
+          ++turn;
+          EXPECT_FALSE(MonitorNotify(self, object, /*all=*/true).threw());
+        } else {
+          EXPECT_FALSE(MonitorWait(self, object, patience).threw());
+        }
+      }
+      EXPECT_TRUE(TryMonitorExit(self, object));
+    };
+  };
+  { const Worker a(player(0, kForever)), b(player(1, kForever)), c(player(2, 1000)); }
+  EXPECT_EQ(turn, kTurns);
+}
+
+}  // namespace
+}  // namespace siphon
