@@ -58,6 +58,15 @@ ThrowOr<void> VerifyAndPrepare(Thread& self, Class* klass) {
   return RemoveSubroutines(self, klass);
 }
 
+// An overflow here fails the class for good, so the way up may use a little of the VM's own stack.
+// Then a class without initialisers, such as an exception that the VM throws, survives its first
+// use in the last frame.
+ThrowOr<void> CheckStackForSupertype(Thread& self) {
+  constexpr size_t kAllowance = 8 * kKiB;
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return here + kAllowance > self.stack_limit ? ThrowOr<void>() : self.ThrowStackOverflow();
+}
+
 // JVMS 5.5, step 7: depth first, and only those that declare default methods.
 ThrowOr<void> InitializeSuperinterfaces(Thread& self, const Class* klass) {
   const auto needs_work = [](const Class* interface) {
@@ -69,7 +78,7 @@ ThrowOr<void> InitializeSuperinterfaces(Thread& self, const Class* klass) {
   };
   for (Class* interface : klass->interfaces) {
     if (!needs_work(interface)) continue;
-    TRY(self.CheckStack());
+    TRY(CheckStackForSupertype(self));
     TRY(InitializeSuperinterfaces(self, interface));
     if (interface->Has(Class::kHasDefaultMethods)) TRY(EnsureInitialized(self, interface));
   }
@@ -79,7 +88,7 @@ ThrowOr<void> InitializeSuperinterfaces(Thread& self, const Class* klass) {
 ThrowOr<void> InitializeSupertypes(Thread& self, const Class* klass) {
   if (klass->is_interface() || klass->super == nullptr) return {};
   if (!klass->super->is_initialized()) {
-    TRY(self.CheckStack());
+    TRY(CheckStackForSupertype(self));
     TRY(InitializeSlowly(self, klass->super));
   }
   return InitializeSuperinterfaces(self, klass);
@@ -130,6 +139,7 @@ void RecordFailure(Thread& self, Class* klass) {
 }
 
 Thrown ThrowEarlierFailure(Thread& self, const Class* klass) {
+  TRY(self.CheckStack());  // The error's own class may have failed too.
   const std::string message = "Could not initialize class " + klass->ExternalName();
   const NarrowRef* cause = klass->details->initialization_error;
   if (cause == nullptr) return self.Throw(CoreClass::kNoClassDefFoundError, "{}", message);
