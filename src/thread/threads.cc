@@ -30,6 +30,11 @@ constexpr size_t kLockStackBytes = kFullLockStackOffset + 4 * kMiB;
 constexpr size_t kSignalStackBytes = 256 * kKiB;
 // Wide enough that a native frame with a buffer in it does not step over.
 constexpr size_t kStackGuardBytes = 64 * kKiB;
+// Taken from the reserve of a stack that came without a guard, as the launcher's main thread's
+// does.
+constexpr size_t kAddedGuardBytes = 16 * kKiB;
+
+thread_local void* added_guard = nullptr;
 
 Mutex world_lock;
 Mutex list_lock;
@@ -109,18 +114,35 @@ void RemoveFromList(Thread& thread) {
   spare_threads = &thread;
 }
 
+// The process's first stack grows on demand, and the kernel guards it.
+void AddStackGuard(Thread& thread) {
+  if (thread.os_id == getpid() || thread.stack_high - thread.stack_low < kReservedStack) return;
+  const uintptr_t start = AlignUp(thread.stack_low, kPageSize);
+  if (mprotect(reinterpret_cast<void*>(start), kAddedGuardBytes, PROT_NONE) != 0) return;
+  added_guard = reinterpret_cast<void*>(start);
+  thread.stack_low = start + kAddedGuardBytes;
+}
+
+void RemoveStackGuard() {
+  if (added_guard != nullptr) mprotect(added_guard, kAddedGuardBytes, PROT_READ | PROT_WRITE);
+  added_guard = nullptr;
+}
+
 void AdoptCurrentOsThread(Thread& thread) {
   pthread_attr_t attributes;
   void* low = nullptr;
   size_t size = 0;
+  size_t guard = 0;
   CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
   pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_getguardsize(&attributes, &guard);
   pthread_attr_destroy(&attributes);
   thread.os_thread = pthread_self();
   thread.os_id = gettid();
   thread.stack_low = reinterpret_cast<uintptr_t>(low);
   thread.stack_high = thread.stack_low + size;
   thread.stack_limit = thread.stack_low + std::min(kReservedStack, size / 2);
+  if (guard == 0) AddStackGuard(thread);
   uintptr_t not_asked_to_stop = 0;
   CompareAndSwap(thread.poll_limit, not_asked_to_stop, thread.stack_limit);
   InstallSignalStack(thread);
@@ -186,6 +208,7 @@ Thread* AttachCurrentThread() {
 
 void DetachCurrentThread(Thread& self) {
   RemoveSignalStack(self);
+  RemoveStackGuard();
   const MutexLock lock(world_lock);
   RetireTlab(self.tlab);
   Thread::current = nullptr;

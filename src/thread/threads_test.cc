@@ -2,6 +2,7 @@
 #include "thread/threads.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <functional>
@@ -177,6 +178,30 @@ TEST(MonitorTest, LosesNoNotificationAmongTimeOuts) {
   };
   { const Worker a(player(0, kForever)), b(player(1, kForever)), c(player(2, 1000)); }
   EXPECT_EQ(turn, kTurns);
+}
+
+// As the launcher makes the main thread.
+TEST(ThreadsTest, AStackWithoutGuardHasOneWhileAttached) {
+  const auto body = [](void*) -> void* {
+    int ends[2];
+    EXPECT_EQ(pipe(ends), 0);
+    Thread& self = *AttachCurrentThread();
+    const char* below = reinterpret_cast<const char*>(self.stack_low) - 1;
+    EXPECT_EQ(write(ends[1], below, 1), -1);
+    DetachCurrentThread(self);
+    EXPECT_EQ(write(ends[1], below, 1), 1);
+    close(ends[0]);
+    close(ends[1]);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kMiB);
+  pthread_attr_setguardsize(&attributes, 0);
+  pthread_t thread;
+  ASSERT_EQ(pthread_create(&thread, &attributes, body, nullptr), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 }  // namespace
