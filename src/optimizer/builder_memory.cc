@@ -1,4 +1,5 @@
 // The builder's constants, fields, arrays and allocations.
+#include <cstring>
 #include <utility>
 
 #include "optimizer/builder.h"
@@ -12,14 +13,39 @@ constexpr BasicType kElementTypes[] = {BasicType::kInt,    BasicType::kLong,    
                                        BasicType::kDouble, BasicType::kReference, BasicType::kByte,
                                        BasicType::kChar,   BasicType::kShort};
 
+// Before version 53, any method of a class may write its final fields.
+bool IsWrittenAfterInitialization(const Field& field) {
+  constexpr int kStrictFinalsVersion = 53;
+  const Class& holder = *field.holder;
+  if (holder.major_version >= kStrictFinalsVersion) return false;
+  const Op store = field.is_static() ? Op::kPutstatic : Op::kPutfield;
+  for (const Method& method : holder.methods) {
+    const Code* code = method.code;
+    if (code == nullptr || method.name->view() == (field.is_static() ? "<clinit>" : "<init>"))
+      continue;
+    const uint8_t* bytes = code->bytes();
+    const int length = code->length;
+    // Most methods do not have the opcode's byte at all.
+    if (std::memchr(bytes, static_cast<int>(store), length) == nullptr) continue;
+    for (int bci = 0; bci < length; bci = Instruction(bytes, bci).next_bci()) {
+      const Instruction instruction(bytes, bci);
+      if (instruction.raw_op() == store &&
+          holder.pool.member_name(instruction.pool_index()) == field.name) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 // Whether reflection cannot, or in the library's core classes does not, write this final field.
 bool IsTrustedFinal(const Field& field) {
   if (!field.Is(kAccFinal)) return false;
-  if (field.Has(Field::kTrustedFinal)) return true;
+  if (field.Has(Field::kTrustedFinal)) return !IsWrittenAfterInitialization(field);
   const Class* holder = field.holder;
   if (field.is_static()) {
-    return holder != ClassOf(CoreClass::kSystem) ||
-           !field.descriptor->view().starts_with("Ljava/io/");
+    if (holder != ClassOf(CoreClass::kSystem)) return !IsWrittenAfterInitialization(field);
+    return !field.descriptor->view().starts_with("Ljava/io/");
   }
   if (holder->loader() != BootLoaderData()) return false;
   const std::string_view name = holder->name->view();
@@ -31,7 +57,8 @@ bool IsTrustedFinal(const Field& field) {
 // Whether it has its last value from the constructor on, so that a call cannot change it.
 bool IsImmutable(const Field& field) {
   if (!field.Is(kAccFinal) || field.is_static()) return false;
-  if (field.Has(Field::kTrustedFinal) || field.holder == ClassOf(CoreClass::kString)) return true;
+  if (field.Has(Field::kTrustedFinal)) return !IsWrittenAfterInitialization(field);
+  if (field.holder == ClassOf(CoreClass::kString)) return true;
   for (auto box = CoreClass::kBoolean; box <= CoreClass::kLong;
        box = static_cast<CoreClass>(static_cast<int>(box) + 1)) {
     if (field.holder == ClassOf(box)) return true;
@@ -194,9 +221,13 @@ void Builder::StoreField(Node* object, const Field* field, Node* value, int flag
   store->value = field->offset;
   store->flags = flags;
   Add(store);
-  if (field->Is(kAccFinal) && Unwrap(object)->Is(Opcode::kNew)) {
+  if (!field->Is(kAccFinal)) return;
+  if (Unwrap(object)->Is(Opcode::kNew)) {
     shared_.final_stores.push_back(
         {Unwrap(object), field, Narrow(value, field->type), block_, shared_.epoch});
+  } else {  // It may be one of the new objects under another name.
+    std::erase_if(shared_.final_stores,
+                  [&](const FinalStore& each) { return each.field == field; });
   }
 }
 
