@@ -15,6 +15,21 @@ bool HasCall(std::span<Block* const> blocks) {
   return false;
 }
 
+// A kernel may work through megabytes in each call.
+bool HasKernelOverArray(const Loop& loop) {
+  for (const Block* block : loop.blocks) {
+    for (const Node* node : block->nodes()) {
+      if (!node->Is(Opcode::kCallLeaf)) continue;
+      // Memory outside the heap is named by a long.
+      const auto is_memory = [](const Node* in) {
+        return in->kind == Kind::kReference || in->kind == Kind::kLong;
+      };
+      if (std::ranges::any_of(node->inputs, is_memory)) return true;
+    }
+  }
+  return false;
+}
+
 bool MustEnd(const CountedLoop& loop) {
   if (loop.counter->Has(Node::kNonNegative)) return true;
   const bool is_strict =
@@ -46,7 +61,8 @@ void RemovePolls(Graph& graph) {
   for (const Loop* loop : graph.loops()) {
     if (!loop->is_innermost) continue;
     const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
-    if (counted && MustEnd(*counted) && IsBrief(*loop, *counted) && !HasCall(loop->blocks.span())) {
+    if (counted && MustEnd(*counted) && IsBrief(*loop, *counted) && !HasCall(loop->blocks.span()) &&
+        !HasKernelOverArray(*loop)) {
       RemovePollOf(graph, loop->latch(), false);
     }
   }

@@ -29,12 +29,20 @@ public class RemovePolls {
         return hash;
     }
 
+    // GRAPH: withKernel after RemovePolls
+    // CHECK: loop from
+    // CHECK: Poll
+    static void withKernel(int[] array) {
+        for (int i = 0; i < 20; i++) java.util.Arrays.fill(array, i);
+    }
+
     public static void main(String[] args) {
         int[] links = {2, 3, 1, 0};
         for (int i = 0; i < 1000; i++) {
             counted(links);
             unbounded(links);
             lengthy(4);
+            withKernel(new int[4]);
         }
     }
 }
