@@ -309,6 +309,13 @@ inline Node* Unwrap(Node* node) {
   return node;
 }
 
+// Whether its state holds only where it fails: that of a pruned branch has the outcome in it, and
+// that of a kernel which may decline is from before the kernel's effects.
+inline bool HasStateOnlyForFailure(const Node* node) {
+  return node->Is(Opcode::kGuard) &&
+         (node->reason == TrapReason::kUnreached || node->input(0)->Is(Opcode::kCallLeaf));
+}
+
 // Calls visit(Node*&) for each value of one state without its callers, its objects' too.
 template <typename Visit>
 void ForEachOwnValue(FrameState& state, Visit visit) {

@@ -17,8 +17,7 @@ void AddStressExits(Graph& graph) {
   for (Block* block : graph.blocks()) {
     for (Node* node : block->nodes()) {
       if (!node->HasProperty(kChecks) && !node->Is(Opcode::kCheckpoint)) continue;
-      // The state of a pruned branch holds only where its guard fails.
-      if (node->Is(Opcode::kGuard) && node->reason == TrapReason::kUnreached) continue;
+      if (HasStateOnlyForFailure(node)) continue;
       random = random * 6364136223846793005U + 1442695040888963407U;
       if ((random >> 40) % kOneSiteIn != 0) continue;
       const auto add = [&](Opcode op, Kind kind, std::initializer_list<Node*> inputs) {

@@ -23,8 +23,7 @@ const Class* AsClass(const Node* constant) {
 
 // Whether execution can start again from its state.
 bool HasRestartState(const Node* node) {
-  // The state of a pruned branch holds only where its guard fails.
-  if (node->Is(Opcode::kGuard) && node->reason == TrapReason::kUnreached) return false;
+  if (HasStateOnlyForFailure(node)) return false;
   return node->state != nullptr && !node->HasProperty(kWrites) &&
          node->state->resume == FrameState::Resume::kAtInstruction;
 }
