@@ -224,12 +224,15 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   int depth = 0;
   int full_depth = 0;
   int recursions = 0;
+  int slots = InterpreterSlots(callee);
   for (const Builder* frame = this; frame != nullptr; frame = frame->caller_) {
     ++full_depth;
+    slots += InterpreterSlots(frame->method_);
     depth += !IsForced(frame->method_) && !frame->method_.Has(Method::kHidden);
     recursions += &frame->method_ == &callee;
   }
   if (full_depth > kMostForcedDepth || graph_.node_count() > kForcedNodeBudget) return "too much";
+  if (slots > kMostInterpreterSlots) return "frames too large";
   const int size = callee.code->length;
   const float share = frequency() * shared_.entries / static_cast<float>(flags.optimizer_threshold);
   if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;

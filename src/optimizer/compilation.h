@@ -6,6 +6,15 @@
 
 namespace siphon::optimizer {
 
+// Deoptimization writes its interpreter frames without a check, into the stack that the VM keeps
+// below the limit. So the frames that one optimized frame stands for have at most so many slots.
+inline constexpr int kMostInterpreterSlots = 2048;
+
+inline int InterpreterSlots(const Method& method) {
+  constexpr int kLinkageSlots = 3;
+  return method.code->max_locals + method.code->max_stack + kLinkageSlots;
+}
+
 class Compilation {
  public:
   Compilation(Thread& self, Method* method, int entry_bci);
