@@ -5,6 +5,7 @@
 #include "classfile/descriptor.h"
 #include "codegen/held_methods.h"
 #include "metaspace/intrinsics.h"
+#include "optimizer/array_intrinsics.h"
 #include "optimizer/builder.h"
 
 namespace siphon::optimizer {
@@ -195,6 +196,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   } else if (method->intrinsic != Intrinsic::kNone || method->Has(Method::kIntrinsicCandidate)) {
     if (BuildIntrinsic(*this, *method, arguments)) return;
   }
+  if (BuildArrayIntrinsic(*this, *method, arguments)) return;
   if (const std::optional<KernelCode> kernel = FindKernel(*method)) {
     return CallKernel(*this, *method, *kernel, arguments);
   }

@@ -34,6 +34,12 @@ LocationSet Loop::Kills() const {
   return kills;
 }
 
+void Loop::SetTurns(float turns) const {
+  const float scale = turns * preheader()->frequency / header->frequency;
+  if (!(scale < 1)) return;
+  for (Block* block : blocks) block->frequency *= scale;
+}
+
 Graph::Graph(Method* method, int entry_bci)
     : method_(method), entry_bci_(entry_bci), entry_(NewBlock(1)) {}
 

@@ -74,6 +74,8 @@ struct Loop {
   // or if such a check has failed before.
   FrameState* PredicateState() const;
   LocationSet Kills() const;
+  // Scales the frequencies of its blocks, once another loop does most of its work.
+  void SetTurns(float turns) const;
 };
 
 inline bool Block::is_loop_header() const { return loop != nullptr && loop->header == this; }

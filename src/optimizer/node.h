@@ -107,7 +107,10 @@ enum Property : uint8_t {
   /* (up to six integers or references, as C passes them, and floating point in order): machine */ \
   /* code at `value` that neither collects nor throws. References are passed as NarrowRefs. */ \
   V(CallLeaf, kWrites) \
-  V(VectorLoop, kWrites)          /* (bytes, addresses and scalars); `operand` is a VectorProgram. */ \
+  V(VectorLoop, kWrites)          /* (turns, addresses and scalars); `operand` is a VectorProgram. */ \
+  /* (source, index, target, index, length): elements of `memory_type`, in bounds and no more than */ \
+  /* MachineShortCopyBytes. */ \
+  V(CopyShort, kWrites) \
   V(Result, kRemovable)           /* First after an Invoke: what it gave, or what it threw. */ \
   V(Invoke, kEndsBlock | kCollects | kWrites) /* A Call. Successors: returned, threw. */ \
   V(Goto, kEndsBlock) \

@@ -29,6 +29,8 @@ void RemovePolls(Graph& graph);
 void AddStressExits(Graph& graph);
 // Runs simple array loops a vector at a time. Nothing may move or collect after it.
 void Vectorize(Graph& graph);
+// Joins several turns of each small counted loop.
+void UnrollLoops(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
 // and finds the stores that need no barrier.
 void Lower(Graph& graph);
@@ -50,6 +52,7 @@ void Lower(Graph& graph);
   V(NumberValues, !graph.loops().empty() || graph.has_boxes) \
   V(AddStressExits, flags.stress_deopt) \
   V(Vectorize, flags.use_super_word && !graph.loops().empty()) \
+  V(UnrollLoops, !graph.loops().empty()) \
   V(Lower, true)
 // clang-format on
 

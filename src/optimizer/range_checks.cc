@@ -33,6 +33,8 @@ class RangeChecks {
                  graph_.Long(0)});
         Require({Condition::kLess, At(node->input(0), direction > 0 ? highest_ : lowest_),
                  Widen(node->input(1))});
+        if (counted_.step > 0 && Unwrap(node->input(0)) == counted_.counter)
+          counted_.counter->flags |= Node::kNonNegative;
         loop_.walks_array = true;
         node->op = kRefine;
         node->state = nullptr;

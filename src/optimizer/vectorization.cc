@@ -14,6 +14,7 @@ using enum Opcode;
 
 constexpr int kFailed = -1;
 constexpr float kFewestTurns = 8;
+constexpr float kTurnsLeft = 4;
 constexpr size_t kMostNodes = 48;
 
 class Vectorizer {
@@ -21,14 +22,33 @@ class Vectorizer {
   Vectorizer(Graph& graph, const Loop& loop, const CountedLoop& counted)
       : graph_(graph), loop_(loop), counted_(counted) {}
 
+  // Tries the narrowest lanes first, since more of them fit in a vector.
   void Run() {
-    if (counted_.step == 1 && counted_.bias == 0 && CollectBody() && FindReduction() &&
-        TranslateBody() && FitsInRegisters()) {
-      Insert();
+    if (std::abs(counted_.step) != 1 || counted_.bias != 0 || !CollectBody()) return;
+    for (Node* phi : loop_.header->phis) {
+      if (phi == counted_.counter || phi->replacement != nullptr) continue;
+      if (total_ != nullptr) return;
+      total_ = phi;
+    }
+    if (TryLanes(kind_, widest_)) return;
+    if (kind_ != Kind::kInt) return;
+    if (total_ != nullptr && total_->kind == Kind::kLong) {
+      TryLanes(Kind::kLong, 3);
+    } else if (widest_ < 2) {
+      TryLanes(Kind::kInt, 2);
     }
   }
 
  private:
+  bool TryLanes(Kind kind, int lane_shift) {
+    program_ = {kind, lane_shift, counted_.step < 0};
+    step_nodes_.clear();
+    inputs_ = {nullptr};
+    if (!CanReduce() || !TranslateBody() || !FitsInRegisters()) return false;
+    Insert();
+    return true;
+  }
+
   // The body must be one straight line, with no check but the loop's own test.
   bool CollectBody() {
     for (const Block* block : loop_.blocks) {
@@ -43,17 +63,19 @@ class Vectorizer {
         body_.push_back(node);
       }
     }
-    return program_.kind != Kind::kVoid && body_.size() <= kMostNodes;
+    return kind_ != Kind::kVoid && body_.size() <= kMostNodes;
   }
 
   bool AdmitAccess(const Node* access) {
     const Kind kind = KindOf(access->memory_type);
     const int shift = SizeShift(access->memory_type);
-    if (program_.kind == Kind::kVoid) {
-      program_.kind = kind;
-      program_.lane_shift = shift;
+    if (kind_ != Kind::kVoid && kind != kind_ && (IsFloating(kind) || IsFloating(kind_)))
+      return false;
+    if (shift >= widest_) {
+      kind_ = kind;
+      widest_ = shift;
     }
-    return kind != Kind::kReference && kind == program_.kind && shift == program_.lane_shift &&
+    return kind != Kind::kReference &&
            !access->Has(Node::kVolatile | Node::kOrdered | Node::kMayFault) &&
            loop_.IsInvariant(Unwrap(access->input(0))) && FollowsCounter(access->input(1));
   }
@@ -68,19 +90,13 @@ class Vectorizer {
   }
 
   // Only of integers: the order of a floating-point sum shows in its result.
-  bool FindReduction() {
-    for (Node* phi : loop_.header->phis) {
-      if (phi == counted_.counter || phi->replacement != nullptr) continue;
-      const Node* next = phi->input(1);
-      if (total_ != nullptr || phi->kind != program_.kind || IsFloating(phi->kind) ||
-          program_.lane_shift < 2 || !next->HasProperty(kCommutative) || next->Is(kMul) ||
-          !MachineHasVector(next->op, phi->kind, program_.lane_shift) ||
-          (next->input(0) == phi) == (next->input(1) == phi)) {
-        return false;
-      }
-      total_ = phi;
-    }
-    return true;
+  bool CanReduce() const {
+    if (total_ == nullptr) return true;
+    const Node* next = total_->input(1);
+    return total_->kind == program_.kind && !IsFloating(total_->kind) && program_.lane_shift >= 2 &&
+           next->HasProperty(kCommutative) && !next->Is(kMul) &&
+           MachineHasVector(next->op, total_->kind, program_.lane_shift) &&
+           (next->input(0) == total_) != (next->input(1) == total_);
   }
 
   int InputFor(Node* node) {
@@ -97,22 +113,36 @@ class Vectorizer {
 
   int Translate(Node* value) {
     value = Unwrap(value);
+    if (value->kind != program_.kind) return kFailed;
+    // A load has extended its elements to the lanes already.
+    if (value->Is(kConvert) && value->kind == Kind::kLong && !loop_.IsInvariant(value->input(0)) &&
+        value->input(0)->Is(kLoadElement)) {
+      value = value->input(0);
+    }
     const auto known = std::ranges::find(step_nodes_, value);
     if (known != step_nodes_.end()) return static_cast<int>(known - step_nodes_.begin());
-    if (value->kind != program_.kind) return kFailed;
     if (loop_.IsInvariant(value)) return AddStep(value, {kParameter, InputFor(value)});
     if (value->Is(kNarrow) && SizeShift(value->memory_type) >= program_.lane_shift) {
       return Translate(value->input(0));
     }
+    if (IsFloating(value->kind) && (value->Is(kNeg) || value->Is(kAbs))) return ChangeSign(value);
     if (!MachineHasVector(value->op, value->kind, program_.lane_shift)) return kFailed;
     VectorStep step{value->op};
     if ((step.left = Translate(value->input(0))) == kFailed) return kFailed;
-    if (value->Is(kShl) || value->Is(kShr) || value->Is(kUshr)) {
+    if (value->op >= kShl && value->op <= kRotateRight) {
       if (!value->input(1)->is_constant()) return kFailed;
       step.operand = static_cast<int>(value->input(1)->value & (IsWide(value->kind) ? 63 : 31));
     } else if (value->input_count() == 2 && (step.right = Translate(value->input(1))) == kFailed) {
       return kFailed;
     }
+    return AddStep(value, step);
+  }
+
+  int ChangeSign(const Node* value) {
+    const int64_t sign = IsWide(value->kind) ? INT64_MIN : INT32_MIN;
+    VectorStep step{value->Is(kNeg) ? kXor : kAnd};
+    if ((step.left = Translate(value->input(0))) == kFailed) return kFailed;
+    step.right = Translate(graph_.Constant(value->kind, value->Is(kNeg) ? sign : ~sign));
     return AddStep(value, step);
   }
 
@@ -122,7 +152,9 @@ class Vectorizer {
     for (Node* node : body_) {
       if (node->HasProperty(kPure)) continue;
       VectorStep step{node->op, InputFor(node)};
+      step.element = node->memory_type;
       if (node->Is(kStoreElement)) {
+        if (SizeShift(step.element) != program_.lane_shift && !MachineHasMasks()) return false;
         if ((step.left = Translate(node->input(2))) == kFailed) return false;
         has_effect = true;
       }
@@ -191,68 +223,82 @@ class Vectorizer {
     return InsertSimplified(graph_, loop_.preheader()->last, select);
   }
 
-  Node* OnFirstTurn(Node* index) {
+  Node* IndexAt(Node* index, Node* counter) {
     if (loop_.IsInvariant(index)) return index;
     index = Unwrap(index);
-    if (index == counted_.counter) return counted_.counter->input(0);
+    if (index == counted_.counter) return counter;
     return Make(index->op, Kind::kInt,
-                {OnFirstTurn(index->input(0)), OnFirstTurn(index->input(1))});
+                {IndexAt(index->input(0), counter), IndexAt(index->input(1), counter)});
   }
 
-  Node* FirstAddress(const Node* access) {
-    Node* offset =
-        Long(kShl, Widen(OnFirstTurn(access->input(1))), graph_.Int(program_.lane_shift));
+  Node* AddressAt(const Node* access, Node* counter) {
+    Node* offset = Long(kShl, Widen(IndexAt(access->input(1), counter)),
+                        graph_.Int(SizeShift(access->memory_type)));
     Node* array = Make(kAddress, Kind::kLong, {Unwrap(access->input(0))});
     return Long(kAdd, Long(kAdd, array, offset), graph_.Long(access->value));
   }
 
   void Insert() {
+    const int lanes = MachineVectorBytes() >> program_.lane_shift;
+    const bool descends = program_.descends;
     Node* start = counted_.counter->input(0);
-    Node* turns = Long(kSub, Widen(counted_.limit), Widen(start));
-    if (counted_.condition == Condition::kLessOrEqual) turns = Long(kAdd, turns, graph_.Long(1));
-    turns = Long(kAnd, Long(kMax, turns, graph_.Long(0)),
-                 graph_.Long(-(kVectorBytes >> program_.lane_shift)));
+    Node* turns = descends ? Long(kSub, Widen(start), Widen(counted_.limit))
+                           : Long(kSub, Widen(counted_.limit), Widen(start));
+    if (counted_.condition == Condition::kLessOrEqual ||
+        counted_.condition == Condition::kGreaterOrEqual) {
+      turns = Long(kAdd, turns, graph_.Long(1));
+    }
+    turns = Long(kMax, turns, graph_.Long(0));
+    if (!MachineHasMasks()) turns = Long(kAnd, turns, graph_.Long(-lanes));
+    const auto counter_after = [&](Node* count) {
+      return Make(descends ? kSub : kAdd, Kind::kInt, {start, Make(kConvert, Kind::kInt, {count})});
+    };
+    Node* lowest = descends ? Make(kAdd, Kind::kInt, {counter_after(turns), graph_.Int(1)}) : start;
 
     // An access must not touch what one before it in the body touches a few turns later.
     std::vector<std::pair<const Node*, Node*>> earlier;
     for (Node*& input : inputs_) {
       if (input == nullptr || !IsAccess(input)) continue;
       const Node* access = input;
-      input = FirstAddress(access);
+      input = AddressAt(access, lowest);
       for (const auto& [other, address] : earlier) {
         if (access->Is(kLoadElement) && other->Is(kLoadElement)) continue;
+        if (access->location != other->location) continue;
         if (Unwrap(access->input(1)) == Unwrap(other->input(1)) && access->value == other->value)
           continue;
-        Node* ahead = Long(kAdd, Long(kSub, input, address), graph_.Long(-1));
-        turns = ZeroIf(Condition::kBelow, ahead, kVectorBytes - 1, turns);
+        Node* ahead = descends ? Long(kSub, address, input) : Long(kSub, input, address);
+        turns = ZeroIf(Condition::kBelow, Long(kAdd, ahead, graph_.Long(-1)),
+                       (lanes << SizeShift(access->memory_type)) - 1, turns);
       }
       earlier.emplace_back(access, input);
     }
 
-    inputs_[0] = Long(kShl, turns, graph_.Int(program_.lane_shift));
+    inputs_[0] = turns;
     Node* node =
         graph_.NewNode(kVectorLoop, total_ != nullptr ? total_->kind : Kind::kVoid, inputs_);
     node->operand = graph_.zone().New<VectorProgram>(program_);
     graph_.InsertBefore(loop_.preheader()->last, node);
     if (total_ != nullptr) total_->inputs[0] = node;
-    counted_.counter->inputs[0] =
-        Make(kAdd, Kind::kInt, {start, Make(kConvert, Kind::kInt, {turns})});
+    counted_.counter->inputs[0] = counter_after(turns);
+    loop_.SetTurns(kTurnsLeft);
   }
 
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop counted_;
   std::vector<Node*> body_;
+  Kind kind_ = Kind::kVoid;  // Of the widest access.
+  int widest_ = 0;
   Node* total_ = nullptr;  // The phi of the reduction.
   VectorProgram program_;
   std::vector<const Node*> step_nodes_;
-  std::vector<Node*> inputs_{nullptr};  // An access stands for its address until Insert.
+  std::vector<Node*> inputs_;  // An access stands for its address until Insert.
 };
 
 }  // namespace
 
 void Vectorize(Graph& graph) {
-  if (!MachineHasVectors()) return;
+  if (MachineVectorBytes() == 0) return;
   for (const Loop* loop : graph.loops()) {
     if (!loop->is_innermost ||
         loop->header->frequency < kFewestTurns * loop->preheader()->frequency)

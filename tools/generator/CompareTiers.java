@@ -26,6 +26,7 @@ public class CompareTiers {
         MODES.put("interpreter", "-Xint");
         MODES.put("baseline", "-XX:TieredStopAtLevel=1 -XX:BaselineThreshold=2");
         MODES.put("optimized", EAGER);
+        MODES.put("avx2", EAGER + " -XX:UseAVX=2");
         MODES.put("deoptimizing", EAGER + " -XX:+StressDeopt");
         MODES.put("collecting", EAGER + " -XX:StressGCInterval=500");
     }

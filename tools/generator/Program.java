@@ -161,20 +161,28 @@ final class Program {
 
     private void store() {
         Type type = scope.pick(Type.STORED_NUMBERS);
-        if (scope.oneIn(8)) bulkOperation(type);
+        if (scope.oneIn(4)) bulkOperation(type);
         else line(expressions.place(type, 1) + assigning(type) + expressions.of(type) + ";");
     }
 
     private void bulkOperation(Type type) {
         String first = expressions.named(type.array()), second = expressions.named(type.array());
         String count = "Math.min(" + first + ".length, " + second + ".length) - 1";
-        switch (scope.below(5)) {
-            case 0, 1 -> line("System.arraycopy(" + first + scope.pick(", 0, ", ", 1, ") + second
-                    + scope.pick(", 0, ", ", 1, ", ", round / 27, ") + scope.pick("1", count) + ");");
+        switch (scope.below(6)) {
+            case 0, 1 -> copy(first, second);
+            case 4 -> copy(expressions.named(Type.CELLS), expressions.named(Type.CELLS));
             case 2 -> line("java.util.Arrays.fill(" + first + ", 1, " + count + ", " + expressions.of(type, 1) + ");");
             case 3 -> observe("java.util.Arrays.mismatch(" + first + ", " + second + ")");
             default -> observe("java.util.Arrays.hashCode(java.util.Arrays.copyOf(" + first + ", round & 7))");
         }
+    }
+
+    /** Lengths vary from call to call, and some copies go out of bounds late in the run. */
+    private void copy(String from, String to) {
+        String count = "Math.min(" + from + ".length, " + to + ".length) - 1";
+        line("System.arraycopy(" + from + scope.pick(", 0, ", ", 1, ", ", 1, ", ", 1 - round / 28, ") + to
+                + scope.pick(", 0, ", ", 1, ", ", round / 27, ")
+                + scope.pick("1", count, "Math.min(" + count + ", round)", "round % (" + count + " + 1)") + ");");
     }
 
     private void objectStatement(boolean mayNest) {
@@ -275,7 +283,8 @@ final class Program {
 
     private void loop() {
         if (scope.turns == 1 && scope.oneIn(3)) {
-            kernel();
+            if (scope.oneIn(5)) longCount();
+            else kernel();
             return;
         }
         int outer = scope.variables.size(), outerTurns = scope.turns;
@@ -341,18 +350,41 @@ final class Program {
     private String over(String i, String end) {
         String beyond = scope.oneIn(4) ? " + round / " + scope.between(Support.ROUNDS - 9, Support.ROUNDS) : "";
         return "for (int " + i + scope.pick(" = 0; # < $; #++", " = 0; # < $; #++", " = 1; # <= $ - 1; #++",
-                " = round & 3; # < $; # += 2", " = $ - 1; # >= 0; #--", " = $ - 1; # > 0; # -= 3")
+                " = round & 3; # < $; # += 2", " = $ - 1; # >= 0; #--", " = $ - 1; # > (round & 3); #--",
+                " = $ - 1; # > 0; # -= 3")
                 .replace("#", i).replace("$", end + beyond) + ")";
+    }
+
+    /** A small loop with enough turns to be unrolled, which may end at the edge of its counter's range. */
+    private void longCount() {
+        String i = scope.newName(), other = scope.newName(), cell = scope.newName();
+        String count = scope.pick("(40 + round)", "(round % 5 == 0 ? round % 7 : 90 - round)");
+        line("long " + other + " = 1;");
+        line("Cell " + cell + " = new Cell(round, null);");
+        String head = scope.pick("0; # < $; #++", "0; # <= $; #++", "$; # > 0; #--", "$; # >= 0; # -= 2",
+                "0; # + 2 < $; #++", "3; # - 2 < $; #++", "0x7fffffff - $; # < 0x7fffffff; #++",
+                "0x7ffffffe - $; # <= 0x7ffffffe; #++", "0x80000000 + $; # > 0x80000000; #--",
+                "0x80000000; # < 0x80000000 + $; #++", "0x7fffffff; # > 0x7fffffff - $; #--");
+        open(("for (int # = " + head + ")").replace("#", i).replace("$", count));
+        for (int n = scope.between(1, 2); n > 0; n--) {
+            line(scope.pick("sum = sum * 31 + #;", "{ long t = sum; sum = $ + #; $ = t; }",
+                    "if ((# & 5) == 1) g.aInt += #; else sum++;", "@.aInt += # ^ (int) sum;",
+                    "if (round > 50 && (# & 15) == 11) g.aCell = @;", "sum += g.aInts[(# & 7) + round / 55 * 70];",
+                    "g.aInts[# & 7] += g.aInts[# + 1 & 7];").replace("#", i).replace("$", other).replace("@", cell));
+        }
+        close();
+        observe(other + " + " + cell + ".aInt");
     }
 
     /** A loop of the kind that loses its range checks and is unrolled or vectorized. */
     private void kernel() {
         int outer = scope.variables.size();
         Type type = scope.pick(Type.STORED_NUMBERS), wide = type.isNarrow() ? Type.INT : type;
-        String to = fixedArray(type), from = fixedArray(scope.oneIn(5) ? scope.pick(Type.STORED_NUMBERS) : type);
+        String to = fixedArray(type), from = fixedArray(scope.oneIn(3) ? scope.pick(Type.STORED_NUMBERS) : type);
         String i = scope.newName(), total = scope.newName(), invariant = expressions.leaf(wide);
         int slack = scope.pick(List.of(0, 0, 1, 2, 9));
-        line(wide.source + " " + total + " = " + expressions.leaf(wide) + ";");
+        Type sum = wide == Type.INT && scope.oneIn(4) ? Type.LONG : wide;
+        line(sum.source + " " + total + " = " + expressions.leaf(sum) + ";");
         open(over(i, "Math.min(" + to + ".length, " + from + ".length) - " + slack));
         for (int n = scope.between(1, 2); n > 0; n--) {
             String target = to + "[" + i + " + " + scope.between(0, slack) + "]";
@@ -360,8 +392,9 @@ final class Program {
             String form = wide.isFloating()
                     ? scope.pick("# + $", "# - $", "# * $", "# / $", "Math.abs(#)", "Math.max(#, $)", "- #")
                     : scope.pick("# + $", "# - $", "# * $", "# & $", "# ^ $", "# >> 3", "# >>> 2", "# << $",
-                            "Math.min(#, $)", "Math.abs(#)", "# > $ ? 1 : 0", "#");
-            String value = form.replace("#", source).replace("$", scope.pick(target, invariant, i));
+                            "Math.min(#, $)", "Math.abs(#)", "# > $ ? 1 : 0", "#", "#", "# & 255",
+                            (wide == Type.LONG ? "Long" : "Integer") + ".rotateLeft(#, 5)");
+            String value = form.replace("#", source).replace("$", scope.pick(target, target, invariant, invariant, i));
             line(switch (scope.below(6)) {
                 case 0 -> total + (wide.isFloating() ? " += " : scope.pick(" += ", " ^= ", " |= ")) + value + ";";
                 case 1 -> total + " = " + scope.pick("Math.max(" + total + ", ", total + " * 31 + (") + value + ");";

@@ -21,6 +21,8 @@ bool CpuHas(CpuFeature feature) {
     case CpuFeature::kAvx512:
       return flags.use_avx >= 3 && CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
              CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+    case CpuFeature::kWideVectors:  // Those that slow down all came before VBMI2.
+      return CpuHas(CpuFeature::kAvx512) && CPU_FEATURE_ACTIVE(AVX512_VBMI2);
     case CpuFeature::kAes:
       return CPU_FEATURE_ACTIVE(AES) && CPU_FEATURE_ACTIVE(PCLMULQDQ);
     case CpuFeature::kSha:

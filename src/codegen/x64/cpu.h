@@ -7,9 +7,10 @@ namespace siphon {
 
 enum class CpuFeature : uint8_t {
   kPlain,
-  kAvx2,    // With BMI1, BMI2, FMA, LZCNT and POPCNT. Each of the others implies it.
-  kAvx512,  // F, BW, DQ and VL.
-  kAes,     // With PCLMULQDQ.
+  kAvx2,         // With BMI1, BMI2, FMA, LZCNT and POPCNT. Each of the others implies it.
+  kAvx512,       // F, BW, DQ and VL.
+  kWideVectors,  // The same, on a processor that keeps its speed while it uses all 512 bits.
+  kAes,          // With PCLMULQDQ.
   kSha,
   kAdx,
 };

@@ -40,6 +40,8 @@ Cause Cause::OfUse(const Node& use) {
     case Opcode::kCallLeaf:
       if (use.is_call() && use.call->method != nullptr) return {"passed to ", use.call->method};
       return {"passed to the VM"};
+    case Opcode::kCopyShort:
+      return {"copied"};
     case Opcode::kReturn:
       return {"returned"};
     case Opcode::kThrow:

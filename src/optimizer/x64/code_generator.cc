@@ -422,6 +422,8 @@ void CodeGenerator::EmitNode(Node* node) {
       return EmitLeafCall(node);
     case kVectorLoop:
       return EmitVectorLoop(node);
+    case kCopyShort:
+      return EmitShortCopy(node);
     case kResult:
       return MoveRegister(node->kind, DefineRegister(node, false), rax.getIdx());
     case kSwitch:

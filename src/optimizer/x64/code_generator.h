@@ -79,9 +79,11 @@ class CodeGenerator : RegisterAllocator {
 
   // emit_vectors.cc
   void EmitVectorLoop(Node* node);
+  void EmitShortCopy(Node* node);
 
   // emit_memory.cc. An address may use rax.
   RegExp AddressOf(const Node* access);
+  RegExp ElementAddress(Node* base, Node* index, int shift, int32_t displacement);
   RegExp RawAddress(Node* base, Node* offset);
   void EmitLoad(Node* node);
   void EmitStore(Node* node);

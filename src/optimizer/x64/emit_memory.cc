@@ -40,12 +40,13 @@ RegExp CodeGenerator::AddressOf(const Node* access) {
       return InObject(Use(base), displacement);
     case kLoadElement:
     case kStoreElement:
-      break;
+      return ElementAddress(base, access->input(1), SizeShift(access->memory_type), displacement);
     default:
       return RawAddress(base, access->input(1));
   }
-  const int shift = SizeShift(access->memory_type);
-  Node* index = access->input(1);
+}
+
+RegExp CodeGenerator::ElementAddress(Node* base, Node* index, int shift, int32_t displacement) {
   const Reg64 array = Use(base);
   const RegExp start = base->kind == Kind::kReference ? array * 8 : RegExp(array);
   if (IsDisplacement(index, shift)) return start + (displacement + (index->value << shift));

@@ -1,4 +1,5 @@
-// VectorLoop in AVX2. No vector outlives the node, so the allocator need not know of them.
+// VectorLoop and CopyShort, in AVX2 or AVX-512. No vector outlives its node, so the allocator need
+// not know of them.
 #include "codegen/x64/cpu.h"
 #include "optimizer/vector_loop.h"
 #include "optimizer/x64/code_generator.h"
@@ -7,9 +8,9 @@ namespace siphon::optimizer {
 namespace {
 
 using enum Opcode;
-using Xbyak::Ymm;
+using namespace Xbyak::util;
 
-void Broadcast(Assembler& out, int shift, const Ymm& result, const Xmm& source) {
+void Broadcast(Assembler& out, int shift, const Xmm& result, const Xmm& source) {
   if (shift == 0) return out.vpbroadcastb(result, source);
   if (shift == 1) return out.vpbroadcastw(result, source);
   shift == 2 ? out.vpbroadcastd(result, source) : out.vpbroadcastq(result, source);
@@ -26,9 +27,23 @@ void EmitReal(Assembler& out, Opcode op, bool is_double, const Xmm& to, const Xm
       return is_double ? out.vmulpd(to, a, b) : out.vmulps(to, a, b);
     case kDiv:
       return is_double ? out.vdivpd(to, a, b) : out.vdivps(to, a, b);
+    case kAnd:
+      return out.vandps(to, a, b);
+    case kXor:
+      return out.vxorps(to, a, b);
     default:
       return is_double ? out.vsqrtpd(to, a) : out.vsqrtps(to, a);
   }
+}
+
+// In AVX-512 these have a lane size, for the sake of masks.
+void EmitBitwise(Assembler& out, Opcode op, int shift, const Xmm& to, const Xmm& a, const Xmm& b) {
+  if (!MachineHasMasks()) {
+    return op == kAnd ? out.vpand(to, a, b) : op == kOr ? out.vpor(to, a, b) : out.vpxor(to, a, b);
+  }
+  if (op == kAnd) return shift == 3 ? out.vpandq(to, a, b) : out.vpandd(to, a, b);
+  if (op == kOr) return shift == 3 ? out.vporq(to, a, b) : out.vpord(to, a, b);
+  shift == 3 ? out.vpxorq(to, a, b) : out.vpxord(to, a, b);
 }
 
 void EmitInteger(Assembler& out, const VectorStep& step, int shift, const Xmm& to, const Xmm& a,
@@ -41,107 +56,296 @@ void EmitInteger(Assembler& out, const VectorStep& step, int shift, const Xmm& t
       if (shift < 2) return shift == 0 ? out.vpsubb(to, a, b) : out.vpsubw(to, a, b);
       return shift == 2 ? out.vpsubd(to, a, b) : out.vpsubq(to, a, b);
     case kMul:
-      return shift == 1 ? out.vpmullw(to, a, b) : out.vpmulld(to, a, b);
+      if (shift == 1) return out.vpmullw(to, a, b);
+      return shift == 2 ? out.vpmulld(to, a, b) : out.vpmullq(to, a, b);
     case kAnd:
-      return out.vpand(to, a, b);
     case kOr:
-      return out.vpor(to, a, b);
     case kXor:
-      return out.vpxor(to, a, b);
+      return EmitBitwise(out, step.op, shift, to, a, b);
     case kMin:
-      return out.vpminsd(to, a, b);
+      return shift == 2 ? out.vpminsd(to, a, b) : out.vpminsq(to, a, b);
     case kMax:
-      return out.vpmaxsd(to, a, b);
+      return shift == 2 ? out.vpmaxsd(to, a, b) : out.vpmaxsq(to, a, b);
     case kAbs:
-      return out.vpabsd(to, a);
+      return shift == 2 ? out.vpabsd(to, a) : out.vpabsq(to, a);
     case kShl:
       return shift == 2 ? out.vpslld(to, a, step.operand) : out.vpsllq(to, a, step.operand);
     case kShr:
-      return out.vpsrad(to, a, step.operand);
+      return shift == 2 ? out.vpsrad(to, a, step.operand) : out.vpsraq(to, a, step.operand);
+    case kRotateRight:
+      return shift == 2 ? out.vprord(to, a, step.operand) : out.vprorq(to, a, step.operand);
     default:
       return shift == 2 ? out.vpsrld(to, a, step.operand) : out.vpsrlq(to, a, step.operand);
   }
 }
 
+void MoveMasked(Assembler& out, int shift, const auto& to, const auto& from) {
+  if (shift < 2) return shift == 0 ? out.vmovdqu8(to, from) : out.vmovdqu16(to, from);
+  shift == 2 ? out.vmovdqu32(to, from) : out.vmovdqu64(to, from);
+}
+
+// The loop, once its registers are chosen. rax is the index of the vector's first element.
+class VectorEmitter {
+ public:
+  VectorEmitter(Assembler& out, const VectorProgram& program, bool reduces,
+                std::span<const int> inputs, std::span<const int> vectors)
+      : out_(out),
+        program_(program),
+        reduces_(reduces),
+        inputs_(inputs),
+        vectors_(vectors),
+        count_(inputs[0]),
+        shift_(program.lane_shift),
+        lanes_(MachineVectorBytes() >> shift_) {}
+
+  void Begin() {
+    for (const VectorStep& step : program_.steps) {
+      if (step.op == kParameter) Broadcast(out_, shift_, Vector(step.result), InXmm(step.operand));
+    }
+    if (!reduces_) return;
+    // A sum must count its first value once; the others may start from it in every lane.
+    const VectorStep& reduction = program_.reduction;
+    const Xmm first = InXmm(reduction.operand);
+    reduction.op == kAdd || reduction.op == kXor
+        ? out_.vmovaps(Xmm(vectors_[reduction.result]), first)
+        : Broadcast(out_, shift_, Vector(reduction.result), first);
+  }
+
+  // The count is a multiple of the lanes.
+  void WholeVectors() {
+    program_.descends ? out_.lea(rax, ptr[count_ - lanes_]) : out_.xor_(eax, eax);
+    Repeat(count_);
+  }
+
+  // A partial vector at each end lets those between them be aligned for one of the accesses.
+  void AnyCount(Reg64 first, Reg64 second) {
+    const VectorStep& leader = AccessToAlign();
+    out_.mov(first, Reg64(inputs_[leader.operand]));
+    out_.shr(first, SizeShift(leader.element));
+    out_.and_(first, lanes_ - 1);
+    program_.descends ? out_.lea(rax, ptr[count_ + first - 1]) : out_.xor_(eax, eax);
+    out_.and_(rax, -lanes_);
+    out_.sub(rax, first);
+    PartialVector(first, second);
+    Target last, done;
+    out_.lea(first, ptr[count_ - (lanes_ - 1)]);
+    Advance(first);
+    out_.JumpIf(siphon::Negate(GoesOn()), last);
+    Repeat(first);
+    out_.Bind(last);
+    program_.descends ? out_.cmp(rax, -lanes_) : out_.cmp(count_, rax);
+    out_.JumpIf(Cond::kLessOrEqual, done);
+    PartialVector(first, second);
+    out_.Bind(done);
+  }
+
+  // Leaves the reduction's result in rax.
+  void End() {
+    if (reduces_) {
+      const int total = vectors_[program_.reduction.result];
+      if (MachineVectorBytes() == 64) {
+        out_.vextracti64x4(ymm15, Xbyak::Zmm(total), 1);
+        EmitInteger(out_, program_.reduction, shift_, Xbyak::Ymm(total), Xbyak::Ymm(total), ymm15);
+      }
+      for (int half = 16; half >= 1 << shift_; half /= 2) {
+        half == 16 ? out_.vextracti128(xmm15, Xbyak::Ymm(total), 1)
+                   : out_.vpsrldq(xmm15, Xmm(total), half);
+        EmitInteger(out_, program_.reduction, shift_, Xmm(total), Xmm(total), xmm15);
+      }
+      out_.vmovq(rax, Xmm(total));
+    }
+    out_.vzeroupper();
+  }
+
+ private:
+  Xmm Vector(int number) const {
+    if (MachineVectorBytes() == 64) return Xbyak::Zmm(vectors_[number]);
+    return Xbyak::Ymm(vectors_[number]);
+  }
+
+  Xmm InXmm(int input) {
+    if (IsFloating(program_.kind)) return Xmm(inputs_[input]);
+    shift_ == 3 ? out_.vmovq(xmm15, Reg64(inputs_[input]))
+                : out_.vmovd(xmm15, Reg32(inputs_[input]));
+    return xmm15;
+  }
+
+  // A store across two cache lines costs more than a load.
+  const VectorStep& AccessToAlign() const {
+    const VectorStep* store = std::ranges::find(program_.steps, kStoreElement, &VectorStep::op);
+    return store != program_.steps.end()
+               ? *store
+               : *std::ranges::find(program_.steps, kLoadElement, &VectorStep::op);
+  }
+
+  // After Advance: whether there is room for another whole vector.
+  Cond GoesOn() const { return program_.descends ? Cond::kGreaterOrEqual : Cond::kLess; }
+  void Advance(Reg64 end) {
+    if (program_.descends) return out_.sub(rax, lanes_);
+    out_.add(rax, lanes_);
+    out_.cmp(rax, end);
+  }
+
+  void Repeat(Reg64 end) {
+    Target next;
+    out_.nop(-out_.offset() & 15);
+    out_.Bind(next);
+    Body(false);
+    Advance(end);
+    out_.JumpIf(GoesOn(), next);
+  }
+
+  // Only the lanes whose index is from 0 to below the count.
+  void PartialVector(Reg64 mask, Reg64 bound) {
+    out_.mov(bound, count_);
+    out_.sub(bound, rax);
+    out_.mov(mask, lanes_);
+    out_.cmp(bound, mask);
+    out_.cmovg(bound, mask);
+    out_.mov(mask, -1);
+    out_.bzhi(mask, mask, bound);
+    out_.mov(bound, rax);
+    out_.sar(bound, 63);
+    out_.and_(bound, rax);
+    out_.neg(bound);
+    out_.shrx(mask, mask, bound);
+    out_.shlx(mask, mask, bound);
+    out_.kmovq(k1, mask);
+    Body(true);
+  }
+
+  Address Elements(const VectorStep& access) const {
+    return ptr[Reg64(inputs_[access.operand]) + rax * (1 << SizeShift(access.element))];
+  }
+
+  void Load(const VectorStep& step, bool is_partial) {
+    const Xmm to = is_partial ? Vector(step.result) | k1 | out_.T_z : Vector(step.result);
+    const Address from = Elements(step);
+    if (SizeShift(step.element) == shift_)
+      return is_partial ? MoveMasked(out_, shift_, to, from) : out_.vmovups(to, from);
+    switch (step.element) {
+      case BasicType::kInt:
+        return out_.vpmovsxdq(to, from);
+      case BasicType::kChar:
+        return shift_ == 2 ? out_.vpmovzxwd(to, from) : out_.vpmovzxwq(to, from);
+      case BasicType::kShort:
+        return shift_ == 2 ? out_.vpmovsxwd(to, from) : out_.vpmovsxwq(to, from);
+      default:
+        if (shift_ == 1) return out_.vpmovsxbw(to, from);
+        return shift_ == 2 ? out_.vpmovsxbd(to, from) : out_.vpmovsxbq(to, from);
+    }
+  }
+
+  void Store(const VectorStep& step, bool is_partial) {
+    const Address to = is_partial ? Elements(step) | k1 : Elements(step);
+    const Xmm from = Vector(step.left);
+    const int size = SizeShift(step.element);
+    if (size == shift_)
+      return is_partial ? MoveMasked(out_, shift_, to, from) : out_.vmovups(to, from);
+    if (shift_ == 1) return out_.vpmovwb(to, from);
+    size == 0 ? out_.vpmovdb(to, from) : out_.vpmovdw(to, from);
+  }
+
+  void Body(bool is_partial) {
+    for (const VectorStep& step : program_.steps) {
+      if (step.op == kLoadElement) {
+        Load(step, is_partial);
+      } else if (step.op == kStoreElement) {
+        Store(step, is_partial);
+      } else if (step.op != kParameter) {
+        const Xmm left = Vector(step.left);
+        const Xmm right = step.right >= 0 ? Vector(step.right) : left;
+        IsFloating(program_.kind)
+            ? EmitReal(out_, step.op, shift_ == 3, Vector(step.result), left, right)
+            : EmitInteger(out_, step, shift_, Vector(step.result), left, right);
+      }
+    }
+    if (!reduces_) return;
+    const VectorStep& reduction = program_.reduction;
+    const Xmm total = Vector(reduction.result);
+    EmitInteger(out_, reduction, shift_, is_partial ? total | k1 : total, total,
+                Vector(reduction.left));
+  }
+
+  Assembler& out_;
+  const VectorProgram& program_;
+  const bool reduces_;
+  const std::span<const int> inputs_;
+  const std::span<const int> vectors_;
+  const Reg64 count_;
+  const int shift_;
+  const int lanes_;
+};
+
 }  // namespace
 
-bool MachineHasVectors() { return CpuHas(CpuFeature::kAvx2); }
+bool MachineHasMasks() { return CpuHas(CpuFeature::kAvx512); }
+
+int MachineVectorBytes() {
+  return CpuHas(CpuFeature::kWideVectors) ? 64 : CpuHas(CpuFeature::kAvx2) ? 32 : 0;
+}
+
+int MachineShortCopyBytes() { return MachineHasMasks() ? MachineVectorBytes() : 0; }
 
 // Lanes narrower than an int allow only what no higher bit has a part in.
 bool MachineHasVector(Opcode op, Kind kind, int lane_shift) {
   if (op == kAdd || op == kSub) return true;
   if (IsFloating(kind)) return op == kMul || op == kDiv || op == kSqrt;
-  if (op == kAnd || op == kOr || op == kXor) return true;
-  if (op == kMul) return lane_shift == 1 || lane_shift == 2;
-  if (op == kShl || op == kUshr) return lane_shift >= 2;
-  return lane_shift == 2 && (op == kMin || op == kMax || op == kAbs || op == kShr);
+  if (op == kAnd || op == kOr || op == kXor || (op == kMul && lane_shift == 1)) return true;
+  if (lane_shift < 2) return false;
+  if (op == kShl || op == kUshr) return true;
+  const bool has_avx512 = CpuHas(CpuFeature::kAvx512);
+  if (op == kRotateRight) return has_avx512;
+  return (lane_shift == 2 || has_avx512) &&
+         (op == kMul || op == kMin || op == kMax || op == kAbs || op == kShr);
+}
+
+// One masked load and store. The registers from 16 on need no vzeroupper.
+void CodeGenerator::EmitShortCopy(Node* node) {
+  const int shift = SizeShift(node->memory_type);
+  const Xmm elements = MachineShortCopyBytes() == 64 ? Xmm(zmm16) : Xmm(ymm16);
+  const Reg64 length = Use(node->input(4));
+  mov(rax, -1);
+  bzhi(rax, rax, length);
+  kmovq(k1, rax);
+  const auto address = [&](int input) {
+    return ElementAddress(node->input(input), node->input(input + 1), shift, Array::kDataOffset);
+  };
+  MoveMasked(*this, shift, elements | k1 | T_z, ptr[address(0)]);
+  const RegExp target = address(2);
+  MoveMasked(*this, shift, ptr[target] | k1, elements);
+  if (node->memory_type != BasicType::kReference) return;
+  // With no elements there is no card to mark, and the address may be past the array.
+  const Reg64 last = Temp();
+  Target done;
+  test(length, length);
+  JumpIf(Cond::kEqual, done, Reach::kNear);
+  lea(rax, ptr[target]);
+  MarkCard(rax + length * 4 - 4, last);
+  MarkCard(rax, rax);
+  Bind(done);
 }
 
 void CodeGenerator::EmitVectorLoop(Node* node) {
   const auto& program = *static_cast<const VectorProgram*>(node->operand);
-  const int shift = program.lane_shift;
-  const bool is_real = IsFloating(program.kind);
-  std::vector<int> inputs;
+  const bool reduces = node->kind != Kind::kVoid;
+  std::vector<int> inputs, vectors;
   for (int i = 0; i < node->input_count(); ++i) {
     Node* input = node->input(i);
     inputs.push_back(IsFloating(input->kind) ? UseXmm(input).getIdx() : Use(input).getIdx());
   }
-  std::vector<Ymm> vectors;
-  for (int i = 0; i < program.register_count; ++i) vectors.emplace_back(TempXmm().getIdx());
-  const Reg64 size(inputs[0]);
-  const VectorStep& reduction = program.reduction;
-  const bool reduces = node->kind != Kind::kVoid;
-  const auto into_xmm = [&](int input) {
-    if (is_real) return Xmm(inputs[input]);
-    shift == 3 ? vmovq(xmm15, Reg64(inputs[input])) : vmovd(xmm15, Reg32(inputs[input]));
-    return xmm15;
-  };
+  for (int i = 0; i < program.register_count; ++i) vectors.push_back(TempXmm().getIdx());
+  const Reg64 first = Temp();
+  const Reg64 second = Temp();
 
-  Target next, done;
-  if (reduces) mov(rax, Reg64(inputs[reduction.operand]));
-  test(size, size);
+  Target done;
+  if (reduces) mov(rax, Reg64(inputs[program.reduction.operand]));
+  test(Reg64(inputs[0]), Reg64(inputs[0]));
   JumpIf(Cond::kEqual, done);
-  for (const VectorStep& step : program.steps) {
-    if (step.op == kParameter)
-      Broadcast(*this, shift, vectors[step.result], into_xmm(step.operand));
-  }
-  if (reduces) {
-    // A sum must count its first value once; the others may start from it in every lane.
-    const Xmm first = into_xmm(reduction.operand);
-    const Ymm& total = vectors[reduction.result];
-    reduction.op == kAdd || reduction.op == kXor ? vmovaps(Xmm(total.getIdx()), first)
-                                                 : Broadcast(*this, shift, total, first);
-  }
-  xor_(eax, eax);
-  Bind(next);
-  for (const VectorStep& step : program.steps) {
-    if (step.op == kLoadElement) {
-      vmovups(vectors[step.result], ptr[Reg64(inputs[step.operand]) + rax]);
-    } else if (step.op == kStoreElement) {
-      vmovups(ptr[Reg64(inputs[step.operand]) + rax], vectors[step.left]);
-    } else if (step.op != kParameter) {
-      const Ymm& left = vectors[step.left];
-      const Ymm& right = step.right >= 0 ? vectors[step.right] : left;
-      is_real ? EmitReal(*this, step.op, shift == 3, vectors[step.result], left, right)
-              : EmitInteger(*this, step, shift, vectors[step.result], left, right);
-    }
-  }
-  if (reduces) {
-    const Ymm& total = vectors[reduction.result];
-    EmitInteger(*this, reduction, shift, total, total, vectors[reduction.left]);
-  }
-  add(rax, kVectorBytes);
-  cmp(rax, size);
-  JumpIf(Cond::kBelow, next);
-  if (reduces) {
-    const Xmm total(vectors[reduction.result].getIdx());
-    for (int half = 16; half >= 1 << shift; half /= 2) {
-      half == 16 ? vextracti128(xmm15, vectors[reduction.result], 1) : vpsrldq(xmm15, total, half);
-      EmitInteger(*this, reduction, shift, total, total, xmm15);
-    }
-    vmovq(rax, total);
-  }
-  vzeroupper();
+  VectorEmitter emitter(*this, program, reduces, inputs, vectors);
+  emitter.Begin();
+  MachineHasMasks() ? emitter.AnyCount(first, second) : emitter.WholeVectors();
+  emitter.End();
   Bind(done);
   if (reduces) mov(Sized(node->kind, Define(node)), Sized(node->kind, rax));
 }

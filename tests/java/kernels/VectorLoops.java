@@ -39,6 +39,28 @@ public class VectorLoops {
     return dot * 31L + least + bits + Double.doubleToLongBits(ordered);
   }
 
+  static void descending(int[] to, int at, int[] from, int start, int count) {
+    for (int i = count; i >= 0; i--) to[at + i] = Math.max(to[at + i] - 9, from[start + i] + 3);
+    for (int i = count; i > 2; i--) from[i] ^= to[i - 2] >>> 3;
+  }
+
+  static long mixedWidths(byte[] b, char[] c, int[] a, long[] l, int count) {
+    int small = 3;
+    long large = 4;
+    for (int i = 0; i < count; i++) small += (b[i] & 255) + (c[i] >> 2) - b[i + 1];
+    for (int i = 0; i < count; i++) large += a[i];
+    for (int i = 0; i < count; i++) c[i] += b[i];
+    for (int i = 0; i < count; i++) b[i] = (byte) (a[i] >> 5);
+    for (int i = 0; i < count; i++) l[i] = Long.rotateLeft(Math.abs(l[i] >> 2) * a[i], 9) + c[i];
+    for (int i = count; i > 0; i--) large = Math.max(large, l[i]);
+    return small + large;
+  }
+
+  static void signs(float[] f, double[] d, int count) {
+    for (int i = 0; i < count; i++) f[i] = -f[i];
+    for (int i = 0; i < count; i++) d[i] = Math.abs(-d[i] + 2);
+  }
+
   public static void main(String[] args) {
     Random random = new Random(5);
     int[] ints = random.ints(120).toArray(), others = random.ints(120).toArray();
@@ -59,6 +81,9 @@ public class VectorLoops {
       storeThenLoad(longs, same ? longs : more, random.nextInt(12), count);
       bytes(small, same ? small : spare, count, fresh);
       chars(chars, count);
+      descending(ints, random.nextInt(19), same ? ints : others, random.nextInt(19), count);
+      sum += mixedWidths(small, chars, ints, longs, count) + Arrays.hashCode(ints);
+      signs(floats, doubles, count);
       reals(doubles, floats, count, at);
       sum = sum * 31 + totals(ints, more, doubles, count) + longs[at] + Float.floatToIntBits(floats[at / 2]);
       sum += Arrays.hashCode(small) + Arrays.hashCode(chars);
