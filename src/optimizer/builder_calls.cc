@@ -173,7 +173,8 @@ bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
     size_t i = 0;
     const auto refine = [&](Type type) {
       Node*& argument = arguments[i++];
-      if (type.klass != nullptr && argument->type.klass == nullptr) {
+      const Class* known = argument->type.klass;
+      if (type.klass != nullptr && (known == nullptr || !known->IsSubtypeOf(type.klass))) {
         argument = Refine(argument, type, nullptr);
       }
     };

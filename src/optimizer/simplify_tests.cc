@@ -265,11 +265,15 @@ bool IsLeaf(const Class* klass) {
 
 Type Intersection(Type known, Type learned) {
   const Class* klass = learned.klass;
-  const bool is_better =
-      klass != nullptr && !known.is_exact &&
-      (known.klass == nullptr || learned.is_exact || klass->IsSubtypeOf(known.klass) ||
-       (known.klass->is_interface() && klass != ClassOf(CoreClass::kObject)));
-  Type both = is_better ? learned : known;
+  // A class that does not follow from what is known always wins, even if only null can be both. A
+  // Refine that added nothing would be dropped, and loads would move above their cast.
+  const auto is_better = [&] {
+    if (klass == nullptr || known.klass == nullptr) return klass != nullptr;
+    if (known.klass->IsSubtypeOf(klass)) return learned.is_exact && !known.is_exact;
+    if (!klass->is_interface()) return true;
+    return !known.is_exact && (klass->IsSubtypeOf(known.klass) || known.klass->is_interface());
+  };
+  Type both = is_better() ? learned : known;
   both.is_non_null = known.is_non_null || learned.is_non_null;
   return both;
 }
