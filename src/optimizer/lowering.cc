@@ -108,6 +108,59 @@ void DropBarriers(Graph& graph) {
   }
 }
 
+// A new object is all zeros, and two fields in one word share a card.
+void DropRedundantWrites(Graph& graph, const Block* block) {
+  const Node* fresh = nullptr;
+  uint64_t written = 0;  // By offset in units of 4 bytes, through any reference.
+  const Node* marked = nullptr;
+  for (Node* node : block->nodes()) {
+    if (node->HasProperty(kCollects)) marked = nullptr;
+    if (node->Is(kNew)) {
+      fresh = node;
+      written = 0;
+    }
+    if (!node->Is(kStoreField) || node->Has(Node::kVolatile | Node::kOrdered)) {
+      if (node->kills() != 0) fresh = nullptr;
+      continue;
+    }
+    const uint64_t place = uint64_t{1} << node->value / 4 % 64;
+    if (node->input(0) == fresh && node->input(1)->IsConstant(0) && (written & place) == 0) {
+      graph.Remove(node);
+      continue;
+    }
+    written |= place;
+    if (node->memory_type != BasicType::kReference || node->Has(Node::kNoBarrier)) continue;
+    if (marked != nullptr && marked->input(0) == node->input(0) &&
+        marked->value / 8 == node->value / 8) {
+      node->flags |= Node::kNoBarrier;
+    }
+    marked = node;
+  }
+}
+
+// A return is shorter than the jump to a shared one, and needs no agreement on registers.
+bool CopyReturn(Graph& graph, Block* merge) {
+  if (!merge->first->Is(kReturn) || merge->predecessors.size() < 2) return false;
+  for (int i = 0; i < merge->predecessors.size(); ++i) {
+    Block* from = merge->predecessors[i];
+    Node* own = graph.Clone(merge->first);
+    if (!own->inputs.empty() && own->input(0)->block == merge)
+      own->inputs[0] = own->input(0)->input(i);
+    graph.Remove(from->last);
+    graph.Append(from, own);
+    from->successors.Truncate(0);
+  }
+  return true;
+}
+
+void CopyReturns(Graph& graph) {
+  bool changed = false;
+  // Backwards, since a block that only led to a return now is one.
+  for (auto block = graph.blocks().rbegin(); block != graph.blocks().rend(); ++block)
+    changed |= CopyReturn(graph, *block);
+  if (changed) graph.Analyze();
+}
+
 // An address has room for one scaled register, and a reference needs that place.
 void HoistAddresses(Graph& graph, const Loop& loop) {
   std::vector<Node*> accesses;
@@ -140,7 +193,9 @@ void HoistAddresses(Graph& graph, const Loop& loop) {
 void Lower(Graph& graph) {
   DropWrappers(graph);
   RemoveDeadCode(graph);
+  CopyReturns(graph);
   DropBarriers(graph);
+  for (const Block* block : graph.blocks()) DropRedundantWrites(graph, block);
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost) HoistAddresses(graph, *loop);
   }

@@ -61,8 +61,8 @@ void RemovePolls(Graph& graph) {
   for (const Loop* loop : graph.loops()) {
     if (!loop->is_innermost) continue;
     const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
-    if (counted && MustEnd(*counted) && IsBrief(*loop, *counted) && !HasCall(loop->blocks.span()) &&
-        !HasKernelOverArray(*loop)) {
+    if (counted && (loop->walks_array || MustEnd(*counted)) && IsBrief(*loop, *counted) &&
+        !HasCall(loop->blocks.span()) && !HasKernelOverArray(*loop)) {
       RemovePollOf(graph, loop->latch(), false);
     }
   }

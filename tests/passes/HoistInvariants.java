@@ -22,11 +22,29 @@ public class HoistInvariants {
         for (int i = 0; i < n; i++) other.field = field + i;
     }
 
+    // GRAPH: guessesThatArraysDiffer after HoistInvariants
+    // CHECK: Guard != a\d+ a\d+
+    // CHECK: LoadElement
+    // CHECK: loop from
+    // CHECK-NOT: LoadElement
+    static void guessesThatArraysDiffer(int[] to, int[] from, int k) {
+        for (int i = 0; i < to.length; i++) to[i] = from[k] + i;
+    }
+
+    // GRAPH: keepsElementOfTheSameArray after HoistInvariants
+    // CHECK: loop from
+    // CHECK: LoadElement
+    static void keepsElementOfTheSameArray(int[] array, int k) {
+        for (int i = 0; i < array.length; i++) array[i] = array[k] + i;
+    }
+
     public static void main(String[] args) {
         HoistInvariants object = new HoistInvariants();
         for (int i = 0; i < 1000; i++) {
             object.movesLoadAndProduct(5);
             object.keepsLoadThatTheLoopWrites(object, 5);
+            guessesThatArraysDiffer(new int[5], new int[5], 2);
+            keepsElementOfTheSameArray(new int[5], 2);
         }
     }
 }

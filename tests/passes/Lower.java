@@ -1,4 +1,5 @@
 public class Lower {
+    static Lower last;
     int field;
 
     // GRAPH: loadIsTheNullCheck before Lower
@@ -14,11 +15,24 @@ public class Lower {
 
     private int one() { return 1; }
 
+    // GRAPH: zeroesOnlyWhatWasWritten after Lower
+    // CHECK: New
+    // CHECK-NOT: StoreField .field
+    // CHECK: StoreField .field a\d+ i\d+
+    // CHECK: StoreField .field a\d+ 0
+    static void zeroesOnlyWhatWasWritten(Lower[] holder, int i) {
+        Lower object = last = new Lower();
+        object.field = 0;
+        holder[i].field = i;
+        object.field = 0;
+    }
+
     public static void main(String[] args) {
         Lower object = new Lower();
         for (int i = 0; i < 1000; i++) {
             loadIsTheNullCheck(object);
             checkWithoutAccessStays(object);
+            zeroesOnlyWhatWasWritten(new Lower[] {object}, 0);
         }
     }
 }

@@ -394,7 +394,8 @@ final class Program {
                     : scope.pick("# + $", "# - $", "# * $", "# & $", "# ^ $", "# >> 3", "# >>> 2", "# << $",
                             "Math.min(#, $)", "Math.abs(#)", "# > $ ? 1 : 0", "#", "#", "# & 255",
                             (wide == Type.LONG ? "Long" : "Integer") + ".rotateLeft(#, 5)");
-            String value = form.replace("#", source).replace("$", scope.pick(target, target, invariant, invariant, i));
+            String value = form.replace("#", source).replace("$", scope.pick(target, target, invariant, invariant, i,
+                    "(" + wide.source + ") " + from + "[1]"));
             line(switch (scope.below(6)) {
                 case 0 -> total + (wide.isFloating() ? " += " : scope.pick(" += ", " ^= ", " |= ")) + value + ";";
                 case 1 -> total + " = " + scope.pick("Math.max(" + total + ", ", total + " * 31 + (") + value + ");";

@@ -71,6 +71,13 @@ void CodeGenerator::EmitLoad(Node* node) {
   has_avx_ ? vmovsd(real, ptr[address]) : movsd(real, ptr[address]);
 }
 
+// Counting in words makes the code shorter.
+void CodeGenerator::MarkCardOfField(Reg64 object, int64_t offset) {
+  lea(eax, ptr[object + offset / 8]);
+  shr(eax, kCardShift - 3);
+  mov(byte[rax + kCardTableBase], kDirtyCard);
+}
+
 void CodeGenerator::EmitStore(Node* node) {
   Node* value = node->input(node->input_count() - 1);
   const BasicType type = node->memory_type;
@@ -93,7 +100,10 @@ void CodeGenerator::EmitStore(Node* node) {
   } else {
     Assembler::Store(type, address, Reg64(source));
   }
-  if (type == BasicType::kReference && !node->Has(Node::kNoBarrier)) MarkCard(address, rax);
+  if (type == BasicType::kReference && !node->Has(Node::kNoBarrier)) {
+    node->Is(kStoreField) ? MarkCardOfField(Use(node->input(0)), node->value)
+                          : MarkCard(address, rax);
+  }
   if (node->Has(Node::kVolatile)) StoreLoadFence();
 }
 

@@ -2,7 +2,7 @@
 // value a register when an instruction needs it there, and a second chance after it has lost one.
 //
 // A value is stored to its slot only on the paths where it loses its register, and only once on
-// each. The first predecessor to reach a merge decides the registers there; the others adapt. A
+// each. The busiest predecessor known so far decides the registers at a merge; the others adapt. A
 // loop gets registers for what it uses most, and all else is stored before it.
 //
 // rax and xmm15 are never allocated: any instruction's code may use them.
@@ -144,7 +144,8 @@ class RegisterAllocator : public Assembler {
   void EmitMove(Kind kind, int target, int source);
   void EmitMoves(std::vector<Move>& moves);
   Move MoveOf(int target, Node* value);
-  Registers PlanMerge(const Block* merge, int edge);
+  Registers PlanMerge(const Block* merge) const;
+  Registers PlanMerge(const Block* merge, int edge, const Registers& arriving) const;
   Registers PlanLoop(const Loop& loop);
 
   const Liveness liveness_;

@@ -162,28 +162,46 @@ void RegisterAllocator::PassTo(const Block* successor) {
   entry_states_[successor->order] = graph_.zone().New<Registers>(registers_);
 }
 
-RegisterAllocator::Registers RegisterAllocator::PlanMerge(const Block* merge, int edge) {
+// The registers on an edge without code are known as soon as its branch has been emitted.
+RegisterAllocator::Registers RegisterAllocator::PlanMerge(const Block* merge) const {
+  const Block* busiest = block_;
+  for (const Block* from : merge->predecessors) {
+    if (from->frequency > busiest->frequency && from->first->Is(Opcode::kGoto) &&
+        from->predecessors.size() == 1 && from->phis.empty() &&
+        !from->predecessors[0]->last->Is(Opcode::kInvoke) &&
+        entry_states_[from->order] != nullptr) {
+      busiest = from;
+    }
+  }
+  return PlanMerge(merge, merge->predecessors.IndexOf(busiest),
+                   busiest == block_ ? registers_ : *entry_states_[busiest->order]);
+}
+
+RegisterAllocator::Registers RegisterAllocator::PlanMerge(const Block* merge, int edge,
+                                                          const Registers& arriving) const {
   Registers plan;
   const auto give = [&](int reg, Node* value) {
     plan.values[reg] = value;
     plan.occupied |= 1U << reg;
   };
-  for (RegisterSet rest = registers_.occupied; rest != 0; rest &= rest - 1) {
+  for (RegisterSet rest = arriving.occupied; rest != 0; rest &= rest - 1) {
     const int reg = std::countr_zero(rest);
-    const int index = Liveness::IndexOf(registers_.values[reg]);
+    const int index = Liveness::IndexOf(arriving.values[reg]);
     if (!liveness_.of(merge).live_in.Has(index)) continue;
     // Other paths would load it for nothing.
     const ZoneVector<int>& uses = liveness_.value(index).uses;
     const bool is_needed =
         merge->loop != nullptr ||
         (!uses.empty() && uses.back() > position_ + liveness_.of(block_).layout_shift);
-    if (is_needed || (registers_.stored >> reg & 1) == 0) give(reg, registers_.values[reg]);
+    if (is_needed || (arriving.stored >> reg & 1) == 0) give(reg, arriving.values[reg]);
   }
-  plan.stored = registers_.stored & plan.occupied;
+  plan.stored = arriving.stored & plan.occupied;
   std::vector<Node*> homeless;
   for (Node* phi : merge->phis) {
-    const int reg = RegisterOf(phi->input(edge));
-    reg != kNone&& plan.values[reg] == nullptr ? give(reg, phi) : homeless.push_back(phi);
+    const auto held = std::ranges::find(arriving.values, phi->input(edge));
+    const auto reg = static_cast<int>(held - arriving.values.begin());
+    const bool stays = held != arriving.values.end() && plan.values[reg] == nullptr;
+    stays ? give(reg, phi) : homeless.push_back(phi);
   }
   for (Node* phi : homeless) {
     const RegisterSet free = ClassOf(phi->kind) & ~plan.occupied;
@@ -254,7 +272,7 @@ void RegisterAllocator::MoveInto(const Block* merge) {
   Registers*& entry = entry_states_[merge->order];
   if (entry == nullptr) {
     entry = graph_.zone().New<Registers>(merge->is_loop_header() ? PlanLoop(*merge->loop)
-                                                                 : PlanMerge(merge, edge));
+                                                                 : PlanMerge(merge));
   }
   const auto find = [&](const Node* value) {
     for (RegisterSet rest = entry->occupied; rest != 0; rest &= rest - 1) {

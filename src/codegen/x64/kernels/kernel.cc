@@ -13,9 +13,10 @@ constexpr const kernels::Table* kTables[] = {
     &kernels::kStrings, &kernels::kArrays,  &kernels::kChecksums,   &kernels::kBase64,
     &kernels::kCiphers, &kernels::kDigests, &kernels::kBigIntegers, &kernels::kMath};
 
-// Each kernel has two stubs of this size, its entry and its leaf. They lie in the tables' order
+// Each kernel has two stubs of these sizes, its entry and its leaf. They lie in the tables' order
 // whatever the processor, so saved code finds them where it left them.
 constexpr size_t kStubSize = 16;
+constexpr size_t kLeafSize = 32;
 uintptr_t first_stub;
 
 uint64_t Decline() { return kKernelDeclined; }
@@ -27,27 +28,36 @@ class KernelStubGenerator : public Assembler {
   void Generate() {
     const uintptr_t entry = SharedEntry();
     align(kStubSize);
-    const uintptr_t leaf = address();
-    CallRax();
-    ret();
-    align(kStubSize);
     first_stub = address();
     for (const kernels::Table* table : kTables) {
       for (const Kernel& kernel : *table) {
         const bool is_usable = CpuHas(kernel.needs);
         const auto decline = reinterpret_cast<uintptr_t>(Decline);
         Stub(is_usable ? reinterpret_cast<uintptr_t>(kernel.from_slots) : decline, entry);
-        Stub(is_usable ? kernel.direct() : decline, leaf);
+        Leaf(is_usable ? kernel.direct() : decline);
       }
     }
   }
 
  private:
   void Stub(uintptr_t function, uintptr_t shared) {
-    dw(0xb848);  // mov rax, in its longest form whatever the address
-    dq(function);
+    LoadFunction(function);
     JumpFar(shared);
     int3();
+  }
+
+  // A call instruction of its own is predicted better than a shared one.
+  void Leaf(uintptr_t function) {
+    const uintptr_t end = address() + kLeafSize;
+    LoadFunction(function);
+    CallRax();
+    ret();
+    while (address() < end) int3();
+  }
+
+  void LoadFunction(uintptr_t function) {
+    dw(0xb848);  // mov rax, in its longest form whatever the address
+    dq(function);
   }
 
   void CallRax() {
@@ -108,7 +118,7 @@ std::optional<KernelCode> FindKernel(const Method& method) {
         return KernelCode{stub, kernel.has_leaf ? stub + kStubSize : 0, kernel.writes,
                           kernel.may_decline};
       }
-      stub += 2 * kStubSize;
+      stub += kStubSize + kLeafSize;
     }
   }
   return {};
