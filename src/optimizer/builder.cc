@@ -220,12 +220,36 @@ Node* Builder::MergeSlot(const Paths& paths, int slot) {
       common = common->is_wrapper() ? common->input(0) : nullptr;
     }
   }
+  if (common != nullptr) common = KeepCasts(paths, slot, common);
   if (common != nullptr) return common;
   Node* phi = graph_.NewPhi(block_, first->kind);
   phi->inputs.Reserve(graph_.zone(), paths.size());
   for (const Path& path : paths) phi->inputs.Add(graph_.zone(), path.frame.slots[slot]);
   if (phi->kind == Kind::kReference) phi->type = TypeOfPhi(phi);
   return phi;
+}
+
+// If each path has cast the value, the bytecode may rely on the common supertype without a further
+// cast. A Refine then keeps its accesses below the merge. Null if it takes a phi: the common
+// supertype of arrays need not exist as a Class.
+Node* Builder::KeepCasts(const Paths& paths, int slot, Node* common) {
+  const Class* known = common->type.klass;
+  Class* shared = paths[0].frame.slots[slot]->type.klass;
+  bool are_arrays = true;
+  for (const Path& path : paths) {
+    const Class* klass = path.frame.slots[slot]->type.klass;
+    if (klass == nullptr || klass == known) return common;
+    while (!klass->IsSubtypeOf(shared) && shared->super != nullptr) shared = shared->super;
+    are_arrays &= klass->is_array();
+  }
+  if (are_arrays) return nullptr;
+  if (shared->super == nullptr || shared->is_interface() ||
+      (known != nullptr && known->IsSubtypeOf(shared))) {
+    return common;
+  }
+  Node* refined = graph_.NewNode(Opcode::kRefine, Kind::kReference, {common});
+  refined->type = Intersection(common->type, {shared});
+  return graph_.Append(block_, refined);
 }
 
 Block* Builder::NewBlock(Block* dominator, float frequency) {
@@ -409,6 +433,14 @@ Node* Builder::Refine(Node* value, Type type, Node* guard) {
   graph_.Append(block_, refined);
   if (value->kind == Kind::kReference) ReplaceInFrame(value, refined);
   return refined;
+}
+
+Node* Builder::AsValueOf(const Field* field, Node* value) {
+  const Type type = DeclaredType(field->descriptor->view(), field->holder);
+  if (type.klass == nullptr) return value;
+  Node* refined = graph_.NewNode(Opcode::kRefine, Kind::kReference, {value});
+  refined->type = type;
+  return Add(refined);
 }
 
 Node* Builder::CheckCast(Node* object, Class* klass) {

@@ -70,6 +70,8 @@ class Builder {
   Node* Guard(Test test, TrapReason reason, Class* likely = nullptr);
   // From here on `value` is known to have the type, by `guard` or else by the way here.
   Node* Refine(Node* value, Type type, Node* guard);
+  // For a store that the verifier has not seen. Later loads of the field may become this value.
+  Node* AsValueOf(const Field* field, Node* value);
   Node* CheckCast(Node* object, Class* klass);
   FrameState* StateBefore();
 
@@ -127,6 +129,7 @@ class Builder {
   void CloseLoop(const BytecodeBlock& header);
   void Merge(const Paths& paths, int bci);
   Node* MergeSlot(const Paths& paths, int slot);
+  Node* KeepCasts(const Paths& paths, int slot, Node* common);
   Block* NewBlock(Block* dominator, float frequency);
   void End(Node* terminator);
   void GoTo(int bci);

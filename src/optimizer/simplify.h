@@ -31,6 +31,10 @@ Range RangeOf(Node* node, int depth = 3);
 // The value as a load gives it back after a store of that type. New nodes go before `position`.
 Node* NarrowForMemory(Graph& graph, Node* position, Node* value, BasicType type);
 
+// For a value that takes the place of `load`: a Refine, in no block, if the load's type came from
+// that of its array. The value has that type only from there on. Else null.
+Node* RefineAsElement(Graph& graph, Node* value, const Node* load);
+
 // What holds of a value that has both types, and of one that is any input of the phi.
 Type Intersection(Type known, Type learned);
 Type TypeOfPhi(const Node* phi);

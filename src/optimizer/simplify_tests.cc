@@ -278,6 +278,17 @@ Type Intersection(Type known, Type learned) {
   return both;
 }
 
+Node* RefineAsElement(Graph& graph, Node* value, const Node* load) {
+  const Class* klass = load->type.klass;
+  if (!load->Is(kLoadElement) || klass == nullptr || klass == ClassOf(CoreClass::kObject) ||
+      value->is_constant()) {
+    return nullptr;
+  }
+  Node* refined = graph.NewNode(kRefine, Kind::kReference, {value});
+  refined->type = load->type;
+  return refined;
+}
+
 Node* OnlyValueOf(const Node* phi) {
   Node* only = nullptr;
   for (int i = 0; i < phi->input_count(); ++i) {

@@ -34,7 +34,7 @@ bool Access(Builder& builder, Opcode op, BasicType type, int flags, NodeSpan arg
       return true;
     }
     if (op == Opcode::kStoreRaw) {
-      builder.StoreField(base, field, arguments[3], flags);
+      builder.StoreField(base, field, builder.AsValueOf(field, arguments[3]), flags);
       return true;
     }
   }

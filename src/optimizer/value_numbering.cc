@@ -88,6 +88,8 @@ class ValueNumbering {
       if (key->op != node->op) {
         key = NarrowForMemory(graph_, node, key->input(key->input_count() - 1), node->memory_type);
       }
+      if (Node* refined = RefineAsElement(graph_, key, node))
+        key = InsertSimplified(graph_, node, refined);
       return graph_.Replace(node, key);
     }
     Remember(chain, node, version);

@@ -258,10 +258,12 @@ bool Walk::Store(Path& path, Node* store, Node* object) {
 
 bool Walk::Load(Path& path, Node* load, Node* object) {
   const std::span<Node*> values = ContentsOf(path, object)->values;
-  if (const int slot = FindSlot(load, object); slot >= 0) {
-    Replace(load, ValueOf(path, values[slot]));
+  const auto give = [&](Node* value) {
+    Node* refined = IsVirtual(value) ? nullptr : RefineAsElement(graph_, value, load);
+    Replace(load, refined != nullptr ? Insert(path, refined) : value);
     return true;
-  }
+  };
+  if (const int slot = FindSlot(load, object); slot >= 0) return give(ValueOf(path, values[slot]));
   if (!load->Is(Opcode::kLoadElement) || load->value != Array::kDataOffset ||
       load->memory_type != object->klass->element_type || values.empty() ||
       values.size() > kMaxChoices) {
@@ -275,8 +277,7 @@ bool Walk::Load(Path& path, Node* load, Node* object) {
     choice =
         Insert(path, graph_.NewNode(Opcode::kSelect, load->kind, {index, here, element, choice}));
   }
-  Replace(load, choice);
-  return true;
+  return give(choice);
 }
 
 // Whether the test no longer needs any virtual object that it names.
