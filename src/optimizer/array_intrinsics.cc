@@ -134,13 +134,13 @@ bool BuildDuplicate(Builder& builder, Node* array, Node* length) {
 }  // namespace
 
 bool BuildArrayIntrinsic(Builder& builder, Method& method, NodeSpan arguments) {
-  const bool is_copy_of = method.name->view() == "copyOf" && arguments.size() == 2 &&
-                          method.holder->name->view() == "java/util/Arrays";
-  if ((!is_copy_of && method.intrinsic != Intrinsic::kArrayCopy &&
-       method.intrinsic != Intrinsic::kClone) ||
-      method.holder->loader() != BootLoaderData() || builder.HasFailed(TrapReason::kIntrinsic)) {
-    return false;
-  }
+  const bool is_listed =
+      method.intrinsic == Intrinsic::kArrayCopy || method.intrinsic == Intrinsic::kClone;
+  const bool is_copy_of =
+      !is_listed && method.is_static() && arguments.size() == 2 &&
+      ArrayClassOf(arguments[0]) != nullptr && method.holder->loader() == BootLoaderData() &&
+      method.name->view() == "copyOf" && method.holder->name->view() == "java/util/Arrays";
+  if ((!is_listed && !is_copy_of) || builder.HasFailed(TrapReason::kIntrinsic)) return false;
   if (method.intrinsic == Intrinsic::kArrayCopy) return BuildArrayCopy(builder, arguments);
   return BuildDuplicate(builder, arguments[0], is_copy_of ? arguments[1] : nullptr);
 }

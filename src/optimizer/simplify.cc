@@ -191,6 +191,7 @@ Node* Simplifier::Reals(Node* left, Node* right) {
   if (!right->is_constant()) return node_;
   const double b = RealOf(right);
   if (!left->is_constant()) {
+    if (node_->Is(kMul) && b == 2) return Make(kAdd, left, left);
     int exponent = 0;
     const bool has_reciprocal = std::frexp(b, &exponent) == 0.5 && std::abs(exponent) < 100;
     return node_->Is(kDiv) && has_reciprocal ? Make(kMul, left, Real(1 / b)) : node_;

@@ -204,6 +204,8 @@ Range RangeOf(Node* node, int depth) {
       return {0, 64};
     case kCompare:
       return {-1, 1};
+    case kCompareAndSet:
+      return {0, 1};
     case kCall:
       return node->call->method != nullptr && node->call->method->code != nullptr
                  ? RangeOfType(node->call->method->result_type, whole)

@@ -56,7 +56,7 @@ class CodeGenerator : RegisterAllocator {
   Cond CompareIntegers(Condition condition, Node* left, Node* right);
   Cond CompareReals(Condition condition, Node* left, Node* right);
   void TestType(const Node* node);
-  void TestClassInEax(const Class* wanted, const Class* likely);
+  void TestClassInEax(const Class* wanted, const Class* likely, bool is_cast);
   void EmitSelect(Node* node);
   void EmitThreeWayCompare(Node* node);
 

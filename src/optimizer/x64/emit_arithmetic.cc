@@ -1,4 +1,6 @@
 // Arithmetic and conversions. An int or a reference in a register has its upper half clear.
+#include <bit>
+
 #include "optimizer/simplify.h"
 #include "optimizer/x64/code_generator.h"
 
@@ -31,6 +33,14 @@ void CodeGenerator::EmitIntegerBinary(Node* node) {
     if (immediate == 3 || immediate == 5 || immediate == 9) {
       const Reg64 factor = Use(left);
       return lea(Sized(kind, Define(node)), ptr[factor + factor * (immediate - 1)]);
+    }
+    // A shift and a subtraction take less time, which counts in a chain of hashing.
+    if (immediate > 0 && std::has_single_bit(static_cast<uint32_t>(immediate) + 1)) {
+      const Xbyak::Reg32e factor = Sized(kind, Use(left));
+      const Xbyak::Reg32e result = Sized(kind, DefineDistinct(node));
+      mov(result, factor);
+      shl(result, std::countr_one(static_cast<uint32_t>(immediate)));
+      return sub(result, factor);
     }
     const AnyOperand factor = UseAny(left);
     return imul(Sized(kind, Define(node)), factor, immediate);
@@ -88,9 +98,17 @@ void CodeGenerator::EmitDivision(Node* node) {
   Reserve(1U << rdx.getIdx());
   const Reg64 right = Use(node->input(1));
   CopyTo(rax.getIdx(), node->input(0));
-  node->Is(kMulHigh) ? imul(right) : Divide(right, IsWide(node->kind), node->Is(kRem));
-  MoveRegister(node->kind, DefineRegister(node, true),
-               node->Is(kMulHigh) ? rdx.getIdx() : rax.getIdx());
+  bool is_in_rdx = node->Is(kMulHigh);
+  if (node->Is(kMulHigh)) {
+    imul(right);
+  } else if (node->kind == Kind::kInt && RangeOf(node->input(1)).low >= 0) {
+    cdq();  // Only a divisor of -1 needs care.
+    idiv(right.cvt32());
+    is_in_rdx = node->Is(kRem);
+  } else {
+    Divide(right, IsWide(node->kind), node->Is(kRem));
+  }
+  MoveRegister(node->kind, DefineRegister(node, true), is_in_rdx ? rdx.getIdx() : rax.getIdx());
 }
 
 void CodeGenerator::EmitIntegerUnary(Node* node) {

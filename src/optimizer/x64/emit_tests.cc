@@ -71,7 +71,7 @@ Cond CodeGenerator::CompareReals(Condition condition, Node* left, Node* right) {
   return static_cast<int>(condition) % 2 == 0 ? cond : siphon::Negate(cond);
 }
 
-void CodeGenerator::TestClassInEax(const Class* wanted, const Class* likely) {
+void CodeGenerator::TestClassInEax(const Class* wanted, const Class* likely, bool is_cast) {
   if (wanted->depth < Class::kDisplaySize || IsLeaf(wanted)) {
     return IsLeaf(wanted) ? cmp(eax, Address32(wanted)) : TestSubtype(wanted);
   }
@@ -80,10 +80,23 @@ void CodeGenerator::TestClassInEax(const Class* wanted, const Class* likely) {
     cmp(eax, Address32(likely));
     JumpIf(Cond::kEqual, done, Reach::kNear);
   }
-  push(rcx);
-  mov(ecx, Address32(wanted));
-  CallFar(stubs.is_secondary_subtype);
-  pop(rcx);
+  if (is_cast) {
+    // It all but always finds the class, so the stub's filter would be of no use.
+    Target next;
+    mov(eax, dword[rax + offsetof(Class, secondary_supers)]);
+    Bind(next);
+    cmp(dword[rax], Address32(wanted));
+    JumpIf(Cond::kEqual, done, Reach::kNear);
+    add(eax, sizeof(uint32_t));
+    cmp(dword[rax - sizeof(uint32_t)], 0);
+    JumpIf(Cond::kNotEqual, next);
+    test(eax, eax);
+  } else {
+    push(rcx);
+    mov(ecx, Address32(wanted));
+    CallFar(stubs.is_secondary_subtype);
+    pop(rcx);
+  }
   Bind(done);
 }
 
@@ -103,7 +116,8 @@ void CodeGenerator::TestType(const Node* node) {
   node->condition >= Condition::kInstanceOf ? mov(eax, dword[InObject(operand, 0)])
                                             : mov(eax, operand.cvt32());
   if (wanted->is_constant()) {
-    TestClassInEax(FromAddress32<Class>(static_cast<uint32_t>(wanted->value)), node->klass);
+    TestClassInEax(FromAddress32<Class>(static_cast<uint32_t>(wanted->value)), node->klass,
+                   node->Is(Opcode::kGuard) && static_cast<int>(node->condition) % 2 == 0);
   } else {
     cmp(eax, dynamic.cvt32());
     JumpIf(Cond::kEqual, done, Reach::kNear);

@@ -3,7 +3,8 @@
 //
 // A value is stored to its slot only on the paths where it loses its register, and only once on
 // each. The busiest predecessor known so far decides the registers at a merge; the others adapt. A
-// loop gets registers for what it uses most, and all else is stored before it.
+// loop gets registers for what it uses most. All else is stored before it, unless it has registers
+// to spare.
 //
 // rax and xmm15 are never allocated: any instruction's code may use them.
 #pragma once
@@ -146,6 +147,7 @@ class RegisterAllocator : public Assembler {
   Move MoveOf(int target, Node* value);
   Registers PlanMerge(const Block* merge) const;
   Registers PlanMerge(const Block* merge, int edge, const Registers& arriving) const;
+  std::array<int, 2> MostLiveInside(const Loop& loop) const;
   Registers PlanLoop(const Loop& loop);
 
   const Liveness liveness_;

@@ -213,6 +213,25 @@ RegisterAllocator::Registers RegisterAllocator::PlanMerge(const Block* merge, in
   return plan;
 }
 
+// Of the integer and the xmm values that the loop defines, besides the phis of its header.
+std::array<int, 2> RegisterAllocator::MostLiveInside(const Loop& loop) const {
+  std::array<int, 2> most{};
+  std::array<std::vector<int>, 2> ends;
+  const auto define = [&](const Node* node) {
+    if (!Liveness::IsValue(node)) return;
+    const Liveness::Value& range = liveness_.value(Liveness::IndexOf(node));
+    const bool is_xmm = ClassOf(node->kind) == kXmmRegisters;
+    std::erase_if(ends[is_xmm], [&](int end) { return end <= range.first; });
+    ends[is_xmm].push_back(range.last);
+    most[is_xmm] = std::max(most[is_xmm], static_cast<int>(ends[is_xmm].size()));
+  };
+  for (const Block* block : loop.blocks) {
+    if (block != loop.header) std::ranges::for_each(block->phis, define);
+    for (const Node* node : block->nodes()) define(node);
+  }
+  return most;
+}
+
 RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
   struct Candidate {
     Node* value;
@@ -220,6 +239,7 @@ RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
   };
   std::vector<Candidate> candidates;
   float calls = 0;
+  float leaf_calls = 0;
   const auto count = [&](Node* value, float weight) {
     if (!Liveness::IsValue(value)) return;
     if (!loop.IsInvariant(value) && !(value->Is(Opcode::kPhi) && value->block == loop.header))
@@ -235,6 +255,8 @@ RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
   for (const Block* block : loop.blocks) {
     const float share = std::min(block->frequency / loop.header->frequency, 1.0F);
     for (const Node* node : block->nodes()) {
+      if (node->Is(Opcode::kCallLeaf) || (node->Is(Opcode::kRem) && IsFloating(node->kind)))
+        leaf_calls += share;
       if (node->is_call()) {
         calls += share;
       } else if (block->loop == &loop) {
@@ -261,6 +283,28 @@ RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
     if (room[ClassOf(value->kind) == kXmmRegisters]-- <= 0) continue;
     const int reg = RegisterOf(is_phi ? value->input(0) : value);
     reg != kNone&& plan.values[reg] == nullptr ? give(reg, value) : homeless.push_back(value);
+  }
+  // Where nothing will lose its register, nothing needs storing, and what the loop does not use
+  // can stay.
+  constexpr float kRareCalls = 0.02;
+  if (loop.is_innermost && calls + leaf_calls < kRareCalls) {
+    const std::array<int, 2> inside = MostLiveInside(loop);
+    for (const int is_xmm : {0, 1}) {
+      int spare = room[is_xmm] - inside[is_xmm];
+      if (spare < 0) continue;
+      const RegisterSet unsaved =
+          registers_.occupied & ~registers_.stored & (is_xmm ? kXmmRegisters : kIntegerRegisters);
+      for (RegisterSet rest = unsaved; rest != 0; rest &= rest - 1) {
+        const int reg = std::countr_zero(rest);
+        Node* value = registers_.values[reg];
+        if (plan.values[reg] == nullptr && spare > 0 &&
+            liveness_.of(loop.header).live_in.Has(Liveness::IndexOf(value))) {
+          give(reg, value);
+          --spare;
+        }
+        if (plan.values[reg] == value) plan.stored &= ~(1U << reg);
+      }
+    }
   }
   for (Node* value : homeless)
     give(31 - std::countl_zero(ClassOf(value->kind) & ~plan.occupied), value);
