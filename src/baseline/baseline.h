@@ -8,6 +8,11 @@
 
 namespace siphon {
 
+struct Profile;
+
+// Any thread may call it. Null if the method has more sites than a Profile can name.
+Profile* EnsureProfile(Method& method);
+
 // With `profiles` the code counts calls, branches and types for the optimizer. It neither collects
 // nor runs Java code. False if the result would be too large.
 [[nodiscard]] bool CompileBaseline(Method& method, bool profiles, CodeDraft& draft);

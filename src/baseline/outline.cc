@@ -2,18 +2,17 @@
 
 #include <algorithm>
 
+#include "baseline/baseline.h"
 #include "classfile/bytecodes.h"
+#include "codegen/method_state.h"
 
 namespace siphon {
 namespace {
 
-bool HasTypeProfile(const Method& method, const Instruction& instruction) {
-  const Op op = instruction.op();
-  if (op == Op::kInvokevirtual) {
-    const Method* callee = method.holder->pool.resolved_method(instruction.pool_index());
-    return callee == nullptr || callee->dispatch != Dispatch::kDirect;
-  }
-  return op == Op::kInvokeinterface || op == Op::kCheckcast || op == Op::kInstanceof;
+// By the bytecode alone, so that the profiles of different runs can be added up.
+bool HasTypeProfile(Op op) {
+  return op == Op::kInvokevirtual || op == Op::kInvokeinterface || op == Op::kCheckcast ||
+         op == Op::kInstanceof;
 }
 
 }  // namespace
@@ -46,7 +45,12 @@ Outline OutlineOf(const Method& method) {
   return outline;
 }
 
-Profile* NewProfile(const Method& method, const Outline& outline) {
+Profile* EnsureProfile(Method& method) { return EnsureProfile(method, OutlineOf(method)); }
+
+Profile* EnsureProfile(Method& method, const Outline& outline) {
+  Ptr32<Profile>& kept = StateOf(method).profile;
+  Ptr32<Profile> earlier = LoadAcquire(kept);
+  if (earlier != nullptr) return earlier;
   const Code& code = *method.code;
   std::vector<Profile::Site> sites;
   uint32_t words = 1;
@@ -64,7 +68,7 @@ Profile* NewProfile(const Method& method, const Outline& outline) {
       arrivals = sites.back().second;
     } else if (IsSwitch(op)) {
       sites.push_back({at, take(1 + instruction.case_count()), 0});
-    } else if (HasTypeProfile(method, instruction)) {
+    } else if (HasTypeProfile(op)) {
       sites.push_back({at, take(sizeof(TypeProfile) / sizeof(uint32_t)), Profile::kTypeSite});
     }
     bci = instruction.next_bci();
@@ -75,7 +79,7 @@ Profile* NewProfile(const Method& method, const Outline& outline) {
   profile->words = arena.NewArray<uint32_t>(words);
   profile->sites = arena.NewArray<Profile::Site>(sites.size());
   std::copy(sites.begin(), sites.end(), profile->sites.begin());
-  return profile;
+  return CompareAndSwap<Ptr32<Profile>>(kept, earlier, profile) ? profile : earlier.get();
 }
 
 }  // namespace siphon

@@ -17,7 +17,6 @@ struct Outline {
 
 Outline OutlineOf(const Method& method);
 
-// Null if the method has more sites than a Profile can name.
-Profile* NewProfile(const Method& method, const Outline& outline);
+Profile* EnsureProfile(Method& method, const Outline& outline);
 
 }  // namespace siphon

@@ -27,7 +27,7 @@ enum class TrapReason : uint8_t {
   kStress,
 };
 
-struct MethodState {
+struct alignas(8) MethodState {
   // One call counts as this many turns of a loop in `baseline_countdown`.
   static constexpr int kCallWeight = 8;
 
@@ -45,6 +45,8 @@ struct MethodState {
   Ptr32<CompiledCode> loop_entries;  // Optimized code that starts at a loop; linked by `next`.
   Ptr32<Profile> profile;            // Made with the first baseline code, and kept.
   Ptr32<Trap> traps;
+  // What is left to count, after `baseline_countdown`, before it deserves to be optimized.
+  int32_t patience = 0;
   uint8_t invalidations = 0;  // Of its optimized code.
   bool is_queued = false;
   bool is_not_optimizable = false;
@@ -75,5 +77,6 @@ int32_t InitialInterpreterCountdown();
 // Any thread may call these.
 void RecordTrap(Method& method, int bci, TrapReason reason);
 bool HasTrapped(const Method& method, int bci, TrapReason reason);
+void ForEachTrap(const Method& method, FunctionRef<void(uint16_t bci, TrapReason)> visit);
 
 }  // namespace siphon

@@ -49,9 +49,8 @@ void NoteDeoptimization(const Method& compiled, const Method& method, int bci, c
   deoptimizations.Add(EntryAt(compiled, method, bci, nullptr, {reason}));
 }
 
-void NoteAllocation(const Method& compiled, const Method& method, int bci, const Class& allocated,
-                    AllocationFate fate) {
-  allocations.Add(EntryAt(compiled, method, bci, allocated.name, fate));
+void NoteAllocation(const Method& compiled, const AllocationNote& note) {
+  allocations.Add(EntryAt(compiled, *note.method, note.bci, note.allocated->name, note.fate));
 }
 
 void ForEachDeoptimization(FunctionRef<void(const JournalEntry&)> visit) {

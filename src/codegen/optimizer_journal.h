@@ -13,6 +13,13 @@ struct AllocationFate {
   bool is_moved = false;           // It is allocated only on the paths on which it escapes.
 };
 
+struct AllocationNote {
+  const Method* method;
+  int bci;
+  const Class* allocated;
+  AllocationFate fate;
+};
+
 // It holds symbols, which outlive their classes.
 struct JournalEntry {
   uint32_t class_id;  // The address of the method's class, which may be unloaded by now.
@@ -28,8 +35,7 @@ struct JournalEntry {
 
 // `method` is `compiled` or was inlined into it. A reason is a string literal.
 void NoteDeoptimization(const Method& compiled, const Method& method, int bci, const char* reason);
-void NoteAllocation(const Method& compiled, const Method& method, int bci, const Class& allocated,
-                    AllocationFate fate);
+void NoteAllocation(const Method& compiled, const AllocationNote& note);
 
 // The newest first.
 void ForEachDeoptimization(FunctionRef<void(const JournalEntry&)> visit);

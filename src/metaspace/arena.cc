@@ -27,6 +27,7 @@ struct FreeBlock {
 struct Blocks {
   Mutex lock;
   uint32_t top = kMetaspaceBase;
+  uint32_t sealed_top = kMetaspaceBase;
   Ptr32<FreeBlock> free[kSizeClasses];
   size_t arenas_used = 0;
   size_t arenas_committed = 0;
@@ -62,6 +63,13 @@ uintptr_t MetaspaceTop() { return LoadAcquire(blocks.top); }
 size_t MetaspaceUsed() { return LoadAcquire(blocks.arenas_used); }
 size_t MetaspaceCommitted() { return LoadAcquire(blocks.arenas_committed); }
 
+void SealMetaspace() {
+  blocks.sealed_top = blocks.top = AlignUp(blocks.top, kPageSize);
+  std::ranges::fill(blocks.free, Ptr32<FreeBlock>());
+}
+
+bool IsInImage(const void* metadata) { return Address32(metadata) < blocks.sealed_top; }
+
 void* AllocateTable(size_t bytes) {
   const size_t size = BlockSize(bytes);
   const MutexLock lock(blocks.lock);
@@ -79,7 +87,7 @@ void* AllocateTable(size_t bytes) {
 }
 
 void FreeTable(void* table, size_t bytes) {
-  if (table == nullptr) return;
+  if (table == nullptr || IsInImage(table)) return;
   const size_t size = BlockSize(bytes);
   Clear(reinterpret_cast<uintptr_t>(table), size);
   const MutexLock lock(blocks.lock);
@@ -97,6 +105,7 @@ void* Arena::Allocate(size_t bytes) {
   FetchAdd(blocks.arenas_used, bytes);
   const MutexLock lock(lock_);
   used_ += bytes;
+  if (end_ <= blocks.sealed_top) top_ = end_ = 0;
   if (top_ != 0 && bytes <= end_ - top_) {
     top_ += bytes;
     return FromAddress32<void>(top_ - bytes);

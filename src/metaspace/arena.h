@@ -15,6 +15,11 @@ uintptr_t MetaspaceTop();
 size_t MetaspaceUsed();
 size_t MetaspaceCommitted();
 
+// Before an image is written. From then on nothing is put among what is there, and no place there
+// is used again: an address inside the image stands for the same thing in every run from it.
+void SealMetaspace();
+bool IsInImage(const void* metadata);
+
 // Safe on any thread. Allocation never fails or collects: the limit is enforced when a class is
 // defined.
 class Arena {

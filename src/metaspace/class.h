@@ -124,6 +124,7 @@ struct alignas(8) Class {
   uint16_t flags = 0;
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
+  bool is_absent = false;  // It lies in the image, but no loader has it yet, or any more.
   uint32_t vtable_length = 0;
   // The vtable follows. It holds only methods declared in classes: an inherited default method is
   // found through the itable.
@@ -135,6 +136,9 @@ struct alignas(8) Class {
   bool is_array() const { return kind >= ObjectKind::kPrimitiveArray; }
   bool is_primitive() const { return kind == ObjectKind::kPrimitive; }
   bool is_initialized() const { return LoadAcquire(state) == ClassState::kInitialized; }
+  bool is_present() const {
+    return !LoadAcquire(is_absent) && (!is_array() || LoadAcquire(component->array_class) == this);
+  }
   LoaderData* loader() const { return owner->loader; }
 
   bool IsSubtypeOf(const Class* other) const {

@@ -21,11 +21,13 @@ constexpr BoxCache kCaches[] = {
 };
 
 // Null until it is filled.
-Object* FindCachedBoxes(const BoxCache& cache) {
+Node* FindCachedBoxes(Compilation& compilation, const BoxCache& cache) {
   const Symbol* name = FindSymbol(cache.holder);
   const Class* holder = name != nullptr ? FindLoadedClass(name, BootLoaderData()) : nullptr;
-  if (holder == nullptr || !holder->is_initialized()) return nullptr;
-  return MirrorOf(holder)->GetReference(holder->FindDeclaredField("cache")->offset);
+  Premises& premises = compilation.premises();
+  if (holder == nullptr || !premises.IsInitialized(holder)) return nullptr;
+  return compilation.ObjectConstant(premises.ReferenceAt(
+      premises.Mirror(holder), holder->FindDeclaredField("cache")->offset, /*takes_zero=*/true));
 }
 
 Node* LoadCachedBox(Graph& graph, Block* block, const Node* box, Node* index) {
@@ -91,11 +93,10 @@ bool BuildBox(Builder& builder, const Method& method, NodeSpan arguments) {
       arguments[0]->kind == Kind::kReference) {
     return false;
   }
-  Object* boxes = FindCachedBoxes(*cache);
+  Node* boxes = FindCachedBoxes(builder.compilation(), *cache);
   if (boxes == nullptr) return false;
   Graph& graph = builder.graph();
-  Node* box = graph.NewNode(Opcode::kBox, Kind::kReference,
-                            {arguments[0], builder.compilation().ObjectConstant(boxes)});
+  Node* box = graph.NewNode(Opcode::kBox, Kind::kReference, {arguments[0], boxes});
   box->klass = method.holder;
   box->value = cache->lowest;
   box->type = {method.holder, true, true};

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/frame_types.h"
 #include "codegen/frame.h"
+#include "optimizer/code_store.h"
 #include "runtime/loading.h"
 
 namespace siphon::optimizer {
@@ -31,6 +32,7 @@ bool Wraps(Node* wrapper, const Node* value) {
 void BuildGraph(Compilation& compilation) {
   Graph& graph = compilation.graph();
   Method& method = *graph.method();
+  RecallProfile(method);
   const BlockMap map(graph.zone(), method, graph.entry_bci());
   if (!map.is_reducible()) return compilation.Fail("irreducible loop");
   Builder::Shared shared;
@@ -101,9 +103,7 @@ void Builder::EnterLoop(int bci) {
 
 void Builder::LockMethod() {
   if (!method_.Is(kAccSynchronized)) return;
-  Lock(
-      method_.is_static() ? compilation_.ObjectConstant(MirrorOf(method_.holder)) : frame_.slots[0],
-      0);
+  Lock(method_.is_static() ? compilation_.MirrorConstant(method_.holder) : frame_.slots[0], 0);
 }
 
 void Builder::BuildBlocks() {
@@ -333,6 +333,14 @@ FrameState* Builder::StateBefore() {
 }
 
 FrameState* Builder::StateInCall() {
+  // An exception would carry a lock out of the frame, which the other tiers turn into an error.
+  const auto covers = [&](const ExceptionHandler& handler) {
+    return handler.start_pc <= bci_ && bci_ < handler.end_pc;
+  };
+  if (frame_.lock_count > (method_.Is(kAccSynchronized) ? 1 : 0) &&
+      std::ranges::none_of(code_.handlers(), covers)) {
+    compilation_.Fail("unbalanced locks");
+  }
   return NewState(frame_, frame_.top, bci_, FrameState::Resume::kInCall);
 }
 
@@ -470,7 +478,7 @@ Type Builder::DeclaredType(std::string_view descriptor, const Class* user) {
   }
   if (descriptor == "Ljava/lang/Object;") return {};
   const Symbol* name = FindSymbol(descriptor.substr(1, descriptor.size() - 2));
-  return TypeOfInstances(name != nullptr ? FindLoadedClass(name, user->loader()) : nullptr);
+  return TypeOfInstances(name != nullptr ? premises().ClassNamed(name, user) : nullptr);
 }
 
 }  // namespace siphon::optimizer

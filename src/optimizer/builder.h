@@ -35,6 +35,7 @@ class Builder {
 
   Graph& graph() const { return graph_; }
   Compilation& compilation() const { return compilation_; }
+  Premises& premises() const { return compilation_.premises(); }
   float frequency() const { return block_->frequency; }
   bool HasFailed(TrapReason reason) const { return HasTrapped(method_, bci_, reason); }
 
@@ -169,7 +170,8 @@ class Builder {
   void BuildArrayStore(Op op);
   void CheckArrayStore(Node* array, Node* value);
   void BuildAllocation(Instruction instruction);
-  Node* ReadConstant(Node* holder, size_t offset, BasicType type);
+  Node* ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero);
+  Node* PrimitiveConstant(uint64_t bits, BasicType type);
   Node* FoldField(Node* object, const Field* field);
   Class* LikelySubtype(const Class* klass);
 

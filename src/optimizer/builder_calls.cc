@@ -7,6 +7,7 @@
 #include "metaspace/intrinsics.h"
 #include "optimizer/array_intrinsics.h"
 #include "optimizer/builder.h"
+#include "optimizer/code_store.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -39,6 +40,7 @@ void Builder::BuildInvoke(Instruction instruction) {
   const CallTarget target = PeekCall(&method_, bci_);
   if (target.method == nullptr) return Deoptimize(TrapReason::kUnresolved);
   Method& callee = *target.method;
+  premises().NoteCall(method_, bci_);
   compilation_.Use(callee.holder);
   if (callee.is_static()) EnsureInitialized(callee.holder);
   if (is_dead_) return;
@@ -50,7 +52,7 @@ void Builder::BuildInvoke(Instruction instruction) {
     if (value != nullptr) arguments.Add(graph_.zone(), value);
   }
   if (target.appendix != nullptr) {
-    arguments.Add(graph_.zone(), compilation_.ObjectConstant(Decode(*target.appendix)));
+    arguments.Add(graph_.zone(), compilation_.ObjectConstant(premises().AppendixAt(method_, bci_)));
   }
   if (instruction.op() != Op::kInvokestatic && instruction.op() != Op::kInvokedynamic) {
     arguments[0] = NullCheckOrThrow(arguments[0]);
@@ -156,16 +158,20 @@ bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
   const bool is_basic = method->intrinsic == Intrinsic::kInvokeBasic;
   const Node* constant = Unwrap(is_basic ? arguments.front() : arguments.back());
   if (!constant->Is(Opcode::kObjectConstant)) return false;
-  Object* member = Decode(*constant->handle);
+  int member = compilation_.NumberOf(constant);
   if (is_basic) {
-    member = member->GetReference(core.offsets.handle_form)->GetReference(core.offsets.form_entry);
-    if (member == nullptr) return false;
+    const int form = premises().ReferenceAt(member, core.offsets.handle_form, true);
+    member = premises().ReferenceAt(form, core.offsets.form_entry, false);
+    if (member == Premises::kNone) return false;
   } else {
     arguments = arguments.first(arguments.size() - 1);
   }
-  Method* target = member->At<Ptr32<Method>>(core.offsets.member_target);
-  if (target == nullptr || (target->is_static() && !target->holder->is_initialized())) return false;
+  auto* target = FromAddress32<Method>(
+      premises().BitsAt(member, core.offsets.member_target, BasicType::kInt, false));
+  if (target == nullptr) return false;
+  if (!IsInImage(target)) premises().TieToThisRun();
   compilation_.Use(target->holder);
+  if (target->is_static() && !premises().IsInitialized(target->holder)) return false;
   if (!target->is_static()) arguments[0] = NullCheck(arguments[0]);
   if (is_dead_) return true;
   // The handle's own conversions have checked the types, which its erased form does not show.
@@ -201,6 +207,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   if (const std::optional<KernelCode> kernel = FindKernel(*method)) {
     return CallKernel(*this, *method, *kernel, arguments);
   }
+  RecallProfile(*method);
   const char* refusal = WhyNotInline(*method, arguments);
   if (flags.print_inlining) {
     int depth = 1;
@@ -263,6 +270,7 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
 bool Builder::Inline(Method& callee, NodeSpan arguments) {
   const BlockMap map(graph_.zone(), callee, CompiledCode::kNormalEntry);
   if (!map.is_reducible()) return false;
+  premises().NoteInlined(callee);
   Builder inner(compilation_, shared_, callee, map, this);
   int slot = 0;
   for (Node* argument : arguments) {
@@ -279,6 +287,7 @@ bool Builder::Inline(Method& callee, NodeSpan arguments) {
 }
 
 void Builder::Call(CallInfo::Form form, Method* method, NodeSpan arguments) {
+  if (!IsInImage(method)) premises().TieToThisRun();
   Node* result = AddCall({form, method}, 0, KindOf(method->result_type), arguments, StateInCall());
   if (result->kind == Kind::kReference) {
     result->type = DeclaredType(ResultDescriptor(method->descriptor->view()), method->holder);
@@ -374,7 +383,7 @@ void Builder::Throw(Node* exception) {
     Path other{};
     Node* caught = exception;
     if (handler.catch_type != 0) {
-      Class* klass = PeekClass(method_.holder, handler.catch_type);
+      Class* klass = premises().ClassAt(method_.holder, handler.catch_type);
       if (klass == nullptr) return unwind();
       other = Branch(
           {Condition::kInstanceOf, exception, graph_.ClassConstant(compilation_.Use(klass))}, 0.5);

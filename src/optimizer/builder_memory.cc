@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "optimizer/builder.h"
+#include "optimizer/code_store.h"
 #include "runtime/linking.h"
 
 namespace siphon::optimizer {
@@ -96,22 +97,25 @@ Node* Builder::LoadMetadata(Node* address, BasicType type, size_t offset) {
   return Add(node);
 }
 
-Node* Builder::ReadConstant(Node* holder, size_t offset, BasicType type) {
-  Object* object = Decode(*holder->handle);
+Node* Builder::PrimitiveConstant(uint64_t bits, BasicType type) {
   switch (type) {
-    case BasicType::kReference:
-      return compilation_.ObjectConstant(object->GetReference(offset));
     case BasicType::kBoolean:
     case BasicType::kByte:
-      return graph_.Int(object->At<int8_t>(offset));
-    case BasicType::kChar:
-      return graph_.Int(object->At<uint16_t>(offset));
+      return graph_.Int(static_cast<int8_t>(bits));
     case BasicType::kShort:
-      return graph_.Int(object->At<int16_t>(offset));
+      return graph_.Int(static_cast<int16_t>(bits));
     default:
-      return graph_.Constant(KindOf(type), SlotCount(type) == 2 ? object->At<int64_t>(offset)
-                                                                : object->At<int32_t>(offset));
+      return graph_.Constant(KindOf(type), SlotCount(type) == 2 ? static_cast<int64_t>(bits)
+                                                                : static_cast<int32_t>(bits));
   }
+}
+
+// Unless it `takes_zero`, the caller must not use a zero or null.
+Node* Builder::ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero) {
+  const int object = compilation_.NumberOf(holder);
+  return type == BasicType::kReference
+             ? compilation_.ObjectConstant(premises().ReferenceAt(object, offset, takes_zero))
+             : PrimitiveConstant(premises().BitsAt(object, offset, type, takes_zero), type);
 }
 
 void Builder::BuildConstant(uint16_t index) {
@@ -126,25 +130,25 @@ void Builder::BuildConstant(uint16_t index) {
     case ConstantTag::kDouble:
       return Push(graph_.Constant(Kind::kDouble, static_cast<int64_t>(pool.bits64(index))));
     case ConstantTag::kClass: {
-      const Class* klass = PeekClass(method_.holder, index);
+      const Class* klass = premises().ClassAt(method_.holder, index);
       if (klass == nullptr) return Deoptimize(TrapReason::kUnresolved);
-      return Push(compilation_.ObjectConstant(MirrorOf(klass)));
+      return Push(compilation_.MirrorConstant(klass));
     }
     default:
       break;
   }
-  const NarrowRef* slot = pool.resolved_constant(index);
-  if (slot == nullptr) return Deoptimize(TrapReason::kUnresolved);
-  Node* constant = compilation_.ObjectConstant(Decode(*slot));
+  if (pool.resolved_constant(index) == nullptr) return Deoptimize(TrapReason::kUnresolved);
+  Node* constant = compilation_.ObjectConstant(premises().ConstantAt(method_.holder, index));
   const BasicType type = pool.tag(index) == ConstantTag::kDynamic
                              ? BasicTypeOf(pool.member_descriptor(index)->c_str()[0])
                              : BasicType::kReference;
   if (type == BasicType::kReference) return Push(constant);
-  Push(ReadConstant(constant, constant->type.klass->FindDeclaredField("value")->offset, type));
+  Push(
+      ReadConstant(constant, constant->type.klass->FindDeclaredField("value")->offset, type, true));
 }
 
 void Builder::EnsureInitialized(Class* klass) {
-  if (klass->is_initialized()) return;
+  if (premises().IsInitialized(klass)) return;
   for (const Builder* frame = this; frame != nullptr; frame = frame->caller_) {
     if (frame->method_.is_static() && frame->method_.holder == klass) return;
   }
@@ -152,6 +156,7 @@ void Builder::EnsureInitialized(Class* klass) {
     return Deoptimize(TrapReason::kUnresolved);
   }
   // Code that is hot inside a static initialiser.
+  premises().TieToThisRun();  // By the function's address.
   Node* operand = graph_.ClassConstant(compilation_.Use(klass));
   Node* state = NewAccess(Opcode::kLoadRaw, BasicType::kByte, kAnywhere,
                           {graph_.Null(), graph_.Long(Address32(&klass->state))});
@@ -183,18 +188,21 @@ Node* Builder::FoldField(Node* object, const Field* field) {
     }
   }
   if (!holder->Is(Opcode::kObjectConstant)) return nullptr;
-  if (field->is_static() ? !field->holder->is_initialized()
-                         : !holder->type.klass->IsSubtypeOf(field->holder)) {
-    return nullptr;
-  }
+  if (!field->is_static() && !holder->type.klass->IsSubtypeOf(field->holder)) return nullptr;
   const bool is_call_site_target = field->holder == ClassOf(CoreClass::kCallSite) &&
                                    field->offset == core.offsets.call_site_target;
   const bool is_stable = field->Has(Field::kStable);
   if (!is_stable && !is_call_site_target && !IsTrustedFinal(*field)) return nullptr;
   // A call site that keeps changing would keep the compiler busy.
   if (is_call_site_target && !shared_.prunes) return nullptr;
-  Node* value = ReadConstant(holder, field->offset, field->type);
-  if (value->IsConstant(0) && (is_call_site_target || !IsTrustedFinal(*field))) return nullptr;
+  if (field->is_static() && !premises().IsInitialized(field->holder)) return nullptr;
+  const bool is_static_primitive = field->is_static() && field->type != BasicType::kReference;
+  if (is_static_primitive && IsVaryingField(*field)) return nullptr;
+  const bool takes_zero = !is_call_site_target && IsTrustedFinal(*field);
+  Node* value = is_static_primitive
+                    ? PrimitiveConstant(premises().StaticValue(*field, takes_zero), field->type)
+                    : ReadConstant(holder, field->offset, field->type, takes_zero);
+  if (value->IsConstant(0) && !takes_zero) return nullptr;
   if (is_call_site_target) compilation_.AssumeTarget(holder, value);
   if (is_stable && field->descriptor->c_str()[0] == '[') value->flags |= Node::kStable;
   return value;
@@ -233,15 +241,14 @@ void Builder::StoreField(Node* object, const Field* field, Node* value, int flag
 
 void Builder::BuildFieldAccess(Instruction instruction) {
   const Op op = instruction.op();
-  const Field* field = PeekField(&method_, instruction.pool_index(), op);
+  const Field* field = premises().FieldAt(method_, instruction.pool_index(), op);
   if (field == nullptr) return Deoptimize(TrapReason::kUnresolved);
-  compilation_.Use(field->holder);
   if (field->is_static()) EnsureInitialized(field->holder);
   if (is_dead_) return;
   const bool is_store = op == Op::kPutfield || op == Op::kPutstatic;
   Node* value = is_store ? Pop(KindOf(field->type)) : nullptr;
-  Node* object = field->is_static() ? compilation_.ObjectConstant(MirrorOf(field->holder))
-                                    : NullCheckOrThrow(Pop());
+  Node* object =
+      field->is_static() ? compilation_.MirrorConstant(field->holder) : NullCheckOrThrow(Pop());
   const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
   // A collection may clear a referent, so no load of it may be reused.
@@ -255,7 +262,8 @@ Node* Builder::LoadElement(Node* array, Node* index, BasicType type) {
   if (klass != nullptr && !klass->is_array()) klass = nullptr;
   if (array->Has(Node::kStable) && index->is_constant() && index->value >= 0 &&
       index->value < array->value && klass != nullptr) {
-    Node* value = ReadConstant(array, Array::kDataOffset + (index->value << SizeShift(type)), type);
+    Node* value =
+        ReadConstant(array, Array::kDataOffset + (index->value << SizeShift(type)), type, false);
     if (!value->IsConstant(0)) {
       if (type == BasicType::kReference && klass->component->is_array())
         value->flags |= Node::kStable;
@@ -354,7 +362,7 @@ void Builder::BuildAllocation(Instruction instruction) {
   if (op == Op::kNewarray) {
     return Push(NewArray(BasicArrayClass(static_cast<BasicType>(instruction.u1())), Pop()));
   }
-  Class* klass = PeekClass(method_.holder, instruction.pool_index());
+  Class* klass = premises().ClassAt(method_.holder, instruction.pool_index());
   if (klass != nullptr && op == Op::kAnewarray) klass = LoadAcquire(klass->array_class);
   if (klass == nullptr || (op == Op::kNew && (klass->Is(kAccAbstract) || klass->is_interface()))) {
     return Deoptimize(TrapReason::kUnresolved);

@@ -1,67 +1,64 @@
 #include "optimizer/compilation.h"
 
+#include "optimizer/code_store.h"
+#include "optimizer/reuse.h"
 #include "thread/monitors.h"
 
 namespace siphon::optimizer {
 
 Compilation::Compilation(Thread& self, Method* method, int entry_bci)
-    : self_(self), handles_(self), graph_(method, entry_bci) {
+    : self_(self), premises_(self, IsCodeStoreOpen()), graph_(method, entry_bci) {
   Use(method->holder);
 }
 
-Compilation::~Compilation() {
-  for (LoaderData* data : loaders_) FetchAdd(data->pins, -1U);
-}
-
-Node* Compilation::ObjectConstant(Object* object) {
-  if (object == nullptr) return graph_.Null();
-  for (Node* known : objects_) {
-    if (*known->handle == Encode(object)) return known;
-  }
+Node* Compilation::ObjectConstant(int number) {
+  if (number == Premises::kNone) return graph_.Null();
+  objects_.resize(std::max<size_t>(objects_.size(), number + 1));
+  if (objects_[number] != nullptr) return objects_[number];
   Node* node = graph_.NewNode(Opcode::kObjectConstant, Kind::kReference);
-  node->handle = handles_.New(object).slot();
-  node->type = {Use(object->klass), true, true};
-  if (object->klass->is_array()) node->value = static_cast<Array*>(object)->length;
-  objects_.push_back(node);
-  return node;
+  node->handle = premises_.handle(number);
+  const Object* object = Decode(*node->handle);
+  node->type = {object->klass, true, true};
+  if (object->klass->is_array()) node->value = static_cast<const Array*>(object)->length;
+  return objects_[number] = node;
 }
 
-Class* Compilation::Use(Class* klass) {
-  LoaderData* data = klass->owner;
-  if (!data->is_builtin && std::find(loaders_.begin(), loaders_.end(), data) == loaders_.end()) {
-    FetchAdd(data->pins, 1U);
-    loaders_.push_back(data);
-  }
-  return klass;
+int Compilation::NumberOfId(int id) const {
+  const auto found = std::ranges::find_if(
+      objects_, [&](const Node* node) { return node != nullptr && node->id == id; });
+  CHECK(found != objects_.end());
+  return static_cast<int>(found - objects_.begin());
 }
 
 void Compilation::Assume(Assumption assumption) {
-  if (std::ranges::find(assumptions_, assumption) == assumptions_.end()) {
-    assumptions_.push_back(assumption);
-  }
+  if (std::ranges::find(assumptions_, assumption) != assumptions_.end()) return;
+  assumptions_.push_back(assumption);
+  if (assumption.context != nullptr) Use(assumption.context);
+  if (assumption.target != nullptr) Use(assumption.target->holder);
 }
 
 void Compilation::AssumeTarget(Node* call_site, Node* target) {
+  premises_.TieToThisRun();  // By the hash.
   Assume({.call_site_hash = IdentityHash(self_, Decode(*call_site->handle))});
   call_sites_.emplace_back(call_site, target);
 }
 
 CompiledCode* Compilation::Install(CodeDraft& draft) {
   for (const uint32_t offset : draft.references) {
-    auto& embedded = reinterpret_cast<uint32_t&>(draft.machine_code[offset]);
-    embedded =
-        *(*std::ranges::lower_bound(objects_, static_cast<int>(embedded), {}, &Node::id))->handle;
+    auto& embedded = reinterpret_cast<int32_t&>(draft.machine_code[offset]);
+    embedded = NumberOfId(embedded);
   }
-  draft.loaders = loaders_;
-  CompiledCode* code = nullptr;
-  InstallUnderAssumptions(assumptions_, [&] {
-    for (const auto& [call_site, target] : call_sites_) {
-      const auto& present =
-          Decode(*call_site->handle)->At<NarrowRef>(core.offsets.call_site_target);
-      if (LoadAcquire(present) != *target->handle) return;
-    }
-    code = InstallCode(self_, draft);
+  const std::string packed = PackCode(*this, draft);
+  CompiledCode* code = premises_.Install(draft, assumptions_, [&] {
+    return std::ranges::all_of(call_sites_, [](const auto& assumed) {
+      Object* call_site = Decode(*assumed.first->handle);
+      return Encode(call_site->GetReference(core.offsets.call_site_target)) ==
+             *assumed.second->handle;
+    });
   });
+  if (code == nullptr) return nullptr;
+  packed.empty() ? NoteUnstorableCode(*draft.method, draft.entry_bci)
+                 : StoreCode(*draft.method, draft.entry_bci, packed);
   return code;
 }
 

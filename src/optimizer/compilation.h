@@ -1,8 +1,8 @@
 // One run of the optimizer: the graph, and all that its code will embed and assume.
 #pragma once
 
-#include "optimizer/assumptions.h"
 #include "optimizer/graph.h"
+#include "optimizer/premises.h"
 
 namespace siphon::optimizer {
 
@@ -18,32 +18,35 @@ inline int InterpreterSlots(const Method& method) {
 class Compilation {
  public:
   Compilation(Thread& self, Method* method, int entry_bci);
-  ~Compilation();
 
   Thread& self() const { return self_; }
   Graph& graph() { return graph_; }
+  // Whatever may differ in another run must be asked here, or the code would be wrongly reused.
+  Premises& premises() { return premises_; }
 
-  // Null gives the null constant.
-  Node* ObjectConstant(Object* object);
-  // Keeps the class loaded until the compilation ends, and ties the code to it.
-  Class* Use(Class* klass);
+  Class* Use(Class* klass) { return premises_.Use(klass); }
+  // For an answer of the premises. kNone gives the null constant.
+  Node* ObjectConstant(int number);
+  Node* MirrorConstant(const Class* klass) { return ObjectConstant(premises_.Mirror(klass)); }
+  int NumberOf(const Node* constant) const { return NumberOfId(constant->id); }
   void Assume(Assumption assumption);
   void AssumeTarget(Node* call_site, Node* target);
 
   void Fail(const char* reason) { failure_ = reason; }
   const char* failure() const { return failure_; }
 
-  // The draft's references hold the ids of constants. Null if an assumption is broken by now, or
-  // if the cache is full.
+  // The draft's references hold the ids of constants. Installs it, and stores it for the next run.
+  // Null if an assumption is broken by now, or if the cache is full.
   CompiledCode* Install(CodeDraft& draft);
   const std::vector<Assumption>& assumptions() const { return assumptions_; }
 
  private:
+  int NumberOfId(int id) const;
+
   Thread& self_;
-  HandleScope handles_;
+  Premises premises_;
   Graph graph_;
-  std::vector<Node*> objects_;
-  std::vector<Ptr32<LoaderData>> loaders_;
+  std::vector<Node*> objects_;  // By number; null for those that are only passed through.
   std::vector<Assumption> assumptions_;
   std::vector<std::pair<Node*, Node*>> call_sites_;
   const char* failure_ = nullptr;
@@ -54,5 +57,7 @@ void Compile(Thread& self, Method& method, int entry_bci);
 
 // Defined for each machine. False if the code is too large.
 bool GenerateCode(Graph& graph, std::span<const Assumption> assumptions, CodeDraft& draft);
+// Of the stubs that optimized code calls, which are made at first need.
+uintptr_t OwnStubsAddress();
 
 }  // namespace siphon::optimizer

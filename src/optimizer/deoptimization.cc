@@ -10,6 +10,7 @@
 #include "codegen/optimized_frame.h"
 #include "codegen/optimizer_journal.h"
 #include "codegen/stubs.h"
+#include "optimizer/code_store.h"
 #include "optimizer/virtual_objects.h"
 #include "runtime/resolution.h"
 #include "thread/monitors.h"
@@ -237,8 +238,10 @@ bool MayCatch(const Thread& self, const SiteFrame& frame) {
 void Discard(CompiledCode& code) {
   if (code.is_retired) return;
   RetireCode(code);
+  NoteDiscardedCode(*code.method, code.entry_bci);
   MethodState& state = StateOf(*code.method);
   if (++state.invalidations >= kMostInvalidations) state.is_not_optimizable = true;
+  state.patience = 0;
   // Long enough for the profile to learn of what has changed.
   state.baseline_countdown = static_cast<int32_t>(
       std::min<int64_t>(flags.optimizer_threshold * MethodState::kCallWeight / 2, INT32_MAX));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/optimizer_journal.h"
 #include "optimizer/node.h"
 
 namespace siphon::optimizer {
@@ -141,6 +142,7 @@ class Graph {
   bool has_allocations = false;
   bool has_boxes = false;
   bool has_virtual_objects = false;
+  std::vector<AllocationNote> allocation_notes;
 
  private:
   void OrderBlocks();

@@ -27,8 +27,8 @@ Node* LoadDescribedClass(Builder& builder, Node* mirror) {
 
 Node* MirrorOfClass(Builder& builder, Node* klass) {
   if (klass->is_constant()) {
-    return builder.compilation().ObjectConstant(
-        MirrorOf(FromAddress32<Class>(static_cast<uint32_t>(klass->value))));
+    return builder.compilation().MirrorConstant(
+        FromAddress32<Class>(static_cast<uint32_t>(klass->value)));
   }
   Node* mirror = builder.Add(Opcode::kLoadMirror, Kind::kReference, {klass});
   mirror->type = {ClassOf(CoreClass::kClass), true, true};
@@ -119,8 +119,8 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
     }
     case Intrinsic::kAllocateInstance: {
       Class* klass = ClassOfMirror(builder, arguments[1]);
-      if (klass == nullptr || !klass->is_initialized() || klass->kind >= ObjectKind::kMirror ||
-          klass->Is(kAccAbstract) || klass->is_interface()) {
+      if (klass == nullptr || !builder.premises().IsInitialized(klass) ||
+          klass->kind >= ObjectKind::kMirror || klass->Is(kAccAbstract) || klass->is_interface()) {
         return false;
       }
       return Give(builder, builder.NewInstance(klass));

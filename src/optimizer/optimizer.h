@@ -5,6 +5,15 @@
 
 namespace siphon {
 
+struct MethodState;
+
+// For new baseline code, which is to be optimized after that many calls.
+void BeginBaselineCountdown(MethodState& state, int64_t calls);
+
+// Installs the optimized code that an earlier run left, if it suits this one by now. It may
+// collect.
+bool ReuseOptimizedCode(Thread& self, Method& method);
+
 // Baseline code ran its countdown out, at its entry (bci is kEntryBci) or at the head of a loop,
 // where its whole frame is in memory. Resets the countdown, and asks for a compilation if it pays.
 //

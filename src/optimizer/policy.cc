@@ -5,13 +5,19 @@
 #include "codegen/held_methods.h"
 #include "metaspace/intrinsics.h"
 #include "optimizer/block_map.h"
+#include "optimizer/code_store.h"
 #include "optimizer/compilation.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/reuse.h"
 #include "thread/threads.h"
 
 namespace siphon::optimizer {
 namespace {
 
+// Baseline code first reports after this much, for the sake of what earlier runs left.
+constexpr int32_t kFirstCountdown = 200;
+// Of the usual count, for a method that was hot in earlier runs.
+constexpr int32_t kKnownHotDivisor = 10;
 // While a request waits, each further countdown of this length makes it more urgent.
 constexpr int32_t kWaitingCountdown = 4000;
 // While there is code for one of its loops, a frame looks for the way in this often.
@@ -117,6 +123,24 @@ const CompiledCode* FindLoopEntry(const MethodState& state, int bci) {
   return code;
 }
 
+int32_t CountOf(int64_t calls) {
+  return static_cast<int32_t>(std::min<int64_t>(calls, INT32_MAX / MethodState::kCallWeight) *
+                              MethodState::kCallWeight);
+}
+
+// Stored code waits for the classes that it needs, so it is tried at growing intervals.
+void CountOn(MethodState& state) {
+  const int32_t usual = CountOf(flags.optimizer_threshold);
+  int32_t step = state.patience;
+  if (HasStoredCode(*state.method)) {
+    step = std::min(step, std::max(kFirstCountdown, (usual - step) / 2));
+  } else if (WasHot(*state.method)) {
+    state.patience = step = std::min(step, usual / kKnownHotDivisor);
+  }
+  state.baseline_countdown = step;
+  state.patience = std::max(0, state.patience - step);
+}
+
 uintptr_t OnHot(Thread& self, Method& method, int bci) {
   MethodState& state = StateOf(method);
   if (!MayOptimize(method)) {
@@ -124,6 +148,17 @@ uintptr_t OnHot(Thread& self, Method& method, int bci) {
     return 0;
   }
   state.baseline_countdown = kWaitingCountdown;
+  ReuseOptimizedCode(self, method);
+  if (bci != kEntryBci && FindLoopEntry(state, bci) == nullptr && ReuseCode(self, method, bci)) {
+    state.patience = 0;
+    state.baseline_countdown = kEntryCountdown;
+    const CompiledCode* reused = FindLoopEntry(state, bci);
+    return reused != nullptr ? reused->start() : 0;
+  }
+  if (state.patience > 0) {
+    CountOn(state);
+    return 0;
+  }
   // Compiling in the caller needs more stack than a frame near the limit has.
   constexpr size_t kStackToCompile = 256 * kKiB;
   if (!flags.background_compilation && self.anchor.sp - self.stack_limit < kStackToCompile)
@@ -145,6 +180,17 @@ uintptr_t OnHot(Thread& self, Method& method, int bci) {
 
 }  // namespace
 }  // namespace siphon::optimizer
+
+void siphon::BeginBaselineCountdown(MethodState& state, int64_t calls) {
+  const int32_t count = optimizer::CountOf(calls);
+  state.baseline_countdown = std::min(count, optimizer::kFirstCountdown);
+  state.patience = count - state.baseline_countdown;
+}
+
+bool siphon::ReuseOptimizedCode(Thread& self, Method& method) {
+  return method.state->optimized == nullptr &&
+         optimizer::ReuseCode(self, method, CompiledCode::kNormalEntry);
+}
 
 uintptr_t siphon::BaselineCodeIsHot(Thread& self, Method& method, int bci) {
   return optimizer::OnHot(self, method, bci);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/class_details.h"
 #include "runtime/hierarchy.h"
 #include "runtime/loading.h"
 #include "runtime/mirrors.h"
@@ -64,6 +65,26 @@ Class* BuildArrayClass(Class* component) {
   return array;
 }
 
+// Null unless the image has one, built over the very arrays that this run has.
+Class* ReviveArrayClass(Class* component) {
+  Ptr32<Class> array = LoadAcquire(component->details->shelved_array);
+  if (array == nullptr) return nullptr;
+  const auto fits = [&](const Class* super) {
+    return super == nullptr || super == array || super->is_present();
+  };
+  for (const Ptr32<Class>* next = array->secondary_supers; *next != nullptr; ++next) {
+    if (!fits(*next)) return nullptr;
+  }
+  if (!std::ranges::all_of(array->display, fits) ||
+      !CompareAndSwap(component->details->shelved_array, array, Ptr32<Class>())) {
+    return nullptr;
+  }
+  array->owner = component->owner;
+  array->package = component->package;
+  array->is_absent = false;
+  return array;
+}
+
 // Returns the one that was published first.
 Class* Publish(Class* array) {
   Ptr32<Class> earlier;
@@ -122,8 +143,10 @@ ThrowOr<Class*> ArrayClassOf(Thread& self, Class* component) {
   }
   if (Class* parent = PrimarySupertype(component)) TRY(ArrayClassOf(self, parent));
 
-  Class* array = BuildArrayClass(component);
-  TRY(CreateMirror(self, array, {}, {}));
+  Class* array = ReviveArrayClass(component);
+  if (array == nullptr) array = BuildArrayClass(component);
+  // The image's builder makes arrays of classes that no loader has.
+  if (component->mirror != nullptr) TRY(CreateMirror(self, array, {}, {}));
   return Publish(array);
 }
 

@@ -28,10 +28,7 @@ class ClassBuilder {
     ReserveAttributes();
     const Array32<Method> methods = BuildMethods();
     Class* klass = NewClassWithVtable(methods);
-    klass->name = plan_.name;
-    if (plan_.is_hidden) {
-      klass->name = Intern(fmt::format("{}+{:#018x}", plan_.name->view(), Address32(klass)));
-    }
+    klass->name = NameInPlan(plan_, klass);
     klass->access_flags = file_.access_flags;
     klass->major_version = file_.major_version;
     klass->minor_version = file_.minor_version;
@@ -225,6 +222,11 @@ class ClassBuilder {
 };
 
 }  // namespace
+
+const Symbol* NameInPlan(const ClassPlan& plan, const Class* klass) {
+  if (!plan.is_hidden) return plan.name;
+  return Intern(fmt::format("{}+{:#018x}", plan.name->view(), Address32(klass)));
+}
 
 Class* BuildClass(const ClassPlan& plan) { return ClassBuilder(plan).Build(); }
 

@@ -23,6 +23,7 @@ struct ClassPlan {
 
 // The class lacks only its mirror, and with that the offsets of its static fields.
 Class* BuildClass(const ClassPlan& plan);
+const Symbol* NameInPlan(const ClassPlan& plan, const Class* klass);
 
 // `memory` is zeroed, aligned to 4 and has CodeSize() bytes.
 size_t CodeSize(Bytes bytecode, std::span<const ExceptionHandler> handlers);

@@ -8,30 +8,39 @@
 
 namespace siphon {
 
+// What, beside its bytes and its supertypes, decides how a class is built.
+struct ClassOrigin {
+  bool is_boot;
+  bool is_hidden;
+  bool may_use_vm_annotations;
+};
+
 struct CachedClass {
   uint64_t content_hash;
   Ptr32<Class> klass;
+  Ptr32<const Symbol> declared_name;
   Ptr32<CachedClass> next;  // With the same low half of the hash.
   Array32<uint8_t> bytes;
   Array32<char> transcript;  // Of its verification.
   uint64_t package_peers;    // Bit i: the i-th superclass is in its run-time package.
+  ClassOrigin origin;
   bool is_verified;
   bool is_taken;
 };
 
-// 0 while the cache is off.
-uint64_t ContentHash(Bytes bytes);
+// 0 while the cache is off. It leaves out the serial number in the name of a lambda's class.
+uint64_t ContentHash(Bytes bytes, ClassOrigin origin);
 // Null on a miss.
 CachedClass* FindCachedClass(uint64_t content_hash);
 // In place of BuildClass(). Null if another loader has taken it, or the plan is not the one that it
 // was built by.
-Class* ReviveClass(CachedClass& cached, const ClassPlan& plan);
+Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, Bytes bytes);
 
 // Of every class, however it was built.
-void NoteDefinition(const Class* klass);
+void NoteDefinition(Class* klass);
 
 // For the next image. Any thread may call these.
-void RecordClass(Class* klass, Bytes bytes, uint64_t content_hash);
+void RecordClass(Class* klass, Bytes bytes, ClassOrigin origin, uint64_t content_hash);
 void RecordVerification(const Class* klass, std::string_view transcript);
 
 }  // namespace siphon

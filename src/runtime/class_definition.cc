@@ -100,7 +100,9 @@ class Definer {
       : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
 
   ThrowOr<Class*> Define(bool is_from_boot_path) {
-    if (!is_boot() && !definition_.is_hidden) content_hash_ = ContentHash(definition_.bytes);
+    if (!is_from_boot_path && (definition_.name != nullptr || !definition_.is_hidden)) {
+      content_hash_ = ContentHash(definition_.bytes, origin());
+    }
     cached_ = FindCachedClass(content_hash_);
     if (cached_ == nullptr) TRY(Parse());
     TRY(CheckName());
@@ -129,6 +131,11 @@ class Definer {
   bool is_boot() const { return loader_ == BootLoaderData(); }
   bool is_untrusted() const { return is_boot() ? flags.verify_local : flags.verify_remote; }
 
+  ClassOrigin origin() const {
+    return {is_boot(), definition_.is_hidden,
+            definition_.may_use_vm_annotations || IsPrivilegedLoader(loader_)};
+  }
+
   ThrowOr<void> Parse() {
     const Symbol* expected = definition_.name;
     const ParseOptions options = {.expected_name = expected != nullptr ? expected->view() : "",
@@ -140,7 +147,7 @@ class Definer {
   ThrowOr<void> CheckName() {
     const Symbol* expected = definition_.name;
     const std::string_view declared =
-        cached_ != nullptr ? cached_->klass->name->view() : file_.ClassName(file_.this_class);
+        cached_ != nullptr ? cached_->declared_name->view() : file_.ClassName(file_.this_class);
     if (expected != nullptr && expected->view() != declared && !definition_.is_hidden) {
       return self_.Throw(CoreClass::kNoClassDefFoundError, "{} (wrong name: {})", expected->view(),
                          declared);
@@ -225,13 +232,14 @@ class Definer {
     plan_.owner = owner;
     plan_.package = PackageForClass(loader_, plan_.name->view());
     plan_.is_hidden = definition_.is_hidden;
-    plan_.may_use_vm_annotations =
-        definition_.may_use_vm_annotations || IsPrivilegedLoader(loader_);
-    Class* klass = cached_ != nullptr ? ReviveClass(*cached_, plan_) : nullptr;
+    plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
+    Class* klass = cached_ != nullptr && !plan_.core_id
+                       ? ReviveClass(*cached_, plan_, definition_.bytes)
+                       : nullptr;
     if (klass == nullptr) {
       if (cached_ != nullptr) TRY(Parse());
       klass = BuildClass(plan_);
-      if (content_hash_ != 0) RecordClass(klass, definition_.bytes, content_hash_);
+      if (content_hash_ != 0) RecordClass(klass, definition_.bytes, origin(), content_hash_);
     }
     TRY(CheckSupertypes(self_, klass));
     TRY(CreateMirror(self_, klass, definition_.protection_domain, definition_.class_data));

@@ -17,8 +17,9 @@ struct ClassDetails {
   Array32<uint8_t> unverified_bytes;
   // Set if the class came from the application cache, which then owns those bytes.
   Ptr32<const CachedClass> cached;
-  uint64_t cache_id = 0;   // Not 0 if the application cache holds the class or is recording it.
-  Ptr32<Class> nest_host;  // Null until it is validated.
+  uint64_t cache_id = 0;       // Not 0 if the application cache holds the class or is recording it.
+  Ptr32<Class> shelved_array;  // Its array class from the image, until that is first needed.
+  Ptr32<Class> nest_host;      // Null until it is validated.
   Ptr32<const char> nest_error;           // Why the class is not in the nest that it claims.
   Ptr32<NarrowRef> initialization_error;  // The cause of each later NoClassDefFoundError.
   // How constants and invokedynamic instructions were resolved, where the pool cannot say it.

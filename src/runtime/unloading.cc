@@ -27,7 +27,8 @@ class Unloader final : public CollectionClient {
     ForEachLoaderData([&](LoaderData& data) {
       if (data.is_marked != 0) return;
       any_died = true;
-      for (const Class* klass = data.classes; klass != nullptr; klass = klass->next_in_loader) {
+      for (Class* klass = data.classes; klass != nullptr; klass = klass->next_in_loader) {
+        klass->is_absent = true;
         if (!klass->is_array()) Unload(*klass);
       }
     });

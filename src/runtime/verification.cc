@@ -145,7 +145,7 @@ ThrowOr<void> Verify(Thread& self, Class* klass) {
   if (klass->major_version < kTransitionVersion) return VerifyOldClass(self, klass);
   if (const CachedClass* cached = klass->details->cached;
       cached != nullptr && cached->is_verified) {
-    LoadingHierarchy hierarchy(self, klass, klass->name->view());
+    LoadingHierarchy hierarchy(self, klass, cached->declared_name->view());
     const std::optional<bool> holds =
         Transcriber::Replay({cached->transcript.begin(), cached->transcript.size()}, hierarchy);
     if (!holds) return Thrown{};

@@ -8,15 +8,18 @@
 #include "base/text.h"
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
+#include "optimizer/optimizer.h"
 #include "runtime/calls.h"
 #include "runtime/collection.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
+#include "snapshot/array_records.h"
 #include "snapshot/cache_folder.h"
 #include "snapshot/class_shelf.h"
 #include "snapshot/image_file.h"
 #include "snapshot/image_key.h"
 #include "snapshot/library_classes.h"
+#include "snapshot/profiles.h"
 #include "snapshot/resumption.h"
 #include "snapshot/snapshot.h"
 #include "thread/stack_walk.h"
@@ -72,19 +75,19 @@ ThrowOr<void> Prepare(Thread& self, std::span<const Record> records) {
   PrepareLibraryClasses(self, CommonClasses(list));
   PrepareLibraryClasses(self, records);
   ShelveClasses(records);
+  PrepareArrayClasses(self, records);
+  CompileHotMethods(self, records);
   return {};
 }
 
 // What the builder ran says nothing of what the program will.
 void ForgetProfiles() {
-  const auto countdown =
-      static_cast<int32_t>(Flags().optimizer_threshold * MethodState::kCallWeight);
   ForEachClass([&](const Class& klass) {
     for (const Method& method : klass.methods) {
       MethodState* state = method.state;
       if (state == nullptr || state->profile == nullptr) continue;
       std::fill(state->profile->words.begin(), state->profile->words.end(), 0);
-      state->baseline_countdown = countdown;
+      BeginBaselineCountdown(*state, Flags().optimizer_threshold);
     }
   });
 }
@@ -138,9 +141,15 @@ void BuildImage(Thread& self, LibraryOptions options) {
     if (!AreOthersIdle(self)) continue;
     if (const std::string fault = SuspendLibrary(self); !fault.empty()) Fail(fault);
     ForgetProfiles();
-    if (!WriteImage(path, key, is_in_cache ? path.substr(0, path.rfind('.')) : ""))
-      Fail(std::strerror(errno));
-    if (is_in_cache) TrimCache(folder, flags.app_cache_size);
+    SealMetaspace();
+    const std::string stem = is_in_cache ? path.substr(0, path.rfind('.')) : "";
+    const std::optional<uint64_t> checksum = WriteImage(path, key, stem);
+    if (!checksum) Fail(std::strerror(errno));
+    if (is_in_cache) {
+      unlink((stem + ".saves").c_str());
+      CodeFile::Write(stem + ".code", *checksum, TranslateProfiles(records));
+      TrimCache(folder, flags.app_cache_size);
+    }
     _exit(0);
   }
   Fail("the library's threads did not come to rest");

@@ -20,6 +20,7 @@ namespace {
 constexpr mode_t kPrivateFolder = 0700;
 constexpr mode_t kPrivateFile = 0600;
 constexpr int kOpenFlags = O_CLOEXEC | O_NOFOLLOW;
+constexpr std::string_view kSuffixes[] = {".image", ".checked", ".code", ".builds", ".saves"};
 // A program that makes new classes in each run would otherwise have its image rebuilt each time.
 constexpr int64_t kPromptBuilds = 3;
 constexpr time_t kSecondsPerDay = 86'400;
@@ -55,6 +56,34 @@ std::string FindCacheFolder(bool create) {
   return folder;
 }
 
+bool MayOthersWrite(const struct stat& file) {
+  return (file.st_uid != geteuid() && file.st_uid != 0) || (file.st_mode & S_IWOTH) != 0;
+}
+
+bool WriteAt(int file, std::string_view bytes, size_t offset) {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(file, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+bool ReplaceFile(const std::string& path, FunctionRef<bool(int file)> fill) {
+  // Its suffix lets the cache's trimming remove what a killed writer leaves.
+  const std::string draft =
+      fmt::format("{}-{}{}", path, getpid(), path.substr(std::min(path.rfind('.'), path.size())));
+  const int file = open(draft.c_str(), O_RDWR | O_CREAT | O_TRUNC | kOpenFlags, 0644);
+  if (file < 0) return false;
+  const bool is_written = fill(file) && rename(draft.c_str(), path.c_str()) == 0;
+  const int error = errno;
+  if (!is_written) unlink(draft.c_str());
+  close(file);
+  errno = error;
+  return is_written;
+}
+
 bool IsChecked(const std::string& stem, int file) {
   const int stamp = open((stem + ".checked").c_str(), O_RDONLY | kOpenFlags);
   if (stamp < 0) return false;
@@ -75,8 +104,8 @@ void MarkChecked(const std::string& stem, int file) {
   close(stamp);
 }
 
-int ClaimBuild(const std::string& stem, bool insist) {
-  const int file = open((stem + ".builds").c_str(), O_RDWR | O_CREAT | kOpenFlags, kPrivateFile);
+int ClaimWriting(const std::string& tally, bool insist) {
+  const int file = open(tally.c_str(), O_RDWR | O_CREAT | kOpenFlags, kPrivateFile);
   if (file < 0) return -1;
   struct stat status {};
   if (flock(file, LOCK_EX | (insist ? 0 : LOCK_NB)) == 0 && fstat(file, &status) == 0) {
@@ -102,8 +131,8 @@ void TrimCache(const std::string& folder, uint64_t limit) {
   if (listing == nullptr) return;
   while (const dirent* item = readdir(listing)) {
     const std::string_view name = item->d_name;
-    if (!name.ends_with(".image") && !name.ends_with(".checked") && !name.ends_with(".builds"))
-      continue;
+    const auto has_suffix = [&](std::string_view suffix) { return name.ends_with(suffix); };
+    if (std::ranges::none_of(kSuffixes, has_suffix)) continue;
     const std::string path = folder + '/' + item->d_name;
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) continue;

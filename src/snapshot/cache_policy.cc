@@ -5,15 +5,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "snapshot/array_records.h"
 #include "snapshot/cache_folder.h"
 #include "snapshot/class_shelf.h"
+#include "snapshot/code_store.h"
 #include "snapshot/image_file.h"
 #include "snapshot/image_key.h"
 #include "snapshot/library_classes.h"
+#include "snapshot/profiles.h"
 #include "snapshot/snapshot.h"
 
 namespace siphon {
@@ -21,11 +25,15 @@ namespace {
 
 // A run that loads fewer than this many classes beyond its image gains too little from another.
 constexpr int64_t kWorthwhileClasses = 24;
+// Fewer will do if this many compilations, and a good share of all, were lost for lack of them.
+constexpr int64_t kWorthwhileCompilations = 4;
 
 struct Start {
   bool may_use_images = false;
   bool has_image = false;
+  bool has_own_image = false;  // The application's.
   uint64_t key = 0;
+  uint64_t image_checksum = 0;
   int64_t library_classes = 0;  // That the image brought.
 };
 constinit Start start;
@@ -38,7 +46,7 @@ std::string ApplicationStem(const std::string& folder) {
 }
 
 bool TryImage(const std::string& path, const std::string& stamp_stem) {
-  const char* fault = MapImageFile(path, start.key, stamp_stem);
+  const char* fault = MapImageFile(path, start.key, stamp_stem, start.image_checksum);
   if (fault == nullptr) {
     LOG(kCache, kInfo, "Mapped {}", path);
   } else {
@@ -66,18 +74,41 @@ void LowerOwnPriority() {
   }
 }
 
-// The builder outlives this process, so it must keep none of its pipes or sockets open. It has the
-// recipe as its standard input, and the claim.
-void LeaveProcess(int claim, int recipe) {
-  constexpr int kClaimInBuilder = 3;
-  constexpr int kFirstSpare = 10;
-  claim = fcntl(claim, F_DUPFD, kFirstSpare);
-  dup2(fcntl(recipe, F_DUPFD, kFirstSpare), STDIN_FILENO);
-  dup2(claim, kClaimInBuilder);
-  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-  if (!flags.fill_app_cache) dup2(STDOUT_FILENO, STDERR_FILENO);
-  closefrom(kClaimInBuilder + 1);
-  if (!flags.fill_app_cache) setsid();
+// The copy outlives this process, so it must keep none of its pipes or sockets open.
+void LeaveProcess(int claim) {
+  std::vector<int> kept = {claim, ClassRecordFile()};
+  for (const int file : CodeStoreDescriptors()) kept.push_back(file);
+  if (flags.fill_app_cache) kept.push_back(STDERR_FILENO);
+  std::ranges::sort(kept);
+  unsigned next = 0;
+  for (const int file : kept) {
+    if (file > static_cast<int>(next)) close_range(next, file - 1, 0);
+    next = file + 1;
+  }
+  closefrom(static_cast<int>(next));
+  // Or what it opens would be taken for a standard stream.
+  for (int file = 0; file >= 0 && file < STDERR_FILENO;) file = open("/dev/null", O_RDWR);
+  if (flags.fill_app_cache) return;
+  setsid();
+  LowerOwnPriority();
+}
+
+// In a copy of this process, so that the exit does not wait. False if `tally` forbids it.
+bool WriteInBackground(const std::string& tally, const std::string& what,
+                       FunctionRef<void()> write) {
+  const int claim = ClaimWriting(tally, flags.fill_app_cache);
+  if (claim < 0) return false;
+  LOG(kCache, kInfo, "Building {}", what);
+  const pid_t writer = fork();
+  if (writer == 0) {
+    fcntl(claim, F_SETFD, 0);
+    LeaveProcess(claim);
+    write();
+    _exit(0);
+  }
+  close(claim);
+  if (writer > 0 && flags.fill_app_cache) waitpid(writer, nullptr, 0);
+  return true;
 }
 
 [[noreturn]] void BecomeBuilder(const std::string& stem) {
@@ -91,7 +122,6 @@ void LeaveProcess(int claim, int recipe) {
     }
   }
   environment.push_back(nullptr);
-  if (!flags.fill_app_cache) LowerOwnPriority();
   if (chdir("/") == 0) {
     execle(java.c_str(), java.c_str(), "-Xmx512m", image.c_str(), limit.c_str(), "-version",
            nullptr, environment.data());
@@ -99,26 +129,31 @@ void LeaveProcess(int claim, int recipe) {
   _exit(1);
 }
 
-// A copy of this process writes the recipe, so that the exit does not wait for that either.
-void StartBuilder(const std::string& stem, bool is_for_application) {
-  const int claim = ClaimBuild(stem, flags.fill_app_cache);
-  if (claim < 0) return;
-  LOG(kCache, kInfo, "Building {}.image", stem);
-  const pid_t builder = fork();
-  if (builder != 0) {
-    close(claim);
-    if (builder > 0 && flags.fill_app_cache) waitpid(builder, nullptr, 0);
-    return;
-  }
-  LeaveProcess(claim, is_for_application ? ClassRecordFile() : memfd_create("siphon-recipe", 0));
-  std::string recipe = BakedProperties();
-  if (is_for_application) {
-    FinishClassRecords(STDIN_FILENO);
-    DescribeLibraryClasses(recipe);
-  }
-  if (write(STDIN_FILENO, recipe.data(), recipe.size()) != std::ssize(recipe)) _exit(1);
-  if (ftruncate(STDIN_FILENO, lseek(STDIN_FILENO, 0, SEEK_CUR)) != 0) _exit(1);
-  BecomeBuilder(stem);
+// The builder has the recipe as its standard input.
+bool StartBuilder(const std::string& stem, bool is_for_application) {
+  return WriteInBackground(stem + ".builds", stem + ".image", [&] {
+    const int file = is_for_application ? ClassRecordFile() : memfd_create("siphon-recipe", 0);
+    std::string recipe = BakedProperties();
+    if (is_for_application) {
+      DescribeLibraryClasses(recipe);
+      DescribeArrayClasses(recipe);
+      DescribeProfiles(recipe);
+    }
+    const size_t start = is_for_application ? FinishClassRecords() : 0;
+    if (WriteAt(file, recipe, start) &&
+        ftruncate(file, static_cast<off_t>(start + recipe.size())) == 0 &&
+        dup2(file, STDIN_FILENO) == STDIN_FILENO && fcntl(STDIN_FILENO, F_SETFD, 0) == 0) {
+      BecomeBuilder(stem);
+    }
+  });
+}
+
+// A new image costs the code of the old one, whose addresses it does not keep.
+bool WantsImage(const ShelfCounts& shelf, int64_t missed, const CodeCounts& code) {
+  if (flags.fill_app_cache && (!start.has_own_image || missed > shelf.missed_hidden)) return true;
+  return missed >= kWorthwhileClasses + shelf.revived / 32 ||
+         (missed > 0 &&
+          code.unstorable >= kWorthwhileCompilations + (code.reused + code.stored) / 2);
 }
 
 }  // namespace
@@ -135,7 +170,9 @@ bool MapImage() {
   const auto try_cached = [&](const std::string& stem) {
     return !folder.empty() && TryImage(stem + ".image", stem);
   };
-  start.has_image = (flags.use_app_cache && try_cached(ApplicationStem(folder))) ||
+  start.has_own_image = flags.use_app_cache && try_cached(ApplicationStem(folder));
+  if (start.has_own_image) OpenCodeStore(ApplicationStem(folder) + ".code", start.image_checksum);
+  start.has_image = start.has_own_image ||
                     TryImage(options.java_home + "/lib/server/boot.image",
                              folder.empty() ? "" : BootStem(folder) + "-installed") ||
                     try_cached(BootStem(folder));
@@ -151,13 +188,21 @@ void UpdateCache() {
   LOG(kCache, kInfo,
       "{} classes of the library and {} others were reused; {} were not in the image",
       start.library_classes, shelf.revived, missed);
-  const bool wants_image =
-      flags.use_app_cache &&
-      (flags.fill_app_cache || missed >= kWorthwhileClasses + shelf.revived / 32);
-  if (start.has_image && !wants_image) return;
+  const CodeCounts code = GetCodeCounts();
+  LOG(kCache, kInfo,
+      "{} optimized methods were reused; {} were compiled, and {} of those for this run alone",
+      code.reused, code.stored + code.unstorable, code.unstorable);
+  const bool wants_image = flags.use_app_cache && WantsImage(shelf, missed, code);
+  const bool wants_code = code.stored > (flags.fill_app_cache ? 0 : code.reused / 16);
+  if (start.has_image && !wants_image && !wants_code) return;
   const std::string folder = FindCacheFolder(/*create=*/false);
   if (folder.empty()) return;
-  if (wants_image) StartBuilder(ApplicationStem(folder), /*is_for_application=*/true);
+  const std::string stem = ApplicationStem(folder);
+  if (!(wants_image && StartBuilder(stem, /*is_for_application=*/true)) && wants_code) {
+    WriteInBackground(stem + ".saves", stem + ".code", [&] {
+      if (WriteCodeStore()) TrimCache(folder, flags.app_cache_size);
+    });
+  }
   if (!start.has_image) StartBuilder(BootStem(folder), /*is_for_application=*/false);
 }
 

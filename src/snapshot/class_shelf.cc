@@ -14,6 +14,7 @@
 #include "runtime/class_details.h"
 #include "runtime/dictionary.h"
 #include "runtime/modules.h"
+#include "snapshot/cache_folder.h"
 #include "snapshot/library_classes.h"
 
 namespace siphon {
@@ -22,6 +23,10 @@ namespace {
 // Of class files in one image. Past half of it, those that a run did not use are dropped.
 constexpr size_t kMostBytes = 96 * kMiB;
 constexpr int kDeepestHierarchy = 64;
+// Of one hidden class's bytes, which differ in the data that they are defined with.
+constexpr uint32_t kMostHiddenCopies = 64;
+// Where the first constant's text starts, if it is a Utf8.
+constexpr size_t kFirstTextOffset = 13;
 
 struct Shelf {
   Map32 by_hash;
@@ -37,19 +42,48 @@ struct Spool {
   int file = -1;
   size_t bytes = 0;
   ShelfCounts counts{};
+  std::unordered_map<uint64_t, uint32_t>* hidden_copies = nullptr;  // By content hash.
 };
 constinit Spool spool;
 
+std::string_view AsText(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 uint32_t KeyOf(uint64_t content_hash) { return static_cast<uint32_t>(content_hash) | 1; }
+
+// The library names a lambda's class in the first constant, with a serial number. Else empty.
+std::string_view LambdaNameIn(Bytes bytes) {
+  if (bytes.size() < kFirstTextOffset ||
+      bytes[kFirstTextOffset - 3] != static_cast<uint8_t>(ConstantTag::kUtf8)) {
+    return {};
+  }
+  const std::string_view name =
+      AsText(bytes.subspan(kFirstTextOffset)).substr(0, ReadU2(&bytes[kFirstTextOffset - 2]));
+  return name.substr(0, name.find_last_not_of("0123456789") + 1).ends_with("$$Lambda$") ? name : "";
+}
+
+uint64_t HashOf(Bytes bytes, ClassOrigin origin) {
+  uint64_t hash = XXH3_64bits(&origin, sizeof origin);
+  const auto add = [&](std::string_view part) {
+    hash = XXH3_64bits_withSeed(part.data(), part.size(), hash);
+  };
+  std::string_view rest = AsText(bytes);
+  if (const std::string_view name = origin.is_hidden ? LambdaNameIn(bytes) : ""; !name.empty()) {
+    add(rest.substr(0, kFirstTextOffset - 2));
+    add(name.substr(0, name.rfind('$')));
+    rest.remove_prefix(kFirstTextOffset + name.size());
+  }
+  add(rest);
+  return hash | 1;
+}
 
 void Write(const Record& record) {
   std::string text;
   AppendRecord(text, record);
   const MutexLock lock(spool.lock);
   if (spool.bytes + text.size() > 2 * kMostBytes) return;
-  if (pwrite(ClassRecordFile(), text.data(), text.size(), static_cast<off_t>(spool.bytes)) ==
-      std::ssize(text))
-    spool.bytes += text.size();
+  if (WriteAt(ClassRecordFile(), text, spool.bytes)) spool.bytes += text.size();
 }
 
 std::vector<uint64_t> SupertypeIds(const Class* klass) {
@@ -59,11 +93,12 @@ std::vector<uint64_t> SupertypeIds(const Class* klass) {
   return ids;
 }
 
-void WriteClass(const Class* klass, Bytes bytes) {
+void WriteClass(const Class* klass, Bytes bytes, ClassOrigin origin) {
   const std::vector<uint64_t> supertypes = SupertypeIds(klass);
   Record record{RecordKind::kClass,
                 {AsField(klass->details->cache_id),
-                 {reinterpret_cast<const char*>(bytes.data()), bytes.size()}}};
+                 AsText(bytes),
+                 {reinterpret_cast<const char*>(&origin), sizeof origin}}};
   for (const uint64_t& id : supertypes) record.fields.push_back(AsField(id));
   Write(record);
 }
@@ -78,6 +113,20 @@ std::optional<uint64_t> PackagePeers(const Class* super, const Package* package)
   return peers;
 }
 
+// With those of the shelf and this one.
+uint32_t CountHiddenCopy(uint64_t content_hash) {
+  const MutexLock lock(spool.lock);
+  if (spool.hidden_copies == nullptr)
+    spool.hidden_copies = new std::unordered_map<uint64_t, uint32_t>();
+  if (spool.bytes > kMostBytes) return UINT32_MAX;
+  uint32_t copies = ++(*spool.hidden_copies)[content_hash];
+  for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
+       cached != nullptr; cached = cached->next) {
+    ++copies;
+  }
+  return copies;
+}
+
 class Shelver {
  public:
   void Add(const Record& record) {
@@ -87,12 +136,23 @@ class Shelver {
     ClassFile file;
     if (ParseClassFile(bytes, kParseAgain, file) || file.super_class == 0) return;
     ClassPlan plan{file, Intern(file.ClassName(file.this_class)), &owner_};
+    ClassOrigin origin{};
+    record.fields[2].copy(reinterpret_cast<char*>(&origin), sizeof origin);
+    plan.is_hidden = origin.is_hidden;
+    plan.may_use_vm_annotations = origin.may_use_vm_annotations;
+    // Revival renames a lambda's class, but not its members.
+    const auto has_first_name = [](const ClassFile::Member& member) {
+      return member.name_index == 1;
+    };
+    if (origin.is_hidden && (std::ranges::any_of(file.fields, has_first_name) ||
+                             std::ranges::any_of(file.methods, has_first_name)))
+      return;
     for (size_t i = 0; i < file.interfaces.size(); ++i) {
       plan.interfaces.push_back(
-          Supertype(record.Number(2 + i), file.ClassName(file.interfaces[i])));
+          Supertype(record.Number(3 + i), file.ClassName(file.interfaces[i])));
     }
     plan.super =
-        Supertype(record.Number(2 + file.interfaces.size()), file.ClassName(file.super_class));
+        Supertype(record.Number(3 + file.interfaces.size()), file.ClassName(file.super_class));
     if (plan.super == nullptr ||
         std::count(plan.interfaces.begin(), plan.interfaces.end(), nullptr) != 0)
       return;
@@ -101,11 +161,14 @@ class Shelver {
     if (!peers) return;
 
     auto* cached = owner_.arena.New<CachedClass>();
-    cached->content_hash = HashOf(bytes);
+    cached->content_hash = HashOf(bytes, origin);
+    cached->declared_name = plan.name;
+    cached->origin = origin;
     cached->package_peers = *peers;
     cached->bytes = cold_arena_.NewArray<uint8_t>(bytes.size());
     std::copy(bytes.begin(), bytes.end(), cached->bytes.begin());
     cached->klass = BuildClass(plan);
+    cached->klass->is_absent = true;
     cached->klass->details->cached = cached;
     cached->klass->details->cache_id = record.Number(0);
     cached->next = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(cached->content_hash)));
@@ -130,8 +193,6 @@ class Shelver {
     owner_.arena.Disown();
     cold_arena_.Disown();
   }
-
-  static uint64_t HashOf(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()) | 1; }
 
  private:
   Class* Supertype(uint64_t id, std::string_view name) const {
@@ -172,10 +233,16 @@ void ShelveClasses(std::span<const Record> records) {
   shelver.Finish();
 }
 
+void ForEachShelvedClass(FunctionRef<void(Class&)> visit) {
+  for (const CachedClass* cached : shelf.in_order) visit(*cached->klass);
+}
+
 void StartRecordingClasses() { spool.is_on = true; }
 ShelfCounts GetShelfCounts() { return spool.counts; }
 
-uint64_t ContentHash(Bytes bytes) { return spool.is_on ? Shelver::HashOf(bytes) : 0; }
+uint64_t ContentHash(Bytes bytes, ClassOrigin origin) {
+  return spool.is_on ? HashOf(bytes, origin) : 0;
+}
 
 CachedClass* FindCachedClass(uint64_t content_hash) {
   if (content_hash == 0) return nullptr;
@@ -187,10 +254,10 @@ CachedClass* FindCachedClass(uint64_t content_hash) {
   return cached;
 }
 
-Class* ReviveClass(CachedClass& cached, const ClassPlan& plan) {
+Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, Bytes bytes) {
   Class* klass = cached.klass;
   bool is_taken = false;
-  if (plan.may_use_vm_annotations || klass->super != plan.super ||
+  if (klass->super != plan.super ||
       !std::equal(plan.interfaces.begin(), plan.interfaces.end(), klass->interfaces.begin()) ||
       PackagePeers(plan.super, plan.package) != cached.package_peers ||
       !CompareAndSwap(cached.is_taken, is_taken, true)) {
@@ -198,13 +265,19 @@ Class* ReviveClass(CachedClass& cached, const ClassPlan& plan) {
   }
   klass->owner = plan.owner;
   klass->package = plan.package;
+  if (plan.is_hidden && plan.name != cached.declared_name) {
+    klass->name = NameInPlan(plan, klass);
+  }
+  if (const std::string_view name = plan.is_hidden ? LambdaNameIn(bytes) : ""; !name.empty()) {
+    const_cast<uint32_t&>(klass->pool.entries[1]) = Address32(Intern(name));
+  }
   FetchAdd(spool.counts.revived, int64_t{1});
   return klass;
 }
 
-void RecordClass(Class* klass, Bytes bytes, uint64_t content_hash) {
-  if (IsLibraryClass(klass) || IsPrivilegedLoader(klass->loader()) || IsReflectionAccessor(klass))
-    return;
+void RecordClass(Class* klass, Bytes bytes, ClassOrigin origin, uint64_t content_hash) {
+  // The boot loader's come here only if they were generated.
+  if ((!origin.is_boot && IsLibraryClass(klass)) || IsReflectionAccessor(klass)) return;
   const auto can_be_found = [](const Class* super) {
     return super->details->cache_id != 0 || IsLibraryClass(super);
   };
@@ -212,9 +285,11 @@ void RecordClass(Class* klass, Bytes bytes, uint64_t content_hash) {
       !std::all_of(klass->interfaces.begin(), klass->interfaces.end(), can_be_found))
     return;
   const std::vector<uint64_t> supertypes = SupertypeIds(klass);
-  const uint64_t id =
-      XXH3_64bits_withSeed(supertypes.data(), supertypes.size() * sizeof(uint64_t), content_hash) |
-      1;
+  const uint32_t copy = origin.is_hidden ? CountHiddenCopy(content_hash) : 0;
+  if (copy > kMostHiddenCopies) return;
+  const uint64_t id = XXH3_64bits_withSeed(supertypes.data(), supertypes.size() * sizeof(uint64_t),
+                                           content_hash + copy) |
+                      1;
   klass->details->cache_id = id;
   // A second loader's copy of a class would be a miss with the next image too.
   for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
@@ -222,7 +297,8 @@ void RecordClass(Class* klass, Bytes bytes, uint64_t content_hash) {
     if (cached->klass->details->cache_id == id) return;
   }
   FetchAdd(spool.counts.missed, int64_t{1});
-  WriteClass(klass, bytes);
+  if (origin.is_hidden) FetchAdd(spool.counts.missed_hidden, int64_t{1});
+  WriteClass(klass, bytes, origin);
 }
 
 void RecordVerification(const Class* klass, std::string_view transcript) {
@@ -234,16 +310,15 @@ int ClassRecordFile() {
   return spool.file;
 }
 
-void FinishClassRecords(int file) {
-  spool.file = file;
+size_t FinishClassRecords() {
   for (const CachedClass* cached : shelf.in_order) {
     if (!cached->is_taken && shelf.bytes > kMostBytes / 2) continue;
-    WriteClass(cached->klass, cached->bytes.span());
+    WriteClass(cached->klass, cached->bytes.span(), cached->origin);
     if (cached->is_verified) {
       RecordVerification(cached->klass, {cached->transcript.begin(), cached->transcript.size()});
     }
   }
-  lseek(file, static_cast<off_t>(spool.bytes), SEEK_SET);
+  return spool.bytes;
 }
 
 }  // namespace siphon

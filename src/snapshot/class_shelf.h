@@ -11,18 +11,19 @@ namespace siphon {
 
 // In the builder: from the kClass and kVerification records.
 void ShelveClasses(std::span<const Record> records);
+void ForEachShelvedClass(FunctionRef<void(Class&)> visit);
 
 void StartRecordingClasses();
 
 struct ShelfCounts {
   int64_t revived, missed;
+  int64_t missed_hidden;  // Which of these a program makes may depend on its timing.
 };
 ShelfCounts GetShelfCounts();
 
 // The file with this run's records, or -1.
 int ClassRecordFile();
-// With the world stopped: adds the shelf's records to `file`, which is that file under any number,
-// and leaves its position after them.
-void FinishClassRecords(int file);
+// With the world stopped: adds the shelf's records to it, and gives their end.
+size_t FinishClassRecords();
 
 }  // namespace siphon

@@ -46,13 +46,7 @@ std::array<Range, kPartCount> SavedRanges() {
 }
 
 bool WriteAll(int file, Range bytes, size_t offset) {
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t count =
-        pwrite(file, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-    if (count <= 0) return false;
-    done += count;
-  }
-  return true;
+  return WriteAt(file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, offset);
 }
 
 // Read in pieces, since mapped pages would count as the process's memory.
@@ -66,8 +60,7 @@ uint64_t ChecksumOf(int file) {
   return sum;
 }
 
-bool Fill(int file, uint64_t key) {
-  Header header{0, key, {}};
+bool Fill(int file, Header& header) {
   size_t offset = kPageSize;
   uint64_t* size = header.sizes;
   for (const Range range : SavedRanges()) {
@@ -86,10 +79,7 @@ const char* CheckImage(int file, uint64_t key, const std::string& stamp_stem, He
   struct stat status {};
   if (fstat(file, &status) != 0 || read(file, &header, sizeof header) != sizeof header)
     return "it is damaged";
-  if (!stamp_stem.empty() &&
-      ((status.st_uid != geteuid() && status.st_uid != 0) || (status.st_mode & S_IWOTH) != 0)) {
-    return "another user can write to it";
-  }
+  if (!stamp_stem.empty() && MayOthersWrite(status)) return "another user can write to it";
   if (header.key != key) return "it is for another build, JDK, processor or set of properties";
   if (!stamp_stem.empty() && IsChecked(stamp_stem, file)) return nullptr;
   if (ChecksumOf(file) != header.checksum) return "it is damaged";
@@ -119,21 +109,22 @@ void Load(int file, const Header& header) {
 
 }  // namespace
 
-bool WriteImage(const std::string& path, uint64_t key, const std::string& stamp_stem) {
-  // Its suffix lets the cache's trimming remove what a killed writer leaves.
-  const std::string draft = fmt::format("{}-{}.image", path, getpid());
-  const int file = open(draft.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644);
-  if (file < 0) return false;
-  const bool is_written = Fill(file, key) && rename(draft.c_str(), path.c_str()) == 0;
-  const int error = errno;
-  if (!is_written) unlink(draft.c_str());
-  if (is_written && !stamp_stem.empty()) MarkChecked(stamp_stem, file);
-  close(file);
-  errno = error;
-  return is_written;
+std::optional<uint64_t> WriteImage(const std::string& path, uint64_t key,
+                                   const std::string& stamp_stem) {
+  Header header{0, key, {}};
+  int written = -1;
+  if (!ReplaceFile(path,
+                   [&](int file) { return (written = dup(file)) >= 0 && Fill(file, header); })) {
+    return {};
+  }
+  // Only now, since renaming moves its change time.
+  if (!stamp_stem.empty()) MarkChecked(stamp_stem, written);
+  close(written);
+  return header.checksum;
 }
 
-const char* MapImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem) {
+const char* MapImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem,
+                         uint64_t& checksum) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return "it is missing";
   Header header{};
@@ -141,6 +132,7 @@ const char* MapImageFile(const std::string& path, uint64_t key, const std::strin
   if (fault == nullptr && header.sizes[kCode] > GetCodeSpaceUsage().limit / 2)
     fault = "the code cache is too small";
   if (fault == nullptr) Load(file, header);
+  checksum = header.checksum;
   close(file);
   return fault;
 }

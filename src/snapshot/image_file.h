@@ -1,15 +1,19 @@
 // An image on disk: a header page, then each saved range of memory on pages of its own.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace siphon {
 
 // At a safepoint, just after a full collection. Replaces `path` atomically. If `stamp_stem` is not
-// empty, notes there that the checksum is right. False, with `errno` set, if it fails.
-[[nodiscard]] bool WriteImage(const std::string& path, uint64_t key, const std::string& stamp_stem);
+// empty, notes there that the checksum is right. Gives the checksum; nothing, with `errno` set, if
+// it fails.
+[[nodiscard]] std::optional<uint64_t> WriteImage(const std::string& path, uint64_t key,
+                                                 const std::string& stamp_stem);
 
 // Maps it over the empty areas. Returns why it did not, and then nothing has changed; or null.
-const char* MapImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem);
+const char* MapImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem,
+                         uint64_t& checksum);
 
 }  // namespace siphon

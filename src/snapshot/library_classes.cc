@@ -11,6 +11,7 @@
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
 #include "runtime/class_cache.h"
+#include "runtime/class_details.h"
 #include "runtime/hierarchy.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
@@ -119,7 +120,7 @@ void DescribeMethods(std::string& recipe, const Class& klass) {
   for (uint64_t index = 0; index < klass.methods.size(); ++index) {
     Method& method = klass.methods[index];
     if (method.state == nullptr || method.code == nullptr) continue;
-    if (method.state->baseline != nullptr) {
+    if (method.state->baseline != nullptr || method.state->optimized != nullptr) {
       AppendRecord(recipe, {RecordKind::kHotMethod, {klass.name->view(), AsField(index)}});
     }
     for (uint64_t bci = 0; bci < method.code->length;) {
@@ -134,15 +135,32 @@ void DescribeMethods(std::string& recipe, const Class& klass) {
   }
 }
 
+void ForEachRecord(Thread& self, std::span<const Record> records, RecordKind kind,
+                   FunctionRef<ThrowOr<void>(const Record&, Class*)> step) {
+  for (const Record& record : records) {
+    const HandleScope scope(self);
+    Class* klass = record.kind == kind ? FindLibraryClass(Intern(record.fields[0])) : nullptr;
+    if (klass != nullptr && step(record, klass).threw()) self.TakeException();
+  }
+}
+
+// A class that the library generated may have other methods here than it had in the run.
+Method* MethodOf(const Record& record, const Class* klass) {
+  const uint64_t index = record.Number(1);
+  const bool exists = klass->state != ClassState::kLoaded && index < klass->methods.size();
+  return exists && klass->methods[index].code != nullptr ? &klass->methods[index] : nullptr;
+}
+
 }  // namespace
 
 bool IsLibraryClass(const Class* klass) {
   return klass->loader()->is_builtin && !klass->is_array() && !klass->Has(Class::kHidden) &&
-         ModuleOf(klass)->is_named() &&
+         klass->details->cache_id == 0 && ModuleOf(klass)->is_named() &&
          (klass->loader() == BootLoaderData() || ModuleOf(klass)->location != nullptr);
 }
 
-void NoteDefinition(const Class* klass) {
+void NoteDefinition(Class* klass) {
+  StoreRelease(klass->is_absent, false);
   if (IsLibraryClass(klass)) FetchAdd(library_class_count, int64_t{1});
 }
 
@@ -175,47 +193,37 @@ void DescribeLibraryClasses(std::string& recipe) {
 }
 
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
-  const auto for_each = [&](RecordKind kind,
-                            FunctionRef<ThrowOr<void>(const Record&, Class*)> step) {
-    for (const Record& record : records) {
-      const HandleScope scope(self);
-      Class* klass = record.kind == kind ? FindLibraryClass(Intern(record.fields[0])) : nullptr;
-      if (klass != nullptr && step(record, klass).threw()) self.TakeException();
-    }
-  };
   for (const Record& record : records) {
     if (record.kind == RecordKind::kLibraryClass && Load(self, Intern(record.fields[0])).threw())
       self.TakeException();
   }
-  for_each(RecordKind::kLibraryClass, [&](const Record& record, Class* klass) -> ThrowOr<void> {
-    if (record.Number(1) == 0) return {};
-    TRY(LinkClass(self, klass));
-    ResolveKnownClasses(self, klass);
-    return {};
-  });
-  // A class that the library generated may have other methods here than it had in the run.
-  const auto method_of = [](const Record& record, const Class* klass) {
-    const bool exists =
-        klass->state != ClassState::kLoaded && record.Number(1) < klass->methods.size();
-    return exists && klass->methods[record.Number(1)].code != nullptr
-               ? &klass->methods[record.Number(1)]
-               : nullptr;
-  };
-  for_each(RecordKind::kCallSite, [&](const Record& record, Class* klass) -> ThrowOr<void> {
-    Method* method = method_of(record, klass);
-    if (method == nullptr) return {};
-    const Instruction site(method->code->bytes(), static_cast<int>(record.Number(2)));
-    if (HasInertBootstrap(klass->pool, klass, site.pool_index()))
-      TRY(ResolveCall(self, method, site.bci()));
-    return {};
-  });
-  for_each(RecordKind::kHotMethod, [&](const Record& record, Class* klass) -> ThrowOr<void> {
-    if (Method* method = method_of(record, klass)) {
-      StateOf(*method);
-      InterpretedCodeIsHot(self, *method, kEntryBci);
-    }
-    return {};
-  });
+  ForEachRecord(self, records, RecordKind::kLibraryClass,
+                [&](const Record& record, Class* klass) -> ThrowOr<void> {
+                  if (record.Number(1) == 0) return {};
+                  TRY(LinkClass(self, klass));
+                  ResolveKnownClasses(self, klass);
+                  return {};
+                });
+  ForEachRecord(self, records, RecordKind::kCallSite,
+                [&](const Record& record, Class* klass) -> ThrowOr<void> {
+                  Method* method = MethodOf(record, klass);
+                  if (method == nullptr) return {};
+                  const Instruction site(method->code->bytes(), static_cast<int>(record.Number(2)));
+                  if (HasInertBootstrap(klass->pool, klass, site.pool_index()))
+                    TRY(ResolveCall(self, method, site.bci()));
+                  return {};
+                });
+}
+
+void CompileHotMethods(Thread& self, std::span<const Record> records) {
+  ForEachRecord(self, records, RecordKind::kHotMethod,
+                [&](const Record& record, Class* klass) -> ThrowOr<void> {
+                  if (Method* method = MethodOf(record, klass)) {
+                    StateOf(*method);
+                    InterpretedCodeIsHot(self, *method, kEntryBci);
+                  }
+                  return {};
+                });
 }
 
 }  // namespace siphon

@@ -20,5 +20,6 @@ void DescribeLibraryClasses(std::string& recipe);
 
 // In the builder: does what those records say, without initialising any of the classes.
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records);
+void CompileHotMethods(Thread& self, std::span<const Record> records);
 
 }  // namespace siphon

@@ -12,8 +12,11 @@ enum class RecordKind : char {
   kLibraryClass,  // name, whether it was linked. Supertypes come first.
   kCallSite,      // class name, method index, bci: a linked invokedynamic of the library.
   kHotMethod,     // class name, method index.
-  kClass,         // id, bytes, then the id (0 if the library's) of each supertype, superclass last.
+  // id, bytes, ClassOrigin, then the id (0 if the library's) of each supertype, superclass last.
+  kClass,
   kVerification,  // id, transcript.
+  kArrayClass,    // The key of its element class, its dimensions.
+  kProfile,       // The key of a class, method index, the profile.
 };
 
 struct Record {

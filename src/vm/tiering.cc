@@ -39,9 +39,7 @@ bool TryCompile(Thread& self, Method& method) {
     state.is_not_compilable = true;
     return true;
   }
-  state.baseline_countdown = static_cast<int32_t>(
-      std::min<int64_t>(flags.optimizer_threshold, INT32_MAX / MethodState::kCallWeight) *
-      MethodState::kCallWeight);
+  BeginBaselineCountdown(state, flags.optimizer_threshold);
   if (InstallCode(self, draft) == nullptr) return false;
   CountCompileTime(MonotonicNanos() - start);
   if (flags.print_compilation) {
@@ -93,6 +91,11 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
   MethodState& state = *method.state;
   if (!UsesBaseline() || state.is_not_compilable) {
     state.interpreter_countdown = INT32_MAX;
+    return 0;
+  }
+  if (state.baseline == nullptr && ReuseOptimizedCode(self, method)) {
+    // This frame finishes where it is, unless it has a long loop.
+    state.interpreter_countdown = InitialInterpreterCountdown();
     return 0;
   }
   if (state.baseline == nullptr && !IsHeldInInterpreter(method)) Compile(self, method);

@@ -6,9 +6,9 @@ source "$(dirname "$0")/harness.bash"
 export XDG_CACHE_HOME=$PWD/cache
 folder=$XDG_CACHE_HOME/siphon
 cached=("$java" -XX:+UseAppCache -Xlog:cache)
-compile() { "$stock_jdk/bin/javac" -J-XX:TieredStopAtLevel=1 "$@" || fail "javac $*"; }
+compile() { "$stock_jdk/bin/javac" -J-XX:TieredStopAtLevel=1 -XDstringConcat=inline "$@" || fail "javac $*"; }
 fill() { expect 0 'Building .*app-' "${cached[@]}" -XX:+FillAppCache "$@"; }
-await_builders() { for lock in "$folder"/*.builds; do [ ! -f "$lock" ] || flock "$lock" true; done; }
+await_builders() { for lock in "$folder"/*.{builds,saves}; do [ ! -f "$lock" ] || flock "$lock" true; done; }
 
 same_as_without() {
   local with without
@@ -22,7 +22,7 @@ expect 0 'No image is used: -Xshare:off' "${cached[@]}" -Xshare:off Fresh
 fill Fresh
 [ "$(stat -c %a "$folder")" = 700 ] || fail "the folder is not private"
 expect 0 'Mapped .*/app-Fresh-' "${cached[@]}" Fresh
-also 'and 1 others were reused'
+also 'others were reused; 0 were not in the image'
 also '^initialised$'
 expect 0 'app-Fresh-.*image' "$home/bin/siphon-cache" list
 

@@ -24,13 +24,15 @@ bool CompileBaseline(Method& method, bool profiles, CodeDraft& draft) {
 }
 
 BaselineCompiler::BaselineCompiler(Method& method, bool profiles, CodeDraft& draft)
-    : Assembler(kKiB + method.code->length * kBufferBytesPerByte), method_(method),
-      state_(StateOf(method)), pool_(method.holder->pool), draft_(draft),
-      outline_(OutlineOf(method)), stack_(*this), block_of_(method.code->length) {
-  if (profiles) {
-    if (state_.profile == nullptr) StoreRelease<Ptr32<Profile>>(state_.profile, NewProfile(method, outline_));
-    profile_ = state_.profile;
-  }
+    : Assembler(kKiB + method.code->length * kBufferBytesPerByte),
+      method_(method),
+      state_(StateOf(method)),
+      pool_(method.holder->pool),
+      draft_(draft),
+      outline_(OutlineOf(method)),
+      stack_(*this),
+      block_of_(method.code->length) {
+  if (profiles) profile_ = EnsureProfile(method, outline_);
   int blocks = 0;
   for (size_t bci = 0; bci < block_of_.size(); ++bci) {
     if (outline_.marks[bci] != 0) block_of_[bci] = blocks++;
@@ -83,7 +85,8 @@ void BaselineCompiler::Prologue() {
   }
   if (method_.Is(kAccSynchronized)) {
     SlowPath& contended = Defer(SlowPath::kCall, RuntimeCall::kMonitorEnter);
-    mov(esi, method_.is_static() ? dword[Absolute(method_.holder->mirror)] : stack_.LocalOf(Local(0, 1)));
+    mov(esi, method_.is_static() ? dword[Absolute(method_.holder->mirror)]
+                                 : stack_.LocalOf(Local(0, 1)));
     TryLock(rsi, rcx, rdx, contended.entry);
     Bind(contended.resume);
   }
@@ -139,8 +142,9 @@ void BaselineCompiler::NotePosition(int bci) {
 }
 
 void BaselineCompiler::Visit(const Instruction& instruction) {
-  constexpr BasicType kElements[] = {BasicType::kInt, BasicType::kLong, BasicType::kFloat, BasicType::kDouble,
-      BasicType::kReference, BasicType::kByte, BasicType::kChar, BasicType::kShort};
+  constexpr BasicType kElements[] = {BasicType::kInt,    BasicType::kLong,      BasicType::kFloat,
+                                     BasicType::kDouble, BasicType::kReference, BasicType::kByte,
+                                     BasicType::kChar,   BasicType::kShort};
   const Op op = instruction.op();
   const OpInfo& info = InfoOf(op);
   if (op == Op::kNop) return;
@@ -173,20 +177,27 @@ void BaselineCompiler::Visit(const Instruction& instruction) {
   if (op <= Op::kPutfield) return AccessField(instruction);
   if (IsInvoke(op)) return Invoke(instruction);
   switch (op) {
-    case Op::kNew: return New(instruction);
+    case Op::kNew:
+      return New(instruction);
     case Op::kNewarray:
-    case Op::kAnewarray: return NewArray(instruction);
-    case Op::kMultianewarray: return NewMultiArray(instruction);
+    case Op::kAnewarray:
+      return NewArray(instruction);
+    case Op::kMultianewarray:
+      return NewMultiArray(instruction);
     case Op::kArraylength:
-      return GetField(BasicType::kInt, InObject(stack_.InRegister(stack_.Pop()), Array::kLengthOffset));
+      return GetField(BasicType::kInt,
+                      InObject(stack_.InRegister(stack_.Pop()), Array::kLengthOffset));
     case Op::kAthrow:
       stack_.MoveTo(rsi, stack_.Pop());
       return CallRuntime(RuntimeCall::kThrow);
     case Op::kCheckcast:
-    case Op::kInstanceof: return TypeCheck(instruction);
+    case Op::kInstanceof:
+      return TypeCheck(instruction);
     case Op::kMonitorenter:
-    case Op::kMonitorexit: return Monitor(op);
-    default: UNREACHABLE();
+    case Op::kMonitorexit:
+      return Monitor(op);
+    default:
+      UNREACHABLE();
   }
 }
 

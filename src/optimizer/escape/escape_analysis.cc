@@ -74,12 +74,15 @@ std::string DescribeFate(Allocation& allocation) {
   return fmt::format("moved to where it escapes ({}%): {}", percent, cause);
 }
 
-void NoteFates(const Graph& graph, Allocations& allocations) {
+void NoteFates(Graph& graph, Allocations& allocations) {
   for (Allocation& allocation : allocations.all()) {
     const Cause cause = (allocation.is_pinned ? allocation : allocation.leader()).cause;
     const Symbol* callee = cause.callee != nullptr ? cause.callee->name.get() : nullptr;
-    NoteAllocation(*graph.method(), *allocation.site->method, allocation.site->bci,
-                   *allocation.klass, {cause.text, callee, !allocation.is_pinned});
+    graph.allocation_notes.push_back({allocation.site->method,
+                                      allocation.site->bci,
+                                      allocation.klass,
+                                      {cause.text, callee, !allocation.is_pinned}});
+    NoteAllocation(*graph.method(), graph.allocation_notes.back());
   }
 }
 

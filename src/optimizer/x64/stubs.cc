@@ -9,6 +9,7 @@
 #include "codegen/runtime_calls.h"
 #include "codegen/x64/assembler.h"
 #include "heap/heap.h"
+#include "optimizer/compilation.h"
 #include "optimizer/deoptimization.h"
 #include "optimizer/machine.h"
 #include "runtime/allocation.h"
@@ -146,6 +147,7 @@ const OptimizerStubs& GetOptimizerStubs() {
   return made;
 }
 
+uintptr_t OwnStubsAddress() { return GetOptimizerStubs().new_instance; }
 uintptr_t ResumptionStub() { return GetOptimizerStubs().resume; }
 
 void PlantTrap(uintptr_t pc) { *reinterpret_cast<uint8_t*>(pc) = kHalt; }

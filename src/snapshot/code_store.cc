@@ -1,0 +1,181 @@
+#include "snapshot/code_store.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "base/flags.h"
+#include "base/log.h"
+#include "codegen/code_cache.h"
+#include "optimizer/code_store.h"
+#include "snapshot/cache_folder.h"
+#include "snapshot/profiles.h"
+
+namespace siphon {
+namespace {
+
+constexpr uint32_t kSpentMark = 2;  // This run has used the entry, or has found it useless.
+constexpr size_t kMostSpooledBytes = 128 * kMiB;
+
+// New entries go to a file in memory, which is no part of the process's resident size.
+struct Spooled {
+  size_t offset;
+  size_t size;
+};
+
+struct Store {
+  std::string path;
+  uint64_t image_checksum;
+  CodeFile file;
+  Mutex lock;  // Of the rest.
+  std::map<CodeFile::Key, std::optional<Spooled>> changes;
+  int spool = -1;
+  size_t spooled_bytes = 0;
+};
+constinit Store* store = nullptr;
+constinit CodeCounts counts{};
+
+bool HasUsualOptimizer() {
+  const Flags usual;
+  return flags.tiered_stop_at_level == usual.tiered_stop_at_level && flags.inline_calls &&
+         flags.do_escape_analysis && flags.eliminate_allocations && flags.eliminate_locks &&
+         flags.use_super_word && !flags.stress_deopt && flags.optimize_only == nullptr &&
+         flags.optimize_limit < 0 && !flags.print_inlining && !flags.print_escape_analysis &&
+         flags.print_graph == nullptr;
+}
+
+CodeFile::Entry* Find(const void* subject, int32_t tag) {
+  return store != nullptr && IsInImage(subject) ? store->file.Find({Address32(subject), tag})
+                                                : nullptr;
+}
+
+bool IsSpent(const CodeFile::Entry& entry) { return (LoadAcquire(entry.marks) & kSpentMark) != 0; }
+
+// False if it was spent before.
+bool Spend(CodeFile::Entry& entry) {
+  uint32_t marks = entry.marks & ~kSpentMark;
+  return CompareAndSwap(entry.marks, marks, marks | kSpentMark);
+}
+
+// With no bytes, the entry is removed.
+void Change(const void* subject, int32_t tag, std::string_view bytes) {
+  if (store == nullptr || !IsInImage(subject)) return;
+  const MutexLock lock(store->lock);
+  std::optional<Spooled>& change = store->changes[{Address32(subject), tag}];
+  change.reset();
+  if (bytes.empty() || store->spooled_bytes > kMostSpooledBytes) return;
+  if (store->spool < 0) store->spool = memfd_create("siphon-code", MFD_CLOEXEC);
+  if (!WriteAt(store->spool, bytes, store->spooled_bytes)) return;
+  change = Spooled{store->spooled_bytes, bytes.size()};
+  store->spooled_bytes += bytes.size();
+}
+
+}  // namespace
+
+void OpenCodeStore(const std::string& path, uint64_t image_checksum) {
+  if (!HasUsualOptimizer()) {
+    LOG(kCache, kInfo, "{} is not used: the optimizer's flags are not the usual ones", path);
+    return;
+  }
+  store = new Store{path, image_checksum};
+  if (const char* fault = store->file.Open(path, image_checksum)) {
+    LOG(kCache, kInfo, "{} is not used: {}", path, fault);
+  }
+}
+
+bool IsCodeStoreOpen() { return store != nullptr; }
+CodeCounts GetCodeCounts() { return counts; }
+
+bool HasStoredCode(const Method& method) {
+  return store != nullptr && IsInImage(&method) &&
+         std::ranges::any_of(store->file.EntriesOf(Address32(&method)), [](const auto& entry) {
+           return entry.key.tag >= CompiledCode::kNormalEntry && !IsSpent(entry);
+         });
+}
+
+std::string ReadStoredCode(const Method& method, int entry_bci) {
+  const CodeFile::Entry* entry = Find(&method, entry_bci);
+  if (entry == nullptr || IsSpent(*entry)) return {};
+  std::string code = store->file.Read(*entry);
+  if (code.empty()) {
+    LOG(kCache, kInfo, "The code of {} is not used: it is damaged", method.FullName());
+    DropStoredCode(method, entry_bci);
+  }
+  return code;
+}
+
+void NoteReusedCode(const Method& method, int entry_bci) {
+  Spend(*Find(&method, entry_bci));
+  FetchAdd(counts.reused, int64_t{1});
+  const MutexLock lock(store->lock);
+  store->changes.erase({Address32(&method), entry_bci});
+}
+
+void DropStoredCode(const Method& method, int entry_bci) {
+  Spend(*Find(&method, entry_bci));
+  Change(&method, entry_bci, {});
+}
+
+void StoreCode(const Method& method, int entry_bci, std::string_view code) {
+  FetchAdd(counts.stored, int64_t{1});
+  Change(&method, entry_bci, code);
+}
+
+void NoteUnstorableCode(const Method& method, int entry_bci) {
+  FetchAdd(counts.unstorable, int64_t{1});
+  Change(&method, entry_bci, {});
+}
+
+void NoteDiscardedCode(const Method& method, int entry_bci) { Change(&method, entry_bci, {}); }
+
+bool WasHot(const Method& method) {
+  const CodeFile::Entry* entry = Find(&method, kProfileTag);
+  return entry != nullptr && (LoadAcquire(entry->marks) & kHotMark) != 0;
+}
+
+void RecallProfile(Method& method) {
+  CodeFile::Entry* entry = Find(&method, kProfileTag);
+  if (entry == nullptr || LoadAcquire(method.holder->state) == ClassState::kLoaded) return;
+  if (!Spend(*entry)) return;
+  if (const std::string bytes = store->file.Read(*entry); !bytes.empty()) AddProfile(method, bytes);
+}
+
+void NoteVaryingField(const Field& field) { Change(&field, kVaryingFieldTag, field.name->view()); }
+
+bool IsVaryingField(const Field& field) {
+  if (store == nullptr) return false;
+  const MutexLock lock(store->lock);
+  return Find(&field, kVaryingFieldTag) != nullptr ||
+         store->changes.contains({Address32(&field), kVaryingFieldTag});
+}
+
+std::array<int, 2> CodeStoreDescriptors() {
+  return store != nullptr ? std::array{store->file.descriptor(), store->spool} : std::array{-1, -1};
+}
+
+bool WriteCodeStore() {
+  std::vector<CodeFile::Content> contents;
+  ForEachProfile([&](Method& method) {
+    if (!IsInImage(&method)) return;
+    store->changes[{Address32(&method), kProfileTag}] = {};
+    contents.push_back(ProfileContent(method));
+  });
+  for (const auto& [key, spooled] : store->changes) {
+    if (!spooled) continue;
+    std::string bytes(spooled->size, '\0');
+    if (pread(store->spool, bytes.data(), bytes.size(), static_cast<off_t>(spooled->offset)) ==
+        std::ssize(bytes)) {
+      contents.push_back({key, std::move(bytes)});
+    }
+  }
+  for (const CodeFile::Entry& entry : store->file.entries()) {
+    std::string bytes = store->changes.contains(entry.key) ? "" : store->file.Read(entry);
+    if (!bytes.empty()) contents.push_back({entry.key, std::move(bytes), entry.marks & kHotMark});
+  }
+  return CodeFile::Write(store->path, store->image_checksum, std::move(contents));
+}
+
+}  // namespace siphon

@@ -1,0 +1,29 @@
+// This run's use of its image's code file. optimizer/code_store.h declares the rest.
+#pragma once
+
+#include <array>
+
+#include "snapshot/code_file.h"
+
+namespace siphon {
+
+// The tags of a code file's entries. Any other is the entry bci of optimized code.
+inline constexpr int32_t kProfileTag = -2;
+inline constexpr int32_t kVaryingFieldTag = -3;
+inline constexpr uint32_t kHotMark = 1;
+
+// Once an application's image is mapped. It stays shut under flags that change the optimizer's
+// work.
+void OpenCodeStore(const std::string& path, uint64_t image_checksum);
+
+// Of compilations.
+struct CodeCounts {
+  int64_t reused, stored, unstorable;
+};
+CodeCounts GetCodeCounts();
+
+// The rest is for a copy of the process whose world is stopped. It must keep these open.
+std::array<int, 2> CodeStoreDescriptors();
+bool WriteCodeStore();
+
+}  // namespace siphon

@@ -1,0 +1,144 @@
+#include "snapshot/profiles.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/flags.h"
+#include "base/packing.h"
+#include "baseline/baseline.h"
+#include "codegen/method_state.h"
+#include "codegen/profile.h"
+#include "optimizer/code_store.h"
+#include "runtime/loading.h"
+#include "snapshot/class_keys.h"
+#include "snapshot/code_store.h"
+
+namespace siphon {
+namespace {
+
+// Its code is made once for many runs, so a method may be this much colder than in a single one.
+constexpr uint32_t kHotDivisor = 5;
+constexpr uint32_t kLargestCount = 1 << 28;
+
+struct SavedTrap {
+  uint16_t bci;
+  uint16_t reason;
+};
+
+// A class in a TypeProfile: by its address in a code file, and by its key in a recipe.
+struct SavedType {
+  uint64_t word;  // The first of the TypeProfile.
+  uint64_t count;
+  uint64_t klass;
+};
+
+// In `words` each TypeProfile is zero but for its count of other classes.
+struct SavedProfile {
+  std::vector<uint32_t> words;
+  std::vector<SavedType> types;
+  std::vector<SavedTrap> traps;
+
+  static SavedProfile From(std::string_view bytes) {
+    Unpacker in(bytes);
+    return {in.Next<uint32_t>(), in.Next<SavedType>(), in.Next<SavedTrap>()};
+  }
+  CodeFile::Content ContentFor(const Method& method) const {
+    // A loop's turns show in its branches.
+    const uint32_t heat = words[0] + std::ranges::max(words) / MethodState::kCallWeight;
+    return {{Address32(&method), kProfileTag},
+            Pack(words, types, traps),
+            heat >= Flags().optimizer_threshold / kHotDivisor ? kHotMark : 0};
+  }
+};
+
+SavedProfile Save(const Method& method, FunctionRef<uint64_t(const Class*)> name) {
+  const Profile& profile = *method.state->profile;
+  SavedProfile saved{{profile.words.begin(), profile.words.end()}};
+  for (const Profile::Site& site : profile.sites) {
+    if (site.second != Profile::kTypeSite) continue;
+    auto& seen = reinterpret_cast<TypeProfile&>(saved.words[site.first]);
+    for (const auto& [klass, count] :
+         {std::pair(seen.first, seen.first_count()), std::pair(seen.second, seen.second_count)}) {
+      const uint64_t known_as = klass != nullptr ? name(klass) : 0;
+      if (known_as != 0) saved.types.push_back({site.first, count, known_as});
+    }
+    seen = {.total = seen.other_count, .other_count = seen.other_count};
+  }
+  ForEachTrap(method, [&](uint16_t bci, TrapReason reason) {
+    saved.traps.push_back({bci, static_cast<uint16_t>(reason)});
+  });
+  return saved;
+}
+
+// Baseline code may fill a free place at the same time, which at worst miscounts.
+void AddType(TypeProfile& seen, Class* klass, uint32_t count) {
+  if (seen.first == nullptr) seen.first = klass;
+  if (seen.first != klass && seen.second == nullptr) seen.second = klass;
+  seen.total += count;
+  if (seen.first != klass) (seen.second == klass ? seen.second_count : seen.other_count) += count;
+}
+
+}  // namespace
+
+void ForEachProfile(FunctionRef<void(Method&)> visit) {
+  ForEachClass([&](Class& klass) {
+    for (Method& method : klass.methods) {
+      RecallProfile(method);
+      const Profile* profile = method.state != nullptr ? method.state->profile.get() : nullptr;
+      if (profile != nullptr && std::ranges::max(profile->words.span()) != 0) visit(method);
+    }
+  });
+}
+
+CodeFile::Content ProfileContent(const Method& method) {
+  return Save(method, [](const Class* klass) { return IsInImage(klass) ? Address32(klass) : 0; })
+      .ContentFor(method);
+}
+
+void AddProfile(Method& method, std::string_view bytes) {
+  const SavedProfile saved = SavedProfile::From(bytes);
+  const Profile* profile = EnsureProfile(method);
+  if (profile == nullptr || profile->words.size() != saved.words.size()) return;
+  for (const SavedTrap& trap : saved.traps) {
+    RecordTrap(method, trap.bci, static_cast<TrapReason>(trap.reason));
+  }
+  if (std::ranges::max(saved.words) > kLargestCount) return;
+  for (size_t i = 0; i < saved.words.size(); ++i) {
+    if (saved.words[i] != 0) profile->words[i] += saved.words[i];
+  }
+  for (const SavedType& type : saved.types) {
+    auto* klass = FromAddress32<Class>(type.klass);
+    if (!klass->is_present()) continue;
+    AddType(reinterpret_cast<TypeProfile&>(profile->words[type.word]), klass,
+            std::min<uint64_t>(type.count, kLargestCount));
+  }
+}
+
+void DescribeProfiles(std::string& recipe) {
+  ForEachProfile([&](const Method& method) {
+    const uint64_t holder = KeyOfClass(method.holder);
+    const uint64_t index = &method - method.holder->methods.begin();
+    if (holder == 0) return;
+    const std::string bytes = Save(method, &KeyOfClass).ContentFor(method).bytes;
+    AppendRecord(recipe, {RecordKind::kProfile, {AsField(holder), AsField(index), bytes}});
+  });
+}
+
+std::vector<CodeFile::Content> TranslateProfiles(std::span<const Record> records) {
+  std::unordered_map<uint64_t, Class*> by_key = ClassesByKey();
+  std::unordered_map<const Method*, SavedProfile> by_method;
+  for (const Record& record : records) {
+    const Class* holder = record.kind == RecordKind::kProfile ? by_key[record.Number(0)] : nullptr;
+    if (holder == nullptr || record.Number(1) >= holder->methods.size()) continue;
+    SavedProfile saved = SavedProfile::From(record.fields[2]);
+    for (SavedType& type : saved.types) type.klass = Address32(by_key[type.klass]);
+    std::erase_if(saved.types, [](const SavedType& type) { return type.klass == 0; });
+    by_method[&holder->methods[record.Number(1)]] = std::move(saved);
+  }
+  std::vector<CodeFile::Content> contents;
+  contents.reserve(by_method.size());
+  for (const auto& [method, saved] : by_method) contents.push_back(saved.ContentFor(*method));
+  return contents;
+}
+
+}  // namespace siphon

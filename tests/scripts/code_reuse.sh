@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Optimized code of an earlier run is used only where it gives this run's results.
+# shellcheck source=tests/scripts/harness.bash
+source "$(dirname "$0")/harness.bash"
+
+export XDG_CACHE_HOME=$PWD/cache
+folder=$XDG_CACHE_HOME/siphon
+cached=("$java" -XX:+UseAppCache -Xbatch)
+reused='^reused +Warm.work'
+
+await_writers() { for lock in "$folder"/*.{builds,saves}; do flock "$lock" true; done; }
+restore() { await_writers && cp good "$code"; }
+same_as_interpreted() {
+  local with without
+  restore
+  with=$("${cached[@]}" "$@" Warm 2>&1)
+  without=$("$java" -Xint "$@" Warm 2>&1)
+  [ "$with" = "$without" ] || fail "with $*: $with, not $without"
+}
+
+for part in image code; do
+  expect 0 "Building .*app-Warm.*$part" "$home/bin/siphon-cache" fill -Xbatch -Xlog:cache Warm
+done
+code=$(echo "$folder"/app-Warm-*.code)
+cp "$code" good
+expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Xlog:cache Warm
+also '^reused +Warm.main.* @'
+never '^optimized +Warm'
+
+for change in -Dnothing -Dstep=7 -Dfactor=9 -Dlength=3 -Dsame=true -Dnegate=true -Dpick=min \
+  -Dshape=Square -Dlate=200000 -XX:UseAVX=0 -Xmx64m -XX:-UseTLAB -XX:-DoEscapeAnalysis; do
+  same_as_interpreted "$change"
+done
+
+# A constant that differs from run to run is left out of the next code, which then serves them all.
+restore
+expect 0 'a static field differs: STEP' "${cached[@]}" -XX:+FillAppCache -Xlog:cache=debug -Dstep=2 Warm
+expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Dstep=3 Warm
+also "^$("$java" -Xint -Dstep=3 Warm | tail -1)\$"
+
+total="^$("$java" -Xint Warm | tail -1)\$"
+size=$(stat -c %s good)
+for place in 0 9 30 $((size / 2)) $((size - 6)); do
+  restore
+  printf 'damage' | dd of="$code" bs=1 seek=$place conv=notrunc status=none
+  expect 0 "$total" "${cached[@]}" Warm
+done
+for length in $((size / 2)) 30 0; do
+  restore
+  truncate -s $length "$code"
+  expect 0 "$total" "${cached[@]}" -Xlog:cache Warm
+done
+also 'code is not used: it is damaged'
+restore
+chmod 666 "$code"
+expect 0 'code is not used: another user can write to it' "${cached[@]}" -Xlog:cache Warm
+await_writers
