@@ -19,13 +19,14 @@ import sys
 import time
 
 import inspector
-
 import trained_start
 
 PROGRAMS = pathlib.Path(__file__).resolve().parent / "programs"
 COLLECTORS = ["Serial", "Parallel", "G1"]
 SECONDS_PER_CASE = 2  # Short cases repeat until they have had this much time.
 TIMEOUT_SECONDS = 300
+# Uncounted runs that wait for the image and then for its code, so that no build runs beside the timing.
+FILL, FILLS = "-XX:+FillAppCache", 2
 
 
 class Failure(Exception):
@@ -99,7 +100,8 @@ class Bench:
         return output, [float(pause) for pause in pauses]
 
     def measure_time(self, case):
-        self.run([*self.siphon, "-XX:+FillAppCache"], case)  # So that no build runs beside the timing.
+        for _ in range(FILLS):
+            self.run([*self.siphon, FILL], case)
         our_output, our_memory = self.output_and_megabytes(self.siphon, case)
         their_output, their_memory = self.output_and_megabytes(self.hotspot, case)
         require_same(our_output, their_output)
@@ -123,21 +125,19 @@ class Bench:
 
     def measure_trained(self, case):
         arguments = trained_start.tool_arguments(self.folder, PROGRAMS / "Words.java")[case.name]
-
-        def millis(home, train, use):
-            try:
-                return trained_start.median_millis(home / "bin/java", train, use, arguments,
-                                                   self.folder, max(self.options.runs, 5))
-            except subprocess.CalledProcessError as error:
-                raise Failure(error) from error
-
-        ours = millis(self.siphon[0].parent.parent, ["-XX:+FillAppCache"], [])
-        line = compare(ours, millis(self.stock_jdk, ["-XX:ArchiveClassesAtExit=trained.jsa"],
-                                    ["-XX:SharedArchiveFile=trained.jsa"]), "ms")
+        trained = trained_start.TrainedVm
+        vms = [trained(self.siphon[0].parent.parent, [[FILL]] * FILLS, []),
+               trained(self.stock_jdk, [["-XX:ArchiveClassesAtExit=trained.jsa"]],
+                       ["-XX:SharedArchiveFile=trained.jsa"])]
         if self.options.jdk25:
-            line += compare(ours, millis(self.options.jdk25, ["-XX:AOTCacheOutput=trained.aot"],
-                                         ["-XX:AOTCache=trained.aot"]), "ms")
-        return line
+            vms.append(trained(self.options.jdk25, [["-XX:AOTCacheOutput=trained.aot"]],
+                               ["-XX:AOTCache=trained.aot"]))
+        try:
+            ours, *theirs = trained_start.median_millis(vms, arguments, self.folder,
+                                                        max(self.options.runs, 9))
+        except subprocess.CalledProcessError as error:
+            raise Failure(error) from error
+        return "".join(compare(ours, millis, "ms") for millis in theirs)
 
     def java_arguments(self, case):
         return [*self.siphon[1:], *case.flags, "-cp", self.folder, case.main, *case.arguments]

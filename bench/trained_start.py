@@ -1,5 +1,6 @@
 """Start-up of real tools on Siphon, against HotSpot after a training run of its own."""
 
+import dataclasses
 import pathlib
 import statistics
 import subprocess
@@ -24,14 +25,25 @@ def tool_arguments(folder: pathlib.Path, source: pathlib.Path) -> dict[str, list
     }
 
 
-def median_millis(java: pathlib.Path, train: list[str], use: list[str], arguments: list[str],
-                  folder: pathlib.Path, runs: int) -> float:
-    """Runs once with the flags `train`, and then times the runs with the flags `use`."""
+@dataclasses.dataclass
+class TrainedVm:
+    home: pathlib.Path
+    training_runs: list[list[str]]  # The flags of each.
+    flags: list[str]
 
-    def millis(flags: list[str]) -> float:
+
+def median_millis(vms: list[TrainedVm], arguments: list[str], folder: pathlib.Path,
+                  runs: int) -> list[float]:
+    """Trains each VM, and then times them in turn."""
+
+    def millis(vm: TrainedVm, flags: list[str]) -> float:
         start = time.perf_counter()
-        subprocess.run([str(java), *flags, *arguments], cwd=folder, capture_output=True, check=True)
+        subprocess.run([str(vm.home / "bin/java"), *flags, *arguments], cwd=folder,
+                       capture_output=True, check=True)
         return (time.perf_counter() - start) * 1000
 
-    millis(train)
-    return statistics.median(millis(use) for _ in range(runs))
+    for vm in vms:
+        for flags in vm.training_runs:
+            millis(vm, flags)
+    rounds = [[millis(vm, vm.flags) for vm in vms] for _ in range(runs)]
+    return [statistics.median(column) for column in zip(*rounds)]
