@@ -5,9 +5,8 @@
 namespace siphon {
 
 const Profile::Site* Profile::SiteAt(int bci) const {
-  const Profile::Site* site =
-      std::partition_point(sites.begin(), sites.end(),
-                           [&](const Profile::Site& earlier) { return earlier.bci < bci; });
+  const Profile::Site* site = std::partition_point(
+      sites.begin(), sites.end(), [&](const Profile::Site& earlier) { return earlier.bci < bci; });
   return site != sites.end() && site->bci == bci ? site : nullptr;
 }
 

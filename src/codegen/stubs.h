@@ -70,8 +70,8 @@ struct Stubs {
   // does.
   uintptr_t remainder;
 
-  // For an operand that was unresolved when its instruction was compiled. They take in esi a cell of
-  // the site's own, and are the runtime calls of the same name until those have filled the cell.
+  // For an operand that was unresolved when its instruction was compiled. They take in esi a cell
+  // of the site's own, and are the runtime calls of the same name until those have filled the cell.
   uintptr_t resolve_class_late, resolve_field_late, select_callee_late;
   uintptr_t baseline_is_hot;  // The runtime call of BaselineCodeIsHot.
 

@@ -56,8 +56,9 @@ const char* CodeFile::Open(const std::string& path, uint64_t image_checksum) {
 }
 
 std::span<CodeFile::Entry> CodeFile::EntriesOf(uint32_t subject) {
-  return std::ranges::equal_range(entries_, subject, {},
-                                  [](const Entry& entry) { return entry.key.subject; });
+  const auto subject_of = [](const Entry& entry) { return entry.key.subject; };
+  return {std::ranges::lower_bound(entries_, subject, {}, subject_of),
+          std::ranges::upper_bound(entries_, subject, {}, subject_of)};
 }
 
 CodeFile::Entry* CodeFile::Find(Key key) {

@@ -28,10 +28,12 @@ class BaselineCompiler : public Assembler {
   // Out of line, after all blocks. It gets to its runtime call with the operands in place.
   struct SlowPath {
     enum Kind : uint8_t {
-      kCall,         // `first`, unless it is 0, goes in esi.
-      kEntryPoll, kEntryHot, kLoop,
+      kCall,  // `first`, unless it is 0, goes in esi.
+      kEntryPoll,
+      kEntryHot,
+      kLoop,
       kOutOfBounds,  // The index is in ecx, and `first` is the array's register.
-      kMisfit,       // The Class in eax is no subtype of `first`, or if that is 0 of the one in ecx.
+      kMisfit,  // The Class in eax is no subtype of `first`, or if that is 0 of the one in ecx.
       kMethodLocks,
     };
     Kind kind;

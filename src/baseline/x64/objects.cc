@@ -1,5 +1,5 @@
-// Arrays, fields, allocation, type checks and locks. A null reference faults, and the signal handler
-// raises the exception.
+// Arrays, fields, allocation, type checks and locks. A null reference faults, and the signal
+// handler raises the exception.
 #include "baseline/x64/compiler.h"
 #include "runtime/resolution.h"
 
@@ -79,7 +79,8 @@ void BaselineCompiler::AccessField(const Instruction& instruction) {
   const bool is_put = op == Op::kPutfield || op == Op::kPutstatic;
   const StackValue value = is_put ? stack_.Pop(SlotCount(field->type)) : StackValue{};
   if (field->is_static()) mov(edx, dword[Absolute(field->holder->mirror)]);
-  const RegExp place = InObject(field->is_static() ? rdx : stack_.InRegister(stack_.Pop()), field->offset);
+  const RegExp place =
+      InObject(field->is_static() ? rdx : stack_.InRegister(stack_.Pop()), field->offset);
   if (!is_put) return GetField(field->type, place);
   PutField(field->type, place, value);
   if (field->Is(kAccVolatile)) StoreLoadFence();
@@ -113,7 +114,8 @@ void BaselineCompiler::New(const Instruction& instruction) {
   const Class* klass = PeekClass(method_.holder, instruction.pool_index());
   const bool is_ready = klass != nullptr && klass->is_initialized() && !klass->Is(kAccAbstract) &&
                         !klass->is_interface();
-  SlowPath& slow = Defer(SlowPath::kCall, RuntimeCall::kNewInstance, is_ready ? Address32(klass) : 0);
+  SlowPath& slow =
+      Defer(SlowPath::kCall, RuntimeCall::kNewInstance, is_ready ? Address32(klass) : 0);
   if (is_ready) {
     stack_.Spill();
     TryAllocate(rax, klass->instance_size, rcx, slow.entry);
@@ -187,7 +189,8 @@ void BaselineCompiler::TypeCheck(const Instruction& instruction) {
     TestSubtypeOfEcx();
   }
   if (is_cast) {
-    JumpIf(Cond::kNotEqual, Defer(SlowPath::kMisfit, RuntimeCall::kThrowClassCast, Address32(wanted)).entry);
+    JumpIf(Cond::kNotEqual,
+           Defer(SlowPath::kMisfit, RuntimeCall::kThrowClassCast, Address32(wanted)).entry);
   } else {
     sete(al);
     movzx(eax, al);
@@ -206,7 +209,8 @@ void BaselineCompiler::Monitor(Op op) {
   stack_.Spill();
   stack_.MoveTo(rsi, object);
   const bool enters = op == Op::kMonitorenter;
-  SlowPath& slow = Defer(SlowPath::kCall, enters ? RuntimeCall::kMonitorEnter : RuntimeCall::kMonitorExit);
+  SlowPath& slow =
+      Defer(SlowPath::kCall, enters ? RuntimeCall::kMonitorEnter : RuntimeCall::kMonitorExit);
   if (enters) {
     TryLock(rsi, rcx, rdx, slow.entry);
   } else {

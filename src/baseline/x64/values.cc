@@ -27,9 +27,11 @@ void BaselineCompiler::LoadConstant(const Instruction& instruction) {
   const ConstantTag tag = pool_.tag(index);
   if (tag <= ConstantTag::kDouble) {
     return stack_.PushConstant(slots == 2 ? static_cast<int64_t>(pool_.bits64(index))
-                                          : static_cast<int32_t>(pool_.bits32(index)), slots);
+                                          : static_cast<int32_t>(pool_.bits32(index)),
+                               slots);
   }
-  const bool is_primitive = tag == ConstantTag::kDynamic &&
+  const bool is_primitive =
+      tag == ConstantTag::kDynamic &&
       BasicTypeOf(pool_.member_descriptor(index)->c_str()[0]) != BasicType::kReference;
   const NarrowRef* root = nullptr;
   if (tag != ConstantTag::kClass) {
@@ -91,11 +93,16 @@ void BaselineCompiler::IntegerOperation(Op op) {
   const Xbyak::Reg32e left = Sized(result, slots == 2);
   WithOperand(right, [&](const auto& operand) {
     switch (op + (1 - slots)) {
-      case Op::kIadd: return add(left, operand);
-      case Op::kIsub: return sub(left, operand);
-      case Op::kIand: return and_(left, operand);
-      case Op::kIor: return or_(left, operand);
-      case Op::kIxor: return xor_(left, operand);
+      case Op::kIadd:
+        return add(left, operand);
+      case Op::kIsub:
+        return sub(left, operand);
+      case Op::kIand:
+        return and_(left, operand);
+      case Op::kIor:
+        return or_(left, operand);
+      case Op::kIxor:
+        return xor_(left, operand);
       default:
         if constexpr (std::is_same_v<decltype(operand), const uint32_t&>) {
           return imul(left, left, static_cast<int>(operand));
@@ -140,10 +147,18 @@ void BaselineCompiler::FloatOperation(Op op) {
   movq(xmm1, stack_.InRegister(stack_.Pop(slots)));
   movq(xmm0, stack_.InRegister(stack_.Pop(slots)));
   switch (op + (1 - slots)) {
-    case Op::kFadd: is_double ? addsd(xmm0, xmm1) : addss(xmm0, xmm1); break;
-    case Op::kFsub: is_double ? subsd(xmm0, xmm1) : subss(xmm0, xmm1); break;
-    case Op::kFmul: is_double ? mulsd(xmm0, xmm1) : mulss(xmm0, xmm1); break;
-    case Op::kFdiv: is_double ? divsd(xmm0, xmm1) : divss(xmm0, xmm1); break;
+    case Op::kFadd:
+      is_double ? addsd(xmm0, xmm1) : addss(xmm0, xmm1);
+      break;
+    case Op::kFsub:
+      is_double ? subsd(xmm0, xmm1) : subss(xmm0, xmm1);
+      break;
+    case Op::kFmul:
+      is_double ? mulsd(xmm0, xmm1) : mulss(xmm0, xmm1);
+      break;
+    case Op::kFdiv:
+      is_double ? divsd(xmm0, xmm1) : divss(xmm0, xmm1);
+      break;
     default:
       stack_.Spill();
       FloatRemainder(is_double);

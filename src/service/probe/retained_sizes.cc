@@ -178,7 +178,7 @@ class Dominators {
     }
   }
 
-  const WordNumbers numbers_;
+  const WordNumbers numbers_{};
   SparseArray<uint32_t> node_at_{numbers_.count()};
   SparseArray<Node> nodes_{numbers_.count() + 1};
   uint32_t count_ = 1;

@@ -67,7 +67,7 @@ class Search {
   }
 
   const std::vector<Root> roots_ = GatherRoots();
-  const WordNumbers numbers_;
+  const WordNumbers numbers_{};
   SparseArray<uint64_t> seen_{numbers_.count() / 64 + 1};
   SparseArray<Node> nodes_{numbers_.count()};
   size_t count_ = 0;
