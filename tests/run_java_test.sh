@@ -11,18 +11,24 @@ read -r expected_exit < <(sed -n '1,5s|^// exit:||p' "$source")
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch/work"
-cd "$scratch/work" || exit
 unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
 export LC_ALL=C.UTF-8
 # No cache folder can be made there, so no image is left behind and none is built in the background.
 export XDG_CACHE_HOME=/dev/null
 command=("$java" "$@" "${own_flags[@]}" "-Djava.library.path=$classes" -cp "$classes"
   "$(basename "$source" .java)")
-"${command[@]}" > ../out 2> ../err < /dev/null
-actual_exit=$?
+runs=1
+if [[ $* = *+FillAppCache* ]]; then
+  # The first run leaves an image, the second leaves code, and the third uses that.
+  XDG_CACHE_HOME=$scratch runs=3
+fi
 
-diff -u "${source%.java}.expected" ../out && [ $actual_exit -eq "${expected_exit:-0}" ] && exit
-echo "exit code $actual_exit, expected ${expected_exit:-0}, from: ${command[*]}"
-head -n 200 ../err
-exit 1
+for run in $(seq $runs); do
+  mkdir "$scratch/$run" && cd "$scratch/$run" || exit
+  "${command[@]}" > ../out 2> ../err < /dev/null
+  actual_exit=$?
+  diff -u "${source%.java}.expected" ../out && [ $actual_exit -eq "${expected_exit:-0}" ] && continue
+  echo "exit code $actual_exit, expected ${expected_exit:-0}, from run $run of: ${command[*]}"
+  head -n 200 ../err
+  exit 1
+done

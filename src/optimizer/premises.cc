@@ -23,13 +23,6 @@ uint64_t ReadBits(Object* object, size_t offset, BasicType type) {
   }
 }
 
-void MakeArrayClass(Thread& self, const Class* array) {
-  if (!array->is_array() || array->is_present()) return;
-  MakeArrayClass(self, array->component);
-  if (!array->component->is_present()) return;
-  if (ArrayClassOf(self, array->component).threw()) self.TakeException();
-}
-
 }  // namespace
 
 Premises::~Premises() {
@@ -38,7 +31,8 @@ Premises::~Premises() {
 
 Class* Premises::Use(Class* klass) {
   Pin(klass);
-  if (records_) Ask({Premise::kIsPresent, 0, Address32(klass)});
+  // Another thread may be in the middle of defining it.
+  if (records_ && Ask({Premise::kIsPresent, 0, Address32(klass)}) == 0) TieToThisRun();
   return klass;
 }
 
@@ -198,10 +192,18 @@ void Premises::Pin(const Class* klass) {
   }
 }
 
-// No program can tell when these two are made, so the code need not wait for it to make them.
+void Premises::MakeArrayClass(const Class* array) {
+  if (!array->is_array() || array->is_present()) return;
+  MakeArrayClass(array->component);
+  if (!array->component->is_present()) return;
+  Pin(array->component);  // The program may have let go of its loader.
+  if (ArrayClassOf(self_, array->component).threw()) self_.TakeException();
+}
+
+// Making these two runs none of the program, so the code need not wait for it to make them.
 void Premises::Prepare(const Premise& premise) {
   auto* klass = FromAddress32<Class>(premise.subject);
-  if (premise.kind == Premise::kIsPresent) MakeArrayClass(self_, klass);
+  if (premise.kind == Premise::kIsPresent) MakeArrayClass(klass);
   if (premise.kind == Premise::kConstantAt && klass->is_present() &&
       klass->pool.tag(static_cast<int>(premise.index)) == ConstantTag::kString &&
       ResolveConstant(self_, klass, premise.index).threw()) {

@@ -100,6 +100,7 @@ class Premises {
   uint64_t Identify(Object* object);
   int TakeObject(uint64_t answer);
   void Pin(const Class* klass);
+  void MakeArrayClass(const Class* array);
   void Prepare(const Premise& premise);
 
   Thread& self_;

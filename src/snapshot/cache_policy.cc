@@ -76,8 +76,7 @@ void LowerOwnPriority() {
 
 // The copy outlives this process, so it must keep none of its pipes or sockets open.
 void LeaveProcess(int claim) {
-  std::vector<int> kept = {claim, ClassRecordFile()};
-  for (const int file : CodeStoreDescriptors()) kept.push_back(file);
+  std::vector<int> kept = {claim, CodeStoreDescriptor()};
   if (flags.fill_app_cache) kept.push_back(STDERR_FILENO);
   std::ranges::sort(kept);
   unsigned next = 0;
@@ -132,17 +131,16 @@ bool WriteInBackground(const std::string& tally, const std::string& what,
 // The builder has the recipe as its standard input.
 bool StartBuilder(const std::string& stem, bool is_for_application) {
   return WriteInBackground(stem + ".builds", stem + ".image", [&] {
-    const int file = is_for_application ? ClassRecordFile() : memfd_create("siphon-recipe", 0);
+    const int file = memfd_create("siphon-recipe", 0);
     std::string recipe = BakedProperties();
     if (is_for_application) {
       DescribeLibraryClasses(recipe);
       DescribeArrayClasses(recipe);
       DescribeProfiles(recipe);
     }
-    const size_t start = is_for_application ? FinishClassRecords() : 0;
-    if (WriteAt(file, recipe, start) &&
-        ftruncate(file, static_cast<off_t>(start + recipe.size())) == 0 &&
-        dup2(file, STDIN_FILENO) == STDIN_FILENO && fcntl(STDIN_FILENO, F_SETFD, 0) == 0) {
+    const std::string_view classes = is_for_application ? FinishClassRecords() : "";
+    if (WriteAt(file, classes, 0) && WriteAt(file, recipe, classes.size()) &&
+        dup2(file, STDIN_FILENO) == STDIN_FILENO) {
       BecomeBuilder(stem);
     }
   });

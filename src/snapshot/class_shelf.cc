@@ -1,7 +1,5 @@
 #include "snapshot/class_shelf.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -14,8 +12,8 @@
 #include "runtime/class_details.h"
 #include "runtime/dictionary.h"
 #include "runtime/modules.h"
-#include "snapshot/cache_folder.h"
 #include "snapshot/library_classes.h"
+#include "snapshot/spool.h"
 
 namespace siphon {
 namespace {
@@ -35,16 +33,14 @@ struct Shelf {
 };
 SIPHON_STATE Shelf shelf;
 
-// The records go to a file in memory, which is no part of the process's resident size.
-struct Spool {
+struct Recorder {
   Mutex lock;
   bool is_on = false;
-  int file = -1;
-  size_t bytes = 0;
+  Spool records{2 * kMostBytes};
   ShelfCounts counts{};
   std::unordered_map<uint64_t, uint32_t>* hidden_copies = nullptr;  // By content hash.
 };
-constinit Spool spool;
+constinit Recorder recorder;
 
 std::string_view AsText(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -61,6 +57,16 @@ std::string_view LambdaNameIn(Bytes bytes) {
   const std::string_view name =
       AsText(bytes.subspan(kFirstTextOffset)).substr(0, ReadU2(&bytes[kFirstTextOffset - 2]));
   return name.substr(0, name.find_last_not_of("0123456789") + 1).ends_with("$$Lambda$") ? name : "";
+}
+
+// Revival replaces the first constant and the class's name, but nothing else that came from them.
+bool CanBeRenamed(const ClassFile& file) {
+  const auto has_first_name = [](const ClassFile::Member& member) {
+    return member.name_index == 1;
+  };
+  return file.ClassName(file.this_class) == file.Utf8(1) &&
+         std::ranges::none_of(file.fields, has_first_name) &&
+         std::ranges::none_of(file.methods, has_first_name);
 }
 
 uint64_t HashOf(Bytes bytes, ClassOrigin origin) {
@@ -81,9 +87,8 @@ uint64_t HashOf(Bytes bytes, ClassOrigin origin) {
 void Write(const Record& record) {
   std::string text;
   AppendRecord(text, record);
-  const MutexLock lock(spool.lock);
-  if (spool.bytes + text.size() > 2 * kMostBytes) return;
-  if (WriteAt(ClassRecordFile(), text, spool.bytes)) spool.bytes += text.size();
+  const MutexLock lock(recorder.lock);
+  recorder.records.Append(text);
 }
 
 std::vector<uint64_t> SupertypeIds(const Class* klass) {
@@ -115,11 +120,11 @@ std::optional<uint64_t> PackagePeers(const Class* super, const Package* package)
 
 // With those of the shelf and this one.
 uint32_t CountHiddenCopy(uint64_t content_hash) {
-  const MutexLock lock(spool.lock);
-  if (spool.hidden_copies == nullptr)
-    spool.hidden_copies = new std::unordered_map<uint64_t, uint32_t>();
-  if (spool.bytes > kMostBytes) return UINT32_MAX;
-  uint32_t copies = ++(*spool.hidden_copies)[content_hash];
+  const MutexLock lock(recorder.lock);
+  if (recorder.hidden_copies == nullptr)
+    recorder.hidden_copies = new std::unordered_map<uint64_t, uint32_t>();
+  if (recorder.records.contents().size() > kMostBytes) return UINT32_MAX;
+  uint32_t copies = ++(*recorder.hidden_copies)[content_hash];
   for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
        cached != nullptr; cached = cached->next) {
     ++copies;
@@ -140,13 +145,7 @@ class Shelver {
     record.fields[2].copy(reinterpret_cast<char*>(&origin), sizeof origin);
     plan.is_hidden = origin.is_hidden;
     plan.may_use_vm_annotations = origin.may_use_vm_annotations;
-    // Revival renames a lambda's class, but not its members.
-    const auto has_first_name = [](const ClassFile::Member& member) {
-      return member.name_index == 1;
-    };
-    if (origin.is_hidden && (std::ranges::any_of(file.fields, has_first_name) ||
-                             std::ranges::any_of(file.methods, has_first_name)))
-      return;
+    if (origin.is_hidden && !LambdaNameIn(bytes).empty() && !CanBeRenamed(file)) return;
     for (size_t i = 0; i < file.interfaces.size(); ++i) {
       plan.interfaces.push_back(
           Supertype(record.Number(3 + i), file.ClassName(file.interfaces[i])));
@@ -237,11 +236,11 @@ void ForEachShelvedClass(FunctionRef<void(Class&)> visit) {
   for (const CachedClass* cached : shelf.in_order) visit(*cached->klass);
 }
 
-void StartRecordingClasses() { spool.is_on = true; }
-ShelfCounts GetShelfCounts() { return spool.counts; }
+void StartRecordingClasses() { recorder.is_on = true; }
+ShelfCounts GetShelfCounts() { return recorder.counts; }
 
 uint64_t ContentHash(Bytes bytes, ClassOrigin origin) {
-  return spool.is_on ? HashOf(bytes, origin) : 0;
+  return recorder.is_on ? HashOf(bytes, origin) : 0;
 }
 
 CachedClass* FindCachedClass(uint64_t content_hash) {
@@ -271,7 +270,7 @@ Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, Bytes bytes) {
   if (const std::string_view name = plan.is_hidden ? LambdaNameIn(bytes) : ""; !name.empty()) {
     const_cast<uint32_t&>(klass->pool.entries[1]) = Address32(Intern(name));
   }
-  FetchAdd(spool.counts.revived, int64_t{1});
+  FetchAdd(recorder.counts.revived, int64_t{1});
   return klass;
 }
 
@@ -296,8 +295,8 @@ void RecordClass(Class* klass, Bytes bytes, ClassOrigin origin, uint64_t content
        cached != nullptr; cached = cached->next) {
     if (cached->klass->details->cache_id == id) return;
   }
-  FetchAdd(spool.counts.missed, int64_t{1});
-  if (origin.is_hidden) FetchAdd(spool.counts.missed_hidden, int64_t{1});
+  FetchAdd(recorder.counts.missed, int64_t{1});
+  if (origin.is_hidden) FetchAdd(recorder.counts.missed_hidden, int64_t{1});
   WriteClass(klass, bytes, origin);
 }
 
@@ -305,12 +304,7 @@ void RecordVerification(const Class* klass, std::string_view transcript) {
   Write({RecordKind::kVerification, {AsField(klass->details->cache_id), transcript}});
 }
 
-int ClassRecordFile() {
-  if (spool.file < 0) spool.file = memfd_create("siphon-classes", MFD_CLOEXEC);
-  return spool.file;
-}
-
-size_t FinishClassRecords() {
+std::string_view FinishClassRecords() {
   for (const CachedClass* cached : shelf.in_order) {
     if (!cached->is_taken && shelf.bytes > kMostBytes / 2) continue;
     WriteClass(cached->klass, cached->bytes.span(), cached->origin);
@@ -318,7 +312,7 @@ size_t FinishClassRecords() {
       RecordVerification(cached->klass, {cached->transcript.begin(), cached->transcript.size()});
     }
   }
-  return spool.bytes;
+  return recorder.records.contents();
 }
 
 }  // namespace siphon

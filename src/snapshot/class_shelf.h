@@ -21,9 +21,7 @@ struct ShelfCounts {
 };
 ShelfCounts GetShelfCounts();
 
-// The file with this run's records, or -1.
-int ClassRecordFile();
-// With the world stopped: adds the shelf's records to it, and gives their end.
-size_t FinishClassRecords();
+// With the world stopped: this run's records, and then the shelf's.
+std::string_view FinishClassRecords();
 
 }  // namespace siphon

@@ -24,8 +24,17 @@ bool ReadAt(int file, void* place, size_t size, size_t offset) {
   return pread(file, place, size, static_cast<off_t>(offset)) == static_cast<ssize_t>(size);
 }
 
-const char* ReadIndex(int file, uint64_t image_checksum, std::vector<CodeFile::Entry>& entries) {
-  struct stat status {};
+// A standard stream that was closed at the start must not become this file.
+int OpenAboveStandardStreams(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (file < 0 || file > STDERR_FILENO) return file;
+  const int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(file);
+  return moved;
+}
+
+const char* ReadIndex(int file, uint64_t image_checksum, struct stat& status,
+                      std::vector<CodeFile::Entry>& entries) {
   Header header{};
   if (fstat(file, &status) != 0 || !ReadAt(file, &header, sizeof header, 0) ||
       header.entry_count > status.st_size / sizeof(CodeFile::Entry)) {
@@ -43,9 +52,9 @@ const char* ReadIndex(int file, uint64_t image_checksum, std::vector<CodeFile::E
 }  // namespace
 
 const char* CodeFile::Open(const std::string& path, uint64_t image_checksum) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+  const int file = OpenAboveStandardStreams(path);
   if (file < 0) return "it is missing";
-  const char* fault = ReadIndex(file, image_checksum, entries_);
+  const char* fault = ReadIndex(file, image_checksum, status_, entries_);
   if (fault == nullptr) {
     file_ = file;
   } else {
@@ -71,6 +80,13 @@ std::string CodeFile::Read(const Entry& entry) const {
   const bool is_whole = ReadAt(file_, bytes.data(), bytes.size(), entry.offset) &&
                         ChecksumOf(bytes) == entry.checksum;
   return is_whole ? bytes : std::string();
+}
+
+int CodeFile::descriptor() const {
+  struct stat now {};
+  const bool is_same =
+      fstat(file_, &now) == 0 && now.st_dev == status_.st_dev && now.st_ino == status_.st_ino;
+  return is_same ? file_ : -1;
 }
 
 bool CodeFile::Write(const std::string& path, uint64_t image_checksum,

@@ -1,18 +1,14 @@
 #include "snapshot/code_store.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <map>
-#include <optional>
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "codegen/code_cache.h"
 #include "optimizer/code_store.h"
-#include "snapshot/cache_folder.h"
 #include "snapshot/profiles.h"
+#include "snapshot/spool.h"
 
 namespace siphon {
 namespace {
@@ -20,20 +16,13 @@ namespace {
 constexpr uint32_t kSpentMark = 2;  // This run has used the entry, or has found it useless.
 constexpr size_t kMostSpooledBytes = 128 * kMiB;
 
-// New entries go to a file in memory, which is no part of the process's resident size.
-struct Spooled {
-  size_t offset;
-  size_t size;
-};
-
 struct Store {
   std::string path;
   uint64_t image_checksum;
   CodeFile file;
   Mutex lock;  // Of the rest.
-  std::map<CodeFile::Key, std::optional<Spooled>> changes;
-  int spool = -1;
-  size_t spooled_bytes = 0;
+  Spool spool{kMostSpooledBytes};
+  std::map<CodeFile::Key, std::string_view> changes;  // Into the spool.
 };
 constinit Store* store = nullptr;
 constinit CodeCounts counts{};
@@ -64,13 +53,7 @@ bool Spend(CodeFile::Entry& entry) {
 void Change(const void* subject, int32_t tag, std::string_view bytes) {
   if (store == nullptr || !IsInImage(subject)) return;
   const MutexLock lock(store->lock);
-  std::optional<Spooled>& change = store->changes[{Address32(subject), tag}];
-  change.reset();
-  if (bytes.empty() || store->spooled_bytes > kMostSpooledBytes) return;
-  if (store->spool < 0) store->spool = memfd_create("siphon-code", MFD_CLOEXEC);
-  if (!WriteAt(store->spool, bytes, store->spooled_bytes)) return;
-  change = Spooled{store->spooled_bytes, bytes.size()};
-  store->spooled_bytes += bytes.size();
+  store->changes[{Address32(subject), tag}] = store->spool.Append(bytes);
 }
 
 }  // namespace
@@ -152,9 +135,7 @@ bool IsVaryingField(const Field& field) {
          store->changes.contains({Address32(&field), kVaryingFieldTag});
 }
 
-std::array<int, 2> CodeStoreDescriptors() {
-  return store != nullptr ? std::array{store->file.descriptor(), store->spool} : std::array{-1, -1};
-}
+int CodeStoreDescriptor() { return store != nullptr ? store->file.descriptor() : -1; }
 
 bool WriteCodeStore() {
   std::vector<CodeFile::Content> contents;
@@ -163,13 +144,8 @@ bool WriteCodeStore() {
     store->changes[{Address32(&method), kProfileTag}] = {};
     contents.push_back(ProfileContent(method));
   });
-  for (const auto& [key, spooled] : store->changes) {
-    if (!spooled) continue;
-    std::string bytes(spooled->size, '\0');
-    if (pread(store->spool, bytes.data(), bytes.size(), static_cast<off_t>(spooled->offset)) ==
-        std::ssize(bytes)) {
-      contents.push_back({key, std::move(bytes)});
-    }
+  for (const auto& [key, bytes] : store->changes) {
+    if (!bytes.empty()) contents.push_back({key, std::string(bytes)});
   }
   for (const CodeFile::Entry& entry : store->file.entries()) {
     std::string bytes = store->changes.contains(entry.key) ? "" : store->file.Read(entry);

@@ -1,8 +1,6 @@
 // This run's use of its image's code file. optimizer/code_store.h declares the rest.
 #pragma once
 
-#include <array>
-
 #include "snapshot/code_file.h"
 
 namespace siphon {
@@ -22,8 +20,8 @@ struct CodeCounts {
 };
 CodeCounts GetCodeCounts();
 
-// The rest is for a copy of the process whose world is stopped. It must keep these open.
-std::array<int, 2> CodeStoreDescriptors();
+// The rest is for a copy of the process whose world is stopped. It must keep this open.
+int CodeStoreDescriptor();
 bool WriteCodeStore();
 
 }  // namespace siphon

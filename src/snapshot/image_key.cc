@@ -1,7 +1,6 @@
 #include "snapshot/image_key.h"
 
 #include <link.h>
-#include <sys/platform/x86.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
@@ -10,6 +9,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "codegen/stubs.h"
+#include "codegen/x64/cpu.h"
 #include "heap/spaces.h"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier): the linker's.
@@ -67,12 +67,8 @@ std::string BuildNotes() {
 
 std::string ProcessorFeatures() {
   std::string features;
-  for (const unsigned feature : {x86_cpu_SSE4_2, x86_cpu_AES, x86_cpu_PCLMULQDQ, x86_cpu_FMA}) {
-    features += x86_cpu_active(feature) ? 'y' : 'n';
-  }
-  for (const unsigned feature :
-       {x86_cpu_AVX2, x86_cpu_BMI2, x86_cpu_ADX, x86_cpu_SHA, x86_cpu_AVX512F}) {
-    features += x86_cpu_active(feature) ? 'y' : 'n';
+  for (int feature = 0; feature < static_cast<int>(CpuFeature::kCount); ++feature) {
+    features += CpuHas(static_cast<CpuFeature>(feature)) ? 'y' : 'n';
   }
   return features;
 }
@@ -90,9 +86,12 @@ std::string_view PropertyOf(const LibraryOptions& options, std::string_view key)
 const char* ReasonToBootAfresh(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
+  // The methods that the image has run would keep to the usual thresholds, so one must ask for it.
+  const bool thresholds_fit = (flags.use_app_cache && WasGiven(&flags.use_app_cache)) ||
+                              (flags.baseline_threshold == usual.baseline_threshold &&
+                               flags.optimizer_threshold == usual.optimizer_threshold);
   if (!flags.use_compiler || !flags.use_interpreter || flags.tiered_stop_at_level == 0 ||
-      flags.baseline_threshold != usual.baseline_threshold ||
-      flags.optimizer_threshold != usual.optimizer_threshold || flags.use_avx != usual.use_avx ||
+      !thresholds_fit || flags.use_avx != usual.use_avx ||
       flags.reserved_code_cache_size < kSmallestCodeCache) {
     return "the compilers' flags are not the usual ones";
   }

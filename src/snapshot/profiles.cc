@@ -1,5 +1,7 @@
 #include "snapshot/profiles.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -34,26 +36,32 @@ struct SavedType {
 
 // In `words` each TypeProfile is zero but for its count of other classes.
 struct SavedProfile {
+  uint64_t bytecode_hash;  // One name may stand for other code, as with the classes of proxies.
   std::vector<uint32_t> words;
   std::vector<SavedType> types;
   std::vector<SavedTrap> traps;
 
   static SavedProfile From(std::string_view bytes) {
     Unpacker in(bytes);
-    return {in.Next<uint32_t>(), in.Next<SavedType>(), in.Next<SavedTrap>()};
+    return {in.Next<uint64_t>().front(), in.Next<uint32_t>(), in.Next<SavedType>(),
+            in.Next<SavedTrap>()};
   }
   CodeFile::Content ContentFor(const Method& method) const {
     // A loop's turns show in its branches.
     const uint32_t heat = words[0] + std::ranges::max(words) / MethodState::kCallWeight;
     return {{Address32(&method), kProfileTag},
-            Pack(words, types, traps),
+            Pack(std::vector{bytecode_hash}, words, types, traps),
             heat >= Flags().optimizer_threshold / kHotDivisor ? kHotMark : 0};
   }
 };
 
+uint64_t HashOfBytecode(const Method& method) {
+  return method.code != nullptr ? XXH3_64bits(method.code->bytes(), method.code->length) : 0;
+}
+
 SavedProfile Save(const Method& method, FunctionRef<uint64_t(const Class*)> name) {
   const Profile& profile = *method.state->profile;
-  SavedProfile saved{{profile.words.begin(), profile.words.end()}};
+  SavedProfile saved{HashOfBytecode(method), {profile.words.begin(), profile.words.end()}};
   for (const Profile::Site& site : profile.sites) {
     if (site.second != Profile::kTypeSite) continue;
     auto& seen = reinterpret_cast<TypeProfile&>(saved.words[site.first]);
@@ -97,6 +105,7 @@ CodeFile::Content ProfileContent(const Method& method) {
 
 void AddProfile(Method& method, std::string_view bytes) {
   const SavedProfile saved = SavedProfile::From(bytes);
+  if (saved.bytecode_hash != HashOfBytecode(method)) return;
   const Profile* profile = EnsureProfile(method);
   if (profile == nullptr || profile->words.size() != saved.words.size()) return;
   for (const SavedTrap& trap : saved.traps) {

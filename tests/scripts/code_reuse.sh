@@ -38,6 +38,12 @@ expect 0 'a static field differs: STEP' "${cached[@]}" -XX:+FillAppCache -Xlog:c
 expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Dstep=3 Warm
 also "^$("$java" -Xint -Dstep=3 Warm | tail -1)\$"
 
+# Each feature that the compilers ask for counts.
+if grep -qw avx2 /proc/cpuinfo; then
+  GLIBC_TUNABLES=glibc.cpu.hwcaps=-BMI1 expect 0 'boot.image is not used: it is for another' \
+    "$java" -XX:-UseAppCache -Xlog:cache Warm
+fi
+
 total="^$("$java" -Xint Warm | tail -1)\$"
 size=$(stat -c %s good)
 for place in 0 9 30 $((size / 2)) $((size - 6)); do
@@ -54,4 +60,22 @@ also 'code is not used: it is damaged'
 restore
 chmod 666 "$code"
 expect 0 'code is not used: another user can write to it' "${cached[@]}" -Xlog:cache Warm
+
+# Classes that are defined twice, in another order, or unloaded before their code is wanted.
+for _ in image code; do expect 0 '^[0-9]+$' "${cached[@]}" -XX:+FillAppCache Reloaded 1r2r; done
+code=$(echo "$folder"/app-Reloaded-*.code)
+cp "$code" good
+for steps in 1r2r 2r1r 1dc2r 1rdc1rdc3r 1d2rcr 1s2s; do
+  restore
+  expect 0 "^$("$java" -Xint Reloaded $steps)\$" "${cached[@]}" -XX:+PrintCompilation Reloaded $steps
+done
+also '^reused +Reloaded.Part'
+also '^reused +Reloaded.Hidden'
+
+# The program closes the VM's descriptors, and gets their numbers back for a file of its own.
+echo untouched > mine
+for _ in image code reuse; do
+  expect 0 "$total" "${cached[@]}" -XX:+FillAppCache "-Djava.library.path=$programs" Descriptors
+done
+[ "$(cat mine)" = untouched ] || fail "the VM wrote to the program's file"
 await_writers

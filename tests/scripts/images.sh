@@ -68,6 +68,10 @@ echo 'class Item {}' > Item.java
 compile -d app Item.java
 expect 1 'VerifyError' "${cached[@]}" -cp app User
 
+# Only a lambda's own name is left out of the hash.
+fill LambdaLookalike 1
+expect 0 '^Parent..Lambda.2$' "${cached[@]}" LambdaLookalike 2
+
 await_builders
 "$home/bin/siphon-cache" clear
 fill Fresh

@@ -17,6 +17,8 @@ import javax.tools.ToolProvider;
  */
 public class CompareTiers {
     private static final int BATCH = 250;
+    /** The first leaves an image, the second leaves code, and the third uses that. */
+    private static final int CACHED_RUNS = 3;
     private static final int MAX_REPORTS = 8;
     private static final int TIMEOUT_SECONDS = 120;
     private static final String EAGER = "-Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20";
@@ -29,6 +31,7 @@ public class CompareTiers {
         MODES.put("avx2", EAGER + " -XX:UseAVX=2");
         MODES.put("deoptimizing", EAGER + " -XX:+StressDeopt");
         MODES.put("collecting", EAGER + " -XX:StressGCInterval=500");
+        MODES.put("cached", EAGER + " -XX:+UseAppCache -XX:+FillAppCache");
     }
 
     private final String java;
@@ -70,12 +73,18 @@ public class CompareTiers {
         start = charge("reference", start);
         int before = differences;
         for (String mode : modes) {
-            compareMode(mode, batch, first, end, expected);
+            int runs = mode.equals("cached") ? CACHED_RUNS : 1;
+            for (int i = 0; i < runs; i++) compareMode(mode, batch, first, end, expected);
             start = charge(mode, start);
         }
-        if (differences > before) return;
-        for (File file : batch.toFile().listFiles()) Files.delete(file.toPath());
-        Files.delete(batch);
+        if (differences == before) delete(batch.toFile());
+    }
+
+    private static void delete(File file) throws IOException {
+        if (file.isDirectory()) {
+            for (File inner : file.listFiles()) delete(inner);
+        }
+        Files.delete(file.toPath());
     }
 
     private long charge(String step, long start) {
@@ -120,7 +129,9 @@ public class CompareTiers {
     }
 
     private static List<String> command(String java, String flags, Path batch, long first, long end) {
-        List<String> command = new ArrayList<>(List.of(java));
+        List<String> command = new ArrayList<>();
+        if (flags.contains("AppCache")) command.addAll(List.of("env", "XDG_CACHE_HOME=" + batch.toAbsolutePath()));
+        command.add(java);
         command.addAll(List.of(flags.split(" ")));
         command.addAll(List.of("-cp", System.getProperty("java.class.path") + ":" + batch, "Support", "" + first, "" + end));
         return command;

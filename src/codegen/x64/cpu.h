@@ -13,6 +13,7 @@ enum class CpuFeature : uint8_t {
   kAes,          // With PCLMULQDQ.
   kSha,
   kAdx,
+  kCount,
 };
 
 bool CpuHas(CpuFeature feature);
