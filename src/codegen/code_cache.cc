@@ -107,7 +107,7 @@ void ForgetDeadTypes(const Profile& profile) {
   for (const Profile::Site& site : profile.sites) {
     if (site.second != Profile::kTypeSite) continue;
     auto& types = reinterpret_cast<TypeProfile&>(profile.words[site.first]);
-    if (is_dead(types.first) || is_dead(types.second)) types = {};
+    if (std::ranges::any_of(types.classes, is_dead)) types = {};
   }
 }
 

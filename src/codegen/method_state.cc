@@ -61,7 +61,8 @@ void SetFirstEntry(Method& method) {
 }
 
 uintptr_t& NativeBinding(Method& method) {
-  return *reinterpret_cast<uintptr_t*>(StateOf(method).quick_code());
+  MethodState* state = LoadAcquire(method.state);  // Every native call comes this way.
+  return *reinterpret_cast<uintptr_t*>((state != nullptr ? *state : StateOf(method)).quick_code());
 }
 
 void RecordTrap(Method& method, int bci, TrapReason reason) {

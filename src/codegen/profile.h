@@ -3,6 +3,8 @@
 // as 0.
 #pragma once
 
+#include <array>
+
 #include "metaspace/class.h"
 
 namespace siphon {
@@ -10,16 +12,22 @@ namespace siphon {
 // The receivers of a virtual or interface call, or the operands of checkcast or instanceof. The
 // classes are weak: a full collection clears those that it unloads.
 struct TypeProfile {
-  uint32_t total;  // Not counting null.
-  Ptr32<Class> first;
-  Ptr32<Class> second;
-  uint32_t second_count;
+  static constexpr int kWidth = 4;
+  struct Seen {
+    Class* klass;
+    uint32_t count;
+  };
+
+  // counts[0] is the total, without null: one count then serves a site that has a single class.
+  Ptr32<Class> classes[kWidth];
+  uint32_t counts[kWidth];
   uint32_t other_count;
 
-  uint32_t first_count() const {
-    const uint32_t rest = second_count + other_count;
-    return total > rest ? total - rest : 0;
-  }
+  uint32_t total() const { return counts[0]; }
+  // The most frequent first. An empty place has the count 0.
+  std::array<Seen, kWidth> Ranked() const;
+  // Baseline code may fill a place at the same time, which at worst miscounts.
+  void Add(Class* klass, uint32_t count);
 };
 
 struct BranchProfile {

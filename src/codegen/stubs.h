@@ -60,7 +60,7 @@ struct Stubs {
   uintptr_t itable_miss;
   // The same search as a subroutine: leaves in ebx what to call, which may be a stub that throws.
   uintptr_t search_itable;
-  // Called with a Class in eax and a TypeProfile whose `first` it is not in ecx. Keeps all but ecx.
+  // Called with a Class in eax and a TypeProfile whose first it is not in ecx. Keeps all but ecx.
   uintptr_t record_type;
   // Called as System.arraycopy's entry would be, but with the five arguments in edi, esi, edx, ecx
   // and r8d. Gives 1 in eax if it copied, or 0 if the runtime must: it never collects or throws.

@@ -4,6 +4,7 @@
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
 #include "metaspace/intrinsics.h"
+#include "runtime/access.h"
 #include "runtime/loading.h"
 #include "thread/stack_walk.h"
 
@@ -13,14 +14,6 @@ namespace {
 bool Extends(const Class* klass, CoreClass id) {
   const Class* base = ClassOf(id);
   return base != nullptr && klass->IsSubtypeOf(base);
-}
-
-// The frames of reflection and of method handles act for their own caller.
-bool IsGoBetween(const Method& method) {
-  return method.intrinsic == Intrinsic::kReflectInvoke || method.Has(Method::kCompiledLambdaForm) ||
-         (method.intrinsic >= Intrinsic::kInvokeBasic &&
-          method.intrinsic <= Intrinsic::kLinkToInterface) ||
-         Extends(method.holder, CoreClass::kMethodAccessorImpl);
 }
 
 ThrowOr<Class*> GetCallerClass(Thread& self) {

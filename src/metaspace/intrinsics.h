@@ -25,8 +25,10 @@ struct Method;
   V(kIsPrimitive, "java/lang/Class", "isPrimitive", "") \
   V(kIsInterface, "java/lang/Class", "isInterface", "") \
   V(kReflectNewArray, "java/lang/reflect/Array", "newArray", "") \
+  V(kReflectArrayLength, "java/lang/reflect/Array", "getLength", "") \
   V(kReflectInvoke, "java/lang/reflect/Method", "invoke", "") \
   V(kGetCallerClass, "jdk/internal/reflect/Reflection", "getCallerClass", "") \
+  V(kGetClassAccessFlags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", "") \
   V(kReferenceGet, "java/lang/ref/Reference", "get", "") \
   V(kReferenceRefersTo, "java/lang/ref/Reference", "refersTo0", "") \
   V(kReachabilityFence, "java/lang/ref/Reference", "reachabilityFence", "") \

@@ -66,7 +66,7 @@ void CopyByLength(Builder& builder, const Copy& copy, const Class* klass, bool i
     if (other.block != nullptr) others.Add(graph.zone(), other);
   };
   builder.CheckpointIfAllocating();
-  if (MachineShortCopyBytes() == 0 || builder.frequency() < kLeastFrequency) {
+  if (builder.frequency() < kLeastFrequency) {
     CallStub(builder, copy, klass);
     if (result != nullptr) builder.Push(result);
     return;

@@ -36,6 +36,8 @@ class Builder {
   Graph& graph() const { return graph_; }
   Compilation& compilation() const { return compilation_; }
   Premises& premises() const { return compilation_.premises(); }
+  const Method& method() const { return method_; }
+  const Builder* caller() const { return caller_; }  // Null unless this activation is inlined.
   float frequency() const { return block_->frequency; }
   bool HasFailed(TrapReason reason) const { return HasTrapped(method_, bci_, reason); }
 
@@ -176,6 +178,7 @@ class Builder {
   Class* LikelySubtype(const Class* klass);
 
   // builder_calls.cc
+  float Heat() const;
   void BuildInvoke(Instruction instruction);
   void CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
                     bool has_profile);
@@ -218,6 +221,8 @@ class Builder {
 bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
 // kernel_calls.cc
 void CallKernel(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments);
+// reflection_intrinsics.cc
+bool BuildReflectionIntrinsic(Builder& builder, const Method& method, NodeSpan arguments);
 // unsafe_intrinsics.cc
 bool BuildUnsafeIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
 

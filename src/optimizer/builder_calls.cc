@@ -24,6 +24,10 @@ constexpr int kForcedNodeBudget = 15'000;
 // How often a site has run, as a share of the calls that make a method hot.
 constexpr float kWarmShare = 0.005;
 constexpr float kHotShare = 0.15;
+// Of a site's receivers, for a class to get a test and a call of its own. An indirect call with
+// several targets is often mispredicted, and on some processors always.
+constexpr double kLeastShare = 0.3;
+constexpr double kLeastShareIfHot = 0.08;
 constexpr float kThrowProbability = 0.01;
 
 bool IsForced(const Method& method) {
@@ -35,6 +39,10 @@ bool Covers(const ExceptionHandler& handler, int bci) {
 }
 
 }  // namespace
+
+float Builder::Heat() const {
+  return frequency() * shared_.entries / static_cast<float>(flags.optimizer_threshold);
+}
 
 void Builder::BuildInvoke(Instruction instruction) {
   const CallTarget target = PeekCall(&method_, bci_);
@@ -98,30 +106,28 @@ Method* Builder::Devirtualize(Method* resolved, Node* receiver) {
 bool Builder::CallByProfile(Method* resolved, std::span<Node*> arguments) {
   const TypeProfile* recorded = profile_ != nullptr ? profile_->TypesAt(bci_) : nullptr;
   if (recorded == nullptr || !flags.inline_calls) return false;
-  const TypeProfile seen = *recorded;
-  struct Receiver {
-    Class* klass;
-    double count;
-    Method* method = nullptr;
-  } receivers[] = {{seen.first, 1.0 * seen.first_count()}, {seen.second, 1.0 * seen.second_count}};
-  if (receivers[1].count > receivers[0].count) std::swap(receivers[0], receivers[1]);
-  double rest = receivers[0].count + receivers[1].count + seen.other_count;
+  const auto receivers = recorded->Ranked();
+  Method* targets[TypeProfile::kWidth] = {};
+  const uint32_t other_count = recorded->other_count;
+  double rest = other_count;
+  for (const TypeProfile::Seen& receiver : receivers) rest += receiver.count;
   const Class* known = arguments[0]->type.klass;
-  bool is_complete =
-      seen.other_count == 0 && seen.total >= 20 && shared_.prunes && !HasFailed(TrapReason::kType);
+  // A site that has seen three classes is likely to see more.
+  bool is_complete = other_count == 0 && receivers[2].count == 0 && rest >= 20 && shared_.prunes &&
+                     !HasFailed(TrapReason::kType);
+  const double least_count = rest * (Heat() >= kHotShare ? kLeastShareIfHot : kLeastShare);
   int count = 0;
-  for (Receiver& receiver : receivers) {
-    if (receiver.klass == nullptr || receiver.count == 0) break;
-    receiver.method = receiver.klass->IsSubtypeOf(resolved->holder)
-                          ? TrySelectMethod(compilation_.Use(receiver.klass), resolved)
-                          : nullptr;
+  for (const TypeProfile::Seen& receiver : receivers) {
+    if (receiver.count == 0 || (!is_complete && receiver.count < least_count)) break;
+    targets[count] = receiver.klass->IsSubtypeOf(resolved->holder)
+                         ? TrySelectMethod(compilation_.Use(receiver.klass), resolved)
+                         : nullptr;
     // The profile may come from other callers of this method.
-    if (receiver.method == nullptr ||
+    if (targets[count] == nullptr ||
         (known != nullptr && !known->is_interface() && !receiver.klass->IsSubtypeOf(known))) {
       is_complete = false;
       break;
     }
-    if (!is_complete && receiver.count < rest * 0.3) break;
     ++count;
   }
   if (count == 0) return false;
@@ -130,7 +136,7 @@ bool Builder::CallByProfile(Method* resolved, std::span<Node*> arguments) {
   Node* klass = LoadClass(object);
   Paths done;
   for (int i = 0; i < count && !is_dead_; ++i) {
-    const Receiver& receiver = receivers[i];
+    const TypeProfile::Seen& receiver = receivers[i];
     const Test test{Condition::kEqual, klass, graph_.ClassConstant(receiver.klass)};
     Node* guard = nullptr;
     Path other{};
@@ -143,7 +149,7 @@ bool Builder::CallByProfile(Method* resolved, std::span<Node*> arguments) {
     if (!is_dead_) {
       const std::span<Node*> exact = graph_.zone().Copy(arguments);
       exact[0] = Refine(object, {receiver.klass, true, true}, guard);
-      CallDirect(receiver.method, exact);
+      CallDirect(targets[i], exact);
     }
     Leave(done);
     Resume(other);
@@ -244,7 +250,7 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   if (full_depth > kMostForcedDepth || graph_.node_count() > kForcedNodeBudget) return "too much";
   if (slots > kMostInterpreterSlots) return "frames too large";
   const int size = callee.code->length;
-  const float share = frequency() * shared_.entries / static_cast<float>(flags.optimizer_threshold);
+  const float share = Heat();
   if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
   if (state == nullptr) return "never called";
   if (recursions > (size <= 2 * kSmallSize && share >= kHotShare ? 1 : 0)) return "recursive";

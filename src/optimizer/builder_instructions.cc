@@ -1,4 +1,6 @@
 // The builder's dispatch on bytecodes, with arithmetic, branches, returns and locks.
+#include <cmath>
+
 #include "classfile/stack_effect.h"
 #include "optimizer/builder.h"
 
@@ -14,6 +16,8 @@ constexpr Condition kBranchConditions[] = {Condition::kEqual,   Condition::kNotE
 // A branch that ran fewer times says too little about the way that it never went.
 constexpr double kLeastRunsToPrune = 30;
 constexpr double kLeastProbability = 1e-6;
+// So many cost no more than the jump through a table, which processors predict less well.
+constexpr double kMostComparisons = 4;
 
 }  // namespace
 
@@ -274,8 +278,7 @@ void Builder::DispatchCases(Node* key, std::span<const Case> cases) {
   double total = 0;
   for (const Case& each : cases) total += each.weight;
   const Case& hottest = *std::ranges::max_element(cases, {}, &Case::weight);
-  const bool is_dominant = hottest.weight > total * 0.6;
-  if (is_dominant && hottest.low == hottest.high) {
+  if (hottest.weight > total * 0.6 && hottest.low == hottest.high) {
     const Path rest =
         Branch({Condition::kEqual, key, graph_.Int(hottest.low)}, hottest.weight / total);
     EnterCase(hottest);
@@ -293,8 +296,10 @@ void Builder::DispatchCases(Node* key, std::span<const Case> cases) {
     return DispatchCases(key, others);
   }
   const int64_t spread = int64_t{cases.back().low} - cases.front().high;
-  if (!is_dominant && cases.size() >= 7 &&
-      spread <= std::min<int64_t>(1024, 8 * std::ssize(cases))) {
+  // About how many comparisons a search takes.
+  double entropy = 0;
+  for (const Case& each : cases) entropy -= each.weight / total * std::log2(each.weight / total);
+  if (entropy > kMostComparisons && spread <= std::min<int64_t>(1024, 8 * std::ssize(cases))) {
     return BuildTable(key, cases);
   }
   size_t split = 1;

@@ -334,7 +334,7 @@ void Builder::CheckArrayStore(Node* array, Node* value) {
 Class* Builder::LikelySubtype(const Class* klass) {
   const TypeProfile* types = profile_ != nullptr ? profile_->TypesAt(bci_) : nullptr;
   if (types == nullptr || klass->depth < Class::kDisplaySize) return nullptr;
-  Class* likely = types->second_count > types->first_count() ? types->second : types->first;
+  Class* likely = types->Ranked()[0].klass;
   return likely != nullptr && likely->IsSubtypeOf(klass) ? compilation_.Use(likely) : nullptr;
 }
 

@@ -112,6 +112,10 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
                         builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
                                              BasicType::kChar, offsetof(Class, access_flags)),
                         graph.Int(kAccInterface)});
+    case Intrinsic::kGetClassAccessFlags:
+      return arguments[0]->type.is_non_null &&
+             Give(builder, builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
+                                                BasicType::kChar, offsetof(Class, access_flags)));
     case Intrinsic::kReflectNewArray: {
       const Class* component = ClassOfMirror(builder, arguments[0]);
       Class* array = component != nullptr ? LoadAcquire(component->array_class).get() : nullptr;
@@ -152,7 +156,7 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
                                                                      : FenceKind::kCompiler));
       return true;
     default:
-      return false;
+      return BuildReflectionIntrinsic(builder, method, arguments);
   }
 }
 

@@ -36,7 +36,7 @@ int MachineVectorBytes();
 // Whether it can leave lanes out, and so do any number of turns. It can then also store the low
 // parts of lanes.
 bool MachineHasMasks();
-// What a CopyShort can move; 0 if the machine has none.
+// What a CopyShort can move.
 int MachineShortCopyBytes();
 // Whether one instruction does this to lanes of 1 << lane_shift bytes, as Java would.
 bool MachineHasVector(Opcode op, Kind kind, int lane_shift);

@@ -2,6 +2,7 @@
 
 #include "classfile/descriptor.h"
 #include "metaspace/attributes.h"
+#include "metaspace/intrinsics.h"
 #include "runtime/class_details.h"
 #include "runtime/exceptions.h"
 #include "runtime/modules.h"
@@ -83,6 +84,14 @@ const Class* ElementClassOf(const Class* klass) {
 bool IsReflectionAccessor(const Class* klass) {
   const Class* magic = ClassOf(CoreClass::kMagicAccessorImpl);
   return magic != nullptr && klass->IsSubtypeOf(magic);
+}
+
+bool IsGoBetween(const Method& method) {
+  const Class* accessor = ClassOf(CoreClass::kMethodAccessorImpl);
+  return method.intrinsic == Intrinsic::kReflectInvoke || method.Has(Method::kCompiledLambdaForm) ||
+         (method.intrinsic >= Intrinsic::kInvokeBasic &&
+          method.intrinsic <= Intrinsic::kLinkToInterface) ||
+         (accessor != nullptr && method.holder->IsSubtypeOf(accessor));
 }
 
 bool IsClassAccessible(const Class* from, const Class* target) {

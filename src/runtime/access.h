@@ -11,6 +11,8 @@ inline bool InSamePackage(const Class* a, const Class* b) { return a->package ==
 // The class itself unless it is an array class.
 const Class* ElementClassOf(const Class* klass);
 bool IsReflectionAccessor(const Class* klass);
+// The frames of reflection and of method handles act for their own caller.
+bool IsGoBetween(const Method& method);
 
 // `target` may be an array class or a primitive type. Any thread.
 bool IsClassAccessible(const Class* from, const Class* target);

@@ -65,25 +65,16 @@ SavedProfile Save(const Method& method, FunctionRef<uint64_t(const Class*)> name
   for (const Profile::Site& site : profile.sites) {
     if (site.second != Profile::kTypeSite) continue;
     auto& seen = reinterpret_cast<TypeProfile&>(saved.words[site.first]);
-    for (const auto& [klass, count] :
-         {std::pair(seen.first, seen.first_count()), std::pair(seen.second, seen.second_count)}) {
+    for (const auto& [klass, count] : seen.Ranked()) {
       const uint64_t known_as = klass != nullptr ? name(klass) : 0;
       if (known_as != 0) saved.types.push_back({site.first, count, known_as});
     }
-    seen = {.total = seen.other_count, .other_count = seen.other_count};
+    seen = {.counts = {seen.other_count}, .other_count = seen.other_count};
   }
   ForEachTrap(method, [&](uint16_t bci, TrapReason reason) {
     saved.traps.push_back({bci, static_cast<uint16_t>(reason)});
   });
   return saved;
-}
-
-// Baseline code may fill a free place at the same time, which at worst miscounts.
-void AddType(TypeProfile& seen, Class* klass, uint32_t count) {
-  if (seen.first == nullptr) seen.first = klass;
-  if (seen.first != klass && seen.second == nullptr) seen.second = klass;
-  seen.total += count;
-  if (seen.first != klass) (seen.second == klass ? seen.second_count : seen.other_count) += count;
 }
 
 }  // namespace
@@ -118,8 +109,8 @@ void AddProfile(Method& method, std::string_view bytes) {
   for (const SavedType& type : saved.types) {
     auto* klass = FromAddress32<Class>(type.klass);
     if (!klass->is_present()) continue;
-    AddType(reinterpret_cast<TypeProfile&>(profile->words[type.word]), klass,
-            std::min<uint64_t>(type.count, kLargestCount));
+    reinterpret_cast<TypeProfile&>(profile->words[type.word])
+        .Add(klass, std::min<uint64_t>(type.count, kLargestCount));
   }
 }
 

@@ -262,8 +262,8 @@ void BaselineCompiler::ProfileType() {
   if (types == nullptr) return;
   Target is_first;
   mov(ecx, Address32(types));
-  inc(dword[rcx + offsetof(TypeProfile, total)]);
-  cmp(eax, dword[rcx + offsetof(TypeProfile, first)]);
+  inc(dword[rcx + offsetof(TypeProfile, counts)]);
+  cmp(eax, dword[rcx + offsetof(TypeProfile, classes)]);
   JumpIf(Cond::kEqual, is_first, Reach::kNear);
   CallFar(stubs.record_type);
   Bind(is_first);

@@ -308,25 +308,20 @@ class StubGenerator : public Assembler {
 
   void RecordType() {
     stubs.record_type = Begin();
-    Target not_second;
-    Target has_first;
-    Target is_other;
-    cmp(eax, dword[rcx + offsetof(TypeProfile, second)]);
-    JumpIf(Cond::kNotEqual, not_second, Reach::kNear);
-    inc(dword[rcx + offsetof(TypeProfile, second_count)]);
-    ret();
-    Bind(not_second);
-    cmp(dword[rcx + offsetof(TypeProfile, second)], 0);
-    JumpIf(Cond::kNotEqual, is_other, Reach::kNear);
-    cmp(dword[rcx + offsetof(TypeProfile, first)], 0);
-    JumpIf(Cond::kNotEqual, has_first, Reach::kNear);
-    mov(dword[rcx + offsetof(TypeProfile, first)], eax);
-    ret();
-    Bind(has_first);
-    mov(dword[rcx + offsetof(TypeProfile, second)], eax);
-    mov(dword[rcx + offsetof(TypeProfile, second_count)], 1);
-    ret();
-    Bind(is_other);
+    for (int i = 0; i < TypeProfile::kWidth; ++i) {
+      const auto place = dword[rcx + offsetof(TypeProfile, classes) + i * sizeof(uint32_t)];
+      Target found;
+      Target next;
+      cmp(eax, place);
+      JumpIf(Cond::kEqual, found, Reach::kNear);
+      cmp(place, 0);
+      JumpIf(Cond::kNotEqual, next, Reach::kNear);
+      mov(place, eax);
+      Bind(found);
+      if (i > 0) inc(dword[rcx + offsetof(TypeProfile, counts) + i * sizeof(uint32_t)]);
+      ret();
+      Bind(next);
+    }
     inc(dword[rcx + offsetof(TypeProfile, other_count)]);
     ret();
   }

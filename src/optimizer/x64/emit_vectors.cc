@@ -285,7 +285,7 @@ int MachineVectorBytes() {
   return CpuHas(CpuFeature::kWideVectors) ? 64 : CpuHas(CpuFeature::kAvx2) ? 32 : 0;
 }
 
-int MachineShortCopyBytes() { return MachineHasMasks() ? MachineVectorBytes() : 0; }
+int MachineShortCopyBytes() { return MachineHasMasks() ? MachineVectorBytes() : kShortCopyBytes; }
 
 // Lanes narrower than an int allow only what no higher bit has a part in.
 bool MachineHasVector(Opcode op, Kind kind, int lane_shift) {
@@ -303,17 +303,26 @@ bool MachineHasVector(Opcode op, Kind kind, int lane_shift) {
 // One masked load and store. The registers from 16 on need no vzeroupper.
 void CodeGenerator::EmitShortCopy(Node* node) {
   const int shift = SizeShift(node->memory_type);
-  const Xmm elements = MachineShortCopyBytes() == 64 ? Xmm(zmm16) : Xmm(ymm16);
+  if (!MachineHasMasks()) Reserve(1U << rsi.getIdx() | 1U << rdi.getIdx());
   const Reg64 length = Use(node->input(4));
-  mov(rax, -1);
-  bzhi(rax, rax, length);
-  kmovq(k1, rax);
   const auto address = [&](int input) {
     return ElementAddress(node->input(input), node->input(input + 1), shift, Array::kDataOffset);
   };
-  MoveMasked(*this, shift, elements | k1 | T_z, ptr[address(0)]);
-  const RegExp target = address(2);
-  MoveMasked(*this, shift, ptr[target] | k1, elements);
+  RegExp target = rdi;
+  if (MachineHasMasks()) {
+    const Xmm elements = MachineShortCopyBytes() == 64 ? Xmm(zmm16) : Xmm(ymm16);
+    mov(rax, -1);
+    bzhi(rax, rax, length);
+    kmovq(k1, rax);
+    MoveMasked(*this, shift, elements | k1 | T_z, ptr[address(0)]);
+    target = address(2);
+    MoveMasked(*this, shift, ptr[target] | k1, elements);
+  } else {
+    lea(rsi, ptr[address(0)]);
+    lea(rdi, ptr[address(2)]);
+    lea(eax, ptr[length * (1 << shift)]);
+    CallFar(own_stubs_.copy_short);
+  }
   if (node->memory_type != BasicType::kReference) return;
   // With no elements there is no card to mark, and the address may be past the array.
   const Reg64 last = Temp();

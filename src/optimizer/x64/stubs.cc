@@ -82,6 +82,9 @@ class StubGenerator : public Assembler {
     SaveAndCall();
     made.resume = address();
     Resume();
+    align(16);
+    made.copy_short = address();
+    CopyShort();
     return made;
   }
 
@@ -117,6 +120,52 @@ class StubGenerator : public Assembler {
       movsd(Xmm(r), qword[rsp + kSaveArea + Saved(16 + r)]);
     }
     add(rsp, kSaveArea);
+  }
+
+  // A piece from each end, both read before either is written.
+  void CopyShort() {
+    Target below_16, below_8, below_4, below_2, done;
+    cmp(eax, 8);
+    JumpIf(Cond::kBelow, below_8, Reach::kNear);
+    cmp(eax, 16);
+    JumpIf(Cond::kBelowOrEqual, below_16, Reach::kNear);
+    movups(xmm15, ptr[rsi]);
+    push(qword[rsi + rax - 16]);
+    mov(rsi, qword[rsi + rax - 8]);
+    movups(ptr[rdi], xmm15);
+    pop(qword[rdi + rax - 16]);
+    mov(qword[rdi + rax - 8], rsi);
+    ret();
+    Bind(below_16);
+    movq(xmm15, qword[rsi]);
+    mov(rsi, qword[rsi + rax - 8]);
+    movq(qword[rdi], xmm15);
+    mov(qword[rdi + rax - 8], rsi);
+    ret();
+    Bind(below_8);
+    cmp(eax, 4);
+    JumpIf(Cond::kBelow, below_4, Reach::kNear);
+    movd(xmm15, dword[rsi]);
+    mov(esi, dword[rsi + rax - 4]);
+    movd(dword[rdi], xmm15);
+    mov(dword[rdi + rax - 4], esi);
+    ret();
+    Bind(below_4);
+    cmp(eax, 1);
+    JumpIf(Cond::kBelowOrEqual, below_2, Reach::kNear);
+    push(rcx);
+    movzx(ecx, word[rsi]);
+    movzx(esi, word[rsi + rax - 2]);
+    mov(word[rdi], cx);
+    mov(word[rdi + rax - 2], si);
+    pop(rcx);
+    ret();
+    Bind(below_2);
+    JumpIf(Cond::kBelow, done, Reach::kNear);
+    movzx(esi, byte[rsi]);
+    mov(byte[rdi], sil);
+    Bind(done);
+    ret();
   }
 
   void Resume() {

@@ -5,6 +5,8 @@
 
 namespace siphon::optimizer {
 
+inline constexpr int kShortCopyBytes = 32;
+
 // The first six save and restore every register but rax, which has their operand and their result.
 struct OptimizerStubs {
   uintptr_t new_instance;  // (Class)
@@ -15,6 +17,8 @@ struct OptimizerStubs {
   uintptr_t monitor_exit;   // (object)
   uintptr_t deoptimize;     // Called from a site.
   uintptr_t resume;
+  // Moves eax bytes, at most kShortCopyBytes, from rsi to rdi. Changes rsi and xmm15.
+  uintptr_t copy_short;
 };
 // Made at first need.
 const OptimizerStubs& GetOptimizerStubs();
