@@ -25,6 +25,7 @@ struct Store {
   std::map<CodeFile::Key, std::string_view> changes;  // Into the spool.
 };
 constinit Store* store = nullptr;
+constinit bool offers_code = false;
 constinit CodeCounts counts{};
 
 bool HasUsualOptimizer() {
@@ -69,6 +70,7 @@ void OpenCodeStore(const std::string& path, uint64_t image_checksum) {
   }
 }
 
+void OfferStoredCode() { offers_code = true; }
 bool IsCodeStoreOpen() { return store != nullptr; }
 CodeCounts GetCodeCounts() { return counts; }
 
@@ -81,7 +83,7 @@ bool HasStoredCode(const Method& method) {
 
 std::string ReadStoredCode(const Method& method, int entry_bci) {
   const CodeFile::Entry* entry = Find(&method, entry_bci);
-  if (entry == nullptr || IsSpent(*entry)) return {};
+  if (entry == nullptr || IsSpent(*entry) || !offers_code) return {};
   std::string code = store->file.Read(*entry);
   if (code.empty()) {
     LOG(kCache, kInfo, "The code of {} is not used: it is damaged", method.FullName());

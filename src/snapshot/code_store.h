@@ -13,6 +13,8 @@ inline constexpr uint32_t kHotMark = 1;
 // Once an application's image is mapped. It stays shut under flags that change the optimizer's
 // work.
 void OpenCodeStore(const std::string& path, uint64_t image_checksum);
+// Once the library has resumed: until then, some static finals still hold the builder's values.
+void OfferStoredCode();
 
 // Of compilations.
 struct CodeCounts {

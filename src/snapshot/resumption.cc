@@ -10,6 +10,7 @@
 #include "runtime/calls.h"
 #include "runtime/loading.h"
 #include "runtime/strings.h"
+#include "snapshot/code_store.h"
 #include "snapshot/snapshot.h"
 #include "thread/threads.h"
 
@@ -79,6 +80,16 @@ ThrowOr<Object*> Property(Thread& self, std::string_view key) {
       .as_object();
 }
 
+// Before any Java code runs, since the optimizer takes these for constants.
+void RefreshNumbers() {
+  Static<int32_t>(Initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") =
+      AvailableProcessors();
+  const auto salt = static_cast<uint32_t>(MonotonicNanos() * 0x9e37'79b9'7f4a'7c15U >> 32);
+  const Class* collections = Initialized("java/util/ImmutableCollections");
+  Static<int64_t>(collections, "SALT32L") = salt;
+  Static<bool>(collections, "REVERSE") = (salt & 1) == 0;
+}
+
 // System.initPhase1 once more: properties, standard streams and signal handlers.
 ThrowOr<void> RedoPhase1(Thread& self) {
   constexpr int32_t kModuleSystemReady = 2;
@@ -127,16 +138,8 @@ ThrowOr<void> RefreshCopies(Thread& self) {
         mode != -1 && (mode & O_APPEND) != 0;
   }
 
-  Static<int32_t>(Initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") =
-      AvailableProcessors();
-
   // It reads its properties at the first reflective call, which may follow a setProperty.
   Static<bool>(Initialized("jdk/internal/reflect/ReflectionFactory"), "initted") = false;
-
-  const auto salt = static_cast<uint32_t>(MonotonicNanos() * 0x9e37'79b9'7f4a'7c15U >> 32);
-  const Class* collections = Initialized("java/util/ImmutableCollections");
-  Static<int64_t>(collections, "SALT32L") = salt;
-  Static<bool>(collections, "REVERSE") = (salt & 1) == 0;
 
   if (Class* locale = Initialized("java/util/Locale")) {
     const Value fresh = TRY(CallStatic(self, locale, "initDefault", "()Ljava/util/Locale;", {}));
@@ -213,10 +216,12 @@ ThrowOr<void> ResumeLibrary(Thread& self) {
   const HandleScope scope(self);
   ResumeMainThread(self, Decode(*suspended.main_thread));
   self.hash_state = ~self.hash_state;  // Or it would give out the image's hashes again.
+  RefreshNumbers();
   for (Method* method : suspended.native_set_up) TRY(Call(self, method, {}));
   TRY(RedoPhase1(self));
   TRY(RefreshCopies(self));
   TRY(RefreshClassPath(self));
+  OfferStoredCode();
   for (NarrowRef* thread : suspended.other_threads) TRY(StartJavaThread(self, Handle<>(thread)));
   return {};
 }
