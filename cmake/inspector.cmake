@@ -3,7 +3,7 @@
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
+  pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib zlib)
 endif()
 find_program(NPM npm)
 if(NOT httplib_FOUND OR NOT NPM)

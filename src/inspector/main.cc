@@ -15,7 +15,7 @@ namespace {
 constexpr char kUsage[] = R"(usage: siphon-inspect [options] [PID | -- <java arguments>]
 Shows the memory of a running Siphon in the browser. Alone, it lists the VMs and the examples.
   --stop PLACE           stop at Class.method or Class:line; may be repeated
-  --source FOLDER        look for source files there too; may be repeated
+  --source PATH          look for source files in this folder, zip or jar too; may be repeated
   --example NAME         run one of the examples
   --port N               listen on this port of 127.0.0.1
   --trace Class.method   print each step of that method, and serve no page

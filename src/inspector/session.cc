@@ -7,6 +7,7 @@
 #include <set>
 
 #include "inspector/resident.h"
+#include "inspector/sources.h"
 
 namespace siphon::inspector {
 namespace {
@@ -18,6 +19,7 @@ constexpr size_t kMostSteps = 2000;
 constexpr size_t kMostSamples = 600;
 constexpr size_t kMostLogBytes = 8 << 20;
 constexpr size_t kMostAnswerBytes = 8 << 20;
+constexpr size_t kMostKeptStacks = 16;
 constexpr size_t kMostOutput = 4096;
 
 std::string Dump(const json& value) {
@@ -39,24 +41,6 @@ void DropHeapValues(json& value) {
   }
   if (!value.is_structured()) return;
   for (json& part : value) DropHeapValues(part);
-}
-
-void AddFolders(const json& vm, int pid, std::vector<std::string>& folders) {
-  const std::string directory = fmt::format("/proc/{}/cwd/", pid);
-  const auto add = [&](const std::string& path) {
-    if (char* real = realpath((path.starts_with('/') ? path : directory + path).c_str(), nullptr)) {
-      folders.emplace_back(real);
-      free(real);
-    }
-  };
-  for (const char* usual : {".", "src", "src/main/java"}) add(usual);
-  // The folders of the class path, and that of a program which is run from its source.
-  const std::string words = vm.value("classPath", "") + ':' + vm.value("command", "") + ' ';
-  for (size_t at = 0, end; (end = words.find_first_of(": ", at)) != words.npos; at = end + 1) {
-    const std::string word = words.substr(at, end - at);
-    if (word.ends_with(".java")) add(word.substr(0, word.rfind('/') + 1));
-    if (at < vm.value("classPath", "").size()) add(word);
-  }
 }
 
 }  // namespace
@@ -102,7 +86,10 @@ void Session::Close() {
 
 std::string Session::Start() {
   vm_ = connection_.Ask("vm").value_or("{}");
-  AddFolders(json::parse(vm_), link_.pid, options_.source_folders);
+  const json vm = json::parse(vm_);
+  const auto usual =
+      UsualSourcePlaces(link_.pid, vm.value("classPath", ""), vm.value("command", ""));
+  options_.source_folders.insert(options_.source_folders.end(), usual.begin(), usual.end());
   for (const std::string& place : options_.stops) {
     const std::string answer = Act("break", {{"at", place}});
     if (IsError(answer)) return json::parse(answer)["error"];
@@ -149,9 +136,15 @@ void Session::CollectOutput() {
 }
 
 void Session::RefreshViews() {
-  for (const char* name : {"areas", "collections", "threads", "loaders", "classes", "code",
-                           "strings", "followed", "allocations", "stepping"}) {
+  for (const char* name : {"areas", "collections", "loaders", "classes", "code", "strings",
+                           "followed", "allocations", "stepping", "histogram"}) {
     Query(name, {});
+  }
+  // The oldest threads come last.
+  const json threads = json::parse(Query("threads", {})).value("threads", json::array());
+  for (size_t i = threads.size() - std::min(threads.size(), kMostKeptStacks); i < threads.size();
+       ++i) {
+    Query("stack", {{"thread", threads[i]["threadId"].dump()}});
   }
 }
 
@@ -191,13 +184,8 @@ std::string Session::AddResident(const std::string& text) {
 }
 
 std::string Session::Source(const std::string& path) {
-  if (path.ends_with(".java") && path.find("..") == path.npos && path.find('\0') == path.npos) {
-    for (const std::string& folder : options_.source_folders) {
-      const std::string text = ReadFile(folder + '/' + path);
-      if (!text.empty()) return Dump({{"source", text}});
-    }
-  }
-  return ErrorJson("The source file was not found.");
+  const std::string text = FindSource(options_.source_folders, path);
+  return text.empty() ? ErrorJson("The source file was not found.") : Dump({{"source", text}});
 }
 
 void Session::Remember(const std::string& key, const std::string& answer) {
@@ -255,7 +243,6 @@ std::string Session::Recording(bool with_heap_values) {
   for (const Arguments& method : methods) {
     Query("source", {{"path", json::parse(Query("method", method)).value("source", "")}});
   }
-  Query("histogram", {});
   RefreshViews();
   answers["history"] = json::parse(Query("history", {}));
   answers["session"] = {{"vm", json::parse(Status())}};

@@ -2,11 +2,12 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <unordered_map>
 
-#include <utility>
 #include "codegen/optimized_frame.h"
 #include "metaspace/core_classes.h"
 #include "service/probe/frames.h"
+#include "service/probe/native_stack.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
@@ -18,7 +19,6 @@ namespace {
 // Of a deeper stack, the middle is left out.
 constexpr size_t kNewestShown = 100;
 constexpr size_t kOldestShown = 20;
-constexpr size_t kMostNativeCalls = 32;
 
 const char* StateOf(const Thread& thread) {
   switch (Decode(thread.java_thread)->At<ThreadStatus>(core.offsets.thread_status)) {
@@ -43,7 +43,13 @@ uintptr_t EndOf(const Frame& frame) {
   return frame.fp + SlotOffset(-1, frame.method->argument_slots);
 }
 
-void WriteThread(Json& out, Thread& thread) {
+// Of the C frames above the newest Java frame, in which the thread waits at `blocked`.
+size_t WaitingBytes(const Thread& thread, const NativeRegisters& blocked) {
+  const bool is_above = thread.stack_low <= blocked.sp && blocked.sp < thread.anchor.sp;
+  return is_above ? thread.anchor.sp - blocked.sp : 0;
+}
+
+void WriteThread(Json& out, Thread& thread, const NativeRegisters& blocked) {
   out.Number("threadId", thread.os_id);
   out.Text("name", ThreadName(thread));
   out.Text("state", StateOf(thread));
@@ -55,7 +61,9 @@ void WriteThread(Json& out, Thread& thread) {
   }
   out.Number("frameCount", frames);
   out.Number("javaBytes", java_bytes);
-  out.Number("nativeBytes", frames != 0 ? thread.stack_high - thread.anchor.sp - java_bytes : 0);
+  const uintptr_t sp =
+      frames != 0 ? thread.anchor.sp - WaitingBytes(thread, blocked) : thread.stack_high;
+  out.Number("nativeBytes", thread.stack_high - sp - java_bytes);
   out.Number("limit", thread.stack_high - thread.stack_limit);
   WalkJavaFrames(thread, [&](const JavaFrame& frame) {
     out.Object("top", [&] { WritePosition(out, *frame.method, frame.bci); });
@@ -84,22 +92,23 @@ void WriteJavaFrames(Json& out, const Frame& frame) {
   });
 }
 
-// The C and C++ frames between `callee` and `end`, as far as their frame pointers lead.
-void WriteNativeFrames(Json& out, const Frame& callee, uintptr_t end, std::vector<uintptr_t>& all) {
-  out.Text("tier", "c");
-  out.Number("bytes", end - EndOf(callee));
-  out.Array("calls", [&] {
-    uintptr_t below = callee.fp, fp = callee.At<uintptr_t>(0);
-    for (size_t i = 0; i < kMostNativeCalls && below < fp && fp < end - 2 * sizeof fp; ++i) {
-      const auto* link = reinterpret_cast<const uintptr_t*>(fp);
-      out.Number(nullptr, all.size());
-      all.push_back(link[1]);
-      below = std::exchange(fp, link[0]);
-    }
+// The C and C++ frames from `newest` to `end`. Their places are named later, from `all`.
+void WriteNativeFrames(Json& out, const NativeRegisters& newest, size_t bytes, uintptr_t end,
+                       uintptr_t end_fp, std::vector<uintptr_t>& all) {
+  out.Object(nullptr, [&] {
+    out.Text("tier", "c");
+    out.Number("bytes", bytes);
+    out.Array("calls", [&] {
+      for (const uintptr_t pc : NativeCalls(newest, end, end_fp)) {
+        out.Number(nullptr, all.size());
+        all.push_back(pc);
+      }
+    });
   });
 }
 
-void WriteFrames(Json& out, Thread& thread, std::vector<uintptr_t>& native_calls) {
+void WriteFrames(Json& out, Thread& thread, const NativeRegisters& blocked,
+                 std::vector<uintptr_t>& native_calls) {
   struct Entry {
     Frame frame;
     bool is_called_from_vm;
@@ -107,6 +116,9 @@ void WriteFrames(Json& out, Thread& thread, std::vector<uintptr_t>& native_calls
   std::vector<Entry> entries;
   for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
     entries.push_back({walker.frame(), walker.is_called_from_vm()});
+  }
+  if (const size_t bytes = WaitingBytes(thread, blocked); bytes != 0 && !entries.empty()) {
+    WriteNativeFrames(out, blocked, bytes, thread.anchor.sp, thread.anchor.fp, native_calls);
   }
   for (size_t i = 0; i < entries.size(); ++i) {
     if (i == kNewestShown && entries.size() > kNewestShown + kOldestShown) {
@@ -116,7 +128,10 @@ void WriteFrames(Json& out, Thread& thread, std::vector<uintptr_t>& native_calls
     WriteJavaFrames(out, entries[i].frame);
     if (!entries[i].is_called_from_vm) continue;
     const uintptr_t end = i + 1 < entries.size() ? entries[i + 1].frame.sp : thread.stack_high;
-    out.Object(nullptr, [&] { WriteNativeFrames(out, entries[i].frame, end, native_calls); });
+    const Frame& callee = entries[i].frame;
+    const NativeRegisters stub = {callee.At<uintptr_t>(sizeof end), EndOf(callee),
+                                  callee.At<uintptr_t>(0)};
+    WriteNativeFrames(out, stub, end - stub.sp, end, 0, native_calls);
   }
 }
 
@@ -132,11 +147,22 @@ void WriteNativeCall(Json& out, uintptr_t pc) {
 }  // namespace
 
 void DescribeThreads(const Request& request) {
+  // Asked first, so that the pause stays short and no thread is found waiting for its end.
+  std::unordered_map<int, NativeRegisters> blocked;
+  {
+    const ThreadListScope list;
+    ForEachThread([&](Thread& thread) { blocked[thread.os_id] = {}; });
+  }
+  {
+    const BlockedScope in_kernel(request.self);
+    for (auto& [os_id, registers] : blocked) registers = WhereBlocked(os_id);
+  }
   const SafepointScope safepoint(request.self, "Inspector");
   Json& out = request.out;
   out.Array("threads", [&] {
     ForEachThread([&](Thread& thread) {
-      if (thread.java_thread != 0) out.Object(nullptr, [&] { WriteThread(out, thread); });
+      if (thread.java_thread != 0)
+        out.Object(nullptr, [&] { WriteThread(out, thread, blocked[thread.os_id]); });
     });
   });
 }
@@ -144,15 +170,19 @@ void DescribeThreads(const Request& request) {
 void DescribeStack(const Request& request) {
   Json& out = request.out;
   std::vector<uintptr_t> native_calls;
+  const int os_id = static_cast<int>(request.Number("thread"));
+  NativeRegisters waits_at = WhereBlocked(os_id);
   {
     const SafepointScope safepoint(request.self, "Inspector");
     Thread* found = nullptr;
     ForEachThread([&](Thread& thread) {
-      if (thread.java_thread != 0 && thread.os_id == request.Number("thread")) found = &thread;
+      if (thread.java_thread != 0 && thread.os_id == os_id) found = &thread;
     });
     if (found == nullptr) return request.Fail("The thread has ended.");
-    WriteThread(out, *found);
-    out.Array("frames", [&] { WriteFrames(out, *found, native_calls); });
+    // A thread that has moved meanwhile is running, or waits only for this safepoint.
+    if (WhereBlocked(os_id) != waits_at) waits_at = {};
+    WriteThread(out, *found, waits_at);
+    out.Array("frames", [&] { WriteFrames(out, *found, waits_at, native_calls); });
   }
   // The dynamic linker takes a lock, which a stopped thread might hold.
   const BlockedScope blocked(request.self);
