@@ -27,6 +27,8 @@ export const chinese = {
   "no limit": "无上限",
   "limit {0}": "上限 {0}",
   "Running VMs": "运行中的虚拟机",
+  "No Siphon of yours is running. Start one, or try an example.":
+    "你没有正在运行的 Siphon。请启动一个，或者试试下面的示例。",
   Process: "进程",
   "Attach to {0}": "连接到 {0}",
   Command: "命令",
@@ -35,8 +37,8 @@ export const chinese = {
   "Press Into again and again. A long takes two slots, second reuses the slot of first, arguments become the locals of add, and the exception finds its handler.":
     "反复点击“步入”：long 占两个槽，second 复用 first 的槽，实参成为 add 的局部变量，异常找到它的处理器。",
   "Stack overflow": "栈溢出",
-  "Each call adds a frame to the stack of main, until the 256 KB of -Xss are used up.":
-    "每次调用都在 main 的栈上增加一个栈帧，直到用完 -Xss 规定的 256 KB。",
+  "Each call adds a frame to the stack of main, until it reaches its limit: the 256 KB of -Xss, less a reserve for native code.":
+    "每次调用都在 main 的栈上增加一个栈帧，直到达到上限：-Xss 规定的 256 KB 减去为本地代码预留的部分。",
   "Ageing and promotion": "年龄增长与晋升",
   "Eden fills and empties, and what survives five collections is promoted. Under Classes, open Ageing$Survivor and follow one that is in Eden.":
     "Eden 区反复填满又清空，熬过五次回收的对象会晋升。在“类”中打开 Ageing$Survivor，跟踪一个位于 Eden 区的对象。",
@@ -107,6 +109,8 @@ export const chinese = {
   Survivors: "幸存对象",
   "Collections: {0} minor, {1} full": "垃圾回收：新生代 {0} 次，整堆 {1} 次",
   Collection: "回收",
+  "Collection and cause": "回收及其原因",
+  "None since the inspector was attached.": "检查器连接以来尚未发生回收。",
   Cause: "原因",
   Time: "时刻",
   Pause: "停顿",
@@ -118,8 +122,9 @@ export const chinese = {
   "Allocation Failure": "分配失败",
   Inspector: "检查器",
   "Allocation sites": "分配位置",
-  "Each thread is sampled about every 64 KB, so the bytes are estimates.":
-    "每个线程大约每 64 KB 采样一次，因此字节数是估计值。",
+  "A thread is sampled when it needs a new TLAB, so the bytes are estimates.":
+    "线程在需要新的 TLAB 时被采样，因此字节数是估计值。",
+  "Start sampling to see where the program allocates.": "开始采样后即可看到程序在哪里分配对象。",
   "Stop sampling": "停止采样",
   "Start sampling": "开始采样",
   Class: "类",
@@ -187,6 +192,7 @@ export const chinese = {
   "Class loaders": "类加载器",
   Loader: "加载器",
   Loaders: "加载器数",
+  "Classes unloaded": "已卸载的类",
   Unloading: "卸载",
   "Stop here": "在此暂停",
   Slot: "槽",
@@ -214,9 +220,9 @@ export const chinese = {
   Capacity: "容量",
   Matches: "匹配数",
   "Loaders and classes": "加载器与类",
-  "{0} was not found. Name its folder with --source.":
-    "找不到 {0}。请用 --source 指定它所在的目录。",
-  Line: "行",
+  "{0} was not found. Name its folder or archive with --source.":
+    "找不到 {0}。请用 --source 指定它所在的目录或压缩包。",
+  "Line {0}": "第 {0} 行",
   "{0} in {1}–{2} goes to {3}": "{1}–{2} 中的 {0} 跳转到 {3}",
   unused: "未使用",
   "Local slots": "局部变量表",
@@ -224,7 +230,8 @@ export const chinese = {
   empty: "空",
   "{0} more frames": "另有 {0} 个栈帧",
   "C and C++ frames": "C 和 C++ 栈帧",
-  "The newest frame is at the top.": "最新的栈帧在最上面。",
+  "The newest frame is at the top. The limit is -Xss, less a reserve for native code.":
+    "最新的栈帧在最上面。上限是 -Xss 减去为本地代码预留的部分。",
   Frames: "栈帧",
   native: "本地方法",
   interpreter: "解释执行",
@@ -265,6 +272,8 @@ export const chinese = {
   "Name a method or a line. The first thread that gets there stops.":
     "指定一个方法或一行，最先到达的线程会暂停。",
   "{0} methods, {1}": "{0} 个方法，{1}",
+  "Baseline code": "基线代码",
+  "Optimized code": "优化代码",
   Deoptimizations: "逆优化",
   "Compiled methods": "已编译的方法",
   Tier: "层级",

@@ -10,7 +10,7 @@ export const lessons: Record<string, [title: Text, route: string, watch: Text]> 
   overflow: [
     "Stack overflow",
     "threads",
-    "Each call adds a frame to the stack of main, until the 256 KB of -Xss are used up.",
+    "Each call adds a frame to the stack of main, until it reaches its limit: the 256 KB of -Xss, less a reserve for native code.",
   ],
   ageing: [
     "Ageing and promotion",

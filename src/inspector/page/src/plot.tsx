@@ -1,9 +1,11 @@
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import { bytes, seconds } from "./format";
+import { bytes } from "./format";
 
 const HEIGHT = 220;
-const MEGABYTE = 1 << 20;
+const SHORTEST_MILLIS = 10_000;
+const BYTE_STEPS = Array.from({ length: 40 }, (_, power) => 2 ** power);
+const TIME_STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 21600].map((s) => s * 1000);
 
 /** Each row is a time in milliseconds, then bytes for each series. A colour is a CSS variable. */
 export function Plot({
@@ -29,10 +31,19 @@ export function Plot({
       ...size(),
       legend: { live: false },
       cursor: { show: false },
-      scales: { x: { time: false }, y: { range: (_, _low, high) => [0, (high || 1) * 1.1] } },
+      scales: {
+        x: { time: false, range: (_, from, to) => [from, Math.max(to, from + SHORTEST_MILLIS)] },
+        y: { range: (_, _low, high) => [0, (high || 1024) * 1.1] },
+      },
       axes: [
-        { ...axis, size: 28, space: 70, values: (_, ticks) => ticks.map(seconds) },
-        { ...axis, size: 64, values: (_, ticks) => ticks.map((tick) => bytes(tick * MEGABYTE)) },
+        {
+          ...axis,
+          size: 28,
+          space: 70,
+          incrs: TIME_STEPS,
+          values: (_, ticks) => ticks.map((tick) => `${tick / 1000} s`),
+        },
+        { ...axis, size: 64, incrs: BYTE_STEPS, values: (_, ticks) => ticks.map(bytes) },
       ],
       series: [
         {},
@@ -54,7 +65,7 @@ export function Plot({
     };
   }, [labels]);
   useEffect(() => {
-    const amounts = series.map((_, i) => rows.map((row) => row[i + 1] / MEGABYTE));
+    const amounts = series.map((_, i) => rows.map((row) => row[i + 1]));
     plot.current!.setData([rows.map((row) => row[0]), ...amounts]);
   }, [labels, rows]);
   return <div class="plot" ref={box} />;

@@ -17,6 +17,7 @@ export interface Usage {
 }
 export type Space = "eden" | "survivor0" | "survivor1" | "old";
 export type Areas = Record<Space | "heap" | "methodArea" | "codeCache" | "direct", Usage> & {
+  uptimeMillis: number;
   directBuffers: number;
   classes: number;
   unloadedClasses: number;

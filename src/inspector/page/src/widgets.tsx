@@ -54,7 +54,7 @@ export function Action(props: {
 }) {
   const run = async () => (await act(props.name, props.args)) && props.then?.();
   return (
-    <button disabled={!useIsLive()} onClick={run}>
+    <button type="button" disabled={!useIsLive()} onClick={run}>
       {props.children}
     </button>
   );
@@ -84,26 +84,32 @@ export function Filter({ value, set }: { value: string; set: (value: string) => 
   );
 }
 
-/** A column of amounts is set to the right, and sorts the table. */
-export type Column<Row> =
-  | { title: Text; cell: (row: Row) => Children; amount?: undefined }
-  | { title: Text; amount: (row: Row) => number; show?: (amount: number) => string };
+/** Amounts are set to the right, and sort the table. In a narrow window `long` takes a whole line. */
+export type Column<Row> = { title: Text; long?: true } & (
+  | { cell: (row: Row) => Children; amount?: undefined }
+  | { amount: (row: Row) => number; show?: (amount: number) => string }
+);
+
+const MOST_NARROW_COLUMNS = 5;
 
 export function Table<Row>({
   rows,
   columns,
   page = 25,
+  none = "None.",
 }: {
   rows: Row[];
   columns: Column<NoInfer<Row>>[];
   page?: number;
+  none?: Text;
 }) {
   const [order, setOrder] = useState<Text>();
   const [limit, setLimit] = useState(page);
-  if (rows.length === 0) return <p class="empty">{t("None.")}</p>;
+  if (rows.length === 0) return <p class="empty">{t(none)}</p>;
   const amount = columns.find((column) => column.title === order)?.amount;
   const sorted = amount ? [...rows].sort((a, b) => amount(b) - amount(a)) : rows;
-  const heading = ({ title, amount }: Column<Row>) =>
+  const short = columns.filter((column) => !column.long).length;
+  const heading = ({ title, amount, long }: Column<Row>) =>
     amount ? (
       <th class="amount">
         <button onClick={() => setOrder(title)}>
@@ -112,11 +118,14 @@ export function Table<Row>({
         </button>
       </th>
     ) : (
-      <th>{t(title)}</th>
+      <th class={long && "long"}>{t(title)}</th>
     );
   return (
     <div class="scroll">
-      <table>
+      <table
+        class={short < columns.length ? "folds" : ""}
+        style={{ "--columns": short > MOST_NARROW_COLUMNS ? Math.ceil(short / 2) : short }}
+      >
         <thead>
           <tr>{columns.map(heading)}</tr>
         </thead>
@@ -124,7 +133,7 @@ export function Table<Row>({
           {sorted.slice(0, limit).map((row) => (
             <tr>
               {columns.map((column) => (
-                <td class={column.amount && "amount"}>
+                <td class={column.amount ? "amount" : column.long && "long"}>
                   {column.amount ? (column.show ?? count)(column.amount(row)) : column.cell(row)}
                 </td>
               ))}

@@ -30,16 +30,26 @@ export const press = (page: Page, name: string) =>
 export const open = (page: Page, name: string) =>
   page.getByRole("link", { name, exact: true }).first().click();
 
-/** Checks that the view fits a narrow window. With SCREENSHOTS, saves it in each language. */
+/** Checks that the view fits each window in each language. With SCREENSHOTS, saves all four. */
 export async function look(page: Page, name: string) {
   const folder = process.env.SCREENSHOTS;
-  const wide = page.viewportSize()!;
-  if (folder) await page.screenshot({ path: `${folder}/${name}-en-wide.png` });
-  await page.setViewportSize({ width: 400, height: 1100 });
-  await press(page, "中文");
-  await expect(page.locator("h1")).toHaveText("Siphon 检查器");
-  if (folder) await page.screenshot({ path: `${folder}/${name}-zh-narrow.png` });
-  expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(400);
-  await page.setViewportSize(wide);
-  await press(page, "English");
+  const sizes = { narrow: { width: 400, height: 800 }, wide: page.viewportSize()! };
+  for (const [language, button, title] of [
+    ["zh", "中文", "Siphon 检查器"],
+    ["en", "English", "Siphon inspector"],
+  ]) {
+    await press(page, button);
+    await expect(page.locator("h1")).toHaveText(title);
+    for (const [width, size] of Object.entries(sizes)) {
+      const shot = `${name}-${language}-${width}`;
+      await page.setViewportSize(size);
+      if (folder) await page.screenshot({ path: `${folder}/${shot}.png`, fullPage: true });
+      const taken = await page.evaluate(() => document.documentElement.scrollWidth);
+      expect.soft(taken, shot).toBe(size.width);
+      const cutOff = await page
+        .locator(".scroll")
+        .evaluateAll((tables) => tables.filter((it) => it.scrollWidth > it.clientWidth).length);
+      expect.soft(cutOff, `tables cut off in ${shot}`).toBe(0);
+    }
+  }
 }

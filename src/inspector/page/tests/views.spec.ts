@@ -1,6 +1,8 @@
 import { expect } from "@playwright/test";
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { look, open, part, press, test } from "./inspector";
+
+const hasJdkSources = existsSync(`${process.env.SIPHON_HOME}/lib/src.zip`);
 
 test("a frame is stepped, and its recording opens by itself", async ({ page, inspect }, info) => {
   await inspect("--example", "frame");
@@ -53,6 +55,9 @@ test("a frame is stepped, and its recording opens by itself", async ({ page, ins
   await expect(page.getByText("It holds values from the program's heap.")).toBeVisible();
   await press(page, "Back");
   await expect(locals).toContainText("5000000042");
+  await look(page, "recording");
+  await open(page, "Threads");
+  await expect(part(page, "frames")).toContainText("Frames.lesson");
 });
 
 test("each leak is found in two clicks", async ({ page, inspect }) => {
@@ -67,6 +72,7 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
   await expect(part(page, "census")).toContainText("Reachable objects");
   await open(page, "HeapLeak$Session");
   await expect(part(page, "path")).toContainText(/HeapLeak.class.*static field sessions.*HashMap/);
+  await look(page, "instances");
   await part(page, "instances").locator("td a").first().click();
   await expect(part(page, "layout")).toContainText(/84reference bufferbyte\[8192\]/);
   await look(page, "object");
@@ -82,6 +88,7 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
   await open(page, "Allocation sites");
   await press(page, "Start sampling");
   await expect(part(page, "sites")).toContainText("HeapLeak$Session.<init>:7");
+  await look(page, "sites");
 
   await open(page, "Programs");
   await page.getByText("A class loader leak").click();
@@ -120,19 +127,30 @@ test("stacks, strings, code and direct memory", async ({ page, inspect }) => {
     await page.getByText(title, { exact: true }).click();
   };
   await expect(part(page, "frames")).toContainText(
-    /Callback.calledBack.*value int42.*Java_Callback_callBack.*Callback.callBack.*int21.*Callback.main/,
+    /libc.so.*libjvm.so.*Thread.sleep.*Callback.calledBack.*value int42.*Java_Callback_callBack.*Callback.callBack.*int21.*Callback.main/,
   );
   await look(page, "threads");
   await start("Stack overflow");
   await expect(page.locator(".lesson")).toContainText("StackOverflowError at depth");
   await expect(part(page, "frames")).toContainText("more frames");
+  await look(page, "overflow");
   await start("String.intern");
   await press(page, "Over");
   await expect(part(page, "top")).toContainText('"siphon"');
+  await page.getByLabel("Place").fill("String.<init>");
+  await page.getByLabel("Place").press("Enter");
+  await expect(page.locator(".controls")).toContainText("Intern.lesson ×String.<init> ×");
+  await press(page, "Continue");
+  await expect(part(page, "top")).toContainText("String.<init>");
+  await expect(part(page, "source")).toContainText(
+    hasJdkSources ? "public final class String" : "--source",
+  );
+  await look(page, "library");
   await open(page, "Method area");
   await open(page, "String table");
   await page.getByLabel("Filter").fill("siphon");
   await expect(part(page, "strings")).toContainText('"siphon"');
+  await look(page, "strings");
   await start("Escape analysis on");
   await expect(part(page, "compiled")).toContainText("Escape.distance");
   await expect(part(page, "escapes")).toContainText(/Escape.distance:8[^:]*Pointremoved/);
@@ -142,6 +160,7 @@ test("stacks, strings, code and direct memory", async ({ page, inspect }) => {
   await look(page, "code");
   await start("Direct memory");
   await expect(part(page, "direct")).toContainText(/Buffers[1-9].*Limit64.0 MB/);
+  await look(page, "native");
 });
 
 test("a VM that exits leaves its state, and its names stay text", async ({
@@ -159,4 +178,10 @@ test("a VM that exits leaves its state, and its names stay text", async ({
   await page.reload();
   await expect(page.getByRole("heading", { name })).toBeVisible();
   await expect(page.locator("img")).toHaveCount(0);
+  await look(page, "exited");
+  await open(page, "Threads");
+  await expect(part(page, "frames")).toContainText("Brief.main");
+  await open(page, "Heap");
+  await open(page, "Classes");
+  await expect(part(page, "census")).toContainText("java.lang.String");
 });

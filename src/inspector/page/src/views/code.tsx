@@ -4,6 +4,11 @@ import { bytes, count, simple } from "../format";
 import { t, term } from "../text";
 import { Card, Facts, Filter, Loaded, MethodLink, Table, Tag } from "../widgets";
 
+// A method that is compiled again has its decisions noted again.
+const distinct = <Row,>(rows: Row[]) => [
+  ...new Map(rows.map((row) => [JSON.stringify(row), row])).values(),
+];
+
 export function CodeView() {
   const [filter, setFilter] = useState("");
   const query = useQuery("code", { filter }, 2 * LIVE);
@@ -16,8 +21,8 @@ export function CodeView() {
           {(code) => (
             <Facts
               facts={[
-                ["baseline", tier(code.baselineMethods, code.baselineBytes)],
-                ["optimized", tier(code.optimizedMethods, code.optimizedBytes)],
+                ["Baseline code", tier(code.baselineMethods, code.baselineBytes)],
+                ["Optimized code", tier(code.optimizedMethods, code.optimizedBytes)],
                 ["Deoptimizations", count(code.deoptimizationCount)],
               ]}
             />
@@ -26,25 +31,6 @@ export function CodeView() {
       </Card>
       {query.data && (
         <div class="columns">
-          <Card name="compiled" title={t("Compiled methods")}>
-            <Table
-              rows={query.data.methods}
-              columns={[
-                { title: "Method", cell: (row) => <MethodLink to={row} /> },
-                {
-                  title: "Tier",
-                  cell: (row) => (
-                    <>
-                      <Tag name={row.tier} /> {row.loop !== undefined && <Tag name="loop entry" />}{" "}
-                      {row.retired && <Tag name="retired" />}
-                    </>
-                  ),
-                },
-                { title: "Bytecode", amount: (row) => row.bytecodeBytes, show: bytes },
-                { title: "Size", amount: (row) => row.bytes, show: bytes },
-              ]}
-            />
-          </Card>
           <div class="stack">
             <Card
               name="escapes"
@@ -53,10 +39,11 @@ export function CodeView() {
             >
               <Table
                 page={12}
-                rows={query.data.allocations}
+                rows={distinct(query.data.allocations)}
                 columns={[
                   {
                     title: "Place",
+                    long: true,
                     cell: (row) => (
                       <>
                         <MethodLink to={row} />
@@ -87,6 +74,30 @@ export function CodeView() {
               />
             </Card>
           </div>
+          <Card name="compiled" title={t("Compiled methods")}>
+            <Table
+              rows={query.data.methods}
+              columns={[
+                { title: "Method", long: true, cell: (row) => <MethodLink to={row} /> },
+                {
+                  title: "Tier",
+                  cell: (row) => (
+                    <>
+                      <Tag name={row.tier} /> {row.loop !== undefined && <Tag name="loop entry" />}{" "}
+                      {row.retired && <Tag name="retired" />}
+                    </>
+                  ),
+                },
+                { title: "Bytecode", amount: (row) => row.bytecodeBytes, show: bytes },
+                { title: "Size", amount: (row) => row.bytes, show: bytes },
+              ]}
+            />
+            {query.data.matches > query.data.methods.length && (
+              <p class="note">
+                {t("{0} match. Use the filter to find the others.", count(query.data.matches))}
+              </p>
+            )}
+          </Card>
         </div>
       )}
     </>

@@ -4,7 +4,7 @@ import { Plot } from "../plot";
 import { t, term, type Text } from "../text";
 import type { Areas, Collection, Pools, Sample } from "../types";
 import { Action, Card, Loaded, Table, Tabs, Tag } from "../widgets";
-import { Spaces } from "./map";
+import { Spaces, upTo } from "./map";
 import { Census, Followed, Instances } from "./objects";
 
 // Samples are a second apart, so the collections supply the peaks and the drops.
@@ -94,7 +94,7 @@ function Generations() {
                 [t("Survivors"), "survivor0"],
                 [t("old"), "old"],
               ]}
-              rows={timeline(samples, collections)}
+              rows={timeline(upTo(areas, samples), collections)}
             />
           </Card>
           <Followed />
@@ -113,16 +113,17 @@ function Generations() {
             <Table
               page={10}
               rows={[...collections].reverse()}
+              none="None since the inspector was attached."
               columns={[
                 {
-                  title: "Collection",
+                  title: "Collection and cause",
+                  long: true,
                   cell: (gc) => (
                     <>
-                      {gc.id} <Tag name={gc.kind} />
+                      {gc.id} <Tag name={gc.kind} /> {term(gc.cause)}
                     </>
                   ),
                 },
-                { title: "Cause", cell: (gc) => term(gc.cause) },
                 { title: "Time", amount: (gc) => gc.uptimeMillis, show: seconds },
                 {
                   title: "Pause",
@@ -153,7 +154,7 @@ function Sites() {
         <Card
           name="sites"
           title={t("Allocation sites")}
-          note={t("Each thread is sampled about every 64 KB, so the bytes are estimates.")}
+          note={t("A thread is sampled when it needs a new TLAB, so the bytes are estimates.")}
           tools={
             <Action name="sample" args={{ on: sampling ? 0 : 1 }}>
               {sampling ? t("Stop sampling") : t("Start sampling")}
@@ -162,10 +163,11 @@ function Sites() {
         >
           <Table
             rows={sites}
+            none={sampling ? "None." : "Start sampling to see where the program allocates."}
             columns={[
-              { title: "Class", cell: (site) => <code>{site.class}</code> },
               {
                 title: "Place",
+                long: true,
                 cell: (site) => (
                   <code>
                     {site.place}
@@ -173,6 +175,7 @@ function Sites() {
                   </code>
                 ),
               },
+              { title: "Class", cell: (site) => <code>{site.class}</code> },
               { title: "Bytes", amount: (site) => site.bytes, show: bytes },
               { title: "Samples", amount: (site) => site.samples },
             ]}

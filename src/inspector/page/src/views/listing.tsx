@@ -44,7 +44,10 @@ export function Source({
   if (error)
     return (
       <p class="empty">
-        {t("{0} was not found. Name its folder with --source.", method.source || method.class)}
+        {t(
+          "{0} was not found. Name its folder or archive with --source.",
+          method.source || method.class,
+        )}
       </p>
     );
   return (
@@ -84,20 +87,31 @@ export function Bytecode({
     return (resolved?.includes(operand.index) ?? operand.resolved) ? "resolved" : "symbolic";
   };
   return (
-    <Lines current={`${method.methodIndex}:${pc}`}>
-      {method.code?.map(({ operand, ...row }) => (
-        <div class={row.pc === pc ? "current" : ""} title={`${t("Line")} ${row.line}`}>
-          <span class="number">{row.pc}</span>
-          {row.instruction}
-          {operand && <span class={`operand ${stateOf(operand)}`}>{operand.symbol}</span>}
-        </div>
-      ))}
+    <>
+      <Lines current={`${method.methodIndex}:${pc}`}>
+        {method.code?.map(({ operand, ...row }, i, rows) => (
+          <>
+            {pc === undefined && row.line >= 0 && row.line !== rows[i - 1]?.line && (
+              <div class="operand">{t("Line {0}", row.line)}</div>
+            )}
+            <div class={row.pc === pc ? "current" : ""} title={t("Line {0}", row.line)}>
+              <span class="number">{row.pc}</span>
+              {row.instruction}
+              {operand && <span class={`operand ${stateOf(operand)}`}>{operand.symbol}</span>}
+            </div>
+          </>
+        ))}
+      </Lines>
       {method.handlers?.map((row) => (
         <div class="handler">
           {t("{0} in {1}–{2} goes to {3}", row.catches, row.from, row.to, row.handler)}
         </div>
       ))}
-    </Lines>
+      <p>
+        <span class="operand resolved">{t("resolved")}</span>{" "}
+        <span class="operand symbolic">{t("symbolic")}</span>
+      </p>
+    </>
   );
 }
 
@@ -161,7 +175,7 @@ export function FrameSlots({
   return (
     <div class="frame-slots">
       <Slots name="locals" slots={frame.locals} before={before?.locals} />
-      <Slots name="stack" slots={frame.stack} before={before?.stack} />
+      {frame.tier !== "native" && <Slots name="stack" slots={frame.stack} before={before?.stack} />}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { LIVE, useQuery } from "../api";
 import { bytes, count } from "../format";
 import { Plot } from "../plot";
 import { t, term, type Text } from "../text";
-import type { Areas, Space, Thread, Usage } from "../types";
+import type { Areas, Sample, Space, Thread, Usage } from "../types";
 import { Action, Card, Facts, Loaded, Meter, Table } from "../widgets";
 
 const THREADS_SHOWN = 8;
@@ -68,13 +68,15 @@ function Resident({ areas }: { areas: Areas }) {
   return (
     <Card name="resident" title={t("Resident in memory: {0}", bytes(areas.residentTotal))}>
       <div class="shares">
-        {parts.map(([area, title, route]) => (
-          <a
-            href={`#${route}`}
-            title={t(title)}
-            style={{ ...tint(area), flexGrow: areas.resident[area] }}
-          />
-        ))}
+        {parts
+          .filter(([area]) => areas.resident[area] > 0)
+          .map(([area, title, route]) => (
+            <a
+              href={`#${route}`}
+              title={t(title)}
+              style={{ ...tint(area), flexGrow: areas.resident[area] }}
+            />
+          ))}
       </div>
       <div class="legend">
         {parts.map(([area, title, route]) => (
@@ -92,7 +94,7 @@ function ThreadArea({ thread }: { thread: Thread }) {
   return (
     <a class="area" href={`#threads/${thread.threadId}`} style={tint("stacks")}>
       <header>
-        <h3>{thread.name}</h3>
+        <h3 title={thread.name}>{thread.name}</h3>
         <small>{term(thread.state)}</small>
       </header>
       <dl class="rows">
@@ -116,8 +118,8 @@ function ThreadArea({ thread }: { thread: Thread }) {
   );
 }
 
-export const mainFirst = (threads: Thread[]) =>
-  [...threads].sort((a, b) => a.threadId - b.threadId);
+// The VM lists the newest first.
+export const mainFirst = (threads: Thread[]) => [...threads].reverse();
 
 export function MapView() {
   const threads = mainFirst(useQuery("threads", {}, 2 * LIVE).data?.threads ?? []);
@@ -173,6 +175,20 @@ export function MapView() {
   );
 }
 
+/** The history is asked for apart from the areas, so it may lack their moment. */
+export const upTo = (areas: Areas, samples: Sample[]): Sample[] => [
+  ...samples.filter((sample) => sample.uptimeMillis < areas.uptimeMillis),
+  {
+    uptimeMillis: areas.uptimeMillis,
+    eden: areas.eden.used,
+    survivor0: areas.survivor0.used,
+    survivor1: areas.survivor1.used,
+    old: areas.old.used,
+    methodArea: areas.methodArea.used,
+    direct: areas.direct.used,
+  },
+];
+
 const nativeParts: [string, Text, Text][] = [
   [
     "cardTable",
@@ -212,7 +228,7 @@ export function NativeView() {
             />
             <Plot
               series={[[t("Direct memory"), "direct"]]}
-              rows={samples.map((sample) => [sample.uptimeMillis, sample.direct])}
+              rows={upTo(areas, samples).map((sample) => [sample.uptimeMillis, sample.direct])}
             />
           </Card>
           <Card title={t("The rest of the process")}>
@@ -221,7 +237,7 @@ export function NativeView() {
               columns={[
                 { title: "Area", cell: (part) => t(part[1]) },
                 { title: "Resident", amount: (part) => areas.resident[part[0]], show: bytes },
-                { title: "What it holds", cell: (part) => t(part[2]) },
+                { title: "What it holds", long: true, cell: (part) => t(part[2]) },
               ]}
             />
           </Card>

@@ -71,6 +71,7 @@ function Loaders() {
   const [asked, setAsked] = useState<number>();
   const [opened, setOpened] = useState<string>();
   const loaders = useQuery("loaders", {}, 2 * LIVE).data?.loaders ?? [];
+  const areas = useQuery("areas", {}, 2 * LIVE).data;
   const ordered = [...loaders].sort((a, b) => a.loaderId - b.loaderId);
   const rows = byType(ordered).flatMap((group) =>
     group[0].type === opened ? group.map((loader) => [loader]) : [group],
@@ -102,10 +103,19 @@ function Loaders() {
         title={t("Class loaders")}
         tools={<Action name="collect">{t("Collect now")}</Action>}
       >
+        {areas && (
+          <Facts
+            facts={[
+              ["Used", bytes(areas.methodArea.used)],
+              ["Classes", count(areas.classes)],
+              ["Classes unloaded", count(areas.unloadedClasses)],
+            ]}
+          />
+        )}
         <Table
           rows={rows}
           columns={[
-            { title: "Loader", cell: name },
+            { title: "Loader", long: true, cell: name },
             { title: "Loaders", amount: (group) => group.length },
             { title: "Classes", amount: (group) => sum(group.map((loader) => loader.classes)) },
             {
@@ -113,7 +123,7 @@ function Loaders() {
               amount: (group) => sum(group.map((loader) => loader.used)),
               show: bytes,
             },
-            { title: "Unloading", cell: why },
+            { title: "Unloading", long: true, cell: why },
           ]}
         />
       </Card>
@@ -161,7 +171,7 @@ function Listing({ id, index }: { id: string; index: string }) {
               <Bytecode method={method} />
               {method.variables!.length > 0 && (
                 <Table
-                  rows={method.variables!}
+                  rows={[...method.variables!].sort((a, b) => a.slot - b.slot)}
                   columns={[
                     { title: "Slot", cell: (row) => row.slot },
                     {
@@ -188,7 +198,7 @@ function Listing({ id, index }: { id: string; index: string }) {
 
 function Members({ data, index }: { data: ClassDetail; index?: string }) {
   return (
-    <div class="columns">
+    <div class={index ? "columns listed" : "columns"}>
       <div class="stack">
         <Card name="methods" title={t("Methods")}>
           <Table
@@ -253,6 +263,7 @@ function Members({ data, index }: { data: ClassDetail; index?: string }) {
               },
               {
                 title: "Value",
+                long: true,
                 cell: (row) => (
                   <>
                     <code>{row.symbol}</code>
@@ -349,7 +360,9 @@ function Strings() {
               ]}
             />
             <Table
-              rows={table.strings}
+              rows={[...table.strings].sort(
+                (a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0),
+              )}
               columns={[
                 { title: "Object", cell: (row) => <ValueView value={row} /> },
                 { title: "Space", cell: (row) => <Tag name={row.space} /> },

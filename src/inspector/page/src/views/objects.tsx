@@ -141,6 +141,7 @@ export function Census() {
               columns={[
                 {
                   title: "Class",
+                  long: true,
                   cell: (tally) => (
                     <a class="code" href={`#heap/classes/${tally.classId}/${tally.typical ?? ""}`}>
                       {tally.class}
@@ -242,7 +243,7 @@ export function Instances({ id, typical }: { id: string; typical?: string }) {
               <Table
                 rows={[...data.instances].reverse()}
                 columns={[
-                  { title: "Object", cell: (object) => <ValueView value={object} /> },
+                  { title: "Object", long: true, cell: (object) => <ValueView value={object} /> },
                   { title: "Space", cell: (object) => t(object.space) },
                   { title: "Age", amount: (object) => object.age },
                   { title: "Size", amount: (object) => object.bytes, show: bytes },
@@ -319,7 +320,7 @@ export function ObjectView({ id }: { id: string }) {
                 columns={[
                   { title: "Offset", amount: (part) => part.offset },
                   { title: "Bytes", amount: (part) => part.size },
-                  { title: "Name", cell: (part) => <code>{part.name}</code> },
+                  { title: "Name", cell: (part) => <code class="words">{part.name}</code> },
                   { title: "Value", cell: (part) => part.value },
                 ]}
               />

@@ -15,6 +15,7 @@ export function StartView() {
           <Card title={t("Running VMs")}>
             <Table
               rows={vms}
+              none="No Siphon of yours is running. Start one, or try an example."
               columns={[
                 {
                   title: "Process",
@@ -24,7 +25,11 @@ export function StartView() {
                     </button>
                   ),
                 },
-                { title: "Command", cell: (vm) => <code>{vm.command.slice(0, 300)}</code> },
+                {
+                  title: "Command",
+                  long: true,
+                  cell: (vm) => <code>{vm.command.slice(0, 300)}</code>,
+                },
               ]}
             />
           </Card>
@@ -36,7 +41,11 @@ export function StartView() {
                   <button onClick={() => open("start", { example: example.name }, route)}>
                     <b>{t(title)}</b>
                     <span>{t(watch)}</span>
-                    <code>{example.arguments}</code>
+                    <code>
+                      {example.arguments.split(" ").map((word) => (
+                        <span>{word}</span>
+                      ))}
+                    </code>
                   </button>
                 );
               })}

@@ -50,15 +50,6 @@ function Fields({ fields, before }: { fields: Field[]; before?: Field[] }) {
 function Objects({ step, previous }: { step: Step; previous?: Step }) {
   return (
     <Card name="objects" title={t("Heap")}>
-      {step.statics.length > 0 && (
-        <div class="object">
-          <header>{t("Static fields")}</header>
-          <Fields
-            fields={step.statics}
-            before={previous?.classId === step.classId ? previous.statics : undefined}
-          />
-        </div>
-      )}
       {step.objects.map((object) => {
         const before = previous?.objects.find((old) => old.object === object.object);
         return (
@@ -74,6 +65,15 @@ function Objects({ step, previous }: { step: Step; previous?: Step }) {
         );
       })}
       {step.objects.length === 0 && <p class="empty">{t("No slot refers to an object.")}</p>}
+      {step.statics.length > 0 && (
+        <div class="object">
+          <header>{t("Static fields")}</header>
+          <Fields
+            fields={step.statics}
+            before={previous?.classId === step.classId ? previous.statics : undefined}
+          />
+        </div>
+      )}
     </Card>
   );
 }
@@ -138,11 +138,9 @@ function Breakpoints({ breakpoints }: { breakpoints: string[] }) {
   return (
     <form class="tools" onSubmit={add}>
       {breakpoints.map((old) => (
-        <span onClick={(event) => event.preventDefault()}>
-          <Action name="break" args={{ at: old, on: 0 }}>
-            <code>{old}</code> ×
-          </Action>
-        </span>
+        <Action name="break" args={{ at: old, on: 0 }}>
+          <code>{old}</code> ×
+        </Action>
       ))}
       <input
         aria-label={t("Place")}
@@ -180,25 +178,28 @@ export function SteppingView() {
     setBusy(false);
   };
   useEvent<KeyboardEvent>("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
-    if (target instanceof HTMLInputElement || ctrlKey || metaKey || altKey) return;
+    const isTyping = target instanceof HTMLInputElement && target.type !== "checkbox";
+    if (isTyping || ctrlKey || metaKey || altKey) return;
     if (key === "ArrowLeft" || key === "ArrowRight") move(key === "ArrowLeft" ? -1 : 1);
     for (const [how, , shortcut] of commands) if (key === shortcut) command(how);
   });
   return (
     <>
       <section class="card controls">
-        <div class="tools">
-          {commands.map(([how, title, key]) => (
-            <button class="primary" title={key} disabled={!canStep} onClick={() => command(how)}>
-              {t(title)}
-            </button>
-          ))}
-          <label>
-            <input type="checkbox" checked={library} onChange={() => setLibrary(!library)} />{" "}
-            {t("Enter the JDK")}
-          </label>
-          {!recording && <Tag name={state} />}
-        </div>
+        {!recording && (
+          <div class="tools">
+            {commands.map(([how, title, key]) => (
+              <button class="primary" title={key} disabled={!canStep} onClick={() => command(how)}>
+                {t(title)}
+              </button>
+            ))}
+            <label>
+              <input type="checkbox" checked={library} onChange={() => setLibrary(!library)} />{" "}
+              {t("Enter the JDK")}
+            </label>
+            <Tag name={state} />
+          </div>
+        )}
         <div class="tools">
           <button title="←" disabled={index === 0} onClick={() => move(-1)}>
             {t("Back")}

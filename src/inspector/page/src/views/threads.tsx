@@ -7,7 +7,7 @@ import { Card, Facts, Filter, Loaded, MethodLink, Table, Tag } from "../widgets"
 import { FrameSlots } from "./listing";
 import { mainFirst } from "./map";
 
-const FRAMES_OPEN = 4;
+const FRAMES_OPEN = 5;
 
 function callNames(calls: Stack["nativeCalls"]) {
   const names = calls.map((call) =>
@@ -40,10 +40,10 @@ function FrameView({ frame, stack, open }: { frame: Frame; stack: Stack; open: b
   return (
     <details class={frame.inlined ? "frame inlined" : "frame"} open={open}>
       <summary>
+        <span class="size">{!frame.inlined && bytes(frame.bytes!)}</span>
         <MethodLink to={frame} /> <Tag name={frame.tier!} />{" "}
         {frame.inlined && <Tag name="inlined" />}
         <code class="note">{frame.instruction && `${frame.pc}: ${frame.instruction}`}</code>
-        <span>{!frame.inlined && bytes(frame.bytes!)}</span>
       </summary>
       <FrameSlots frame={frame} />
     </details>
@@ -54,7 +54,13 @@ function StackView({ id }: { id: string | number }) {
   return (
     <Loaded query={useQuery("stack", { thread: id }, LIVE)}>
       {(stack) => (
-        <Card name="frames" title={stack.name} note={t("The newest frame is at the top.")}>
+        <Card
+          name="frames"
+          title={stack.name}
+          note={t(
+            "The newest frame is at the top. The limit is -Xss, less a reserve for native code.",
+          )}
+        >
           <Facts
             facts={[
               ["State", term(stack.state)],
@@ -91,7 +97,14 @@ export function ThreadsView({ id }: { id?: string }) {
           columns={[
             {
               title: "Thread",
-              cell: (thread) => <a href={`#threads/${thread.threadId}`}>{thread.name}</a>,
+              cell: (thread) => (
+                <a
+                  href={`#threads/${thread.threadId}`}
+                  aria-current={String(thread.threadId) === String(shown)}
+                >
+                  {thread.name}
+                </a>
+              ),
             },
             { title: "State", cell: (thread) => <Tag name={thread.state} /> },
             { title: "Frames", amount: (thread) => thread.frameCount },
