@@ -143,16 +143,19 @@ class Bench:
         return [*self.siphon[1:], *case.flags, "-cp", self.folder, case.main, *case.arguments]
 
     def measure_watched(self, case):
-        watched, alone = [], []
-        for _ in range(self.options.runs):
-            alone.append(self.seconds(self.siphon, case))
-            watched.append(inspector.seconds_watched(self.siphon[0], self.java_arguments(case)))
-        return compare(statistics.median(watched) * 1000, statistics.median(alone) * 1000, "ms")
+        for _ in range(2):  # The image, then the code, so that all runs start alike.
+            self.run([*self.siphon, "-XX:+FillAppCache"], case)
+        java, arguments = self.siphon[0], self.java_arguments(case)
+        runs = [(self.seconds(self.siphon, case), inspector.seconds_watched(java, arguments),
+                 inspector.seconds_left_alone(java, arguments)) for _ in range(self.options.runs)]
+        alone, watched, left = (statistics.median(times) * 1000 for times in zip(*runs))
+        return compare(watched, alone, "ms") + f"\n  {'after it has left':22}" + compare(left, alone, "ms")
 
     def measure_views(self, case):
-        times = inspector.view_seconds(self.siphon[0], self.java_arguments(case))
-        return "".join(f"\n  {name:22}{compare(seconds * 1000, times['collect'] * 1000, 'ms')}"
-                       for name, seconds in times.items())
+        times, size = inspector.view_seconds(self.siphon[0], self.java_arguments(case))
+        return size + "".join(
+            f"\n  {name:22}{compare(seconds * 1000, times['collect'] * 1000, 'ms')}"
+            for name, seconds in times.items())
 
     def measure_scaling(self, case):
         kind, *flags = case.flags

@@ -1,7 +1,5 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryPoolMXBean;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,11 +56,7 @@ public class Inspected {
         counter.start();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         Files.writeString(Path.of("ready"), "");
-        while (input.readLine() != null) {
-            for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
-                System.out.println(pool.getName() + " " + pool.getUsage().getUsed());
-            }
-        }
+        input.readLine();
         done = true;
         counter.join();
         System.out.println("finished");
