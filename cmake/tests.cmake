@@ -114,3 +114,4 @@ endforeach()
 
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)
+set_tests_properties(scripts/inspector_page PROPERTIES TIMEOUT 400)

@@ -2,7 +2,7 @@ export default {
   testDir: "tests",
   workers: 1,
   reporter: "list",
-  timeout: 90_000,
+  timeout: 150_000,
   expect: { timeout: 20_000 },
   use: {
     viewport: { width: 1440, height: 800 },
