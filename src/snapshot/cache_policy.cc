@@ -148,7 +148,7 @@ bool StartBuilder(const std::string& stem, bool is_for_application) {
 
 // A new image costs the code of the old one, whose addresses it does not keep.
 bool WantsImage(const ShelfCounts& shelf, int64_t missed, const CodeCounts& code) {
-  if (flags.fill_app_cache && (!start.has_own_image || missed > shelf.missed_hidden)) return true;
+  if (flags.fill_app_cache && !start.has_own_image) return true;
   return missed >= kWorthwhileClasses + shelf.revived / 32 ||
          (missed > 0 &&
           code.unstorable >= kWorthwhileCompilations + (code.reused + code.stored) / 2);

@@ -296,7 +296,6 @@ void RecordClass(Class* klass, Bytes bytes, ClassOrigin origin, uint64_t content
     if (cached->klass->details->cache_id == id) return;
   }
   FetchAdd(recorder.counts.missed, int64_t{1});
-  if (origin.is_hidden) FetchAdd(recorder.counts.missed_hidden, int64_t{1});
   WriteClass(klass, bytes, origin);
 }
 

@@ -17,7 +17,6 @@ void StartRecordingClasses();
 
 struct ShelfCounts {
   int64_t revived, missed;
-  int64_t missed_hidden;  // Which of these a program makes may depend on its timing.
 };
 ShelfCounts GetShelfCounts();
 

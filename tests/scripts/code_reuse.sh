@@ -44,6 +44,11 @@ if grep -qw avx2 /proc/cpuinfo; then
     "$java" -XX:-UseAppCache -Xlog:cache Warm
 fi
 
+# A class that no image can hold does not keep a fill from getting to the code.
+for part in image code; do
+  expect 0 "Building .*app-Unique.*$part" "$home/bin/siphon-cache" fill -Xbatch -Xlog:cache Unique
+done
+
 total="^$("$java" -Xint Warm | tail -1)\$"
 size=$(stat -c %s good)
 for place in 0 9 30 $((size / 2)) $((size - 6)); do
