@@ -16,7 +16,13 @@ bool IsInterface(Thread& /*self*/, Class* klass) { return klass->is_interface();
 bool IsPrimitive(Thread& /*self*/, Class* klass) { return klass->is_primitive(); }
 bool IsHidden(Thread& /*self*/, Class* klass) { return klass->Has(Class::kHidden); }
 bool IsRecord(Thread& /*self*/, Class* klass) { return klass->Has(Class::kRecord); }
-int32_t GetModifiers(Thread& /*self*/, Class* klass) { return ModifiersOf(klass); }
+
+int32_t GetModifiers(Thread& /*self*/, Class* klass) {
+  if (LoadAcquire(klass->known_modifiers) == 0) {
+    StoreRelease(klass->known_modifiers, static_cast<uint16_t>(ModifiersOf(klass) + 1));
+  }
+  return klass->known_modifiers - 1;
+}
 
 int32_t GetAccessFlags(Thread& /*self*/, Class* klass) {
   return klass->is_primitive() ? ModifiersOf(klass) : klass->access_flags;

@@ -124,7 +124,8 @@ struct alignas(8) Class {
   uint16_t flags = 0;
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
-  bool is_absent = false;  // It lies in the image, but no loader has it yet, or any more.
+  uint16_t known_modifiers = 0;  // One more than Class.getModifiers, once that has been asked.
+  bool is_absent = false;        // It lies in the image, but no loader has it yet, or any more.
   uint32_t vtable_length = 0;
   // The vtable follows. It holds only methods declared in classes: an inherited default method is
   // found through the itable.

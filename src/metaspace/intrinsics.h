@@ -24,6 +24,7 @@ struct Method;
   V(kIsArray, "java/lang/Class", "isArray", "") \
   V(kIsPrimitive, "java/lang/Class", "isPrimitive", "") \
   V(kIsInterface, "java/lang/Class", "isInterface", "") \
+  V(kGetModifiers, "java/lang/Class", "getModifiers", "") \
   V(kReflectNewArray, "java/lang/reflect/Array", "newArray", "") \
   V(kReflectArrayLength, "java/lang/reflect/Array", "getLength", "") \
   V(kReflectInvoke, "java/lang/reflect/Method", "invoke", "") \

@@ -1,6 +1,8 @@
 // Methods of the library that become a few nodes.
 #include "metaspace/intrinsics.h"
 
+#include <bit>
+
 #include "optimizer/boxes.h"
 #include "optimizer/builder.h"
 #include "optimizer/machine.h"
@@ -66,6 +68,24 @@ bool IdentityHash(Builder& builder, Method& method, NodeSpan arguments) {
   return true;
 }
 
+bool Modifiers(Builder& builder, Method& method, NodeSpan arguments) {
+  Graph& graph = builder.graph();
+  Node* address = builder.Binary(
+      Opcode::kAdd, builder.Convert(Kind::kLong, LoadDescribedClass(builder, arguments[0])),
+      graph.Long(offsetof(Class, known_modifiers)));
+  Node* known = builder.Add(
+      builder.NewAccess(Opcode::kLoadRaw, BasicType::kChar, kAnywhere, {graph.Null(), address}));
+  Builder::Paths done;
+  const Builder::Path unknown = builder.Branch({Condition::kNotEqual, known, graph.Int(0)}, 0.99);
+  builder.Push(builder.Binary(Opcode::kSub, known, graph.Int(1)));
+  builder.Leave(done);
+  builder.Resume(unknown);
+  builder.Call(CallInfo::Form::kDirect, &method, arguments);
+  builder.Leave(done);
+  builder.Join(done);
+  return true;
+}
+
 bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
   Graph& graph = builder.graph();
   const auto class_kind = [&] {
@@ -112,6 +132,8 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
                         builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
                                              BasicType::kChar, offsetof(Class, access_flags)),
                         graph.Int(kAccInterface)});
+    case Intrinsic::kGetModifiers:
+      return Modifiers(builder, method, arguments);
     case Intrinsic::kGetClassAccessFlags:
       return arguments[0]->type.is_non_null &&
              Give(builder, builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
@@ -160,6 +182,17 @@ bool BuildListed(Builder& builder, Method& method, NodeSpan arguments) {
   }
 }
 
+// The library's code for longs divides.
+bool MultiplyExactly(Builder& builder, NodeSpan arguments) {
+  if (arguments[1]->kind != Kind::kLong || builder.HasFailed(TrapReason::kIntrinsic)) return false;
+  Node* product = builder.Binary(Opcode::kMul, arguments[0], arguments[1]);
+  Node* high = builder.Binary(Opcode::kMulHigh, arguments[0], arguments[1]);
+  builder.Guard(
+      {Condition::kEqual, high, builder.Binary(Opcode::kShr, product, builder.graph().Int(63))},
+      TrapReason::kIntrinsic);
+  return Give(builder, product);
+}
+
 // Of Math, StrictMath, Integer and Long.
 bool BuildNumeric(Builder& builder, Method& method, NodeSpan arguments) {
   struct Simple {
@@ -172,6 +205,7 @@ bool BuildNumeric(Builder& builder, Method& method, NodeSpan arguments) {
       {"max", Opcode::kMax},
       {"abs", Opcode::kAbs},
       {"sqrt", Opcode::kSqrt},
+      {"fma", Opcode::kMultiplyAdd},
       {"rint", Opcode::kRound, 0},
       {"floor", Opcode::kRound, 1},
       {"ceil", Opcode::kRound, 2},
@@ -181,6 +215,10 @@ bool BuildNumeric(Builder& builder, Method& method, NodeSpan arguments) {
       {"numberOfTrailingZeros", Opcode::kTrailingZeros},
       {"reverseBytes", Opcode::kReverseBytes},
   };
+  if (method.name->view() == "multiplyExact") return MultiplyExactly(builder, arguments);
+  if (method.name->view() == "pow" && arguments[1]->IsConstant(std::bit_cast<int64_t>(2.0))) {
+    return Give(builder, builder.Binary(Opcode::kMul, arguments[0], arguments[0]));
+  }
   const Simple* simple = std::ranges::find(kSimple, method.name->view(), &Simple::name);
   if (simple == std::end(kSimple) || !MachineHas(simple->op)) return false;
   Node* node = builder.graph().NewNode(simple->op, KindOf(method.result_type), arguments);

@@ -68,6 +68,7 @@ enum Property : uint8_t {
   V(Shl, kPure) V(Shr, kPure) V(Ushr, kPure) V(RotateRight, kPure) \
   V(Min, kPure | kCommutative) V(Max, kPure | kCommutative) \
   V(MulHigh, kPure | kCommutative) /* Of signed longs. */ \
+  V(MultiplyAdd, kPure)           /* (a, b, c) in floating point: a * b + c, rounded once. */ \
   V(Neg, kPure) V(Abs, kPure) V(Sqrt, kPure) V(ReverseBytes, kPure) \
   V(Round, kPure)                 /* (double); `value` is 0 for rint, 1 for floor and 2 for ceil. */ \
   V(BitCount, kPure) V(LeadingZeros, kPure) V(TrailingZeros, kPure) /* These give an int. */ \

@@ -17,7 +17,7 @@ struct VectorStep {
   Opcode op;
   int operand = 0;
   // Numbers of vector registers. A store takes its value from `left`.
-  int result = -1, left = -1, right = -1;
+  int result = -1, left = -1, right = -1, addend = -1;
   BasicType element = BasicType::kVoid;  // Of an access. It may be narrower than a lane.
 };
 

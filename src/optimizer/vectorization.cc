@@ -132,9 +132,11 @@ class Vectorizer {
     if (value->op >= kShl && value->op <= kRotateRight) {
       if (!value->input(1)->is_constant()) return kFailed;
       step.operand = static_cast<int>(value->input(1)->value & (IsWide(value->kind) ? 63 : 31));
-    } else if (value->input_count() == 2 && (step.right = Translate(value->input(1))) == kFailed) {
+    } else if (value->input_count() >= 2 && (step.right = Translate(value->input(1))) == kFailed) {
       return kFailed;
     }
+    if (value->Is(kMultiplyAdd) && (step.addend = Translate(value->input(2))) == kFailed)
+      return kFailed;
     return AddStep(value, step);
   }
 
@@ -187,7 +189,7 @@ class Vectorizer {
     };
     for (int i = 0; i < steps.size(); ++i) {
       if (steps[i].op == kParameter) steps[i].result = take();
-      for (const int used : {steps[i].left, steps[i].right}) {
+      for (const int used : {steps[i].left, steps[i].right, steps[i].addend}) {
         if (used >= 0) last_use[used] = i;
       }
     }
@@ -196,7 +198,7 @@ class Vectorizer {
       last_use[program_.reduction.left] = steps.size();
     }
     for (int i = 0; i < steps.size(); ++i) {
-      for (int* used : {&steps[i].left, &steps[i].right}) {
+      for (int* used : {&steps[i].left, &steps[i].right, &steps[i].addend}) {
         if (*used < 0) continue;
         const VectorStep& source = steps[*used];
         if (last_use[*used] == i && source.op != kParameter)

@@ -347,6 +347,8 @@ void CodeGenerator::EmitNode(Node* node) {
       return is_real ? EmitRealExtreme(node) : EmitIntegerBinary(node);
     case kDiv:
       return is_real ? EmitRealBinary(node) : EmitDivision(node);
+    case kMultiplyAdd:
+      return EmitMultiplyAdd(node);
     case kRem:
     case kMulHigh:
       return is_real ? EmitLeafCall(node) : EmitDivision(node);

@@ -73,6 +73,7 @@ class CodeGenerator : RegisterAllocator {
   void EmitDivision(Node* node);
   void EmitIntegerUnary(Node* node);
   void EmitRealBinary(Node* node);
+  void EmitMultiplyAdd(Node* node);
   void EmitRealExtreme(Node* node);
   void EmitRealUnary(Node* node);
   void EmitConversion(Node* node);

@@ -157,6 +157,13 @@ void CodeGenerator::EmitRealBinary(Node* node) {
 #undef SIPHON_REAL_OPERATION
 }
 
+void CodeGenerator::EmitMultiplyAdd(Node* node) {
+  const Xmm first = UseXmm(node->input(0));
+  const Xmm second = UseXmm(node->input(1));
+  const Xmm sum(DefineAsCopy(node, node->input(2)) - kFirstXmm);
+  node->kind == Kind::kDouble ? vfmadd231sd(sum, first, second) : vfmadd231ss(sum, first, second);
+}
+
 // The processor's own minimum is wrong for NaN and for zeros of different signs.
 void CodeGenerator::EmitRealExtreme(Node* node) {
   const bool is_double = node->kind == Kind::kDouble;

@@ -246,12 +246,23 @@ class VectorEmitter {
     size == 0 ? out_.vpmovdb(to, from) : out_.vpmovdw(to, from);
   }
 
+  // The result's register may be that of any operand.
+  void MultiplyAdd(const VectorStep& step) {
+    const Xmm sum = MachineVectorBytes() == 64 ? Xmm(zmm15) : Xmm(ymm15);
+    out_.vmovaps(sum, Vector(step.addend));
+    shift_ == 3 ? out_.vfmadd231pd(sum, Vector(step.left), Vector(step.right))
+                : out_.vfmadd231ps(sum, Vector(step.left), Vector(step.right));
+    out_.vmovaps(Vector(step.result), sum);
+  }
+
   void Body(bool is_partial) {
     for (const VectorStep& step : program_.steps) {
       if (step.op == kLoadElement) {
         Load(step, is_partial);
       } else if (step.op == kStoreElement) {
         Store(step, is_partial);
+      } else if (step.op == kMultiplyAdd) {
+        MultiplyAdd(step);
       } else if (step.op != kParameter) {
         const Xmm left = Vector(step.left);
         const Xmm right = step.right >= 0 ? Vector(step.right) : left;
@@ -290,7 +301,7 @@ int MachineShortCopyBytes() { return MachineHasMasks() ? MachineVectorBytes() : 
 // Lanes narrower than an int allow only what no higher bit has a part in.
 bool MachineHasVector(Opcode op, Kind kind, int lane_shift) {
   if (op == kAdd || op == kSub) return true;
-  if (IsFloating(kind)) return op == kMul || op == kDiv || op == kSqrt;
+  if (IsFloating(kind)) return op == kMul || op == kDiv || op == kSqrt || op == kMultiplyAdd;
   if (op == kAnd || op == kOr || op == kXor || (op == kMul && lane_shift == 1)) return true;
   if (lane_shift < 2) return false;
   if (op == kShl || op == kUshr) return true;

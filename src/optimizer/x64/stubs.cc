@@ -202,8 +202,10 @@ uintptr_t ResumptionStub() { return GetOptimizerStubs().resume; }
 void PlantTrap(uintptr_t pc) { *reinterpret_cast<uint8_t*>(pc) = kHalt; }
 
 bool MachineHas(Opcode op) {
-  if (op == Opcode::kRound || op == Opcode::kBitCount) return CpuHas(CpuFeature::kAvx2);
-  return (op != Opcode::kLeadingZeros && op != Opcode::kTrailingZeros) || CpuHas(CpuFeature::kAvx2);
+  using enum Opcode;
+  const bool is_recent = op == kRound || op == kMultiplyAdd || op == kBitCount ||
+                         op == kLeadingZeros || op == kTrailingZeros;
+  return !is_recent || CpuHas(CpuFeature::kAvx2);
 }
 
 }  // namespace siphon::optimizer

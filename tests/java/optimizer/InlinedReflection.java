@@ -3,7 +3,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 
-/** The caller's class, an array's length and a clone, once they are inlined. */
+/** The caller's class, an array's length, modifiers and a clone, once they are inlined. */
 public class InlinedReflection {
   static class Sheep implements Cloneable {
     final String name;
@@ -59,6 +59,7 @@ public class InlinedReflection {
     Method secret = InlinedReflection.class.getDeclaredMethod("secret", int.class);
     Method lookup = MethodHandles.class.getMethod("lookup");
     Object[] candidates = {new int[3], new String[5], "text", null};
+    Class<?>[] classes = {Sheep.class, String.class, ReflectionOutsider.class, int.class, Ram[].class};
     Sheep sheep = new Sheep("dolly");
     long sum = 0;
     int wrong = 0, refused = 0;
@@ -66,6 +67,7 @@ public class InlinedReflection {
       sum += (int) secret.invoke(null, i) + length(candidates[i % (i < 25000 ? 2 : 4)]);
       if (Asker.who() != Asker.class) wrong++;
       if (((MethodHandles.Lookup) lookup.invoke(null)).lookupClass() != InlinedReflection.class) wrong++;
+      sum += classes[i % (i < 26000 ? 2 : classes.length)].getModifiers();
       if (i == 27000) sheep = new Ram();
       Sheep copy = sheep.copy();
       copy.age++;

@@ -21,6 +21,7 @@ uint64_t Exp(double x) { return Bits(std::exp(x)); }
 
 uint64_t Pow(double base, double exponent) {
   if (exponent == 2) return Bits(base * base);
+  if (exponent == 0.5 && base > 0) return Bits(std::sqrt(base));
   // C gives 1 for these.
   if (std::fabs(base) == 1 && !std::isfinite(exponent)) return Bits(kNaN);
   return Bits(exponent == 0 ? 1 : std::pow(base, exponent));
