@@ -12,6 +12,8 @@ namespace siphon {
 namespace {
 
 constexpr uint32_t kArraySlice = 256;
+// Workers take a long array in these. With one task for its rest they would pass it to and fro.
+constexpr uint32_t kArrayStripe = 64 * kArraySlice;
 constexpr int kBatchSize = TaskStack::kHeadroom / 64;
 // How many objects are on their way from memory while one is scanned.
 constexpr uint32_t kPrefetchDepth = 16;
@@ -19,7 +21,8 @@ constexpr uint32_t kDistantDepth = 8;
 // Within this distance, an object's word of the bitmap is probably in the cache.
 constexpr uint32_t kNearWords = 4096;
 
-// A task is an object, and in its upper half the index from which a marked array is still to scan.
+// A task is an object, and in its upper half the index from which a marked array is still to scan,
+// up to the end of that stripe.
 Task ArrayTask(Object* array, uint32_t index) { return Task{index} << 32 | Encode(array); }
 
 class Marker {
@@ -183,7 +186,12 @@ class Marker {
   [[gnu::noinline]] void ScanArray(Object* array, uint32_t first) {
     std::span<NarrowRef> slots = ElementSlots(array).subspan(first);
     if (slots.size() > kArraySlice) {
-      stack_.Push(ArrayTask(array, first + kArraySlice));
+      for (size_t stripe = first == 0 ? (slots.size() - 1) / kArrayStripe : 0; stripe > 0;
+           --stripe) {
+        stack_.Push(ArrayTask(array, stripe * kArrayStripe));
+      }
+      if ((first + kArraySlice) % kArrayStripe != 0)
+        stack_.Push(ArrayTask(array, first + kArraySlice));
       slots = slots.first(kArraySlice);
     }
     for (const NarrowRef slot : slots) __builtin_prefetch(&live_map.bits[AddressOf(Decode(slot))]);
