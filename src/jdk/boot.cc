@@ -75,7 +75,8 @@ void PrepareLibrary(LibraryOptions options) {
 
 ThrowOr<void> BootModuleSystem(Thread& self) {
   const HandleScope scope(self);
-  TRY(LoadPrimordialClasses(self));
+  if (ClassOf(CoreClass::kObject) == nullptr)
+    TRY(LoadPrimordialClasses(self));  // Or an image has them.
   LOG(kStartup, kInfo, "Primordial classes loaded");
   TRY(RunPhase1(self));
   LOG(kStartup, kInfo, "Properties and standard streams ready");

@@ -8,11 +8,13 @@
 
 namespace siphon {
 
-// What, beside its bytes and its supertypes, decides how a class is built.
+// What, beside its bytes and its supertypes, decides whether and how a class is built.
 struct ClassOrigin {
   bool is_boot;
   bool is_hidden;
   bool may_use_vm_annotations;
+  bool is_checked;
+  bool may_use_preview;
 };
 
 struct CachedClass {
@@ -28,6 +30,8 @@ struct CachedClass {
   bool is_taken;
 };
 
+// Whether an image holds the boot loader's classes from there loaded, rather than by their bytes.
+bool IsLibrarySource(std::string_view source);
 // 0 while the cache is off. It leaves out the serial number in the name of a lambda's class.
 uint64_t ContentHash(Bytes bytes, ClassOrigin origin);
 // Null on a miss.

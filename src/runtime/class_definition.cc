@@ -100,7 +100,8 @@ class Definer {
       : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
 
   ThrowOr<Class*> Define(bool is_from_boot_path) {
-    if (!is_from_boot_path && (definition_.name != nullptr || !definition_.is_hidden)) {
+    if (is_from_boot_path ? !IsLibrarySource(definition_.source)
+                          : definition_.name != nullptr || !definition_.is_hidden) {
       content_hash_ = ContentHash(definition_.bytes, origin());
     }
     cached_ = FindCachedClass(content_hash_);
@@ -133,7 +134,8 @@ class Definer {
 
   ClassOrigin origin() const {
     return {is_boot(), definition_.is_hidden,
-            definition_.may_use_vm_annotations || IsPrivilegedLoader(loader_)};
+            definition_.may_use_vm_annotations || IsPrivilegedLoader(loader_), is_untrusted(),
+            preview_is_enabled};
   }
 
   ThrowOr<void> Parse() {

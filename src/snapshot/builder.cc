@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/flags.h"
@@ -47,8 +48,10 @@ ThrowOr<void> BootSilently(Thread& self) {
   dup2(output, STDERR_FILENO);
   const ThrowOr<void> booted = BootModuleSystem(self);
   dup2(errors, STDERR_FILENO);
-  if (lseek(output, 0, SEEK_END) != 0) Fail("the library prints as it boots");
-  return booted;
+  if (lseek(output, 0, SEEK_END) == 0) return booted;
+  const std::string path = flags.build_image;
+  ReplaceFile(path.substr(0, path.rfind('.')) + ".prints", [](int /*file*/) { return true; });
+  Fail("the library prints as it boots");
 }
 
 // The JDK's own list of the classes that most programs load.
@@ -64,14 +67,20 @@ std::vector<Record> CommonClasses(std::string_view list) {
   return records;
 }
 
-ThrowOr<void> Prepare(Thread& self, std::span<const Record> records) {
-  const std::string& home = GetLibraryOptions().java_home;
+ThrowOr<void> BootAndWarmUp(Thread& self) {
   TRY(BootSilently(self));
-  const std::string warm_up = ReadOrFail(home + "/lib/server/siphon/WarmUp.class");
+  const std::string warm_up =
+      ReadOrFail(GetLibraryOptions().java_home + "/lib/server/siphon/WarmUp.class");
   Class* klass = TRY(DefineClass(
       self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
   TRY(CallStatic(self, klass, "run", "()V", {}));
-  const std::string list = ReadWholeFile(home + "/lib/classlist").value_or("");
+  return {};
+}
+
+ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bare) {
+  TRY(is_bare ? LoadPrimordialClasses(self) : BootAndWarmUp(self));
+  const std::string list =
+      ReadWholeFile(GetLibraryOptions().java_home + "/lib/classlist").value_or("");
   PrepareLibraryClasses(self, CommonClasses(list));
   PrepareLibraryClasses(self, records);
   ShelveClasses(records);
@@ -117,11 +126,14 @@ void BuildImage(Thread& self, LibraryOptions options) {
     if (record.kind != RecordKind::kProperty) continue;
     options.properties.push_back({std::string(record.fields[0]), std::string(record.fields[1])});
   }
-  if (const char* reason = ReasonToBootAfresh(options)) Fail(reason);
-  const uint64_t key = BootKey(options);
+  if (const char* reason = ReasonForNoImage(options)) Fail(reason);
+  if (const char* reason = ReasonForBareImage(options)) Fail(reason);
+  const bool is_bare = std::ranges::count(records, RecordKind::kBare, &Record::kind) != 0;
+  if (is_bare) LimitLibraryToJavaBase();
+  const uint64_t key = BootKey(options, is_bare);
   flags.optimizer_threshold = INT32_MAX;
   PrepareLibrary(std::move(options));
-  if (Prepare(self, records).threw()) {
+  if (Prepare(self, records, is_bare).threw()) {
     Fail(self.has_exception() ? DescribeThrowable(self.TakeException())
                               : "the library did not boot");
   }
@@ -139,7 +151,7 @@ void BuildImage(Thread& self, LibraryOptions options) {
     const SafepointScope safepoint(self, "Image");
     CollectFully(self, "Image");
     if (!AreOthersIdle(self)) continue;
-    if (const std::string fault = SuspendLibrary(self); !fault.empty()) Fail(fault);
+    if (const std::string fault = is_bare ? "" : SuspendLibrary(self); !fault.empty()) Fail(fault);
     ForgetProfiles();
     SealMetaspace();
     const std::string stem = is_in_cache ? path.substr(0, path.rfind('.')) : "";

@@ -20,7 +20,8 @@ namespace {
 constexpr mode_t kPrivateFolder = 0700;
 constexpr mode_t kPrivateFile = 0600;
 constexpr int kOpenFlags = O_CLOEXEC | O_NOFOLLOW;
-constexpr std::string_view kSuffixes[] = {".image", ".checked", ".code", ".builds", ".saves"};
+constexpr std::string_view kSuffixes[] = {".image",  ".checked", ".code",
+                                          ".builds", ".saves",   ".prints"};
 // A program that makes new classes in each run would otherwise have its image rebuilt each time.
 constexpr int64_t kPromptBuilds = 3;
 constexpr time_t kSecondsPerDay = 86'400;

@@ -18,6 +18,7 @@
 #include "snapshot/image_key.h"
 #include "snapshot/library_classes.h"
 #include "snapshot/profiles.h"
+#include "snapshot/resumption.h"
 #include "snapshot/snapshot.h"
 
 namespace siphon {
@@ -30,6 +31,7 @@ constexpr int64_t kWorthwhileCompilations = 4;
 
 struct Start {
   bool may_use_images = false;
+  bool is_bare = false;
   bool has_image = false;
   bool has_own_image = false;  // The application's.
   uint64_t key = 0;
@@ -55,8 +57,12 @@ bool TryImage(const std::string& path, const std::string& stamp_stem) {
   return fault == nullptr;
 }
 
-std::string BakedProperties() {
+std::string DescribeBoot() {
   std::string recipe;
+  if (start.is_bare) {
+    AppendRecord(recipe, {RecordKind::kBare, {}});
+    return recipe;
+  }
   for (const SystemProperty& property : GetLibraryOptions().properties) {
     if (IsBakedProperty(property.key))
       AppendRecord(recipe, {RecordKind::kProperty, {property.key, property.value}});
@@ -132,7 +138,7 @@ bool WriteInBackground(const std::string& tally, const std::string& what,
 bool StartBuilder(const std::string& stem, bool is_for_application) {
   return WriteInBackground(stem + ".builds", stem + ".image", [&] {
     const int file = memfd_create("siphon-recipe", 0);
-    std::string recipe = BakedProperties();
+    std::string recipe = DescribeBoot();
     if (is_for_application) {
       DescribeLibraryClasses(recipe);
       DescribeArrayClasses(recipe);
@@ -154,17 +160,14 @@ bool WantsImage(const ShelfCounts& shelf, int64_t missed, const CodeCounts& code
           code.unstorable >= kWorthwhileCompilations + (code.reused + code.stored) / 2);
 }
 
-}  // namespace
-
-bool MapImage() {
+void MapBestImage(const std::string& folder, const char* reason_for_bare) {
   const LibraryOptions& options = GetLibraryOptions();
-  if (const char* reason = ReasonToBootAfresh(options)) {
-    LOG(kCache, kInfo, "No image is used: {}", reason);
-    return false;
+  start.is_bare = reason_for_bare != nullptr;
+  if (start.is_bare) {
+    LOG(kCache, kInfo, "Only a bare image will do: {}", reason_for_bare);
+    LimitLibraryToJavaBase();
   }
-  start.may_use_images = true;
-  start.key = BootKey(options);
-  const std::string folder = FindCacheFolder(/*create=*/true);
+  start.key = BootKey(options, start.is_bare);
   const auto try_cached = [&](const std::string& stem) {
     return !folder.empty() && TryImage(stem + ".image", stem);
   };
@@ -174,9 +177,32 @@ bool MapImage() {
                     TryImage(options.java_home + "/lib/server/boot.image",
                              folder.empty() ? "" : BootStem(folder) + "-installed") ||
                     try_cached(BootStem(folder));
+}
+
+bool MapImage() {
+  if (const char* reason = ReasonForNoImage(GetLibraryOptions())) {
+    LOG(kCache, kInfo, "No image is used: {}", reason);
+    return false;
+  }
+  start.may_use_images = true;
+  const std::string folder = FindCacheFolder(/*create=*/true);
+  MapBestImage(folder, ReasonForBareImage(GetLibraryOptions()));
+  if (!start.has_image && !folder.empty() &&
+      access((BootStem(folder) + ".prints").c_str(), F_OK) == 0) {
+    MapBestImage(folder, "the library prints as it boots");
+  }
   start.library_classes = LibraryClassCount();
   if (flags.use_app_cache && !folder.empty()) StartRecordingClasses();
   return start.has_image;
+}
+
+}  // namespace
+
+ThrowOr<void> ResumeOrBoot(Thread& self) {
+  const bool has_image = MapImage();
+  if (has_image && !start.is_bare) return ResumeLibrary(self);
+  OfferStoredCode();
+  return BootModuleSystem(self);
 }
 
 void UpdateCache() {

@@ -20,6 +20,7 @@ namespace {
 // Below these, what the image brings would be a share that the program notices.
 constexpr size_t kSmallestOldGeneration = 40 * kMiB;
 constexpr size_t kSmallestCodeCache = 32 * kMiB;
+constexpr size_t kSmallestMetaspace = 128 * kMiB;
 
 constexpr std::string_view kBakedPrefixes[] = {"java.", "jdk.",  "sun.",          "os.",
                                                "line.", "path.", "file.separator"};
@@ -43,10 +44,16 @@ constexpr std::string_view kFreshPrefixes[] = {"java.class.path",
                                                "sun.nio.MaxDirectMemorySize"};
 
 // With them the library holds open files, or prints as it boots.
-constexpr std::string_view kUnbakeableProperties[] = {
-    "jdk.module.path",       "jdk.module.upgrade.path", "jdk.module.showModuleResolution",
-    "jdk.module.validation", "java.security.debug",     "java.lang.invoke.",
-    "jdk.internal.lambda.",  "sun.java.launcher.diag"};
+constexpr std::string_view kUnbakeableProperties[] = {"jdk.module.path",
+                                                      "jdk.module.upgrade.path",
+                                                      "jdk.module.patch.",
+                                                      "jdk.boot.class.path.append",
+                                                      "jdk.module.showModuleResolution",
+                                                      "jdk.module.validation",
+                                                      "java.security.debug",
+                                                      "java.lang.invoke.",
+                                                      "jdk.internal.lambda.",
+                                                      "sun.java.launcher.diag"};
 
 bool StartsWithAny(std::string_view key, std::span<const std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
@@ -83,7 +90,7 @@ std::string_view PropertyOf(const LibraryOptions& options, std::string_view key)
 
 }  // namespace
 
-const char* ReasonToBootAfresh(const LibraryOptions& options) {
+const char* ReasonForNoImage(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.
@@ -95,15 +102,30 @@ const char* ReasonToBootAfresh(const LibraryOptions& options) {
       flags.reserved_code_cache_size < kSmallestCodeCache) {
     return "the compilers' flags are not the usual ones";
   }
-  if (!flags.verify_remote || flags.verify_local || !flags.compact_strings ||
-      options.enable_system_assertions || !options.assertions.empty()) {
-    return "verification, assertions or strings are set otherwise";
-  }
-  if (spaces.sizes.max.old < kSmallestOldGeneration || WasGiven(&flags.max_metaspace_size) ||
-      WasGiven(&flags.string_table_size)) {
-    return "the heap is small, or the metaspace or the string table is sized";
+  if (flags.verify_local || !flags.compact_strings)
+    return "verification or strings are set otherwise";
+  if (spaces.sizes.max.old < kSmallestOldGeneration ||
+      flags.max_metaspace_size < kSmallestMetaspace || WasGiven(&flags.string_table_size)) {
+    return "the heap or the metaspace is small, or the string table is sized";
   }
   if (IsLogged(LogTags::kClassLoad) || IsLogged(LogTags::kClassInit)) return "classes are logged";
+  for (const SystemProperty& property : options.properties) {
+    if (property.key.starts_with("jdk.module.patch.") && property.value.starts_with("java.base=")) {
+      return "java.base is patched";
+    }
+  }
+  return nullptr;
+}
+
+const char* ReasonForBareImage(const LibraryOptions& options) {
+  // An image has initialised only classes under these names.
+  constexpr std::string_view kInitialized[] = {"java.", "jdk.", "sun."};
+  const auto names_library = [&](const AssertionOption& option) {
+    return StartsWithAny(option.name + '.', kInitialized);
+  };
+  if (options.enable_system_assertions || std::ranges::any_of(options.assertions, names_library)) {
+    return "the library's assertions";
+  }
   for (const SystemProperty& property : options.properties) {
     if (StartsWithAny(property.key, kUnbakeableProperties)) return property.key.c_str();
   }
@@ -114,14 +136,15 @@ bool IsBakedProperty(std::string_view key) {
   return StartsWithAny(key, kBakedPrefixes) && !StartsWithAny(key, kFreshPrefixes);
 }
 
-uint64_t BootKey(const LibraryOptions& options) {
+uint64_t BootKey(const LibraryOptions& options, bool is_bare) {
   struct stat modules {};
   stat((options.java_home + "/lib/modules").c_str(), &modules);
   std::string text =
       BuildNotes() + ProcessorFeatures() +
-      fmt::format("{} {} {}", modules.st_size, modules.st_mtime, stubs.interpreter_end);
+      fmt::format("{} {} {} {}", modules.st_size, modules.st_mtime, stubs.interpreter_end, is_bare);
   for (const SystemProperty& property : options.properties) {
-    if (IsBakedProperty(property.key)) text += '\0' + property.key + '=' + property.value;
+    if (!is_bare && IsBakedProperty(property.key))
+      text += '\0' + property.key + '=' + property.value;
   }
   return XXH3_64bits(text.data(), text.size());
 }

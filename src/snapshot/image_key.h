@@ -6,13 +6,18 @@
 namespace siphon {
 
 // Why this run's flags rule out any image, or null.
-const char* ReasonToBootAfresh(const LibraryOptions& options);
+const char* ReasonForNoImage(const LibraryOptions& options);
+
+// Why the library must boot in this very run, or null. A bare image serves such a run: it holds
+// classes and code, but no Java code has run in it.
+const char* ReasonForBareImage(const LibraryOptions& options);
 
 // Whether the library's boot may read it, so that an image holds only for one value of it.
 bool IsBakedProperty(std::string_view key);
 
-// Of this build of Siphon, the JDK, the processor's features and the baked properties.
-uint64_t BootKey(const LibraryOptions& options);
+// Of this build of Siphon, the JDK, the processor's features and, unless the image is bare, the
+// baked properties.
+uint64_t BootKey(const LibraryOptions& options, bool is_bare);
 
 // A file name, without its suffix, for this program's image. Two programs that get the same one
 // share an image, which costs time and nothing else.

@@ -23,6 +23,7 @@ namespace siphon {
 namespace {
 
 SIPHON_STATE int64_t library_class_count = 0;
+constinit bool is_java_base_only = false;
 
 // Of the built-in loader that has the package in a named module. Null if none has.
 const Package* FindLibraryPackage(const Symbol* class_name) {
@@ -68,10 +69,12 @@ ThrowOr<void> DefineInModule(Thread& self, const Symbol* name, const Module* mod
 }
 
 ThrowOr<void> Load(Thread& self, const Symbol* name) {
-  const Package* package = FindLibraryPackage(name);
-  if (package == nullptr || FindLibraryClass(name) != nullptr) return {};
-  if (package->module->loader != BootLoaderData())
-    return DefineInModule(self, name, package->module);
+  if (!is_java_base_only) {
+    const Package* package = FindLibraryPackage(name);
+    if (package == nullptr || FindLibraryClass(name) != nullptr) return {};
+    if (package->module->loader != BootLoaderData())
+      return DefineInModule(self, name, package->module);
+  }
   TRY(LoadClassOrNull(self, name, BootLoaderData()));
   return {};
 }
@@ -153,10 +156,20 @@ Method* MethodOf(const Record& record, const Class* klass) {
 
 }  // namespace
 
+void LimitLibraryToJavaBase() { is_java_base_only = true; }
+
+bool IsLibrarySource(std::string_view source) {
+  return !is_java_base_only || source == "jrt:/java.base";
+}
+
 bool IsLibraryClass(const Class* klass) {
-  return klass->loader()->is_builtin && !klass->is_array() && !klass->Has(Class::kHidden) &&
-         klass->details->cache_id == 0 && ModuleOf(klass)->is_named() &&
-         (klass->loader() == BootLoaderData() || ModuleOf(klass)->location != nullptr);
+  if (!klass->loader()->is_builtin || klass->is_array() || klass->Has(Class::kHidden) ||
+      klass->details->cache_id != 0) {
+    return false;
+  }
+  const Module* module = ModuleOf(klass);
+  if (is_java_base_only) return module == JavaBase();
+  return module->is_named() && (klass->loader() == BootLoaderData() || module->location != nullptr);
 }
 
 void NoteDefinition(Class* klass) {
@@ -204,6 +217,7 @@ void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
                   ResolveKnownClasses(self, klass);
                   return {};
                 });
+  if (is_java_base_only) return;  // Linking a call site runs Java code.
   ForEachRecord(self, records, RecordKind::kCallSite,
                 [&](const Record& record, Class* klass) -> ThrowOr<void> {
                   Method* method = MethodOf(record, klass);

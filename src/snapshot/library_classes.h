@@ -8,6 +8,9 @@
 
 namespace siphon {
 
+// For a bare image, which has no other module.
+void LimitLibraryToJavaBase();
+
 // Whether a built-in loader defined it in one of the JDK's modules.
 bool IsLibraryClass(const Class* klass);
 int64_t LibraryClassCount();

@@ -9,6 +9,7 @@ namespace siphon {
 
 enum class RecordKind : char {
   kProperty,      // key, value: one that the library's boot may read.
+  kBare,          // No fields.
   kLibraryClass,  // name, whether it was linked. Supertypes come first.
   kCallSite,      // class name, method index, bci: a linked invokedynamic of the library.
   kHotMethod,     // class name, method index.

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "base/machine.h"
+#include "jdk/boot.h"
 #include "jdk/library_objects.h"
 #include "jdk/threads.h"
 #include "runtime/calls.h"
 #include "runtime/loading.h"
 #include "runtime/strings.h"
 #include "snapshot/code_store.h"
-#include "snapshot/snapshot.h"
 #include "thread/threads.h"
 
 namespace siphon {

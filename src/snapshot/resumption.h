@@ -10,5 +10,7 @@ namespace siphon {
 
 // At a safepoint. Returns why the library cannot be saved as it is, or nothing.
 std::string SuspendLibrary(Thread& self);
+// In place of BootModuleSystem(): makes all that depends on the process this run's own.
+ThrowOr<void> ResumeLibrary(Thread& self);
 
 }  // namespace siphon

@@ -10,10 +10,9 @@
 
 namespace siphon {
 
-// After PrepareLibrary(), while nothing is loaded. False if no image suits this run.
-bool MapImage();
-// In place of BootModuleSystem(): makes all that depends on the process this run's own.
-ThrowOr<void> ResumeLibrary(Thread& self);
+// After PrepareLibrary(), while nothing is loaded. Has the effect of BootModuleSystem(), with the
+// help of the best image that suits this run.
+ThrowOr<void> ResumeOrBoot(Thread& self);
 
 // As the VM exits, with the world stopped: has the image rebuilt if this run would have gained.
 void UpdateCache();

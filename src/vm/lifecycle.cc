@@ -95,11 +95,9 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
 
 ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
   options.library.halt = Halt;
-  const bool is_plain =
-      options.boot_class_path.empty() && options.module_patches.empty() && !options.enable_preview;
   if (flags.build_image != nullptr) BuildImage(self, std::move(options.library));
   PrepareLibrary(std::move(options.library));
-  TRY(is_plain && MapImage() ? ResumeLibrary(self) : BootModuleSystem(self));
+  TRY(ResumeOrBoot(self));
   TRY(FinishBoot(self));
   TRY(StartServices(self));
   if (!options.start_management_agent) return {};
