@@ -155,7 +155,7 @@ class Shelver {
     if (plan.super == nullptr ||
         std::count(plan.interfaces.begin(), plan.interfaces.end(), nullptr) != 0)
       return;
-    plan.package = PackageOf(plan.name);
+    plan.package = PackageOf(plan.name, origin);
     const std::optional<uint64_t> peers = PackagePeers(plan.super, plan.package);
     if (!peers) return;
 
@@ -201,8 +201,10 @@ class Shelver {
   }
 
   // It supposes that one loader has the whole package. Revival checks that.
-  Package* PackageOf(const Symbol* class_name) {
-    Package*& package = packages_[Intern(PackageNameOf(class_name->view()))];
+  Package* PackageOf(const Symbol* class_name, ClassOrigin origin) {
+    const std::string_view name = PackageNameOf(class_name->view());
+    if (Package* real = origin.is_boot ? FindPackage(BootLoaderData(), name) : nullptr) return real;
+    Package*& package = packages_[Intern(name)];
     if (package == nullptr) package = cold_arena_.New<Package>();
     return package;
   }

@@ -26,6 +26,7 @@ cp "$code" good
 expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Xlog:cache Warm
 also '^reused +Warm.main.* @'
 never '^optimized +Warm'
+also ' and 0 of those for this run alone'
 
 for change in -Dnothing -Dstep=7 -Dfactor=9 -Dlength=3 -Dsame=true -Dnegate=true -Dpick=min \
   -Dshape=Square -Dlate=200000 -XX:UseAVX=0 -Xmx64m -XX:-UseTLAB -XX:-DoEscapeAnalysis; do

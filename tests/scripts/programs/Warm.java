@@ -50,6 +50,7 @@ public class Warm {
     static int work(int i) throws Throwable {
         int sum = i * STEP + i * SCALE.factor() + TABLE.length + (FIRST == SECOND ? 1 : 0);
         sum += OPERATOR.applyAsInt(i) + (int) PICK.invokeExact(i, 1000) + shape.sides();
+        sum += (i + ":" + (long) i + (float) 1 + usesLate + (double) 1 + 2L * i).length();
         return usesLate ? sum + Late.value : sum;
     }
 
