@@ -10,7 +10,16 @@ jobject NewGlobal(JNIEnv* env, jobject reference) {
   const RunningScope running(ThreadOf(env));
   Object* object = HandleOf(reference).get();
   if (object == nullptr) return nullptr;
-  return reinterpret_cast<jobject>(NewGlobalHandle(object, kStrength));
+  if (HasSpareGlobalHandles(kStrength)) {
+    return reinterpret_cast<jobject>(NewGlobalHandle(object, kStrength));
+  }
+  // The specification has only NewWeakGlobalRef throw.
+  if (kStrength == Strength::kWeak && !ThreadOf(env).has_exception()) {
+    const HandleScope scope(ThreadOf(env));
+    static_cast<void>(
+        ThreadOf(env).Throw(CoreClass::kOutOfMemoryError, "Too many weak global references"));
+  }
+  return nullptr;
 }
 
 void DeleteGlobal(JNIEnv* env, jobject reference) {

@@ -41,6 +41,13 @@ NarrowRef* NewGlobalHandle(Object* object, Strength strength) {
   return &table.slots[index];
 }
 
+bool HasSpareGlobalHandles(Strength strength) {
+  constexpr uint32_t kKeptForVm = 1 << 16;
+  HandleTable& table = TableFor(strength);
+  const MutexLock lock(table.lock);
+  return table.slots == nullptr || table.used - table.free_count + kKeptForVm < table.capacity;
+}
+
 void DeleteGlobalHandle(NarrowRef* slot) {
   if (slot == nullptr) return;
   const bool is_weak = IsGlobalHandle(slot, Strength::kWeak);

@@ -54,6 +54,8 @@ class HandleScope {
 // Slots that belong to no thread. They do not collect. A weak one is cleared when its object dies.
 enum class Strength { kStrong, kWeak };
 NarrowRef* NewGlobalHandle(Object* object, Strength strength = Strength::kStrong);
+// Native code may take one only then, so that the VM never lacks one.
+bool HasSpareGlobalHandles(Strength strength);
 void DeleteGlobalHandle(NarrowRef* slot);
 bool IsGlobalHandle(const NarrowRef* slot, Strength strength);
 void VisitGlobalHandles(Strength strength, SlotVisitor visit);

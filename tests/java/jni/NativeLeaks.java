@@ -2,6 +2,8 @@
 public class NativeLeaks {
   static native void leakReferences(Object object);
 
+  static native void leakGlobals(Object object);
+
   static native void leakLocks(Object object);
 
   public static void main(String[] args) {
@@ -14,5 +16,6 @@ public class NativeLeaks {
     }
     leakLocks(object);
     System.out.println("still held: " + Thread.holdsLock(object));
+    leakGlobals(object);
   }
 }

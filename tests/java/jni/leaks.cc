@@ -21,3 +21,13 @@ extern "C" JNIEXPORT void Java_NativeLeaks_leakLocks(JNIEnv* env, jclass, jobjec
   EXPECT(held == 0);
   Report("locks");
 }
+
+extern "C" JNIEXPORT void Java_NativeLeaks_leakGlobals(JNIEnv* env, jclass, jobject object) {
+  jobject last = nullptr;
+  int made = 0;
+  for (jobject next; (next = env->NewGlobalRef(object)) != nullptr; ++made) last = next;
+  EXPECT(made > 60'000'000);
+  env->DeleteGlobalRef(last);
+  EXPECT(env->IsSameObject(env->NewGlobalRef(object), object));
+  Report("globals");
+}
