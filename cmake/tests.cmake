@@ -115,3 +115,9 @@ endforeach()
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)
 set_tests_properties(scripts/inspector_page PROPERTIES TIMEOUT 400)
+if(SIPHON_SANITIZE)
+  # The VM keeps much until the process ends, as it does the values of flags.
+  set_tests_properties(unit/vm PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+  # These expect the boot image, which this build does not make.
+  set_tests_properties(scripts/images scripts/code_reuse PROPERTIES DISABLED ON)
+endif()

@@ -40,7 +40,7 @@ SlotType* Push(SlotType* top, BasicType type) {
 
 // Returns whether `into` changed.
 bool Merge(SlotType* into, const SlotType* from, int count) {
-  if (std::memcmp(into, from, count) == 0) return false;
+  if (count == 0 || std::memcmp(into, from, count) == 0) return false;
   bool changed = false;
   for (int i = 0; i < count; ++i) {
     const SlotType merged = into[i] == from[i] ? into[i] : kUnusable;

@@ -20,9 +20,10 @@ class SizingTest : public testing::Test {
 };
 
 TEST_F(SizingTest, DefaultsFollowMemoryButStartSmall) {
+  flags.max_ram = 2 * kGiB;  // A quarter of it fits in the sanitizer build's heap too.
   ASSERT_EQ(Compute(), "");
-  EXPECT_EQ(flags.max_heap_size, 4 * kGiB);
-  EXPECT_EQ(flags.initial_heap_size, 256 * kMiB);
+  EXPECT_EQ(flags.max_heap_size, 512 * kMiB);
+  EXPECT_EQ(flags.initial_heap_size, 32 * kMiB);
   EXPECT_LE(sizes_.min.usable(), 24 * kMiB);
 }
 

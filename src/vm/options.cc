@@ -10,6 +10,7 @@
 #include "base/log_options.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "classfile/descriptor.h"
 #include "vm/flag_options.h"
 
 namespace siphon {
@@ -228,7 +229,7 @@ class Parser {
     }
     const bool is_package = name.ends_with("...");
     if (is_package) name.remove_suffix(3);
-    library.assertions.push_back({std::string(name), is_package, enabled});
+    library.assertions.push_back({DottedName(name), is_package, enabled});
     return kAccepted;
   }
 

@@ -16,6 +16,7 @@ expect 0 '^processors=5$' "$java" -XX:Flags=flags Show processors
 expect 0 '^asserts=true$' "$java" -ea Show asserts
 expect 0 '^asserts=false$' "$java" -ea -da:Show Show asserts
 expect 0 '^asserts=true$' "$java" -ea:... Show asserts
+expect 0 'bare image will do' "$java" -Xlog:cache -ea:java/util... Show asserts
 expect 0 '^opened=false$' "$java" -Djdk.module.addopens.0=java.base/java.lang=ALL-UNNAMED Show opened
 expect 0 '^opened=true$' "$java" --add-opens java.base/java.io=ALL-UNNAMED \
   --add-opens=java.base/java.lang=ALL-UNNAMED Show opened
