@@ -39,7 +39,7 @@ def seconds_watched(java, arguments):
                 next_look += 1
                 for view in LIVE_VIEWS:
                     ask(view)
-            time.sleep(0.05)
+            time.sleep(0.02)
         return time.perf_counter() - start
 
 
