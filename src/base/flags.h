@@ -81,8 +81,20 @@ using FlagText = const char*;
   V(FlagText, on_out_of_memory_error,         OnOutOfMemoryError,           nullptr,    "Commands to run at the first OutOfMemoryError") \
   V(bool,     exit_on_out_of_memory,          ExitOnOutOfMemoryError,       false,      "Exit at the first OutOfMemoryError") \
   V(bool,     crash_on_out_of_memory,         CrashOnOutOfMemoryError,      false,      "Abort at the first OutOfMemoryError") \
-  V(FlagText, error_file,                     ErrorFile,                    nullptr,    "Write a crash report to this file too") \
+  V(FlagText, error_file,                     ErrorFile,                    nullptr,    "File of the crash report, in place of hs_err_pid%p.log") \
   V(FlagText, on_error,                       OnError,                      nullptr,    "Commands to run after a crash report") \
+  V(bool,     error_file_to_stdout,           ErrorFileToStdout,            false,      "Write the crash report to standard output in place of a file") \
+  V(bool,     error_file_to_stderr,           ErrorFileToStderr,            false,      "The same, to standard error") \
+  V(int64_t,  error_log_timeout,              ErrorLogTimeout,              20,         "Seconds that a crash report may take; 0 sets no limit") \
+  V(bool,     suppress_fatal_error_message,   SuppressFatalErrorMessage,    false,      "Crash without a report") \
+  V(bool,     show_message_box_on_error,      ShowMessageBoxOnError,        false,      "After a crash, wait for a debugger until a line is typed") \
+  V(bool,     create_coredump_on_crash,       CreateCoredumpOnCrash,        true,       "End a crash by SIGABRT; if off, by exit status 1") \
+  V(bool,     use_signal_chaining,            UseSignalChaining,            true,       "Pass faults that are not the VM's to native code's handlers") \
+  V(bool,     allow_user_signal_handlers,     AllowUserSignalHandlers,      false,      "Keep a host's handlers, which then call JVM_handle_linux_signal") \
+  V(bool,     max_fd_limit,                   MaxFDLimit,                   true,       "Raise the soft limit of open files to the hard one") \
+  V(bool,     restore_mxcsr_on_jni_calls,     RestoreMXCSROnJNICalls,       false,      "Restore the floating-point mode after each native method") \
+  V(bool,     check_jni_calls,                CheckJNICalls,                false,      "Check the arguments of JNI functions (-Xcheck:jni)") \
+  V(int64_t,  max_jni_local_capacity,         MaxJNILocalCapacity,          65536,      "Most that EnsureLocalCapacity and PushLocalFrame grant; 0 grants all there is") \
   V(bool,     ignore_unrecognized_options,    IgnoreUnrecognizedVMOptions,  false,      "Skip unknown options") \
   V(bool,     print_command_line_flags,       PrintCommandLineFlags,        false,      "Print the flags that differ from their defaults") \
   V(bool,     print_flags_final,              PrintFlagsFinal,              false,      "Print every flag after start-up") \

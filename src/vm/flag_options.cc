@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/flags.h"
 #include "base/text.h"
 
 namespace siphon {
@@ -51,7 +50,7 @@ bool ChoosesCollector(std::string_view name) {
 
 }  // namespace
 
-std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin) {
+std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin, bool skip_unknown) {
   const bool turns_on = SkipPrefix(text, "+");
   const bool has_sign = turns_on || SkipPrefix(text, "-");
   std::string_view value = text;
@@ -63,9 +62,9 @@ std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin) {
   if (name.starts_with("FlightRecorderOptions")) return {};
 
   const std::optional<FlagState> flag = ReadFlag(name);
-  if (!flag) return flags.ignore_unrecognized_options ? "" : Unrecognized(text, name);
+  if (!flag) return skip_unknown ? "" : Unrecognized(text, name);
   if (std::string error = CheckUse(*flag, has_sign, name != text); !error.empty()) {
-    return flags.ignore_unrecognized_options ? "" : error;
+    return skip_unknown ? "" : error;
   }
   if (has_sign) value = turns_on ? "true" : "false";
 

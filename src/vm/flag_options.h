@@ -10,7 +10,7 @@ namespace siphon {
 class FlagOptionParser {
  public:
   // `text` is what follows "-XX:". Returns what is wrong, if so.
-  std::string Parse(std::string_view text, FlagOrigin origin);
+  std::string Parse(std::string_view text, FlagOrigin origin, bool skip_unknown);
 
  private:
   std::string Translate(std::string_view name, std::string_view value, FlagOrigin origin);

@@ -51,7 +51,7 @@ constexpr Shorthand kShorthands[] = {
     {"-Xverify:remote", "BytecodeVerificationLocal", "false"},
     {"-Xverify:none", "BytecodeVerificationRemote", "false"},
     {"-Xverify:none", "BytecodeVerificationLocal", "false"},
-    {"-Xcheck:jni"},
+    {"-Xcheck:jni", "CheckJNICalls", "true"},
     {"-Xdebug"},
     {"-Xfuture"},
     {"-Xnoagent"},
@@ -105,7 +105,8 @@ class Parser {
     std::string_view text = option.text;
     origin_ = option.origin;
     if (!IsFromLauncher(text)) parsed_.library.jvm_arguments.push_back(option.text);
-    if (SkipPrefix(text, "-XX:")) return flag_parser_.Parse(text, origin_);
+    const bool skip_unknown = skip_unknown_ || flags.ignore_unrecognized_options;
+    if (SkipPrefix(text, "-XX:")) return flag_parser_.Parse(text, origin_, skip_unknown);
     const bool is_shorthand = ApplyShorthand(text);
     if (SkipPrefix(text, "-D")) return ParseProperty(text);
     if (is_shorthand) return {};
@@ -113,9 +114,7 @@ class Parser {
                             &Parser::ParseLogging, &Parser::ParseOthers}) {
       if (const Outcome outcome = (this->*kind)(text)) return *outcome;
     }
-    const bool may_skip = flags.ignore_unrecognized_options ||
-                          (skip_unknown_ && (text.starts_with("-X") || text.starts_with('_')));
-    return may_skip ? "" : fmt::format("Unrecognized option: {}", text);
+    return skip_unknown ? "" : fmt::format("Unrecognized option: {}", text);
   }
 
   // What depends on more than one option.

@@ -16,7 +16,7 @@ struct VmOptions {
   std::string answer;
 };
 
-// `skip_unknown` is the embedder's wish to pass over unknown options that start with -X or _.
+// `skip_unknown` is the embedder's wish to pass over unknown options.
 // Returns what is wrong, if so.
 std::string ParseOptions(const std::vector<Option>& options, bool skip_unknown, VmOptions& parsed);
 
