@@ -1,6 +1,7 @@
 // java.lang.Math. The C library's functions that are used here err by less than the one unit in the
 // last place that Math allows; its log10 does not, and StrictMath must keep to its own algorithms.
 #include <cmath>
+#include <iterator>
 #include <limits>
 
 #include "codegen/x64/kernels/kernel.h"
@@ -19,9 +20,32 @@ uint64_t Tan(double x) { return Bits(std::tan(x)); }
 uint64_t Log(double x) { return Bits(std::log(x)); }
 uint64_t Exp(double x) { return Bits(std::exp(x)); }
 
+// Programs compare these with literals. The C library misses the nearest double for a few of them.
+// clang-format off
+#define SIPHON_TEN(x) x##0, x##1, x##2, x##3, x##4, x##5, x##6, x##7, x##8, x##9
+#define SIPHON_HUNDRED(x) \
+  SIPHON_TEN(x##0), SIPHON_TEN(x##1), SIPHON_TEN(x##2), SIPHON_TEN(x##3), SIPHON_TEN(x##4), \
+  SIPHON_TEN(x##5), SIPHON_TEN(x##6), SIPHON_TEN(x##7), SIPHON_TEN(x##8), SIPHON_TEN(x##9)
+constexpr double kPowersOfTen[] = {
+    SIPHON_HUNDRED(1e0), SIPHON_HUNDRED(1e1), SIPHON_HUNDRED(1e2),
+    1e300, 1e301, 1e302, 1e303, 1e304, 1e305, 1e306, 1e307, 1e308};
+constexpr double kPowersOfATenth[] = {
+    SIPHON_HUNDRED(1e-0), SIPHON_HUNDRED(1e-1), SIPHON_HUNDRED(1e-2),
+    SIPHON_TEN(1e-30), SIPHON_TEN(1e-31), 1e-320, 1e-321, 1e-322, 1e-323};
+#undef SIPHON_HUNDRED
+#undef SIPHON_TEN
+// clang-format on
+
 uint64_t Pow(double base, double exponent) {
   if (exponent == 2) return Bits(base * base);
   if (exponent == 0.5 && base > 0) return Bits(std::sqrt(base));
+  if (std::fabs(base) == 10 && exponent > -std::ssize(kPowersOfATenth) &&
+      exponent < std::ssize(kPowersOfTen)) {
+    if (const int whole = static_cast<int>(exponent); whole == exponent) {
+      const double power = whole >= 0 ? kPowersOfTen[whole] : kPowersOfATenth[-whole];
+      return Bits(base < 0 && whole % 2 != 0 ? -power : power);
+    }
+  }
   // C gives 1 for these.
   if (std::fabs(base) == 1 && !std::isfinite(exponent)) return Bits(kNaN);
   return Bits(exponent == 0 ? 1 : std::pow(base, exponent));
