@@ -22,6 +22,7 @@ struct AssertionOption {
 
 struct LibraryOptions {
   std::string java_home;
+  std::string jdk_version;  // "17.0.12"
   // From -D and the module options. A later one wins, and all win over the VM's own (java.home,
   // java.vm.*, the library paths, the limit of direct memory), which need not be here.
   std::vector<SystemProperty> properties;

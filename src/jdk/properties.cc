@@ -22,6 +22,13 @@ std::string NativeLibraryPath() {
   return given != nullptr ? fmt::format("{}:{}", given, standard) : standard;
 }
 
+// Libraries take what comes before the first dot for Java's version, so "17" alone gets one too.
+std::string VmVersion(std::string_view jdk_version) {
+  const std::string_view number = jdk_version.substr(0, jdk_version.find_first_of("-+"));
+  const bool has_dot = number.find('.') != std::string_view::npos;
+  return fmt::format("{}{}+0-siphon-{}", number, has_dot ? "" : ".0", kSiphonVersion);
+}
+
 const char* ExecutionMode() {
   if (!flags.use_compiler) return "interpreted mode";
   return flags.use_interpreter ? "mixed mode" : "compiled mode";
@@ -80,9 +87,9 @@ std::vector<SystemProperty> InitialSystemProperties() {
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
       {"java.vm.specification.version", "17"},
-      {"java.vm.name", "Siphon OpenJDK 64-Bit Server VM"},
+      {"java.vm.name", "OpenJDK 64-Bit Server VM Siphon"},
       {"java.vm.vendor", "Siphon"},
-      {"java.vm.version", fmt::format("17+0-siphon-{}", kSiphonVersion)},
+      {"java.vm.version", VmVersion(options.jdk_version)},
       {"java.vm.info", ExecutionMode()},
       {"java.vm.compressedOopsMode", "Zero based"},
       {"jdk.debug", "release"},

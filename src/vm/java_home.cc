@@ -20,13 +20,16 @@ std::string FindJavaHome() {
   return std::string(home);
 }
 
-std::string CheckLinkedJdk(const std::string& java_home) {
+std::string LinkedJdkVersion(const std::string& java_home) {
   const std::string release = ReadWholeFile(java_home + "/release").value_or("");
-  std::string_view version;
   for (std::string_view rest = release; !rest.empty();) {
     std::string_view line = TakeUntil(rest, '\n');
-    if (SkipPrefix(line, "JAVA_VERSION=\"")) version = TakeUntil(line, '"');
+    if (SkipPrefix(line, "JAVA_VERSION=\"")) return std::string(TakeUntil(line, '"'));
   }
+  return {};
+}
+
+std::string CheckLinkedJdk(const std::string& java_home, std::string_view version) {
   if (version.substr(0, version.find_first_of(".-+")) == "17") return {};
   return fmt::format(
       "Siphon needs OpenJDK 17 for its class library, but {0} is linked to {1}.\n"

@@ -121,7 +121,8 @@ Thread& StartVm(VmOptions options) {
   PrepareServices();
   const std::string home = FindJavaHome();
   options.library.java_home = home;
-  Require("Options read", CheckLinkedJdk(home));
+  options.library.jdk_version = LinkedJdkVersion(home);
+  Require("Options read", CheckLinkedJdk(home, options.library.jdk_version));
   Require("Metaspace reserved",
           InitializeMetaspace() ? "" : "Could not reserve the address range for class metadata");
   Require("Heap reserved", InitializeHeapAndRoots());

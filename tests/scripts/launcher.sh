@@ -5,7 +5,9 @@ source "$(dirname "$0")/harness.bash"
 
 expect 0 '^openjdk version "17' "$java" -version
 also Siphon
-expect 0 '^java.vm.name=.*Siphon' "$home/bin/siphon" Show java.vm.name
+expect 0 '^java.vm.name=OpenJDK 64-Bit Server VM.*Siphon' "$home/bin/siphon" Show java.vm.name
+jdk_version=$(sed -nE 's/^JAVA_VERSION="([0-9.]+).*/\1/p' "$home/release")
+expect 0 "^java.vm.version=${jdk_version}[.+].*siphon" "$java" Show java.vm.version
 expect 0 "^java.home=$home\$" "$java" Show java.home
 expect 0 '^child=java.vm.name=.*Siphon' "$java" Show child
 expect 0 "$home/lib/server/libjvm.so" "$java" Show maps
