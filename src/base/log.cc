@@ -52,12 +52,15 @@ constinit std::array<LogLevel, kLogTagSetCount> wanted = [] {
   return levels;
 }();
 
-// Standard output is always on the list, and at first takes the warnings.
+// The standard streams always head the list, and at first standard output takes the warnings.
 LogOutput* Outputs() {
   if (outputs == nullptr) {
     outputs = new LogOutput("stdout");
     outputs->Open({});
     std::fill_n(outputs->levels, kLogTagSetCount, LogLevel::kWarning);
+    outputs->selections = "all=warning";
+    outputs->next = new LogOutput("stderr");
+    outputs->next->Open({});
   }
   return outputs;
 }
@@ -169,21 +172,55 @@ std::string_view TakeOutputName(std::string_view& text) {
   return name;
 }
 
-std::string Apply(const Selection& selection, std::string_view name, uint32_t decorators,
-                  LogRotation rotation) {
+// Appends the selections, each with its level, and drops the earlier ones that they replace.
+void NoteSelections(std::string_view added, std::string& noted) {
+  while (!added.empty()) {
+    std::string_view level = TakeUntil(added, ',');
+    const std::string_view tags = TakeUntil(level, '=');
+    std::string kept;
+    for (std::string_view rest = noted; !rest.empty() && tags != "all";) {
+      const std::string_view earlier = TakeUntil(rest, ',');
+      if (earlier.substr(0, earlier.find('=')) != tags) kept.append(earlier) += ',';
+    }
+    noted = fmt::format("{}{}={}", kept, tags, level.empty() ? "info" : level);
+  }
+}
+
+void CloseSilentFiles() {
+  for (LogOutput** link = &outputs; *link != nullptr;) {
+    LogOutput* output = *link;
+    if (output->is_file() && output->selections == "all=off") {
+      *link = output->next;
+      output->Close();
+      delete output;
+    } else {
+      link = &output->next;
+    }
+  }
+}
+
+std::string Apply(std::string_view selections, const Selection& selection, std::string_view name,
+                  uint32_t decorators, LogRotation rotation) {
   const MutexLock lock(log_lock);
-  LogOutput* output = Outputs();
-  while (output != nullptr && output->name() != name) output = output->next;
-  if (output == nullptr) {
+  Outputs();
+  LogOutput** link = &outputs;
+  for (int i = 0; *link != nullptr && (*link)->name() != name && name != fmt::format("#{}", i);
+       ++i) {
+    link = &(*link)->next;
+  }
+  if (*link == nullptr) {
+    if (name.starts_with('#')) return fmt::format("Invalid output index '{}'", name);
     LogOutput opened(name);
     if (std::string error = opened.Open(rotation); !error.empty()) return error;
-    opened.next = outputs;
-    output = outputs = new LogOutput(opened);
+    *link = new LogOutput(opened);
   }
-  output->decorators = decorators;
+  LogOutput& output = **link;
+  output.decorators = decorators;
   for (size_t set = 0; set < kLogTagSetCount; ++set) {
-    output->levels[set] = selection[set].value_or(output->levels[set]);
+    output.levels[set] = selection[set].value_or(output.levels[set]);
   }
+  NoteSelections(selections, output.selections);
+  CloseSilentFiles();
   UpdateWanted();
   return {};
 }
@@ -192,8 +229,24 @@ void DisableLog() {
   const MutexLock lock(log_lock);
   for (LogOutput* output = Outputs(); output != nullptr; output = output->next) {
     std::fill_n(output->levels, kLogTagSetCount, LogLevel::kOff);
+    output->selections = "all=off";
   }
+  CloseSilentFiles();
   UpdateWanted();
+}
+
+std::string Describe(const LogOutput& output) {
+  std::string decorators;
+  for (size_t i = 0; i < kDecoratorCount; ++i) {
+    if ((output.decorators & BitOf(static_cast<Decorator>(i))) == 0) continue;
+    decorators.append(decorators.empty() ? "" : ",") += kDecoratorNames[i][0];
+  }
+  std::string text = fmt::format("{} {} {}", output.name(), output.selections,
+                                 decorators.empty() ? "none" : decorators);
+  if (!output.is_file()) return text;
+  const auto [count, size] = output.rotation();
+  return fmt::format("file={} filecount={},filesize={}{},async=false", text, count,
+                     size % kKiB == 0 ? size / kKiB : size, size % kKiB == 0 ? "K" : "B");
 }
 
 }  // namespace
@@ -210,6 +263,7 @@ void WriteLog(LogTags tags, LogLevel level, std::string_view line) {
 }
 
 void StartLogClock() { start_nanos = MonotonicNanos(); }
+int64_t LogClockStart() { return start_nanos; }
 
 std::string ConfigureLog(std::string_view option) {
   if (option == "async") return {};
@@ -217,15 +271,31 @@ std::string ConfigureLog(std::string_view option) {
     DisableLog();
     return {};
   }
-  const std::string selections = Lowered(TakeUntil(option, ':'));
+  std::string selections = Lowered(TakeUntil(option, ':'));
+  if (selections.empty()) selections = "all";
   const std::string_view name = TakeOutputName(option);
   Selection selection;
   uint32_t decorators = 0;
   LogRotation rotation;
-  std::string error = ParseSelection(selections.empty() ? "all" : selections, selection);
+  std::string error = ParseSelection(selections, selection);
   if (error.empty()) error = ParseDecorators(Lowered(TakeUntil(option, ':')), decorators);
   if (error.empty()) error = ParseRotation(option, rotation);
-  return error.empty() ? Apply(selection, name, decorators, rotation) : error;
+  return error.empty() ? Apply(selections, selection, name, decorators, rotation) : error;
+}
+
+std::string ListLogOutputs() {
+  const MutexLock lock(log_lock);
+  std::string list;
+  int index = 0;
+  for (const LogOutput* output = Outputs(); output != nullptr; output = output->next) {
+    list += fmt::format(" #{}: {}\n", index++, Describe(*output));
+  }
+  return list;
+}
+
+void RotateLogFiles() {
+  const MutexLock lock(log_lock);
+  for (LogOutput* output = Outputs(); output != nullptr; output = output->next) output->Rotate();
 }
 
 std::string LogHelp() {

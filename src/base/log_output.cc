@@ -75,7 +75,7 @@ int OpenEmpty(const std::string& path) {
 }  // namespace
 
 std::string LogOutput::Open(LogRotation rotation) {
-  if (name_ == "stdout" || name_ == "stderr") {
+  if (!is_file()) {
     descriptor_ = name_ == "stdout" ? STDOUT_FILENO : STDERR_FILENO;
     return {};
   }
@@ -107,10 +107,18 @@ void LogOutput::Write(LogTags tags, LogLevel level, int64_t uptime_nanos, std::s
   text.append(line) += '\n';
   // A full disk loses lines, but does not stop the program.
   if (write(descriptor_, text.data(), text.size()) > 0) written_ += text.size();
-  if (rotation_.file_count > 0 && rotation_.file_size > 0 && written_ >= rotation_.file_size) {
-    close(descriptor_);
-    ArchiveAndReopen();
-  }
+  if (rotation_.file_size > 0 && written_ >= rotation_.file_size) Rotate();
+}
+
+void LogOutput::Rotate() {
+  if (rotation_.file_count == 0) return;
+  Close();
+  ArchiveAndReopen();
+}
+
+void LogOutput::Close() {
+  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = -1;
 }
 
 std::string LogOutput::ArchivePath(uint64_t number) const {

@@ -50,9 +50,15 @@ class LogOutput {
   // Returns what went wrong, if so.
   std::string Open(LogRotation rotation);
   void Write(LogTags tags, LogLevel level, int64_t uptime_nanos, std::string_view line);
+  // Does nothing unless it is a file that keeps old ones.
+  void Rotate();
+  void Close();
   const std::string& name() const { return name_; }
+  bool is_file() const { return name_ != "stdout" && name_ != "stderr"; }
+  LogRotation rotation() const { return rotation_; }
 
   LogLevel levels[kLogTagSetCount] = {};
+  std::string selections = "all=off";  // What led to `levels`.
   uint32_t decorators = kDefaultDecorators;
   LogOutput* next = nullptr;
 

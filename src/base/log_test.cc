@@ -41,6 +41,26 @@ TEST_F(Log, RotatesBySizeAndKeepsAnEarlierRun) {
   EXPECT_EQ(folder_.Read("log.1") + folder_.Read("log.0") + folder_.Read("log"), "one\ntwo\n3\n");
 }
 
+TEST_F(Log, ListsOutputsAndFindsThemByNumber) {
+  Send("gc*=debug,safepoint", "none:filecount=2");
+  ASSERT_EQ(ConfigureLog("gc*=trace:#2:pid,tags"), "");
+  EXPECT_THAT(ListLogOutputs(),
+              HasSubstr(fmt::format(" #2: file={}/log all=off,safepoint=info,gc*=trace pid,tags "
+                                    "filecount=2,filesize=20480K",
+                                    folder_.path())));
+  ASSERT_EQ(ConfigureLog("all=off:#2"), "");
+  EXPECT_THAT(ConfigureLog("gc:#2"), HasSubstr("index '#2'"));
+}
+
+TEST_F(Log, RotatesOnRequest) {
+  Send("gc", "none");
+  LOG(kGc, kInfo, "old");
+  RotateLogFiles();
+  LOG(kGc, kInfo, "new");
+  EXPECT_EQ(folder_.Read("log.0"), "old\n");
+  EXPECT_EQ(folder_.Read("log"), "new\n");
+}
+
 TEST_F(Log, NamesWhatIsWrong) {
   EXPECT_THAT(ConfigureLog("gc+nope"), HasSubstr("tag 'nope'"));
   EXPECT_THAT(ConfigureLog("gc=loud"), HasSubstr("level 'loud'"));

@@ -1,5 +1,8 @@
 // A safepoint raises every other thread's poll limit, and waits until none of them is running.
+#include <algorithm>
+
 #include "base/log.h"
+#include "base/log_options.h"
 #include "thread/monitors.h"
 #include "thread/thread_list.h"
 #include "thread/threads.h"
@@ -18,6 +21,8 @@ int depth = 0;
 uint32_t arrivals = 0;  // Futex: counts threads that turned safe.
 uint32_t releases = 0;  // Futex: counts ended safepoints.
 SafepointTotals totals;
+int64_t reached_nanos = 0;   // When the last thread stopped.
+int64_t released_nanos = 0;  // When the previous safepoint ended.
 constinit thread_local int64_t last_end_nanos = 0;
 
 bool MustStayStopped(Thread& thread) {
@@ -86,17 +91,24 @@ SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reaso
     ForEachThread([&](Thread& thread) {
       if (&thread != &self) WaitUntilSafe(thread);
     });
-    totals.sync_nanos += MonotonicNanos() - start_nanos_;
+    reached_nanos = MonotonicNanos();
+    totals.sync_nanos += reached_nanos - start_nanos_;
   }
   ++depth;
 }
 
 SafepointScope::~SafepointScope() {
   if (--depth != 0) return;
-  const int64_t nanos = MonotonicNanos() - start_nanos_;
+  const int64_t now = MonotonicNanos();
   ++totals.count;
-  totals.nanos += nanos;
-  LOG(kSafepoint, kInfo, "Safepoint \"{}\", Total: {} ns", reason_, nanos);
+  totals.nanos += now - start_nanos_;
+  // Log parsers expect every field, that of the housekeeping which Siphon does not do among them.
+  LOG(kSafepoint, kInfo,
+      "Safepoint \"{}\", Time since last: {} ns, Reaching safepoint: {} ns, Cleanup: 0 ns, "
+      "At safepoint: {} ns, Total: {} ns",
+      reason_, start_nanos_ - std::max(released_nanos, LogClockStart()),
+      reached_nanos - start_nanos_, now - reached_nanos, now - start_nanos_);
+  released_nanos = now;
   ForEachThread([](Thread& thread) {
     const bool has_request = thread.suspend_count != 0 || thread.async_exception != 0;
     StoreRelease(thread.poll_limit, has_request ? UINTPTR_MAX : thread.stack_limit);
