@@ -66,13 +66,16 @@ constexpr Range kRanges[] = {
     {"MaxHeapFreeRatio", 0, 100},
     {"TLABWasteTargetPercent", 1, 100},
     {"ParallelGCThreads", 0, INT32_MAX},
-    {"SoftRefLRUPolicyMSPerMB", 0, INT32_MAX},
+    {"SoftRefLRUPolicyMSPerMB", 0, int64_t{1} << 47},
+    {"G1PeriodicGCInterval", 0, INT64_MAX},
+    {"G1PeriodicGCSystemLoadThreshold", 0, INT32_MAX},
+    {"HeapDumpGzipLevel", 0, 9},
     {"StringTableSize", 128, 1 << 24},
     {"ThreadStackSize", 0, kMiB},
     {"MaxJavaStackTraceDepth", 0, INT32_MAX / 2},
     {"MaxDirectMemorySize", 0, INT64_MAX},
-    {"ReservedCodeCacheSize", 2 * kMiB, 2 * kGiB},
-    {"ActiveProcessorCount", -1, INT32_MAX},
+    {"ReservedCodeCacheSize", 400 * kKiB, 2 * kGiB},
+    {"ActiveProcessorCount", INT32_MIN, INT32_MAX},
     {"TieredStopAtLevel", 0, 4},
     {"BaselineThreshold", 0, INT32_MAX},
     {"OptimizerThreshold", 0, INT32_MAX},
@@ -101,7 +104,9 @@ constexpr Fact kFacts[] = {
 
 constexpr std::string_view kManageable =
     " HeapDumpOnOutOfMemoryError HeapDumpPath MinHeapFreeRatio MaxHeapFreeRatio"
-    " ShowCodeDetailsInExceptionMessages ";
+    " ShowCodeDetailsInExceptionMessages HeapDumpGzipLevel HeapDumpBeforeFullGC"
+    " HeapDumpAfterFullGC PrintClassHistogram PrintConcurrentLocks SoftMaxHeapSize"
+    " G1PeriodicGCInterval G1PeriodicGCSystemLoadThreshold ";
 
 constinit Mutex table_lock;
 constinit FlagOrigin origins[std::size(kDefinitions)];

@@ -16,6 +16,7 @@ using FlagText = const char*;
 #define SIPHON_FLAGS(V) \
   V(FlagSize, initial_heap_size,              InitialHeapSize,              0,          "Heap size at start (-Xms)") \
   V(FlagSize, max_heap_size,                  MaxHeapSize,                  0,          "Limit of the heap (-Xmx)") \
+  V(FlagSize, soft_max_heap_size,             SoftMaxHeapSize,              0,          "Size that the heap outgrows only for live data") \
   V(FlagSize, new_size,                       NewSize,                      0,          "Young generation at start") \
   V(FlagSize, max_new_size,                   MaxNewSize,                   0,          "Limit of the young generation") \
   V(int64_t,  new_ratio,                      NewRatio,                     2,          "Old generation divided by young") \
@@ -29,6 +30,8 @@ using FlagText = const char*;
   V(double,   min_ram_percentage,             MinRAMPercentage,             50,         "Default -Xmx as a share of a small memory") \
   V(int64_t,  min_heap_free_ratio,            MinHeapFreeRatio,             40,         "Grow if less is free after a full collection, in percent") \
   V(int64_t,  max_heap_free_ratio,            MaxHeapFreeRatio,             70,         "Shrink if more is free after a full collection, in percent") \
+  V(int64_t,  periodic_gc_interval,           G1PeriodicGCInterval,         0,          "Collect fully after this many milliseconds without a collection") \
+  V(double,   periodic_gc_load_threshold,     G1PeriodicGCSystemLoadThreshold,0,          "Not while the load average is above this") \
   V(bool,     always_pre_touch,               AlwaysPreTouch,               false,      "Touch the initial heap at start") \
   V(bool,     use_tlab,                       UseTLAB,                      true,       "Give each thread its own allocation buffer") \
   V(bool,     resize_tlab,                    ResizeTLAB,                   true,       "Adapt each thread's buffer to its allocation rate") \
@@ -78,6 +81,11 @@ using FlagText = const char*;
   V(bool,     reduce_signal_usage,            ReduceSignalUsage,            false,      "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone (-Xrs)") \
   V(bool,     heap_dump_on_out_of_memory,     HeapDumpOnOutOfMemoryError,   false,      "Dump the heap at the first OutOfMemoryError") \
   V(FlagText, heap_dump_path,                 HeapDumpPath,                 nullptr,    "File or folder of that dump") \
+  V(int64_t,  heap_dump_gzip_level,           HeapDumpGzipLevel,            0,          "Compress the dumps that flags ask for, from 1 to 9") \
+  V(bool,     heap_dump_before_full_gc,       HeapDumpBeforeFullGC,         false,      "Dump the heap before each full collection") \
+  V(bool,     heap_dump_after_full_gc,        HeapDumpAfterFullGC,          false,      "Dump the heap after each full collection") \
+  V(bool,     print_class_histogram,          PrintClassHistogram,          false,      "Print a class histogram at SIGQUIT") \
+  V(bool,     print_concurrent_locks,         PrintConcurrentLocks,         false,      "Print java.util.concurrent locks at SIGQUIT") \
   V(FlagText, on_out_of_memory_error,         OnOutOfMemoryError,           nullptr,    "Commands to run at the first OutOfMemoryError") \
   V(bool,     exit_on_out_of_memory,          ExitOnOutOfMemoryError,       false,      "Exit at the first OutOfMemoryError") \
   V(bool,     crash_on_out_of_memory,         CrashOnOutOfMemoryError,      false,      "Abort at the first OutOfMemoryError") \

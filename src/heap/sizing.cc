@@ -7,6 +7,7 @@
 #include "base/address_map.h"
 #include "base/flags.h"
 #include "base/machine.h"
+#include "base/warning.h"
 
 namespace siphon {
 namespace {
@@ -25,33 +26,11 @@ constexpr size_t kAddressRange = kHeapLimit - kHeapBase - kAddressSlack;
 constexpr size_t kLargestHeap = AlignDown(kAddressRange - kAddressRange / 32, kHeapAlignment);
 constexpr int64_t kMostWorkers = 256;
 
-template <typename T>
-std::string CheckRange(const char* name, T value, int64_t low, int64_t high) {
-  if (value >= low && value <= high) return {};
-  return fmt::format("-XX:{}={} is outside the allowed range [{} ... {}]", name, value, low, high);
-}
+// The young generation takes addresses twice, and an eighth more for gaps left by promotion.
+size_t AddressableYoung(size_t heap) { return (kAddressRange - heap) / 9 * 8; }
 
-std::string CheckRanges() {
-  for (const std::string& problem : {
-           CheckRange("NewRatio", flags.new_ratio, 1, INT32_MAX),
-           CheckRange("SurvivorRatio", flags.survivor_ratio, 1, INT32_MAX),
-           CheckRange("MaxTenuringThreshold", flags.max_tenuring_threshold, 0, 16),
-           CheckRange("TargetSurvivorRatio", flags.target_survivor_ratio, 0, 100),
-           CheckRange("InitialRAMPercentage", flags.initial_ram_percentage, 0, 100),
-           CheckRange("MaxRAMPercentage", flags.max_ram_percentage, 0, 100),
-           CheckRange("MinRAMPercentage", flags.min_ram_percentage, 0, 100),
-           CheckRange("MinHeapFreeRatio", flags.min_heap_free_ratio, 0, 99),
-           CheckRange("MaxHeapFreeRatio", flags.max_heap_free_ratio, 0, 100),
-           CheckRange("TLABWasteTargetPercent", flags.tlab_waste_target_percent, 1, 100),
-           CheckRange("ParallelGCThreads", flags.parallel_gc_threads, 0, kMostWorkers),
-           CheckRange("SoftRefLRUPolicyMSPerMB", flags.soft_ref_lru_policy_ms_per_mb, 0, INT32_MAX),
-           CheckRange("StringTableSize", flags.string_table_size, 128, 1 << 24),
-           CheckRange("StressGCInterval", flags.stress_gc_interval, 0, INT64_MAX),
-       }) {
-    if (!problem.empty()) return problem;
-  }
-  return {};
-}
+// In place of one that would take the whole heap, and so make every collection a full one.
+size_t FittedYoung(size_t heap) { return std::min(heap / 4 * 3, AddressableYoung(heap)); }
 
 std::string CheckGivenSizes() {
   if (flags.min_heap_free_ratio > flags.max_heap_free_ratio) {
@@ -69,15 +48,30 @@ std::string CheckGivenSizes() {
     return "Initial heap size set to a larger value than the maximum heap size: -Xms "
            "(InitialHeapSize) is above -Xmx (MaxHeapSize)";
   }
-  if (std::max(flags.max_heap_size, flags.initial_heap_size) > kLargestHeap) {
-    return fmt::format("Too large heap: {} may be at most {}m, which 32-bit references reach",
-                       has_max ? "-Xmx (MaxHeapSize)" : "-Xms (InitialHeapSize)",
-                       kLargestHeap / kMiB);
-  }
-  if (flags.max_new_size != 0 && flags.new_size > flags.max_new_size) {
-    return "-XX:NewSize is larger than -XX:MaxNewSize";
-  }
   return {};
+}
+
+void LowerTo(size_t limit, FlagSize& size, const char* name, const char* reason) {
+  if (size <= limit) return;
+  Warn(fmt::format("{} ({}k) {}; using {}k", name, size / kKiB, reason, limit / kKiB));
+  size = limit;
+}
+
+// A young generation that was asked for is kept if it can be, however little it leaves.
+void FitYoungSizes() {
+  if (flags.max_new_size != 0 && flags.new_size > flags.max_new_size) {
+    Warn(fmt::format("NewSize ({0}k) is above MaxNewSize ({1}k); using {0}k for both",
+                     flags.new_size / kKiB, flags.max_new_size / kKiB));
+    flags.max_new_size = flags.new_size;
+  }
+  const size_t heap = flags.max_heap_size;
+  FlagSize& given = flags.max_new_size != 0 ? flags.max_new_size : flags.new_size;
+  const char* name = flags.max_new_size != 0 ? "MaxNewSize or -Xmn" : "NewSize";
+  if (given > heap - kSmallestOld) {
+    LowerTo(FittedYoung(heap), given, name, "leaves no room for the old generation");
+  }
+  LowerTo(AddressableYoung(heap), given, name, "does not fit beside a heap this large");
+  flags.new_size = std::min(flags.new_size, given);
 }
 
 size_t Share(uint64_t memory, double percent) {
@@ -91,6 +85,9 @@ size_t AddressSpaceShare() {
 }
 
 void ChooseHeapSize() {
+  constexpr char kUnreachable[] = "is more than 32-bit references reach";
+  LowerTo(kLargestHeap, flags.max_heap_size, "MaxHeapSize or -Xmx", kUnreachable);
+  LowerTo(kLargestHeap, flags.initial_heap_size, "InitialHeapSize or -Xms", kUnreachable);
   if (flags.max_ram == 0) flags.max_ram = AvailableMemory();
   if (flags.max_heap_size == 0) {
     size_t limit = Share(flags.max_ram, flags.min_ram_percentage);
@@ -127,7 +124,6 @@ int DefaultWorkers() {
 }  // namespace
 
 std::string ComputeHeapSizes(HeapSizes& sizes) {
-  if (std::string problem = CheckRanges(); !problem.empty()) return problem;
   if (std::string problem = CheckGivenSizes(); !problem.empty()) return problem;
   const bool has_initial = flags.initial_heap_size != 0 || flags.always_pre_touch ||
                            WasGiven(&flags.initial_ram_percentage);
@@ -135,21 +131,13 @@ std::string ComputeHeapSizes(HeapSizes& sizes) {
   ChooseHeapSize();
   const size_t heap = flags.max_heap_size;
 
-  const size_t given_young = std::max(flags.new_size, flags.max_new_size);
-  if (given_young > heap - kSmallestOld) {
-    return "The young generation leaves no room for the old one: -Xmn (NewSize, MaxNewSize) must "
-           "be below -Xmx (MaxHeapSize)";
-  }
-  // The young generation takes addresses twice, and an eighth more for gaps left by promotion.
-  const size_t largest_young = (kAddressRange - heap) / 9 * 8;
-  if (given_young > largest_young) {
-    return fmt::format(
-        "Too large young generation: beside this -Xmx, -Xmn (NewSize, MaxNewSize) "
-        "may be at most {}m",
-        largest_young / kMiB);
-  }
+  LowerTo(heap, flags.soft_max_heap_size, "SoftMaxHeapSize", "is above the heap's limit");
+  if (flags.soft_max_heap_size == 0) flags.soft_max_heap_size = heap;
+
+  FitYoungSizes();
   if (flags.max_new_size == 0) {
-    flags.max_new_size = std::clamp(heap / (flags.new_ratio + 1), flags.new_size, largest_young);
+    const size_t share = std::min(heap / (flags.new_ratio + 1), FittedYoung(heap));
+    flags.max_new_size = std::max(share, flags.new_size);
   }
   flags.max_new_size = AlignYoung(flags.max_new_size);
   if (flags.new_size == 0) {
@@ -159,6 +147,7 @@ std::string ComputeHeapSizes(HeapSizes& sizes) {
   }
   flags.new_size = std::min(AlignYoung(flags.new_size), flags.max_new_size);
   if (flags.parallel_gc_threads == 0) flags.parallel_gc_threads = DefaultWorkers();
+  flags.parallel_gc_threads = std::min(flags.parallel_gc_threads, kMostWorkers);
 
   sizes.max = Divide(heap, flags.max_new_size);
   sizes.initial = Divide(flags.initial_heap_size, flags.new_size);

@@ -26,7 +26,8 @@ struct HeapSizes {
   size_t old_reserve = 0;  // The old generation's addresses.
 };
 
-// Also writes the sizes that were left open back to the flags. Returns what is wrong, or nothing.
+// Also writes the sizes that were left open back to the flags, and with a warning those that had to
+// be adjusted. Returns what is wrong, or nothing.
 std::string ComputeHeapSizes(HeapSizes& sizes);
 
 }  // namespace siphon

@@ -51,6 +51,28 @@ TEST_F(SizingTest, GivenSizesAreObeyed) {
   }
 }
 
+TEST_F(SizingTest, SizesThatDoNotFitAreAdjusted) {
+  for (const Flags& given : {
+           Flags{.max_heap_size = 64 * kMiB, .new_size = 64 * kMiB, .max_new_size = 64 * kMiB},
+           Flags{.max_heap_size = 64 * kMiB, .new_size = 128 * kMiB},
+           Flags{.max_heap_size = 64 * kMiB, .max_new_size = 256 * kMiB},
+           Flags{.max_heap_size = 64 * kMiB, .new_size = 48 * kMiB, .max_new_size = 8 * kMiB},
+           Flags{.max_heap_size = 64 * kMiB, .new_ratio = 0},
+       }) {
+    flags = given;
+    ASSERT_EQ(Compute(), "");
+    EXPECT_EQ(sizes_.max.old, 16 * kMiB);
+    EXPECT_LE(flags.new_size, flags.max_new_size);
+  }
+}
+
+TEST_F(SizingTest, SizesOutOfReachAreLowered) {
+  flags.initial_heap_size = flags.max_heap_size = 40 * kGiB;
+  flags.new_size = flags.max_new_size = 20 * kGiB;
+  ASSERT_EQ(Compute(), "");
+  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - kHeapBase);
+}
+
 TEST_F(SizingTest, ContradictionsAreRefusedByName) {
   const auto problem_with = [&](const Flags& given) {
     flags = given;
@@ -59,11 +81,6 @@ TEST_F(SizingTest, ContradictionsAreRefusedByName) {
   EXPECT_THAT(problem_with({.initial_heap_size = 64 * kMiB, .max_heap_size = 32 * kMiB}),
               HasSubstr("-Xms"));
   EXPECT_THAT(problem_with({.max_heap_size = kKiB}), HasSubstr("-Xmx"));
-  EXPECT_THAT(problem_with({.max_heap_size = 40 * kGiB}), HasSubstr("-Xmx"));
-  EXPECT_THAT(problem_with({.max_heap_size = 32 * kMiB, .new_size = 32 * kMiB}), HasSubstr("-Xmn"));
-  EXPECT_THAT(problem_with({.new_size = 8 * kMiB, .max_new_size = 4 * kMiB}),
-              HasSubstr("MaxNewSize"));
-  EXPECT_THAT(problem_with({.survivor_ratio = 0}), HasSubstr("SurvivorRatio"));
   EXPECT_THAT(problem_with({.min_heap_free_ratio = 80}), HasSubstr("MaxHeapFreeRatio"));
 }
 

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "base/address_map.h"
 #include "base/flags.h"
 #include "base/log_options.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "base/warning.h"
 #include "classfile/descriptor.h"
 #include "vm/flag_options.h"
 
@@ -21,6 +21,7 @@ using Outcome = std::optional<std::string>;
 constexpr char kAccepted[] = "";
 
 constexpr uint64_t kSmallestStack = 136 * kKiB;
+constexpr uint64_t kSmallestCodeCache = 2 * kMiB;
 
 // Options that stand for one setting of a flag. Those with no flag have no effect.
 struct Shorthand {
@@ -76,12 +77,6 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--module-path=", "path", false},
     {"--upgrade-module-path=", "upgrade.path", false},
 };
-
-void Warn(const std::string& message) {
-  if (ReadFlag("PrintWarnings")->origin == FlagOrigin::kDefault || IsInertFlagOn("PrintWarnings")) {
-    std::fprintf(stderr, "Siphon warning: %s\n", message.c_str());
-  }
-}
 
 bool IsModuleProperty(std::string_view key) {
   if (!SkipPrefix(key, "jdk.module.")) return false;
@@ -297,6 +292,11 @@ std::string CheckFlags() {
   }
   if (WasGiven(&flags.max_heap_size) && flags.max_heap_size == 0) {
     return "Invalid maximum heap size: -XX:MaxHeapSize=0";
+  }
+  if (flags.reserved_code_cache_size < kSmallestCodeCache) {
+    Warn(fmt::format("ReservedCodeCacheSize is too small for the interpreter; using {}k",
+                     kSmallestCodeCache / kKiB));
+    flags.reserved_code_cache_size = kSmallestCodeCache;
   }
   // One of the pair that is given alone takes the other along.
   if (!WasGiven(&flags.min_heap_free_ratio)) {

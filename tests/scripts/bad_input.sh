@@ -14,7 +14,9 @@ refuses MaxMetaspaceSize -XX:MaxPermSize=64m
 refuses 'Invalid maximum heap size: -Xmx1gb' -Xmx1gb
 refuses 'Invalid maximum heap size' -Xmx99999999999t
 refuses '[Hh]eap' -Xms128m -Xmx64m
-refuses '[Hh]eap' -Xmx64g
+expect 0 'warning: MaxHeapSize .* 32-bit references' "$java" -Xmx64g -version
+expect 0 'warning: MaxNewSize .*; using 49152k' "$java" -Xmx64m -Xmn64m -version
+expect 0 'warning: ReservedCodeCacheSize' "$java" -XX:ReservedCodeCacheSize=1m -version
 refuses 'stack size specified is too small' -Xss100k
 refuses 'SurvivorRatio=0 is outside' -XX:SurvivorRatio=0
 refuses 'Multiple garbage collectors' -XX:+UseG1GC -XX:+UseZGC
