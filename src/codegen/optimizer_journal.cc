@@ -1,29 +1,30 @@
 #include "codegen/optimizer_journal.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace siphon {
 namespace {
 
 class Ring {
  public:
-  void Add(const JournalEntry& entry) {
+  void Add(JournalEntry entry) {
     const MutexLock lock(lock_);
-    entries_[count_++ % kCapacity] = entry;
+    if (entries_ == nullptr) entries_ = new std::deque<JournalEntry>();
+    entries_->push_front(std::move(entry));
+    if (entries_->size() > kCapacity) entries_->pop_back();
   }
 
   void ForEach(FunctionRef<void(const JournalEntry&)> visit) {
     const MutexLock lock(lock_);
-    for (size_t i = 1; i <= std::min(count_, kCapacity); ++i) {
-      visit(entries_[(count_ - i) % kCapacity]);
-    }
+    if (entries_ == nullptr) return;
+    for (const JournalEntry& entry : *entries_) visit(entry);
   }
 
  private:
   static constexpr size_t kCapacity = 2048;
   Mutex lock_;
-  size_t count_ = 0;
-  JournalEntry entries_[kCapacity] = {};
+  std::deque<JournalEntry>* entries_ = nullptr;  // Never destroyed: threads run on during exit.
 };
 
 constinit Ring deoptimizations;
@@ -36,11 +37,12 @@ JournalEntry EntryAt(const Method& compiled, const Method& method, int bci, cons
           static_cast<uint16_t>(&method - method.holder->methods.begin()),
           static_cast<uint16_t>(bci),
           method.LineAt(bci),
-          method.holder->name,
-          method.name,
-          compiled.name,
-          allocated,
-          fate};
+          HeldSymbol(method.holder->name),
+          HeldSymbol(method.name),
+          HeldSymbol(compiled.name),
+          HeldSymbol(allocated),
+          fate,
+          HeldSymbol(fate.callee)};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/function_ref.h"
 #include "metaspace/class.h"
+#include "metaspace/held_symbol.h"
 
 namespace siphon {
 
@@ -20,17 +21,18 @@ struct AllocationNote {
   AllocationFate fate;
 };
 
-// It holds symbols, which outlive their classes.
+// It holds its symbols, so they outlive their classes.
 struct JournalEntry {
   uint32_t class_id;  // The address of the method's class, which may be unloaded by now.
   uint16_t method_index;
   uint16_t bci;
   int line;
-  const Symbol* class_name;
-  const Symbol* method_name;
-  const Symbol* compiled_name;  // Of the outermost method.
-  const Symbol* allocated;      // The name of a class; null for a deoptimization.
-  AllocationFate fate;          // Of a deoptimization, only the reason.
+  HeldSymbol class_name;
+  HeldSymbol method_name;
+  HeldSymbol compiled_name;  // Of the outermost method.
+  HeldSymbol allocated;      // The name of a class; null for a deoptimization.
+  AllocationFate fate;       // Of a deoptimization, only the reason.
+  HeldSymbol callee;         // Keeps `fate.callee`.
 };
 
 // `method` is `compiled` or was inlined into it. A reason is a string literal.

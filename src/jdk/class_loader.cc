@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "jdk/natives.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
 #include "runtime/security_checks.h"
@@ -21,7 +22,7 @@ ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool in
     return self.Throw(CoreClass::kClassNotFoundException,
                       "Class name exceeds maximum length of {}: {}", kLongestName, name);
   }
-  Class* klass = TRY(LoadClassOrNull(self, Intern(name), DataOfLoader(loader.get())));
+  Class* klass = TRY(LoadClassOrNull(self, HeldSymbol(name), DataOfLoader(loader.get())));
   if (klass == nullptr) return self.Throw(CoreClass::kClassNotFoundException, "{}", name);
   if (!loader.is_null() && caller != nullptr) TRY(CheckPackageAccess(self, caller, klass));
   if (initialize && !klass->is_array()) TRY(EnsureInitialized(self, klass));
@@ -30,7 +31,7 @@ ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool in
 
 ThrowOr<Class*> FindBootClass(Thread& self, const char* name) {
   if (name == nullptr || std::string_view(name).size() > kLongestName) return nullptr;
-  return LoadClassOrNull(self, Intern(name), BootLoaderData());
+  return LoadClassOrNull(self, HeldSymbol(name), BootLoaderData());
 }
 
 Class* FindRecordedClass(Thread& /*self*/, Handle<> loader, Handle<String> dotted_name) {
@@ -38,13 +39,13 @@ Class* FindRecordedClass(Thread& /*self*/, Handle<> loader, Handle<String> dotte
   std::string name = ToModifiedUtf8(dotted_name.get());
   if (name.size() > kLongestName) return nullptr;
   std::replace(name.begin(), name.end(), '.', '/');
-  const Symbol* symbol = FindSymbol(name);
+  const HeldSymbol symbol = HeldSymbol::Find(name);
   return symbol != nullptr ? FindLoadedClass(symbol, DataOfLoader(loader.get())) : nullptr;
 }
 
-ThrowOr<const Symbol*> InternClassName(Thread& self, const char* name) {
-  if (name == nullptr) return nullptr;
-  if (std::string_view(name).size() <= kLongestName) return Intern(name);
+ThrowOr<HeldSymbol> InternClassName(Thread& self, const char* name) {
+  if (name == nullptr) return HeldSymbol();
+  if (std::string_view(name).size() <= kLongestName) return HeldSymbol(name);
   return self.Throw(CoreClass::kNoClassDefFoundError, "Class name exceeds maximum length of {}: {}",
                     kLongestName, name);
 }
@@ -56,7 +57,7 @@ std::span<const uint8_t> BytesOf(const jbyte* bytes, jsize length) {
 ThrowOr<Class*> DefineInLoader(Thread& self, const char* name, Handle<> loader,
                                std::span<const uint8_t> bytes, Handle<> domain,
                                const char* source) {
-  const Symbol* symbol = TRY(InternClassName(self, name));
+  const HeldSymbol symbol = TRY(InternClassName(self, name));
   return DefineClass(self, {.bytes = bytes,
                             .name = symbol,
                             .loader = loader,
@@ -70,7 +71,7 @@ ThrowOr<Class*> DefineBesideLookup(Thread& self, Class* lookup, const char* name
   if (lookup == nullptr) {
     return self.Throw(CoreClass::kIllegalArgumentException, "Lookup class is null");
   }
-  const Symbol* symbol = TRY(InternClassName(self, name));
+  const HeldSymbol symbol = TRY(InternClassName(self, name));
   const std::string source = lookup->ExternalName();
   Class* klass =
       TRY(DefineClass(self, {.bytes = bytes,

@@ -1,6 +1,7 @@
 #include "jdk/method_handle_natives.h"
 
 #include "jni/entry.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/allocation.h"
 #include "runtime/loading.h"
 #include "runtime/member_resolution.h"
@@ -112,8 +113,8 @@ ThrowOr<bool> ResolveMember(Thread& self, Handle<> member, Class* caller, bool i
     if (is_field) return self.Throw(CoreClass::kNoSuchFieldError, "field resolution failed");
     return self.Throw(CoreClass::kNoSuchMethodError, "method resolution failed");
   }
-  const Symbol* name = Intern(name_text);
-  const Symbol* descriptor = Intern(descriptor_text);
+  const HeldSymbol name(name_text);
+  const HeldSymbol descriptor(descriptor_text);
 
   if (is_field) {
     const Field* field = TRY(ResolveFieldByName(self, referenced, name, descriptor, caller));

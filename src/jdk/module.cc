@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jni/entry.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/allocation.h"
 #include "runtime/modules.h"
 #include "runtime/strings.h"
@@ -12,10 +13,10 @@ namespace siphon {
 namespace {
 
 // Null stays null.
-const Symbol* SymbolOf(const String* string) {
-  if (string == nullptr) return nullptr;
+HeldSymbol SymbolOf(const String* string) {
+  if (string == nullptr) return {};
   const std::string text = ToModifiedUtf8(string);
-  return Intern(std::string_view(text).substr(0, UINT16_MAX));
+  return HeldSymbol(std::string_view(text).substr(0, UINT16_MAX));
 }
 
 std::string InternalNameOf(const String* dotted) {
@@ -42,15 +43,15 @@ ThrowOr<Package*> PackageToExport(Thread& self, jobject from, jstring name) {
                     internal_name, module->name->view());
 }
 
-ThrowOr<std::vector<const Symbol*>> ReadPackageNames(Thread& self, ObjectArray* names) {
-  std::vector<const Symbol*> packages;
+ThrowOr<std::vector<HeldSymbol>> ReadPackageNames(Thread& self, ObjectArray* names) {
+  std::vector<HeldSymbol> packages;
   for (int32_t i = 0; names != nullptr && i < names->length; ++i) {
     const String* dotted = names->Get<String>(i);
     const std::string name = dotted != nullptr ? InternalNameOf(dotted) : "";
     if (name.empty() || name.size() > UINT16_MAX) {
       return self.Throw(CoreClass::kIllegalArgumentException, "Bad package name");
     }
-    packages.push_back(Intern(name));
+    packages.emplace_back(name);
   }
   return packages;
 }
@@ -63,11 +64,12 @@ SIPHON_EXPORT void JVM_DefineModule(JNIEnv* env, jobject module, jboolean is_ope
     if (module == nullptr)
       return self.Throw(CoreClass::kNullPointerException, "Null module object");
     const Handle<> object = HandleOf(module);
-    const Symbol* name = SymbolOf(object->GetReference<String>(core.offsets.module_name));
+    const HeldSymbol name = SymbolOf(object->GetReference<String>(core.offsets.module_name));
     if (name == nullptr) {
       return self.Throw(CoreClass::kIllegalArgumentException, "Module name cannot be null");
     }
-    const auto names = TRY(ReadPackageNames(self, HandleOf<ObjectArray>(packages).get()));
+    const auto held = TRY(ReadPackageNames(self, HandleOf<ObjectArray>(packages).get()));
+    const std::vector<const Symbol*> names(held.begin(), held.end());
     return DefineModule(self, {.object = object,
                                .name = name,
                                .version = SymbolOf(HandleOf<String>(version).get()),

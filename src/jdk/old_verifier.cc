@@ -8,6 +8,7 @@
 #include "jdk/boot.h"
 #include "jni/entry.h"
 #include "jni/local_frame.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/access.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
@@ -101,7 +102,8 @@ SIPHON_EXPORT jclass JVM_FindClassFromClass(JNIEnv* env, const char* name, jbool
                         "Class name exceeds maximum length of 65535: {}", text);
     }
     Class* found = DescribedClass(from);
-    if (found->name->view() != text) found = TRY(LoadClass(self, Intern(text), found->loader()));
+    if (found->name->view() != text)
+      found = TRY(LoadClass(self, HeldSymbol(text), found->loader()));
     if (initialize) TRY(EnsureInitialized(self, found));
     return found;
   });

@@ -8,6 +8,7 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/allocation.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
@@ -87,11 +88,13 @@ ThrowOr<Class*> Define(Thread& self, Unused /*unsafe*/, Handle<String> dotted_na
   const std::vector bytes(array->data<uint8_t>() + offset,
                           array->data<uint8_t>() + offset + length);
   ClassDefinition definition{.bytes = bytes, .loader = loader, .protection_domain = domain};
+  HeldSymbol symbol;
   if (!dotted_name.is_null()) {
     std::string name = ToModifiedUtf8(dotted_name.get());
     if (name.size() > UINT16_MAX) return self.Throw(CoreClass::kNoClassDefFoundError, "{}", name);
     std::replace(name.begin(), name.end(), '.', '/');
-    definition.name = Intern(name);
+    symbol = HeldSymbol(name);
+    definition.name = symbol;
   }
   return DefineClass(self, definition);
 }

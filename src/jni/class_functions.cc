@@ -6,6 +6,7 @@
 #include "classfile/grammar.h"
 #include "jni/binding.h"
 #include "jni/functions.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
 #include "runtime/reflection.h"
@@ -15,13 +16,13 @@
 namespace siphon {
 namespace {
 
-ThrowOr<const Symbol*> ClassNameOf(Thread& self, const char* name) {
+ThrowOr<HeldSymbol> ClassNameOf(Thread& self, const char* name) {
   if (name == nullptr) return self.Throw(CoreClass::kNoClassDefFoundError, "No class name given");
   if (std::strlen(name) > UINT16_MAX) {
     return self.Throw(CoreClass::kNoClassDefFoundError,
                       "Class name exceeds maximum length of {}: {}", UINT16_MAX, name);
   }
-  return Intern(name);
+  return HeldSymbol(name);
 }
 
 // The loader of the native method's class; in JNI_OnLoad, of the class that loads the library; and
@@ -47,10 +48,10 @@ ThrowOr<LoaderData*> ContextLoader(Thread& self) {
 
 jclass FindClass(JNIEnv* env, const char* name) {
   return EnterJava(env, [&](Thread& self) -> ThrowOr<Class*> {
-    const Symbol* symbol = TRY(ClassNameOf(self, name));
+    HeldSymbol symbol = TRY(ClassNameOf(self, name));
     const std::string_view text = symbol->view();
     if (text.starts_with('L') && text.ends_with(';')) {  // Some libraries pass a descriptor.
-      symbol = Intern(text.substr(1, text.size() - 2));
+      symbol = HeldSymbol(text.substr(1, text.size() - 2));
     }
     Class* klass = TRY(LoadClass(self, symbol, TRY(ContextLoader(self))));
     TRY(EnsureInitialized(self, klass));
@@ -64,7 +65,8 @@ jclass DefineFromBytes(JNIEnv* env, const char* name, jobject loader, const jbyt
     ClassDefinition definition;
     definition.bytes = {reinterpret_cast<const uint8_t*>(bytes),
                         static_cast<size_t>(length < 0 ? 0 : length)};
-    if (name != nullptr) definition.name = TRY(ClassNameOf(self, name));
+    const HeldSymbol symbol = name != nullptr ? TRY(ClassNameOf(self, name)) : HeldSymbol();
+    definition.name = symbol;
     definition.loader = HandleOf(loader);
     return DefineClass(self, definition);
   });
@@ -97,8 +99,8 @@ jobject GetModule(JNIEnv* env, jclass type) {
 // Null if either was never interned, for then no class declares the member.
 template <typename LookUp>
 auto LookUpByText(const Class* klass, const char* name, const char* descriptor, LookUp look_up) {
-  const Symbol* name_symbol = FindSymbol(name);
-  const Symbol* descriptor_symbol = FindSymbol(descriptor);
+  const HeldSymbol name_symbol = HeldSymbol::Find(name);
+  const HeldSymbol descriptor_symbol = HeldSymbol::Find(descriptor);
   return name_symbol != nullptr && descriptor_symbol != nullptr
              ? look_up(klass, name_symbol, descriptor_symbol)
              : nullptr;

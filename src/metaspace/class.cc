@@ -1,6 +1,7 @@
 #include "metaspace/class.h"
 
 #include "classfile/descriptor.h"
+#include "metaspace/held_symbol.h"
 #include "metaspace/member_index.h"
 
 namespace siphon {
@@ -10,7 +11,7 @@ Method* Class::FindDeclaredMethod(const Symbol* method_name, const Symbol* descr
 }
 
 Method* Class::FindDeclaredMethod(std::string_view method_name, std::string_view descriptor) const {
-  return FindMember(methods, FindSymbol(method_name), FindSymbol(descriptor));
+  return FindMember(methods, HeldSymbol::Find(method_name), HeldSymbol::Find(descriptor));
 }
 
 Field* Class::FindDeclaredField(const Symbol* field_name, const Symbol* descriptor) const {
@@ -18,9 +19,9 @@ Field* Class::FindDeclaredField(const Symbol* field_name, const Symbol* descript
 }
 
 Field* Class::FindDeclaredField(std::string_view field_name) const {
-  const Symbol* symbol = FindSymbol(field_name);
+  const HeldSymbol symbol = HeldSymbol::Find(field_name);
   for (Field& field : fields) {
-    if (field.name == symbol) return &field;
+    if (field.name.get() == symbol) return &field;
   }
   return nullptr;
 }

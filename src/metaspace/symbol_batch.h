@@ -5,10 +5,13 @@
 
 namespace siphon {
 
+// Whether a symbol gets one hold, or is never freed; held_symbol.h has more.
+enum class SymbolLife { kForGood, kHeld };
+
 // A search mostly waits for memory, so a batch starts the loads of several before it ends any.
 class SymbolBatch {
  public:
-  SymbolBatch() = default;
+  explicit SymbolBatch(SymbolLife life) : life_(life) {}
   ~SymbolBatch() { Flush(); }
   SymbolBatch(const SymbolBatch&) = delete;
 
@@ -23,6 +26,7 @@ class SymbolBatch {
   };
   void Flush();
 
+  SymbolLife life_;
   Request requests_[32];
   size_t count_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "metaspace/held_symbol.h"
 #include "metaspace/symbol_batch.h"
 
 namespace siphon {
@@ -35,10 +36,62 @@ TEST(Symbol, ABatchGivesTheSameSymbols) {
   for (size_t i = 0; i < texts.size(); ++i) texts[i] = "batch" + std::to_string(i / 2);
   std::vector<uint32_t> addresses(texts.size());
   {
-    SymbolBatch batch;
+    SymbolBatch batch(SymbolLife::kForGood);
     for (size_t i = 0; i < texts.size(); ++i) batch.Intern(texts[i], addresses[i]);
   }
   for (size_t i = 0; i < texts.size(); ++i) EXPECT_EQ(addresses[i], Address32(Intern(texts[i])));
+}
+
+TEST(Symbol, IsFreedWithItsLastHold) {
+  const size_t bytes = SymbolBytes();
+  const Symbol* kept = nullptr;
+  {
+    const HeldSymbol first("held/Name");
+    const HeldSymbol found = HeldSymbol::Find("held/Name");
+    EXPECT_TRUE(found == first);
+    kept = Hold(HeldSymbol("held/Name"));
+  }
+  EXPECT_EQ(FindSymbol("held/Name"), kept);
+  Release(kept);
+  EXPECT_EQ(FindSymbol("held/Name"), nullptr);
+  EXPECT_EQ(SymbolBytes(), bytes);
+}
+
+TEST(Symbol, InterningKeepsAHeldOneForGood) {
+  const size_t held_bytes = HeldSymbolBytes();
+  const Symbol* interned = nullptr;
+  {
+    const HeldSymbol held("promoted/Name");
+    EXPECT_GT(HeldSymbolBytes(), held_bytes);
+    interned = Intern("promoted/Name");
+    EXPECT_TRUE(interned == held);
+  }
+  EXPECT_EQ(FindSymbol("promoted/Name"), interned);
+  EXPECT_EQ(HeldSymbolBytes(), held_bytes);
+}
+
+TEST(Symbol, FreeingSomeLeavesTheOthersFindable) {
+  std::vector<HeldSymbol> symbols;
+  for (int i = 0; i < 20'000; ++i) symbols.emplace_back("some" + std::to_string(i));
+  for (size_t i = 0; i < symbols.size(); i += 3) symbols[i] = {};
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    ASSERT_TRUE(FindSymbol("some" + std::to_string(i)) == symbols[i]) << i;
+  }
+}
+
+TEST(Symbol, ThreadsHoldAndFreeTheSameOnes) {
+  const size_t count = SymbolCount();
+  const auto churn = [] {
+    for (int i = 0; i < 50'000; ++i) {
+      const std::string text = "churn" + std::to_string(i % 7);
+      const HeldSymbol symbol(text);
+      ASSERT_TRUE(symbol->view() == text && HeldSymbol::Find(text) == symbol);
+    }
+  };
+  std::thread other(churn);
+  churn();
+  other.join();
+  EXPECT_EQ(SymbolCount(), count);
 }
 
 TEST(Symbol, ThreadsAgreeWhileTheTableGrows) {

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/frame_types.h"
 #include "codegen/frame.h"
+#include "metaspace/held_symbol.h"
 #include "optimizer/code_store.h"
 #include "runtime/loading.h"
 
@@ -477,7 +478,7 @@ Type Builder::DeclaredType(std::string_view descriptor, const Class* user) {
     return TypeOfInstances(array != nullptr ? array : BasicArrayClass(BasicType::kReference));
   }
   if (descriptor == "Ljava/lang/Object;") return {};
-  const Symbol* name = FindSymbol(descriptor.substr(1, descriptor.size() - 2));
+  const HeldSymbol name = HeldSymbol::Find(descriptor.substr(1, descriptor.size() - 2));
   return TypeOfInstances(name != nullptr ? premises().ClassNamed(name, user) : nullptr);
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "metaspace/held_symbol.h"
 #include "runtime/class_details.h"
 #include "runtime/hierarchy.h"
 #include "runtime/loading.h"
 #include "runtime/mirrors.h"
+#include "runtime/unloading.h"
 
 namespace siphon {
 namespace {
@@ -20,7 +22,9 @@ const Symbol* ArrayName(const Class* component) {
     return Intern(fmt::format("[{}", kLetters[index]));
   }
   const std::string_view name = component->name->view();
-  return Intern(component->is_array() ? fmt::format("[{}", name) : fmt::format("[L{};", name));
+  return SymbolFor(
+      component->owner,
+      HeldSymbol(component->is_array() ? fmt::format("[{}", name) : fmt::format("[L{};", name)));
 }
 
 // The supertype whose display `klass` extends. Null for Object and the primitive types.
@@ -88,7 +92,10 @@ Class* ReviveArrayClass(Class* component) {
 // Returns the one that was published first.
 Class* Publish(Class* array) {
   Ptr32<Class> earlier;
-  if (!CompareAndSwap(array->component->array_class, earlier, Ptr32(array))) return earlier;
+  if (!CompareAndSwap(array->component->array_class, earlier, Ptr32(array))) {
+    ReleaseSymbolsOf(*array);
+    return earlier;
+  }
   AddToOwner(array);
   return array;
 }
@@ -146,7 +153,10 @@ ThrowOr<Class*> ArrayClassOf(Thread& self, Class* component) {
   Class* array = ReviveArrayClass(component);
   if (array == nullptr) array = BuildArrayClass(component);
   // The image's builder makes arrays of classes that no loader has.
-  if (component->mirror != nullptr) TRY(CreateMirror(self, array, {}, {}));
+  if (component->mirror != nullptr && CreateMirror(self, array, {}, {}).threw()) {
+    ReleaseSymbolsOf(*array);
+    return Thrown{};
+  }
   return Publish(array);
 }
 

@@ -5,6 +5,7 @@
 #include "base/check.h"
 #include "classfile/descriptor.h"
 #include "metaspace/attributes.h"
+#include "metaspace/held_symbol.h"
 #include "metaspace/intrinsics.h"
 #include "metaspace/member_index.h"
 #include "metaspace/symbol_batch.h"
@@ -12,6 +13,7 @@
 #include "runtime/field_layout.h"
 #include "runtime/hierarchy.h"
 #include "runtime/security_checks.h"
+#include "runtime/unloading.h"
 #include "runtime/vm_annotations.h"
 #include "runtime/vtable.h"
 
@@ -57,7 +59,7 @@ class ClassBuilder {
   void BuildPool() {
     pool_.size = file_.tags.size();
     const Array32<uint32_t> entries = Copy<uint32_t>(file_.constants);
-    SymbolBatch symbols;
+    SymbolBatch symbols(MayBeUnloaded(plan_.owner) ? SymbolLife::kHeld : SymbolLife::kForGood);
     for (uint32_t i = 0; i < pool_.size; ++i) {
       if (file_.tags[i] == ConstantTag::kUtf8) symbols.Intern(file_.Utf8(i), entries[i]);
     }
@@ -225,7 +227,8 @@ class ClassBuilder {
 
 const Symbol* NameInPlan(const ClassPlan& plan, const Class* klass) {
   if (!plan.is_hidden) return plan.name;
-  return Intern(fmt::format("{}+{:#018x}", plan.name->view(), Address32(klass)));
+  const HeldSymbol name(fmt::format("{}+{:#018x}", plan.name->view(), Address32(klass)));
+  return SymbolFor(plan.owner, name);
 }
 
 Class* BuildClass(const ClassPlan& plan) { return ClassBuilder(plan).Build(); }

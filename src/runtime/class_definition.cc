@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/access.h"
 #include "runtime/class_builder.h"
 #include "runtime/class_cache.h"
@@ -110,6 +111,7 @@ class Definer {
     TRY(LoadSupertypes());
     // The metadata of a class takes about as much room as its file. The library's own classes may
     // pass the limit: they are finite, and a program needs some of them to recover.
+    if (!is_from_boot_path) UnloadIfTextsPileUp(self_);
     if (!is_from_boot_path) TRY(EnsureMetaspace(self_, definition_.bytes.size()));
     if (definition_.is_hidden) return DefineHidden();
 
@@ -154,7 +156,8 @@ class Definer {
       return self_.Throw(CoreClass::kNoClassDefFoundError, "{} (wrong name: {})", expected->view(),
                          declared);
     }
-    plan_.name = expected != nullptr ? expected : Intern(declared);
+    if (expected == nullptr) declared_name_ = HeldSymbol(declared);
+    plan_.name = expected != nullptr ? expected : declared_name_;
     const std::string_view name = plan_.name->view();
     if (definition_.is_hidden && name.size() + kHiddenSuffixLength > UINT16_MAX) {
       return self_.Throw(CoreClass::kNoClassDefFoundError,
@@ -169,15 +172,17 @@ class Definer {
   }
 
   // The direct superinterfaces, and then the superclass or null.
-  std::vector<const Symbol*> SupertypeNames() const {
-    std::vector<const Symbol*> names;
+  std::vector<HeldSymbol> SupertypeNames() const {
+    std::vector<HeldSymbol> names;
     if (cached_ != nullptr) {
-      for (const Class* interface : cached_->klass->interfaces) names.push_back(interface->name);
-      names.push_back(cached_->klass->super->name);
+      for (const Class* interface : cached_->klass->interfaces)
+        names.emplace_back(interface->name.get());
+      names.emplace_back(cached_->klass->super->name.get());
       return names;
     }
-    for (const uint16_t index : file_.interfaces) names.push_back(Intern(file_.ClassName(index)));
-    names.push_back(file_.super_class != 0 ? Intern(file_.ClassName(file_.super_class)) : nullptr);
+    for (const uint16_t index : file_.interfaces) names.emplace_back(file_.ClassName(index));
+    names.push_back(file_.super_class != 0 ? HeldSymbol(file_.ClassName(file_.super_class))
+                                           : HeldSymbol());
     return names;
   }
 
@@ -193,7 +198,7 @@ class Definer {
     if (!definition_.is_hidden && derivation.IsCircular()) {
       return self_.Throw(CoreClass::kClassCircularityError, "{}", plan_.name->view());
     }
-    const std::vector<const Symbol*> names = SupertypeNames();
+    const std::vector<HeldSymbol> names = SupertypeNames();
     for (const Symbol* name : std::span(names).first(names.size() - 1)) {
       Class* interface = plan_.interfaces.emplace_back(TRY(LoadSupertype(name)));
       if (!interface->is_interface()) {
@@ -230,11 +235,32 @@ class Definer {
     return created;
   }
 
+  uint32_t RefusalKey() const { return plan_.name->hash | 1; }
+
+  void NoteRefusal() const {
+    const MutexLock lock(DictionaryLock());
+    loader_->tables->refused.Put(loader_->arena, RefusalKey(), RefusalKey());
+  }
+
+  // A refused class stays in its loader's arena, and a program may try again without end. So later
+  // attempts are first built in an arena that the next full collection frees.
+  ThrowOr<void> Rehearse() {
+    if (cached_ != nullptr) TRY(Parse());
+    cached_ = nullptr;
+    plan_.owner = NewLoaderData(loader_);
+    const Class* klass = BuildClass(plan_);
+    const ThrowOr<void> checked = CheckSupertypes(self_, klass);
+    ReleaseSymbolsOf(*klass);
+    FetchAdd(plan_.owner->pins, -1U);
+    return checked;
+  }
+
   ThrowOr<Class*> Create(LoaderData* owner) {
-    plan_.owner = owner;
     plan_.package = PackageForClass(loader_, plan_.name->view());
     plan_.is_hidden = definition_.is_hidden;
     plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
+    if (owner == loader_ && loader_->tables->refused.Get(RefusalKey()) != 0) TRY(Rehearse());
+    plan_.owner = owner;
     Class* klass = cached_ != nullptr && !plan_.core_id
                        ? ReviveClass(*cached_, plan_, definition_.bytes)
                        : nullptr;
@@ -243,26 +269,20 @@ class Definer {
       klass = BuildClass(plan_);
       if (content_hash_ != 0) RecordClass(klass, definition_.bytes, origin(), content_hash_);
     }
-    TRY(CheckSupertypes(self_, klass));
-    TRY(CreateMirror(self_, klass, definition_.protection_domain, definition_.class_data));
-    if (is_untrusted() && !IsReflectionAccessor(klass)) KeepBytesForVerification(klass);
+    if (CheckSupertypes(self_, klass).threw() ||
+        CreateMirror(self_, klass, definition_.protection_domain, definition_.class_data).threw()) {
+      ReleaseSymbolsOf(*klass);
+      if (owner == loader_) NoteRefusal();
+      return Thrown{};
+    }
+    if (is_untrusted() && !IsReflectionAccessor(klass))
+      KeepBytesForVerification(*klass, definition_.bytes);
     AddToHierarchy(klass);
     NoteDefinition(klass);
     HierarchyChanged(self_, klass);
     CountLoadedClass(MetadataSize(*klass), MonotonicNanos() - start_nanos_);
     LOG(kClassLoad, kInfo, "{} source: {}", klass->ExternalName(), Source());
     return klass;
-  }
-
-  void KeepBytesForVerification(Class* klass) const {
-    if (const CachedClass* cached = klass->details->cached) {
-      klass->details->unverified_bytes = cached->bytes;
-      return;
-    }
-    const Bytes bytes = definition_.bytes;
-    auto* copy = static_cast<uint8_t*>(AllocateTable(bytes.size()));
-    std::copy(bytes.begin(), bytes.end(), copy);
-    klass->details->unverified_bytes = {copy, static_cast<uint32_t>(bytes.size())};
   }
 
   std::string Source() const {
@@ -277,6 +297,7 @@ class Definer {
   int64_t start_nanos_ = MonotonicNanos();
   uint64_t content_hash_ = 0;
   CachedClass* cached_ = nullptr;  // While there is one, `file_` may be empty.
+  HeldSymbol declared_name_;
   ClassFile file_;
   ClassPlan plan_{file_};
 };

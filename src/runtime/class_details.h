@@ -35,6 +35,7 @@ struct LoaderTables {
   Map32 packages;    // By name.
   Map32 modules;     // By name.
   Map32 kept_alive;  // The set of other LoaderData to whose holders this one has a root.
+  Map32 refused;     // The set of hashes of the names whose classes were built and then refused.
   Ptr32<Module> unnamed_module;
 };
 

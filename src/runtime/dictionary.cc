@@ -1,5 +1,10 @@
 #include "runtime/dictionary.h"
 
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "metaspace/held_symbol.h"
 #include "runtime/class_details.h"
 #include "runtime/loading.h"
 #include "runtime/modules.h"
@@ -10,43 +15,93 @@ namespace {
 // One loader's part in the constraints on one name. Loaders of the same group must agree.
 struct Constraint {
   Ptr32<Constraint> next;
+  Ptr32<const Symbol> name;  // Held.
   Ptr32<LoaderData> loader;
   uint32_t group = 0;
 };
-using ConstraintList = Ptr32<Constraint>;
 
-struct Constraints {
-  Map32 lists;  // By name.
-  uint32_t last_group = 0;
+// Chained by the hash of the name, under the dictionary lock.
+class Constraints {
+ public:
+  template <typename Visit>
+  void ForEach(const Symbol* name, Visit visit) const {
+    if (buckets_.empty()) return;
+    for (Constraint* entry = BucketOf(name); entry != nullptr; entry = entry->next) {
+      if (entry->name == name) visit(*entry);
+    }
+  }
+
+  // 0 if the loader has no constraint on the name.
+  uint32_t FindGroup(const Symbol* name, const LoaderData* loader) const {
+    uint32_t group = 0;
+    ForEach(name, [&](const Constraint& entry) {
+      if (entry.loader == loader) group = entry.group;
+    });
+    return group;
+  }
+
+  uint32_t GroupOf(const Symbol* name, LoaderData* loader) {
+    if (const uint32_t group = FindGroup(name, loader)) return group;
+    if (++count_ > buckets_.size()) Grow();
+    if (++last_group_ == 0) ++last_group_;
+    Link(new (AllocateTable(sizeof(Constraint))) Constraint{{}, Hold(name), loader, last_group_});
+    return last_group_;
+  }
+
+  // A loader that is left alone in its group is bound to nothing, so its entry goes too.
+  void DropDead() {
+    std::unordered_map<uint32_t, int> live_members;
+    for (const Constraint* entry : buckets_) {
+      for (; entry != nullptr; entry = entry->next) {
+        if (entry->loader->is_marked != 0) ++live_members[entry->group];
+      }
+    }
+    for (Ptr32<Constraint>& bucket : buckets_) {
+      for (Ptr32<Constraint>* link = &bucket; *link != nullptr;) {
+        Constraint* entry = *link;
+        if (entry->loader->is_marked != 0 && live_members[entry->group] > 1) {
+          link = &entry->next;
+          continue;
+        }
+        *link = entry->next;
+        --count_;
+        Release(entry->name);
+        FreeTable(entry, sizeof(Constraint));
+      }
+    }
+  }
+
+ private:
+  Ptr32<Constraint>& BucketOf(const Symbol* name) const {
+    return buckets_[name->hash & (buckets_.size() - 1)];
+  }
+  void Link(Constraint* entry) { entry->next = std::exchange(BucketOf(entry->name), entry); }
+  void Grow() {
+    const Array32<Ptr32<Constraint>> old = buckets_;
+    const uint32_t size = std::max(64U, 2 * old.size());
+    buckets_ = {static_cast<Ptr32<Constraint>*>(AllocateTable(size * sizeof old[0])), size};
+    for (Constraint* entry : old) {
+      while (entry != nullptr) Link(std::exchange(entry, entry->next));
+    }
+    FreeTable(old.begin(), old.span().size_bytes());
+  }
+
+  Array32<Ptr32<Constraint>> buckets_;
+  uint32_t count_ = 0;
+  uint32_t last_group_ = 0;
 };
 SIPHON_STATE Constraints constraints;
 
-Constraint* FindConstraint(const ConstraintList* list, const LoaderData* loader) {
-  if (list == nullptr) return nullptr;
-  for (Constraint* entry = *list; entry != nullptr; entry = entry->next) {
-    if (entry->loader == loader) return entry;
-  }
-  return nullptr;
-}
-
 // The class that `loader` has loaded by that name or is bound to load, if that is settled.
 Class* SettledClass(const Symbol* name, LoaderData* loader) {
-  if (Class* loaded = FindLoadedClass(name, loader)) return loaded;
-  const auto* list = constraints.lists.Find<ConstraintList>(name);
-  const Constraint* own = FindConstraint(list, loader);
-  if (own == nullptr) return nullptr;
-  for (const Constraint* entry = *list; entry != nullptr; entry = entry->next) {
-    if (entry->group != own->group) continue;
-    if (Class* loaded = FindLoadedClass(name, entry->loader)) return loaded;
-  }
-  return nullptr;
-}
-
-uint32_t GroupOf(ConstraintList* list, LoaderData* loader) {
-  if (const Constraint* entry = FindConstraint(list, loader)) return entry->group;
-  void* memory = AllocateTable(sizeof(Constraint));
-  *list = new (memory) Constraint{*list, loader, ++constraints.last_group};
-  return (*list)->group;
+  Class* loaded = FindLoadedClass(name, loader);
+  if (loaded != nullptr) return loaded;
+  const uint32_t group = constraints.FindGroup(name, loader);
+  if (group == 0) return nullptr;
+  constraints.ForEach(name, [&](const Constraint& entry) {
+    if (loaded == nullptr && entry.group == group) loaded = FindLoadedClass(name, entry.loader);
+  });
+  return loaded;
 }
 
 bool Constrain(const Symbol* name, LoaderData* a, LoaderData* b) {
@@ -58,17 +113,11 @@ bool Constrain(const Symbol* name, LoaderData* a, LoaderData* b) {
   const Class* for_a = SettledClass(name, a);
   const Class* for_b = SettledClass(name, b);
   if (for_a != nullptr && for_b != nullptr && for_a != for_b) return false;
-  auto* list = constraints.lists.Find<ConstraintList>(name);
-  if (list == nullptr) {
-    Arena& arena = BootLoaderData()->arena;
-    list = arena.New<ConstraintList>();
-    constraints.lists.Put(arena, name, list);
-  }
-  const uint32_t absorbed = GroupOf(list, a);
-  const uint32_t merged = GroupOf(list, b);
-  for (Constraint* entry = *list; entry != nullptr; entry = entry->next) {
-    if (entry->group == absorbed) entry->group = merged;
-  }
+  const uint32_t absorbed = constraints.GroupOf(name, a);
+  const uint32_t merged = constraints.GroupOf(name, b);
+  constraints.ForEach(name, [&](Constraint& entry) {
+    if (entry.group == absorbed) entry.group = merged;
+  });
   return true;
 }
 
@@ -135,7 +184,7 @@ Class* FindLoadedClass(const Symbol* name, LoaderData* loader) {
   if (text.size() == 1 && BasicTypeOf(text[0]) < BasicType::kReference) {
     klass = PrimitiveClass(BasicTypeOf(text[0]));
   } else if (text.starts_with('L') && text.ends_with(';')) {
-    const Symbol* element = FindSymbol(text.substr(1, text.size() - 2));
+    const HeldSymbol element = HeldSymbol::Find(text.substr(1, text.size() - 2));
     klass = loader->loader->tables->classes.Find<Class>(element);
   }
   for (; klass != nullptr && dimensions > 0; --dimensions) klass = LoadAcquire(klass->array_class);
@@ -179,25 +228,15 @@ const Symbol* ConstrainLoaders(const Symbol* descriptor, LoaderData* a, LoaderDa
     const std::string_view name = text.substr(start + 1, end - start - 1);
     // Only the JDK can define these, so there is one class of each name.
     if (name.starts_with("java/")) continue;
-    const Symbol* symbol = Intern(name);
-    if (!Constrain(symbol, a, b)) return symbol;
+    const HeldSymbol symbol(name);
+    if (!Constrain(symbol, a, b)) return symbol;  // The classes in dispute keep it.
   }
   return nullptr;
 }
 
 void DropConstraintsOfDeadLoaders() {
   const MutexLock lock(DictionaryLock());
-  constraints.lists.ForEachValue([](uint32_t list) {
-    for (auto* link = FromAddress32<ConstraintList>(list); *link != nullptr;) {
-      Constraint* entry = *link;
-      if (entry->loader->is_marked != 0) {
-        link = &entry->next;
-      } else {
-        *link = entry->next;
-        FreeTable(entry, sizeof(Constraint));
-      }
-    }
-  });
+  constraints.DropDead();
 }
 
 }  // namespace siphon

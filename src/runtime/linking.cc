@@ -9,6 +9,7 @@
 #include "runtime/loading.h"
 #include "runtime/override_constraints.h"
 #include "runtime/strings.h"
+#include "runtime/unloading.h"
 #include "runtime/verification.h"
 
 namespace siphon {
@@ -174,10 +175,7 @@ ThrowOr<void> LinkClass(Thread& self, Class* klass) {
   if (turn == Turn::kAlreadyOurs && result.threw()) return result;
   EndTurn(self, klass, kLoaded, result.threw() ? kLoaded : ClassState::kLinked);
   // Only the outermost attempt knows that no verifier reads the bytes any more.
-  if (turn == Turn::kTaken && !result.threw()) {
-    const Array32<uint8_t> bytes = std::exchange(klass->details->unverified_bytes, {});
-    if (klass->details->cached == nullptr) FreeTable(bytes.begin(), bytes.size());
-  }
+  if (turn == Turn::kTaken && !result.threw()) DropUnverifiedBytes(*klass);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/loading.h"
 
 #include "classfile/descriptor.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/array_classes.h"
 #include "runtime/boot_class_path.h"
 #include "runtime/calls.h"
@@ -71,7 +72,7 @@ ThrowOr<Class*> LoadArrayClass(Thread& self, std::string_view name, LoaderData* 
     klass = PrimitiveClass(BasicTypeOf(element[0]));
   } else if (element.size() > 2 && element[0] == 'L' && element[1] != '[' &&
              element.find(';') == element.size() - 1) {
-    klass = TRY(LoadClassOrNull(self, Intern(element.substr(1, element.size() - 2)), loader));
+    klass = TRY(LoadClassOrNull(self, HeldSymbol(element.substr(1, element.size() - 2)), loader));
   }
   for (; klass != nullptr && dimensions > 0; --dimensions) klass = TRY(ArrayClassOf(self, klass));
   return klass;
@@ -108,7 +109,7 @@ ThrowOr<Class*> LoadClass(Thread& self, const Symbol* name, LoaderData* loader) 
 }
 
 ThrowOr<Class*> LoadBootClass(Thread& self, std::string_view name) {
-  return LoadClass(self, Intern(name), BootLoaderData());
+  return LoadClass(self, HeldSymbol(name), BootLoaderData());
 }
 
 ThrowOr<Class*> LoadCoreClass(Thread& self, CoreClass id) {
@@ -120,7 +121,7 @@ ThrowOr<Class*> LoadClassOfDescriptor(Thread& self, std::string_view descriptor,
                                       LoaderData* loader) {
   if (descriptor.size() == 1) return PrimitiveClass(BasicTypeOf(descriptor[0]));
   if (descriptor[0] == 'L') descriptor = descriptor.substr(1, descriptor.size() - 2);
-  return LoadClass(self, Intern(descriptor), loader);
+  return LoadClass(self, HeldSymbol(descriptor), loader);
 }
 
 }  // namespace siphon

@@ -1,29 +1,40 @@
 #include "runtime/modules.h"
 
 #include "classfile/descriptor.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/class_details.h"
 #include "runtime/dictionary.h"
 #include "runtime/loading.h"
 #include "runtime/mirrors.h"
+#include "runtime/unloading.h"
 
 namespace siphon {
 namespace {
 
 SIPHON_STATE Ptr32<Module> java_base;
-SIPHON_STATE uint32_t last_module_id = 0;
+SIPHON_STATE uint32_t last_id = 0;
+
+uint32_t NewId() { return FetchAdd(last_id, 1U) + 1; }
 
 Package* AddPackage(const Symbol* name, Module* module) {
   LoaderData* loader = module->loader;
   auto* package = loader->arena.New<Package>();
-  package->name = name;
+  package->name = SymbolFor(loader, name);
+  package->id = NewId();
   package->module = module;
   loader->tables->packages.Put(loader->arena, name, package);
   return package;
 }
 
-void AddToSet(Map32& set, LoaderData* owner, const Module* module) {
+void AddToSet(Map32& set, LoaderData* owner, uint32_t id) {
   const MutexLock lock(DictionaryLock());
-  set.Put(owner->arena, module->id, module->id);
+  set.Put(owner->arena, id, id);
+}
+
+// The newer of two modules records what is between them, or an old one would gather an entry for
+// each that ever came and went.
+bool IsRecordedByTarget(const Module* from, const Module* to) {
+  return to->id > from->id && !to->loader->is_builtin;
 }
 
 // Enters the module and all its packages, or else returns why it cannot.
@@ -45,8 +56,8 @@ std::string Enter(const ModuleDefinition& definition, LoaderData* loader, bool i
   }
 
   Module* module = is_java_base ? JavaBase() : NewModule(loader, definition.name);
-  module->version = definition.version;
-  module->location = definition.location;
+  module->version = SymbolFor(loader, definition.version);
+  module->location = SymbolFor(loader, definition.location);
   module->is_open = definition.is_open;
   tables.packages.Reserve(loader->arena, definition.packages.size());
   for (const Symbol* package_name : definition.packages) {
@@ -62,9 +73,9 @@ std::string Enter(const ModuleDefinition& definition, LoaderData* loader, bool i
 
 Module* NewModule(LoaderData* loader, const Symbol* name) {
   auto* module = loader->arena.New<Module>();
-  module->name = name;
+  module->name = SymbolFor(loader, name);
   module->loader = loader;
-  module->id = FetchAdd(last_module_id, 1U) + 1;
+  module->id = NewId();
   return module;
 }
 
@@ -93,11 +104,11 @@ std::string_view PackageNameOf(std::string_view class_name) {
 }
 
 Package* FindPackage(const LoaderData* loader, std::string_view name) {
-  return loader->loader->tables->packages.Find<Package>(FindSymbol(name));
+  return loader->loader->tables->packages.Find<Package>(HeldSymbol::Find(name));
 }
 
 Package* PackageForClass(LoaderData* loader, std::string_view class_name) {
-  const Symbol* name = Intern(PackageNameOf(class_name));
+  const HeldSymbol name(PackageNameOf(class_name));
   const LoaderTables& tables = *loader->tables;
   const MutexLock lock(DictionaryLock());
   if (auto* known = tables.packages.Find<Package>(name)) return known;
@@ -137,32 +148,37 @@ void SetBootUnnamedModule(Object* module) {
   boot->tables->unnamed_module->object = boot->NewRoot(Encode(module));
 }
 
-void AddReads(Module* from, const Module* to) {
+void AddReads(Module* from, Module* to) {
   if (to == nullptr) {
     from->reads_all_unnamed = true;
+  } else if (IsRecordedByTarget(from, to)) {
+    AddToSet(to->granted, to->loader, from->id);
   } else if (!Reads(from, to)) {
-    AddToSet(from->reads, from->loader, to);
+    AddToSet(from->reads, from->loader, to->id);
   }
 }
 
-void AddExport(Package* package, const Module* to) {
+void AddExport(Package* package, Module* to) {
   if (to == nullptr) {
     package->is_exported_to_unnamed = true;
+  } else if (IsRecordedByTarget(package->module, to)) {
+    AddToSet(to->granted, to->loader, package->id);
   } else if (!IsExportedTo(package, to)) {
-    AddToSet(package->exported_to, package->module->loader, to);
+    AddToSet(package->exported_to, package->module->loader, to->id);
   }
 }
 
 bool Reads(const Module* from, const Module* to) {
   return from == to || !from->is_named() || to == java_base ||
-         (from->reads_all_unnamed && !to->is_named()) || from->reads.Get(to->id) != 0;
+         (from->reads_all_unnamed && !to->is_named()) || from->reads.Get(to->id) != 0 ||
+         to->granted.Get(from->id) != 0;
 }
 
 bool IsExportedTo(const Package* package, const Module* to) {
   const Module* from = package->module;
   return package->is_exported_to_all || from == to || !from->is_named() || from->is_open ||
          (package->is_exported_to_unnamed && !to->is_named()) ||
-         package->exported_to.Get(to->id) != 0;
+         package->exported_to.Get(to->id) != 0 || to->granted.Get(package->id) != 0;
 }
 
 }  // namespace siphon

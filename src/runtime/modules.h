@@ -18,6 +18,8 @@ struct Module {
   // Never reused. Other loaders' tables hold this and not an address, so unloading skips them.
   uint32_t id = 0;
   Map32 reads;  // A set of ids.
+  // The ids of the older modules that read it, and of their packages that are exported to it.
+  Map32 granted;
   bool is_open = false;
   bool reads_all_unnamed = false;
 
@@ -29,6 +31,7 @@ struct Module {
 struct Package {
   Ptr32<const Symbol> name;  // "java/lang", or "".
   Ptr32<Module> module;
+  uint32_t id = 0;    // From the same series as those of modules.
   Map32 exported_to;  // A set of module ids.
   // Where the boot loader found the package's first class: a module's location or a path.
   Ptr32<const Symbol> boot_source;
@@ -65,8 +68,8 @@ struct ModuleDefinition {
 ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition);
 void SetBootUnnamedModule(Object* module);
 // A null `to` stands for all unnamed modules.
-void AddReads(Module* from, const Module* to);
-void AddExport(Package* package, const Module* to);
+void AddReads(Module* from, Module* to);
+void AddExport(Package* package, Module* to);
 bool Reads(const Module* from, const Module* to);
 bool IsExportedTo(const Package* package, const Module* to);
 

@@ -2,11 +2,30 @@
 #pragma once
 
 #include "metaspace/class.h"
+#include "thread/thread.h"
 
 namespace siphon {
 
 // Asks the collector to tell of dead loaders. Once in each process.
 void WatchForUnloading();
+
+// The metadata of such an owner holds its symbols, and unloading releases them. All other metadata
+// interns its symbols for good, as do the classes of an image, whose owner has no loader.
+inline bool MayBeUnloaded(const LoaderData* owner) {
+  return owner->loader != nullptr && !owner->is_builtin;
+}
+// Null stays null.
+const Symbol* SymbolFor(const LoaderData* owner, const Symbol* alive);
+// For a class that was built and then refused, which unloading will not find.
+void ReleaseSymbolsOf(const Class& klass);
+
+// The file stays until the class is verified or unloaded.
+void KeepBytesForVerification(Class& klass, std::span<const uint8_t> bytes);
+void DropUnverifiedBytes(Class& klass);
+
+// Symbols and unverified files can far outweigh the arenas, by which EnsureMetaspace() goes.
+// This collects if they have grown much since it last did.
+void UnloadIfTextsPileUp(Thread& self);
 
 void CountLoadedClass(size_t bytes, int64_t nanos);
 // An estimate of the metadata that belongs to the class alone.

@@ -6,6 +6,7 @@
 #include "classfile/subroutines.h"
 #include "classfile/verifier.h"
 #include "metaspace/attributes.h"
+#include "metaspace/held_symbol.h"
 #include "runtime/access.h"
 #include "runtime/class_builder.h"
 #include "runtime/class_cache.h"
@@ -48,15 +49,15 @@ class LoadingHierarchy final : public ClassHierarchy {
              !InSamePackage(member->holder, klass_);
     };
     if (descriptor.starts_with('(')) {
-      return is_foreign_protected(LookUpMethod(super, Intern(name), Intern(descriptor)));
+      return is_foreign_protected(LookUpMethod(super, HeldSymbol(name), HeldSymbol(descriptor)));
     }
-    return is_foreign_protected(LookUpField(super, Intern(name), Intern(descriptor)));
+    return is_foreign_protected(LookUpField(super, HeldSymbol(name), HeldSymbol(descriptor)));
   }
 
  private:
   const Class* Load(std::string_view name) {
     if (name == declared_name_) return klass_;  // No loader knows a hidden class.
-    return LoadClass(self_, Intern(name), klass_->loader()).value();
+    return LoadClass(self_, HeldSymbol(name), klass_->loader()).value();
   }
 
   Thread& self_;
