@@ -78,4 +78,21 @@ uint64_t GroupProcessorLimit(std::string_view membership, std::string_view root)
   });
 }
 
+uint64_t GroupProcessorShares(std::string_view membership, std::string_view root) {
+  constexpr uint64_t kSharesOfProcessor = 1024;
+  constexpr uint64_t kUsualWeight = 100;
+  const std::optional<Group> group = FindGroup(membership, root, "cpu");
+  if (!group) return kNoLimit;
+  const char* file = group->is_version_2 ? "/cpu.weight" : "/cpu.shares";
+  uint64_t shares = ReadNumber(group->mount + std::string(group->path) + file);
+  if (shares == kNoLimit) shares = ReadNumber(group->mount + file);
+  if (shares == kNoLimit || shares == 0 ||
+      shares == (group->is_version_2 ? kUsualWeight : kSharesOfProcessor)) {
+    return kNoLimit;
+  }
+  // Container runtimes map the shares 2 to 262144 onto the weights 1 to 10000, rounding down.
+  if (group->is_version_2) shares = 2 + (shares - 1) * 262'142 / 9'999;
+  return (shares + kSharesOfProcessor - 1) / kSharesOfProcessor;
+}
+
 }  // namespace siphon

@@ -12,5 +12,7 @@ inline constexpr uint64_t kNoLimit = UINT64_MAX;
 uint64_t GroupMemoryLimit(std::string_view membership, std::string_view root);
 // The quota in processors, rounded up.
 uint64_t GroupProcessorLimit(std::string_view membership, std::string_view root);
+// The group's weight in processors of 1024 shares, rounded up. The usual weight sets no limit.
+uint64_t GroupProcessorShares(std::string_view membership, std::string_view root);
 
 }  // namespace siphon

@@ -30,6 +30,16 @@ TEST(ControlGroup, Version1InAContainerThatSeesItsGroupAsTheRoot) {
   EXPECT_EQ(GroupProcessorLimit(membership, root.path()), kNoLimit);
 }
 
+TEST(ControlGroup, SharesCountAsProcessors) {
+  const ScratchFolder root;
+  root.Write("cpu/cpu.shares", "2049\n");
+  EXPECT_EQ(GroupProcessorShares("2:cpu:/docker/1\n", root.path()), 3U);
+  root.Write("two/cpu.weight", "79\n");
+  EXPECT_EQ(GroupProcessorShares("0::/two\n", root.path()), 2U);
+  root.Write("usual/cpu.weight", "100\n");
+  EXPECT_EQ(GroupProcessorShares("0::/usual\n", root.path()), kNoLimit);
+}
+
 TEST(ControlGroup, NoGroupIsNoLimit) { EXPECT_EQ(GroupMemoryLimit("", "/absent"), kNoLimit); }
 
 }  // namespace

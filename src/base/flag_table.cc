@@ -82,25 +82,19 @@ constexpr Range kRanges[] = {
     {"CICompilerCount", 0, INT32_MAX},
     {"UseAVX", 0, 3},
     {"StressGCInterval", 0, INT64_MAX},
+    {"AutoBoxCacheMax", 0, INT32_MAX},
+    {"ContendedPaddingWidth", 0, 8192},
+    {"PerfDataSamplingInterval", 10, INT32_MAX},
+    {"SafepointTimeoutDelay", 0, INT32_MAX},
+    {"SelfDestructTimer", 0, INT32_MAX / 60},
+    {"ThreadPriorityPolicy", 0, 1},
+    {"TrimNativeHeapInterval", 0, UINT32_MAX},
 };
 
-// Inert flags that programs read to learn about the VM. They keep these values whatever is given.
-struct Fact {
-  char name[kNameSize];
-  char value[8];
-};
-
-constexpr Fact kFacts[] = {
-    {"ObjectAlignmentInBytes", "8"},
-    {"UseCompressedClassPointers", "true"},
-    {"UseCompressedOops", "true"},
-    {"TieredCompilation", "true"},
-    {"UseSerialGC", "true"},
-    {"UseG1GC", "false"},
-    {"UseParallelGC", "false"},
-    {"UseShenandoahGC", "false"},
-    {"UseZGC", "false"},
-};
+// Inert flags that programs read to learn about the VM. They keep their defaults whatever is given.
+constexpr std::string_view kFacts =
+    " ObjectAlignmentInBytes UseCompressedClassPointers UseCompressedOops TieredCompilation"
+    " UseSerialGC UseG1GC UseParallelGC UseShenandoahGC UseZGC UseEpsilonGC ";
 
 constexpr std::string_view kManageable =
     " HeapDumpOnOutOfMemoryError HeapDumpPath MinHeapFreeRatio MaxHeapFreeRatio"
@@ -167,21 +161,41 @@ const FlagState* FindGivenInert(std::string_view name) {
   return nullptr;
 }
 
-std::optional<FlagState> InertState(std::string_view name) {
+FlagType TypeOfDefault(std::string_view value) {
+  if (value == "true" || value == "false") return FlagType::kBool;
+  if (value.find_first_of("-0123456789") != 0) return FlagType::kText;
+  return value.find('.') != std::string_view::npos ? FlagType::kDouble : FlagType::kInteger;
+}
+
+// `entry` is "Name=default".
+FlagState StateOf(const InertFlagGroup& group, std::string_view entry) {
+  const std::string_view name = TakeUntil(entry, '=');
   if (const FlagState* given = FindGivenInert(name)) return *given;
+  return {.name = std::string(name),
+          .value = std::string(entry),
+          .type = TypeOfDefault(entry),
+          .lock = group.lock,
+          .why_inert = group.why_inert};
+}
+
+std::optional<FlagState> InertState(std::string_view name) {
+  if (name.find_first_of(" =") != std::string_view::npos) return {};
+  const std::string key = fmt::format(" {}=", name);
   for (const InertFlagGroup& group : InertFlagGroups()) {
-    if (!ListHas(group.names, name)) continue;
-    const Fact* fact = FindNamed(kFacts, name);
-    const char* zero = group.type == FlagType::kBool   ? "false"
-                       : group.type == FlagType::kText ? ""
-                                                       : "0";
-    return FlagState{.name = std::string(name),
-                     .value = fact != nullptr ? fact->value : zero,
-                     .type = group.type,
-                     .lock = group.lock,
-                     .is_inert = true};
+    const size_t at = group.entries.find(key);
+    if (at == std::string_view::npos) continue;
+    std::string_view rest = group.entries.substr(at + 1);
+    return StateOf(group, TakeUntil(rest, ' '));
   }
   return {};
+}
+
+void ForEachInertEntry(FunctionRef<void(const InertFlagGroup&, std::string_view entry)> visit) {
+  for (const InertFlagGroup& group : InertFlagGroups()) {
+    for (std::string_view rest = group.entries.substr(1); !rest.empty();) {
+      visit(group, TakeUntil(rest, ' '));
+    }
+  }
 }
 
 // A value of any type but kText, in the member that its type picks.
@@ -233,11 +247,8 @@ void Store(const Definition& flag, const Parsed& parsed, std::string_view text) 
 
 void ForEachName(FunctionRef<void(std::string_view)> visit) {
   for (const Definition& flag : kDefinitions) visit(flag.name);
-  for (const InertFlagGroup& group : InertFlagGroups()) {
-    for (std::string_view names = group.names.substr(1); !names.empty();) {
-      visit(TakeUntil(names, ' '));
-    }
-  }
+  ForEachInertEntry(
+      [&](const InertFlagGroup&, std::string_view entry) { visit(TakeUntil(entry, '=')); });
 }
 
 // Insertions, deletions and replacements; case does not count.
@@ -267,7 +278,7 @@ std::string FlagState::AsTableRow() const {
   static constexpr char kTypeNames[][8] = {"bool", "intx", "size_t", "double", "ccstr"};
   static constexpr char kOriginNames[][16] = {
       "default", "ergonomic", "command line", "environment", "config file", "management", "attach"};
-  const char* kind = is_inert ? "{inert}" : is_manageable ? "{manageable}" : "{product}";
+  const char* kind = is_inert() ? "{inert}" : is_manageable ? "{manageable}" : "{product}";
   return fmt::format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", kTypeNames[static_cast<int>(type)],
                      name, value, kind, kOriginNames[static_cast<int>(origin)]);
 }
@@ -293,21 +304,24 @@ bool IsInertFlagOn(std::string_view name) {
 }
 
 std::vector<FlagState> ListFlags() {
+  const bool is_unlocked[] = {true, IsInertFlagOn("UnlockDiagnosticVMOptions"),
+                              IsInertFlagOn("UnlockExperimentalVMOptions")};
   const MutexLock lock(table_lock);
-  std::vector<std::string_view> names;
-  for (const Definition& flag : kDefinitions) names.emplace_back(flag.name);
-  for (const Fact& fact : kFacts) names.emplace_back(fact.name);
-  for (const GivenInertFlag* given = given_inert_flags; given != nullptr; given = given->next) {
-    names.emplace_back(given->state.name);
-  }
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
   std::vector<FlagState> states;
-  for (const std::string_view name : names) {
-    const Definition* flag = FindNamed(kDefinitions, name);
-    states.push_back(flag != nullptr ? StateOf(*flag) : *InertState(name));
-  }
+  for (const Definition& flag : kDefinitions) states.push_back(StateOf(flag));
+  ForEachInertEntry([&](const InertFlagGroup& group, std::string_view entry) {
+    if (is_unlocked[static_cast<int>(group.lock)]) states.push_back(StateOf(group, entry));
+  });
+  std::ranges::sort(states, {}, &FlagState::name);
   return states;
+}
+
+std::string FlagRangeTable() {
+  std::string table = "[Global flags ranges]\n";
+  for (const Range& range : kRanges) {
+    table += fmt::format("{:<40} [ {} ... {} ]\n", range.name, range.min, range.max);
+  }
+  return table;
 }
 
 std::string SetFlag(std::string_view name, std::string_view value, FlagOrigin origin) {
@@ -317,8 +331,8 @@ std::string SetFlag(std::string_view name, std::string_view value, FlagOrigin or
     return fmt::format("Flag '{}' cannot be changed while the program runs", name);
   }
   const std::optional<Parsed> parsed = ParseValue(state->type, value);
-  const bool overflows = parsed && !state->is_inert && state->type == FlagType::kInteger &&
-                         std::abs(parsed->real) >= 0x1p63;
+  const bool overflows = parsed && FindNamed(kDefinitions, name) != nullptr &&
+                         state->type == FlagType::kInteger && std::abs(parsed->real) >= 0x1p63;
   if (!parsed || overflows)
     return fmt::format("Improperly specified VM option '{}={}'", name, value);
   const Range* range = FindNamed(kRanges, name);
@@ -332,7 +346,7 @@ std::string SetFlag(std::string_view name, std::string_view value, FlagOrigin or
   if (const Definition* flag = FindNamed(kDefinitions, name)) {
     Store(*flag, *parsed, value);
     origins[flag - kDefinitions] = origin;
-  } else if (FindNamed(kFacts, name) == nullptr) {
+  } else if (!ListHas(kFacts, name)) {
     state->value = value;
     if (state->type == FlagType::kInteger && parsed->real > 0) {
       state->value = std::to_string(parsed->bits);

@@ -1,5 +1,5 @@
 // The flags by name, for the command line and the tools. Besides those of flags.h it knows the
-// inert ones, which are accepted and remembered but change nothing.
+// rest of HotSpot's, which are accepted and remembered. All but a few of those are inert.
 #pragma once
 
 #include <cstdint>
@@ -29,9 +29,10 @@ struct FlagState {
   FlagType type = FlagType::kBool;
   FlagOrigin origin = FlagOrigin::kDefault;
   FlagLock lock = FlagLock::kNone;
-  bool is_inert = false;
-  bool is_manageable = false;  // May be set while the program runs.
+  const char* why_inert = nullptr;  // Null if it has an effect.
+  bool is_manageable = false;       // May be set while the program runs.
 
+  bool is_inert() const { return why_inert != nullptr; }
   // "-XX:+UseTLAB", "-XX:NewRatio=2"
   std::string AsOption() const;
   // A line of -XX:+PrintFlagsFinal, with its newline.
@@ -39,10 +40,12 @@ struct FlagState {
 };
 
 std::optional<FlagState> ReadFlag(std::string_view name);
-// Whether an inert flag was given and turned on. It does not search the long list of names.
+// Whether a flag of inert_flags.cc was given and turned on. It does not search that long list.
 bool IsInertFlagOn(std::string_view name);
-// Sorted by name: the flags of flags.h, and the inert ones that were given or describe the VM.
+// Sorted by name. Inert flags that are still locked are left out.
 std::vector<FlagState> ListFlags();
+// The text of -XX:+PrintFlagsRanges.
+std::string FlagRangeTable();
 // A kBool takes "true", "false", "1" or "0". A tool's origin may set only manageable flags. Returns
 // what is wrong, if so.
 std::string SetFlag(std::string_view name, std::string_view value, FlagOrigin origin);

@@ -68,6 +68,24 @@ TEST(FlagTable, RemembersInertFlagsButKeepsFactsTrue) {
   EXPECT_FALSE(ReadFlag(""));
 }
 
+TEST(FlagTable, InertFlagsHaveDefaultsTypesAndReasons) {
+  EXPECT_EQ(ReadFlag("MaxInlineSize")->value, "35");
+  EXPECT_EQ(ReadFlag("UseLoopPredicate")->AsOption(), "-XX:+UseLoopPredicate");
+  EXPECT_EQ(ReadFlag("CompileThresholdScaling")->type, FlagType::kDouble);
+  EXPECT_EQ(ReadFlag("VMThreadPriority")->type, FlagType::kInteger);
+  EXPECT_EQ(ReadFlag("NativeMemoryTracking")->type, FlagType::kText);
+  EXPECT_THAT(ReadFlag("MaxInlineSize")->why_inert, HasSubstr("compilers"));
+  EXPECT_FALSE(ReadFlag("PrintGC")->is_inert());
+  EXPECT_FALSE(ReadFlag("MaxInlineSize=35"));
+}
+
+TEST(FlagTable, NoFlagIsBothDeclaredAndInert) {
+  ASSERT_EQ(Give("UnlockDiagnosticVMOptions", "true") + Give("UnlockExperimentalVMOptions", "true"),
+            "");
+  const std::vector<FlagState> all = ListFlags();
+  for (size_t i = 1; i < all.size(); ++i) EXPECT_NE(all[i - 1].name, all[i].name);
+}
+
 TEST(FlagTable, SuggestsOnlyCloseNames) {
   EXPECT_EQ(NearestFlagName("maxheapsiz"), "MaxHeapSize");
   EXPECT_EQ(NearestFlagName("UseG2GC"), "UseG1GC");

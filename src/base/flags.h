@@ -28,11 +28,15 @@ using FlagText = const char*;
   V(double,   initial_ram_percentage,         InitialRAMPercentage,         1.5625,     "Default -Xms as a share of memory") \
   V(double,   max_ram_percentage,             MaxRAMPercentage,             25,         "Default -Xmx as a share of memory") \
   V(double,   min_ram_percentage,             MinRAMPercentage,             50,         "Default -Xmx as a share of a small memory") \
+  V(FlagSize, ergo_heap_size_limit,           ErgoHeapSizeLimit,            0,          "Most that the default -Xmx may be; 0 sets no limit") \
   V(int64_t,  min_heap_free_ratio,            MinHeapFreeRatio,             40,         "Grow if less is free after a full collection, in percent") \
   V(int64_t,  max_heap_free_ratio,            MaxHeapFreeRatio,             70,         "Shrink if more is free after a full collection, in percent") \
   V(int64_t,  periodic_gc_interval,           G1PeriodicGCInterval,         0,          "Collect fully after this many milliseconds without a collection") \
   V(double,   periodic_gc_load_threshold,     G1PeriodicGCSystemLoadThreshold,0,          "Not while the load average is above this") \
   V(bool,     always_pre_touch,               AlwaysPreTouch,               false,      "Touch the initial heap at start") \
+  V(bool,     use_transparent_huge_pages,     UseTransparentHugePages,      true,       "Ask the kernel for huge pages in the heap") \
+  V(bool,     use_gc_overhead_limit,          UseGCOverheadLimit,           true,       "Throw OutOfMemoryError when full collections keep freeing next to nothing") \
+  V(int64_t,  trim_native_heap_interval,      TrimNativeHeapInterval,       0,          "Milliseconds between returns of malloc's free memory; 0 makes none") \
   V(bool,     use_tlab,                       UseTLAB,                      true,       "Give each thread its own allocation buffer") \
   V(bool,     resize_tlab,                    ResizeTLAB,                   true,       "Adapt each thread's buffer to its allocation rate") \
   V(FlagSize, tlab_size,                      TLABSize,                     0,          "Size of a thread's first buffer") \
@@ -45,12 +49,22 @@ using FlagText = const char*;
   V(FlagSize, max_metaspace_size,             MaxMetaspaceSize,             UINT64_MAX, "Limit of class metadata") \
   V(int64_t,  string_table_size,              StringTableSize,              65536,      "Initial capacity of the string table") \
   V(int64_t,  thread_stack_size,              ThreadStackSize,              1024,       "Stack of a Java thread in kilobytes (-Xss)") \
+  V(int64_t,  thread_priority_policy,         ThreadPriorityPolicy,         0,          "1 turns a thread's priority into its nice value") \
+  V(bool,     use_thread_priorities,          UseThreadPriorities,          true,       "If off, that policy is not followed") \
+  V(bool,     stack_trace_in_throwable,       StackTraceInThrowable,        true,       "Record the stack in each throwable") \
   V(int64_t,  max_java_stack_trace_depth,     MaxJavaStackTraceDepth,       1024,       "Frames kept in a stack trace; 0 keeps all") \
   V(FlagSize, max_direct_memory_size,         MaxDirectMemorySize,          0,          "Limit of direct buffers; the heap's limit if not given") \
   V(FlagSize, reserved_code_cache_size,       ReservedCodeCacheSize,        240 << 20,  "Limit of the code cache") \
   V(int64_t,  active_processor_count,         ActiveProcessorCount,         -1,         "Processors to assume") \
   V(bool,     use_container_support,          UseContainerSupport,          true,       "Obey the limits of the control group") \
+  V(bool,     use_container_cpu_shares,       UseContainerCpuShares,        false,      "Count 1024 of the group's CPU shares as a processor") \
+  V(bool,     prefer_container_quota,         PreferContainerQuotaForCPUCount, true,       "Pass over the shares if there is a quota") \
   V(bool,     compact_strings,                CompactStrings,               true,       "Store Latin-1 text in bytes") \
+  V(int64_t,  auto_box_cache_max,             AutoBoxCacheMax,              128,        "If given, the highest number whose Integer is shared") \
+  V(int64_t,  hash_code,                      hashCode,                     5,          "Identity hashes: 2 makes each 1, 3 counts up, the rest are random") \
+  V(bool,     enable_contended,               EnableContended,              true,       "Pad what is annotated @Contended") \
+  V(bool,     restrict_contended,             RestrictContended,            true,       "Only in the JDK's own classes") \
+  V(int64_t,  contended_padding_width,        ContendedPaddingWidth,        128,        "Bytes of that padding") \
   V(bool,     verify_remote,                  BytecodeVerificationRemote,   true,       "Verify classes of all loaders but the boot loader") \
   V(bool,     verify_local,                   BytecodeVerificationLocal,    false,      "Verify the boot loader's classes too") \
   V(bool,     helpful_null_messages,          ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \
@@ -62,6 +76,9 @@ using FlagText = const char*;
   V(int64_t,  optimizer_threshold,            OptimizerThreshold,           5000,       "Calls before a method is optimized") \
   V(bool,     background_compilation,         BackgroundCompilation,        true,       "Optimize on other threads (off: -Xbatch)") \
   V(int64_t,  compiler_count,                 CICompilerCount,              0,          "Threads of the optimizing compiler") \
+  V(FlagText, compile_command,                CompileCommand,               nullptr,    "A compile command; may be repeated") \
+  V(FlagText, compile_command_file,           CompileCommandFile,           nullptr,    "File with a compile command on each line") \
+  V(FlagText, compile_only,                   CompileOnly,                  nullptr,    "Compile only these classes and methods") \
   V(bool,     inline_calls,                   Inline,                       true,       "Inline calls") \
   V(bool,     do_escape_analysis,             DoEscapeAnalysis,             true,       "Find objects that do not escape") \
   V(bool,     eliminate_allocations,          EliminateAllocations,         true,       "Keep such objects in registers") \
@@ -73,10 +90,16 @@ using FlagText = const char*;
   V(bool,     print_escape_analysis,          PrintEscapeAnalysis,          false,      "Print what became of each allocation") \
   V(FlagText, print_graph,                    PrintGraph,                   nullptr,    "Print the graph after each pass for methods whose name contains this") \
   V(FlagText, print_code,                     PrintCode,                    nullptr,    "Disassemble methods whose name contains this") \
+  V(bool,     print_assembly,                 PrintAssembly,                false,      "Disassemble every method that is compiled") \
   V(FlagText, optimize_only,                  OptimizeOnly,                 nullptr,    "Optimize only methods whose name contains this") \
   V(int64_t,  optimize_limit,                 OptimizeLimit,                -1,         "Stop optimizing after this many methods") \
   V(bool,     perf_map,                       DumpPerfMapAtExit,            false,      "Write /tmp/perf-<pid>.map for perf") \
   V(bool,     use_perf_data,                  UsePerfData,                  true,       "Publish counters for jps and jstat") \
+  V(bool,     perf_disable_shared_mem,        PerfDisableSharedMem,         false,      "Keep the counters out of the file system") \
+  V(int64_t,  perf_data_sampling_interval,    PerfDataSamplingInterval,     100,        "Milliseconds between updates of the counters") \
+  V(bool,     perf_data_save_to_file,         PerfDataSaveToFile,           false,      "At exit, save the counters as hsperfdata_PID") \
+  V(FlagText, perf_data_save_file,            PerfDataSaveFile,             nullptr,    "Save them in this file; %p is the process id") \
+  V(bool,     start_attach_listener,          StartAttachListener,          false,      "Listen for tools from the start, so that they need send no signal") \
   V(bool,     disable_attach_mechanism,       DisableAttachMechanism,       false,      "Refuse jcmd, jstack and the like") \
   V(bool,     reduce_signal_usage,            ReduceSignalUsage,            false,      "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone (-Xrs)") \
   V(bool,     heap_dump_on_out_of_memory,     HeapDumpOnOutOfMemoryError,   false,      "Dump the heap at the first OutOfMemoryError") \
@@ -89,6 +112,15 @@ using FlagText = const char*;
   V(FlagText, on_out_of_memory_error,         OnOutOfMemoryError,           nullptr,    "Commands to run at the first OutOfMemoryError") \
   V(bool,     exit_on_out_of_memory,          ExitOnOutOfMemoryError,       false,      "Exit at the first OutOfMemoryError") \
   V(bool,     crash_on_out_of_memory,         CrashOnOutOfMemoryError,      false,      "Abort at the first OutOfMemoryError") \
+  V(FlagText, abort_on_exception,             AbortVMOnException,           nullptr,    "Crash when a throwable's class name contains this") \
+  V(FlagText, abort_on_exception_message,     AbortVMOnExceptionMessage,    nullptr,    "Only if its message contains this") \
+  V(bool,     safepoint_timeout,              SafepointTimeout,             false,      "Warn of a thread that is slow to reach a safepoint") \
+  V(int64_t,  safepoint_timeout_delay,        SafepointTimeoutDelay,        10000,      "Milliseconds that count as slow") \
+  V(bool,     abort_on_safepoint_timeout,     AbortVMOnSafepointTimeout,    false,      "Crash after that warning") \
+  V(int64_t,  self_destruct_timer,            SelfDestructTimer,            0,          "Minutes after which the VM exits; 0 sets no limit") \
+  V(bool,     pause_at_startup,               PauseAtStartup,               false,      "Make the file vm.paused.PID, and wait until it is removed") \
+  V(FlagText, pause_at_startup_file,          PauseAtStartupFile,           nullptr,    "Another name for that file") \
+  V(bool,     pause_at_exit,                  PauseAtExit,                  false,      "At exit, wait for a line of input") \
   V(FlagText, error_file,                     ErrorFile,                    nullptr,    "File of the crash report, in place of hs_err_pid%p.log") \
   V(FlagText, on_error,                       OnError,                      nullptr,    "Commands to run after a crash report") \
   V(bool,     error_file_to_stdout,           ErrorFileToStdout,            false,      "Write the crash report to standard output in place of a file") \
@@ -106,6 +138,26 @@ using FlagText = const char*;
   V(bool,     ignore_unrecognized_options,    IgnoreUnrecognizedVMOptions,  false,      "Skip unknown options") \
   V(bool,     print_command_line_flags,       PrintCommandLineFlags,        false,      "Print the flags that differ from their defaults") \
   V(bool,     print_flags_final,              PrintFlagsFinal,              false,      "Print every flag after start-up") \
+  V(bool,     print_flags_initial,            PrintFlagsInitial,            false,      "Print every flag with its default, and exit") \
+  V(bool,     print_flags_ranges,             PrintFlagsRanges,             false,      "Print the range of each flag that has one") \
+  V(bool,     print_vm_options,               PrintVMOptions,               false,      "Print each -XX option that was given") \
+  V(bool,     print_ineffective_flags,        PrintIneffectiveFlags,        false,      "Print each given option that has no effect, and why") \
+  V(bool,     print_warnings,                 PrintWarnings,                true,       "Print warnings about options") \
+  V(bool,     display_vm_output,              DisplayVMOutput,              true,       "Show what the VM itself prints") \
+  V(bool,     display_vm_output_to_stderr,    DisplayVMOutputToStderr,      false,      "Show it on standard error") \
+  V(bool,     display_vm_output_to_stdout,    DisplayVMOutputToStdout,      false,      "Show warnings on standard output too") \
+  V(bool,     log_vm_output,                  LogVMOutput,                  false,      "Copy it to hotspot_pidPID.log") \
+  V(bool,     log_compilation,                LogCompilation,               false,      "The same, with each compilation and deoptimization") \
+  V(FlagText, log_file,                       LogFile,                      nullptr,    "Another name for that file; takes %p and %t") \
+  V(FlagText, dump_loaded_class_list,         DumpLoadedClassList,          nullptr,    "List in this file the classes that the JDK's loaders load") \
+  V(bool,     print_extended_thread_info,     PrintExtendedThreadInfo,      false,      "Give each thread's allocation in the dump of SIGQUIT") \
+  V(bool,     print_heap_at_sigbreak,         PrintHeapAtSIGBREAK,          true,       "Describe the heap after that dump") \
+  V(bool,     java_monitors_in_stack_trace,   JavaMonitorsInStackTrace,     true,       "Show locks in thread dumps") \
+  V(bool,     print_code_cache,               PrintCodeCache,               false,      "At exit, print the use of the code cache") \
+  V(bool,     print_compile_time,             CITime,                       false,      "At exit, print the compilers' totals") \
+  V(bool,     print_string_table_statistics,  PrintStringTableStatistics,   false,      "At exit, print the sizes of the string and symbol tables") \
+  V(bool,     print_metaspace_statistics,     PrintMetaspaceStatisticsAtExit, false,      "At exit, print the use of the method area") \
+  V(bool,     print_nmt_statistics,           PrintNMTStatistics,           false,      "At exit, account for the process's memory") \
   V(bool,     use_shared_spaces,              UseSharedSpaces,              true,       "Start from the boot image (off: -Xshare:off)") \
   V(bool,     use_app_cache,                  UseAppCache,                  true,       "Keep each program's classes for its next run") \
   V(bool,     fill_app_cache,                 FillAppCache,                 false,      "At exit, write this program's cache and wait for it") \

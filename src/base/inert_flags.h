@@ -7,9 +7,10 @@
 namespace siphon {
 
 struct InertFlagGroup {
-  FlagType type;
+  const char* why_inert;
   FlagLock lock;
-  std::string_view names;
+  // Each is "Name=default" with a space on both sides. The default's form gives the type.
+  std::string_view entries;
 };
 std::span<const InertFlagGroup> InertFlagGroups();
 

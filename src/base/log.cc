@@ -298,6 +298,13 @@ void RotateLogFiles() {
   for (LogOutput* output = Outputs(); output != nullptr; output = output->next) output->Rotate();
 }
 
+bool SelectsAnyTagSet(std::string_view text) {
+  const std::string lowered = Lowered(text);
+  Selection selection;
+  return lowered.ends_with("=off") ||
+         (ParseSelection(lowered, selection).empty() && selection != Selection{});
+}
+
 std::string LogHelp() {
   std::string help =
       "Usage: -Xlog[:[selections][:[output][:[decorators][:options]]]], or -Xlog:disable\n"

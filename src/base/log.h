@@ -15,6 +15,8 @@ namespace siphon {
   V(kClassLoad, "class,load") V(kClassUnload, "class,unload") V(kClassInit, "class,init") \
   V(kExceptions, "exceptions") V(kSafepoint, "safepoint") V(kCodeCache, "codecache") \
   V(kDeoptimization, "deoptimization") V(kJniResolve, "jni,resolve") V(kStartup, "startuptime") \
+  V(kJitCompilation, "jit,compilation") V(kModuleLoad, "module,load") V(kOsThread, "os,thread") \
+  V(kOsContainer, "os,container") V(kArguments, "arguments") V(kTrimNative, "trimnative") \
   V(kCache, "cache")
 // clang-format on
 
@@ -28,6 +30,8 @@ enum class LogLevel : uint8_t { kOff, kError, kWarning, kInfo, kDebug, kTrace };
 
 bool IsLogged(LogTags tags, LogLevel level = LogLevel::kInfo);
 void WriteLog(LogTags tags, LogLevel level, std::string_view line);
+// Whether a selection such as "gc+heap*=debug" can turn on any line, or turns lines off.
+bool SelectsAnyTagSet(std::string_view text);
 
 }  // namespace siphon
 

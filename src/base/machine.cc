@@ -45,7 +45,12 @@ int AvailableProcessors() {
   const uint64_t count = sched_getaffinity(0, sizeof allowed, allowed) == 0
                              ? CPU_COUNT_S(sizeof allowed, allowed)
                              : sysconf(_SC_NPROCESSORS_ONLN);
-  return static_cast<int>(std::min(count, CachedLimit(limit, GroupProcessorLimit)));
+  uint64_t most = CachedLimit(limit, GroupProcessorLimit);
+  if (flags.use_container_cpu_shares && (most == kNoLimit || !flags.prefer_container_quota)) {
+    static constinit uint64_t shares = 0;
+    most = std::min(most, CachedLimit(shares, GroupProcessorShares));
+  }
+  return static_cast<int>(std::min(count, most));
 }
 
 }  // namespace siphon

@@ -1,16 +1,14 @@
 #include "base/warning.h"
 
-#include <cstdio>
+#include <fmt/core.h>
 
-#include "base/flag_table.h"
+#include "base/flags.h"
+#include "base/vm_output.h"
 
 namespace siphon {
 
 void Warn(std::string_view message) {
-  if (ReadFlag("PrintWarnings")->origin == FlagOrigin::kDefault || IsInertFlagOn("PrintWarnings")) {
-    std::fprintf(stderr, "Siphon warning: %.*s\n", static_cast<int>(message.size()),
-                 message.data());
-  }
+  if (flags.print_warnings) PrintVmProblem(fmt::format("Siphon warning: {}\n", message));
 }
 
 }  // namespace siphon

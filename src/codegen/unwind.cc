@@ -1,6 +1,7 @@
 #include "codegen/unwind.h"
 
 #include "codegen/code_cache.h"
+#include "codegen/exception_watch.h"
 #include "codegen/method_state.h"
 #include "codegen/optimized_frame.h"
 #include "codegen/stubs.h"
@@ -64,6 +65,7 @@ uintptr_t BaselineEntryAt(const CompiledCode& code, int bci) {
 
 void Unwind(Thread& self, Continuation& result) {
   self.Poll();  // Handlers can form a loop that has no back edge.
+  if (WatchesExceptions()) WatchException(self);
   uintptr_t vm_fp = self.anchor.fp;
   if (self.anchor.pc != stubs.call_from_vm_return) {
     for (FrameWalker walker(self);; walker.Next()) {

@@ -5,6 +5,7 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
+#include "jdk/thread_priority.h"
 #include "jdk/threads.h"
 #include "runtime/allocation.h"
 #include "thread/monitors.h"
@@ -40,9 +41,9 @@ bool IsAlive(Thread& /*self*/, Handle<> thread) { return NativeThreadOf(thread.g
 
 void InterruptThread(Thread& /*self*/, Handle<> thread) { Interrupt(thread.get()); }
 
-// Linux gives priorities to threads only with privileges, so the number is all there is.
 void SetPriority(Thread& /*self*/, Handle<> thread, int32_t priority) {
   thread->At<int32_t>(core.offsets.thread_priority) = priority;
+  ApplyThreadPriority(thread.get());
 }
 
 void SetNativeName(Thread& self, Handle<> thread, Unused /*name*/) {

@@ -95,6 +95,7 @@ enum Property : uint8_t {
   V(GetAndAdd, kWrites) V(GetAndSet, kWrites) /* (object or null, long offset, value) */ \
   V(Fence, kWrites)               /* `value` is a FenceKind. */ \
   V(KeepAlive, 0)                 /* (object) */ \
+  V(Blackhole, 0)                 /* (x): it must be computed, and if it is an object, escapes. */ \
   V(NullCheck, kChecks)           /* (object) */ \
   V(BoundsCheck, kChecks)         /* (index, length) */ \
   V(Guard, kChecks)               /* (a, b): goes on if `condition` holds. */ \

@@ -102,6 +102,7 @@ void Record(const Capture& capture, Object* backtrace, Object* throwable) {
 }  // namespace
 
 void FillInStackTrace(Thread& self, Handle<> throwable) {
+  if (!flags.stack_trace_in_throwable) return;
   const Capture capture = CaptureFrames(self, throwable->klass, flags.max_java_stack_trace_depth);
   HandleScope scope(self);
   const Handle<> pending = scope.New(self.TakeException());
@@ -116,6 +117,7 @@ ThrowOr<Object*> NewBlankBacktrace(Thread& self) {
 }
 
 void FillInBlankBacktrace(Thread& thread, Object* throwable) {
+  if (!flags.stack_trace_in_throwable) return;
   Record(CaptureFrames(thread, throwable->klass, kBlankFrames),
          throwable->GetReference(core.offsets.throwable_backtrace), throwable);
 }

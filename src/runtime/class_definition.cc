@@ -10,6 +10,7 @@
 #include "runtime/class_builder.h"
 #include "runtime/class_cache.h"
 #include "runtime/class_details.h"
+#include "runtime/class_list.h"
 #include "runtime/collection.h"
 #include "runtime/core_layout.h"
 #include "runtime/dictionary.h"
@@ -281,6 +282,7 @@ class Definer {
     NoteDefinition(klass);
     HierarchyChanged(self_, klass);
     CountLoadedClass(MetadataSize(*klass), MonotonicNanos() - start_nanos_);
+    AddToClassList(*klass);
     LOG(kClassLoad, kInfo, "{} source: {}", klass->ExternalName(), Source());
     return klass;
   }

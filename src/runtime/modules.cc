@@ -1,5 +1,6 @@
 #include "runtime/modules.h"
 
+#include "base/log.h"
 #include "classfile/descriptor.h"
 #include "metaspace/held_symbol.h"
 #include "runtime/class_details.h"
@@ -140,6 +141,8 @@ ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition) {
   const std::string conflict = Enter(definition, loader, is_java_base);
   if (!conflict.empty()) return self.Throw(CoreClass::kIllegalStateException, "{}", conflict);
   if (is_java_base) SetModulesOfEarlyMirrors();
+  LOG(kModuleLoad, kInfo, "{} location: {}", definition.name->view(),
+      definition.location != nullptr ? definition.location->view() : "NULL");
   return {};
 }
 

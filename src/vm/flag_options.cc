@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/flags.h"
 #include "base/text.h"
+#include "vm/ineffective_options.h"
 
 namespace siphon {
 namespace {
@@ -50,7 +52,16 @@ bool ChoosesCollector(std::string_view name) {
 
 }  // namespace
 
+bool JoinsRepeatedValues(std::string_view name) {
+  return name == "OnError" || name == "OnOutOfMemoryError" || name == "CompileCommand" ||
+         name == "CompileOnly";
+}
+
 std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin, bool skip_unknown) {
+  const auto skip = [option = text](const char* why) {
+    NoteIneffectiveOption(fmt::format("-XX:{}", option), why);
+    return "";
+  };
   const bool turns_on = SkipPrefix(text, "+");
   const bool has_sign = turns_on || SkipPrefix(text, "-");
   std::string_view value = text;
@@ -62,23 +73,22 @@ std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin, bo
   if (name.starts_with("FlightRecorderOptions")) return {};
 
   const std::optional<FlagState> flag = ReadFlag(name);
-  if (!flag) return skip_unknown ? "" : Unrecognized(text, name);
+  if (!flag) return skip_unknown ? skip("it is unknown, and skipped") : Unrecognized(text, name);
   if (std::string error = CheckUse(*flag, has_sign, name != text); !error.empty()) {
-    return skip_unknown ? "" : error;
+    return skip_unknown ? skip("it is locked or malformed, and skipped") : error;
   }
   if (has_sign) value = turns_on ? "true" : "false";
 
-  // Each use of these adds commands.
   std::string joined;
-  if ((name == "OnError" || name == "OnOutOfMemoryError") && !flag->value.empty()) {
-    joined = fmt::format("{};{}", flag->value, value);
+  if (JoinsRepeatedValues(name) && !flag->value.empty()) {
+    joined = fmt::format("{}{}{}", flag->value, name.starts_with("Compile") ? '\n' : ';', value);
     value = joined;
   }
   const std::string error = SetFlag(name, value, origin);
-  return error.empty() && flag->is_inert ? Translate(name, value, origin) : error;
+  return error.empty() ? Translate(name, value, origin) : error;
 }
 
-// Some inert flags are older or other spellings of those that we have.
+// Some flags are older or other spellings of those in flags.h, and some exclude each other.
 std::string FlagOptionParser::Translate(std::string_view name, std::string_view value,
                                         FlagOrigin origin) {
   const bool is_on = value == "true";
@@ -94,8 +104,21 @@ std::string FlagOptionParser::Translate(std::string_view name, std::string_view 
     return SetFlag(fmt::format("{}Percentage", name.substr(0, name.find("Fraction"))),
                    std::to_string(100.0 / static_cast<double>(fraction)), origin);
   }
-  if (is_on && (name == "VerifyBeforeGC" || name == "VerifyAfterGC")) {
+  if (is_on && (name == "VerifyBeforeGC" || name == "VerifyAfterGC" || name == "VerifyDuringGC")) {
     return SetFlag("VerifyHeap", value, origin);
+  }
+  if (is_on && name == "AggressiveHeap") {
+    return SetFlag("MaxRAMPercentage", "50", origin) +
+           SetFlag("InitialRAMPercentage", "50", origin);
+  }
+  // The heap never shrinks below its initial size.
+  if (name == "MinHeapSize" && !WasGiven(&flags.initial_heap_size)) {
+    return SetFlag("InitialHeapSize", value, origin);
+  }
+  if (is_on && name == "DisplayVMOutputToStdout") flags.display_vm_output_to_stderr = false;
+  if (is_on && name == "DisplayVMOutputToStderr") flags.display_vm_output_to_stdout = false;
+  if (name == "ContendedPaddingWidth" && flags.contended_padding_width % 8 != 0) {
+    return fmt::format("ContendedPaddingWidth ({}) must be a multiple of 8", value);
   }
   if (is_on && name == "AlwaysTenure") return SetFlag("MaxTenuringThreshold", "0", origin);
   if (is_on && name == "NeverTenure") return SetFlag("MaxTenuringThreshold", "16", origin);

@@ -7,6 +7,9 @@
 
 namespace siphon {
 
+// Whether each use of the flag adds to its value, where a later use would replace that of others.
+bool JoinsRepeatedValues(std::string_view name);
+
 class FlagOptionParser {
  public:
   // `text` is what follows "-XX:". Returns what is wrong, if so.

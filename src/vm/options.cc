@@ -3,15 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/address_map.h"
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/log_options.h"
+#include "base/machine.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "base/vm_output.h"
 #include "base/warning.h"
 #include "classfile/descriptor.h"
+#include "runtime/class_list.h"
+#include "vm/compile_options.h"
 #include "vm/flag_options.h"
+#include "vm/ineffective_options.h"
+#include "vm/pauses.h"
 
 namespace siphon {
 namespace {
@@ -54,9 +62,9 @@ constexpr Shorthand kShorthands[] = {
     {"-Xverify:none", "BytecodeVerificationLocal", "false"},
     {"-Xcheck:jni", "CheckJNICalls", "true"},
     {"-Xdebug"},
-    {"-Xfuture"},
+    {"-Xfuture", "BytecodeVerificationRemote", "true"},
+    {"-Xfuture", "BytecodeVerificationLocal", "true"},
     {"-Xnoagent"},
-    {"-verbose:module"},
 };
 
 // The library reads these from jdk.module.<property>, with a number appended if they may repeat.
@@ -109,7 +117,9 @@ class Parser {
                             &Parser::ParseLogging, &Parser::ParseOthers}) {
       if (const Outcome outcome = (this->*kind)(text)) return *outcome;
     }
-    return skip_unknown ? "" : fmt::format("Unrecognized option: {}", text);
+    if (!skip_unknown) return fmt::format("Unrecognized option: {}", text);
+    NoteIneffectiveOption(text, "it is unknown, and skipped");
+    return {};
   }
 
   // What depends on more than one option.
@@ -121,8 +131,9 @@ class Parser {
       for (const std::string& entry : parsed_.boot_class_path) joined.append(":") += entry;
       AddProperty("jdk.boot.class.path.append", joined.substr(1));
     }
-    if (IsInertFlagOn("PrintFlagsInitial") || IsInertFlagOn("PrintFlagsRanges"))
-      parsed_.answer = FlagTable();
+    if (WasGiven(&flags.auto_box_cache_max)) {
+      AddProperty("java.lang.Integer.IntegerCache.high", std::to_string(flags.auto_box_cache_max));
+    }
     const bool wants_details = IsInertFlagOn("PrintGCDetails");
     if (!wants_details && !IsInertFlagOn("PrintGC") && gc_log_file_.empty()) return {};
     return ConfigureLog(fmt::format("{}:\"{}\"", wants_details ? "gc*" : "gc",
@@ -139,7 +150,11 @@ class Parser {
     for (const Shorthand& shorthand : kShorthands) {
       if (text != shorthand.option) continue;
       found = true;
-      if (shorthand.flag[0] != '\0') SetFlag(shorthand.flag, shorthand.value, origin_);
+      if (shorthand.flag[0] != '\0') {
+        SetFlag(shorthand.flag, shorthand.value, origin_);
+      } else {
+        NoteIneffectiveOption(text, "it is only accepted for the sake of old scripts");
+      }
     }
     return found;
   }
@@ -152,6 +167,7 @@ class Parser {
     }
     if (IsModuleProperty(key)) {
       Warn(fmt::format("Ignoring -D{}, which only the module options may set", key));
+      NoteIneffectiveOption(fmt::format("-D{}", key), "only the module options may set it");
       return {};
     }
     if (key.starts_with("com.sun.management")) parsed_.start_management_agent = true;
@@ -232,6 +248,7 @@ class Parser {
       return ConfigureLog("class+load,class+unload");
     }
     if (text == "-verbose:gc") return ConfigureLog("gc");
+    if (text == "-verbose:module") return ConfigureLog("module+load");
     if (text == "-verbose:jni") return ConfigureLog("jni+resolve=debug");
     if (text == "-Xlog") return ConfigureLog("");
     std::string_view rest = text;
@@ -269,6 +286,7 @@ class Parser {
       parsed_.answer = "Siphon keeps its images up to date by itself; there is nothing to dump.\n";
     } else if (text.starts_with("--illegal-access=")) {
       Warn(fmt::format("Ignoring option {}; support was removed in 17.0", text));
+      NoteIneffectiveOption(text, "Java 17 has dropped it; use --add-opens");
     } else {
       return {};
     }
@@ -313,19 +331,54 @@ std::string CheckFlags() {
   return {};
 }
 
+void LogArgumentsAndLimits(const LibraryOptions& library) {
+  for (const std::string& argument : library.jvm_arguments) {
+    LOG(kArguments, kInfo, "jvm_args: {}", argument);
+  }
+  LOG(kOsContainer, kInfo, "Memory Limit is: {}", AvailableMemory());
+  LOG(kOsContainer, kInfo, "active_processor_count: {}", AvailableProcessors());
+}
+
+// What options ask for before the VM starts. A file that cannot be written costs only itself.
+void ActOnOptions(const std::vector<Option>& options) {
+  for (const std::string& problem : {OpenVmOutputLog(), OpenClassList()}) {
+    if (!problem.empty()) Warn(problem);
+  }
+  for (const Option& option : options) {
+    std::string_view text = option.text;
+    if (flags.print_vm_options && SkipPrefix(text, "-XX:")) {
+      PrintVmOutput(fmt::format("VM option '{}'\n", text));
+    }
+  }
+  ReadCompileCommands();
+  if (flags.print_flags_ranges) PrintVmOutput(FlagRangeTable());
+  if (flags.print_ineffective_flags) PrintVmOutput(DescribeIneffectiveOptions(options));
+  PauseAtStartup();
+}
+
 }  // namespace
 
 std::string ParseOptions(const std::vector<Option>& options, bool skip_unknown, VmOptions& parsed) {
-  // This one covers the options before it too.
+  // These cover the options before them too.
   for (const Option& option : options) {
     if (option.text == "-XX:+IgnoreUnrecognizedVMOptions") flags.ignore_unrecognized_options = true;
+    if (option.text == "-XX:+PrintFlagsInitial") flags.print_flags_initial = true;
+    if (option.text == "-XX:-PrintFlagsInitial") flags.print_flags_initial = false;
+  }
+  if (std::exchange(flags.print_flags_initial, false)) {
+    parsed.answer = FlagTable();
+    return {};
   }
   Parser parser(parsed, skip_unknown);
   for (const Option& option : options) {
     if (std::string error = parser.Parse(option); !error.empty()) return error;
   }
-  const std::string error = parser.Finish();
-  return error.empty() ? CheckFlags() : error;
+  std::string error = parser.Finish();
+  if (error.empty()) error = CheckFlags();
+  if (!error.empty()) return error;
+  ActOnOptions(options);
+  LogArgumentsAndLimits(parsed.library);
+  return {};
 }
 
 std::string FlagTable() {

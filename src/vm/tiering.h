@@ -2,12 +2,15 @@
 #pragma once
 
 #include <string>
+#include "thread/thread.h"
 
 namespace siphon {
 
 // Reserves the code cache and generates the stubs and the interpreter. The metaspace and the heap
 // exist, and no class is loaded yet. Returns what went wrong, if so.
 std::string InitializeTiers();
+// An image's baseline code was made without this run's compile commands.
+void DropCodeThatDefiesFlags(Thread& self);
 // As the VM exits.
 void ShutDownTiers();
 

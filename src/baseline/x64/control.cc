@@ -1,6 +1,7 @@
 // Branches, switches, calls and returns.
 #include "baseline/x64/compiler.h"
 #include "classfile/descriptor.h"
+#include "codegen/compile_commands.h"
 #include "codegen/held_methods.h"
 #include "codegen/runtime_calls.h"
 #include "metaspace/intrinsics.h"
@@ -151,7 +152,7 @@ bool BaselineCompiler::InlineTrivial(Method& callee) {
   }
   const Code* code = callee.code;
   if (code == nullptr || code->length != 5 || callee.argument_slots != 1 || callee.is_static() ||
-      callee.Is(kAccSynchronized) || IsHeldInInterpreter(callee)) {
+      callee.Is(kAccSynchronized) || IsHeldInInterpreter(callee) || !MayBeInlined(callee)) {
     return false;
   }
   const Instruction access(code->bytes(), 1);

@@ -3,8 +3,8 @@
 #include <Zydis/Zydis.h>
 #include <dlfcn.h>
 
-#include <cstdio>
-
+#include "base/vm_output.h"
+#include "base/warning.h"
 #include "codegen/code_cache.h"
 
 namespace siphon {
@@ -12,7 +12,7 @@ namespace siphon {
 void PrintDisassembly(const CompiledCode& code) {
   void* library = dlopen("libZydis.so.4.0", RTLD_LAZY);
   if (library == nullptr) {
-    std::fprintf(stderr, "-XX:PrintCode needs Zydis 4.0: %s\n", dlerror());
+    Warn(fmt::format("Printing code needs Zydis 4.0: {}", dlerror()));
     return;
   }
   const auto disassemble =
@@ -29,8 +29,7 @@ void PrintDisassembly(const CompiledCode& code) {
     text += fmt::format("  {:#x}  {}\n", pc, decodes ? instruction.text : "(data)");
     pc += decodes ? instruction.info.length : 1;
   }
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
+  PrintVmOutput(text);
 }
 
 }  // namespace siphon

@@ -63,6 +63,8 @@ Cause Cause::OfUse(const Node& use) {
     case Opcode::kGuard:
     case Opcode::kSelect:
       return {"compared or chosen at run time"};
+    case Opcode::kBlackhole:
+      return {"passed to a blackhole"};
     default:
       return {"its address or header is used"};
   }

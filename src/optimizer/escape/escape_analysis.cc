@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/vm_output.h"
 #include "codegen/optimizer_journal.h"
 #include "optimizer/escape/walk.h"
 #include "optimizer/passes.h"
@@ -93,8 +94,7 @@ void PrintFates(const Graph& graph, Allocations& allocations) {
                         allocation.site->method->name->view(), allocation.site->bci,
                         DescribeFate(allocation));
   }
-  fmt::print("{}", text);
-  std::fflush(stdout);
+  PrintVmOutput(text);
 }
 
 }  // namespace

@@ -335,6 +335,13 @@ void CodeGenerator::EmitNode(Node* node) {
     case kParameter:
     case kKeepAlive:
       return;
+    case kBlackhole:
+      if (IsFloating(node->input(0)->kind)) {
+        UseXmm(node->input(0));
+      } else {
+        Use(node->input(0));
+      }
+      return;
     case kAdd:
     case kSub:
     case kMul:

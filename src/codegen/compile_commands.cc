@@ -1,0 +1,61 @@
+#include "codegen/compile_commands.h"
+
+#include <utility>
+
+#include "metaspace/class.h"
+
+namespace siphon {
+namespace {
+
+struct Rule {
+  const Rule* older;
+  CompileCommand command;
+  MethodPattern pattern;
+  bool value;
+};
+constinit const Rule* newest = nullptr;
+
+}  // namespace
+
+void AddCompileRule(CompileCommand command, MethodPattern pattern, bool value) {
+  newest = new Rule{newest, command, std::move(pattern), value};
+}
+
+bool HasCompileRules() { return newest != nullptr; }
+
+bool HasCompileRules(CompileCommand command) {
+  for (const Rule* rule = newest; rule != nullptr; rule = rule->older) {
+    if (rule->command == command) return true;
+  }
+  return false;
+}
+
+bool IsCommanded(CompileCommand command, const Method& method) {
+  for (const Rule* rule = newest; rule != nullptr; rule = rule->older) {
+    if (rule->command == command &&
+        rule->pattern.Matches(method.holder->name->view(), method.name->view(),
+                              method.descriptor->view())) {
+      return rule->value;
+    }
+  }
+  return false;
+}
+
+bool MayBeCompiled(const Method& method) {
+  return !IsCommanded(CompileCommand::kExclude, method) &&
+         (!HasCompileRules(CompileCommand::kCompileOnly) ||
+          IsCommanded(CompileCommand::kCompileOnly, method));
+}
+
+bool MayBeInlined(const Method& method) {
+  return !IsCommanded(CompileCommand::kExclude, method) &&
+         !IsCommanded(CompileCommand::kDontInline, method);
+}
+
+bool IsBlackhole(const Method& method) {
+  return IsCommanded(CompileCommand::kBlackhole, method) && method.is_static() &&
+         !method.Is(kAccSynchronized) && method.result_type == BasicType::kVoid &&
+         method.code != nullptr && method.code->length == 1;
+}
+
+}  // namespace siphon
