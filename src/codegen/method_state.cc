@@ -1,5 +1,6 @@
 #include "codegen/method_state.h"
 
+#include "codegen/call_observer.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
 #include "codegen/kernels.h"
@@ -55,6 +56,7 @@ static uintptr_t BestEntry(Method& method) {
 void UpdateEntry(Method& method) { StoreRelease(method.entry, BestEntry(method)); }
 
 void SetFirstEntry(Method& method) {
+  if (call_observer != nullptr) call_observer->OnFirstCall(method);
   // Another thread may have installed or retired code meanwhile, and then it knows better.
   uintptr_t unset = kFirstCallEntry;
   CompareAndSwap(method.entry, unset, BestEntry(method));

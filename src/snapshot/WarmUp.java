@@ -23,9 +23,9 @@ import java.util.stream.Stream;
 
 /**
  * Runs in the VM that builds an image, so that the image holds the method-handle forms that most
- * programs need, and compiled code for making more. It must not touch anything that depends on the
- * process: files, the locale, time or randomness. Nor may it sort, since the first sort reads a
- * property that programs set in their main method.
+ * programs need, and compiled code for making more. It must keep to what image_rules.h allows: no
+ * files, locale, time or randomness. Nor may it sort, since the first sort reads a property that
+ * programs set in their main method.
  */
 final class WarmUp {
   /** Enough for the library's linking code to be compiled. */

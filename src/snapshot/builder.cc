@@ -40,6 +40,14 @@ std::string ReadOrFail(const std::string& path) {
   return std::move(*text);
 }
 
+// Leaves the reason for later runs, which then make do with a bare image.
+[[noreturn]] void RefuseBootedImage(const std::string& reason) {
+  const std::string path = flags.build_image;
+  ReplaceFile(path.substr(0, path.rfind('.')) + ".prints",
+              [&](int file) { return WriteAt(file, reason, 0); });
+  Fail(reason);
+}
+
 // A warning of the library's, such as of an unknown module, would be missing from later runs.
 ThrowOr<void> BootSilently(Thread& self) {
   const int output = memfd_create("boot output", 0);
@@ -49,9 +57,7 @@ ThrowOr<void> BootSilently(Thread& self) {
   const ThrowOr<void> booted = BootModuleSystem(self);
   dup2(errors, STDERR_FILENO);
   if (lseek(output, 0, SEEK_END) == 0) return booted;
-  const std::string path = flags.build_image;
-  ReplaceFile(path.substr(0, path.rfind('.')) + ".prints", [](int /*file*/) { return true; });
-  Fail("the library prints as it boots");
+  RefuseBootedImage("the library prints as it boots");
 }
 
 // The JDK's own list of the classes that most programs load.
@@ -85,6 +91,8 @@ ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bar
   PrepareLibraryClasses(self, records);
   ShelveClasses(records);
   PrepareArrayClasses(self, records);
+  if (const std::string fault = is_bare ? "" : DetachLibrary(self); !fault.empty())
+    RefuseBootedImage(fault);
   CompileHotMethods(self, records);
   return {};
 }
@@ -132,6 +140,7 @@ void BuildImage(Thread& self, LibraryOptions options) {
   if (is_bare) LimitLibraryToJavaBase();
   const uint64_t key = BootKey(options, is_bare);
   flags.optimizer_threshold = INT32_MAX;
+  if (!is_bare) IsolateLibrary(options);
   PrepareLibrary(std::move(options));
   if (Prepare(self, records, is_bare).threw()) {
     Fail(self.has_exception() ? DescribeThrowable(self.TakeException())
@@ -151,7 +160,8 @@ void BuildImage(Thread& self, LibraryOptions options) {
     const SafepointScope safepoint(self, "Image");
     CollectFully(self, "Image");
     if (!AreOthersIdle(self)) continue;
-    if (const std::string fault = is_bare ? "" : SuspendLibrary(self); !fault.empty()) Fail(fault);
+    if (const std::string fault = is_bare ? "" : SuspendLibrary(self); !fault.empty())
+      RefuseBootedImage(fault);
     ForgetProfiles();
     SealMetaspace();
     const std::string stem = is_in_cache ? path.substr(0, path.rfind('.')) : "";

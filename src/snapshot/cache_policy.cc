@@ -10,6 +10,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "snapshot/array_records.h"
 #include "snapshot/cache_folder.h"
 #include "snapshot/class_shelf.h"
@@ -187,9 +188,10 @@ bool MapImage() {
   start.may_use_images = true;
   const std::string folder = FindCacheFolder(/*create=*/true);
   MapBestImage(folder, ReasonForBareImage(GetLibraryOptions()));
-  if (!start.has_image && !folder.empty() &&
-      access((BootStem(folder) + ".prints").c_str(), F_OK) == 0) {
-    MapBestImage(folder, "the library prints as it boots");
+  if (!start.has_image && !folder.empty()) {
+    // A builder has left this to say why the booted library cannot be saved.
+    if (const auto reason = ReadWholeFile(BootStem(folder) + ".prints"))
+      MapBestImage(folder, reason->c_str());
   }
   start.library_classes = LibraryClassCount();
   if (flags.use_app_cache && !folder.empty()) StartRecordingClasses();

@@ -11,6 +11,7 @@
 #include "codegen/stubs.h"
 #include "codegen/x64/cpu.h"
 #include "heap/spaces.h"
+#include "snapshot/image_rules.h"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier): the linker's.
 
@@ -21,39 +22,6 @@ namespace {
 constexpr size_t kSmallestOldGeneration = 40 * kMiB;
 constexpr size_t kSmallestCodeCache = 32 * kMiB;
 constexpr size_t kSmallestMetaspace = 128 * kMiB;
-
-constexpr std::string_view kBakedPrefixes[] = {"java.", "jdk.",  "sun.",          "os.",
-                                               "line.", "path.", "file.separator"};
-// Read anew when an image resumes, or only by classes that no image has initialised.
-constexpr std::string_view kFreshPrefixes[] = {"java.class.path",
-                                               "java.io.tmpdir",
-                                               "java.library.path",
-                                               "java.awt.",
-                                               "java.util.logging.",
-                                               "java.security.manager",
-                                               "java.security.policy",
-                                               "java.security.egd",
-                                               "java.system.class.loader",
-                                               "java.rmi.",
-                                               "jdk.tls.",
-                                               "sun.java.command",
-                                               "sun.java.launcher",
-                                               "sun.java2d.",
-                                               "sun.stdout.",
-                                               "sun.stderr.",
-                                               "sun.nio.MaxDirectMemorySize"};
-
-// With them the library holds open files, or prints as it boots.
-constexpr std::string_view kUnbakeableProperties[] = {"jdk.module.path",
-                                                      "jdk.module.upgrade.path",
-                                                      "jdk.module.patch.",
-                                                      "jdk.boot.class.path.append",
-                                                      "jdk.module.showModuleResolution",
-                                                      "jdk.module.validation",
-                                                      "java.security.debug",
-                                                      "java.lang.invoke.",
-                                                      "jdk.internal.lambda.",
-                                                      "sun.java.launcher.diag"};
 
 bool StartsWithAny(std::string_view key, std::span<const std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
@@ -127,13 +95,14 @@ const char* ReasonForBareImage(const LibraryOptions& options) {
     return "the library's assertions";
   }
   for (const SystemProperty& property : options.properties) {
-    if (StartsWithAny(property.key, kUnbakeableProperties)) return property.key.c_str();
+    if (EffectOfProperty(property.key, property.value) == PropertyEffect::kBare)
+      return property.key.c_str();
   }
   return nullptr;
 }
 
 bool IsBakedProperty(std::string_view key) {
-  return StartsWithAny(key, kBakedPrefixes) && !StartsWithAny(key, kFreshPrefixes);
+  return EffectOfProperty(key, "") == PropertyEffect::kBaked;
 }
 
 uint64_t BootKey(const LibraryOptions& options, bool is_bare) {

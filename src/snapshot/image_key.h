@@ -12,7 +12,8 @@ const char* ReasonForNoImage(const LibraryOptions& options);
 // classes and code, but no Java code has run in it.
 const char* ReasonForBareImage(const LibraryOptions& options);
 
-// Whether the library's boot may read it, so that an image holds only for one value of it.
+// Whether an image holds only for one value of it. No other property may reach the builder, a key
+// or a file name; nor may this one if the image is bare, since its value may then be a secret.
 bool IsBakedProperty(std::string_view key);
 
 // Of this build of Siphon, the JDK, the processor's features and, unless the image is bare, the

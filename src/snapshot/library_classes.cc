@@ -18,6 +18,7 @@
 #include "runtime/modules.h"
 #include "runtime/resolution.h"
 #include "runtime/strings.h"
+#include "snapshot/optional_steps.h"
 
 namespace siphon {
 namespace {
@@ -141,9 +142,12 @@ void DescribeMethods(std::string& recipe, const Class& klass) {
 void ForEachRecord(Thread& self, std::span<const Record> records, RecordKind kind,
                    FunctionRef<ThrowOr<void>(const Record&, Class*)> step) {
   for (const Record& record : records) {
-    const HandleScope scope(self);
-    Class* klass = record.kind == kind ? FindLibraryClass(Intern(record.fields[0])) : nullptr;
-    if (klass != nullptr && step(record, klass).threw()) self.TakeException();
+    if (record.kind != kind) continue;
+    RunOptionalStep([&] {
+      const HandleScope scope(self);
+      Class* klass = FindLibraryClass(Intern(record.fields[0]));
+      if (klass != nullptr && step(record, klass).threw()) self.TakeException();
+    });
   }
 }
 
@@ -207,8 +211,10 @@ void DescribeLibraryClasses(std::string& recipe) {
 
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
   for (const Record& record : records) {
-    if (record.kind == RecordKind::kLibraryClass && Load(self, Intern(record.fields[0])).threw())
-      self.TakeException();
+    if (record.kind != RecordKind::kLibraryClass) continue;
+    RunOptionalStep([&] {
+      if (Load(self, Intern(record.fields[0])).threw()) self.TakeException();
+    });
   }
   ForEachRecord(self, records, RecordKind::kLibraryClass,
                 [&](const Record& record, Class* klass) -> ThrowOr<void> {

@@ -1,15 +1,22 @@
 // The state of the library that belongs to one process: taken out before an image is written, and
-// made anew by ResumeLibrary().
+// made anew by ResumeLibrary(). The table of image_rules.h says what that is.
 #pragma once
 
 #include <string>
 
-#include "thread/thread.h"
+#include "jdk/boot.h"
 
 namespace siphon {
 
-// At a safepoint. Returns why the library cannot be saved as it is, or nothing.
+// In the builder, before the library boots: hides the builder's own options, user and locale from
+// it, and starts to record what it reads.
+void IsolateLibrary(LibraryOptions& options);
+// Once the builder has no more Java code to run: empties all that is made anew at resumption.
+// Returns why the library cannot be saved as it is, or nothing.
+std::string DetachLibrary(Thread& self);
+// At a safepoint, after a full collection. Returns the same.
 std::string SuspendLibrary(Thread& self);
+
 // In place of BootModuleSystem(): makes all that depends on the process this run's own.
 ThrowOr<void> ResumeLibrary(Thread& self);
 

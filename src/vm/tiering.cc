@@ -7,6 +7,7 @@
 
 #include "base/flags.h"
 #include "baseline/baseline.h"
+#include "codegen/call_observer.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
 #include "codegen/held_methods.h"
@@ -89,6 +90,10 @@ int32_t InitialInterpreterCountdown() {
 
 uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
   MethodState& state = *method.state;
+  if (call_observer != nullptr && call_observer->OnCountdown(self, method, bci)) {
+    state.interpreter_countdown = 0;
+    return 0;
+  }
   if (!UsesBaseline() || state.is_not_compilable) {
     state.interpreter_countdown = INT32_MAX;
     return 0;

@@ -1,0 +1,20 @@
+// The fields of the library that are made anew in each run, as the table of image_rules.h says.
+#pragma once
+
+#include <string>
+
+#include "thread/thread.h"
+
+namespace siphon {
+
+// In the builder: finds the fields and empties them. Returns what this JDK lacks, or nothing.
+std::string EmptyRenewedFields();
+// In the builder: takes back the initialisation of the classes that are to be initialised again.
+std::string UninitializeClasses();
+
+// Before any Java code runs.
+void RenewNumbers();
+// After System.initPhase1.
+ThrowOr<void> RenewCopies(Thread& self);
+
+}  // namespace siphon
