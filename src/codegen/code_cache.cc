@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "codegen/code_space.h"
+#include "codegen/compiler_accounts.h"
 #include "codegen/disassembly.h"
 #include "codegen/execution.h"
 #include "codegen/frame.h"
@@ -193,6 +194,7 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   code->may_hold_young = !draft.references.empty();
   if (code->may_hold_young) young_code->push_back(code);
   ++totals.compilations;
+  AccountInstalled(*code);
   Link(*code);
   if (flags.print_code != nullptr &&
       code->method->FullName().find(flags.print_code) != std::string::npos) {

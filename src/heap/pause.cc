@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/events.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/machine.h"
@@ -118,10 +119,12 @@ void Pause::End(int workers) {
   if (collector_ == Collector::kFull) accounts.last_full_end_nanos = record_.end_nanos;
 
   LogDetails();
-  LOG(kGc, kInfo, "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", record_.id, Title(collector_),
-      record_.cause, Sum(record_.before, &PoolUsage::used) / kMiB,
-      Sum(record_.after, &PoolUsage::used) / kMiB, Sum(record_.after, &PoolUsage::committed) / kMiB,
-      nanos / 1e6);
+  const std::string line = fmt::format(
+      "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", record_.id, Title(collector_), record_.cause,
+      Sum(record_.before, &PoolUsage::used) / kMiB, Sum(record_.after, &PoolUsage::used) / kMiB,
+      Sum(record_.after, &PoolUsage::committed) / kMiB, nanos / 1e6);
+  LOG(kGc, kInfo, "{}", line);
+  NoteEvent(EventLog::kCollections, {line});
   if (IsLogged(LogTags::kGcCpu)) {
     double user, system;
     ReadProcessorTime(user, system);

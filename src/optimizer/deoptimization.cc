@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "classfile/bytecodes.h"
 #include "classfile/descriptor.h"
+#include "codegen/compiler_accounts.h"
 #include "codegen/optimized_frame.h"
 #include "codegen/optimizer_journal.h"
 #include "codegen/stubs.h"
@@ -42,6 +43,7 @@ SiteFrame InnermostFrame(const Site& site) {
 
 void Report(const Frame& frame, const Site& site, const char* reason) {
   CountDeoptimization();
+  AccountDeoptimized(*frame.code, reason);
   const SiteFrame innermost = InnermostFrame(site);
   NoteDeoptimization(*frame.method, *innermost.method, innermost.bci, reason);
   if (!flags.print_compilation && !IsLogged(LogTags::kDeoptimization)) return;

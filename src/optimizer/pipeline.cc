@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "base/flags.h"
+#include "codegen/compiler_accounts.h"
 #include "optimizer/builder.h"
 #include "optimizer/passes.h"
 
@@ -63,6 +64,7 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   }
   const int64_t nanos = MonotonicNanos() - start;
   CountCompileTime(nanos);
+  if (failure != nullptr) AccountFailed(method, entry_bci, failure);
   if (!flags.print_compilation) return;
   const std::string name =
       method.FullName() + (entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");

@@ -6,6 +6,7 @@
 #include "runtime/calls.h"
 #include "runtime/class_details.h"
 #include "runtime/exceptions.h"
+#include "runtime/linking_times.h"
 #include "runtime/loading.h"
 #include "runtime/override_constraints.h"
 #include "runtime/strings.h"
@@ -53,7 +54,10 @@ void EndTurn(Thread& self, Class* klass, ClassState during, ClassState result) {
 }
 
 ThrowOr<void> VerifyAndPrepare(Thread& self, Class* klass) {
-  if (!klass->details->unverified_bytes.empty()) TRY(Verify(self, klass));
+  if (!klass->details->unverified_bytes.empty()) {
+    const LinkingTimer timer(LinkingStep::kVerification);
+    TRY(Verify(self, klass));
+  }
   if (klass->state != ClassState::kLoaded) return {};
   TRY(ConstrainOverrides(self, klass));
   return RemoveSubroutines(self, klass);
@@ -99,7 +103,9 @@ ThrowOr<void> RunInitializer(Thread& self, const Class* klass) {
   Method* initializer = klass->FindDeclaredMethod("<clinit>", "()V");
   LOG(kClassInit, kInfo, "Initializing '{}'{}", klass->name->view(),
       initializer == nullptr ? "(no method)" : "");
-  if (initializer != nullptr && initializer->is_static()) TRY(Call(self, initializer, {}));
+  if (initializer == nullptr || !initializer->is_static()) return {};
+  const LinkingTimer timer(LinkingStep::kInitialization);
+  TRY(Call(self, initializer, {}));
   return {};
 }
 

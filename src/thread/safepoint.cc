@@ -1,6 +1,7 @@
 // A safepoint raises every other thread's poll limit, and waits until none of them is running.
 #include <algorithm>
 
+#include "base/events.h"
 #include "base/log.h"
 #include "base/log_options.h"
 #include "thread/monitors.h"
@@ -109,6 +110,7 @@ SafepointScope::~SafepointScope() {
       reason_, start_nanos_ - std::max(released_nanos, LogClockStart()),
       reached_nanos - start_nanos_, now - reached_nanos, now - start_nanos_);
   released_nanos = now;
+  NoteEvent(EventLog::kOperations, {"Safepoint ", reason_});
   ForEachThread([](Thread& thread) {
     const bool has_request = thread.suspend_count != 0 || thread.async_exception != 0;
     StoreRelease(thread.poll_limit, has_request ? UINTPTR_MAX : thread.stack_limit);

@@ -9,6 +9,7 @@
 #include "base/machine.h"
 #include "codegen/execution.h"
 #include "jdk/threads.h"
+#include "runtime/linking_times.h"
 #include "service/beans/bean_support.h"
 #include "service/beans/memory_bean.h"
 #include "service/beans/thread_bean.h"
@@ -27,6 +28,20 @@ jint GetOptionalSupport(JNIEnv*, uint32_t* features) {
   constexpr uint32_t kAllNine = 0x1ff;
   *features = kAllNine;
   return 0;
+}
+
+jlong SumOverClasses(FunctionRef<jlong(const Class&)> measure) {
+  jlong sum = 0;
+  ForEachClass([&](const Class& klass) { sum += klass.is_array() ? 0 : measure(klass); });
+  return sum;
+}
+
+jlong MethodBytes(const Class& klass) {
+  jlong bytes = 0;
+  for (const Method& method : klass.methods) {
+    bytes += sizeof method + (method.code != nullptr ? sizeof(Code) + method.code->length : 0);
+  }
+  return bytes;
 }
 
 jlong VmAttribute(LongAttribute attribute) {
@@ -68,6 +83,14 @@ jlong VmAttribute(LongAttribute attribute) {
       return (UptimeNanos() - GetSafepointTotals().nanos) / kNanosPerMilli;
     case kInternalThreads:
       return CountInternalThreads();
+    case kInitializedClasses:
+      return SumOverClasses([](const Class& klass) -> jlong { return klass.is_initialized(); });
+    case kClassInitializationMillis:
+      return NanosSpentOn(LinkingStep::kInitialization) / kNanosPerMilli;
+    case kMethodDataBytes:
+      return SumOverClasses([](const Class& klass) { return MethodBytes(klass); });
+    case kClassVerificationMillis:
+      return NanosSpentOn(LinkingStep::kVerification) / kNanosPerMilli;
     case kProcessId:
       return getpid();
     case kPhysicalMemory:

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "base/flags.h"
+#include "base/machine.h"
+#include "codegen/compiler_accounts.h"
 #include "codegen/execution.h"
 #include "jdk/boot.h"
 #include "jdk/threads.h"
@@ -83,11 +85,33 @@ void WriteClasses(CounterPass& pass) {
   }
 }
 
+void WriteLastCompile(CounterPass& pass, const std::string& prefix, const CompileAccount& account) {
+  constexpr int kNoCompile = 0, kWholeMethod = 1, kLoopEntry = 2;
+  pass.Text(prefix + "Method", kVariable, account.method, sizeof account.method);
+  pass.Long(prefix + "Type", kNone, kVariable,
+            account.count == 0      ? kNoCompile
+            : account.is_loop_entry ? kLoopEntry
+                                    : kWholeMethod);
+}
+
 void WriteCompilers(CounterPass& pass) {
   const CodeCacheUsage code = GetCodeCacheUsage();
   pass.Long("java.ci.totalTime", kTicks, kMonotonic, code.compile_nanos);
   pass.Long("sun.ci.totalCompiles", kEvents, kMonotonic, code.compilations);
   pass.Long("sun.ci.totalInvalidates", kEvents, kMonotonic, code.deoptimizations);
+  // The most that there will be: they start at need.
+  static const int64_t kThreads =
+      flags.compiler_count > 0 ? flags.compiler_count : std::max(AvailableProcessors() / 4, 1);
+  pass.Long("sun.ci.threads", kNone, kConstant, flags.use_compiler ? kThreads : 0);
+  const CompileAccount installed = GetCompileAccount(CompileOutcome::kInstalled);
+  const CompileAccount failed = GetCompileAccount(CompileOutcome::kFailed);
+  pass.Long("sun.ci.totalBailouts", kEvents, kMonotonic, failed.count);
+  pass.Long("sun.ci.nmethodCodeSize", kBytes, kMonotonic, installed.code_bytes);
+  pass.Long("sun.ci.nmethodSize", kBytes, kMonotonic, installed.block_bytes);
+  pass.Long("sun.ci.lastSize", kBytes, kVariable, installed.bytecodes);
+  WriteLastCompile(pass, "sun.ci.last", installed);
+  WriteLastCompile(pass, "sun.ci.lastFailed", failed);
+  WriteLastCompile(pass, "sun.ci.lastInvalidated", GetCompileAccount(CompileOutcome::kDeoptimized));
 }
 
 void WriteSizes(CounterPass& pass, const std::string& area, PoolUsage usage) {

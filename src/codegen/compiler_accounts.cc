@@ -1,0 +1,55 @@
+#include "codegen/compiler_accounts.h"
+
+#include <string_view>
+
+#include "base/events.h"
+
+namespace siphon {
+namespace {
+
+constinit Mutex accounts_lock;
+constinit CompileAccount accounts[static_cast<size_t>(CompileOutcome::kCount)];
+
+// Under the lock.
+CompileAccount& Book(CompileOutcome outcome, const Method& method, int entry_bci) {
+  CompileAccount& account = accounts[static_cast<size_t>(outcome)];
+  ++account.count;
+  account.bytecodes = method.code->length;
+  account.is_loop_entry = entry_bci != CompiledCode::kNormalEntry;
+  size_t length = 0;
+  for (const std::string_view piece : {method.holder->name->view(), {" "}, method.name->view()}) {
+    length += piece.copy(account.method + length, sizeof account.method - 1 - length);
+  }
+  account.method[length] = '\0';
+  return account;
+}
+
+}  // namespace
+
+void AccountInstalled(const CompiledCode& code) {
+  const MutexLock lock(accounts_lock);
+  CompileAccount& account = Book(CompileOutcome::kInstalled, *code.method, code.entry_bci);
+  account.code_bytes += code.code_size;
+  account.block_bytes += code.block_size;
+  NoteEvent(EventLog::kCompilations,
+            {code.tier == Tier::kOptimized ? "optimized " : "baseline ", account.method});
+}
+
+void AccountFailed(const Method& method, int entry_bci, const char* reason) {
+  const MutexLock lock(accounts_lock);
+  const CompileAccount& account = Book(CompileOutcome::kFailed, method, entry_bci);
+  NoteEvent(EventLog::kCompilations, {"not optimized ", account.method, ": ", reason});
+}
+
+void AccountDeoptimized(const CompiledCode& code, const char* reason) {
+  const MutexLock lock(accounts_lock);
+  const CompileAccount& account = Book(CompileOutcome::kDeoptimized, *code.method, code.entry_bci);
+  NoteEvent(EventLog::kDeoptimizations, {account.method, ": ", reason});
+}
+
+CompileAccount GetCompileAccount(CompileOutcome outcome) {
+  const MutexLock lock(accounts_lock);
+  return accounts[static_cast<size_t>(outcome)];
+}
+
+}  // namespace siphon
