@@ -43,6 +43,7 @@ void RunMinor(Roots& roots, const char* cause) {
 
 void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) {
   Verify(roots, "before a full collection");
+  roots.BeforeFullCollection();
   Pause pause(Collector::kFull, cause);
   const bool in_parallel = flags.parallel_gc_threads > 1 && spaces.used() >= kSmallestParallelHeap;
   if (spaces.used() >= kSmallestHeapWithHugeTables) {

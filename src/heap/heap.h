@@ -22,6 +22,7 @@ class Roots {
   virtual void ForEachTlab(FunctionRef<void(Tlab&)> visit) = 0;
   // The value of SoftReference.clock, in milliseconds.
   virtual int64_t SoftReferenceClock() = 0;
+  virtual void BeforeFullCollection() {}
   virtual void AfterCollection(bool was_full) = 0;
 
  protected:

@@ -89,6 +89,19 @@ TEST_F(HeapTest, FillsToItsLimitAndRecovers) {
   EXPECT_NE(NewArray(bytes_, 6 * kMiB), nullptr);
 }
 
+TEST_F(HeapTest, OutgrowsTheSoftLimitOnlyForLiveData) {
+  flags.min_heap_free_ratio = flags.max_heap_free_ratio = 80;
+  Start(192 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  Extend(list, 16 * kMiB);
+  Full();
+  EXPECT_GT(GetHeapUsage().committed, 64 * kMiB);
+  flags.soft_max_heap_size = 48 * kMiB;
+  Full();
+  EXPECT_LE(GetHeapUsage().committed, 48 * kMiB);
+  EXPECT_EQ(Extend(list, 48 * kMiB) * cell_->instance_size, 48 * kMiB);
+}
+
 TEST_F(HeapTest, GivesUpWhenCollectionsFreeNextToNothing) {
   Start(8 * kMiB);
   Keep(NewArray(bytes_, GetHeapUsage().max - 4 * kKiB));

@@ -34,6 +34,12 @@ size_t WithFreePercent(size_t live, int64_t percent) {
 
 size_t OldLimit() { return std::max(spaces.sizes.max.old, spaces.old.capacity()); }
 
+// A tool may change it at any time.
+size_t SoftLimit() {
+  const size_t limit = flags.soft_max_heap_size;
+  return limit != 0 && limit < flags.max_heap_size ? limit : SIZE_MAX;
+}
+
 }  // namespace
 
 void Policy::Start(int64_t now) {
@@ -162,6 +168,7 @@ void Policy::ChooseEdenSize(double time_share, size_t survived) {
 
 void Policy::ResizeYoung() {
   const HeapSizes& sizes = spaces.sizes;
+  eden_size_ = std::min(eden_size_, SoftLimit() / 4);  // With the survivor spaces, under a third.
   eden_size_ = std::clamp(AlignUp(eden_size_, kSpaceAlignment), sizes.min.eden, sizes.max.eden);
   const size_t taken = std::max(spaces.old.used(), spaces.old.capacity()) + spaces.from().used();
   const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), taken);
@@ -189,6 +196,8 @@ void Policy::ResizeOld(size_t headroom) {
   size_t capacity = std::clamp(old.capacity(), least, most);
   capacity =
       std::max(capacity, std::min(live + 2 * headroom, std::max(most, live + kAmpleHeadroom)));
+  capacity = std::min(capacity,
+                      std::max(SoftLimit() / 3 * 2, live + std::max(live / 8, kLeastOldHeadroom)));
   capacity = std::clamp(capacity, sizes.min.old, sizes.max.old);
   // Live data that all but fills the old generation would make every collection a full one. It
   // then shares the heap's remaining room with Eden.

@@ -71,6 +71,9 @@ class VmRoots final : public Roots {
     ForEachThread([&](Thread& thread) { visit(thread.tlab); });
   }
   int64_t SoftReferenceClock() override { return SoftClock() != nullptr ? *SoftClock() : 0; }
+  void BeforeFullCollection() override {
+    for (CollectionClient* client : Clients()) client->BeforeFullCollection();
+  }
   void AfterCollection(bool was_full) override {
     if (int64_t* clock = SoftClock()) {
       *clock = std::max(*clock, (MonotonicNanos() - state.start_nanos) / 1'000'000);

@@ -38,6 +38,8 @@ class CollectionClient {
   virtual void VisitCodeRoots(bool /*young_only*/, SlotVisitor /*visit*/) {}
   // After marking, before anything moves. Loaders whose `is_marked` is zero are about to be freed.
   virtual void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) {}
+  // The heap can still be walked.
+  virtual void BeforeFullCollection() {}
   virtual void AfterCollection(bool /*was_full*/) {}
 
  protected:

@@ -13,6 +13,7 @@
 #include "service/commands/command.h"
 #include "service/commands/vm_commands.h"
 #include "service/hprof/heap_dump.h"
+#include "service/manageable_flags.h"
 #include "service/process.h"
 #include "service/thread_dump.h"
 
@@ -79,7 +80,7 @@ ThrowOr<bool> PrintFlag(Thread&, Operands operands, Report& report) {
 }
 
 ThrowOr<bool> ChangeFlag(Thread&, Operands operands, Report& report) {
-  const std::string problem = SetFlag(operands[0], operands[1], FlagOrigin::kAttach);
+  const std::string problem = ChangeManageableFlag(operands[0], operands[1], FlagOrigin::kAttach);
   return problem.empty() ? true : Refuse(report, problem);
 }
 

@@ -1,7 +1,6 @@
 #include "service/out_of_memory.h"
 
 #include <spawn.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@
 
 #include "base/flags.h"
 #include "base/text.h"
-#include "service/hprof/heap_dump.h"
+#include "service/hprof/automatic_dumps.h"
 #include "service/process.h"
 #include "service/services.h"
 
@@ -21,15 +20,6 @@ constexpr int kOutOfMemoryStatus = 3;
 
 // On standard output, where scripts written for HotSpot look for it.
 void Print(std::string_view text) { WriteFully(STDOUT_FILENO, text); }
-
-std::string DumpPath() {
-  const std::string name = fmt::format("java_pid{}.hprof", getpid());
-  const std::string path = ExpandPlaceholders(flags.heap_dump_path ? flags.heap_dump_path : "");
-  if (path.empty()) return name;
-  struct stat status;
-  const bool is_directory = stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
-  return !is_directory ? path : path.ends_with('/') ? path + name : path + '/' + name;
-}
 
 void RunShellCommand(const std::string& command) {
   Print(fmt::format("#   Executing /bin/sh -c \"{}\"...\n", command));
@@ -63,9 +53,7 @@ void RunOutOfMemoryActions(Thread& self, const char* message) {
   if (bool expected = false; !CompareAndSwap(has_run, expected, true)) return;
   if (flags.heap_dump_on_out_of_memory) {
     Print(fmt::format("java.lang.OutOfMemoryError: {}\n", message));
-    Report report;
-    DumpHeapAndReport(self, {.path = DumpPath()}, report);
-    Print(report.text());
+    DumpHeapAutomatically(self);
   }
   if (flags.on_out_of_memory_error != nullptr && *flags.on_out_of_memory_error != '\0') {
     RunUserCommands(self, flags.on_out_of_memory_error, message);

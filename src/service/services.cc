@@ -10,7 +10,9 @@
 #include "service/counters/counter_file.h"
 #include "service/counters/library_counters.h"
 #include "service/explanation.h"
+#include "service/hprof/automatic_dumps.h"
 #include "service/out_of_memory.h"
+#include "service/periodic_collection.h"
 #include "service/probe/probe.h"
 #include "service/process.h"
 #include "service/thread_dump.h"
@@ -52,6 +54,8 @@ void PrepareServices() {
 
 ThrowOr<void> StartServices(Thread& self) {
   WatchCollections(management::AnnounceCollection);
+  DumpAroundFullCollections();
+  if (!SchedulePeriodicCollections()) return ThrowOutOfMemory(self, Exhausted::kThreads);
   ObserveOutOfMemory(OnOutOfMemory);
   ObserveUncaughtExceptions(ExplainUncaught);
   if (flags.use_perf_data) RunPeriodically(SampleCounters, kFirstSampleNanos);

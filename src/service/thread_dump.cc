@@ -4,8 +4,10 @@
 
 #include <ctime>
 
+#include "base/flags.h"
 #include "heap/inspection.h"
 #include "runtime/modules.h"
+#include "service/class_histogram.h"
 #include "service/process.h"
 #include "service/thread_snapshot.h"
 #include "thread/threads.h"
@@ -184,10 +186,11 @@ void ReportThreads(Thread& self, ThreadDumpOptions options, Report& report) {
 
 void PrintThreadDump(Thread& self) {
   Report report;
-  ReportThreads(self, {}, report);
+  ReportThreads(self, {.with_synchronizers = flags.print_concurrent_locks}, report);
   report.Line("Heap");
   report.Add(DescribeHeap());
   report.Line("");
+  if (flags.print_class_histogram) ReportClassHistogram(self, /*live_only=*/true, report);
   const BlockedScope blocked(self);
   WriteFully(STDOUT_FILENO, report.text());
 }
