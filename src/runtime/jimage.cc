@@ -1,5 +1,6 @@
 #include "runtime/jimage.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,6 +21,34 @@ uint32_t Hash(std::string_view text, uint32_t seed) {
   return seed & 0x7fff'ffff;
 }
 
+// The JDK's own reader knows the formats of jlink --compress. Only such an image loads it.
+void Decompress(const std::string& image_path, const std::string& module, const std::string& name,
+                std::string& bytes) {
+  const std::string library_path = image_path.substr(0, image_path.rfind('/')) + "/libjimage.so";
+  void* library = dlopen(library_path.c_str(), RTLD_NOW);
+  if (library == nullptr) Fatal("cannot decompress {}: {}", image_path, dlerror());
+  const auto function = [&](const char* symbol) {
+    void* address = dlsym(library, symbol);
+    if (address == nullptr) Fatal("cannot decompress {}: {}", image_path, dlerror());
+    return address;
+  };
+  using OpenImage = void* (*)(const char*, int32_t*);
+  using FindResource = int64_t (*)(void*, const char*, const char*, const char*, int64_t*);
+  using GetResource = int64_t (*)(void*, int64_t, char*, int64_t);
+  const auto open_image = reinterpret_cast<OpenImage>(function("JIMAGE_Open"));
+  const auto find = reinterpret_cast<FindResource>(function("JIMAGE_FindResource"));
+  const auto get = reinterpret_cast<GetResource>(function("JIMAGE_GetResource"));
+
+  int32_t error = 0;
+  static void* const kImage = open_image(image_path.c_str(), &error);  // A process has one JDK.
+  int64_t size = 0;
+  const int64_t found =
+      kImage != nullptr ? find(kImage, module.c_str(), "", name.c_str(), &size) : 0;
+  if (found == 0 || size != std::ssize(bytes) || get(kImage, found, bytes.data(), size) != size) {
+    Fatal("cannot decompress {} of {}", name, image_path);
+  }
+}
+
 }  // namespace
 
 // It is followed by the tables of a perfect hash, the locations, their strings and the contents.
@@ -37,6 +66,7 @@ struct Jimage::Location {
 };
 
 std::string Jimage::Open(const std::string& path) {
+  path_ = path;
   file_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file_ < 0) return fmt::format("cannot open {}: {}", path, strerror(errno));
   Header header{};
@@ -90,10 +120,11 @@ std::optional<std::string> Jimage::ReadClass(std::string_view module,
   const std::string path = fmt::format("/{}/{}.class", module, class_name);
   const std::optional<Location> location = Find(path);
   if (!location) return {};
-  if (location->values[Location::kCompressedSize] != 0) {
-    Fatal("cannot read {}: images made by jlink --compress are not supported", path);
-  }
   std::string bytes(location->values[Location::kSize], '\0');
+  if (location->values[Location::kCompressedSize] != 0) {
+    Decompress(path_, std::string(module), fmt::format("{}.class", class_name), bytes);
+    return bytes;
+  }
   const off_t offset = header_->index_size() + location->values[Location::kOffset];
   if (pread(file_, bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
     Fatal("cannot read {}: the module image is truncated or unreadable", path);

@@ -23,6 +23,7 @@ class Jimage {
   struct Location;
   std::optional<Location> Find(std::string_view path) const;
 
+  std::string path_;
   int file_ = -1;
   const Header* header_ = nullptr;
   const int32_t* redirects_ = nullptr;
