@@ -22,6 +22,9 @@ std::string ListLogOutputs();
 // Starts a new file for each output that keeps old ones.
 void RotateLogFiles();
 
+// Now, as the decorator `time` has it.
+std::string LocalIsoTime();
+
 // For -Xlog:help.
 std::string LogHelp();
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "base/log_options.h"
 #include "base/sync.h"
 #include "base/text.h"
 
@@ -73,6 +74,8 @@ int OpenEmpty(const std::string& path) {
 }
 
 }  // namespace
+
+std::string LocalIsoTime() { return IsoTime(localtime_r); }
 
 std::string LogOutput::Open(LogRotation rotation) {
   if (!is_file()) {

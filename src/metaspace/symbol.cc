@@ -236,6 +236,13 @@ void Release(const Symbol* symbol) {
   FreeTable(&HoldsOn(symbol), BlockSizeFor(symbol->length));
 }
 
+void ForEachSymbol(FunctionRef<void(std::string_view)> visit) {
+  const MutexLock lock(table.lock);
+  for (uint32_t i = 0; i < table.slots.capacity; ++i) {
+    if (table.slots[i] != 0) visit(SymbolIn(table.slots[i])->view());
+  }
+}
+
 size_t SymbolCount() { return LoadAcquire(table.count); }
 size_t SymbolBytes() { return LoadAcquire(table.bytes); }
 size_t HeldSymbolBytes() { return LoadAcquire(table.held_bytes); }

@@ -1,6 +1,7 @@
 // Interning all the texts of a class file.
 #pragma once
 
+#include "base/function_ref.h"
 #include "metaspace/symbol.h"
 
 namespace siphon {
@@ -30,5 +31,8 @@ class SymbolBatch {
   Request requests_[32];
   size_t count_ = 0;
 };
+
+// `visit` may intern nothing.
+void ForEachSymbol(FunctionRef<void(std::string_view)> visit);
 
 }  // namespace siphon

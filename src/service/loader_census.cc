@@ -8,7 +8,7 @@
 
 namespace siphon {
 
-std::vector<LoaderTally> TallyLoaders(Thread& self) {
+std::vector<LoaderTally> TallyLoaders(Thread& self, bool with_class_names) {
   const SafepointScope safepoint(self, "ClassLoaderStatsOperation");
   std::unordered_map<const LoaderData*, LoaderTally> by_loader;
   ForEachLoaderData([&](LoaderData& data) {
@@ -16,7 +16,9 @@ std::vector<LoaderTally> TallyLoaders(Thread& self) {
     tally.used += data.arena.used();
     tally.committed += data.arena.committed();
     for (const Class* klass = data.classes; klass != nullptr; klass = klass->next_in_loader) {
-      tally.classes += !klass->is_array() && !klass->is_primitive();
+      if (klass->is_array() || klass->is_primitive()) continue;
+      ++tally.classes;
+      if (with_class_names) tally.class_names.push_back(klass->ExternalName());
     }
   });
   std::vector<LoaderTally> tallies;

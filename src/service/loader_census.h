@@ -17,9 +17,10 @@ struct LoaderTally {
   uint64_t classes = 0;
   uint64_t used = 0;
   uint64_t committed = 0;
+  std::vector<std::string> class_names;  // If they were asked for.
 };
 
 // Most committed memory first.
-std::vector<LoaderTally> TallyLoaders(Thread& self);
+std::vector<LoaderTally> TallyLoaders(Thread& self, bool with_class_names = false);
 
 }  // namespace siphon

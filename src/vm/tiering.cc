@@ -1,11 +1,10 @@
 #include "vm/tiering.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 
 #include "base/flags.h"
+#include "base/warning.h"
 #include "baseline/baseline.h"
 #include "codegen/call_observer.h"
 #include "codegen/code_cache.h"
@@ -17,6 +16,7 @@
 #include "codegen/unwind.h"
 #include "interpreter/interpreter.h"
 #include "optimizer/optimizer.h"
+#include "service/perf_map.h"
 
 namespace siphon {
 namespace {
@@ -65,22 +65,6 @@ uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci) {
   return 0;
 }
 
-void WritePerfMap() {
-  FILE* file = std::fopen(fmt::format("/tmp/perf-{}.map", getpid()).c_str(), "we");
-  if (file == nullptr) return std::perror("Siphon: cannot write the perf map");
-  const auto write = [&](uintptr_t start, uintptr_t end, std::string_view name) {
-    std::fputs(fmt::format("{:x} {:x} {}\n", start, end - start, name).c_str(), file);
-  };
-  write(kCodeCacheBase, stubs.intrinsics_start, "stubs");
-  write(stubs.intrinsics_start, stubs.intrinsics_end, "intrinsic stubs");
-  write(stubs.interpreter_start, stubs.interpreter_end, "interpreter");
-  ForEachCode([&](const CompiledCode& code) {
-    write(code.start(), code.start() + code.code_size,
-          (code.tier == Tier::kBaseline ? "baseline " : "optimized ") + code.method->FullName());
-  });
-  std::fclose(file);
-}
-
 }  // namespace
 
 int32_t InitialInterpreterCountdown() {
@@ -119,7 +103,8 @@ std::string InitializeTiers() {
 }
 
 void ShutDownTiers() {
-  if (flags.perf_map) WritePerfMap();
+  if (!flags.perf_map) return;
+  if (const std::string problem = WritePerfMap(); !problem.empty()) Warn(problem);
 }
 
 }  // namespace siphon

@@ -3,15 +3,20 @@
 # shellcheck source=subject.bash
 source "$(dirname "$0")/subject.bash"
 
-start_subject -Xms40m -Xmx40m -Xmn10m -Dshape=round
+start_subject -Xms40m -Xmx40m -Xmn10m -Dshape=round -XX:+PrintConcurrentLocks \
+  -XX:+PrintClassHistogram
 counters=/tmp/hsperfdata_$(id -un)/$pid socket=/tmp/.java_pid$pid
 tool 0 "^$pid Subject first second .*-Dshape=round" jps -mv
 tool 0 '^ +1024.0 +1024.0 .* 8192.0 .* 30720.0 ' jstat -gc $pid
 [ ! -e "$socket" ] || fail 'there is a socket before any tool asked for it'
 
 kill -QUIT $pid
-until grep -q 'tenured generation' subject.out; do sleep 0.05; done
+until grep -q '^Total ' subject.out; do sleep 0.05; done
 expect 0 '^Full thread dump ' cat subject.out
+also 'tenured generation'
+also 'Locked ownable synchronizers'
+also ' 777 +18648  Subject.Link$'
+tool 0 ' [12] [a-zA-Z/$0-9]+ [<a-z]' jstat -printcompilation $pid
 
 tool 0 '^"rival" #[0-9]+ daemon prio=5 .* waiting on condition' jstack -l $pid
 also '^   java.lang.Thread.State: WAITING \(parking\)'
@@ -34,7 +39,7 @@ tool 1 NewRatio jinfo -flag NewRatio=3 $pid
 printf '%s\n' help 'help GC.heap_dump' VM.version VM.uptime VM.metaspace VM.classloader_stats \
   VM.stringtable VM.symboltable GC.heap_info GC.finalizer_info GC.run_finalization \
   Compiler.codecache 'VM.native_memory baseline' 'VM.native_memory summary.diff scale=MB' \
-  'VM.log what=gc output=gc.log' GC.run > commands
+  Compiler.perfmap 'VM.log what=gc output=gc.log' GC.run > commands
 jcmd '^VM.native_memory$' -f commands
 also '^Syntax : GC.heap_dump \[options\] <filename>'
 also '^JDK 17'
@@ -48,6 +53,10 @@ also '^CodeCache: size=245760Kb'
 also 'Java Heap \(reserved=[0-9]+MB, committed=[34][0-9]MB\)'
 expect 0 'Pause Full \(Diagnostic Command\)' cat gc.log
 
+expect 0 '^[0-9a-f]+ [0-9a-f]+ interpreter$' cat /tmp/perf-$pid.map
+rm -f /tmp/perf-$pid.map
+
+tool 1 'JFR.start is not supported' jcmd $pid JFR.start
 tool 1 'Unknown diagnostic command' jcmd $pid Absent
 tool 1 "Unknown argument '-x'" jcmd $pid VM.flags -x
 

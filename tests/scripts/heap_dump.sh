@@ -13,6 +13,8 @@ expect 0 '^600$' stat -c %a plain.hprof
 jcmd 'Unable to create absent/x.hprof: No such file' GC.heap_dump absent/x.hprof
 tool 0 'created' jmap -dump:live,gz=1,file=packed.hprof.gz $pid
 expect 0 '^$' gunzip packed.hprof.gz
+tool 0 'created' jcmd $pid GC.heap_dump -gz=1 "$PWD/command.hprof.gz"
+expect 0 '^$' gzip -t command.hprof.gz
 # A limit on the size of its files stands in for a full disk.
 prlimit --pid $pid --fsize=1000000
 jcmd 'Dump file is incomplete: File too large' GC.heap_dump cut.hprof

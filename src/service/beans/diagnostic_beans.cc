@@ -8,6 +8,7 @@
 #include "service/beans/management_table.h"
 #include "service/commands/command.h"
 #include "service/hprof/heap_dump.h"
+#include "service/manageable_flags.h"
 
 namespace siphon::management {
 namespace {
@@ -99,7 +100,7 @@ ThrowOr<void> WriteFlag(Thread& self, const std::string& name, jvalue value) {
       text = ToUtf8(HandleOf<String>(value.l).get());
       break;
   }
-  const std::string problem = siphon::SetFlag(name, text, FlagOrigin::kManagement);
+  const std::string problem = ChangeManageableFlag(name, text, FlagOrigin::kManagement);
   if (!problem.empty()) return self.Throw(CoreClass::kIllegalArgumentException, "{}", problem);
   return {};
 }
@@ -181,7 +182,9 @@ void GetParameterInfo(JNIEnv* env, jstring name, ParameterInfo* infos) {
       *infos++ = {.name = parameter.name,
                   .description = parameter.description,
                   .type = parameter.type_name(),
-                  .default_value = parameter.type == Parameter::kBoolean ? "false" : nullptr,
+                  .default_value = parameter.type != Parameter::kBoolean ? nullptr
+                                   : parameter.is_on_by_default          ? "true"
+                                                                         : "false",
                   .is_mandatory = parameter.kind == Parameter::kMandatory,
                   .is_option = is_option,
                   .position = is_option ? -1 : position++};

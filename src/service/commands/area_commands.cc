@@ -1,33 +1,59 @@
-// The commands about the areas outside the heap.
+// The commands about the method area, the tables and native memory.
 #include <algorithm>
+#include <map>
 
 #include "base/flags.h"
-#include "codegen/code_cache.h"
-#include "codegen/execution.h"
+#include "metaspace/symbol_batch.h"
+#include "runtime/string_table.h"
 #include "runtime/strings.h"
 #include "service/commands/native_memory.h"
+#include "service/commands/scale.h"
 #include "service/loader_census.h"
 #include "service/memory_pools.h"
+#include "thread/threads.h"
 
 namespace siphon {
 namespace {
 
 ThrowOr<void> Metaspace(Thread& self, const CommandArguments& arguments, Report& report) {
-  const std::vector<LoaderTally> loaders = TallyLoaders(self);
+  const std::string unit = arguments.Text("scale");
+  const Scale scale = TRY(ParseScale(self, unit == "dynamic" ? "" : unit));
+  const auto show = [&](uint64_t bytes) {
+    return fmt::format("{} {}", bytes / scale.bytes, scale.name);
+  };
+  const auto describe = [&](const LoaderTally& tally) {
+    return fmt::format("{} classes, {} used, {} committed", tally.classes, show(tally.used),
+                       show(tally.committed));
+  };
+  const std::vector<LoaderTally> loaders = TallyLoaders(self, arguments.IsTrue("show-classes"));
+  std::map<std::string, LoaderTally> by_type;
   uint64_t classes = 0;
   for (const LoaderTally& loader : loaders) {
     classes += loader.classes;
+    LoaderTally& of_type = by_type[loader.type];
+    of_type.classes += loader.classes;
+    of_type.used += loader.used;
+    of_type.committed += loader.committed;
     if (!arguments.IsTrue("show-loaders")) continue;
-    report.Line("{:#018x} {}: {} classes, {} KB used, {} KB committed", loader.address, loader.type,
-                loader.classes, loader.used / kKiB, loader.committed / kKiB);
+    report.Line("{:#018x} {}: {}", loader.address, loader.type, describe(loader));
+    for (const std::string& name : loader.class_names) report.Line("    {}", name);
+  }
+  if (arguments.IsTrue("by-spacetype")) {
+    report.Line("Usage per loader type:");
+    for (const auto& [type, tally] : by_type) report.Line("  {}: {}", type, describe(tally));
   }
   const PoolUsage usage = UsageOf(MemoryPool::kMetaspace);
   report.Line("Total Usage - {} loaders, {} classes:", loaders.size(), classes);
-  report.Line("Metaspace        used {}K, committed {}K, reserved {}K\n", usage.used / kKiB,
-              usage.committed / kKiB, kMetaspaceRange / kKiB);
+  if (unit.empty()) {
+    report.Line("Metaspace        used {}K, committed {}K, reserved {}K\n", usage.used / kKiB,
+                usage.committed / kKiB, kMetaspaceRange / kKiB);
+  } else {
+    report.Line("Metaspace        used {}, committed {}, reserved {}\n", show(usage.used),
+                show(usage.committed), show(kMetaspaceRange));
+  }
   report.Line("Settings:\nMaxMetaspaceSize: {}",
-              usage.max == kUnlimited ? "unlimited" : fmt::format("{} KB", usage.max / kKiB));
-  report.Line("Initial GC threshold: {} KB", flags.metaspace_size / kKiB);
+              usage.max == kUnlimited ? "unlimited" : show(usage.max));
+  report.Line("Initial GC threshold: {}", show(flags.metaspace_size));
   return {};
 }
 
@@ -51,7 +77,25 @@ ThrowOr<void> LoaderStatistics(Thread& self, const CommandArguments&, Report& re
   return {};
 }
 
-ThrowOr<void> StringTable(Thread&, const CommandArguments&, Report& report) {
+// On one line, after its length.
+void ReportEntry(std::string_view text, Report& report) {
+  std::string line;
+  for (const char c : text) {
+    const bool is_plain = static_cast<uint8_t>(c) >= ' ' && c != '\\';
+    line += is_plain ? std::string(1, c) : fmt::format("\\x{:02x}", static_cast<int>(c));
+  }
+  report.Line("{}: {}", text.size(), line);
+}
+
+ThrowOr<void> StringTable(Thread& self, const CommandArguments& arguments, Report& report) {
+  if (arguments.IsTrue("-verbose")) {
+    const SafepointScope safepoint(self, "DumpHashtable");
+    report.Line("VERSION: 1.1");
+    VisitInternedStrings(/*young_only=*/false, [&](NarrowRef& string) {
+      ReportEntry(ToUtf8(static_cast<String*>(Decode(string))), report);
+    });
+    return {};
+  }
   const StringTableSize size = GetStringTableSize();
   report.Line("StringTable statistics:");
   report.Line("Number of buckets       : {:9}", size.capacity);
@@ -61,56 +105,47 @@ ThrowOr<void> StringTable(Thread&, const CommandArguments&, Report& report) {
   return {};
 }
 
-ThrowOr<void> SymbolTable(Thread&, const CommandArguments&, Report& report) {
+ThrowOr<void> SymbolTable(Thread&, const CommandArguments& arguments, Report& report) {
+  if (arguments.IsTrue("-verbose")) {
+    report.Line("VERSION: 1.0");
+    ForEachSymbol([&](std::string_view text) { ReportEntry(text, report); });
+    return {};
+  }
   report.Line("SymbolTable statistics:");
   report.Line("Number of entries       : {:9} = {:9} bytes", SymbolCount(), SymbolBytes());
-  return {};
-}
-
-ThrowOr<void> CodeCache(Thread&, const CommandArguments&, Report& report) {
-  const CodeCacheUsage usage = GetCodeCacheUsage();
-  report.Line("CodeCache: size={}Kb used={}Kb max_used={}Kb free={}Kb", usage.limit / kKiB,
-              usage.used / kKiB, usage.peak_used / kKiB, (usage.limit - usage.used) / kKiB);
-  report.Line(" bounds [{:#018x}, {:#018x}, {:#018x}]", kCodeCacheBase,
-              kCodeCacheBase + usage.committed, kCodeCacheBase + usage.limit);
-  report.Line(" nmethods={} baseline={} optimized={} deoptimizations={}",
-              usage.baseline_methods + usage.optimized_methods, usage.baseline_methods,
-              usage.optimized_methods, usage.deoptimizations);
-  report.Line(" compilation: {}", flags.use_compiler ? "enabled" : "disabled (interpreter mode)");
-  return {};
-}
-
-ThrowOr<void> CodeList(Thread&, const CommandArguments&, Report& report) {
-  ForEachCode([&](CompiledCode& code) {
-    if (code.is_retired) return;
-    report.Line("{:9} {} [{:#018x} - {:#018x}]",
-                code.tier == Tier::kOptimized ? "optimized" : "baseline", code.method->FullName(),
-                code.start(), code.start() + code.code_size);
-  });
   return {};
 }
 
 constexpr Parameter kMetaspaceParameters[] = {
     {"basic", "Print the totals, as without it"},
     {"show-loaders", "Print each loader too"},
+    {"show-classes", "With show-loaders, print each class too"},
+    {"by-spacetype", "Print the totals of each class of loader"},
+    {"scale", "1, KB, MB or GB", Parameter::kText},
+    Parameter::Refused("by-chunktype", "Chunks have no types"),
+    Parameter::Refused("vslist", "The method area is one range of addresses"),
+    Parameter::Refused("chunkfreelist", "Free chunks are not counted"),
 };
+constexpr Parameter kTableParameters[] = {{"-verbose", "Print each entry instead"}};
 constexpr Parameter kNativeMemoryParameters[] = {
     {"summary", "Print each area, as without it"},
     {"baseline", "Remember the present figures"},
     {"summary.diff", "Print each area with its change since the baseline"},
     {"scale", "B, KB, MB or GB", Parameter::kText},
+    Parameter::Refused("detail", "Call sites are not tracked; use summary"),
+    Parameter::Refused("detail.diff", "Call sites are not tracked; use summary.diff"),
+    Parameter::Refused("shutdown", "No tracker runs: the figures are the kernel's"),
+    Parameter::Refused("statistics", "No tracker runs: the figures are the kernel's"),
 };
 
 constexpr Command kCommands[] = {
     {"VM.metaspace", "Print the use of the method area.", "Medium", Metaspace,
      kMetaspaceParameters},
     {"VM.classloader_stats", "Print each loader's classes and memory.", "Medium", LoaderStatistics},
-    {"VM.stringtable", "Print the size of the string table.", "Low", StringTable},
-    {"VM.symboltable", "Print the size of the symbol table.", "Low", SymbolTable},
+    {"VM.stringtable", "Print the size of the string table.", "Low", StringTable, kTableParameters},
+    {"VM.symboltable", "Print the size of the symbol table.", "Low", SymbolTable, kTableParameters},
     {"VM.native_memory", "Account for all of the process's memory, by area.", "Medium",
      ReportNativeMemory, kNativeMemoryParameters},
-    {"Compiler.codecache", "Print the use of the code cache.", "Low", CodeCache},
-    {"Compiler.codelist", "Print every compiled method.", "Medium", CodeList},
 };
 
 }  // namespace

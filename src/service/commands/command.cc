@@ -9,10 +9,32 @@
 namespace siphon {
 namespace {
 
+// HotSpot's commands that mean nothing here, by the start of their names.
+constexpr struct {
+  const char* prefix;
+  const char* reason;
+} kRefusals[] = {
+    {"JFR.", "Siphon has no flight recorder"},
+    {"JVMTI.", "Siphon has no JVMTI"},
+    {"VM.cds", "Siphon keeps its images and its cache up to date by itself"},
+    {"VM.print_touched_methods", "Siphon does not record which methods have run"},
+    {"Compiler.directives_", "Siphon has no compiler directives; see -XX:CompileCommand"},
+    {"Compiler.CodeHeap_Analytics", "see Compiler.codecache and Compiler.codelist"},
+};
+
+// Empty if HotSpot has no such command either.
+std::string ExplainAbsence(std::string_view name) {
+  for (const auto& [prefix, reason] : kRefusals) {
+    if (name.starts_with(prefix)) return fmt::format("{} is not supported: {}.", name, reason);
+  }
+  return {};
+}
+
 void ReportUsage(const Command& command, Report& report) {
   std::string syntax = command.name;
   Report options, positionals;
   for (const Parameter& parameter : command.parameters) {
+    if (parameter.is_refused) continue;
     const bool is_mandatory = parameter.kind == Parameter::kMandatory;
     (parameter.kind == Parameter::kOption ? options : positionals)
         .Line("\t{} : {}{} ({})", parameter.name, is_mandatory ? "" : "[optional] ",
@@ -33,6 +55,8 @@ ThrowOr<void> Help(Thread&, const CommandArguments& arguments, Report& report) {
     const std::string name = arguments.Text("command name");
     if (const Command* command = FindCommand(name, Caller::kAttach)) {
       ReportUsage(*command, report);
+    } else if (const std::string refusal = ExplainAbsence(name); !refusal.empty()) {
+      report.Line("{}", refusal);
     } else {
       report.Line("Help unavailable : '{}' : No such command", name);
     }
@@ -58,7 +82,8 @@ constexpr Command kHelp = {"help", "List the commands, or explain one.", "Low", 
 
 std::vector<const Command*> ListCommands(Caller caller) {
   std::vector<const Command*> commands = {&kHelp};
-  for (const auto group : {VmCommands(), HeapCommands(), AreaCommands(), AgentCommands()}) {
+  for (const auto group : {VmCommands(), HeapCommands(), AreaCommands(), ClassCommands(),
+                           CompilerCommands(), SurveyCommands(), AgentCommands()}) {
     for (const Command& command : group) {
       if (caller == Caller::kBean && command.access == Access::kAttachOnly) continue;
       commands.push_back(&command);
@@ -79,9 +104,12 @@ const Command* FindCommand(std::string_view name, Caller caller) {
 ThrowOr<void> RunCommand(Thread& self, std::string_view line, Caller caller, Report& report) {
   while (SkipPrefix(line, " ")) continue;
   if (line.empty() || line.starts_with('#')) return {};
-  const Command* command = FindCommand(TakeUntil(line, ' '), caller);
+  const std::string_view name = TakeUntil(line, ' ');
+  const Command* command = FindCommand(name, caller);
   if (command == nullptr) {
-    return self.Throw(CoreClass::kIllegalArgumentException, "Unknown diagnostic command");
+    const std::string refusal = ExplainAbsence(name);
+    return self.Throw(CoreClass::kIllegalArgumentException, "{}",
+                      refusal.empty() ? "Unknown diagnostic command" : refusal);
   }
   CommandArguments arguments;
   const std::string problem = arguments.Parse(command->parameters, line);

@@ -18,6 +18,13 @@ struct Parameter {
   const char* description;
   Type type = kBoolean;
   Kind kind = kOption;
+  bool is_on_by_default = false;
+  bool is_refused = false;
+
+  // One of HotSpot's that means nothing here, for the reason given.
+  static constexpr Parameter Refused(const char* name, const char* reason) {
+    return {.name = name, .description = reason, .is_refused = true};
+  }
 
   const char* type_name() const {
     return type == kBoolean ? "BOOLEAN" : type == kInteger ? "INT" : "STRING";
@@ -68,6 +75,9 @@ ThrowOr<void> RunCommand(Thread& self, std::string_view line, Caller caller, Rep
 std::span<const Command> VmCommands();
 std::span<const Command> HeapCommands();
 std::span<const Command> AreaCommands();
+std::span<const Command> ClassCommands();
+std::span<const Command> CompilerCommands();
+std::span<const Command> SurveyCommands();
 std::span<const Command> AgentCommands();
 
 }  // namespace siphon

@@ -81,9 +81,14 @@ std::string CommandArguments::Parse(std::span<const Parameter> parameters, std::
     }
     if (Has(parameter->name)) return "Duplicates in diagnostic command arguments";
     if (std::string problem = Normalize(*parameter, value); !problem.empty()) return problem;
+    if (parameter->is_refused && value == "true") {
+      return fmt::format("The option '{}' is not supported. {}.", word.key, parameter->description);
+    }
     given_.push_back({parameter->name, std::move(value)});
   }
   for (const Parameter& parameter : parameters) {
+    if (parameter.is_on_by_default && !Has(parameter.name))
+      given_.push_back({parameter.name, "true"});
     if (parameter.kind == Parameter::kMandatory && !Has(parameter.name)) {
       return fmt::format("The argument '{}' is mandatory.", parameter.name);
     }

@@ -54,11 +54,16 @@ ThrowOr<void> Histogram(Thread& self, const CommandArguments& arguments, Report&
 }
 
 ThrowOr<void> Dump(Thread& self, const CommandArguments& arguments, Report& report) {
+  const int gzip_level = atoi(arguments.Text("-gz").c_str());
+  if (arguments.Has("-gz") && gzip_level == 0) {
+    report.Line("Compression level out of range (1-9): 0");
+    return {};
+  }
   DumpHeapAndReport(self,
                     {.path = arguments.Text("filename"),
                      .live_only = !arguments.IsTrue("-all"),
                      .overwrite = arguments.IsTrue("-overwrite"),
-                     .gzip_level = atoi(arguments.Text("-gz").c_str())},
+                     .gzip_level = gzip_level},
                     report);
   return {};
 }

@@ -1,7 +1,6 @@
 #include "service/commands/native_memory.h"
 
 #include <malloc.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include "base/text.h"
 #include "codegen/execution.h"
 #include "runtime/loading.h"
+#include "service/commands/scale.h"
 #include "service/memory_pools.h"
 #include "thread/threads.h"
 
@@ -85,27 +85,6 @@ Ledger TakeStock() {
   return ledger;
 }
 
-struct Scale {
-  const char* name;
-  int64_t bytes;
-
-  std::string Show(int64_t amount, const int64_t* earlier = nullptr) const {
-    const auto rounded = [&](int64_t value) { return (value + bytes / 2) / bytes; };
-    std::string text = fmt::format("{}{}", rounded(amount), name);
-    const int64_t change = earlier != nullptr ? rounded(amount) - rounded(*earlier) : 0;
-    return change != 0 ? fmt::format("{} {:+}{}", text, change, name) : text;
-  }
-};
-
-std::optional<Scale> ParseScale(const std::string& text) {
-  constexpr Scale kScales[] = {{"KB", kKiB}, {"MB", kMiB}, {"GB", kGiB}, {"B", 1}};
-  if (text.empty()) return kScales[0];
-  for (const Scale& scale : kScales) {
-    if (strncasecmp(text.c_str(), scale.name, text.size()) == 0) return scale;
-  }
-  return std::nullopt;
-}
-
 std::string DetailOf(Area area, Scale scale) {
   const ClassCounts classes = GetClassCounts();
   switch (area) {
@@ -160,20 +139,16 @@ void ReportLedger(const Ledger& now, const Ledger& earlier, Scale scale, Report&
 }  // namespace
 
 ThrowOr<void> ReportNativeMemory(Thread& self, const CommandArguments& arguments, Report& report) {
-  const std::optional<Scale> scale = ParseScale(arguments.Text("scale"));
-  if (!scale) {
-    return self.Throw(CoreClass::kIllegalArgumentException, "Incorrect scale value: {}",
-                      arguments.Text("scale"));
-  }
+  const Scale scale = TRY(ParseScale(self, arguments.Text("scale")));
   const Ledger now = TakeStock();
   const MutexLock lock(baseline_lock);
   if (arguments.IsTrue("baseline")) {
     baseline = now;
     report.Line("Baseline taken");
   } else if (!arguments.IsTrue("summary.diff")) {
-    ReportLedger(now, now, *scale, report);
+    ReportLedger(now, now, scale, report);
   } else if (baseline) {
-    ReportLedger(now, *baseline, *scale, report);
+    ReportLedger(now, *baseline, scale, report);
   } else {
     report.Line("No baseline for comparison");
   }

@@ -10,6 +10,7 @@
 #include "runtime/loading.h"
 #include "runtime/strings.h"
 #include "service/commands/command.h"
+#include "service/manageable_flags.h"
 #include "service/process.h"
 #include "service/thread_dump.h"
 
@@ -57,27 +58,36 @@ ThrowOr<void> PrintFlags(Thread&, const CommandArguments& arguments, Report& rep
 }
 
 ThrowOr<void> ChangeFlag(Thread&, const CommandArguments& arguments, Report& report) {
-  const std::string problem =
-      SetFlag(arguments.Text("flag name"), arguments.Text("string value"), FlagOrigin::kAttach);
+  const std::string problem = ChangeManageableFlag(
+      arguments.Text("flag name"), arguments.Text("string value"), FlagOrigin::kAttach);
   if (!problem.empty()) report.Line("{}", problem);
   return {};
 }
 
 ThrowOr<void> ChangeLog(Thread&, const CommandArguments& arguments, Report& report) {
-  if (arguments.given().empty()) {
-    report.Add(LogHelp());
-    return {};
+  const bool configures = arguments.Has("what") || arguments.Has("output") ||
+                          arguments.Has("decorators") || arguments.Has("output_options");
+  const bool disables = arguments.IsTrue("disable");
+  const bool lists = arguments.IsTrue("list"), rotates = arguments.IsTrue("rotate");
+  if (disables) ConfigureLog("disable");
+  if (configures) {
+    // In quotes, a file's name may hold a colon.
+    const std::string output = arguments.Text("output");
+    std::string_view name = output;
+    SkipPrefix(name, "file=");
+    const std::string problem = ConfigureLog(
+        fmt::format("{}:\"{}\":{}:{}", arguments.Text("what"), name.empty() ? "stdout" : name,
+                    arguments.Text("decorators"), arguments.Text("output_options")));
+    if (!problem.empty()) report.Line("{}", problem);
   }
-  const std::string problem = ConfigureLog(
-      arguments.IsTrue("disable")
-          ? "disable"
-          : fmt::format("{}:{}:{}:{}", arguments.Text("what"), arguments.Text("output"),
-                        arguments.Text("decorators"), arguments.Text("output_options")));
-  if (!problem.empty()) report.Line("{}", problem);
+  if (lists || !(disables || configures || rotates)) report.Add(LogHelp());
+  if (lists) report.Add("Log output configuration:\n" + ListLogOutputs());
+  if (rotates) RotateLogFiles();
   return {};
 }
 
-ThrowOr<void> Uptime(Thread&, const CommandArguments&, Report& report) {
+ThrowOr<void> Uptime(Thread&, const CommandArguments& arguments, Report& report) {
+  if (arguments.IsTrue("-date")) report.Add(LocalIsoTime() + ": ");
   report.Line("{:.3f} s", static_cast<double>(UptimeNanos()) / kNanosPerSecond);
   return {};
 }
@@ -108,11 +118,14 @@ constexpr Parameter kSetFlagParameters[] = {
 };
 constexpr Parameter kLogParameters[] = {
     {"what", "Tags and levels, as for -Xlog", Parameter::kText},
-    {"output", "stdout, stderr or a file", Parameter::kText},
+    {"output", "stdout, stderr, a file, or #N of the list", Parameter::kText},
     {"decorators", "What precedes each line", Parameter::kText},
     {"output_options", "filecount and filesize", Parameter::kText},
     {"disable", "Turn all logging off"},
+    {"list", "Print each output and what it takes"},
+    {"rotate", "Start new files"},
 };
+constexpr Parameter kUptimeParameters[] = {{"-date", "Begin with the date and time"}};
 constexpr Parameter kThreadParameters[] = {
     {"-l", "Include java.util.concurrent locks"},
     {"-e", "Include the bytes that each thread has allocated"},
@@ -123,8 +136,9 @@ constexpr Command kCommands[] = {
     {"VM.command_line", "Print what the VM was started with.", "Low", CommandLine},
     {"VM.flags", "Print the flags and their values.", "Low", PrintFlags, kFlagsParameters},
     {"VM.set_flag", "Change a flag.", "Low", ChangeFlag, kSetFlagParameters, Access::kControl},
-    {"VM.log", "Change what is logged.", "Low", ChangeLog, kLogParameters, Access::kControl},
-    {"VM.uptime", "Print the time since the VM started.", "Low", Uptime},
+    {"VM.log", "List or change what is logged.", "Low", ChangeLog, kLogParameters,
+     Access::kControl},
+    {"VM.uptime", "Print the time since the VM started.", "Low", Uptime, kUptimeParameters},
     {"VM.system_properties", "Print the system properties.", "Low", SystemProperties},
     {"VM.dynlibs", "Print the memory mappings, libraries among them.", "Low", Mappings},
     {"System.trim_native_heap",
