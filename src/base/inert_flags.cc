@@ -29,9 +29,10 @@ constexpr char kRuntime[] = "it tunes a part of HotSpot's runtime that Siphon do
 constexpr char kCompilers[] = "it tunes HotSpot's compilers; Siphon has its own";
 
 constexpr InertFlagGroup kGroups[] = {
-  // Those with no reason do have an effect: the parser turns them into other settings.
+  // Those with no reason do have an effect: they become other settings, or are read by name.
   {nullptr, FlagLock::kNone, " "
-   "AggressiveHeap=false AlwaysTenure=false InitialRAMFraction=64 "
+   "AggressiveHeap=false AllowParallelDefineClass=false AlwaysLockClassLoader=false "
+   "AlwaysTenure=false InitialRAMFraction=64 "
    "JavaPriority10_To_OSPriority=-1 JavaPriority1_To_OSPriority=-1 "
    "JavaPriority2_To_OSPriority=-1 JavaPriority3_To_OSPriority=-1 JavaPriority4_To_OSPriority=-1 "
    "JavaPriority5_To_OSPriority=-1 JavaPriority6_To_OSPriority=-1 JavaPriority7_To_OSPriority=-1 "
@@ -221,8 +222,7 @@ constexpr InertFlagGroup kGroups[] = {
    "RTMLockingThreshold=10000 RTMSpinLoopCount=100 RTMTotalCountIncrRate=64 "
    "UseRTMForStackLocks=false UseRTMXendForLockBusy=true "},
   {kRuntime, FlagLock::kNone, " "
-   "AdjustStackSizeForTLS=false AllowParallelDefineClass=false "
-   "AlwaysActAsServerClassMachine=false AlwaysLockClassLoader=false AlwaysRestoreFPU=false "
+   "AdjustStackSizeForTLS=false AlwaysActAsServerClassMachine=false AlwaysRestoreFPU=false "
    "AsyncLogBufferSize=2097152 CompilerThreadPriority=-1 CompilerThreadStackSize=1024 "
    "CriticalJNINatives=false FilterSpuriousWakeups=true ForceTimeHighResolution=false "
    "LoadExecStackDllInVMThread=true NeverActAsServerClassMachine=false "

@@ -7,6 +7,7 @@
 
 #include "base/address_map.h"
 #include "base/check.h"
+#include "base/flags.h"
 
 namespace siphon {
 namespace {
@@ -75,7 +76,8 @@ bool MapFileAt(uintptr_t address, size_t size, int file, size_t offset, Protecti
 }
 
 void AdviseHugePages(uintptr_t address, size_t size) {
-  madvise(reinterpret_cast<void*>(address), size, MADV_HUGEPAGE);
+  if (flags.use_transparent_huge_pages)
+    madvise(reinterpret_cast<void*>(address), size, MADV_HUGEPAGE);
 }
 
 }  // namespace siphon

@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "codegen/code_space.h"
+#include "codegen/compile_commands.h"
 #include "codegen/compiler_accounts.h"
 #include "codegen/disassembly.h"
 #include "codegen/execution.h"
@@ -196,10 +197,7 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   ++totals.compilations;
   AccountInstalled(*code);
   Link(*code);
-  if (flags.print_code != nullptr &&
-      code->method->FullName().find(flags.print_code) != std::string::npos) {
-    PrintDisassembly(*code);
-  }
+  if (PrintsCodeOf(*code->method)) PrintDisassembly(*code);
   return code;
 }
 

@@ -1,7 +1,9 @@
 #include "codegen/compile_commands.h"
 
+#include <string>
 #include <utility>
 
+#include "base/flags.h"
 #include "metaspace/class.h"
 
 namespace siphon {
@@ -56,6 +58,16 @@ bool IsBlackhole(const Method& method) {
   return IsCommanded(CompileCommand::kBlackhole, method) && method.is_static() &&
          !method.Is(kAccSynchronized) && method.result_type == BasicType::kVoid &&
          method.code != nullptr && method.code->length == 1;
+}
+
+bool PrintsCodeOf(const Method& method) {
+  return flags.print_assembly || IsCommanded(CompileCommand::kPrint, method) ||
+         (flags.print_code != nullptr &&
+          method.FullName().find(flags.print_code) != std::string::npos);
+}
+
+bool PrintsInliningInto(const Method& method) {
+  return flags.print_inlining || IsCommanded(CompileCommand::kPrintInlining, method);
 }
 
 }  // namespace siphon

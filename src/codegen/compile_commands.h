@@ -27,4 +27,8 @@ bool MayBeInlined(const Method& method);
 // Only a static method with an empty body can be one, since its calls are dropped.
 bool IsBlackhole(const Method& method);
 
+// By a command, or by one of the flags that ask for the same.
+bool PrintsCodeOf(const Method& method);
+bool PrintsInliningInto(const Method& method);
+
 }  // namespace siphon

@@ -109,6 +109,13 @@ TEST_F(HeapTest, GivesUpWhenCollectionsFreeNextToNothing) {
   EXPECT_NE(New(cell_), nullptr);
 }
 
+TEST_F(HeapTest, GoesOnCollectingWithoutTheOverheadLimit) {
+  flags.use_gc_overhead_limit = false;
+  Start(8 * kMiB);
+  Keep(NewArray(bytes_, GetHeapUsage().max - 4 * kKiB));
+  while (CountOf(Collector::kFull) < 20) ASSERT_NE(New(cell_), nullptr);
+}
+
 TEST_F(HeapTest, KeepsToMinorCollectionsWhenLiveDataOutgrowsTheOldGeneration) {
   Start(12 * kMiB);
   Extend(Keep(nullptr), 9 * kMiB);

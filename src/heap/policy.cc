@@ -58,7 +58,9 @@ bool Policy::PrefersFullCollection() const {
 
 bool Policy::IsOldOverfull() const { return spaces.old.used() > OldLimit(); }
 
-bool Policy::IsStarved() const { return starved_collections_ >= kMostStarvedCollections; }
+bool Policy::IsStarved() const {
+  return flags.use_gc_overhead_limit && starved_collections_ >= kMostStarvedCollections;
+}
 
 void Policy::BeforeCollectingFor(size_t bytes) {
   if (bytes <= kEdenAlwaysAllowed / 2) {

@@ -94,6 +94,7 @@ void ChooseHeapSize() {
     if (limit >= kSmallDefaultHeap) {
       limit = std::max(Share(flags.max_ram, flags.max_ram_percentage), kSmallDefaultHeap);
     }
+    if (flags.ergo_heap_size_limit != 0) limit = std::min(limit, flags.ergo_heap_size_limit);
     limit = std::max(std::min(limit, AddressSpaceShare()), flags.initial_heap_size);
     flags.max_heap_size = std::clamp(limit, kHeapAlignment, kLargestHeap);
   }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/log.h"
 #include "jdk/library_objects.h"
+#include "jdk/thread_priority.h"
 #include "runtime/allocation.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -140,10 +142,14 @@ Body TakeBody(const Thread& thread) {
 
 void LiveAndExit(Thread& self) {
   NameOsThread(self);
+  ApplyThreadPriority(Decode(self.java_thread));
+  LOG(kOsThread, kInfo, "Thread \"{}\" started (tid: {})", NameOfThread(Decode(self.java_thread)),
+      self.os_id);
   {
     const HandleScope scope(self);
     TakeBody(self)(self);
   }
+  LOG(kOsThread, kInfo, "Thread finished (tid: {})", self.os_id);
   ExitJavaThread(self);
 }
 

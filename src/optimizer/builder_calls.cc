@@ -1,8 +1,9 @@
 // The builder's calls: finding the callee, inlining it, and the way of an exception to its handler.
-#include <cstdio>
 
 #include "base/flags.h"
+#include "base/vm_output.h"
 #include "classfile/descriptor.h"
+#include "codegen/compile_commands.h"
 #include "codegen/held_methods.h"
 #include "metaspace/intrinsics.h"
 #include "optimizer/array_intrinsics.h"
@@ -203,6 +204,11 @@ bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
 
 void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   compilation_.Use(method->holder);
+  if (IsBlackhole(*method)) {
+    CheckpointIfAllocating();
+    for (Node* argument : arguments) Add(Opcode::kBlackhole, Kind::kVoid, {argument});
+    return;
+  }
   if (method->intrinsic >= Intrinsic::kInvokeBasic &&
       method->intrinsic <= Intrinsic::kLinkToInterface) {
     if (CallThroughHandle(method, arguments)) return;
@@ -215,13 +221,13 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   }
   RecallProfile(*method);
   const char* refusal = WhyNotInline(*method, arguments);
-  if (flags.print_inlining) {
+  if (PrintsInliningInto(*graph_.method())) {
     int depth = 1;
     for (const Builder* frame = caller_; frame != nullptr; frame = frame->caller_) ++depth;
-    std::puts(fmt::format("{:{}}@{} {} ({} bytes, x{:.3g}): {}", "", 2 * depth + 8, bci_,
-                          method->FullName(), method->code != nullptr ? method->code->length : 0,
-                          frequency(), refusal != nullptr ? refusal : "inline")
-                  .c_str());
+    PrintVmOutput(fmt::format("{:{}}@{} {} ({} bytes, x{:.3g}): {}\n", "", 2 * depth + 8, bci_,
+                              method->FullName(),
+                              method->code != nullptr ? method->code->length : 0, frequency(),
+                              refusal != nullptr ? refusal : "inline"));
   }
   if (refusal != nullptr || !Inline(*method, arguments))
     Call(CallInfo::Form::kDirect, method, arguments);
@@ -230,6 +236,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
 const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
   if (callee.code == nullptr) return "no bytecode";
   if (IsHeldInInterpreter(callee)) return "held by a tool";
+  if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
   if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
       callee.Has(Method::kReservedStackAccess) || callee.intrinsic == Intrinsic::kObjectInit) {
     return "not allowed";
@@ -252,6 +259,7 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   const int size = callee.code->length;
   const float share = Heat();
   if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
+  if (recursions == 0 && IsCommanded(CompileCommand::kInline, callee)) return nullptr;
   if (state == nullptr) return "never called";
   if (recursions > (size <= 2 * kSmallSize && share >= kHotShare ? 1 : 0)) return "recursive";
   if (size <= kTrivialSize) return nullptr;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "classfile/stack_effect.h"
+#include "codegen/exception_watch.h"
 #include "optimizer/builder.h"
 
 namespace siphon::optimizer {
@@ -94,8 +95,14 @@ void Builder::BuildInstruction(Instruction instruction) {
       return BuildAllocation(instruction);
     case Op::kArraylength:
       return Push(ArrayLength(NullCheckOrThrow(Pop())));
-    case Op::kAthrow:
-      return Throw(NullCheck(Pop()));
+    case Op::kAthrow: {
+      Node* exception[] = {NullCheck(Pop())};
+      if (is_dead_ || !WatchesExceptions()) return Throw(exception[0]);
+      // A jump to a handler would hide the exception from the unwinder.
+      AddCall({CallInfo::Form::kRuntime}, static_cast<int>(RuntimeCall::kThrow), Kind::kVoid,
+              exception, StateBefore());
+      return End(graph_.NewNode(Opcode::kUnreachable, Kind::kVoid));
+    }
     case Op::kCheckcast:
     case Op::kInstanceof:
       return BuildInstanceOf(instruction);

@@ -1,12 +1,12 @@
 #include "optimizer/deoptimization.h"
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "classfile/bytecodes.h"
 #include "classfile/descriptor.h"
+#include "codegen/compilation_report.h"
 #include "codegen/compiler_accounts.h"
 #include "codegen/optimized_frame.h"
 #include "codegen/optimizer_journal.h"
@@ -46,11 +46,11 @@ void Report(const Frame& frame, const Site& site, const char* reason) {
   AccountDeoptimized(*frame.code, reason);
   const SiteFrame innermost = InnermostFrame(site);
   NoteDeoptimization(*frame.method, *innermost.method, innermost.bci, reason);
-  if (!flags.print_compilation && !IsLogged(LogTags::kDeoptimization)) return;
+  if (!ReportsCompilations() && !IsLogged(LogTags::kDeoptimization)) return;
   const std::string line = fmt::format("deoptimize {}: {} at {} @{}", frame.method->FullName(),
                                        reason, innermost.method->FullName(), innermost.bci);
   LOG(kDeoptimization, kInfo, "{}", line);
-  if (flags.print_compilation) std::puts(line.c_str());
+  ReportCompilation(line);
 }
 
 class Deoptimizer {

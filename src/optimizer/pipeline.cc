@@ -1,7 +1,8 @@
 // One compilation from bytecode to installed code.
-#include <cstdio>
-
 #include "base/flags.h"
+#include "base/vm_output.h"
+#include "codegen/compilation_report.h"
+#include "codegen/compile_commands.h"
 #include "codegen/compiler_accounts.h"
 #include "optimizer/builder.h"
 #include "optimizer/passes.h"
@@ -15,17 +16,13 @@ constexpr bool kAlwaysVerify = true;
 constexpr bool kAlwaysVerify = false;
 #endif
 
-void Print(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
-
 void RunPasses(Graph& graph) {
   const bool prints = flags.print_graph != nullptr &&
                       graph.method()->FullName().find(flags.print_graph) != std::string::npos;
   const auto after = [&](const char* pass) {
     if (prints)
-      Print(fmt::format("== {} after {}\n{}", graph.method()->FullName(), pass, PrintGraph(graph)));
+      PrintVmOutput(
+          fmt::format("== {} after {}\n{}", graph.method()->FullName(), pass, PrintGraph(graph)));
     if (!kAlwaysVerify && !prints && !flags.stress_deopt) return;
     const std::string error = VerifyGraph(graph);
     if (!error.empty())
@@ -46,7 +43,8 @@ void RunPasses(Graph& graph) {
 void Compile(Thread& self, Method& method, int entry_bci) {
   const int64_t start = MonotonicNanos();
   Compilation compilation(self, &method, entry_bci);
-  if (flags.print_inlining) Print(fmt::format("inlining into {}\n", method.FullName()));
+  if (PrintsInliningInto(method))
+    PrintVmOutput(fmt::format("inlining into {}\n", method.FullName()));
   BuildGraph(compilation);
   CodeDraft draft{&method, Tier::kOptimized, entry_bci};
   if (compilation.failure() == nullptr) {
@@ -65,14 +63,15 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   const int64_t nanos = MonotonicNanos() - start;
   CountCompileTime(nanos);
   if (failure != nullptr) AccountFailed(method, entry_bci, failure);
-  if (!flags.print_compilation) return;
+  if (!ReportsCompilations()) return;
   const std::string name =
       method.FullName() + (entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");
-  Print(failure != nullptr
-            ? fmt::format("not optimized {}: {}\n", name, failure)
-            : fmt::format("optimized {} ({} bytes to {} and {} of tables, {} nodes, {} us)\n", name,
-                          method.code->length, draft.machine_code.size(), draft.data.size(),
-                          compilation.graph().node_count(), nanos / 1000));
+  ReportCompilation(
+      failure != nullptr
+          ? fmt::format("not optimized {}: {}", name, failure)
+          : fmt::format("optimized {} ({} bytes to {} and {} of tables, {} nodes, {} us)", name,
+                        method.code->length, draft.machine_code.size(), draft.data.size(),
+                        compilation.graph().node_count(), nanos / 1000));
 }
 
 }  // namespace siphon::optimizer

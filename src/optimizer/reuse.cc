@@ -1,10 +1,8 @@
 #include "optimizer/reuse.h"
 
-#include <cstdio>
-
-#include "base/flags.h"
 #include "base/log.h"
 #include "base/packing.h"
+#include "codegen/compilation_report.h"
 #include "codegen/held_methods.h"
 #include "optimizer/code_store.h"
 #include "optimizer/site_table.h"
@@ -82,10 +80,9 @@ bool ReuseCode(Thread& self, Method& method, int entry_bci) {
   std::vector<AllocationNote> notes = in.Next<AllocationNote>();
   MoveReasons(notes, 1);
   for (const AllocationNote& note : notes) NoteAllocation(method, note);
-  if (flags.print_compilation) {
-    fmt::print("reused    {}{}\n", method.FullName(),
-               entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");
-    std::fflush(stdout);
+  if (ReportsCompilations()) {
+    ReportCompilation(fmt::format("reused    {}{}", method.FullName(),
+                                  entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : ""));
   }
   return true;
 }

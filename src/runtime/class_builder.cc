@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/check.h"
+#include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "metaspace/attributes.h"
 #include "metaspace/held_symbol.h"
@@ -105,8 +106,11 @@ class ClassBuilder {
   }
 
   VmAnnotations AnnotationsIn(const AttributeList* attributes) const {
-    if (attributes == nullptr || !plan_.may_use_vm_annotations) return {};
-    return ReadVmAnnotations(pool_, attributes);
+    const bool is_trusted = plan_.may_use_vm_annotations;
+    if (attributes == nullptr || (!is_trusted && flags.restrict_contended)) return {};
+    VmAnnotations found = ReadVmAnnotations(pool_, attributes);
+    found.is_contended &= flags.enable_contended;
+    return is_trusted ? found : VmAnnotations{.is_contended = found.is_contended};
   }
 
   template <typename Member>

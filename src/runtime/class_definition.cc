@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/flag_table.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "classfile/descriptor.h"
@@ -118,7 +119,7 @@ class Definer {
 
     const NameClaim claim(self_, plan_.name, loader_);
     if (Class* existing = FindLoadedClass(plan_.name, loader_)) {
-      if (is_from_boot_path) return existing;
+      if (is_from_boot_path || MayDefineTwice()) return existing;
       return ThrowDuplicateDefinition(self_, loader_, existing);
     }
     if (is_boot()) plan_.core_id = IdentifyCoreClass(plan_.name->view());
@@ -133,6 +134,9 @@ class Definer {
 
  private:
   bool is_boot() const { return loader_ == BootLoaderData(); }
+  bool MayDefineTwice() const {
+    return IsInertFlagOn("AllowParallelDefineClass") && LockOfLoader(definition_.loader).is_null();
+  }
   bool is_untrusted() const { return is_boot() ? flags.verify_local : flags.verify_remote; }
 
   ClassOrigin origin() const {
@@ -328,8 +332,9 @@ ThrowOr<void> ThrowIfRefused(Thread& self, const ClassError& error) {
 
 Handle<> LockOfLoader(Handle<> loader) {
   if (loader.is_null()) return {};
-  return loader->GetReference(core.offsets.loader_parallel_lock_map) == nullptr ? loader
-                                                                                : Handle<>();
+  static const bool always_locks = IsInertFlagOn("AlwaysLockClassLoader");
+  const bool is_parallel = loader->GetReference(core.offsets.loader_parallel_lock_map) != nullptr;
+  return is_parallel && !always_locks ? Handle<>() : loader;
 }
 
 ThrowOr<Class*> DefineBootClass(Thread& self, const ClassDefinition& definition) {

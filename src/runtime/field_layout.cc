@@ -4,14 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/flags.h"
 #include "heap/object.h"
 #include "runtime/class_details.h"
 
 namespace siphon {
 namespace {
 
-// Two cache lines, since the processor fetches them in pairs.
-constexpr uint32_t kContendedPadding = 128;
 constexpr int kWordShift = 3;
 
 // Hands out aligned ranges by halving words, which leaves at most one hole of each size.
@@ -26,7 +25,7 @@ struct Space {
     holes[shift] = offset + (1 << shift);
     return offset;
   }
-  void Pad() { *this = {size + kContendedPadding}; }
+  void Pad() { *this = {size + static_cast<uint32_t>(flags.contended_padding_width)}; }
 };
 
 template <typename Predicate>

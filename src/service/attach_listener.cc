@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "base/text.h"
 #include "jdk/threads.h"
@@ -113,7 +114,7 @@ void Serve(Thread& self, int descriptor) {
 void RunListener(Thread& self) {
   const NativeScope native(self);
   const MutexLock hold(lock);
-  while ((listening = Listen()) >= 0) {
+  for (; listening >= 0; listening = Listen()) {
     lock.Unlock();
     Serve(self, listening);
     lock.Lock();
@@ -140,10 +141,18 @@ ThrowOr<void> StartAttachListener(Thread& self) {
       if (listening >= 0 && access(socket_path, F_OK) != 0) shutdown(listening, SHUT_RDWR);
       return {};
     }
+    // Here, so that the socket exists once this returns.
+    listening = Listen();
+    if (listening < 0) return {};
     is_started = true;
   }
   const ThrowOr<void> result = StartDaemonThread(self, "Attach Listener", RunListener);
-  if (result.threw()) StoreRelease(is_started, false);
+  if (result.threw()) {
+    const MutexLock hold(lock);
+    RemoveAttachSocket();
+    close(std::exchange(listening, -1));
+    is_started = false;
+  }
   return result;
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/flags.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 #include "service/hprof/automatic_dumps.h"
 #include "service/process.h"
 #include "service/services.h"
@@ -18,23 +19,21 @@ namespace {
 
 constexpr int kOutOfMemoryStatus = 3;
 
-// On standard output, where scripts written for HotSpot look for it.
-void Print(std::string_view text) { WriteFully(STDOUT_FILENO, text); }
-
 void RunShellCommand(const std::string& command) {
-  Print(fmt::format("#   Executing /bin/sh -c \"{}\"...\n", command));
+  PrintVmOutput(fmt::format("#   Executing /bin/sh -c \"{}\"...\n", command));
   const char* arguments[] = {"sh", "-c", command.c_str(), nullptr};
   pid_t child;
   const int error =
       posix_spawn(&child, "/bin/sh", nullptr, nullptr, const_cast<char**>(arguments), environ);
-  if (error != 0) return Print(fmt::format("#   It could not be run: {}\n", strerror(error)));
+  if (error != 0)
+    return PrintVmOutput(fmt::format("#   It could not be run: {}\n", strerror(error)));
   while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
 void RunUserCommands(Thread& self, std::string_view commands, const char* message) {
   const BlockedScope blocked(self);  // A command may attach to us, as jstack does.
-  Print(fmt::format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n",
-                    message, commands));
+  PrintVmOutput(fmt::format(
+      "#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n", message, commands));
   while (!commands.empty()) {
     std::string command(TakeUntil(commands, ';'));
     command.erase(0, command.find_first_not_of(' '));
@@ -52,18 +51,18 @@ void RunOutOfMemoryActions(Thread& self, const char* message) {
   static constinit bool has_run = false;
   if (bool expected = false; !CompareAndSwap(has_run, expected, true)) return;
   if (flags.heap_dump_on_out_of_memory) {
-    Print(fmt::format("java.lang.OutOfMemoryError: {}\n", message));
+    PrintVmOutput(fmt::format("java.lang.OutOfMemoryError: {}\n", message));
     DumpHeapAutomatically(self);
   }
   if (flags.on_out_of_memory_error != nullptr && *flags.on_out_of_memory_error != '\0') {
     RunUserCommands(self, flags.on_out_of_memory_error, message);
   }
   if (flags.crash_on_out_of_memory) {
-    Print(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}\n", message));
+    PrintVmOutput(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}\n", message));
     Fatal("OutOfMemory encountered: {}", message);
   }
   if (flags.exit_on_out_of_memory) {
-    Print(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
+    PrintVmOutput(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
     StopServices();
     _exit(kOutOfMemoryStatus);
   }

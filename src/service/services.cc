@@ -16,19 +16,19 @@
 #include "service/probe/probe.h"
 #include "service/process.h"
 #include "service/thread_dump.h"
+#include "service/timers.h"
 
 namespace siphon {
 namespace {
 
 // Less than it takes to start any of the tools.
 constexpr int64_t kFirstSampleNanos = 40 * kNanosPerMilli;
-constexpr int64_t kSampleIntervalNanos = 100 * kNanosPerMilli;
 
 int64_t SampleCounters() {
   static constinit bool is_first = true;
   if (std::exchange(is_first, false)) RemoveStaleAttachSocket();
   PublishCounters();
-  return kSampleIntervalNanos;
+  return flags.perf_data_sampling_interval * kNanosPerMilli;
 }
 
 void OnQuitSignal(Thread& self) {
@@ -60,13 +60,12 @@ ThrowOr<void> StartServices(Thread& self) {
   ObserveUncaughtExceptions(ExplainUncaught);
   if (flags.use_perf_data) RunPeriodically(SampleCounters, kFirstSampleNanos);
   probe::AwaitLaunchingInspector(self);
-  if (!flags.reduce_signal_usage) {
-    HandleQuitSignal(OnQuitSignal);
-  } else if (!flags.disable_attach_mechanism) {
-    // A tool that found no socket would send SIGQUIT, which now ends the process.
-    return StartAttachListener(self);
-  }
-  return {};
+  StartTimers();
+  if (!flags.reduce_signal_usage) HandleQuitSignal(OnQuitSignal);
+  // A tool that finds no socket sends SIGQUIT, which under -Xrs would end the process.
+  const bool listens = flags.start_attach_listener || flags.reduce_signal_usage;
+  if (!listens || flags.disable_attach_mechanism) return {};
+  return StartAttachListener(self);
 }
 
 void StopServices() {

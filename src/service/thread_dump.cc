@@ -1,10 +1,9 @@
 #include "service/thread_dump.h"
 
-#include <unistd.h>
-
 #include <ctime>
 
 #include "base/flags.h"
+#include "base/vm_output.h"
 #include "heap/inspection.h"
 #include "runtime/modules.h"
 #include "service/class_histogram.h"
@@ -82,6 +81,7 @@ const char* WaitPhrase(const ThreadSnapshot& snapshot) {
 void ReportStack(const ThreadSnapshot& snapshot, Report& report) {
   for (int depth = 0; depth < std::ssize(snapshot.frames); ++depth) {
     report.Line("\tat {}", DescribeWithModule(snapshot.frames[depth]));
+    if (!flags.java_monitors_in_stack_trace) continue;
     if (depth == 0 && !snapshot.blocker.is_null()) {
       report.Line("\t- {} {}", WaitPhrase(snapshot), DescribeLock(snapshot.blocker.get()));
     }
@@ -186,13 +186,14 @@ void ReportThreads(Thread& self, ThreadDumpOptions options, Report& report) {
 
 void PrintThreadDump(Thread& self) {
   Report report;
-  ReportThreads(self, {.with_synchronizers = flags.print_concurrent_locks}, report);
-  report.Line("Heap");
-  report.Add(DescribeHeap());
-  report.Line("");
+  ReportThreads(self,
+                {.with_synchronizers = flags.print_concurrent_locks,
+                 .with_allocation = flags.print_extended_thread_info},
+                report);
+  if (flags.print_heap_at_sigbreak) report.Line("Heap\n{}", DescribeHeap());
   if (flags.print_class_histogram) ReportClassHistogram(self, /*live_only=*/true, report);
   const BlockedScope blocked(self);
-  WriteFully(STDOUT_FILENO, report.text());
+  PrintVmOutput(report.text());
 }
 
 }  // namespace siphon

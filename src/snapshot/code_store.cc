@@ -6,6 +6,8 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "codegen/code_cache.h"
+#include "codegen/compile_commands.h"
+#include "codegen/exception_watch.h"
 #include "optimizer/code_store.h"
 #include "snapshot/profiles.h"
 #include "snapshot/spool.h"
@@ -34,7 +36,7 @@ bool HasUsualOptimizer() {
          flags.do_escape_analysis && flags.eliminate_allocations && flags.eliminate_locks &&
          flags.use_super_word && !flags.stress_deopt && flags.optimize_only == nullptr &&
          flags.optimize_limit < 0 && !flags.print_inlining && !flags.print_escape_analysis &&
-         flags.print_graph == nullptr;
+         flags.print_graph == nullptr && !HasCompileRules() && !WatchesExceptions();
 }
 
 CodeFile::Entry* Find(const void* subject, int32_t tag) {

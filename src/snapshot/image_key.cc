@@ -76,7 +76,14 @@ const char* ReasonForNoImage(const LibraryOptions& options) {
       flags.max_metaspace_size < kSmallestMetaspace || WasGiven(&flags.string_table_size)) {
     return "the heap or the metaspace is small, or the string table is sized";
   }
-  if (IsLogged(LogTags::kClassLoad) || IsLogged(LogTags::kClassInit)) return "classes are logged";
+  if (IsLogged(LogTags::kClassLoad) || IsLogged(LogTags::kClassInit) ||
+      IsLogged(LogTags::kModuleLoad) || flags.dump_loaded_class_list != nullptr) {
+    return "classes are logged";
+  }
+  if (!flags.enable_contended || !flags.restrict_contended || flags.hash_code != usual.hash_code ||
+      flags.contended_padding_width != usual.contended_padding_width) {
+    return "padding or identity hashes are set otherwise";
+  }
   for (const SystemProperty& property : options.properties) {
     if (property.key.starts_with("jdk.module.patch.") && property.value.starts_with("java.base=")) {
       return "java.base is patched";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/flags.h"
 #include "thread/sleeping.h"
 #include "thread/threads.h"
 
@@ -128,15 +129,25 @@ Thrown ThrowNotOwner(Thread& self) {
   return self.Throw(CoreClass::kIllegalMonitorStateException, "current thread is not owner");
 }
 
+// -XX:hashCode lets a test show that a program does not depend on the hashes.
+uint32_t NextHash(Thread& self) {
+  constexpr int64_t kConstantHashes = 2;
+  constexpr int64_t kCountingHashes = 3;
+  static constinit uint32_t count = 0;
+  if (flags.hash_code == kConstantHashes) return 1;
+  if (flags.hash_code == kCountingHashes) return FetchAdd(count, 1U);
+  self.hash_state ^= self.hash_state << 13;  // Marsaglia's xorshift.
+  self.hash_state ^= self.hash_state >> 17;
+  self.hash_state ^= self.hash_state << 5;
+  return self.hash_state >> Object::kHashShift;
+}
+
 }  // namespace
 
 int32_t IdentityHash(Thread& self, Object* object) {
   uint32_t status = LoadAcquire(object->status);
   while (status >> Object::kHashShift == 0) {
-    self.hash_state ^= self.hash_state << 13;  // Marsaglia's xorshift.
-    self.hash_state ^= self.hash_state >> 17;
-    self.hash_state ^= self.hash_state << 5;
-    const uint32_t hashed = status | self.hash_state >> Object::kHashShift << Object::kHashShift;
+    const uint32_t hashed = status | NextHash(self) << Object::kHashShift;
     if (CompareAndSwap(object->status, status, hashed)) status = hashed;
   }
   return static_cast<int32_t>(status >> Object::kHashShift);

@@ -1,7 +1,9 @@
 // A safepoint raises every other thread's poll limit, and waits until none of them is running.
 #include <algorithm>
 
+#include "base/check.h"
 #include "base/events.h"
+#include "base/flags.h"
 #include "base/log.h"
 #include "base/log_options.h"
 #include "thread/monitors.h"
@@ -31,12 +33,25 @@ bool MustStayStopped(Thread& thread) {
   return current != &thread && (current != nullptr || LoadAcquire(thread.suspend_count) != 0);
 }
 
-void WaitUntilSafe(Thread& thread) {
+void ReportTimeout(const Thread& thread, const char* reason) {
+  LOG(kSafepoint, kWarning, "Timeout detected: thread nid={:#x} has not reached \"{}\" in {} ms",
+      thread.os_id, reason, flags.safepoint_timeout_delay);
+  if (!flags.abort_on_safepoint_timeout) return;
+  Fatal("Safepoint sync time longer than {}ms detected when executing {}",
+        flags.safepoint_timeout_delay, reason);
+}
+
+void WaitUntilSafe(Thread& thread, const char* reason, int64_t start_nanos) {
+  bool may_time_out = flags.safepoint_timeout;
   for (int spins = 0;; ++spins) {
     const uint32_t seen = LoadAcquire(arrivals);
     if (LoadAcquire(thread.mode) != ThreadMode::kRunning) return;
     if (spins < kSpinsBeforeSleep) {
       __builtin_ia32_pause();
+    } else if (may_time_out &&
+               (MonotonicNanos() - start_nanos) / 1'000'000 >= flags.safepoint_timeout_delay) {
+      ReportTimeout(thread, reason);
+      may_time_out = false;
     } else {
       FutexWait(arrivals, seen, kRecheckNanos);
     }
@@ -90,7 +105,7 @@ SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reaso
     });
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     ForEachThread([&](Thread& thread) {
-      if (&thread != &self) WaitUntilSafe(thread);
+      if (&thread != &self) WaitUntilSafe(thread, reason, start_nanos_);
     });
     reached_nanos = MonotonicNanos();
     totals.sync_nanos += reached_nanos - start_nanos_;

@@ -1,9 +1,9 @@
 // The JNI invocation API: how a launcher or an embedding program creates the VM and attaches to it.
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/flags.h"
 #include "base/log_options.h"
+#include "base/vm_output.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
 #include "thread/threads.h"
@@ -108,7 +108,9 @@ std::vector<Option> TakeOptions(const JavaVMInitArgs& arguments) {
       exit_hooks.exit = reinterpret_cast<void (*)(int)>(option.extraInfo);
     } else if (text == "abort") {
       exit_hooks.abort = reinterpret_cast<void (*)()>(option.extraInfo);
-    } else if (text != "vfprintf") {
+    } else if (text == "vfprintf") {
+      vm_output_hook = reinterpret_cast<VmOutputHook>(option.extraInfo);
+    } else {
       options.push_back({option.optionString});
     }
   }
@@ -141,12 +143,12 @@ SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments
   std::string error = GatherOptions(options);
   if (error.empty()) error = ParseOptions(options, arguments.ignoreUnrecognized != 0, parsed);
   if (!error.empty()) {
-    std::fprintf(stderr, "%s\n", error.c_str());
+    PrintVmProblem(error + '\n');
     StoreRelease(vm_state, VmState::kAbsent);
     return JNI_EINVAL;
   }
   if (!parsed.answer.empty()) {
-    std::fputs(parsed.answer.c_str(), stdout);
+    PrintVmOutput(parsed.answer);
     std::exit(0);
   }
   *env = EnvOf(StartVm(std::move(parsed)));

@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/virtual_memory.h"
+#include "base/vm_output.h"
 #include "heap/inspection.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
@@ -16,23 +16,20 @@
 #include "runtime/collection.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
+#include "service/exit_reports.h"
 #include "service/probe/probe.h"
 #include "service/services.h"
 #include "snapshot/snapshot.h"
 #include "thread/threads.h"
 #include "vm/fault_handlers.h"
 #include "vm/java_home.h"
+#include "vm/pauses.h"
 #include "vm/tiering.h"
 
 namespace siphon {
 namespace {
 
 constinit bool is_ending = false;
-
-void Print(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
 
 // On standard output, where scripts written for HotSpot look for it.
 [[noreturn]] void FailToStart(std::string reason) {
@@ -42,7 +39,7 @@ void Print(const std::string& text) {
       reason += fmt::format("The address space is limited to {}KB (ulimit -v)\n",
                             AddressSpaceLimit() / kKiB);
     }
-    Print("Error occurred during initialization of VM\n" + reason);
+    PrintVmOutput("Error occurred during initialization of VM\n" + reason);
   }
   StopServices();
   if (exit_hooks.abort != nullptr) exit_hooks.abort();
@@ -73,12 +70,15 @@ void EndVm(Thread& self) {
     for (;;) pause();
   }
   probe::LingerAtExit(self);
+  MakeExitReports(self);
   StopServices();
   ShutDownTiers();
   alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
   new (last_safepoint) SafepointScope(self, "Exit");
   UpdateCache();
   LogHeapAtExit();
+  PauseAtExit();
+  CloseVmOutputLog();
 }
 
 [[noreturn]] void Halt(Thread& self, int status) {
@@ -98,6 +98,7 @@ ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
   if (flags.build_image != nullptr) BuildImage(self, std::move(options.library));
   PrepareLibrary(std::move(options.library));
   TRY(ResumeOrBoot(self));
+  DropCodeThatDefiesFlags(self);
   TRY(FinishBoot(self));
   TRY(StartServices(self));
   if (!options.start_management_agent) return {};
@@ -110,9 +111,9 @@ void PrintRequestedFlags() {
     for (const FlagState& flag : ListFlags()) {
       if (flag.origin != FlagOrigin::kDefault) line += flag.AsOption() + ' ';
     }
-    Print(line + '\n');
+    PrintVmOutput(line + '\n');
   }
-  if (flags.print_flags_final) Print(FlagTable());
+  if (flags.print_flags_final) PrintVmOutput(FlagTable());
 }
 
 }  // namespace

@@ -362,6 +362,8 @@ std::string ParseOptions(const std::vector<Option>& options, bool skip_unknown, 
   // These cover the options before them too.
   for (const Option& option : options) {
     if (option.text == "-XX:+IgnoreUnrecognizedVMOptions") flags.ignore_unrecognized_options = true;
+    if (option.text == "-XX:-PrintWarnings") flags.print_warnings = false;
+    if (option.text == "-XX:+PrintWarnings") flags.print_warnings = true;
     if (option.text == "-XX:+PrintFlagsInitial") flags.print_flags_initial = true;
     if (option.text == "-XX:-PrintFlagsInitial") flags.print_flags_initial = false;
   }

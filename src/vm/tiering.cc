@@ -8,6 +8,8 @@
 #include "baseline/baseline.h"
 #include "codegen/call_observer.h"
 #include "codegen/code_cache.h"
+#include "codegen/compilation_report.h"
+#include "codegen/compile_commands.h"
 #include "codegen/frame.h"
 #include "codegen/held_methods.h"
 #include "codegen/method_state.h"
@@ -17,6 +19,7 @@
 #include "interpreter/interpreter.h"
 #include "optimizer/optimizer.h"
 #include "service/perf_map.h"
+#include "thread/threads.h"
 
 namespace siphon {
 namespace {
@@ -36,17 +39,16 @@ bool TryCompile(Thread& self, Method& method) {
   if (state.baseline != nullptr) return true;
   const int64_t start = MonotonicNanos();
   CodeDraft draft;
-  if (!CompileBaseline(method, UsesOptimizer(), draft)) {
+  if (!MayBeCompiled(method) || !CompileBaseline(method, UsesOptimizer(), draft)) {
     state.is_not_compilable = true;
     return true;
   }
   BeginBaselineCountdown(state, flags.optimizer_threshold);
   if (InstallCode(self, draft) == nullptr) return false;
   CountCompileTime(MonotonicNanos() - start);
-  if (flags.print_compilation) {
-    fmt::print("baseline  {} ({} bytes to {})\n", method.FullName(), method.code->length,
-               draft.machine_code.size());
-    std::fflush(stdout);
+  if (ReportsCompilations()) {
+    ReportCompilation(fmt::format("baseline  {} ({} bytes to {})", method.FullName(),
+                                  method.code->length, draft.machine_code.size()));
   }
   return true;
 }
@@ -60,7 +62,7 @@ void Compile(Thread& self, Method& method) {
 
 // The code of an image counts its calls whatever this run's flags are.
 uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci) {
-  if (UsesOptimizer()) return BaselineCodeIsHot(self, method, bci);
+  if (UsesOptimizer() && MayBeCompiled(method)) return BaselineCodeIsHot(self, method, bci);
   method.state->baseline_countdown = INT32_MAX;
   return 0;
 }
@@ -100,6 +102,19 @@ std::string InitializeTiers() {
   GenerateStubs(reinterpret_cast<const void*>(BaselineCountRanOut));
   GenerateInterpreter();
   return "";
+}
+
+void DropCodeThatDefiesFlags(Thread& self) {
+  if (!HasCompileRules() && !flags.print_assembly && flags.print_code == nullptr) return;
+  // Baseline code keeps no list of the getters that it has inlined.
+  const bool limits_inlining =
+      HasCompileRules(CompileCommand::kExclude) || HasCompileRules(CompileCommand::kDontInline);
+  const SafepointScope safepoint(self, "ApplyCompileCommands");
+  ForEachCode([&](CompiledCode& code) {
+    if (limits_inlining || !MayBeCompiled(*code.method) || PrintsCodeOf(*code.method)) {
+      RetireCode(code);
+    }
+  });
 }
 
 void ShutDownTiers() {

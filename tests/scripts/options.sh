@@ -38,7 +38,7 @@ also '  push rbp$'
 # The manual's table has the flags that have an effect, and no others.
 declared=$(sed -nE 's/^  V\([^,]+,[^,]+, *([A-Za-z0-9]+),.*/\1/p' "$repository/src/base/flags.h" | sort)
 # shellcheck disable=SC2016  # Those backquotes are Markdown's.
-described=$(sed -nE '/^## Flags/,/^## Acc/s/^\| `([A-Za-z0-9]+)` \|.*/\1/p' \
+described=$(sed -nE '/^## Flags/,/^## Older/s/^\| `([A-Za-z0-9]+)` \|.*/\1/p' \
   "$repository/docs/options.md" | sort)
 grep -qx MaxHeapSize <<< "$declared" || fail "found no flags in flags.h"
 diff <(echo "$declared") <(echo "$described") || fail "docs/options.md differs from flags.h"

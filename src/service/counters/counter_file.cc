@@ -12,7 +12,6 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "base/flag_table.h"
 #include "base/flags.h"
 #include "base/virtual_memory.h"
 #include "service/counters/vm_counters.h"
@@ -108,8 +107,7 @@ std::span<const char> PublishCounters() {
   if (!flags.use_perf_data) return {};
   const MutexLock lock(pass_lock);
   if (memory == nullptr) {
-    const std::optional<FlagState> no_file = ReadFlag("PerfDisableSharedMem");
-    if (!no_file || no_file->value != "true") memory = MapNewFile();
+    if (!flags.perf_disable_shared_mem) memory = MapNewFile();
     if (memory == nullptr) memory = static_cast<char*>(Reserve(kCounterFileSize));
     if (memory == nullptr) return {};
   }

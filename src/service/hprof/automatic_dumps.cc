@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 #include "runtime/collection.h"
 #include "service/hprof/heap_dump.h"
 #include "service/process.h"
@@ -41,7 +42,7 @@ void DumpHeapAutomatically(Thread& self) {
   if (const int number = FetchAdd(dumps, 1); number > 0) request.path += fmt::format(".{}", number);
   Report report;
   DumpHeapAndReport(self, request, report);
-  WriteFully(STDOUT_FILENO, report.text());
+  PrintVmOutput(report.text());
 }
 
 void DumpAroundFullCollections() { AddCollectionClient(&dumper); }
