@@ -90,6 +90,7 @@ TEST_F(HeapTest, FillsToItsLimitAndRecovers) {
 }
 
 TEST_F(HeapTest, OutgrowsTheSoftLimitOnlyForLiveData) {
+  flags.initial_heap_size = 4 * kMiB;
   flags.min_heap_free_ratio = flags.max_heap_free_ratio = 80;
   Start(192 * kMiB);
   NarrowRef& list = Keep(nullptr);

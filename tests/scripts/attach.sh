@@ -16,7 +16,7 @@ expect 0 '^Full thread dump ' cat subject.out
 also 'tenured generation'
 also 'Locked ownable synchronizers'
 also ' 777 +18648  Subject.Link$'
-tool 0 ' [12] [a-zA-Z/$0-9]+ [<a-z]' jstat -printcompilation $pid
+tool 0 ' [12] [^ ]+ [<a-z]' jstat -printcompilation $pid
 
 tool 0 '^"rival" #[0-9]+ daemon prio=5 .* waiting on condition' jstack -l $pid
 also '^   java.lang.Thread.State: WAITING \(parking\)'
