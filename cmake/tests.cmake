@@ -119,5 +119,6 @@ if(SIPHON_SANITIZE)
   # The VM keeps much until the process ends, as it does the values of flags.
   set_tests_properties(unit/vm PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
   # These expect the boot image, which this build does not make.
-  set_tests_properties(scripts/images scripts/code_reuse PROPERTIES DISABLED ON)
+  set_tests_properties(scripts/images scripts/code_reuse scripts/address_space
+    PROPERTIES DISABLED ON)
 endif()

@@ -100,6 +100,7 @@ void Sweep(FunctionRef<bool(const CompiledCode&)> is_unwanted) {
     Unlink(code);
     FreeCodeBlock(reinterpret_cast<uintptr_t>(&code), code.block_size);
   });
+  TrimCodeSpace();
 }
 
 void ForgetDeadTypes(const Profile& profile) {

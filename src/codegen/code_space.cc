@@ -3,64 +3,74 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/placement.h"
 #include "base/sync.h"
 #include "base/virtual_memory.h"
+#include "codegen/free_code_ranges.h"
 
 namespace siphon {
 namespace {
 
-constexpr uintptr_t kBlocksBase = kCodeCacheBase + kPermanentCodeBytes;
 constexpr size_t kWordBits = 64;
-
-// Free ranges, by ascending address, each described in its own first bytes.
-struct FreeRange {
-  FreeRange* next;
-  size_t size;
-};
+constexpr size_t kCommitStep = 4 * kMiB;
+constexpr size_t kSmallestCodeSpace = kPlacementUnit;
 
 Mutex permanent_lock;
 size_t permanent_used = 0;
-SIPHON_STATE uintptr_t top = kBlocksBase;
-uintptr_t limit = kBlocksBase;
+SIPHON_STATE uintptr_t top = 0;
+uintptr_t committed_end = 0;
+uintptr_t limit = 0;
 SIPHON_STATE size_t used = 0;
 SIPHON_STATE size_t peak_used = 0;
-SIPHON_STATE FreeRange* free_ranges = nullptr;
-FreeRange* last_freed = nullptr;   // Sweeps free by ascending address, so the search resumes here.
+SIPHON_STATE FreeCodeRanges free_ranges;
 uint64_t* block_starts = nullptr;  // One bit for each unit of alignment.
 
-size_t UnitOf(uintptr_t address) { return (address - kBlocksBase) / kCodeBlockAlignment; }
-uintptr_t AddressOf(size_t unit) { return kBlocksBase + unit * kCodeBlockAlignment; }
-uintptr_t StartOf(const FreeRange* range) { return reinterpret_cast<uintptr_t>(range); }
+uintptr_t BlocksBase() { return bases.code_cache + kPermanentCodeBytes; }
+size_t UnitOf(uintptr_t address) { return (address - BlocksBase()) / kCodeBlockAlignment; }
+uintptr_t AddressOf(size_t unit) { return BlocksBase() + unit * kCodeBlockAlignment; }
+size_t IndexBytes(uintptr_t end) { return AlignUp(UnitOf(end), kWordBits) / 8; }
 void FlipStart(uintptr_t block) {
   block_starts[UnitOf(block) / kWordBits] ^= uint64_t{1} << UnitOf(block) % kWordBits;
 }
 
-// Only the first few ranges are tried while there is fresh room, to bound the time.
-uintptr_t TakeFreeRange(size_t size) {
-  int tries = top + size <= limit ? 16 : INT32_MAX;
-  for (FreeRange** link = &free_ranges; *link != nullptr && tries-- > 0; link = &(*link)->next) {
-    FreeRange* range = *link;
-    if (range->size < size) continue;
-    range->size -= size;
-    if (range->size == 0) *link = range->next;
-    last_freed = nullptr;
-    return StartOf(range) + range->size;
+bool CommitUpTo(uintptr_t end) {
+  if (end <= committed_end) return true;
+  if (end > limit) return false;
+  end = std::min(AlignUp(end, kCommitStep), limit);
+  if (!Commit(reinterpret_cast<uintptr_t>(block_starts), IndexBytes(end)) ||
+      !Commit(committed_end, end - committed_end, Protection::kExecutable)) {
+    return false;
   }
-  return 0;
+  committed_end = end;
+  return true;
+}
+
+// Of a gap that is too small for all that is asked for, metadata is left the larger part.
+AddressRange ReserveAwayFromHome(size_t bytes) {
+  const AddressRange gap = ReserveLow(3 * bytes, kSmallestCodeSpace);
+  if (gap.size() == 0) return gap;
+  const uintptr_t start = gap.end - AlignUp(std::min(bytes, gap.size() / 3), kPlacementUnit);
+  if (start > gap.start) Unreserve(gap.start, start - gap.start);
+  return {start, gap.end};
 }
 
 }  // namespace
 
 bool ReserveCodeSpace(size_t bytes) {
   bytes = std::min(AlignUp(bytes, kPageSize), kCodeCacheRange);
-  limit = kCodeCacheBase + bytes;
-  block_starts = static_cast<uint64_t*>(Reserve(bytes / kCodeBlockAlignment / 8 + kPageSize));
-  return block_starts != nullptr && ReserveAt(kCodeCacheBase, bytes, Protection::kExecutable);
+  const AddressRange range =
+      ReserveLowHomes() ? AddressRange{kCodeCacheHome, kCardTableHome} : ReserveAwayFromHome(bytes);
+  if (range.size() == 0) return false;
+  bases.code_cache = committed_end = range.start;
+  top = BlocksBase();
+  limit = std::max(range.start + std::min(bytes, range.size()), top);
+  block_starts = reinterpret_cast<uint64_t*>(ReserveAddresses(IndexBytes(limit) + kPageSize));
+  return block_starts != nullptr && CommitUpTo(top);
 }
 
 std::span<uint8_t> BeginPermanentCode() {
   permanent_lock.Lock();
-  return {reinterpret_cast<uint8_t*>(kCodeCacheBase + permanent_used),
+  return {reinterpret_cast<uint8_t*>(bases.code_cache + permanent_used),
           kPermanentCodeBytes - permanent_used};
 }
 
@@ -70,9 +80,9 @@ void EndPermanentCode(size_t bytes) {
 }
 
 uintptr_t AllocateCodeBlock(size_t size) {
-  uintptr_t block = TakeFreeRange(size);
+  uintptr_t block = free_ranges.Take(size);
   if (block == 0) {
-    if (top + size > limit) return 0;
+    if (!CommitUpTo(top + size)) return 0;
     block = top;
     StoreRelease(top, top + size);
   }
@@ -85,22 +95,10 @@ uintptr_t AllocateCodeBlock(size_t size) {
 void FreeCodeBlock(uintptr_t block, size_t size) {
   FlipStart(block);
   used -= size;
-  FreeRange* before = StartOf(last_freed) < block ? last_freed : nullptr;
-  FreeRange* after = before != nullptr ? before->next : free_ranges;
-  for (; after != nullptr && StartOf(after) < block; after = after->next) before = after;
-  auto* range = reinterpret_cast<FreeRange*>(block);
-  if (before != nullptr && StartOf(before) + before->size == block) {
-    range = before;
-    range->size += size;
-  } else {
-    *range = {after, size};
-    (before != nullptr ? before->next : free_ranges) = range;
-  }
-  if (StartOf(range) + range->size == StartOf(after)) {
-    *range = {after->next, range->size + after->size};
-  }
-  last_freed = range;
+  free_ranges.Add(block, size);
 }
+
+void TrimCodeSpace() { free_ranges.DiscardPages(); }
 
 void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit) {
   for (size_t word = 0; word * kWordBits < UnitOf(top); ++word) {
@@ -111,7 +109,7 @@ void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit) {
 }
 
 uintptr_t CodeBlockBefore(uintptr_t address) {
-  if (address < kBlocksBase || address >= LoadAcquire(top)) return 0;
+  if (address < BlocksBase() || address >= LoadAcquire(top)) return 0;
   size_t word = UnitOf(address) / kWordBits;
   uint64_t bits = block_starts[word] & ~uint64_t{0} >> (63 - UnitOf(address) % kWordBits);
   while (bits == 0) {
@@ -122,16 +120,19 @@ uintptr_t CodeBlockBefore(uintptr_t address) {
 }
 
 std::span<uint8_t> CodeBlockBytes() {
-  return {reinterpret_cast<uint8_t*>(kBlocksBase), top - kBlocksBase};
+  return {reinterpret_cast<uint8_t*>(BlocksBase()), top - BlocksBase()};
 }
 
 std::span<uint8_t> CodeBlockIndex() {
-  return {reinterpret_cast<uint8_t*>(block_starts), AlignUp(UnitOf(top), kWordBits) / 8};
+  return {reinterpret_cast<uint8_t*>(block_starts), IndexBytes(top)};
 }
+
+bool CommitCodeBlocks(size_t bytes) { return CommitUpTo(BlocksBase() + bytes); }
 
 CodeSpaceUsage GetCodeSpaceUsage() {
   return {permanent_used + used, permanent_used + peak_used,
-          AlignUp(top, kPageSize) - kCodeCacheBase, limit - kCodeCacheBase};
+          AlignUp(top, kPageSize) - bases.code_cache - free_ranges.discarded_bytes(),
+          limit - bases.code_cache};
 }
 
 }  // namespace siphon

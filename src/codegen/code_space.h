@@ -12,6 +12,7 @@ namespace siphon {
 inline constexpr size_t kPermanentCodeBytes = 256 * kKiB;
 inline constexpr size_t kCodeBlockAlignment = 32;
 
+// Takes less than `limit` if the host has left few low addresses.
 [[nodiscard]] bool ReserveCodeSpace(size_t limit);
 
 // The room left for permanent code. It is the caller's alone until it says how much it used.
@@ -21,6 +22,8 @@ void EndPermanentCode(size_t used);
 // The caller serialises these. `size` is a multiple of kCodeBlockAlignment. 0 if there is no room.
 uintptr_t AllocateCodeBlock(size_t size);
 void FreeCodeBlock(uintptr_t block, size_t size);
+// Gives the pages of freed blocks back to the OS.
+void TrimCodeSpace();
 void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit);
 // The last block that starts at or before `address`, or 0. Safe in a signal handler.
 uintptr_t CodeBlockBefore(uintptr_t address);
@@ -28,6 +31,8 @@ uintptr_t CodeBlockBefore(uintptr_t address);
 // With the SIPHON_STATE globals, these ranges are all that an image needs of the blocks.
 std::span<uint8_t> CodeBlockBytes();
 std::span<uint8_t> CodeBlockIndex();
+// Before an image with so many bytes of blocks is mapped.
+[[nodiscard]] bool CommitCodeBlocks(size_t bytes);
 
 struct CodeSpaceUsage {
   size_t used, peak_used, committed, limit;

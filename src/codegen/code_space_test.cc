@@ -38,7 +38,7 @@ class CodeSpaceTest : public testing::Test {
     ForEachCodeBlock([&](uintptr_t block) { listed.push_back(block); });
     ASSERT_EQ(listed.size(), blocks_.size());
     size_t index = 0, used = 0;
-    uintptr_t end = kCodeCacheBase + kPermanentCodeBytes;
+    uintptr_t end = bases.code_cache + kPermanentCodeBytes;
     for (const auto& [block, size] : blocks_) {
       EXPECT_EQ(listed[index++], block);
       EXPECT_GE(block, end);
@@ -47,7 +47,7 @@ class CodeSpaceTest : public testing::Test {
       EXPECT_EQ(CodeBlockBefore(block), block);
       EXPECT_EQ(CodeBlockBefore(end - 1), block);
     }
-    EXPECT_LE(end, kCodeCacheBase + GetCodeSpaceUsage().limit);
+    EXPECT_LE(end, bases.code_cache + GetCodeSpaceUsage().limit);
     EXPECT_EQ(GetCodeSpaceUsage().used, used);
   }
 
@@ -56,8 +56,8 @@ class CodeSpaceTest : public testing::Test {
 
 TEST_F(CodeSpaceTest, FindsNoBlockOutsideItself) {
   ASSERT_NE(Allocate(kKiB), 0U);
-  EXPECT_EQ(CodeBlockBefore(kCodeCacheBase), 0U);
-  EXPECT_EQ(CodeBlockBefore(kCodeCacheBase + kCodeCacheRange), 0U);
+  EXPECT_EQ(CodeBlockBefore(bases.code_cache), 0U);
+  EXPECT_EQ(CodeBlockBefore(bases.code_cache + kCodeCacheRange), 0U);
 }
 
 TEST_F(CodeSpaceTest, FillsUpExactlyAndMergesWhatIsFreed) {
@@ -70,6 +70,28 @@ TEST_F(CodeSpaceTest, FillsUpExactlyAndMergesWhatIsFreed) {
   EXPECT_NE(Allocate(kRoom), 0U);
 }
 
+TEST_F(CodeSpaceTest, FindsTheBestGapBehindManySmallOnes) {
+  ASSERT_NE(Allocate(kRoom), 0U);
+  Free(blocks_.begin()->first);
+  const uintptr_t large = Allocate(kKiB);
+  std::vector<uintptr_t> small;
+  for (int i = 0; i < 400; ++i) small.push_back(Allocate(64));
+  for (size_t i = 1; i < small.size(); i += 2) Free(small[i]);
+  Free(large);
+  EXPECT_EQ(Allocate(kKiB), large);
+}
+
+TEST_F(CodeSpaceTest, GivesFreedPagesBack) {
+  const uintptr_t block = Allocate(kRoom);
+  const size_t committed = GetCodeSpaceUsage().committed;
+  Free(block);
+  TrimCodeSpace();
+  EXPECT_EQ(GetCodeSpaceUsage().committed, committed - kRoom + kPageSize);
+  EXPECT_EQ(*reinterpret_cast<uint8_t*>(block + kRoom / 2), 0);
+  ASSERT_EQ(Allocate(kRoom), block);
+  EXPECT_EQ(GetCodeSpaceUsage().committed, committed);
+}
+
 TEST_F(CodeSpaceTest, FollowsAModelThroughRandomUse) {
   std::mt19937 random(1);
   for (int step = 0; step < 20'000; ++step) {
@@ -78,6 +100,7 @@ TEST_F(CodeSpaceTest, FollowsAModelThroughRandomUse) {
     } else if (!blocks_.empty()) {
       Free(std::next(blocks_.begin(), static_cast<int>(random() % blocks_.size()))->first);
     }
+    if (step % 70 == 0) TrimCodeSpace();
     if (step % 100 == 0) ExpectSameAsModel();
   }
 }

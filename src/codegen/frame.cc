@@ -8,6 +8,7 @@
 #include "codegen/optimized_frame.h"
 #include "codegen/reference_map.h"
 #include "codegen/stubs.h"
+#include "thread/handles.h"
 
 namespace siphon {
 namespace {
@@ -118,7 +119,7 @@ void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)>
       if (slot != 0) visit(slot, frame.fp);
     };
     const auto keep = [&](NarrowRef object) {
-      CHECK(next_copy != thread.handle_limit);
+      if (next_copy == thread.handle_limit) GrowHandles(thread);
       *next_copy = object;
       visit_slot(*next_copy++);
     };

@@ -58,7 +58,7 @@ void UpdateEntry(Method& method) { StoreRelease(method.entry, BestEntry(method))
 void SetFirstEntry(Method& method) {
   if (call_observer != nullptr) call_observer->OnFirstCall(method);
   // Another thread may have installed or retired code meanwhile, and then it knows better.
-  uintptr_t unset = kFirstCallEntry;
+  uintptr_t unset = FirstCallEntry();
   CompareAndSwap(method.entry, unset, BestEntry(method));
 }
 

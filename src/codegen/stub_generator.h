@@ -4,10 +4,10 @@
 
 namespace siphon {
 
-// Into the empty code cache, since the first of them must lie at kFirstCallEntry.
+// Into the empty code cache, since the first of them must lie at FirstCallEntry().
 void GenerateStubs(const void* baseline_is_hot);
 
-// For the stub at kFirstCallEntry, which holds no lock.
+// For the stub at FirstCallEntry(), which holds no lock.
 void SetFirstEntry(Method& method);
 
 // Machine code that stands for a native method, or 0 if it has none.

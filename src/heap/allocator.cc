@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "heap/backing.h"
 #include "heap/cards.h"
 
 namespace siphon {
@@ -88,8 +89,10 @@ bool IsPretenured(size_t bytes) {
 }
 
 Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
-  const uintptr_t address = spaces.old.Claim(bytes, limit);
-  if (address == 0) return nullptr;
+  uintptr_t address = LoadAcquire(spaces.old.top);
+  do {
+    if (address + bytes > limit || !CommitOldFor(address + bytes)) return nullptr;
+  } while (!CompareAndSwap(spaces.old.top, address, address + bytes));
   spaces.old.Zero(address, address + bytes);
   RecordObjectStart(address, address + bytes);
   tlab.retired_bytes += bytes;

@@ -44,7 +44,8 @@ class Compactor {
   explicit Compactor(bool may_leave_gaps)
       : first_moving_region_(FindDensePrefix(may_leave_gaps)),
         moving_(OwnStart(first_moving_region_), spaces.reserved_end) {
-    for (uintptr_t region = kHeapBase; region < first_moving_region_; region += kRegionSize) {
+    for (uintptr_t region = spaces.old.start; region < first_moving_region_;
+         region += kRegionSize) {
       regions_.push_back({region, true});
     }
     NarrowRef next = Encode(ObjectAt(first_moving_region_));
@@ -189,7 +190,7 @@ void Compact(Roots& roots, bool may_leave_gaps, bool in_parallel) {
     compactor.Work();
   }
 
-  memset(CardOf(ObjectAt(kHeapBase)), kCleanCard,
+  memset(CardOf(ObjectAt(spaces.old.start)), kCleanCard,
          AlignUp(spaces.old.used(), kCardSize) / kCardSize);
   for (Space* space : {&spaces.old, &spaces.eden, &spaces.from()}) {
     ClearLiveMap(*space);

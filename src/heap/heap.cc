@@ -2,8 +2,9 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/log.h"
 #include "heap/allocator.h"
-#include "heap/cards.h"
+#include "heap/backing.h"
 #include "heap/full_collection.h"
 #include "heap/live_map.h"
 #include "heap/pause.h"
@@ -25,6 +26,7 @@ void Verify(Roots& roots, const char* when) {
 }
 
 void Touch(Space& space) {
+  if (!CommitUpTo(space, space.end)) return;
   for (uintptr_t page = space.start; page < space.end; page += kPageSize) {
     *reinterpret_cast<volatile char*>(page) = 0;
   }
@@ -34,6 +36,8 @@ void RunMinor(Roots& roots, const char* cause) {
   Verify(roots, "before a minor collection");
   Pause pause(Collector::kMinor, cause);
   RetireAllTlabs(roots);
+  // Without a survivor space, all is promoted.
+  if (Space& to = spaces.to(); !CommitUpTo(to, to.end)) to.end = to.start;
   const MinorOutcome outcome = RunMinorCollection(roots, policy.ages().tenuring_threshold);
   policy.AfterMinorCollection(outcome, pause.start_nanos(), MonotonicNanos());
   pause.End(outcome.workers);
@@ -82,8 +86,14 @@ bool RunWhatIsDue(Roots& roots, const char* cause) {
 // The young generation is empty, so the object may have all the room that is left.
 Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
   if (Object* object = TryAllocate(tlab, bytes)) return object;
-  Object* object = AllocateOld(tlab, bytes, spaces.old.start + spaces.sizes.max.usable());
-  if (object != nullptr) policy.AfterOldGrew();
+  const uintptr_t limit = spaces.old.start + spaces.sizes.max.usable();
+  if (spaces.old.top + bytes > limit) return nullptr;
+  Object* object = AllocateOld(tlab, bytes, limit);
+  if (object == nullptr) {
+    policy.GiveUpEden();
+    object = AllocateOld(tlab, bytes, limit);
+  }
+  policy.AfterOldGrew();
   return object;
 }
 
@@ -92,10 +102,19 @@ Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
 std::string InitializeHeap() {
   HeapSizes sizes;
   if (std::string problem = ComputeHeapSizes(sizes); !problem.empty()) return problem;
-  if (!ReserveSpaces(sizes) || !object_starts.Reserve() || !live_map.bits.Reserve() ||
-      !live_map.destinations.Reserve() || !live_map.overhangs.Reserve()) {
+  const size_t asked_bytes = flags.max_heap_size;
+  if (!ReserveSpaces(sizes)) {
     return fmt::format("Could not reserve enough space for {}KB object heap: lower -Xmx",
-                       flags.max_heap_size / kKiB);
+                       asked_bytes / kKiB);
+  }
+  if (flags.max_heap_size < asked_bytes && WasGiven(&flags.max_heap_size)) {
+    LOG(kGc, kWarning, "-Xmx is lowered to {}m: this process has taken the other low addresses",
+        flags.max_heap_size / kMiB);
+  }
+  if (!CommitUpTo(spaces.old, spaces.old.start + sizes.min.old) ||
+      !CommitUpTo(spaces.eden, spaces.eden.start + sizes.min.eden)) {
+    return fmt::format("The system refused {}KB of memory for the initial object heap: lower -Xms",
+                       sizes.min.usable() / kKiB);
   }
   policy.Start(MonotonicNanos());
   if (flags.always_pre_touch) {
@@ -106,10 +125,6 @@ std::string InitializeHeap() {
 }
 
 void ReleaseHeap() {
-  object_starts.Release();
-  live_map.bits.Release();
-  live_map.destinations.Release();
-  live_map.overhangs.Release();
   ReleaseSpaces();
   PendingReferences() = 0;
 }

@@ -91,8 +91,9 @@ std::string DescribeHeap() {
   text += fmt::format(" tenured generation   total {}K, used {}K\n", old.committed / kKiB,
                       old.used / kKiB);
   DescribeSpace(text, " the", old, spaces.old);
-  text += fmt::format(" Metaspace       used {}K, committed {}K, reserved {}K\n",
-                      MetaspaceUsed() / kKiB, MetaspaceCommitted() / kKiB, kMetaspaceRange / kKiB);
+  text +=
+      fmt::format(" Metaspace       used {}K, committed {}K, reserved {}K\n",
+                  MetaspaceUsed() / kKiB, MetaspaceCommitted() / kKiB, MetaspaceReserved() / kKiB);
   return text;
 }
 

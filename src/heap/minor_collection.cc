@@ -47,7 +47,7 @@ struct Scavenge {
   RefRange condemned;
   uintptr_t old_top;  // Before any promotion.
   uint32_t tenuring_threshold;
-  alignas(64) uintptr_t next_stripe = kHeapBase;
+  alignas(64) uintptr_t next_stripe = spaces.old.start;
   TaskExchange exchange{};
 };
 

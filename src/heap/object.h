@@ -26,7 +26,7 @@ inline constexpr uint8_t kCleanCard = 0;
 inline constexpr uint8_t kDirtyCard = 1;
 
 inline uint8_t* CardOf(const void* slot) {
-  return reinterpret_cast<uint8_t*>(kCardTableBase +
+  return reinterpret_cast<uint8_t*>(bases.card_table +
                                     (reinterpret_cast<uintptr_t>(slot) >> kCardShift));
 }
 inline void WriteBarrier(const NarrowRef* slot) { *CardOf(slot) = kDirtyCard; }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/flags.h"
+#include "heap/backing.h"
 #include "heap/cards.h"
 #include "heap/live_map.h"
 #include "heap/workers.h"
@@ -22,6 +23,8 @@ constexpr double kGrowOldFastAbove = 0.05;
 constexpr size_t kEdenAlwaysAllowed = 32 * kMiB;
 // Unless collections are costly although most objects die.
 constexpr size_t kEdenAllowedInNeed = 256 * kMiB;
+// When memory is refused, Eden halves down to this, and then goes.
+constexpr size_t kSmallestRefusedEden = 512 * kKiB;
 constexpr size_t kLeastOldHeadroom = 8 * kMiB;
 constexpr size_t kAmpleHeadroom = 64 * kMiB;
 // G1 cannot go on without one free region of this size, so no program counts on doing with less.
@@ -53,7 +56,8 @@ void Policy::Start(int64_t now) {
 
 bool Policy::PrefersFullCollection() const {
   const size_t promotion = std::min(expected_promotion_, spaces.eden.used() + spaces.from().used());
-  return spaces.old.top > spaces.old.end || spaces.old.used() + promotion > OldLimit();
+  return is_eden_refused_ || spaces.old.top > spaces.old.end ||
+         spaces.old.used() + promotion > OldLimit();
 }
 
 bool Policy::IsOldOverfull() const { return spaces.old.used() > OldLimit(); }
@@ -93,16 +97,16 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   last_collection_end_ = last_full_end_ = end_nanos;
   const size_t headroom = spaces.old.capacity() - std::min(spaces.old.capacity(), live_after_full_);
   live_after_full_ = spaces.old.used();
-  const size_t limit = spaces.sizes.max.usable();
-  const bool is_starved =
-      !is_requested && live_after_full_ > limit - std::min(limit / 100, kStarvedBelow);
-  starved_collections_ = is_starved ? starved_collections_ + 1 : 0;
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
   PopulateInBackground(0, 0);
   ResizeOld(!is_requested && share > kGrowOldFastAbove ? headroom : 0);
   if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_after_full_));
   ResizeYoung();
+  const size_t limit = spaces.sizes.max.usable();
+  const bool is_starved =
+      is_eden_refused_ || live_after_full_ > limit - std::min(limit / 100, kStarvedBelow);
+  starved_collections_ = is_starved && !is_requested ? starved_collections_ + 1 : 0;
   std::fill_n(ages_.bytes, AgeTable::kAges, 0);
   ChooseTenuringThreshold();
 }
@@ -111,7 +115,8 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
 void Policy::PrepareForPromotion(size_t bytes) const {
   Space& old = spaces.old;
   const uintptr_t start = std::max(old.top, old.touched_end);
-  const uintptr_t end = std::min(old.top + bytes + bytes / 4, old.start + OldLimit());
+  const uintptr_t end =
+      std::min({old.top + bytes + bytes / 4, old.start + OldLimit(), old.committed_end});
   // If the old generation is full, the next collection promotes nothing.
   if (start >= end || old.top > old.end) return;
   PopulateInBackground(start, end);
@@ -122,6 +127,11 @@ void Policy::AfterOldGrew() {
   live_after_full_ = spaces.old.used();
   ResizeOld(0);
   ResizeYoung();
+}
+
+void Policy::GiveUpEden() {
+  spaces.eden.end = spaces.eden.top;
+  UncommitAbove(spaces.eden, spaces.eden.end);
 }
 
 int64_t Policy::SoftReferenceMillis() const {
@@ -174,17 +184,32 @@ void Policy::ResizeYoung() {
   eden_size_ = std::clamp(AlignUp(eden_size_, kSpaceAlignment), sizes.min.eden, sizes.max.eden);
   const size_t taken = std::max(spaces.old.used(), spaces.old.capacity()) + spaces.from().used();
   const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), taken);
-  Space& eden = spaces.eden;
-  eden.end = std::max(eden.start + std::min(eden_size_, room), eden.top);
-  eden.DiscardAbove(eden.end);
+  ResizeEden(std::min(eden_size_, room));
 
   size_t survivor = AlignDown(eden_size_ / flags.survivor_ratio, kSpaceAlignment);
   survivor = std::clamp(survivor, sizes.min.survivor, sizes.max.survivor);
   survivor = std::max(survivor, AlignUp(spaces.from().used(), kSpaceAlignment));
   for (Space& space : spaces.survivors) {
     space.end = space.start + survivor;
-    space.DiscardAbove(space.end);
+    UncommitAbove(space, space.end);
   }
+}
+
+// To `capacity`, or to as much of it as the kernel has memory for.
+void Policy::ResizeEden(size_t capacity) {
+  Space& eden = spaces.eden;
+  const auto commit = [&] { return CommitUpTo(eden, eden.end) && CommitOldFor(spaces.old.top); };
+  is_eden_refused_ = false;
+  do {
+    eden.end = std::max(eden.start + capacity, eden.top);
+    UncommitAbove(eden, eden.end);
+    if (commit()) return;
+    UncommitOldBeyond(spaces.old.top);
+    if (commit()) return;
+    capacity = eden_size_ = AlignDown(capacity / 2, kSpaceAlignment);
+  } while (capacity >= kSmallestRefusedEden);
+  is_eden_refused_ = true;
+  GiveUpEden();
 }
 
 // `headroom` is what the last full collection left free, or 0 if there was no hurry since.
@@ -211,6 +236,7 @@ void Policy::ResizeOld(size_t headroom) {
 
   const uintptr_t touched_end = old.touched_end;
   old.DiscardAbove(old.end);
+  UncommitOldBeyond(std::max(old.top, old.end));
   if (old.touched_end < touched_end) {
     object_starts.Discard(old.touched_end, touched_end);
     live_map.bits.Discard(old.touched_end, touched_end);

@@ -27,6 +27,8 @@ class Policy {
   void AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos);
   // After the old generation has taken an object beyond its capacity.
   void AfterOldGrew();
+  // Frees the memory of the empty Eden for such an object, until AfterOldGrew().
+  void GiveUpEden();
 
   // How long an unused soft reference is kept.
   int64_t SoftReferenceMillis() const;
@@ -38,12 +40,14 @@ class Policy {
   void PrepareForPromotion(size_t bytes) const;
   void ChooseEdenSize(double time_share, size_t survived);
   void ResizeYoung();
+  void ResizeEden(size_t capacity);
   void ResizeOld(size_t headroom);
 
   AgeTable ages_{};
-  int futile_ageings_ = 0;       // Minor collections in a row that ageing gained little from.
-  int direct_promotions_ = 0;    // Minor collections still to come that promote at once.
-  int starved_collections_ = 0;  // Full collections in a row that left the heap all but full.
+  int futile_ageings_ = 0;        // Minor collections in a row that ageing gained little from.
+  int direct_promotions_ = 0;     // Minor collections still to come that promote at once.
+  int starved_collections_ = 0;   // Full collections in a row that left the heap all but full.
+  bool is_eden_refused_ = false;  // The kernel has no memory for even the smallest.
   size_t eden_size_ = 0;
   size_t live_after_full_ = 0;
   size_t expected_promotion_ = 0;

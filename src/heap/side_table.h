@@ -11,14 +11,19 @@ namespace siphon {
 template <typename T, size_t kSpan>
 class SideTable {
  public:
-  [[nodiscard]] bool Reserve() {
-    void* memory = siphon::Reserve(Bytes());
-    biased_ = AddressOf(memory) - kHeapBase / kSpan * sizeof(T);
-    return memory != nullptr;
+  static size_t Bytes() {
+    return AlignUp(BytesFor(bases.heap, spaces.reserved_end), kHugePageSize);
   }
-  void Release() { Unreserve(&(*this)[kHeapBase], Bytes()); }
+  // `address` is that of Bytes() reserved bytes. Returns their end.
+  uintptr_t PlaceAt(uintptr_t address) {
+    biased_ = address - bases.heap / kSpan * sizeof(T);
+    return address + Bytes();
+  }
+  [[nodiscard]] bool Commit(uintptr_t start, uintptr_t end) const {
+    return siphon::Commit(AddressOf(&(*this)[start]), BytesFor(start, end));
+  }
 
-  void UseHugePages() const { AdviseHugePages(AddressOf(&(*this)[kHeapBase]), Bytes()); }
+  void UseHugePages() const { AdviseHugePages(AddressOf(&(*this)[bases.heap]), Bytes()); }
 
   T& operator[](uintptr_t address) const { return reinterpret_cast<T*>(biased_)[address / kSpan]; }
 
@@ -34,7 +39,6 @@ class SideTable {
   static size_t BytesFor(uintptr_t start, uintptr_t end) {
     return (AlignUp(end, kSpan) / kSpan - start / kSpan) * sizeof(T);
   }
-  static size_t Bytes() { return BytesFor(kHeapBase, spaces.reserved_end); }
 
   uintptr_t biased_ = 0;
 };

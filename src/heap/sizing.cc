@@ -22,7 +22,7 @@ constexpr size_t kFirstOld = 16 * kMiB;
 
 // Alignment between the spaces, and the ends of the workers' promotion buffers.
 constexpr size_t kAddressSlack = 48 * kMiB;
-constexpr size_t kAddressRange = kHeapLimit - kHeapBase - kAddressSlack;
+constexpr size_t kAddressRange = kHeapLimit - kHeapHome - kAddressSlack;
 constexpr size_t kLargestHeap = AlignDown(kAddressRange - kAddressRange / 32, kHeapAlignment);
 constexpr int64_t kMostWorkers = 256;
 
@@ -80,7 +80,7 @@ size_t Share(uint64_t memory, double percent) {
 
 // The heap reserves more addresses than its size, and each thread needs its own.
 size_t AddressSpaceShare() {
-  constexpr uint64_t kOtherAreas = kMetaspaceRange + kCodeCacheRange + kCardTableRange;
+  constexpr uint64_t kOtherAreas = kLowAreasLimit - kMetaspaceHome;
   return (std::max(AddressSpaceLimit(), kOtherAreas) - kOtherAreas) / 4;
 }
 

@@ -36,7 +36,7 @@ TEST_F(SizingTest, ASmallMachineGivesHalf) {
 TEST_F(SizingTest, AHugeMachineStaysWithinReach) {
   flags.max_ram = 1024 * kGiB;
   ASSERT_EQ(Compute(), "");
-  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - kHeapBase);
+  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - kHeapHome);
 }
 
 TEST_F(SizingTest, GivenSizesAreObeyed) {
@@ -70,7 +70,7 @@ TEST_F(SizingTest, SizesOutOfReachAreLowered) {
   flags.initial_heap_size = flags.max_heap_size = 40 * kGiB;
   flags.new_size = flags.max_new_size = 20 * kGiB;
   ASSERT_EQ(Compute(), "");
-  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - kHeapBase);
+  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - kHeapHome);
 }
 
 TEST_F(SizingTest, ContradictionsAreRefusedByName) {

@@ -1,4 +1,4 @@
-// Where objects live: [old generation][survivor 0][Eden][survivor 1], upwards from kHeapBase.
+// Where objects live: [old generation][survivor 0][Eden][survivor 1], upwards from bases.heap.
 //
 // Eden lies between the survivor spaces, so what a minor collection empties is one range.
 //
@@ -7,6 +7,7 @@
 // share, Eden shrinks by as much, which keeps the heap within its limit.
 #pragma once
 
+#include "base/placement.h"
 #include "heap/object.h"
 #include "heap/sizing.h"
 
@@ -50,6 +51,9 @@ struct Space {
   uintptr_t top = 0;
   uintptr_t end = 0;          // Reaching it calls for a collection.
   uintptr_t touched_end = 0;  // Memory above both this and `top` is zero.
+  uintptr_t committed_end = 0;
+  uintptr_t tables_end = 0;  // The cards and side tables are committed for the addresses below.
+  uintptr_t reserved_end = 0;
 
   size_t used() const { return LoadAcquire(top) - start; }
   size_t capacity() const { return end - start; }
@@ -87,8 +91,9 @@ struct Spaces {
 };
 inline constinit Spaces spaces;
 
-// Reserves the spaces and the card table. False if the OS refuses.
-[[nodiscard]] bool ReserveSpaces(const HeapSizes& sizes);
-void ReleaseSpaces();
+inline AddressRange CardTableRange() {
+  return {AddressOf(CardOf(ObjectAt(bases.heap))),
+          AddressOf(CardOf(ObjectAt(spaces.reserved_end)))};
+}
 
 }  // namespace siphon

@@ -10,7 +10,7 @@ namespace siphon {
 namespace {
 
 bool IsClassAddress(uintptr_t address) {
-  return address - kMetaspaceBase < kMetaspaceRange && address % alignof(Class) == 0;
+  return IsInMetaspace(address) && address % alignof(Class) == 0;
 }
 
 std::string_view NameOf(const Object* object) {

@@ -12,6 +12,7 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/native_memory.h"
 #include "heap/spaces.h"
 
 namespace siphon {
@@ -40,6 +41,7 @@ void PopulateOneStep() {
   const uintptr_t end = std::min(AlignUp(start + 1, kHugePageSize), gang.populate_end);
   gang.populate_start = end;
   gang.lock.Unlock();
+  // If the kernel refuses, the pages come when they are first touched.
   madvise(BytesAt(start), end - start, MADV_POPULATE_WRITE);
   gang.lock.Lock();
 }
@@ -73,7 +75,7 @@ void StartHelpers() {
   pthread_sigmask(SIG_SETMASK, &blocked, &saved);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kHelperStackSize);
+  CHECK(pthread_attr_setstacksize(&attributes, kHelperStackSize) == 0);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
   while (gang.helpers < flags.parallel_gc_threads - 1 &&
@@ -125,8 +127,8 @@ TaskStack::~TaskStack() { free(bottom); }
 void TaskStack::Grow() {
   const size_t count = size();
   const size_t capacity = std::max<size_t>(2 * count, 1024);
-  bottom = static_cast<Task*>(realloc(bottom, (capacity + kHeadroom) * sizeof(Task)));
-  if (bottom == nullptr) Fatal("no native memory left for the collector's task stack");
+  bottom = static_cast<Task*>(
+      Reallocate(bottom, (capacity + kHeadroom) * sizeof(Task), "native memory for the collector"));
   top = bottom + count;
   limit_ = bottom + capacity;
 }

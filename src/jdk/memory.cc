@@ -3,6 +3,7 @@
 #include "heap/inspection.h"
 #include "jdk/natives.h"
 #include "runtime/collection.h"
+#include "runtime/exceptions.h"
 #include "runtime/strings.h"
 
 namespace siphon {
@@ -23,8 +24,12 @@ ThrowOr<Value> ClearNative(Thread& /*self*/, Arguments arguments) {
   return Value();
 }
 
-ThrowOr<Value> InternNative(Thread& /*self*/, Arguments arguments) {
-  return Value(InternString(arguments.Ref<String>(0).get()));
+ThrowOr<Value> InternNative(Thread& self, Arguments arguments) {
+  const Handle<String> string = arguments.Ref<String>(0);
+  if (String* interned = TryInternString(string.get())) return Value(interned);
+  CollectFully(self, "Metadata GC Threshold");
+  if (String* interned = TryInternString(string.get())) return Value(interned);
+  return ThrowOutOfMemory(self, Exhausted::kStringTable);
 }
 
 constexpr VmNative kReferenceNatives[] = {{"refersTo0", "", RefersToNative},

@@ -24,12 +24,14 @@ class LocalFrame {
 
   // How many more references native code may make.
   static ptrdiff_t Room(const Thread& self) {
-    return self.handle_limit - self.handle_top - kReservedSlots;
+    return self.handle_base + kMostHandles - self.handle_top - kReservedSlots;
   }
   // `object` is not null. Without room, it throws OutOfMemoryError and gives null.
   static NarrowRef* Add(Thread& self, Object* object) {
     if (state.holes != 0) return FillHole(self, object);
-    return Room(self) > 0 ? NewHandle(self, object).slot() : AddWithoutRoom(self, object);
+    const bool has_room =
+        Room(self) > 0 && (self.handle_top != self.handle_limit || TryGrowHandles(self));
+    return has_room ? NewHandle(self, object).slot() : AddWithoutRoom(self, object);
   }
   static void Delete(Thread& self, NarrowRef* slot);
   // PushLocalFrame and PopLocalFrame. False if no pushed frame is open.

@@ -65,7 +65,7 @@ jobjectRefType GetObjectRefType(JNIEnv* env, jobject reference) {
   const auto address = reinterpret_cast<uintptr_t>(slot);
   const bool is_made = slot >= self.handle_base && slot < self.handle_top;
   const bool is_argument = address >= self.stack_low && address < self.stack_high;
-  const bool is_class_argument = address - kMetaspaceBase < kMetaspaceRange;
+  const bool is_class_argument = IsInMetaspace(address);
   return is_made || is_argument || is_class_argument ? JNILocalRefType : JNIInvalidRefType;
 }
 

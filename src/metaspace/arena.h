@@ -1,24 +1,17 @@
-// The memory of the method area: chunks of one reserved range, handed to arenas that die whole.
+// The memory of the method area: blocks handed to arenas that die whole.
 #pragma once
 
 #include <new>
 
 #include "base/sync.h"
+#include "metaspace/blocks.h"
 #include "metaspace/pointer.h"
 
 namespace siphon {
 
-[[nodiscard]] bool InitializeMetaspace();
-// Nothing above this has been used.
-uintptr_t MetaspaceTop();
 // Of the loaders' arenas. These are what MaxMetaspaceSize limits.
 size_t MetaspaceUsed();
 size_t MetaspaceCommitted();
-
-// Before an image is written. From then on nothing is put among what is there, and no place there
-// is used again: an address inside the image stands for the same thing in every run from it.
-void SealMetaspace();
-bool IsInImage(const void* metadata);
 
 // Safe on any thread. Allocation never fails or collects: the limit is enforced when a class is
 // defined.
@@ -55,9 +48,5 @@ class Arena {
   uint32_t used_ = 0;
   uint32_t committed_ = 0;
 };
-
-// For the VM's own tables, which outlive every loader or are replaced as they grow. Zeroed.
-void* AllocateTable(size_t bytes);
-void FreeTable(void* table, size_t bytes);
 
 }  // namespace siphon

@@ -46,7 +46,7 @@ struct Method {
     kReservedStackAccess = 1 << 8,
   };
 
-  uintptr_t entry = kFirstCallEntry;  // Every call of the method jumps through here.
+  uintptr_t entry = FirstCallEntry();  // Every call of the method jumps through here.
   Ptr32<Class> holder;
   Ptr32<const Code> code;  // Null if abstract or native.
   Ptr32<const Symbol> name;

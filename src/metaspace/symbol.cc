@@ -24,17 +24,13 @@ constexpr size_t kTextBlockSize = 256 * kKiB;
 // A slot holds a symbol's address, and whether its holds are counted. The other bits that are the
 // same in all such addresses hold a part of its hash, so that few searches read another symbol than
 // the one they want.
-constexpr uint32_t kAddressBits = std::bit_ceil(kMetaspaceRange) - alignof(Symbol);
+constexpr uint32_t kAddressBits = std::bit_ceil(kLowAreasLimit) - alignof(Symbol);
 constexpr uint32_t kCountedBit = 1;
 constexpr uint32_t kHashBits = ~(kAddressBits | kCountedBit);
 
-const Symbol* SymbolIn(uint32_t slot) {
-  return FromAddress32<const Symbol>(kMetaspaceBase + (slot & kAddressBits));
-}
+const Symbol* SymbolIn(uint32_t slot) { return FromAddress32<const Symbol>(slot & kAddressBits); }
 bool IsCounted(uint32_t slot) { return (slot & kCountedBit) != 0; }
-uint32_t SlotFor(const Symbol* symbol) {
-  return (Address32(symbol) - kMetaspaceBase) | (symbol->hash & kHashBits);
-}
+uint32_t SlotFor(const Symbol* symbol) { return Address32(symbol) | (symbol->hash & kHashBits); }
 uint32_t HomeOf(uint32_t hash) { return hash >> 2; }
 
 size_t SizeFor(size_t length) {

@@ -53,7 +53,7 @@ uint32_t SiteWriter::WriteFrame(FrameState* state) {
   const uint32_t caller = state->caller != nullptr ? WriteFrame(state->caller) : 0;
   const uint32_t start = bytes_.size();
   WriteNumber(caller);
-  WriteNumber((Address32(state->method) - kMetaspaceBase) / alignof(Method));
+  WriteNumber(static_cast<uint32_t>(Address32(state->method) - kMetaspaceHome) / alignof(Method));
   WriteNumber((state->bci + 1) * 2 + static_cast<int>(state->resume));
   WriteNumber(state->values.size() * 2 + (state->lock_count != 0));
   if (state->lock_count != 0) WriteNumber(state->lock_count);
@@ -153,7 +153,7 @@ bool Site::ForEachFrame(FunctionRef<bool(SiteFrame&)> visit) const {
   for (uint64_t offset = frame_; offset != 0;) {
     SiteReader in(data_ + offset);
     offset = in.ReadNumber();
-    auto* method = FromAddress32<Method>(kMetaspaceBase + in.ReadNumber() * alignof(Method));
+    auto* method = FromAddress32<Method>(kMetaspaceHome + in.ReadNumber() * alignof(Method));
     const auto position = static_cast<int>(in.ReadNumber());
     const auto counts = static_cast<int>(in.ReadNumber());
     const int locks = counts % 2 != 0 ? static_cast<int>(in.ReadNumber()) : 0;

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "base/address_map.h"
-#include "base/check.h"
+#include "base/native_memory.h"
 
 namespace siphon::optimizer {
 
@@ -17,8 +17,7 @@ Zone::~Zone() {
 
 void Zone::Grow(size_t bytes) {
   const size_t size = std::max(bytes + sizeof(void*), 64 * kKiB);
-  void* chunk = std::malloc(size);
-  if (chunk == nullptr) Fatal("no memory for the optimizing compiler");
+  void* chunk = Reallocate(nullptr, size, "native memory for the optimizing compiler");
   *static_cast<void**>(chunk) = chunks_;
   chunks_ = chunk;
   top_ = static_cast<char*>(chunk) + sizeof(void*);

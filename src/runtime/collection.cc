@@ -13,9 +13,6 @@ namespace {
 
 // Under StressGCInterval, one collection in this many is a full one.
 constexpr int64_t kStressFullPeriod = 8;
-// The rest of the range is for the VM's tables, and for what classes allocate once they are
-// defined.
-constexpr size_t kMostMetadata = kMetaspaceRange / 4 * 3;
 
 // A count that threads can wait for in blocked mode.
 struct Counter {
@@ -157,15 +154,17 @@ void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
 }
 
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
-  const size_t limit = std::min<size_t>(flags.max_metaspace_size, kMostMetadata);
   const auto exceeds = [&](size_t bound) { return MetaspaceCommitted() + bytes > bound; };
-  if (!exceeds(std::min(limit, LoadAcquire(state.metaspace_threshold)))) return {};
+  const auto is_full = [&] {
+    return exceeds(flags.max_metaspace_size) || !EnsureBlocksAhead(bytes);
+  };
+  if (!exceeds(LoadAcquire(state.metaspace_threshold)) && !is_full()) return {};
   // A collection that could free little is not worth its pause until the limit is near.
-  if (exceeds(limit) || UnloadableMetadata() > MetaspaceCommitted() / 4) {
+  if (is_full() || UnloadableMetadata() > MetaspaceCommitted() / 4) {
     CollectFully(self, "Metadata GC Threshold");
   }
-  if (exceeds(limit)) CollectFully(self, "Metadata GC Clear Soft References", true);
-  if (exceeds(limit)) return ThrowOutOfMemory(self, Exhausted::kMetaspace);
+  if (is_full()) CollectFully(self, "Metadata GC Clear Soft References", true);
+  if (is_full()) return ThrowOutOfMemory(self, Exhausted::kMetaspace);
   const size_t next =
       std::max<size_t>((MetaspaceCommitted() + bytes) / 3 * 5, flags.metaspace_size);
   StoreRelease(state.metaspace_threshold, next);

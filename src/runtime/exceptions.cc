@@ -25,6 +25,8 @@ const char* MessageFor(Exhausted area) {
       return "Java heap space";
     case Exhausted::kMetaspace:
       return "Metaspace";
+    case Exhausted::kStringTable:
+      return "Metaspace has no room for the table of interned strings";
     case Exhausted::kArrayLength:
       return "Requested array size exceeds VM limit";
     case Exhausted::kLocalReferences:

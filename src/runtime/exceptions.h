@@ -17,7 +17,7 @@ Thrown ThrowClassCast(Thread& self, const Class* actual, const Class* wanted);
 Thrown ThrowIndexOutOfBounds(Thread& self, int32_t index, int32_t length);
 Thrown ThrowArrayStore(Thread& self, const Class* stored);
 
-enum class Exhausted { kHeap, kMetaspace, kArrayLength, kThreads, kLocalReferences };
+enum class Exhausted { kHeap, kMetaspace, kStringTable, kArrayLength, kThreads, kLocalReferences };
 // Needs no free memory.
 Thrown ThrowOutOfMemory(Thread& self, Exhausted area);
 // Once the library can run the constructors.

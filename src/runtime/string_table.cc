@@ -73,32 +73,41 @@ void Insert(Entry entry) {
   if (IsYoung(entry.string)) YoungEntries().push_back(i);
 }
 
-// Grows, shrinks or just drops the dead entries.
-void Rebuild() {
+// Grows, shrinks or just drops the dead entries. False if `allocate` gives null.
+bool Rebuild(void* (*allocate)(size_t)) {
   const uint32_t least =
       WasGiven(&flags.string_table_size) ? flags.string_table_size : kFirstCapacity;
   const uint32_t capacity = std::bit_ceil(std::max(least, 2 * table.live + 1));
+  auto* entries = static_cast<Entry*>(allocate(capacity * sizeof(Entry)));
+  if (entries == nullptr) return false;
   const Array32<Entry> old = table.entries;
-  table.entries = {static_cast<Entry*>(AllocateTable(capacity * sizeof(Entry))), capacity};
+  table.entries = {entries, capacity};
   table.used = table.live = 0;
   YoungEntries().clear();
   for (const Entry& entry : old) {
     if (entry.string != 0) Insert(entry);
   }
   if (!old.empty()) FreeTable(old.begin(), old.size() * sizeof(Entry));
+  return true;
 }
 
-}  // namespace
-
-String* InternString(String* string) {
+String* Intern(String* string, bool may_fail) {
   const Key key = KeyOf(string);
   const uint32_t hash = HashOf(key);
   const MutexLock lock(table.lock);
   if (String* found = Find(key, hash)) return found;
-  if (table.used >= table.entries.size() / 4 * 3) Rebuild();
+  if (table.used >= table.entries.size() / 4 * 3 && !Rebuild(TryAllocateTable)) {
+    if (may_fail) return nullptr;
+    if (table.used >= table.entries.size() / 16 * 15) Rebuild(AllocateTable);
+  }
   Insert({hash, Encode(string)});
   return string;
 }
+
+}  // namespace
+
+String* InternString(String* string) { return Intern(string, /*may_fail=*/false); }
+String* TryInternString(String* string) { return Intern(string, /*may_fail=*/true); }
 
 String* FindInternedLatin1(std::string_view text) {
   const Key key{text, String::kLatin1};

@@ -15,6 +15,8 @@ std::string ToModifiedUtf8(const String* string);
 
 // The table holds its strings weakly.
 String* InternString(String* string);
+// For the program, which may intern without end. Null if the table cannot grow.
+String* TryInternString(String* string);
 ThrowOr<String*> InternString(Thread& self, const Symbol* text);
 
 struct StringTableSize {

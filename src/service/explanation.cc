@@ -80,7 +80,7 @@ void SurveyMetaspace(Thread& self, Report& report) {
             [](const Kind& a, const Kind& b) { return a.bytes > b.bytes; });
   kinds.resize(std::min(kinds.size(), kLinesShown));
   report.Line("Siphon: the metaspace ran out. Its limit is {} (-XX:MaxMetaspaceSize).",
-              Amount(std::min<uint64_t>(flags.max_metaspace_size, kMetaspaceRange)));
+              Amount(std::min<uint64_t>(flags.max_metaspace_size, kMostMetadata)));
   report.Line("  The class loaders that took most:");
   for (const Kind& kind : kinds) {
     report.Line("  {:>12} {:>7} x {}, with {} classes", Amount(kind.bytes), kind.loaders, kind.type,
@@ -107,13 +107,13 @@ void AddLatest(Survey& survey, Report& report) {
 
 void ExplainThreads(Report& report) {
   rlimit processes{};
-  getrlimit(RLIMIT_NPROC, &processes);
+  if (getrlimit(RLIMIT_NPROC, &processes) != 0) processes.rlim_cur = RLIM_INFINITY;
   report.Line("Siphon: the system refused another thread. {} are alive, with stacks of {} (-Xss).",
               GetThreadCounts().live, Amount(flags.thread_stack_size * kKiB));
   report.Line(
       "  The limits are the user's processes (ulimit -u: {}), the container's (pids.max),",
       processes.rlim_cur == RLIM_INFINITY ? "unlimited" : fmt::format("{}", processes.rlim_cur));
-  report.Line("  the address space (ulimit -v) and the number of mappings (vm.max_map_count).");
+  report.Line("  memory (ulimit -v, ulimit -d) and the number of mappings (vm.max_map_count).");
 }
 
 // An error that the program made itself has none of these messages, and gets no explanation.

@@ -84,8 +84,8 @@ PoolUsage Consistent(size_t used, size_t committed, size_t max) {
 }  // namespace
 
 const char* NameOf(MemoryPool pool) {
-  constexpr const char* kNames[] = {"Eden Space", "Survivor Space", "Tenured Gen", "Metaspace",
-                                    "CodeCache"};
+  constexpr const char* kNames[] = {"Eden Space", "Survivor Space", "Tenured Gen",
+                                    "Metaspace",  "CodeCache",      "Compressed Class Space"};
   return kNames[static_cast<int>(pool)];
 }
 
@@ -103,6 +103,9 @@ PoolUsage UsageOf(MemoryPool pool) {
     const bool is_limited = flags.max_metaspace_size <= INT64_MAX;
     return Consistent(MetaspaceUsed(), MetaspaceCommitted(),
                       is_limited ? flags.max_metaspace_size : kUnlimited);
+  }
+  if (pool == MemoryPool::kClassSpace) {
+    return Consistent(MetaspaceTaken(), MetaspaceTaken(), kMostMetadata);
   }
   const CodeCacheUsage code = GetCodeCacheUsage();
   return Consistent(code.used, code.committed, code.limit);

@@ -5,9 +5,10 @@
 
 namespace siphon {
 
-// The heap's come first, in the order of Pool.
-enum class MemoryPool { kEden, kSurvivor, kOld, kMetaspace, kCodeCache };
-inline constexpr int kMemoryPoolCount = 5;
+// The heap's come first, in the order of Pool. kClassSpace is all that lies in the metaspace's
+// addresses, which set a limit of their own: the loaders' arenas, and the VM's tables.
+enum class MemoryPool { kEden, kSurvivor, kOld, kMetaspace, kCodeCache, kClassSpace };
+inline constexpr int kMemoryPoolCount = 6;
 // As PoolUsage::max. The beans show it as -1.
 inline constexpr size_t kUnlimited = SIZE_MAX;
 

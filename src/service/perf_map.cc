@@ -19,7 +19,7 @@ std::string WritePerfMap() {
   const auto add = [&](uintptr_t start, uintptr_t end, std::string_view name) {
     map.Line("{:x} {:x} {}", start, end - start, name);
   };
-  add(kCodeCacheBase, stubs.intrinsics_start, "stubs");
+  add(bases.code_cache, stubs.intrinsics_start, "stubs");
   add(stubs.intrinsics_start, stubs.intrinsics_end, "intrinsic stubs");
   add(stubs.interpreter_start, stubs.interpreter_end, "interpreter");
   {

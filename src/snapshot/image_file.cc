@@ -10,6 +10,7 @@
 #include "base/check.h"
 #include "base/flags.h"
 #include "codegen/code_space.h"
+#include "heap/backing.h"
 #include "heap/cards.h"
 #include "heap/policy.h"
 #include "snapshot/cache_folder.h"
@@ -38,10 +39,10 @@ std::array<Range, kPartCount> SavedRanges() {
   const uintptr_t heap_top = spaces.old.top;
   return {Range(__start_siphon_state, __stop_siphon_state),
           CodeBlockIndex(),
-          Between(AddressOf(&object_starts[kHeapBase]),
+          Between(AddressOf(&object_starts[spaces.old.start]),
                   AddressOf(&object_starts[AlignUp(heap_top, kCardSize)])),
-          Between(kMetaspaceBase, MetaspaceTop()),
-          Between(kHeapBase, heap_top),
+          Between(kMetaspaceHome, MetaspaceAtHome().end),
+          Between(spaces.old.start, heap_top),
           CodeBlockBytes()};
 }
 
@@ -87,6 +88,11 @@ const char* CheckImage(int file, uint64_t key, const std::string& stamp_stem, He
   return nullptr;
 }
 
+bool CommitFor(const Header& header) {
+  return CommitMetaspaceHome(header.sizes[kMetaspace]) && CommitCodeBlocks(header.sizes[kCode]) &&
+         CommitOldFor(spaces.old.start + header.sizes[kHeap]);
+}
+
 void Load(int file, const Header& header) {
   size_t offset = kPageSize;
   const std::array<Range, kPartCount> places = SavedRanges();
@@ -103,7 +109,7 @@ void Load(int file, const Header& header) {
     }
     offset += pages;
   }
-  spaces.old.top = kHeapBase + header.sizes[kHeap];
+  spaces.old.top = spaces.old.start + header.sizes[kHeap];
   policy.AfterOldGrew();
 }
 
@@ -111,6 +117,7 @@ void Load(int file, const Header& header) {
 
 std::optional<uint64_t> WriteImage(const std::string& path, uint64_t key,
                                    const std::string& stamp_stem) {
+  if (!AreAreasAtHome() || MetaspaceAtHome().size() == 0) return {};
   Header header{0, key, {}};
   int written = -1;
   if (!ReplaceFile(path,
@@ -131,6 +138,7 @@ const char* MapImageFile(const std::string& path, uint64_t key, const std::strin
   const char* fault = CheckImage(file, key, stamp_stem, header);
   if (fault == nullptr && header.sizes[kCode] > GetCodeSpaceUsage().limit / 2)
     fault = "the code cache is too small";
+  if (fault == nullptr && !CommitFor(header)) fault = "the system refused the memory";
   if (fault == nullptr) Load(file, header);
   checksum = header.checksum;
   close(file);

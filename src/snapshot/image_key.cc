@@ -61,6 +61,7 @@ std::string_view PropertyOf(const LibraryOptions& options, std::string_view key)
 const char* ReasonForNoImage(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
+  if (!AreAreasAtHome()) return "the host has taken its addresses";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.
   const bool thresholds_fit = (flags.use_app_cache && WasGiven(&flags.use_app_cache)) ||
                               (flags.baseline_threshold == usual.baseline_threshold &&

@@ -1,7 +1,10 @@
 // Global handles are slots in two reserved ranges, so that a slot's address tells its strength.
 #include "thread/handles.h"
 
+#include <algorithm>
+
 #include "base/machine.h"
+#include "base/native_memory.h"
 #include "base/virtual_memory.h"
 
 namespace siphon {
@@ -9,6 +12,9 @@ namespace {
 
 constexpr uint32_t kCapacity = 1 << 26;
 constexpr uint32_t kCapacityInScarceAddresses = 1 << 21;
+// Slots are committed so many at a time. Native code leaves half a step of global ones to the VM.
+constexpr uint32_t kGlobalStep = 1 << 15;
+constexpr ptrdiff_t kLocalStep = 1 << 14;
 
 // A deleted slot is null, and its index waits in `free_indexes`.
 struct HandleTable {
@@ -16,25 +22,60 @@ struct HandleTable {
   NarrowRef* slots = nullptr;
   uint32_t* free_indexes = nullptr;
   uint32_t capacity = 0;
+  uint32_t committed = 0;
   uint32_t used = 0;
   uint32_t free_count = 0;
+
+  uint32_t room() const { return committed - used + free_count; }
 };
 constinit HandleTable tables[2];
 
 HandleTable& TableFor(Strength strength) { return tables[static_cast<int>(strength)]; }
 
+using Committer = bool (*)(uintptr_t address, size_t size);
+bool CommitIfPlenty(uintptr_t address, size_t size) { return Commit(address, size); }
+
+bool CommitSlots(uint32_t* first, size_t count, Committer commit) {
+  return commit(reinterpret_cast<uintptr_t>(first), count * sizeof *first);
+}
+
+bool Grow(HandleTable& table, Committer commit) {
+  if (table.slots == nullptr) {
+    table.capacity = AddressSpaceLimit() < 16 * kGiB ? kCapacityInScarceAddresses : kCapacity;
+    table.slots =
+        reinterpret_cast<NarrowRef*>(ReserveAddresses(2 * sizeof(NarrowRef) * table.capacity));
+    if (table.slots == nullptr) return false;
+    table.free_indexes = table.slots + table.capacity;
+  }
+  if (table.committed == table.capacity ||
+      !CommitSlots(table.slots + table.committed, kGlobalStep, commit) ||
+      !CommitSlots(table.free_indexes + table.committed, kGlobalStep, commit)) {
+    return false;
+  }
+  table.committed += kGlobalStep;
+  return true;
+}
+
+bool Grow(Thread& thread, Committer commit) {
+  const ptrdiff_t count =
+      std::min(kLocalStep, thread.handle_base + kMostHandles - thread.handle_limit);
+  if (count == 0 || !CommitSlots(thread.handle_limit, count, commit)) return false;
+  thread.handle_limit += count;
+  return true;
+}
+
 }  // namespace
+
+bool TryGrowHandles(Thread& thread) { return Grow(thread, CommitIfPlenty); }
+
+void GrowHandles(Thread& thread) {
+  if (!Grow(thread, CommitFromSpare)) ExitForLackOf("JNI local references");
+}
 
 NarrowRef* NewGlobalHandle(Object* object, Strength strength) {
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);
-  if (table.slots == nullptr) {
-    table.capacity = AddressSpaceLimit() < 16 * kGiB ? kCapacityInScarceAddresses : kCapacity;
-    table.slots = static_cast<NarrowRef*>(Reserve(2 * sizeof(NarrowRef) * table.capacity));
-    if (table.slots == nullptr) Fatal("no address space left for global references");
-    table.free_indexes = table.slots + table.capacity;
-  }
-  if (table.free_count == 0 && table.used == table.capacity) Fatal("too many global references");
+  if (table.room() == 0 && !Grow(table, CommitFromSpare)) ExitForLackOf("JNI global references");
   const uint32_t index =
       table.free_count != 0 ? table.free_indexes[--table.free_count] : table.used++;
   table.slots[index] = Encode(object);
@@ -42,10 +83,9 @@ NarrowRef* NewGlobalHandle(Object* object, Strength strength) {
 }
 
 bool HasSpareGlobalHandles(Strength strength) {
-  constexpr uint32_t kKeptForVm = 1 << 16;
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);
-  return table.slots == nullptr || table.used - table.free_count + kKeptForVm < table.capacity;
+  return table.room() > kGlobalStep / 2 || Grow(table, CommitIfPlenty);
 }
 
 void DeleteGlobalHandle(NarrowRef* slot) {

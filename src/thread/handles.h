@@ -28,9 +28,15 @@ class Handle {
   NarrowRef* slot_ = nullptr;
 };
 
+inline constexpr ptrdiff_t kMostHandles = 1 << 22;  // Of one thread.
+// These raise its `handle_limit`. The first is false if the kernel refuses, and the second is for
+// handles that the VM cannot do without.
+[[nodiscard]] bool TryGrowHandles(Thread& thread);
+[[gnu::cold]] void GrowHandles(Thread& thread);
+
 template <typename T>
 Handle<T> NewHandle(Thread& self, T* object) {
-  if (self.handle_top == self.handle_limit) Fatal("too many local references");
+  if (self.handle_top == self.handle_limit) GrowHandles(self);
   *self.handle_top = Encode(object);
   return Handle<T>(self.handle_top++);
 }

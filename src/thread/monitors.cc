@@ -1,8 +1,10 @@
 #include "thread/monitors.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/flags.h"
+#include "base/native_memory.h"
 #include "thread/sleeping.h"
 #include "thread/threads.h"
 
@@ -125,6 +127,31 @@ void RemoveEntry(Thread& self, LockEntry* entry) {
   Release(Decode(removed.object));
 }
 
+// Null entries below the base, for generated code that looks at the newest ones.
+constexpr int kNullEntries = 2;
+
+LockEntry* FirstLockStack(Thread& thread) { return reinterpret_cast<LockEntry*>(&thread + 1); }
+
+// Null while it is in its first place.
+LockEntry* MovedLockStack(Thread& thread) {
+  const bool has_moved =
+      thread.lock_base != nullptr && thread.lock_base != FirstLockStack(thread) + kNullEntries;
+  return has_moved ? thread.lock_base - kNullEntries : nullptr;
+}
+
+[[gnu::cold]] void GrowLockStack(Thread& self) {
+  const ptrdiff_t count = self.lock_top - self.lock_base;
+  // Generated code calls out at the limit, and so must meet it whenever the stack is full.
+  const ptrdiff_t capacity = std::max(std::min(2 * count, kMostLockEntries), count + 1);
+  LockEntry* moved = MovedLockStack(self);
+  auto* entries = static_cast<LockEntry*>(Reallocate(
+      moved, (kNullEntries + capacity) * sizeof(LockEntry), "native memory for a thread's locks"));
+  if (moved == nullptr) std::copy_n(FirstLockStack(self), kNullEntries + count, entries);
+  self.lock_base = entries + kNullEntries;
+  self.lock_top = self.lock_base + count;
+  self.lock_limit = self.lock_base + std::min(capacity, kMostLockEntries);
+}
+
 Thrown ThrowNotOwner(Thread& self) {
   return self.Throw(CoreClass::kIllegalMonitorStateException, "current thread is not owner");
 }
@@ -153,6 +180,12 @@ int32_t IdentityHash(Thread& self, Object* object) {
   return static_cast<int32_t>(status >> Object::kHashShift);
 }
 
+void ResetLockStack(Thread& thread) {
+  std::free(MovedLockStack(thread));
+  thread.lock_top = thread.lock_base = FirstLockStack(thread) + kNullEntries;
+  thread.lock_limit = FirstLockStack(thread) + kFirstLockStackBytes / sizeof(LockEntry);
+}
+
 void MonitorEnter(Thread& self, Object* object, uintptr_t fp) {
   auto frame = static_cast<uint32_t>(fp);
   if (!TryAcquire(object)) {
@@ -162,6 +195,7 @@ void MonitorEnter(Thread& self, Object* object, uintptr_t fp) {
       object = Acquire(self, object);
     }
   }
+  if (self.lock_top >= self.lock_limit) GrowLockStack(self);
   *self.lock_top++ = {Encode(object), frame};
 }
 

@@ -11,13 +11,15 @@ namespace siphon {
 
 int32_t IdentityHash(Thread& self, Object* object);  // It does not collect.
 
-// The lock stack follows its Thread, and counts as full this many bytes from the Thread's start.
-// The rest of it is for those who cannot throw at once.
-inline constexpr size_t kFullLockStackOffset = 28 * kMiB;
+// The lock stack starts behind its Thread, and moves to a larger place whenever it fills its own.
+inline constexpr size_t kFirstLockStackBytes = 4 * kKiB;
+inline constexpr ptrdiff_t kMostLockEntries = 28 * kMiB / sizeof(LockEntry);
+// Those who cannot throw at once may go beyond it.
 inline bool IsLockStackFull(const Thread& thread) {
-  return reinterpret_cast<uintptr_t>(thread.lock_top) >=
-         reinterpret_cast<uintptr_t>(&thread) + kFullLockStackOffset;
+  return thread.lock_top - thread.lock_base >= kMostLockEntries;
 }
+// Gives the thread an empty lock stack in its first place.
+void ResetLockStack(Thread& thread);
 
 // `fp` is that of the Java frame that takes the lock, if one does.
 void MonitorEnter(Thread& self, Object* object, uintptr_t fp = 0);

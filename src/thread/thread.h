@@ -53,6 +53,7 @@ struct Thread {
   Tlab tlab;
   FrameAnchor anchor;
   LockEntry* lock_top = nullptr;  // One past the newest. The entry below `lock_base` is null.
+  LockEntry* lock_limit = nullptr;
   NarrowRef pending_exception = 0;
   NarrowRef java_thread = 0;
 
@@ -66,7 +67,7 @@ struct Thread {
   // Handles and JNI local references share one stack of slots.
   NarrowRef* handle_base = nullptr;
   NarrowRef* handle_top = nullptr;
-  NarrowRef* handle_limit = nullptr;
+  NarrowRef* handle_limit = nullptr;    // The end of those that are committed.
   NarrowRef* jni_frame_base = nullptr;  // The first slot of the innermost JNI local frame.
 
   NarrowRef async_exception = 0;  // From Thread.stop; thrown at the next poll in Java code.

@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 
 #include "base/flags.h"
+#include "base/native_memory.h"
 #include "base/virtual_memory.h"
 #include "heap/heap.h"
+#include "thread/handles.h"
 #include "thread/monitors.h"
 #include "thread/stack_walk.h"
 #include "thread/thread_list.h"
@@ -24,9 +27,9 @@ namespace {
 constexpr size_t kReservedStack = 96 * kKiB;
 constexpr size_t kSmallestStack = 48 * kKiB;
 constexpr size_t kInternalStack = 4 * kMiB;
-// Address space only: a page costs memory once it is used.
-constexpr size_t kHandleBytes = 16 * kMiB;
-constexpr size_t kLockStackBytes = kFullLockStackOffset + 4 * kMiB;
+// From the Thread, past its first lock stack.
+constexpr size_t kHandlesOffset = AlignUp(sizeof(Thread) + kFirstLockStackBytes, kPageSize);
+constexpr size_t kFirstHandleBytes = 16 * kKiB;
 constexpr size_t kSignalStackBytes = 256 * kKiB;
 // Wide enough that a native frame with a buffer in it does not step over.
 constexpr size_t kStackGuardBytes = 64 * kKiB;
@@ -44,22 +47,28 @@ Thread* first_thread = nullptr;
 Thread* spare_threads = nullptr;
 uint32_t threads_made = 0;
 
-// One mapping holds the handles, the Thread with its lock stack, a guard page and the signal stack,
-// in that order. Gives the place of the Thread, or null.
+// One mapping holds a guard page, the signal stack, the Thread with its first lock stack, and the
+// handles, in that order. Gives the place of the Thread, or null.
 void* MapThread() {
-  constexpr size_t kBytes = kHandleBytes + kLockStackBytes + kPageSize + kSignalStackBytes;
-  auto* start = static_cast<char*>(Reserve(kBytes));
-  if (start == nullptr) return nullptr;
-  // This fails when the process has all the mappings that it may have.
-  if (mprotect(start + kHandleBytes + kLockStackBytes, kPageSize, PROT_NONE) == 0) {
-    return start + kHandleBytes;
+  constexpr size_t kThreadOffset = kPageSize + kSignalStackBytes;
+  constexpr size_t kBytes = kThreadOffset + kHandlesOffset + kMostHandles * sizeof(NarrowRef);
+  const uintptr_t start = ReserveAddresses(kBytes);
+  if (start == 0) return nullptr;
+  if (Commit(start + kPageSize, kSignalStackBytes + kHandlesOffset + kFirstHandleBytes)) {
+    return reinterpret_cast<void*>(start + kThreadOffset);
   }
-  munmap(start, kBytes);
+  Unreserve(start, kBytes);
   return nullptr;
 }
 
-void* SignalStackOf(Thread& thread) {
-  return reinterpret_cast<char*>(&thread) + kLockStackBytes + kPageSize;
+void* SignalStackOf(Thread& thread) { return reinterpret_cast<char*>(&thread) - kSignalStackBytes; }
+
+// Gives back what the thread took beyond its first handles and its first lock stack.
+void ShrinkStacks(Thread& thread) {
+  const uintptr_t first_end = reinterpret_cast<uintptr_t>(thread.handle_base) + kFirstHandleBytes;
+  const uintptr_t end = reinterpret_cast<uintptr_t>(thread.handle_limit);
+  if (end > first_end) Uncommit(first_end, end - first_end);
+  ResetLockStack(thread);
 }
 
 // So that a thread whose own stack is full can still report that. A host's own choice stands.
@@ -89,13 +98,19 @@ Thread* NewThread() {
   }
   auto* thread = new (place) Thread();
   thread->jni_functions = default_jni_functions;
-  thread->handle_limit = static_cast<NarrowRef*>(place);
-  thread->handle_base = thread->handle_limit - kHandleBytes / sizeof(NarrowRef);
+  thread->handle_base = reinterpret_cast<NarrowRef*>(static_cast<char*>(place) + kHandlesOffset);
+  thread->handle_limit = thread->handle_base + kFirstHandleBytes / sizeof(NarrowRef);
   thread->handle_top = thread->jni_frame_base = thread->handle_base;
-  thread->lock_top = thread->lock_base = reinterpret_cast<LockEntry*>(thread + 1) + 2;
+  ResetLockStack(*thread);
   thread->hash_state = ++threads_made * 0x9e3779b9U;
   thread->start_nanos = MonotonicNanos();
   return thread;
+}
+
+void KeepAsSpare(Thread& unused) {
+  const MutexLock lock(list_lock);
+  unused.next = spare_threads;
+  spare_threads = &unused;
 }
 
 // These two need the world lock.
@@ -110,6 +125,7 @@ void RemoveFromList(Thread& thread) {
   Thread** link = &first_thread;
   while (*link != &thread) link = &(*link)->next;
   *link = thread.next;
+  ShrinkStacks(thread);
   thread.next = spare_threads;
   spare_threads = &thread;
 }
@@ -124,18 +140,24 @@ void AddStackGuard(Thread& thread) {
 }
 
 void RemoveStackGuard() {
-  if (added_guard != nullptr) mprotect(added_guard, kAddedGuardBytes, PROT_READ | PROT_WRITE);
+  // If the kernel refuses, the host's stack stays that much shorter.
+  if (added_guard != nullptr) {
+    static_cast<void>(CommitFromSpare(reinterpret_cast<uintptr_t>(added_guard), kAddedGuardBytes));
+  }
   added_guard = nullptr;
 }
 
-void AdoptCurrentOsThread(Thread& thread) {
+// False if the C library cannot tell where the stack is, for lack of memory or of /proc.
+[[nodiscard]] bool AdoptCurrentOsThread(Thread& thread) {
   pthread_attr_t attributes;
   void* low = nullptr;
   size_t size = 0;
   size_t guard = 0;
-  CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
-  pthread_attr_getstack(&attributes, &low, &size);
-  pthread_attr_getguardsize(&attributes, &guard);
+  while (const int error = pthread_getattr_np(pthread_self(), &attributes)) {
+    if (error != ENOMEM || !ReleaseSpareMemory()) return false;
+  }
+  CHECK(pthread_attr_getstack(&attributes, &low, &size) == 0);
+  CHECK(pthread_attr_getguardsize(&attributes, &guard) == 0);
   pthread_attr_destroy(&attributes);
   thread.os_thread = pthread_self();
   thread.os_id = gettid();
@@ -147,6 +169,7 @@ void AdoptCurrentOsThread(Thread& thread) {
   CompareAndSwap(thread.poll_limit, not_asked_to_stop, thread.stack_limit);
   InstallSignalStack(thread);
   Thread::current = &thread;
+  return true;
 }
 
 struct Launch {
@@ -161,7 +184,7 @@ void* RunThread(void* argument) {
   {
     // A Java thread also waits here until its starter has prepared it.
     const MutexLock lock(world_lock);
-    AdoptCurrentOsThread(self);
+    if (!AdoptCurrentOsThread(self)) ExitForLackOf("native memory for a new thread");
     if (self.is_internal) AddToList(self);
   }
   if (self.is_internal) {
@@ -179,16 +202,16 @@ bool Spawn(Thread& thread, size_t stack_bytes, void (*body)(Thread&)) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, AlignUp(stack_bytes + kReservedStack, kPageSize));
-  pthread_attr_setguardsize(&attributes, kStackGuardBytes);
+  const bool is_sized = pthread_attr_setstacksize(
+                            &attributes, AlignUp(stack_bytes + kReservedStack, kPageSize)) == 0 &&
+                        pthread_attr_setguardsize(&attributes, kStackGuardBytes) == 0;
   auto* launch = new Launch{&thread, body};
-  const bool started = pthread_create(&thread.os_thread, &attributes, RunThread, launch) == 0;
+  const bool started =
+      is_sized && pthread_create(&thread.os_thread, &attributes, RunThread, launch) == 0;
   pthread_attr_destroy(&attributes);
   if (!started) {
     delete launch;
-    const MutexLock lock(list_lock);
-    thread.next = spare_threads;
-    spare_threads = &thread;
+    KeepAsSpare(thread);
   }
   return started;
 }
@@ -201,7 +224,10 @@ Thread* AttachCurrentThread() {
   Thread* thread = NewThread();
   if (thread == nullptr) return nullptr;
   const MutexLock lock(world_lock);
-  AdoptCurrentOsThread(*thread);
+  if (!AdoptCurrentOsThread(*thread)) {
+    KeepAsSpare(*thread);
+    return nullptr;
+  }
   AddToList(*thread);
   return thread;
 }

@@ -46,8 +46,8 @@ void Await(Thread& self, const std::function<bool()>& holds) {
 void Nap() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
 
 Object* NewObject() {
-  static const bool is_reserved = ReserveAt(kHeapBase, kPageSize);
-  static auto* next = reinterpret_cast<Object*>(kHeapBase);
+  static const bool is_reserved = ReserveAt(kHeapHome, kPageSize) && Commit(kHeapHome, kPageSize);
+  static auto* next = reinterpret_cast<Object*>(kHeapHome);
   CHECK(is_reserved);
   return next++;
 }

@@ -7,6 +7,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "base/native_memory.h"
 #include "base/virtual_memory.h"
 #include "base/vm_output.h"
 #include "heap/inspection.h"
@@ -56,8 +57,8 @@ void Require(const char* step, const std::string& error) {
 std::string CheckSpareAddresses() {
   constexpr size_t kLeastSpare = 640 * kMiB;
   if (AddressSpaceLimit() == UINT64_MAX) return "";
-  void* spare = Reserve(kLeastSpare);
-  if (spare == nullptr) return "Too little address space is left for threads: lower -Xmx";
+  const uintptr_t spare = ReserveAddresses(kLeastSpare);
+  if (spare == 0) return "Too little address space is left for threads: lower -Xmx";
   Unreserve(spare, kLeastSpare);
   return "";
 }
@@ -119,6 +120,7 @@ void PrintRequestedFlags() {
 }  // namespace
 
 Thread& StartVm(VmOptions options) {
+  LetNewUseSpareMemory();
   PrepareServices();
   const std::string home = FindJavaHome();
   options.library.java_home = home;

@@ -180,7 +180,7 @@ void Assembler::MaskIfBooleanArray(Reg64 value, Reg64 array, Reg64 scratch) {
 void Assembler::MarkCard(const RegExp& slot, Reg64 scratch) {
   lea(scratch, ptr[slot]);
   shr(scratch, kCardShift);
-  mov(byte[scratch + kCardTableBase], kDirtyCard);
+  mov(byte[scratch + bases.card_table], kDirtyCard);
 }
 
 void Assembler::StoreLoadFence() {
@@ -221,8 +221,7 @@ void Assembler::TryLock(Reg64 object, Reg64 scratch1, Reg64 scratch2, Target& sl
   Target record;
   mov(eax, status);
   mov(scratch1, THREAD_FIELD(qword, lock_top));
-  lea(scratch2, ptr[r15 + kFullLockStackOffset]);
-  cmp(scratch1, scratch2);
+  cmp(scratch1, THREAD_FIELD(qword, lock_limit));
   JumpIf(Cond::kAboveOrEqual, slow);
   test(al, Object::kLockedBit);
   JumpIf(Cond::kEqual, is_free, Reach::kNear);

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "codegen/code_cache.h"
+#include "codegen/code_space.h"
 #include "codegen/execution.h"
 #include "codegen/optimized_frame.h"
 #include "codegen/stubs.h"
@@ -55,7 +56,7 @@ std::string DescribeGeneratedCode(uintptr_t pc) {
                        code->method->FullName(), pc - code->start());
   }
   if (IsInInterpreter(pc)) return "interpreter";
-  return pc - kCodeCacheBase < kCodeCacheRange ? "stub" : "";
+  return pc - bases.code_cache < kPermanentCodeBytes ? "stub" : "";
 }
 
 void AnchorInterruptedFrame(Thread& self, void* context) {

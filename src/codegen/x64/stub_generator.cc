@@ -80,7 +80,7 @@ class StubGenerator : public Assembler {
   }
 
   void FirstCall() {
-    CHECK(address() == kFirstCallEntry);
+    CHECK(address() == FirstCallEntry());
     mov(edi, ebx);
     CallLeaf(Leaf(SetFirstEntry));
     jmp(qword[rbx]);

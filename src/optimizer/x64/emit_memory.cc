@@ -75,7 +75,7 @@ void CodeGenerator::EmitLoad(Node* node) {
 void CodeGenerator::MarkCardOfField(Reg64 object, int64_t offset) {
   lea(eax, ptr[object + offset / 8]);
   shr(eax, kCardShift - 3);
-  mov(byte[rax + kCardTableBase], kDirtyCard);
+  mov(byte[rax + bases.card_table], kDirtyCard);
 }
 
 void CodeGenerator::EmitStore(Node* node) {

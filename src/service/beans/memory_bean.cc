@@ -16,7 +16,9 @@ constinit NarrowRef* pool_beans[kMemoryPoolCount] = {};
 constinit NarrowRef* manager_beans[kManagerCount] = {};
 
 bool Manages(Manager manager, MemoryPool pool) {
-  if (manager == Manager::kMetaspace) return pool == MemoryPool::kMetaspace;
+  if (manager == Manager::kMetaspace) {
+    return pool == MemoryPool::kMetaspace || pool == MemoryPool::kClassSpace;
+  }
   if (manager == Manager::kCodeCache) return pool == MemoryPool::kCodeCache;
   return IsCollectedBy(pool, static_cast<Collector>(manager));
 }

@@ -46,10 +46,10 @@ ThrowOr<void> Metaspace(Thread& self, const CommandArguments& arguments, Report&
   report.Line("Total Usage - {} loaders, {} classes:", loaders.size(), classes);
   if (unit.empty()) {
     report.Line("Metaspace        used {}K, committed {}K, reserved {}K\n", usage.used / kKiB,
-                usage.committed / kKiB, kMetaspaceRange / kKiB);
+                usage.committed / kKiB, MetaspaceReserved() / kKiB);
   } else {
     report.Line("Metaspace        used {}, committed {}, reserved {}\n", show(usage.used),
-                show(usage.committed), show(kMetaspaceRange));
+                show(usage.committed), show(MetaspaceReserved()));
   }
   report.Line("Settings:\nMaxMetaspaceSize: {}",
               usage.max == kUnlimited ? "unlimited" : show(usage.max));

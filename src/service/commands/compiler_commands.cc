@@ -15,8 +15,8 @@ ThrowOr<void> CodeCache(Thread&, const CommandArguments&, Report& report) {
   const CodeCacheUsage usage = GetCodeCacheUsage();
   report.Line("CodeCache: size={}Kb used={}Kb max_used={}Kb free={}Kb", usage.limit / kKiB,
               usage.used / kKiB, usage.peak_used / kKiB, (usage.limit - usage.used) / kKiB);
-  report.Line(" bounds [{:#018x}, {:#018x}, {:#018x}]", kCodeCacheBase,
-              kCodeCacheBase + usage.committed, kCodeCacheBase + usage.limit);
+  report.Line(" bounds [{:#018x}, {:#018x}, {:#018x}]", bases.code_cache,
+              bases.code_cache + usage.committed, bases.code_cache + usage.limit);
   report.Line(" nmethods={} baseline={} optimized={} deoptimizations={}",
               usage.baseline_methods + usage.optimized_methods, usage.baseline_methods,
               usage.optimized_methods, usage.deoptimizations);

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "codegen/execution.h"
+#include "heap/spaces.h"
 #include "runtime/loading.h"
 #include "service/commands/scale.h"
 #include "service/memory_pools.h"
@@ -35,10 +36,13 @@ constinit Mutex baseline_lock;
 constinit std::optional<Ledger> baseline;
 
 std::vector<Range> KnownRanges() {
-  std::vector<Range> ranges = {{kHeapBase, kHeapLimit, kHeap},
-                               {kMetaspaceBase, kMetaspaceBase + kMetaspaceRange, kClass},
-                               {kCodeCacheBase, kCodeCacheBase + kCodeCacheRange, kCode},
-                               {kCardTableBase, kCardTableBase + kCardTableRange, kGc}};
+  std::vector<Range> ranges = {
+      {spaces.old.start, spaces.reserved_end, kHeap},
+      {bases.code_cache, bases.code_cache + GetCodeCacheUsage().limit, kCode},
+      {CardTableRange().start, CardTableRange().end, kGc}};
+  ForEachMetaspaceRange([&](AddressRange part) {
+    ranges.push_back({part.start, part.end, kClass});
+  });
   const ThreadListScope list;
   ForEachThread([&](Thread& thread) {
     ranges.push_back({thread.stack_low, thread.stack_high, kThread});

@@ -50,7 +50,7 @@ DIR* OpenOwnDirectory(const std::string& path) {
   struct stat status;
   if (fstat(directory, &status) == 0 && status.st_uid == geteuid() &&
       (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
-    return fdopendir(directory);
+    if (DIR* listing = fdopendir(directory)) return listing;
   }
   close(directory);
   return nullptr;
@@ -108,7 +108,7 @@ std::span<const char> PublishCounters() {
   const MutexLock lock(pass_lock);
   if (memory == nullptr) {
     if (!flags.perf_disable_shared_mem) memory = MapNewFile();
-    if (memory == nullptr) memory = static_cast<char*>(Reserve(kCounterFileSize));
+    if (memory == nullptr) memory = static_cast<char*>(AllocatePages(kCounterFileSize));
     if (memory == nullptr) return {};
   }
   WritePass();

@@ -98,8 +98,9 @@ ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
   const int file = OpenCounterFileOf(pid, user != nullptr ? ToUtf8(user) : "");
   if (file < 0) return self.Throw(CoreClass::kIllegalArgumentException, "Process not found");
   struct stat status {};
-  fstat(file, &status);
-  void* address = mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, file, 0);
+  void* address = fstat(file, &status) == 0
+                      ? mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, file, 0)
+                      : MAP_FAILED;
   close(file);
   if (address == MAP_FAILED) return self.Throw(CoreClass::kIOException, "Could not map PerfMemory");
   return NewDirectBuffer(self, address, status.st_size);

@@ -137,7 +137,7 @@ void WriteAreas(CounterPass& pass) {
   WriteSizes(pass, "sun.gc.generation.1", old);
   WriteSizes(pass, "sun.gc.generation.1.space.0", old);
   PoolUsage metaspace = UsageOf(MemoryPool::kMetaspace);
-  metaspace.max = std::min(metaspace.max, kMetaspaceRange);
+  metaspace.max = std::min(metaspace.max, kMostMetadata);
   WriteSizes(pass, "sun.gc.metaspace", metaspace);
   // Classes have no space apart from other metadata. HotSpot, too, shows zeros in that case.
   WriteSizes(pass, "sun.gc.compressedclassspace", {});

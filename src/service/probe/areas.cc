@@ -39,10 +39,10 @@ void WriteRanges(Json& out) {
       out.Number(nullptr, end);
     });
   };
-  range("heap", kHeapBase, kHeapLimit);
-  range("methodArea", kMetaspaceBase, kMetaspaceBase + kMetaspaceRange);
-  range("codeCache", kCodeCacheBase, kCodeCacheBase + kCodeCacheRange);
-  range("cardTable", kCardTableBase, kCardTableBase + kCardTableRange);
+  range("heap", spaces.old.start, spaces.reserved_end);
+  ForEachMetaspaceRange([&](AddressRange part) { range("methodArea", part.start, part.end); });
+  range("codeCache", bases.code_cache, bases.code_cache + GetCodeCacheUsage().limit);
+  range("cardTable", CardTableRange().start, CardTableRange().end);
   ForEachThread([&](Thread& thread) { range("stacks", thread.stack_low, thread.stack_high); });
 }
 

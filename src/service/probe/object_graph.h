@@ -67,11 +67,11 @@ class SparseArray {
  public:
   explicit SparseArray(size_t count)
       : bytes_(AlignUp((count + 1) * sizeof(T), kPageSize)),
-        items_(static_cast<T*>(Reserve(bytes_))) {
+        items_(static_cast<T*>(AllocatePages(bytes_))) {
     if (items_ != nullptr) AdviseHugePages(AddressOf(items_), bytes_);
   }
   ~SparseArray() {
-    if (items_ != nullptr) Unreserve(items_, bytes_);
+    if (items_ != nullptr) Unreserve(AddressOf(items_), bytes_);
   }
   SparseArray(const SparseArray&) = delete;
 

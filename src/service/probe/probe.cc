@@ -182,11 +182,12 @@ void Open(int descriptor) {
     close(descriptor);
     return;
   }
-  const timeval no_timeout = {};
-  setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &no_timeout, sizeof no_timeout);
   StoreRelease(connection, descriptor);
-  SendAll(descriptor, "{}\n");
-  if (StartInternalThread("Inspector", Serve)) return;
+  const timeval no_timeout = {};
+  if (setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &no_timeout, sizeof no_timeout) == 0) {
+    SendAll(descriptor, "{}\n");
+    if (StartInternalThread("Inspector", Serve)) return;
+  }
   close(std::exchange(connection, -1));
   StoreRelease(is_open, false);
   LetProgramRun();
@@ -211,7 +212,7 @@ void AwaitLaunchingInspector(Thread& self) {
   if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid != getppid()) {
     return;
   }
-  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0) return;
   Open(descriptor);
   const BlockedScope blocked(self);
   while (LoadAcquire(may_run) == 0) FutexWait(may_run, 0);

@@ -28,6 +28,8 @@ public class Exhaust {
         while (true) {
             kept.add(switch (area) {
                 case "heap" -> new long[1000];
+                case "objects" -> new Object[] {new Object()};
+                case "arrays" -> new byte[20 << 20];
                 case "metaspace" -> new Hoarder().define(code);
                 case "direct" -> ByteBuffer.allocateDirect(1 << 20);
                 case "stack" -> ping(0);
