@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "base/check.h"
 #include "base/log_options.h"
 #include "base/sync.h"
 #include "base/text.h"
@@ -21,7 +22,7 @@ constexpr int64_t kNanosPerMilli = 1'000'000;
 
 int64_t EpochMillis() {
   timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
+  CHECK(clock_gettime(CLOCK_REALTIME, &now) == 0);
   return now.tv_sec * 1000 + now.tv_nsec / kNanosPerMilli;
 }
 
@@ -55,8 +56,7 @@ std::string Decoration(Decorator decorator, LogTags tags, LogLevel level, int64_
       return fmt::format("{}ns", uptime_nanos);
     case Decorator::kHostname: {
       char host[256] = {};
-      gethostname(host, sizeof host - 1);
-      return host;
+      return gethostname(host, sizeof host - 1) == 0 ? host : "unknown";
     }
     case Decorator::kPid:
       return std::to_string(getpid());

@@ -33,9 +33,8 @@ uint64_t AvailableMemory() {
 }
 
 uint64_t AddressSpaceLimit() {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  return limit.rlim_cur;
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
 int AvailableProcessors() {

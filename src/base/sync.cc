@@ -6,13 +6,15 @@
 
 #include <ctime>
 
+#include "base/check.h"
+
 namespace siphon {
 
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
 int64_t MonotonicNanos() {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  CHECK(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
   return now.tv_sec * kNanosPerSecond + now.tv_nsec;
 }
 

@@ -94,7 +94,7 @@ void CloseVmOutputLog() {
   const MutexLock lock(log_lock);
   if (log_file == nullptr) return;
   Write(log_file, "</tty>\n</hotspot_log>\n");
-  std::fclose(log_file);
+  if (std::fclose(log_file) != 0) std::perror("Siphon: cannot write the VM's log file");
   StoreRelease<FILE*>(log_file, nullptr);
 }
 

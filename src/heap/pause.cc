@@ -54,7 +54,7 @@ PoolUsage Young(const PoolUsage (&usages)[kPoolCount]) {
 
 void ReadProcessorTime(double& user, double& system) {
   rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
+  if (getrusage(RUSAGE_SELF, &usage) != 0) usage = {};
   user = usage.ru_utime.tv_sec + usage.ru_utime.tv_usec / 1e6;
   system = usage.ru_stime.tv_sec + usage.ru_stime.tv_usec / 1e6;
 }

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <string_view>
 #include <utility>
 
 namespace siphon::inspector {
@@ -31,7 +33,11 @@ std::optional<std::string> Connection::Ask(const std::string& name, const Argume
   for (const auto& [key, value] : arguments) line += '\t' + WithoutSeparators(key + '=' + value);
   line += '\n';
   const std::lock_guard turn(turn_);
-  send(socket_, line.data(), line.size(), MSG_NOSIGNAL);
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t sent = send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return std::nullopt;
+    if (sent > 0) rest.remove_prefix(sent);
+  }
   std::unique_lock lock(lock_);
   changed_.wait(lock, [&] { return answer_ || has_ended_; });
   return std::exchange(answer_, std::nullopt);

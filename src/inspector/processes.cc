@@ -11,8 +11,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 namespace siphon::inspector {
@@ -69,7 +71,10 @@ int Connect(int pid) {
 // The JDK's convention: a file says that the SIGQUIT asks for the attach listener.
 int StartListener(int pid) {
   const std::string request = fmt::format("/tmp/.attach_pid{}", pid);
-  close(open(request.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  const int file =
+      open(request.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0 && errno != EEXIST) return -1;  // The signal would only print the VM's threads.
+  if (file >= 0) close(file);
   int descriptor = -1;
   bool is_signalled = false;
   for (int i = 0; i < kAttachTries && descriptor < 0 && IsOwn(pid); ++i) {
@@ -151,7 +156,10 @@ Result<Link> Attach(int pid) {
   if (descriptor < 0) descriptor = StartListener(pid);
   if (descriptor < 0) return {{}, fmt::format("The VM {} does not answer.", pid)};
   constexpr char kRequest[] = "1\0inspect\0\0\0";
-  send(descriptor, kRequest, sizeof kRequest, MSG_NOSIGNAL);
+  if (send(descriptor, kRequest, sizeof kRequest, MSG_NOSIGNAL) != sizeof kRequest) {
+    close(descriptor);
+    return {{}, fmt::format("The VM {} does not answer.", pid)};
+  }
   return AwaitGreeting({pid, descriptor, false});
 }
 
@@ -184,7 +192,9 @@ Result<Link> Launch(const std::vector<std::string>& java_arguments, Streams stre
 
 int AwaitExitCode(int pid) {
   int status = 0;
-  waitpid(pid, &status, 0);
+  while (waitpid(pid, &status, 0) < 0) {
+    if (errno != EINTR) return EXIT_FAILURE;
+  }
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

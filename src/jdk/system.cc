@@ -1,6 +1,7 @@
 // java.lang.System, Runtime and Shutdown, and the arithmetic natives.
 #include <time.h>
 
+#include "base/check.h"
 #include "base/flags.h"
 #include "base/machine.h"
 #include "jdk/boot.h"
@@ -15,7 +16,7 @@ constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
 timespec WallClock() {
   timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
+  CHECK(clock_gettime(CLOCK_REALTIME, &now) == 0);
   return now;
 }
 

@@ -122,7 +122,7 @@ void ParkThread(Thread& self, Unused /*unsafe*/, bool is_absolute, int64_t time)
   time = std::max<int64_t>(time, 0);
   if (is_absolute) {
     timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    CHECK(clock_gettime(CLOCK_REALTIME, &now) == 0);
     time = MillisToNanos(time) - (now.tv_sec * 1'000'000'000 + now.tv_nsec);
   }
   Park(self, std::clamp<int64_t>(time, 0, INT64_MAX / 2));

@@ -1,9 +1,11 @@
 #include "optimizer/deoptimization.h"
 
 #include <cstdlib>
+#include <cstring>
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/native_memory.h"
 #include "classfile/bytecodes.h"
 #include "classfile/descriptor.h"
 #include "codegen/compilation_report.h"
@@ -18,6 +20,8 @@
 
 namespace siphon::optimizer {
 namespace {
+
+constexpr const char* kResumptionArea = "native memory to deoptimize";
 
 constexpr int kLinkageBytes = 16;  // The return address and the caller's fp.
 // A method that has lost its code more often than this stays in the baseline.
@@ -117,8 +121,8 @@ class Deoptimizer {
 
   static Resumption* NewResumption(Continuation next, uintptr_t end) {
     const size_t bytes = end - next.sp;
-    void* memory = std::calloc(sizeof(Resumption) + bytes, 1);
-    if (memory == nullptr) Fatal("no memory to deoptimize");
+    void* memory = Reallocate(nullptr, sizeof(Resumption) + bytes, kResumptionArea);
+    std::memset(memory, 0, sizeof(Resumption) + bytes);
     return new (memory) Resumption{next, 0, bytes / kSlotSize};
   }
 
@@ -215,8 +219,8 @@ class Deoptimizer {
 
 // Nothing has run yet, so the call is simply made again.
 Resumption* RepeatCall(const Frame& frame) {
-  auto* resumption = static_cast<Resumption*>(std::malloc(sizeof(Resumption)));
-  if (resumption == nullptr) Fatal("no memory to deoptimize");
+  auto* resumption =
+      static_cast<Resumption*>(Reallocate(nullptr, sizeof(Resumption), kResumptionArea));
   *resumption = {
       {LoadAcquire(frame.method->entry), frame.At<uintptr_t>(0), frame.fp + kSlotSize, 0},
       Address32(frame.method),

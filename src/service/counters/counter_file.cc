@@ -44,7 +44,8 @@ std::string DirectoryOf(const std::string& user) {
 
 // Anyone can make a directory of that name, so we use it only if no one else can write there.
 DIR* OpenOwnDirectory(const std::string& path) {
-  mkdir(path.c_str(), S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH);
+  constexpr mode_t kMode = S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH;
+  if (mkdir(path.c_str(), kMode) != 0 && errno != EEXIST) return nullptr;
   const int directory = open(path.c_str(), O_RDONLY | O_DIRECTORY | kOpenFlags);
   if (directory < 0) return nullptr;
   struct stat status;
@@ -83,8 +84,9 @@ char* MapNewFile() {
   void* address = MAP_FAILED;
   if (file >= 0) {
     // The mapping holds the lock. Without its blocks, a full disk would make a store fault.
-    flock(file, LOCK_EX | LOCK_NB);
-    if (posix_fallocate(file, 0, kCounterFileSize) == 0) {
+    // Whoever else has the lock is removing the file. Some file systems have no locks.
+    const bool is_taken = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (!is_taken && posix_fallocate(file, 0, kCounterFileSize) == 0) {
       address = mmap(nullptr, kCounterFileSize, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     }
     if (address == MAP_FAILED) unlinkat(dirfd(directory), name.c_str(), 0);
