@@ -104,6 +104,8 @@ endforeach()
 file(GLOB programs CONFIGURE_DEPENDS tests/scripts/programs/*.java)
 compile_java(script_programs ${programs})
 compile_natives(script_programs tests/scripts/programs)
+add_executable(old_kernel EXCLUDE_FROM_ALL tests/scripts/old_kernel.cc)
+add_dependencies(tests old_kernel)
 add_executable(embedder EXCLUDE_FROM_ALL tests/scripts/embedder.cc)
 add_dependencies(tests embedder)
 file(GLOB scripts CONFIGURE_DEPENDS tests/scripts/*.sh)
@@ -119,6 +121,6 @@ if(SIPHON_SANITIZE)
   # The VM keeps much until the process ends, as it does the values of flags.
   set_tests_properties(unit/vm PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
   # These expect the boot image, which this build does not make.
-  set_tests_properties(scripts/images scripts/code_reuse scripts/address_space
-    PROPERTIES DISABLED ON)
+  set_tests_properties(scripts/images scripts/code_reuse scripts/address_space scripts/cache_secrets
+    scripts/cache_servers scripts/cache_sources PROPERTIES DISABLED ON)
 endif()

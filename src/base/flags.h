@@ -162,6 +162,9 @@ using FlagText = const char*;
   V(bool,     use_app_cache,                  UseAppCache,                  true,       "Keep each program's classes for its next run") \
   V(bool,     fill_app_cache,                 FillAppCache,                 false,      "At exit, write this program's cache and wait for it") \
   V(FlagSize, app_cache_size,                 AppCacheSize,                 512 << 20,  "Limit of the cache folder") \
+  V(FlagText, archive_classes_at_exit,        ArchiveClassesAtExit,         nullptr,    "At exit, write this program's image to this file") \
+  V(FlagText, shared_archive_file,            SharedArchiveFile,            nullptr,    "Start from this image if the cache has none") \
+  V(bool,     dump_shared_spaces,             DumpSharedSpaces,             false,      "Write a boot image there in place of a run (-Xshare:dump)") \
   V(FlagText, build_image,                    BuildImage,                   nullptr,    "Write an image to this file in place of a run") \
   V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \
   V(bool,     verify_heap,                    VerifyHeap,                   false,      "Check the heap before and after each collection") \

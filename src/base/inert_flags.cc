@@ -12,7 +12,7 @@ constexpr char kFlightRecorder[] = "Siphon has no flight recorder";
 constexpr char kAgents[] = "Siphon runs no agents and has no DTrace probes";
 constexpr char kCompilerInterface[] = "Siphon has no JVMCI, so it uses its own compilers";
 constexpr char kDirectives[] = "Siphon reads no compiler directives; use -XX:CompileCommand";
-constexpr char kSharing[] = "Siphon makes its own images in place of archives; see siphon-cache";
+constexpr char kSharing[] = "an archive is an image of Siphon's, which needs no tuning; see siphon-cache";
 constexpr char kMemoryTracking[] = "jcmd VM.native_memory always works";
 constexpr char kPages[] =
     "the heap is ordinary memory, in transparent huge pages where the kernel has them";
@@ -63,10 +63,10 @@ constexpr InertFlagGroup kGroups[] = {
    "CompilerDirectivesFile= CompilerDirectivesIgnoreCompileCommands=false "
    "CompilerDirectivesLimit=50 CompilerDirectivesPrint=false "},
   {kSharing, FlagLock::kNone, " "
-   "ArchiveClassesAtExit= DumpSharedSpaces=false DynamicDumpSharedSpaces=false "
+   "DynamicDumpSharedSpaces=false "
    "ExtraSharedClassListFile= IgnoreEmptyClassPaths=false PrintSharedArchiveAndExit=false "
    "PrintSharedDictionary=false RecordDynamicDumpInfo=false RequireSharedSpaces=false "
-   "SharedArchiveConfigFile= SharedArchiveFile= SharedBaseAddress=34359738368 "
+   "SharedArchiveConfigFile= SharedBaseAddress=34359738368 "
    "SharedClassListFile= SharedSymbolTableBucketSize=4 VerifySharedSpaces=false "},
   {kSharing, FlagLock::kDiagnostic, " "
    "ArchiveRelocationMode=1 VerifyArchivedFields=0 "},

@@ -26,8 +26,10 @@ Node* FindCachedBoxes(Compilation& compilation, const BoxCache& cache) {
   const Class* holder = name != nullptr ? FindLoadedClass(name, BootLoaderData()) : nullptr;
   Premises& premises = compilation.premises();
   if (holder == nullptr || !premises.IsInitialized(holder)) return nullptr;
-  return compilation.ObjectConstant(premises.ReferenceAt(
-      premises.Mirror(holder), holder->FindDeclaredField("cache")->offset, /*takes_zero=*/true));
+  const Field* field = holder->FindDeclaredField("cache");
+  Node* boxes = compilation.ObjectConstant(
+      premises.ReferenceAt(premises.Mirror(holder), field->offset, /*takes_zero=*/true, field));
+  return boxes->value >= 0 ? boxes : nullptr;
 }
 
 Node* LoadCachedBox(Graph& graph, Block* block, const Node* box, Node* index) {

@@ -172,7 +172,8 @@ class Builder {
   void BuildArrayStore(Op op);
   void CheckArrayStore(Node* array, Node* value);
   void BuildAllocation(Instruction instruction);
-  Node* ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero);
+  Node* ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero,
+                     const Field* field);
   Node* PrimitiveConstant(uint64_t bits, BasicType type);
   Node* FoldField(Node* object, const Field* field);
   Class* LikelySubtype(const Class* klass);

@@ -173,10 +173,8 @@ bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
   } else {
     arguments = arguments.first(arguments.size() - 1);
   }
-  auto* target = FromAddress32<Method>(
-      premises().BitsAt(member, core.offsets.member_target, BasicType::kInt, false));
+  Method* target = premises().TargetOf(member);
   if (target == nullptr) return false;
-  if (!IsInImage(target)) premises().TieToThisRun();
   compilation_.Use(target->holder);
   if (target->is_static() && !premises().IsInitialized(target->holder)) return false;
   if (!target->is_static()) arguments[0] = NullCheck(arguments[0]);

@@ -110,12 +110,20 @@ Node* Builder::PrimitiveConstant(uint64_t bits, BasicType type) {
   }
 }
 
-// Unless it `takes_zero`, the caller must not use a zero or null.
-Node* Builder::ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero) {
+// Null if the code must load it: the value may not be stored, or is a zero that may yet change.
+Node* Builder::ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero,
+                            const Field* field) {
   const int object = compilation_.NumberOf(holder);
-  return type == BasicType::kReference
-             ? compilation_.ObjectConstant(premises().ReferenceAt(object, offset, takes_zero))
-             : PrimitiveConstant(premises().BitsAt(object, offset, type, takes_zero), type);
+  Node* value = nullptr;
+  if (type == BasicType::kReference) {
+    value = compilation_.ObjectConstant(premises().ReferenceAt(object, offset, takes_zero, field));
+  } else if (const std::optional<uint64_t> bits =
+                 field != nullptr && field->is_static()
+                     ? premises().StaticValue(*field, takes_zero)
+                     : premises().BitsAt(object, offset, type, takes_zero, field)) {
+    value = PrimitiveConstant(*bits, type);
+  }
+  return value != nullptr && (takes_zero || !value->IsConstant(0)) ? value : nullptr;
 }
 
 void Builder::BuildConstant(uint16_t index) {
@@ -143,8 +151,7 @@ void Builder::BuildConstant(uint16_t index) {
                              ? BasicTypeOf(pool.member_descriptor(index)->c_str()[0])
                              : BasicType::kReference;
   if (type == BasicType::kReference) return Push(constant);
-  Push(
-      ReadConstant(constant, constant->type.klass->FindDeclaredField("value")->offset, type, true));
+  Push(LoadField(constant, constant->type.klass->FindDeclaredField("value"), 0));
 }
 
 void Builder::EnsureInitialized(Class* klass) {
@@ -199,10 +206,8 @@ Node* Builder::FoldField(Node* object, const Field* field) {
   const bool is_static_primitive = field->is_static() && field->type != BasicType::kReference;
   if (is_static_primitive && IsVaryingField(*field)) return nullptr;
   const bool takes_zero = !is_call_site_target && IsTrustedFinal(*field);
-  Node* value = is_static_primitive
-                    ? PrimitiveConstant(premises().StaticValue(*field, takes_zero), field->type)
-                    : ReadConstant(holder, field->offset, field->type, takes_zero);
-  if (value->IsConstant(0) && !takes_zero) return nullptr;
+  Node* value = ReadConstant(holder, field->offset, field->type, takes_zero, field);
+  if (value == nullptr) return nullptr;
   if (is_call_site_target) compilation_.AssumeTarget(holder, value);
   if (is_stable && field->descriptor->c_str()[0] == '[') value->flags |= Node::kStable;
   return value;
@@ -262,9 +267,8 @@ Node* Builder::LoadElement(Node* array, Node* index, BasicType type) {
   if (klass != nullptr && !klass->is_array()) klass = nullptr;
   if (array->Has(Node::kStable) && index->is_constant() && index->value >= 0 &&
       index->value < array->value && klass != nullptr) {
-    Node* value =
-        ReadConstant(array, Array::kDataOffset + (index->value << SizeShift(type)), type, false);
-    if (!value->IsConstant(0)) {
+    const size_t offset = Array::kDataOffset + (index->value << SizeShift(type));
+    if (Node* value = ReadConstant(array, offset, type, /*takes_zero=*/false, nullptr)) {
       if (type == BasicType::kReference && klass->component->is_array())
         value->flags |= Node::kStable;
       return value;

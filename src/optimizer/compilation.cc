@@ -19,7 +19,7 @@ Node* Compilation::ObjectConstant(int number) {
   node->handle = premises_.handle(number);
   const Object* object = Decode(*node->handle);
   node->type = {object->klass, true, true};
-  if (object->klass->is_array()) node->value = static_cast<const Array*>(object)->length;
+  if (object->klass->is_array()) node->value = premises_.LengthOf(number).value_or(-1);
   return objects_[number] = node;
 }
 

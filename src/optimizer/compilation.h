@@ -25,7 +25,8 @@ class Compilation {
   Premises& premises() { return premises_; }
 
   Class* Use(Class* klass) { return premises_.Use(klass); }
-  // For an answer of the premises. kNone gives the null constant.
+  // For an answer of the premises. kNone gives the null constant. An array's `value` is its
+  // length, or -1 if the code must load that.
   Node* ObjectConstant(int number);
   Node* MirrorConstant(const Class* klass) { return ObjectConstant(premises_.Mirror(klass)); }
   int NumberOf(const Node* constant) const { return NumberOfId(constant->id); }

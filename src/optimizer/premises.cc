@@ -69,40 +69,82 @@ void Premises::NoteInlined(const Method& method) {
 }
 
 int Premises::Mirror(const Class* klass) {
-  return TakeObject(Ask({Premise::kMirror, 0, Address32(klass)}));
+  return TakeObject(Ask({Premise::kMirror, 0, Address32(klass)}), Storable::kIdentity);
 }
 
 int Premises::ConstantAt(const Class* from, uint16_t index) {
-  return TakeObject(Ask({Premise::kConstantAt, 0, Address32(from), index}));
+  return TakeObject(Ask({Premise::kConstantAt, 0, Address32(from), index}),
+                    StorableOfConstant(*from, index));
 }
 
 int Premises::AppendixAt(const Method& from, int bci) {
-  return TakeObject(Ask({Premise::kAppendixAt, 0, Address32(&from), static_cast<uint64_t>(bci)}));
+  return TakeObject(Ask({Premise::kAppendixAt, 0, Address32(&from), static_cast<uint64_t>(bci)}),
+                    StorableOfAppendix(from, bci));
 }
 
-int Premises::ReferenceAt(int object, size_t offset, bool takes_zero) {
-  return TakeObject(BitsAt(object, offset, BasicType::kReference, takes_zero));
+int Premises::ReferenceAt(int object, size_t offset, bool takes_zero, const Field* field) {
+  const Storable storable = StorableAt(object, field);
+  return TakeObject(AskAt(object, offset, BasicType::kReference, takes_zero), storable);
 }
 
-uint64_t Premises::BitsAt(int object, size_t offset, BasicType type, bool takes_zero) {
+std::optional<uint64_t> Premises::BitsAt(int object, size_t offset, BasicType type, bool takes_zero,
+                                         const Field* field) {
+  if (!MayTake(StorableAt(object, field), field)) return {};
+  return AskAt(object, offset, type, takes_zero);
+}
+
+std::optional<uint64_t> Premises::StaticValue(const Field& field, bool takes_zero) {
+  if (!MayTake(records_ ? StorableOfField(field) : Storable::kValue, &field)) return {};
+  return Ask({Premise::kStaticValue, 0, Address32(&field)}, takes_zero);
+}
+
+std::optional<int32_t> Premises::LengthOf(int array) {
+  if (!MayTake(storable_[array], nullptr)) return {};
+  return static_cast<int32_t>(AskAt(array, Array::kLengthOffset, BasicType::kInt, true));
+}
+
+Method* Premises::TargetOf(int member) {
+  auto* target =
+      FromAddress32<Method>(AskAt(member, core.offsets.member_target, BasicType::kInt, false));
+  if (target != nullptr && !IsInImage(target)) TieToThisRun();
+  return target;
+}
+
+uint64_t Premises::AskAt(int object, size_t offset, BasicType type, bool takes_zero) {
   return Ask(
       {Premise::kValueAt, static_cast<uint16_t>(type), static_cast<uint32_t>(object), offset},
       takes_zero);
 }
 
-uint64_t Premises::StaticValue(const Field& field, bool takes_zero) {
-  return Ask({Premise::kStaticValue, 0, Address32(&field)}, takes_zero);
+Storable Premises::StorableAt(int object, const Field* field) const {
+  if (!records_ || storable_[object] == Storable::kContents) return Storable::kContents;
+  if (field != nullptr) return StorableOfField(*field);
+  // The rows of a table are as much a matter of shape as its own length.
+  const Class* klass = Decode(*objects_[object])->klass;
+  const bool has_rows = klass->kind == ObjectKind::kReferenceArray && klass->component->is_array();
+  return has_rows ? storable_[object] : Storable::kIdentity;
 }
 
-// What the compiler takes from any constant: its class, an array's length, a mirror's class.
-int Premises::TakeObject(uint64_t answer) {
+// A number of the program's own may be a divisor or a bound. The cache must not make code slower,
+// so the compiler takes it, and the code is made in each run.
+bool Premises::MayTake(Storable storable, const Field* field) {
+  if (!records_ || storable != Storable::kIdentity) return true;
+  if (field == nullptr || field->holder->loader() == BootLoaderData()) return false;
+  TieToThisRun();
+  return true;
+}
+
+// What the compiler takes from any constant: its class, and a mirror's class.
+int Premises::TakeObject(uint64_t answer, Storable storable) {
   const int number = static_cast<int>(answer) - 1;
   if (number == kNone) return kNone;
   const Class* klass = Use(FromAddress32<Class>(answer >> 32));
-  if (klass->is_array()) BitsAt(number, Array::kLengthOffset, BasicType::kInt, true);
   if (klass->kind == ObjectKind::kMirror) {
+    // Its static fields each answer for themselves.
     Use(FromAddress32<Class>(
-        BitsAt(number, offsetof(siphon::Mirror, described), BasicType::kInt, true)));
+        AskAt(number, offsetof(siphon::Mirror, described), BasicType::kInt, true)));
+  } else {
+    storable_[number] = std::max(storable_[number], storable);
   }
   return number;
 }
@@ -180,7 +222,10 @@ uint64_t Premises::Identify(Object* object) {
   const size_t number =
       std::ranges::find(objects_, Encode(object), [](const NarrowRef* slot) { return *slot; }) -
       objects_.begin();
-  if (number == objects_.size()) objects_.push_back(handles_.New(object).slot());
+  if (number == objects_.size()) {
+    objects_.push_back(handles_.New(object).slot());
+    storable_.push_back(Storable::kIdentity);
+  }
   return uint64_t{Address32(object->klass.get())} << 32 | (number + 1);
 }
 

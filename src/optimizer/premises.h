@@ -3,14 +3,17 @@
 //
 // Each premise is a question and its answer. Metadata of the image has the same address in every
 // run, so a later run can ask the questions again, and if all answers agree the code is its own
-// too.
+// too. No value reaches stored code but through here, so this is also where one that the program
+// holds only in memory is withheld.
 #pragma once
 
+#include <optional>
 #include <unordered_set>
 #include <vector>
 
 #include "classfile/bytecodes.h"
 #include "optimizer/assumptions.h"
+#include "optimizer/code_store.h"
 
 namespace siphon::optimizer {
 
@@ -67,10 +70,17 @@ class Premises {
   int Mirror(const Class* klass);
   int ConstantAt(const Class* from, uint16_t index);
   int AppendixAt(const Method& from, int bci);
-  // Unless it `takes_zero`, a zero or null may change, so it is no premise.
-  int ReferenceAt(int object, size_t offset, bool takes_zero);
-  uint64_t BitsAt(int object, size_t offset, BasicType type, bool takes_zero);
-  uint64_t StaticValue(const Field& field, bool takes_zero);
+  // Unless it `takes_zero`, a zero or null may change, so it is no premise. `field` is the one at
+  // that offset, if any is.
+  int ReferenceAt(int object, size_t offset, bool takes_zero, const Field* field = nullptr);
+
+  // These give nothing where the value may not be stored. The code must then load it.
+  std::optional<uint64_t> BitsAt(int object, size_t offset, BasicType type, bool takes_zero,
+                                 const Field* field);
+  std::optional<uint64_t> StaticValue(const Field& field, bool takes_zero);
+  std::optional<int32_t> LengthOf(int array);
+  // Of a MemberName. Null until it is resolved.
+  Method* TargetOf(int member);
   NarrowRef* handle(int object) const { return objects_[object]; }
 
   // The code rests on something that no other run has.
@@ -98,7 +108,10 @@ class Premises {
   uint64_t AnswerOfClass(const Premise& premise, Class* klass);
   uint64_t AnswerOfMethod(const Premise& premise, Method* method);
   uint64_t Identify(Object* object);
-  int TakeObject(uint64_t answer);
+  uint64_t AskAt(int object, size_t offset, BasicType type, bool takes_zero);
+  int TakeObject(uint64_t answer, Storable storable);
+  Storable StorableAt(int object, const Field* field) const;
+  bool MayTake(Storable storable, const Field* field);
   void Pin(const Class* klass);
   void MakeArrayClass(const Class* array);
   void Prepare(const Premise& premise);
@@ -107,6 +120,7 @@ class Premises {
   HandleScope handles_;
   bool records_;
   std::vector<NarrowRef*> objects_;
+  std::vector<Storable> storable_;  // Of each object.
   std::vector<Ptr32<LoaderData>> loaders_;
   std::vector<Premise> recorded_;
   std::unordered_set<Premise, Hash> known_;

@@ -1,5 +1,7 @@
 #include "optimizer/reuse.h"
 
+#include <cstring>
+
 #include "base/log.h"
 #include "base/packing.h"
 #include "codegen/compilation_report.h"
@@ -15,6 +17,22 @@ constexpr const char* kQuestions[] = {
     "a class name differs",   "a mirror differs",           "a constant differs",
     "a callee is not linked", "a field reference differs",  "a method reference differs",
     "a call site differs",    "a constant's field differs", "a static field differs"};
+
+// Padding would carry whatever the memory held before into the cache.
+std::vector<AllocationNote> WithZeroPadding(std::span<const AllocationNote> notes) {
+  std::vector<AllocationNote> copies(notes.size());
+  for (size_t i = 0; i < notes.size(); ++i) {
+    AllocationNote& copy = copies[i];
+    std::memset(static_cast<void*>(&copy), 0, sizeof copy);
+    copy.method = notes[i].method;
+    copy.bci = notes[i].bci;
+    copy.allocated = notes[i].allocated;
+    copy.fate.reason = notes[i].fate.reason;
+    copy.fate.callee = notes[i].fate.callee;
+    copy.fate.is_moved = notes[i].fate.is_moved;
+  }
+  return copies;
+}
 
 // The reasons are literals of this library, which lies elsewhere in each run.
 void MoveReasons(std::span<AllocationNote> notes, intptr_t direction) {
@@ -43,7 +61,7 @@ std::string Describe(const Premise& premise) {
 std::string PackCode(Compilation& compilation, const CodeDraft& draft) {
   const std::vector<Premise>* premises = compilation.premises().recorded();
   if (premises == nullptr) return {};
-  std::vector<AllocationNote> notes = compilation.graph().allocation_notes;
+  std::vector<AllocationNote> notes = WithZeroPadding(compilation.graph().allocation_notes);
   MoveReasons(notes, -1);
   return Pack(std::vector{OwnStubsAddress()}, *premises, draft.machine_code, draft.far_jumps,
               draft.positions, draft.references, draft.data, notes);

@@ -339,7 +339,7 @@ Node* Simplifier::Run() {
     }
     case kArrayLength: {
       const Node* array = Unwrap(first);
-      if (array->Is(kObjectConstant)) return Constant(array->value);
+      if (array->Is(kObjectConstant) && array->value >= 0) return Constant(array->value);
       return array->Is(kNewArray) ? array->input(0) : node_;
     }
     case kLoadClass:

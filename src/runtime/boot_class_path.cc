@@ -1,12 +1,12 @@
 #include "runtime/boot_class_path.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "runtime/jar_file.h"
 #include "runtime/jimage.h"
 #include "runtime/loading.h"
 #include "runtime/modules.h"
@@ -18,7 +18,7 @@ namespace {
 struct PathEntry {
   std::string module;  // The one that it patches; empty if it is appended.
   std::string path;
-  void* jar = nullptr;  // Null for a folder, or what cannot be opened.
+  std::optional<JarFile> jar;  // None for a folder, or what cannot be opened.
   bool is_opened = false;
 };
 
@@ -27,7 +27,6 @@ struct BootClassPath {
   std::string java_home;
   std::vector<PathEntry> entries;
   Mutex entries_lock;
-  void* zip_library = nullptr;
 };
 BootClassPath* boot_path = nullptr;
 
@@ -37,30 +36,6 @@ void AddEntries(std::string_view module, std::string_view paths) {
     if (!path.empty()) boot_path->entries.push_back({std::string(module), std::string(path)});
     paths.remove_prefix(std::min(path.size() + 1, paths.size()));
   }
-}
-
-template <typename Function>
-Function* ZipFunction(const char* name) {
-  if (boot_path->zip_library == nullptr) {
-    boot_path->zip_library = dlopen((boot_path->java_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
-    if (boot_path->zip_library == nullptr) Fatal("cannot read boot jars: {}", dlerror());
-  }
-  void* function = dlsym(boot_path->zip_library, name);
-  CHECK(function != nullptr);
-  return reinterpret_cast<Function*>(function);
-}
-
-std::optional<std::string> ReadFromJar(void* jar, std::string name) {
-  int32_t size = 0;
-  int32_t name_length = 0;
-  void* entry = ZipFunction<void*(void*, const char*, int32_t*, int32_t*)>("ZIP_FindEntry")(
-      jar, name.c_str(), &size, &name_length);
-  if (entry == nullptr || size < 0) return {};
-  std::string bytes(size, '\0');
-  name.resize(name_length + 1);  // The entry's name is written back.
-  const bool was_read = ZipFunction<bool(void*, void*, char*, char*)>("ZIP_ReadEntry")(
-      jar, entry, bytes.data(), name.data());
-  return was_read ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::optional<std::string> ReadFile(const std::string& path) {
@@ -79,11 +54,10 @@ std::optional<std::string> ReadFromEntry(PathEntry& entry, const std::string& na
     entry.is_opened = true;
     struct stat status {};
     if (stat(entry.path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-      char* error = nullptr;
-      entry.jar = ZipFunction<void*(const char*, char**)>("ZIP_Open")(entry.path.c_str(), &error);
+      entry.jar = JarFile::Open(boot_path->java_home, entry.path);
     }
   }
-  return entry.jar != nullptr ? ReadFromJar(entry.jar, name) : ReadFile(entry.path + "/" + name);
+  return entry.jar ? entry.jar->Read(name) : ReadFile(entry.path + "/" + name);
 }
 
 std::optional<BootClassFile> SearchEntries(Thread& self, std::string_view module,

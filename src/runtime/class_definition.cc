@@ -107,7 +107,7 @@ class Definer {
                           : definition_.name != nullptr || !definition_.is_hidden) {
       content_hash_ = ContentHash(definition_.bytes, origin());
     }
-    cached_ = FindCachedClass(content_hash_);
+    cached_ = FindCachedClass(content_hash_, definition_.bytes, origin());
     if (cached_ == nullptr) TRY(Parse());
     TRY(CheckName());
     TRY(LoadSupertypes());
@@ -266,13 +266,15 @@ class Definer {
     plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
     if (owner == loader_ && loader_->tables->refused.Get(RefusalKey()) != 0) TRY(Rehearse());
     plan_.owner = owner;
-    Class* klass = cached_ != nullptr && !plan_.core_id
-                       ? ReviveClass(*cached_, plan_, definition_.bytes)
-                       : nullptr;
+    Class* klass =
+        cached_ != nullptr && !plan_.core_id ? ReviveClass(*cached_, plan_, definition_) : nullptr;
     if (klass == nullptr) {
       if (cached_ != nullptr) TRY(Parse());
       klass = BuildClass(plan_);
-      if (content_hash_ != 0) RecordClass(klass, definition_.bytes, origin(), content_hash_);
+      if (content_hash_ != 0) {
+        RecordClass(self_, klass, definition_, file_.ClassName(file_.this_class), origin(),
+                    content_hash_);
+      }
     }
     if (CheckSupertypes(self_, klass).threw() ||
         CreateMirror(self_, klass, definition_.protection_domain, definition_.class_data).threw()) {

@@ -17,6 +17,7 @@
 #include "snapshot/array_records.h"
 #include "snapshot/cache_folder.h"
 #include "snapshot/class_shelf.h"
+#include "snapshot/code_store.h"
 #include "snapshot/image_file.h"
 #include "snapshot/image_key.h"
 #include "snapshot/library_classes.h"
@@ -52,10 +53,12 @@ std::string ReadOrFail(const std::string& path) {
 ThrowOr<void> BootSilently(Thread& self) {
   const int output = memfd_create("boot output", 0);
   const int errors = dup(STDERR_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
+  if (output < 0 || errors < 0 || dup2(output, STDOUT_FILENO) < 0 ||
+      dup2(output, STDERR_FILENO) < 0) {
+    Fail(std::strerror(errno));
+  }
   const ThrowOr<void> booted = BootModuleSystem(self);
-  dup2(errors, STDERR_FILENO);
+  CHECK(dup2(errors, STDERR_FILENO) >= 0);
   if (lseek(output, 0, SEEK_END) == 0) return booted;
   RefuseBootedImage("the library prints as it boots");
 }
@@ -130,6 +133,18 @@ void BuildImage(Thread& self, LibraryOptions options) {
   constexpr int kMostTries = 200;
   const std::string recipe = ReadOrFail("/dev/stdin");
   const std::vector<Record> records = ParseRecipe(recipe);
+  const std::string path = flags.build_image;
+  const auto cache_limit = std::ranges::find(records, RecordKind::kCacheLimit, &Record::kind);
+  const bool is_in_cache = cache_limit != records.end();
+  if (is_in_cache) WriteUnderClaim(kClaimDescriptor);
+  const auto finish = [&] {
+    if (is_in_cache) TrimCache(path.substr(0, path.rfind('/')), cache_limit->Number(0));
+    _exit(0);
+  };
+  if (std::ranges::count(records, RecordKind::kCodeOfImage, &Record::kind) != 0) {
+    if (!AmendCodeFile(path, records)) Fail(std::strerror(errno));
+    finish();
+  }
   for (const Record& record : records) {
     if (record.kind != RecordKind::kProperty) continue;
     options.properties.push_back({std::string(record.fields[0]), std::string(record.fields[1])});
@@ -147,9 +162,6 @@ void BuildImage(Thread& self, LibraryOptions options) {
                               : "the library did not boot");
   }
 
-  const std::string path = flags.build_image;
-  const std::string folder = FindCacheFolder(/*create=*/false);
-  const bool is_in_cache = !folder.empty() && path.starts_with(folder + '/');
   for (int tries = 0; tries < kMostTries; ++tries) {
     // The library's threads deal with the references that a collection clears.
     CollectFully(self, "Image");
@@ -170,9 +182,8 @@ void BuildImage(Thread& self, LibraryOptions options) {
     if (is_in_cache) {
       unlink((stem + ".saves").c_str());
       CodeFile::Write(stem + ".code", *checksum, TranslateProfiles(records));
-      TrimCache(folder, flags.app_cache_size);
     }
-    _exit(0);
+    finish();
   }
   Fail("the library's threads did not come to rest");
 }

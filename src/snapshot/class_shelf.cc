@@ -1,63 +1,30 @@
 #include "snapshot/class_shelf.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <unordered_map>
 
-#include "metaspace/map32.h"
-#include "runtime/access.h"
-#include "runtime/class_cache.h"
+#include "base/virtual_memory.h"
 #include "runtime/class_definition.h"
 #include "runtime/class_details.h"
-#include "runtime/dictionary.h"
+#include "runtime/loading.h"
 #include "runtime/modules.h"
+#include "snapshot/admission.h"
+#include "snapshot/class_content.h"
+#include "snapshot/class_recorder.h"
 #include "snapshot/library_classes.h"
-#include "snapshot/spool.h"
 
 namespace siphon {
 namespace {
 
-// Of class files in one image. Past half of it, those that a run did not use are dropped.
-constexpr size_t kMostBytes = 96 * kMiB;
 constexpr int kDeepestHierarchy = 64;
-// Of one hidden class's bytes, which differ in the data that they are defined with.
-constexpr uint32_t kMostHiddenCopies = 64;
-// Where the first constant's text starts, if it is a Utf8.
-constexpr size_t kFirstTextOffset = 13;
+// The class files are read once, to compare them, so no more of them than this stays resident.
+constexpr size_t kMostResidentFiles = 256 * kKiB;
 
-struct Shelf {
-  Map32 by_hash;
-  Array32<Ptr32<CachedClass>> in_order;
-  size_t bytes = 0;
-};
 SIPHON_STATE Shelf shelf;
-
-struct Recorder {
-  Mutex lock;
-  bool is_on = false;
-  Spool records{2 * kMostBytes};
-  ShelfCounts counts{};
-  std::unordered_map<uint64_t, uint32_t>* hidden_copies = nullptr;  // By content hash.
-};
-constinit Recorder recorder;
-
-std::string_view AsText(Bytes bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+constinit int64_t revived_count = 0;
+constinit size_t compared_bytes = 0;
 
 uint32_t KeyOf(uint64_t content_hash) { return static_cast<uint32_t>(content_hash) | 1; }
-
-// The library names a lambda's class in the first constant, with a serial number. Else empty.
-std::string_view LambdaNameIn(Bytes bytes) {
-  if (bytes.size() < kFirstTextOffset ||
-      bytes[kFirstTextOffset - 3] != static_cast<uint8_t>(ConstantTag::kUtf8)) {
-    return {};
-  }
-  const std::string_view name =
-      AsText(bytes.subspan(kFirstTextOffset)).substr(0, ReadU2(&bytes[kFirstTextOffset - 2]));
-  return name.substr(0, name.find_last_not_of("0123456789") + 1).ends_with("$$Lambda$") ? name : "";
-}
 
 // Revival replaces the first constant and the class's name, but nothing else that came from them.
 bool CanBeRenamed(const ClassFile& file) {
@@ -67,45 +34,6 @@ bool CanBeRenamed(const ClassFile& file) {
   return file.ClassName(file.this_class) == file.Utf8(1) &&
          std::ranges::none_of(file.fields, has_first_name) &&
          std::ranges::none_of(file.methods, has_first_name);
-}
-
-uint64_t HashOf(Bytes bytes, ClassOrigin origin) {
-  uint64_t hash = XXH3_64bits(&origin, sizeof origin);
-  const auto add = [&](std::string_view part) {
-    hash = XXH3_64bits_withSeed(part.data(), part.size(), hash);
-  };
-  std::string_view rest = AsText(bytes);
-  if (const std::string_view name = origin.is_hidden ? LambdaNameIn(bytes) : ""; !name.empty()) {
-    add(rest.substr(0, kFirstTextOffset - 2));
-    add(name.substr(0, name.rfind('$')));
-    rest.remove_prefix(kFirstTextOffset + name.size());
-  }
-  add(rest);
-  return hash | 1;
-}
-
-void Write(const Record& record) {
-  std::string text;
-  AppendRecord(text, record);
-  const MutexLock lock(recorder.lock);
-  recorder.records.Append(text);
-}
-
-std::vector<uint64_t> SupertypeIds(const Class* klass) {
-  std::vector<uint64_t> ids;
-  for (const Class* interface : klass->interfaces) ids.push_back(interface->details->cache_id);
-  ids.push_back(klass->super->details->cache_id);
-  return ids;
-}
-
-void WriteClass(const Class* klass, Bytes bytes, ClassOrigin origin) {
-  const std::vector<uint64_t> supertypes = SupertypeIds(klass);
-  Record record{RecordKind::kClass,
-                {AsField(klass->details->cache_id),
-                 AsText(bytes),
-                 {reinterpret_cast<const char*>(&origin), sizeof origin}}};
-  for (const uint64_t& id : supertypes) record.fields.push_back(AsField(id));
-  Write(record);
 }
 
 // Which methods it overrides depends on these. Empty if the hierarchy is too deep to say.
@@ -118,86 +46,109 @@ std::optional<uint64_t> PackagePeers(const Class* super, const Package* package)
   return peers;
 }
 
-// With those of the shelf and this one.
-uint32_t CountHiddenCopy(uint64_t content_hash) {
-  const MutexLock lock(recorder.lock);
-  if (recorder.hidden_copies == nullptr)
-    recorder.hidden_copies = new std::unordered_map<uint64_t, uint32_t>();
-  if (recorder.records.contents().size() > kMostBytes) return UINT32_MAX;
-  uint32_t copies = ++(*recorder.hidden_copies)[content_hash];
-  for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
-       cached != nullptr; cached = cached->next) {
-    ++copies;
+bool HasContent(const CachedClass& cached, Bytes bytes, ClassOrigin origin) {
+  const bool is_same = cached.origin == origin && IsSameContent(cached.bytes.span(), bytes, origin);
+  const size_t before = FetchAdd(compared_bytes, bytes.size());
+  if (before % kMostResidentFiles + bytes.size() >= kMostResidentFiles) {
+    UnloadFilePages(reinterpret_cast<uintptr_t>(shelf.files.begin()), shelf.files.size());
   }
-  return copies;
+  return is_same;
 }
 
 class Shelver {
  public:
-  void Add(const Record& record) {
-    if (by_id_.contains(record.Number(0)) || shelf.bytes > kMostBytes) return;
-    const Bytes bytes(reinterpret_cast<const uint8_t*>(record.fields[1].data()),
-                      record.fields[1].size());
-    ClassFile file;
-    if (ParseClassFile(bytes, kParseAgain, file) || file.super_class == 0) return;
-    ClassPlan plan{file, Intern(file.ClassName(file.this_class)), &owner_};
-    ClassOrigin origin{};
-    record.fields[2].copy(reinterpret_cast<char*>(&origin), sizeof origin);
-    plan.is_hidden = origin.is_hidden;
-    plan.may_use_vm_annotations = origin.may_use_vm_annotations;
-    if (origin.is_hidden && !LambdaNameIn(bytes).empty() && !CanBeRenamed(file)) return;
-    for (size_t i = 0; i < file.interfaces.size(); ++i) {
-      plan.interfaces.push_back(
-          Supertype(record.Number(3 + i), file.ClassName(file.interfaces[i])));
-    }
-    plan.super =
-        Supertype(record.Number(3 + file.interfaces.size()), file.ClassName(file.super_class));
-    if (plan.super == nullptr ||
-        std::count(plan.interfaces.begin(), plan.interfaces.end(), nullptr) != 0)
-      return;
-    plan.package = PackageOf(plan.name, origin);
-    const std::optional<uint64_t> peers = PackagePeers(plan.super, plan.package);
-    if (!peers) return;
+  explicit Shelver(std::span<const Record> records) : admission_(records) {}
 
-    auto* cached = owner_.arena.New<CachedClass>();
-    cached->content_hash = HashOf(bytes, origin);
-    cached->declared_name = plan.name;
-    cached->origin = origin;
-    cached->package_peers = *peers;
-    cached->bytes = cold_arena_.NewArray<uint8_t>(bytes.size());
-    std::copy(bytes.begin(), bytes.end(), cached->bytes.begin());
-    cached->klass = BuildClass(plan);
-    cached->klass->is_absent = true;
-    cached->klass->details->cached = cached;
-    cached->klass->details->cache_id = record.Number(0);
-    cached->next = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(cached->content_hash)));
-    shelf.by_hash.Put(owner_.arena, KeyOf(cached->content_hash), Address32(cached));
-    shelf.bytes += bytes.size();
-    by_id_[record.Number(0)] = cached;
-    in_order_.emplace_back(cached);
+  // False if it has to wait for a supertype or its host.
+  bool TryToAdd(const Record& record) {
+    for (size_t field = kClassHost; field < record.fields.size(); ++field) {
+      if (record.Number(field) != 0 && !by_id_.contains(record.Number(field))) return false;
+    }
+    if (!by_id_.contains(record.Number(kClassId)) && !Add(record)) TurnAway(record);
+    return true;
   }
+
+  void TurnAway(const Record& record) { ++turned_away_[record.Number(kClassSource)]; }
 
   void AddVerification(const Record& record) {
     const auto found = by_id_.find(record.Number(0));
     if (found == by_id_.end() || found->second->is_verified) return;
-    CachedClass& cached = *found->second;
-    cached.transcript = owner_.arena.NewArray<char>(record.fields[1].size());
-    std::copy(record.fields[1].begin(), record.fields[1].end(), cached.transcript.begin());
-    cached.is_verified = true;
+    found->second->transcript = Copy<char>(owner_.arena, record.fields[1]);
+    found->second->is_verified = true;
   }
 
   void Finish() {
-    shelf.in_order = cold_arena_.NewArray<Ptr32<CachedClass>>(in_order_.size());
-    std::copy(in_order_.begin(), in_order_.end(), shelf.in_order.begin());
+    shelf.in_order = Copy<Ptr32<CachedClass>>(cold_arena_, in_order_);
+    shelf.files = Copy<uint8_t>(cold_arena_, files_);
+    uint8_t* next = shelf.files.begin();
+    for (CachedClass* cached : in_order_) {
+      cached->bytes.items = next;
+      next += cached->bytes.size();
+    }
+    shelf.sources = cold_arena_.NewArray<Shelf::Source>(admission_.source_count());
+    for (uint32_t source = 0; source < shelf.sources.size(); ++source) {
+      shelf.sources[source] = {Copy<char>(cold_arena_, admission_.UrlOf(source)),
+                               turned_away_[source]};
+    }
     owner_.arena.Disown();
     cold_arena_.Disown();
   }
 
  private:
+  template <typename T>
+  static Array32<T> Copy(Arena& arena, const auto& items) {
+    const Array32<T> copy = arena.NewArray<T>(items.size());
+    std::copy(items.begin(), items.end(), copy.begin());
+    return copy;
+  }
+
+  bool Add(const Record& record) {
+    if (files_.size() > kMostShelvedBytes) return false;
+    // Nothing of a class may be interned before this.
+    const std::optional<ClassAdmission::Admitted> admitted = admission_.Admit(record);
+    if (!admitted) return false;
+    const Bytes bytes = AsBytes(admitted->bytes);
+    const ClassOrigin origin = OriginIn(record);
+    ClassFile file;
+    if (ParseClassFile(bytes, kParseAgain, file) || file.super_class == 0 ||
+        (!LambdaNameIn(bytes, origin).empty() && !CanBeRenamed(file))) {
+      return false;
+    }
+    ClassPlan plan{file, Intern(file.ClassName(file.this_class)), &owner_};
+    plan.is_hidden = origin.is_hidden;
+    plan.may_use_vm_annotations = origin.may_use_vm_annotations;
+    size_t field = kClassSupertypes;
+    for (const uint16_t index : file.interfaces) {
+      plan.interfaces.push_back(Supertype(record.Number(field++), file.ClassName(index)));
+      if (plan.interfaces.back() == nullptr) return false;
+    }
+    plan.super = Supertype(record.Number(field), file.ClassName(file.super_class));
+    plan.package = PackageOf(plan.name, origin);
+    const std::optional<uint64_t> peers = PackagePeers(plan.super, plan.package);
+    if (plan.super == nullptr || !peers) return false;
+
+    auto* cached = owner_.arena.New<CachedClass>();
+    cached->content_hash = HashOfContent(bytes, origin);
+    cached->declared_name = plan.name;
+    cached->origin = origin;
+    cached->host_id = record.Number(kClassHost);
+    cached->source = admitted->source;
+    cached->package_peers = *peers;
+    cached->bytes.count = bytes.size();
+    cached->klass = BuildClass(plan);
+    cached->klass->is_absent = true;
+    cached->klass->details->cached = cached;
+    cached->klass->details->cache_id = record.Number(kClassId);
+    cached->next = ShelvedWithHash(cached->content_hash);
+    shelf.by_hash.Put(owner_.arena, KeyOf(cached->content_hash), Address32(cached));
+    files_ += admitted->bytes;
+    by_id_[record.Number(kClassId)] = cached;
+    in_order_.push_back(cached);
+    return true;
+  }
+
   Class* Supertype(uint64_t id, std::string_view name) const {
-    if (id == 0) return FindLibraryClass(Intern(name));
-    const auto found = by_id_.find(id);
-    return found != by_id_.end() ? found->second->klass.get() : nullptr;
+    return id == 0 ? FindLibraryClass(Intern(name)) : by_id_.at(id)->klass.get();
   }
 
   // It supposes that one loader has the whole package. Revival checks that.
@@ -209,25 +160,31 @@ class Shelver {
     return package;
   }
 
+  ClassAdmission admission_;
   // On no list, so that nothing finds its classes.
   LoaderData& owner_ = *new (AllocateTable(sizeof(LoaderData))) LoaderData();
   Arena cold_arena_;
+  std::string files_;
   std::unordered_map<uint64_t, CachedClass*> by_id_;
+  std::unordered_map<uint64_t, uint32_t> turned_away_;  // By source.
   std::unordered_map<const Symbol*, Package*> packages_;
-  std::vector<Ptr32<CachedClass>> in_order_;
+  std::vector<CachedClass*> in_order_;
 };
 
 }  // namespace
 
+const Shelf& GetShelf() { return shelf; }
+int64_t RevivedClassCount() { return LoadAcquire(revived_count); }
+
 void ShelveClasses(std::span<const Record> records) {
-  Shelver shelver;
-  // A class of the run may be on file before a supertype that came from the old shelf.
-  for (size_t before = SIZE_MAX; before != shelf.bytes;) {
-    before = shelf.bytes;
-    for (const Record& record : records) {
-      if (record.kind == RecordKind::kClass) shelver.Add(record);
-    }
+  Shelver shelver(records);
+  std::vector<const Record*> waiting;
+  for (const Record& record : records) {
+    if (record.kind == RecordKind::kClass) waiting.push_back(&record);
   }
+  while (std::erase_if(waiting, [&](const Record* record) { return shelver.TryToAdd(*record); })) {
+  }
+  for (const Record* record : waiting) shelver.TurnAway(*record);
   for (const Record& record : records) {
     if (record.kind == RecordKind::kVerification) shelver.AddVerification(record);
   }
@@ -238,24 +195,23 @@ void ForEachShelvedClass(FunctionRef<void(Class&)> visit) {
   for (const CachedClass* cached : shelf.in_order) visit(*cached->klass);
 }
 
-void StartRecordingClasses() { recorder.is_on = true; }
-ShelfCounts GetShelfCounts() { return recorder.counts; }
-
-uint64_t ContentHash(Bytes bytes, ClassOrigin origin) {
-  return recorder.is_on ? HashOf(bytes, origin) : 0;
+CachedClass* ShelvedWithHash(uint64_t content_hash) {
+  return FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
 }
 
-CachedClass* FindCachedClass(uint64_t content_hash) {
+CachedClass* FindCachedClass(uint64_t content_hash, Bytes bytes, ClassOrigin origin) {
   if (content_hash == 0) return nullptr;
-  auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
-  while (cached != nullptr &&
-         (cached->content_hash != content_hash || LoadAcquire(cached->is_taken))) {
-    cached = cached->next;
+  for (CachedClass* cached = ShelvedWithHash(content_hash); cached != nullptr;
+       cached = cached->next) {
+    if (cached->content_hash == content_hash && !LoadAcquire(cached->is_taken) &&
+        HasContent(*cached, bytes, origin)) {
+      return cached;
+    }
   }
-  return cached;
+  return nullptr;
 }
 
-Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, Bytes bytes) {
+Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, const ClassDefinition& definition) {
   Class* klass = cached.klass;
   bool is_taken = false;
   if (klass->super != plan.super ||
@@ -269,51 +225,12 @@ Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, Bytes bytes) {
   if (plan.is_hidden && plan.name != cached.declared_name) {
     klass->name = NameInPlan(plan, klass);
   }
-  if (const std::string_view name = plan.is_hidden ? LambdaNameIn(bytes) : ""; !name.empty()) {
+  if (const std::string_view name = LambdaNameIn(definition.bytes, cached.origin); !name.empty()) {
     const_cast<uint32_t&>(klass->pool.entries[1]) = Address32(Intern(name));
   }
-  FetchAdd(recorder.counts.revived, int64_t{1});
+  if (cached.source != kGeneratedSource) cached.source = NumberOfSource(definition, cached.origin);
+  FetchAdd(revived_count, int64_t{1});
   return klass;
-}
-
-void RecordClass(Class* klass, Bytes bytes, ClassOrigin origin, uint64_t content_hash) {
-  // The boot loader's come here only if they were generated.
-  if ((!origin.is_boot && IsLibraryClass(klass)) || IsReflectionAccessor(klass)) return;
-  const auto can_be_found = [](const Class* super) {
-    return super->details->cache_id != 0 || IsLibraryClass(super);
-  };
-  if (!can_be_found(klass->super) ||
-      !std::all_of(klass->interfaces.begin(), klass->interfaces.end(), can_be_found))
-    return;
-  const std::vector<uint64_t> supertypes = SupertypeIds(klass);
-  const uint32_t copy = origin.is_hidden ? CountHiddenCopy(content_hash) : 0;
-  if (copy > kMostHiddenCopies) return;
-  const uint64_t id = XXH3_64bits_withSeed(supertypes.data(), supertypes.size() * sizeof(uint64_t),
-                                           content_hash + copy) |
-                      1;
-  klass->details->cache_id = id;
-  // A second loader's copy of a class would be a miss with the next image too.
-  for (const auto* cached = FromAddress32<CachedClass>(shelf.by_hash.Get(KeyOf(content_hash)));
-       cached != nullptr; cached = cached->next) {
-    if (cached->klass->details->cache_id == id) return;
-  }
-  FetchAdd(recorder.counts.missed, int64_t{1});
-  WriteClass(klass, bytes, origin);
-}
-
-void RecordVerification(const Class* klass, std::string_view transcript) {
-  Write({RecordKind::kVerification, {AsField(klass->details->cache_id), transcript}});
-}
-
-std::string_view FinishClassRecords() {
-  for (const CachedClass* cached : shelf.in_order) {
-    if (!cached->is_taken && shelf.bytes > kMostBytes / 2) continue;
-    WriteClass(cached->klass, cached->bytes.span(), cached->origin);
-    if (cached->is_verified) {
-      RecordVerification(cached->klass, {cached->transcript.begin(), cached->transcript.size()});
-    }
-  }
-  return recorder.records.contents();
 }
 
 }  // namespace siphon

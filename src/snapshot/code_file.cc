@@ -33,9 +33,9 @@ int OpenAboveStandardStreams(const std::string& path) {
   return moved;
 }
 
-const char* ReadIndex(int file, uint64_t image_checksum, struct stat& status,
-                      std::vector<CodeFile::Entry>& entries) {
+const char* ReadIndex(int file, uint64_t image_checksum, std::vector<CodeFile::Entry>& entries) {
   Header header{};
+  struct stat status {};
   if (fstat(file, &status) != 0 || !ReadAt(file, &header, sizeof header, 0) ||
       header.entry_count > status.st_size / sizeof(CodeFile::Entry)) {
     return "it is damaged";
@@ -54,7 +54,7 @@ const char* ReadIndex(int file, uint64_t image_checksum, struct stat& status,
 const char* CodeFile::Open(const std::string& path, uint64_t image_checksum) {
   const int file = OpenAboveStandardStreams(path);
   if (file < 0) return "it is missing";
-  const char* fault = ReadIndex(file, image_checksum, status_, entries_);
+  const char* fault = ReadIndex(file, image_checksum, entries_);
   if (fault == nullptr) {
     file_ = file;
   } else {
@@ -82,13 +82,6 @@ std::string CodeFile::Read(const Entry& entry) const {
   return is_whole ? bytes : std::string();
 }
 
-int CodeFile::descriptor() const {
-  struct stat now {};
-  const bool is_same =
-      fstat(file_, &now) == 0 && now.st_dev == status_.st_dev && now.st_ino == status_.st_ino;
-  return is_same ? file_ : -1;
-}
-
 bool CodeFile::Write(const std::string& path, uint64_t image_checksum,
                      std::vector<Content> contents) {
   std::ranges::sort(contents, {}, &Content::key);
@@ -104,6 +97,7 @@ bool CodeFile::Write(const std::string& path, uint64_t image_checksum,
   const size_t index_size = std::span(index).size_bytes();
   const Header header{image_checksum, index.size(), XXH3_64bits(index.data(), index_size)};
   std::string bytes(reinterpret_cast<const char*>(&header), sizeof header);
+  bytes.reserve(offset);
   bytes.append(reinterpret_cast<const char*>(index.data()), index_size);
   for (const Content& content : contents) bytes += content.bytes;
   return ReplaceFile(path, [&](int file) { return WriteAt(file, bytes, 0); });

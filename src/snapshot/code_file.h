@@ -3,8 +3,7 @@
 // uses.
 #pragma once
 
-#include <sys/stat.h>
-
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -41,8 +40,6 @@ class CodeFile {
   Entry* Find(Key key);
   // Empty if it is damaged.
   std::string Read(const Entry& entry) const;
-  // -1 if it is not open, or if the program has closed it.
-  int descriptor() const;
 
   // Replaces `path` atomically, or leaves it as it is.
   static bool Write(const std::string& path, uint64_t image_checksum,
@@ -50,7 +47,6 @@ class CodeFile {
 
  private:
   int file_ = -1;
-  struct stat status_ {};
   std::vector<Entry> entries_;
 };
 

@@ -11,6 +11,12 @@ namespace {
 
 constexpr uint64_t kImage = 77;
 
+int NextDescriptor() {
+  const int file = open("/dev/null", O_RDONLY);
+  close(file);
+  return file;
+}
+
 class CodeFileTest : public testing::Test {
  protected:
   void SetUp() override { ASSERT_TRUE(CodeFile::Write(path_, kImage, contents_)); }
@@ -19,6 +25,7 @@ class CodeFileTest : public testing::Test {
   int CountWholeEntries(const std::string& bytes) {
     folder_.Write("a.code", bytes);
     CodeFile file;
+    const int descriptor = NextDescriptor();
     if (file.Open(path_, kImage) != nullptr) return 0;
     int whole = 0;
     for (const CodeFile::Content& content : contents_) {
@@ -26,7 +33,7 @@ class CodeFileTest : public testing::Test {
       EXPECT_TRUE(read.empty() || read == content.bytes);
       whole += !read.empty();
     }
-    close(file.descriptor());
+    close(descriptor);
     return whole;
   }
 
@@ -51,7 +58,6 @@ TEST_F(CodeFileTest, IsOnlyForItsImage) {
   CodeFile file;
   EXPECT_STREQ(file.Open(path_, kImage + 1), "it is for another image");
   EXPECT_TRUE(file.entries().empty());
-  EXPECT_EQ(file.descriptor(), -1);
 }
 
 TEST_F(CodeFileTest, NoticesAnyChangedByteAndAnyCut) {
@@ -72,11 +78,11 @@ TEST_F(CodeFileTest, KeepsReadingAFileThatWasReplaced) {
   EXPECT_EQ(file.Read(*file.Find({8, -1})), "other");
 }
 
-TEST_F(CodeFileTest, DisownsADescriptorThatTheProgramHasReused) {
+TEST_F(CodeFileTest, ReadsNothingFromADescriptorThatTheProgramHasReused) {
   CodeFile file;
+  const int descriptor = NextDescriptor();
   ASSERT_EQ(file.Open(path_, kImage), nullptr);
-  ASSERT_GE(dup2(open("/dev/zero", O_RDONLY), file.descriptor()), 0);
-  EXPECT_EQ(file.descriptor(), -1);
+  ASSERT_GE(dup2(open("/dev/zero", O_RDONLY), descriptor), 0);
   EXPECT_EQ(file.Read(*file.Find({8, -1})), "");
 }
 
@@ -85,7 +91,7 @@ TEST_F(CodeFileTest, NeverBecomesAStandardStream) {
   close(STDIN_FILENO);
   CodeFile file;
   EXPECT_EQ(file.Open(path_, kImage), nullptr);
-  EXPECT_GT(file.descriptor(), STDERR_FILENO);
+  EXPECT_EQ(NextDescriptor(), STDIN_FILENO);
   dup2(input, STDIN_FILENO);
 }
 

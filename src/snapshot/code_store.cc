@@ -1,7 +1,9 @@
 #include "snapshot/code_store.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
+#include <set>
 
 #include "base/flags.h"
 #include "base/log.h"
@@ -10,21 +12,23 @@
 #include "codegen/exception_watch.h"
 #include "optimizer/code_store.h"
 #include "snapshot/profiles.h"
+#include "snapshot/saving.h"
 #include "snapshot/spool.h"
 
 namespace siphon {
 namespace {
 
 constexpr uint32_t kSpentMark = 2;  // This run has used the entry, or has found it useless.
-constexpr size_t kMostSpooledBytes = 128 * kMiB;
+constexpr size_t kMostSpooledBytes = 64 * kMiB;
 
 struct Store {
-  std::string path;
   uint64_t image_checksum;
   CodeFile file;
   Mutex lock;  // Of the rest.
   Spool spool{kMostSpooledBytes};
   std::map<CodeFile::Key, std::string_view> changes;  // Into the spool.
+  std::set<const Field*> varying_fields;              // Those that this run has found.
+  bool takes_changes = true;
 };
 constinit Store* store = nullptr;
 constinit bool offers_code = false;
@@ -56,7 +60,7 @@ bool Spend(CodeFile::Entry& entry) {
 void Change(const void* subject, int32_t tag, std::string_view bytes) {
   if (store == nullptr || !IsInImage(subject)) return;
   const MutexLock lock(store->lock);
-  store->changes[{Address32(subject), tag}] = store->spool.Append(bytes);
+  if (store->takes_changes) store->changes[{Address32(subject), tag}] = store->spool.Append(bytes);
 }
 
 }  // namespace
@@ -66,7 +70,7 @@ void OpenCodeStore(const std::string& path, uint64_t image_checksum) {
     LOG(kCache, kInfo, "{} is not used: the optimizer's flags are not the usual ones", path);
     return;
   }
-  store = new Store{path, image_checksum};
+  store = new Store{image_checksum};
   if (const char* fault = store->file.Open(path, image_checksum)) {
     LOG(kCache, kInfo, "{} is not used: {}", path, fault);
   }
@@ -108,11 +112,13 @@ void DropStoredCode(const Method& method, int entry_bci) {
 
 void StoreCode(const Method& method, int entry_bci, std::string_view code) {
   FetchAdd(counts.stored, int64_t{1});
+  NoteLearning();
   Change(&method, entry_bci, code);
 }
 
 void NoteUnstorableCode(const Method& method, int entry_bci) {
   FetchAdd(counts.unstorable, int64_t{1});
+  NoteLearning();
   Change(&method, entry_bci, {});
 }
 
@@ -130,32 +136,72 @@ void RecallProfile(Method& method) {
   if (const std::string bytes = store->file.Read(*entry); !bytes.empty()) AddProfile(method, bytes);
 }
 
-void NoteVaryingField(const Field& field) { Change(&field, kVaryingFieldTag, field.name->view()); }
+void NoteVaryingField(const Field& field) {
+  Change(&field, kVaryingFieldTag, field.name->view());
+  const MutexLock lock(store->lock);
+  store->varying_fields.insert(&field);
+}
 
 bool IsVaryingField(const Field& field) {
   if (store == nullptr) return false;
   const MutexLock lock(store->lock);
-  return Find(&field, kVaryingFieldTag) != nullptr ||
-         store->changes.contains({Address32(&field), kVaryingFieldTag});
+  return Find(&field, kVaryingFieldTag) != nullptr || store->varying_fields.contains(&field);
 }
 
-int CodeStoreDescriptor() { return store != nullptr ? store->file.descriptor() : -1; }
+void ForEachStoredProfile(FunctionRef<void(const Method&, std::string_view)> visit) {
+  if (store == nullptr) return;
+  for (const CodeFile::Entry& entry : store->file.entries()) {
+    if (entry.key.tag != kProfileTag || IsSpent(entry)) continue;
+    if (const std::string bytes = store->file.Read(entry); !bytes.empty()) {
+      visit(*FromAddress32<Method>(entry.key.subject), bytes);
+    }
+  }
+}
 
-bool WriteCodeStore() {
-  std::vector<CodeFile::Content> contents;
+void DescribeCodeChanges(RecipeFile& recipe) {
+  const auto describe = [&](const CodeFile::Key& key, uint64_t marks, std::string_view bytes) {
+    AppendRecord(recipe.text, {RecordKind::kCodeEntry,
+                               {AsField(std::bit_cast<uint64_t>(key)), AsField(marks), bytes}});
+    if (recipe.FlushIfLong()) store->spool.Evict();
+  };
+  AppendRecord(recipe.text, {RecordKind::kCodeOfImage, {AsField(store->image_checksum)}});
   ForEachProfile([&](Method& method) {
     if (!IsInImage(&method)) return;
-    store->changes[{Address32(&method), kProfileTag}] = {};
-    contents.push_back(ProfileContent(method));
+    const CodeFile::Content content = ProfileContent(method);
+    describe(content.key, content.marks, content.bytes);
   });
-  for (const auto& [key, bytes] : store->changes) {
-    if (!bytes.empty()) contents.push_back({key, std::string(bytes)});
+  for (const auto& [key, bytes] : store->changes) describe(key, 0, bytes);
+  store->changes.clear();
+  store->spool.Clear();
+}
+
+void StopStoringCode() {
+  if (store == nullptr) return;
+  store->takes_changes = false;
+  store->changes.clear();
+  store->spool.Clear();
+}
+
+bool AmendCodeFile(const std::string& path, std::span<const Record> records) {
+  const uint64_t image_checksum =
+      std::ranges::find(records, RecordKind::kCodeOfImage, &Record::kind)->Number(0);
+  std::vector<CodeFile::Content> contents;
+  std::set<CodeFile::Key> changed;
+  for (const Record& record : records) {
+    if (record.kind != RecordKind::kCodeEntry) continue;
+    const auto key = std::bit_cast<CodeFile::Key>(record.Number(0));
+    changed.insert(key);
+    if (record.fields[2].empty()) continue;
+    contents.push_back(
+        {key, std::string(record.fields[2]), static_cast<uint32_t>(record.Number(1))});
   }
-  for (const CodeFile::Entry& entry : store->file.entries()) {
-    std::string bytes = store->changes.contains(entry.key) ? "" : store->file.Read(entry);
-    if (!bytes.empty()) contents.push_back({entry.key, std::move(bytes), entry.marks & kHotMark});
+  CodeFile old;
+  old.Open(path, image_checksum);  // Or it has no entries.
+  for (const CodeFile::Entry& entry : old.entries()) {
+    std::string bytes = changed.contains(entry.key) ? "" : old.Read(entry);
+    if (!bytes.empty()) contents.push_back({entry.key, std::move(bytes), entry.marks});
   }
-  return CodeFile::Write(store->path, store->image_checksum, std::move(contents));
+  return CodeFile::Write(path, image_checksum, std::move(contents));
 }
 
 }  // namespace siphon

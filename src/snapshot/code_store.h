@@ -1,7 +1,10 @@
 // This run's use of its image's code file. optimizer/code_store.h declares the rest.
 #pragma once
 
+#include "base/function_ref.h"
+#include "metaspace/class.h"
 #include "snapshot/code_file.h"
+#include "snapshot/writer.h"
 
 namespace siphon {
 
@@ -22,8 +25,16 @@ struct CodeCounts {
 };
 CodeCounts GetCodeCounts();
 
-// The rest is for a copy of the process whose world is stopped. It must keep this open.
-int CodeStoreDescriptor();
-bool WriteCodeStore();
+// The rest is for a stopped world.
+
+// The profiles of earlier runs that this one has not recalled.
+void ForEachStoredProfile(FunctionRef<void(const Method&, std::string_view)> visit);
+// Writes the records that amend the code file by what is new since the last call.
+void DescribeCodeChanges(RecipeFile& recipe);
+// A new image is on its way, which the code of this one will not fit.
+void StopStoringCode();
+
+// In the writer: follows those records.
+bool AmendCodeFile(const std::string& path, std::span<const Record> records);
 
 }  // namespace siphon

@@ -48,14 +48,6 @@ std::string ProcessorFeatures() {
   return features;
 }
 
-std::string_view PropertyOf(const LibraryOptions& options, std::string_view key) {
-  std::string_view value;
-  for (const SystemProperty& property : options.properties) {
-    if (property.key == key) value = property.value;
-  }
-  return value;
-}
-
 }  // namespace
 
 const char* ReasonForNoImage(const LibraryOptions& options) {
@@ -124,19 +116,6 @@ uint64_t BootKey(const LibraryOptions& options, bool is_bare) {
       text += '\0' + property.key + '=' + property.value;
   }
   return XXH3_64bits(text.data(), text.size());
-}
-
-std::string ApplicationName(const LibraryOptions& options, uint64_t boot_key) {
-  constexpr size_t kLongestLabel = 60;
-  std::string_view main = PropertyOf(options, "sun.java.command");
-  main = main.substr(0, main.find(' '));
-  // Digits are left out, since temporary files and new versions differ in little else.
-  std::string identity = fmt::format("{} {}", main, PropertyOf(options, "java.class.path"));
-  std::erase_if(identity, [](char c) { return c >= '0' && c <= '9'; });
-  std::string label(main.substr(main.rfind('/') + 1).substr(0, kLongestLabel));
-  std::erase_if(label, [](uint8_t c) { return c >= 0x80 || (std::isalpha(c) == 0 && c != '.'); });
-  return fmt::format("app-{}-{:016x}", label,
-                     XXH3_64bits_withSeed(identity.data(), identity.size(), boot_key));
 }
 
 }  // namespace siphon

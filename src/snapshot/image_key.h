@@ -20,8 +20,4 @@ bool IsBakedProperty(std::string_view key);
 // baked properties.
 uint64_t BootKey(const LibraryOptions& options, bool is_bare);
 
-// A file name, without its suffix, for this program's image. Two programs that get the same one
-// share an image, which costs time and nothing else.
-std::string ApplicationName(const LibraryOptions& options, uint64_t boot_key);
-
 }  // namespace siphon

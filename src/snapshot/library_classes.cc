@@ -19,6 +19,7 @@
 #include "runtime/resolution.h"
 #include "runtime/strings.h"
 #include "snapshot/optional_steps.h"
+#include "snapshot/saving.h"
 
 namespace siphon {
 namespace {
@@ -178,6 +179,7 @@ bool IsLibraryClass(const Class* klass) {
 
 void NoteDefinition(Class* klass) {
   StoreRelease(klass->is_absent, false);
+  NoteLearning();
   if (IsLibraryClass(klass)) FetchAdd(library_class_count, int64_t{1});
 }
 

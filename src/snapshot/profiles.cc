@@ -82,9 +82,10 @@ SavedProfile Save(const Method& method, FunctionRef<uint64_t(const Class*)> name
 void ForEachProfile(FunctionRef<void(Method&)> visit) {
   ForEachClass([&](Class& klass) {
     for (Method& method : klass.methods) {
+      if (method.state == nullptr || method.state->profile == nullptr) continue;
+      if (std::ranges::max(method.state->profile->words.span()) == 0) continue;
       RecallProfile(method);
-      const Profile* profile = method.state != nullptr ? method.state->profile.get() : nullptr;
-      if (profile != nullptr && std::ranges::max(profile->words.span()) != 0) visit(method);
+      visit(method);
     }
   });
 }
@@ -115,12 +116,18 @@ void AddProfile(Method& method, std::string_view bytes) {
 }
 
 void DescribeProfiles(std::string& recipe) {
-  ForEachProfile([&](const Method& method) {
+  const auto describe = [&](const Method& method, const SavedProfile& saved) {
     const uint64_t holder = KeyOfClass(method.holder);
     const uint64_t index = &method - method.holder->methods.begin();
     if (holder == 0) return;
-    const std::string bytes = Save(method, &KeyOfClass).ContentFor(method).bytes;
+    const std::string bytes = saved.ContentFor(method).bytes;
     AppendRecord(recipe, {RecordKind::kProfile, {AsField(holder), AsField(index), bytes}});
+  };
+  ForEachProfile([&](const Method& method) { describe(method, Save(method, &KeyOfClass)); });
+  ForEachStoredProfile([&](const Method& method, std::string_view bytes) {
+    SavedProfile saved = SavedProfile::From(bytes);
+    for (SavedType& type : saved.types) type.klass = KeyOfClass(FromAddress32<Class>(type.klass));
+    describe(method, saved);
   });
 }
 

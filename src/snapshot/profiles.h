@@ -8,7 +8,8 @@
 
 namespace siphon {
 
-// With the world stopped: each method that has counted anything, in this run or an earlier one.
+// With the world stopped: each method that has counted anything in this run. It adds what earlier
+// runs counted.
 void ForEachProfile(FunctionRef<void(Method&)> visit);
 
 CodeFile::Content ProfileContent(const Method& method);

@@ -14,10 +14,10 @@ namespace siphon {
 // help of the best image that suits this run.
 ThrowOr<void> ResumeOrBoot(Thread& self);
 
-// As the VM exits, with the world stopped: has the image rebuilt if this run would have gained.
+// As the VM exits, with the world stopped: has the cache store what is new since it last did.
 void UpdateCache();
 
-// -XX:BuildImage: follows the recipe on standard input, writes the image and exits.
+// -XX:BuildImage: follows the recipe on standard input, writes the image or its code, and exits.
 [[noreturn]] void BuildImage(Thread& self, LibraryOptions options);
 
 }  // namespace siphon

@@ -24,5 +24,13 @@ TEST(SpoolTest, TakesAPieceWhollyOrNotAtAll) {
   EXPECT_EQ(spool.contents(), "abcgh");
 }
 
+TEST(SpoolTest, HasAllItsRoomAgainOnceCleared) {
+  Spool spool(5);
+  EXPECT_EQ(spool.Append("abcde"), "abcde");
+  spool.Clear();
+  EXPECT_EQ(spool.contents(), "");
+  EXPECT_EQ(spool.Append("fghij"), "fghij");
+}
+
 }  // namespace
 }  // namespace siphon

@@ -52,6 +52,7 @@ constexpr Shorthand kShorthands[] = {
     {"-Xshare:off", "UseSharedSpaces", "false"},
     {"-Xshare:auto", "UseSharedSpaces", "true"},
     {"-Xshare:on", "UseSharedSpaces", "true"},
+    {"-Xshare:dump", "DumpSharedSpaces", "true"},
     {"-Xverify", "BytecodeVerificationRemote", "true"},
     {"-Xverify", "BytecodeVerificationLocal", "true"},
     {"-Xverify:all", "BytecodeVerificationRemote", "true"},
@@ -282,8 +283,6 @@ class Parser {
       parsed_.enable_preview = true;
     } else if (text == "-Xinternalversion") {
       parsed_.answer = fmt::format("Siphon {} for linux-amd64\n", kSiphonVersion);
-    } else if (text == "-Xshare:dump") {
-      parsed_.answer = "Siphon keeps its images up to date by itself; there is nothing to dump.\n";
     } else if (text.starts_with("--illegal-access=")) {
       Warn(fmt::format("Ignoring option {}; support was removed in 17.0", text));
       NoteIneffectiveOption(text, "Java 17 has dropped it; use --add-opens");

@@ -1,14 +1,11 @@
 #!/usr/bin/env bash
 # Optimized code of an earlier run is used only where it gives this run's results.
-# shellcheck source=tests/scripts/harness.bash
-source "$(dirname "$0")/harness.bash"
+# shellcheck source=tests/scripts/cache.bash
+source "$(dirname "$0")/cache.bash"
 
-export XDG_CACHE_HOME=$PWD/cache
-folder=$XDG_CACHE_HOME/siphon
 cached=("$java" -XX:+UseAppCache -Xbatch)
 reused='^reused +Warm.work'
 
-await_writers() { for lock in "$folder"/*.{builds,saves}; do flock "$lock" true; done; }
 restore() { await_writers && cp good "$code"; }
 same_as_interpreted() {
   local with without
@@ -25,19 +22,20 @@ code=$(echo "$folder"/app-Warm-*.code)
 cp "$code" good
 expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Xlog:cache Warm
 also '^reused +Warm.main.* @'
-never '^optimized +Warm'
-also ' and 0 of those for this run alone'
+never '^optimized +Warm.(work|main)'
+also '^optimized +Warm.scale'
+also ' and 1 of those for this run alone'
 
-for change in -Dnothing -Dstep=7 -Dfactor=9 -Dlength=3 -Dsame=true -Dnegate=true -Dpick=min \
+for change in -Dnothing -Ddoubles=true -Dstep=7 -Dfactor=9 -Dlength=3 -Dsame=true -Dnegate=true -Dpick=min \
   -Dshape=Square -Dlate=200000 -XX:UseAVX=0 -Xmx64m -XX:-UseTLAB -XX:-DoEscapeAnalysis; do
   same_as_interpreted "$change"
 done
 
 # A constant that differs from run to run is left out of the next code, which then serves them all.
 restore
-expect 0 'a static field differs: STEP' "${cached[@]}" -XX:+FillAppCache -Xlog:cache=debug -Dstep=2 Warm
-expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Dstep=3 Warm
-also "^$("$java" -Xint -Dstep=3 Warm | tail -1)\$"
+expect 0 'a static field differs: DOUBLES' "${cached[@]}" -XX:+FillAppCache -Xlog:cache=debug -Ddoubles=true Warm
+expect 0 "$reused" "${cached[@]}" -XX:+PrintCompilation -Ddoubles=true Warm
+also "^$("$java" -Xint -Ddoubles=true Warm | tail -1)\$"
 
 # Each feature that the compilers ask for counts.
 if grep -qw avx2 /proc/cpuinfo; then

@@ -1,14 +1,10 @@
 #!/usr/bin/env bash
 # A run from an image is the same as a run without one, and a bad cache costs only time.
-# shellcheck source=tests/scripts/harness.bash
-source "$(dirname "$0")/harness.bash"
+# shellcheck source=tests/scripts/cache.bash
+source "$(dirname "$0")/cache.bash"
 
-export XDG_CACHE_HOME=$PWD/cache
-folder=$XDG_CACHE_HOME/siphon
 cached=("$java" -XX:+UseAppCache -Xlog:cache)
-compile() { "$stock_jdk/bin/javac" -J-XX:TieredStopAtLevel=1 -XDstringConcat=inline "$@" || fail "javac $*"; }
 fill() { expect 0 'Building .*app-' "${cached[@]}" -XX:+FillAppCache "$@"; }
-await_builders() { for lock in "$folder"/*.{builds,saves}; do [ ! -f "$lock" ] || flock "$lock" true; done; }
 
 same_as_without() {
   local with without
@@ -32,10 +28,10 @@ same_as_without -Dnote=two -Duser.language=de -Duser.country=CH -Djava.io.tmpdir
 same_as_without -Xmx200m -XX:ActiveProcessorCount=7 -Dfile.encoding=ISO-8859-1 -Duser.home=/h
 same_as_without --add-opens java.base/java.lang=ALL-UNNAMED
 same_as_without --add-opens no.such/module=ALL-UNNAMED
-await_builders
+await_writers
 same_as_without --add-opens java.base/java.lang=ALL-UNNAMED
 same_as_without --add-opens no.such/module=ALL-UNNAMED
-await_builders
+await_writers
 same_as_without --add-opens no.such/module=ALL-UNNAMED
 expect 0 'Mapped .*/app-Fresh-' "${cached[@]}" --add-opens no.such/module=ALL-UNNAMED Fresh random
 also 'bare image will do: the library prints'
@@ -77,7 +73,7 @@ expect 1 'VerifyError' "${cached[@]}" -cp app User
 fill LambdaLookalike 1
 expect 0 '^Parent..Lambda.2$' "${cached[@]}" LambdaLookalike 2
 
-await_builders
+await_writers
 "$home/bin/siphon-cache" clear
 fill Fresh
 image=$(echo "$folder"/app-Fresh-*.image)
@@ -87,17 +83,17 @@ touch -r good "$image"
 expect 0 '^initialised$' "${cached[@]}" Fresh random
 also 'is not used: it is damaged'
 for size in 5000000 10 0; do
-  await_builders
+  await_writers
   cp good "$image" && truncate -s $size "$image"
   expect 0 '^initialised$' "${cached[@]}" Fresh random
   also 'is not used: it is damaged'
 done
-await_builders
+await_writers
 cp good "$image"
 printf 'stale' | dd of="$image" bs=1 seek=8 conv=notrunc status=none
 expect 0 'is not used: it is for another build' "${cached[@]}" Fresh random
 
-await_builders
+await_writers
 cp good "$image"
 chmod 777 "$folder"
 expect 0 'another user can write to it' "${cached[@]}" Fresh random
@@ -108,7 +104,7 @@ chmod 700 "$folder"
 XDG_CACHE_HOME=/proc/none expect 0 '^initialised$' "${cached[@]}" Fresh random
 
 # A limit on file sizes stands for a full disk.
-await_builders
+await_writers
 "$home/bin/siphon-cache" clear
 expect 0 'cannot build .*File too large' prlimit --fsize=2000000 "${cached[@]}" -XX:+FillAppCache Fresh random
 [ -z "$(find "$folder" -name '*.image')" ] || fail "a partial image was left"
@@ -118,7 +114,7 @@ head -c 3000000 good > "$image-1.image"
 touch -d 2020-01-01 "$image-1.image"
 for i in $(seq 20); do "$java" -XX:+UseAppCache Fresh > "out$i" 2>&1 & done
 wait
-await_builders
+await_writers
 [ "$(cksum out* | cut -d' ' -f1 | sort -u | wc -l)" -eq 1 ] || fail "twenty VMs disagree"
 expect 0 'Mapped .*app-Fresh' "${cached[@]}" Fresh
 sleep 1
@@ -147,7 +143,7 @@ write_module 3
 expect 0 '^99999 module app false$' "${cached[@]}" "${modular[@]}"
 
 # What a flag lets pass in one run is still refused in the next.
-await_builders
+await_writers
 expect 0 'Mapped ' "${cached[@]}" -XX:MaxMetaspaceSize=256m -ea:Fresh Fresh random
 never 'bare'
 fill -noverify -cp app User
@@ -158,4 +154,4 @@ compile --enable-preview --release 17 -d app Preview.java 2> /dev/null
 fill --enable-preview -cp app Preview
 expect 0 'others were reused; 0 were not in the image' "${cached[@]}" --enable-preview -cp app Preview
 expect 1 'Preview features are not enabled' "${cached[@]}" -cp app Preview
-await_builders
+await_writers

@@ -18,13 +18,13 @@ public class Reloaded {
     static long total;
 
     public static class Part implements IntFunction<Object> {
-        static final int OWN = next;
+        static final boolean IS_ODD = next % 2 == 1;
         static final Integer BOXED = next * 1000;
 
         public Object apply(int i) {
             if (i % 5000 == 4999) return new Part[2][1];
             if (i % 5000 == 4998) return "seldom";
-            return i * OWN + BOXED;
+            return (IS_ODD ? i : 2 * i) + BOXED;
         }
     }
 

@@ -29,6 +29,7 @@ public class Warm {
     }
 
     static final int STEP = Integer.getInteger("step", 1);
+    static final boolean DOUBLES = Boolean.getBoolean("doubles");
     static final Scale SCALE = new Scale(Integer.getInteger("factor", 2), "scale");
     static final int[] TABLE = new int[Integer.getInteger("length", 8)];
     static final Object FIRST = new Object();
@@ -48,17 +49,24 @@ public class Warm {
     }
 
     static int work(int i) throws Throwable {
-        int sum = i * STEP + i * SCALE.factor() + TABLE.length + (FIRST == SECOND ? 1 : 0);
+        int sum = (DOUBLES ? 2 * i : i) + SCALE.name().length() + TABLE.length + (FIRST == SECOND ? 1 : 0);
         sum += OPERATOR.applyAsInt(i) + (int) PICK.invokeExact(i, 1000) + shape.sides();
         sum += (i + ":" + (long) i + (float) 1 + usesLate + (double) 1 + 2L * i).length();
         return usesLate ? sum + Late.value : sum;
+    }
+
+    /** These numbers are not in the class file, so this is compiled in each run. */
+    static long scale() {
+        long total = 0;
+        for (int i = 0; i < 300_000; i++) total += i / STEP + i % SCALE.factor();
+        return total;
     }
 
     public static void main(String[] arguments) throws Throwable {
         String kind = System.getProperty("shape", "Shape");
         shape = (Shape) Class.forName("Warm$".concat(kind)).getDeclaredConstructor().newInstance();
         int lateFrom = Integer.getInteger("late", 0);
-        long total = 0;
+        long total = scale();
         for (int i = 0; i < 300_000; i++) {
             if (i == lateFrom) {
                 System.out.println("Late is needed");

@@ -1,0 +1,53 @@
+// The list of what the cache may hold. The rule is that it follows from class files on disk and the
+// JDK: nothing that a program has only in memory, which may be a secret.
+//
+//   classes     one whose very bytes the builder finds on disk, as the run sends only its name; or
+//               one that a generator listed here made from such classes
+//   values      in stored code, those that StorableOfField() and its kin allow (code_store.h)
+//   properties  the switches that IsBakedProperty() allows (image_key.h)
+//   profiles    of stored classes: how often their code ran, which way it went, and on what classes
+//
+// The builder is another process, which has nothing of the run but the recipe.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "snapshot/class_source.h"
+#include "snapshot/recipe.h"
+#include "thread/thread.h"
+
+namespace siphon {
+
+enum class Generator {
+  kNone,
+  kOfShapes,   // The bytes follow from the JDK and the class's supertypes.
+  kOfLambdas,  // They follow from an instruction of the lookup class.
+};
+// In a run, as `self` defines a class: the generator of the library's that made it.
+Generator FindGenerator(Thread& self);
+
+// In the builder: the only way to the bytes of a class.
+class ClassAdmission {
+ public:
+  explicit ClassAdmission(std::span<const Record> records);
+
+  struct Admitted {
+    std::string bytes;
+    uint32_t source;  // Where they were found.
+  };
+  // For a kClass record whose supertypes and host were admitted. Nothing if it may not be stored.
+  std::optional<Admitted> Admit(const Record& record);
+
+  uint32_t source_count() const { return kFirstSource + urls_.size(); }
+  // Empty unless that source is on disk.
+  std::string_view UrlOf(uint32_t source);
+
+ private:
+  const ClassSource* Open(uint32_t source);
+
+  std::vector<std::string_view> urls_;
+  std::map<uint32_t, std::optional<ClassSource>> opened_;
+};
+
+}  // namespace siphon

@@ -1,0 +1,22 @@
+// What this run started from.
+#pragma once
+
+#include "snapshot/cache_folder.h"
+
+namespace siphon {
+
+struct Start {
+  bool may_use_images = false;
+  bool is_bare = false;
+  bool has_image = false;
+  bool has_own_image = false;  // The application's, from the cache or an archive.
+  CacheFolder folder;
+  // Of files in that folder. The first is empty under -XX:-UseAppCache, and both without a folder.
+  std::string application_stem;
+  std::string boot_stem;
+  FileIdentity own_identity{};  // Of the application's image in the cache, mapped or not.
+  int64_t library_classes = 0;  // That the image brought.
+};
+const Start& GetStart();
+
+}  // namespace siphon

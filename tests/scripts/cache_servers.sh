@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# A program that is killed, or is a container's first process, gets its cache; and the writer is in
+# nobody's way.
+# shellcheck source=tests/scripts/cache.bash
+source "$(dirname "$0")/cache.bash"
+
+is_warm() {
+  expect 0 'Mapped .*app-Server' "$java" -Xlog:cache Server 0 < /dev/null
+  also 'reused; [0-9] were not in the image'
+}
+await_image() {
+  for _ in {1..600}; do
+    ! compgen -G "$folder/app-Server*.image" > /dev/null || return 0
+    sleep 0.1
+  done
+  fail "a running server got no image"
+}
+mkfifo input
+exec 9<> input
+
+"$java" Server 0 < input > /dev/null &
+server=$!
+await_image
+kill -KILL $server
+wait $server 2> /dev/null
+is_warm
+
+if unshare -pf true 2> /dev/null; then
+  clear_cache
+  unshare -pf --kill-child "$java" Server 0 < input > /dev/null &
+  server=$!
+  await_image
+  kill -KILL $server
+  wait $server 2> /dev/null
+  is_warm
+
+  clear_cache
+  expect 0 listening unshare -pf "$java" Server 0 < /dev/null
+  is_warm
+fi
+
+# The next start needs the port, and `expect` the end of the pipe, while the writer is still at work.
+port=0
+for _ in 1 2 3; do
+  clear_cache
+  expect 0 'Building .*app-Server' "$build/old_kernel" "$java" -Xlog:cache Server "$port" < /dev/null
+  port=$(cat port)
+  expect 0 listening "$java" -XX:-UseAppCache Server "$port" < /dev/null
+done
+
+# A workspace can be removed at once, and stays removed.
+for pause in 0 0.05 0.1 0.2 0.3; do
+  clear_cache
+  expect 0 listening "$java" Server 0 < /dev/null
+  exec 8< "$(echo "$folder"/app-Server*.builds)"
+  sleep $pause
+  rm -rf "$XDG_CACHE_HOME" || fail "the writer was in the way of rm"
+  flock 8
+  exec 8<&-
+  [ ! -e "$XDG_CACHE_HOME" ] || fail "the writer has made the folder again"
+done
+
+expect 0 '^[0-3]$' "$java" ClassChurn
+await_writers
