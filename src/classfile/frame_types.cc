@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "base/check.h"
 #include "classfile/descriptor.h"
+#include "classfile/frame_header.h"
 #include "classfile/stack_effect.h"
 
 namespace siphon {
@@ -50,6 +52,24 @@ bool Merge(SlotType* into, const SlotType* from, int count) {
   return changed;
 }
 
+// Reads one verification_type_info.
+SlotType* PushDeclared(SlotType* top, ByteReader& in) {
+  static constexpr SlotType kByTag[] = {kUnusable,  kInt,       kFloat,     kDouble,   kLong,
+                                        kReference, kReference, kReference, kReference};
+  constexpr int kFirstTagWithOperand = 7;
+  const int tag = in.U1();
+  if (tag >= kFirstTagWithOperand) in.U2();
+  *top++ = kByTag[tag];
+  if (IsWide(kByTag[tag])) *top++ = kSecondHalf;
+  return top;
+}
+
+SlotType* PushArguments(SlotType* next, const CodeView& code) {
+  if (!code.is_static) *next++ = kReference;
+  for (ParameterReader in(code.descriptor); !in.done();) next = Push(next, in.NextType());
+  return next;
+}
+
 }  // namespace
 
 // Flows types through the blocks until nothing changes. A slot only ever moves to kUnusable.
@@ -61,9 +81,7 @@ class FrameTypes::Solver {
     FindBlocks();
     const int locals = result_.tracked_locals_;
     frame_.resize(locals + code_.max_stack + 1);
-    SlotType* next = frame_.data();
-    if (!code_.is_static) *next++ = kReference;
-    for (ParameterReader in(code_.descriptor); !in.done();) next = Push(next, in.NextType());
+    PushArguments(frame_.data(), code_);
     const size_t block_count = result_.blocks_.size();
     if (!code_.handlers.empty()) BuildRanges();
     is_pending_.resize(block_count + ranges_.size());
@@ -223,6 +241,37 @@ class FrameTypes::Solver {
 };
 
 FrameTypes::FrameTypes(const CodeView& code) : code_(code) { Solver(*this).Run(); }
+
+FrameTypes::FrameTypes(const CodeView& code, std::span<const uint8_t> stack_map, int bci)
+    : code_(code),
+      place_of_(code.max_locals + 1),
+      tracked_locals_(code.max_locals),
+      entry_types_(code.max_locals + code.max_stack) {
+  std::iota(place_of_.begin(), place_of_.end(), 0);
+  SlotType* const locals = entry_types_.data();
+  SlotType* const stack = locals + code.max_locals;
+  SlotType* locals_end = PushArguments(locals, code);
+  SlotType* top = stack;
+  ByteReader in(stack_map);
+  int start = -1;
+  for (int frames = in.U2(); frames > 0; --frames) {
+    const FrameHeader header = FrameHeader::Read(in);
+    if (start + header.advance > bci) break;
+    start += header.advance;
+    if (header.is_full) locals_end = locals;
+    for (int i = 0; i < header.chopped; ++i) locals_end -= locals_end[-1] == kSecondHalf ? 2 : 1;
+    for (int i = 0; i < header.new_locals; ++i) locals_end = PushDeclared(locals_end, in);
+    top = stack;
+    for (int i = header.ReadStackItems(in); i > 0; --i) top = PushDeclared(top, in);
+  }
+  std::fill(locals_end, stack, kUnusable);
+  blocks_.push_back({std::max(start, 0), static_cast<int>(top - stack), 0});
+}
+
+std::vector<SlotType> FrameTypes::DeclaredAt(const CodeView& code,
+                                             std::span<const uint8_t> stack_map, int bci) {
+  return FrameTypes(code, stack_map, bci).At(bci);
+}
 
 // Applies one instruction and returns the new top of the stack. A second half may be left behind
 // without its first; At() clears those.

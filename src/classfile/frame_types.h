@@ -22,6 +22,12 @@ class FrameTypes {
 
   // The locals, then the operand stack from its bottom. Empty if `bci` cannot be reached.
   std::vector<SlotType> At(int bci) const;
+  // The same from the method's StackMapTable, which the type checker must have accepted. That takes
+  // one pass, whatever the shape of the code. What the table leaves out is kUnusable.
+  static std::vector<SlotType> DeclaredAt(const CodeView& code, std::span<const uint8_t> stack_map,
+                                          int bci);
+  // The flow of types may pass each block once for each slot, so a larger frame needs its table.
+  static bool NeedsStackMap(int max_locals, int max_stack) { return max_locals + max_stack > 128; }
   // Tells an empty frame from code that never runs.
   bool IsReachable(int bci) const;
 
@@ -32,6 +38,8 @@ class FrameTypes {
     int stack_depth;  // -1 while unreached.
     size_t first_type;
   };
+  // Has one block, from the last declared frame at or before `bci`.
+  FrameTypes(const CodeView& code, std::span<const uint8_t> stack_map, int bci);
   size_t BlockOf(int bci) const;
   SlotType* Step(Instruction instruction, SlotType* locals, SlotType* top) const;
 

@@ -17,9 +17,6 @@ constexpr size_t kMaxSize = 0xffff;
 constexpr size_t kMaxWork = size_t{1} << 25;
 
 bool IsJsr(Op op) { return op == Op::kJsr || op == Op::kJsrW; }
-bool Covers(const ExceptionHandler& handler, int bci) {
-  return handler.start_pc <= bci && bci < handler.end_pc;
-}
 bool Overwrites(Instruction instruction, int local) {
   const Op op = instruction.op();
   return IsBetween(op, Op::kIstore, Op::kAstore) && instruction.local() <= local &&
@@ -39,11 +36,14 @@ class ReturnLiveness {
       const Instruction instruction(code.bytecode.data(), bci);
       const auto link = [&](int next) { predecessors_[next].push_back(instruction.bci()); };
       starts_.push_back(bci);
+      if (instruction.op() == Op::kRet) returns_.emplace(instruction.local(), bci);
       bci = instruction.next_bci();
       ForEachJumpTarget(instruction, link);
       if (IsJsr(instruction.op())) link(instruction.target());
       if (FallsThrough(instruction.op())) link(bci);
     }
+    for (const ExceptionHandler& handler : code.handlers)
+      handlers_.emplace(handler.handler_pc, handler);
   }
 
   bool IsLive(int local, int bci) {
@@ -61,20 +61,15 @@ class ReturnLiveness {
       if (!live[bci]) pending.push_back(bci);
       live[bci] = true;
     };
-    for (const int bci : starts_) {
-      const Instruction instruction(code_.bytecode.data(), bci);
-      if (instruction.op() == Op::kRet && instruction.local() == local) mark(bci);
-    }
-    work_ += starts_.size();
+    for (auto [ret, end] = returns_.equal_range(local); ret != end; ++ret) mark(ret->second);
     while (!pending.empty() && work_ < kMaxWork) {
       const int bci = pending.back();
       pending.pop_back();
       for (const int before : predecessors_[bci]) {
         if (!Overwrites({code_.bytecode.data(), before}, local)) mark(before);
       }
-      work_ += code_.handlers.size();
-      for (const ExceptionHandler& handler : code_.handlers) {
-        if (handler.handler_pc != bci) continue;
+      for (auto [next, end] = handlers_.equal_range(bci); next != end; ++next) {
+        const ExceptionHandler& handler = next->second;
         auto at = std::lower_bound(starts_.begin(), starts_.end(), handler.start_pc);
         for (; at != starts_.end() && *at < handler.end_pc; ++at) mark(*at);
       }
@@ -85,12 +80,44 @@ class ReturnLiveness {
   size_t& work_;
   std::vector<int> starts_;
   std::vector<std::vector<int>> predecessors_;
+  std::multimap<int, int> returns_;                // By local.
+  std::multimap<int, ExceptionHandler> handlers_;  // By where they lead.
   std::map<int, std::vector<bool>> by_local_;
+};
+
+// Finds the handlers that cover an instruction, through a segment tree over the code.
+class HandlerIndex {
+ public:
+  explicit HandlerIndex(const CodeView& code)
+      : length_(code.bytecode.size()), nodes_(code.handlers.empty() ? 0 : 2 * length_) {
+    for (size_t i = 0; i < code.handlers.size(); ++i) {
+      size_t low = length_ + code.handlers[i].start_pc;
+      size_t high = length_ + code.handlers[i].end_pc;
+      for (; low < high; low /= 2, high /= 2) {
+        if (low % 2 != 0) nodes_[low++].push_back(i);
+        if (high % 2 != 0) nodes_[--high].push_back(i);
+      }
+    }
+  }
+
+  // Their indices in the table, in order.
+  std::vector<int> Covering(int bci) const {
+    std::vector<int> found;
+    for (size_t node = length_ + bci; node != 0 && !nodes_.empty(); node /= 2) {
+      found.insert(found.end(), nodes_[node].begin(), nodes_[node].end());
+    }
+    std::ranges::sort(found);
+    return found;
+  }
+
+ private:
+  size_t length_;
+  std::vector<std::vector<uint16_t>> nodes_;
 };
 
 class Inliner {
  public:
-  explicit Inliner(const CodeView& code) : code_(code), liveness_(code, work_) {}
+  explicit Inliner(const CodeView& code) : code_(code), liveness_(code, work_), handlers_(code) {}
 
   std::optional<InlinedCode> Run() {
     CopyOf({}, 0);
@@ -204,9 +231,7 @@ class Inliner {
     }
     Context caught = before;
     std::erase_if(caught, [](Address address) { return address.slot < 0; });
-    work_ += code_.handlers.size();
-    for (size_t i = 0; i < code_.handlers.size(); ++i) {
-      if (!Covers(code_.handlers[i], place.bci)) continue;
+    for (const int i : handlers_.Covering(place.bci)) {
       copy.handlers.emplace_back(i, CopyOf(caught, code_.handlers[i].handler_pc));
     }
     return true;
@@ -227,7 +252,8 @@ class Inliner {
     Put(is_far ? Op::kGotoW : op);
     Put(offset, is_far ? 4 : 2);
     // Once something has moved in this pass, the offset is out of date.
-    if (!is_far && has_positions_ && !changed_ && offset != static_cast<int16_t>(offset)) {
+    if (!is_far && has_positions_ && !changed_ &&
+        (offset > INT16_MAX - margin_ || offset < INT16_MIN + margin_)) {
       to_widen_.push_back(&is_far);
     }
   }
@@ -274,6 +300,7 @@ class Inliner {
       result_.original_bci.resize(position(), instruction.bci());
     }
     for (bool* is_far : to_widen_) *is_far = true;
+    if (!to_widen_.empty()) margin_ = std::min(2 * margin_ + 1, INT16_MAX / 2);
     changed_ |= !to_widen_.empty() || result_.bytecode.size() > kMaxSize;
     to_widen_.clear();
     return changed_;
@@ -303,6 +330,7 @@ class Inliner {
   const CodeView& code_;
   size_t work_ = 0;
   ReturnLiveness liveness_;
+  HandlerIndex handlers_;
   std::map<Context, int> context_ids_;
   std::vector<const Context*> contexts_;
   Copies copies_;
@@ -310,6 +338,9 @@ class Inliner {
   InlinedCode result_;
   bool has_positions_ = false;
   bool changed_ = false;
+  // Jumps this near to their reach are widened too. It doubles, lest each cause a pass for the
+  // next.
+  int margin_ = 0;
   std::vector<bool*> to_widen_;
 };
 

@@ -6,8 +6,12 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+#include <unordered_map>
+
 #include "classfile/byte_reader.h"
 #include "classfile/bytecodes.h"
+#include "classfile/declared_locals.h"
 #include "classfile/verification_type.h"
 
 namespace siphon {
@@ -17,28 +21,30 @@ class TypeChecker {
   TypeChecker(const ClassFile& file, ClassHierarchy& hierarchy)
       : file_(file), types_(file, hierarchy) {}
   ClassError Run();
+  size_t steps() const { return steps_; }
 
  private:
   using Type = VerificationType;
   enum Mark : uint8_t { kInsideInstruction, kStartsInstruction, kStartsNew };
 
-  // A declared frame's locals are a list from the last to the first. Frames share its tail, so
-  // memory follows the size of the StackMapTable and not that times max_locals.
-  struct Local {
-    Type type;
-    uint32_t previous;
-    // The `locals_version_` that was last found to fit this local and all before it.
-    uint32_t matched_version;
-  };
+  // Up to so many slots or handlers are simply gone through.
+  static constexpr int kFew = 32;
+
   struct Frame {
-    int bci;
-    int local_count;
-    uint32_t last_local;  // In `declared_locals_`.
-    int stack_depth;
-    uint32_t first_stack_slot;  // In `declared_stacks_`.
-    bool this_is_uninitialized;
-    // The `locals_version_` that was last found to fit.
-    uint32_t matched_version;
+    int bci = 0;
+    int local_count = 0;
+    uint32_t last_local = 0;  // In `declared_locals_`.
+    int locals_to_this = 0;   // Up to and with the first uninitialised `this`; 0 without one.
+    int stack_depth = 0;
+    uint32_t first_stack_slot = 0;  // In `declared_stacks_`.
+    int stack_matched_at = kNeverMatched;
+    bool this_is_uninitialized = false;
+  };
+  // A declared local, from which downwards a frame's list fitted at that time.
+  struct Stop {
+    int slot;
+    uint32_t node;
+    int matched_at;
   };
   struct Handler {
     uint16_t start_pc;
@@ -46,6 +52,17 @@ class TypeChecker {
     uint16_t handler_pc;
     Type caught;
     Frame* frame;  // Null until its stack has been checked.
+  };
+  // The pass over many handlers, which are then sorted by their starts.
+  struct Sweep {
+    size_t started = 0;
+    int checked_at = 0;
+    uint16_t end_of_initialized_this = 0;  // Of the started handlers that need that.
+    // A segment tree over the declared locals: the last end of a started handler whose list ends
+    // there.
+    std::vector<uint16_t> ends;
+    // By type and slot: how many handlers had started when the slot last got that type.
+    std::unordered_map<uint64_t, size_t> suited;
   };
 
   // verifier.cc
@@ -55,11 +72,18 @@ class TypeChecker {
   bool StartsInstruction(size_t bci) const {
     return bci < marks_.size() && marks_[bci] != kInsideInstruction;
   }
-  void ReadHandlers();
   void CheckVariableRanges(Bytes table);
   void CheckCode();
-  void CheckHandlers();
   void CheckJump(int offset);
+
+  // verifier_handlers.cc
+  void ReadHandlers();
+  void CheckHandlers();
+  void CheckEachHandler();
+  void CheckHandler(Handler& handler);
+  void SweepHandlers();
+  bool SuitsStartedHandlers(int slot);
+  bool IsWantedByHandler(uint32_t node);
 
   // verifier_frames.cc
   void ReadFrames(Bytes table);
@@ -68,11 +92,26 @@ class TypeChecker {
   void DeclareLocal(Frame& frame, Type type);
   void ChopLocals(Frame& frame, int count);
   Frame* FrameAt(int bci);
-  bool StillHoldsLocalsOf(const Frame& frame) const;
+
+  // verifier_state.cc
+  void ClearState();
   void Adopt(const Frame& frame);
+  void LogStack();
+  void ReplaceUninitialized(Type receiver, Type initialized);
   // `complaint` is a format for the frame's bci.
-  void MatchStack(std::span<const Type> stack, const Frame& frame, const char* complaint);
-  void MatchLocals(Frame& frame, const char* complaint);
+  void MatchStack(Frame& frame, const char* complaint);
+  void MatchStackFully(std::span<const Type> stack, const Frame& frame, const char* complaint);
+  Stop FindCheapestStop(const Frame& frame);
+  void MatchLocals(const Frame& frame, const char* complaint);
+  int now() const { return static_cast<int>(changed_locals_.size()); }
+  bool IsAdopted(uint32_t node, int slot) const {
+    return slot < adopted_count_ && adopted_[slot] == node;
+  }
+  void SetLocal(int slot, Type type) {
+    if (locals_[slot] == type) return;
+    locals_[slot] = type;
+    changed_locals_.push_back(slot);
+  }
 
   // verifier_instructions.cc
   void CheckInstruction(Instruction instruction);
@@ -94,7 +133,7 @@ class TypeChecker {
   void CheckConstructorCall(uint16_t index, Type owner);
   bool ExpectConstant(uint16_t index, uint32_t allowed_tags);
   Type ClassOperand(uint16_t index);
-  Type LocalAt(int local) const { return local < local_count_ ? locals_[local] : Type(); }
+  Type LocalAt(int local) const { return local < method_->max_locals ? locals_[local] : Type(); }
   void ExpectLocal(int local, Type wanted);
   void Push(Type type);
   Type PopSlot();
@@ -116,6 +155,7 @@ class TypeChecker {
   const ClassFile& file_;
   TypeSystem types_;
   ClassError error_;
+  size_t steps_ = 0;
   NameTable field_texts_;
   std::vector<uint64_t> own_fields_;  // Sorted ids of name and descriptor; filled on first use.
 
@@ -124,23 +164,34 @@ class TypeChecker {
   Type result_;
   std::vector<Mark> marks_;  // By bci.
   std::vector<Frame> frames_;
-  std::vector<Local> declared_locals_;
+  DeclaredLocals declared_locals_;
   std::vector<Type> declared_stacks_;
   std::vector<Handler> handlers_;
   // The handlers need no new look before this bci, unless the locals change from this version.
   int next_handler_bci_ = 0;
-  uint32_t handlers_version_ = 0;
+  int handlers_version_ = 0;
+  std::optional<Sweep> sweep_;
 
   // The state before the instruction at `bci_`.
   int bci_ = 0;
   std::vector<Type> locals_;
-  int local_count_ = 0;          // The rest are kTop, whatever `locals_` holds.
-  uint32_t locals_version_ = 0;  // Changes whenever the locals or the flag below do.
   bool this_is_uninitialized_ = false;
-  Frame adopted_{};  // The last one, whose `matched_version` is the version that it gave.
-  std::vector<std::pair<int, Type>> unequal_locals_;  // Scratch for MatchLocals.
   std::vector<Type> stack_;
   int depth_ = 0;
+
+  // The logs. The stack's is brought up to date only when it is deep.
+  std::vector<uint16_t> changed_locals_;
+  std::vector<uint16_t> changed_stack_slots_;
+  int logged_depth_ = 0;  // The log lacks no change below this.
+  // The declared locals of the last frame that was adopted, by slot.
+  std::vector<uint32_t> adopted_;
+  int adopted_count_ = 0;
+  int adopted_at_ = 0;
+  // By type, the locals and the complements of the stack slots that got it in so much of each log.
+  std::unordered_map<uint32_t, std::vector<int>> uninitialized_places_;
+  int indexed_locals_ = 0;
+  int indexed_stack_slots_ = 0;
+  std::vector<std::pair<int, Type>> unequal_locals_;  // Scratch for MatchLocals.
 };
 
 }  // namespace siphon

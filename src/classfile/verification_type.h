@@ -34,11 +34,13 @@ class VerificationType {
 
   Kind kind() const { return static_cast<Kind>(bits_ & 15); }
   uint32_t payload() const { return bits_ >> 4; }
+  uint32_t bits() const { return bits_; }
   bool operator==(const VerificationType&) const = default;
 
   bool is_wide() const { return bits_ == kLong || bits_ == kDouble; }
   bool is_tail() const { return bits_ == kLongTail || bits_ == kDoubleTail; }
   bool is_reference() const { return kind() >= kNull && kind() <= kUninitialized; }
+  bool is_uninitialized() const { return bits_ == kUninitializedThis || kind() == kUninitialized; }
   VerificationType tail() const { return bits_ == kLong ? kLongTail : kDoubleTail; }
 
  private:

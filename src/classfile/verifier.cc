@@ -10,6 +10,7 @@ namespace siphon {
 namespace {
 
 constexpr const char* kBytecodeError = "Error exists in the bytecode";
+constexpr int kMostSlotsPushed = 6;  // By dup2_x2.
 
 bool MayBeWide(Op op) {
   return IsBetween(op, Op::kIload, Op::kAload) || IsBetween(op, Op::kIstore, Op::kAstore) ||
@@ -20,6 +21,11 @@ bool MayBeWide(Op op) {
 
 ClassError VerifyClass(const ClassFile& file, ClassHierarchy& hierarchy) {
   return TypeChecker(file, hierarchy).Run();
+}
+
+size_t CountVerificationSteps(const ClassFile& file, ClassHierarchy& hierarchy) {
+  TypeChecker checker(file, hierarchy);
+  return checker.Run() ? 0 : checker.steps();
 }
 
 ClassError TypeChecker::Run() {
@@ -84,33 +90,6 @@ int TypeChecker::CheckedLength(int bci) {
   return in.position() - &method_->bytecode[bci];
 }
 
-void TypeChecker::ReadHandlers() {
-  handlers_.clear();
-  next_handler_bci_ = 0;
-  if (method_->handlers.empty()) return;
-  const Type throwable = types_.Named("java/lang/Throwable");
-  for (const auto [start, end, handler, catch_type] : method_->handlers) {
-    if (!StartsInstruction(start)) {
-      return FailFormat(fmt::format("Illegal exception table start_pc {}", start));
-    }
-    if (end != marks_.size() && !StartsInstruction(end)) {
-      return FailFormat(fmt::format("Illegal exception table end_pc {}", end));
-    }
-    if (!StartsInstruction(handler)) {
-      return FailFormat(fmt::format("Illegal exception table handler_pc {}", handler));
-    }
-    const Type caught = catch_type != 0 ? types_.OfClassEntry(catch_type) : throwable;
-    if (!types_.IsAssignable(caught, throwable)) {
-      bci_ = handler;
-      return Fail(
-          fmt::format("Catch type is not a subclass of Throwable in exception handler {}", handler),
-          fmt::format("Type {} (constant pool {}) is not assignable to 'java/lang/Throwable'",
-                      types_.Describe(caught), catch_type));
-    }
-    handlers_.push_back({start, end, handler, caught, nullptr});
-  }
-}
-
 void TypeChecker::CheckVariableRanges(Bytes table) {
   for (size_t at = 2; at < table.size(); at += 10) {
     const size_t start = ReadU2(&table[at]);
@@ -133,7 +112,7 @@ void TypeChecker::CheckCode() {
       Frame& frame = frames_[next_frame++];
       if (is_reached) {
         MatchLocals(frame, "Instruction type does not match stack map");
-        MatchStack(stack(), frame, "Instruction type does not match stack map");
+        MatchStack(frame, "Instruction type does not match stack map");
       }
       Adopt(frame);
     } else if (!is_reached) {
@@ -144,32 +123,11 @@ void TypeChecker::CheckCode() {
     const Instruction instruction(method_->bytecode.data(), bci_);
     CheckInstruction(instruction);
     if (failed()) return;
+    logged_depth_ = std::min(logged_depth_, depth_ - kMostSlotsPushed);
     is_reached = FallsThrough(instruction.raw_op());
     bci_ = instruction.next_bci();
   }
   if (is_reached) Fail("Control flow falls through code end");
-}
-
-void TypeChecker::CheckHandlers() {
-  if (bci_ < next_handler_bci_ && handlers_version_ == locals_version_) return;
-  handlers_version_ = locals_version_;
-  next_handler_bci_ = marks_.size();
-  constexpr const char* kComplaint = "Stack map does not match the one at exception handler {}";
-  for (Handler& handler : handlers_) {
-    if (bci_ < handler.start_pc) {
-      next_handler_bci_ = std::min<int>(next_handler_bci_, handler.start_pc);
-    } else if (bci_ < handler.end_pc) {
-      if (handler.frame == nullptr) {
-        if (method_->max_stack == 0)
-          return Fail("Operand stack overflow", "Exceeded max stack size.");
-        handler.frame = FrameAt(handler.handler_pc);
-        if (handler.frame == nullptr) return;
-        MatchStack({&handler.caught, 1}, *handler.frame, kComplaint);
-      }
-      MatchLocals(*handler.frame, kComplaint);
-      if (failed()) return;
-    }
-  }
 }
 
 void TypeChecker::CheckJump(int offset) {
@@ -180,7 +138,7 @@ void TypeChecker::CheckJump(int offset) {
   }
   if (Frame* frame = FrameAt(bci_ + offset)) {
     MatchLocals(*frame, "Inconsistent stackmap frames at branch target {}");
-    MatchStack(stack(), *frame, "Inconsistent stackmap frames at branch target {}");
+    MatchStack(*frame, "Inconsistent stackmap frames at branch target {}");
   }
 }
 

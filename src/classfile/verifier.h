@@ -24,5 +24,7 @@ class ClassHierarchy {
 };
 
 [[nodiscard]] ClassError VerifyClass(const ClassFile& file, ClassHierarchy& hierarchy);
+// How many slots and handlers that looks at, or 0 if the class is refused.
+size_t CountVerificationSteps(const ClassFile& file, ClassHierarchy& hierarchy);
 
 }  // namespace siphon

@@ -1,29 +1,17 @@
-// The frames that a StackMapTable declares (JVMS 4.7.4), and how the current state is held to them.
+// The frames that a StackMapTable declares (JVMS 4.7.4).
 #include <algorithm>
-#include <utility>
 
+#include "classfile/frame_header.h"
 #include "classfile/type_checker.h"
 
 namespace siphon {
-namespace {
-
-// The first of each range of frame types.
-constexpr int kOneStackItem = 64;
-constexpr int kReserved = 128;
-constexpr int kOneStackItemExtended = 247;
-constexpr int kSameExtended = 251;  // Those before it chop locals, and those after it append.
-constexpr int kFull = 255;
-
-}  // namespace
 
 // Also sets the current state to that of the method's entry.
 void TypeChecker::ReadFrames(Bytes table) {
+  ClearState();
   frames_.clear();
-  declared_locals_.clear();
+  declared_locals_.Clear();
   declared_stacks_.clear();
-  ++locals_version_;
-  if (locals_.size() < method_->max_locals) locals_.resize(method_->max_locals);
-  if (stack_.size() < method_->max_stack) stack_.resize(method_->max_stack);
 
   Frame frame{.bci = -1};
   if ((method_->access_flags & kAccStatic) == 0) {
@@ -57,26 +45,20 @@ void TypeChecker::ReadFrames(Bytes table) {
 
 // Turns the previous frame into the next.
 void TypeChecker::ReadFrame(ByteReader& in, Frame& frame) {
-  const int kind = in.U1();
-  if (kind >= kReserved && kind < kOneStackItemExtended) {
-    return FailFormat("StackMapTable format error: reserved frame type");
-  }
-  frame.bci += 1 + (kind < kReserved ? kind % kOneStackItem : in.U2());
-  int stack_items = kind >= kOneStackItem && kind <= kOneStackItemExtended ? 1 : 0;
-  int new_locals = kind - kSameExtended;
-  if (kind == kFull) {
-    frame.local_count = 0;
+  const FrameHeader header = FrameHeader::Read(in);
+  if (header.is_reserved) return FailFormat("StackMapTable format error: reserved frame type");
+  frame.bci += header.advance;
+  if (header.is_full) {
+    frame.local_count = frame.locals_to_this = 0;
     frame.this_is_uninitialized = false;
-    new_locals = in.U2();
-  } else if (kind > kOneStackItemExtended && kind < kSameExtended) {
-    ChopLocals(frame, kSameExtended - kind);
   }
-  for (; new_locals > 0 && !in.truncated(); --new_locals) {
+  if (header.chopped != 0) ChopLocals(frame, header.chopped);
+  for (int i = 0; i < header.new_locals && !in.truncated(); ++i) {
     DeclareLocal(frame, ReadDeclaredType(in, frame));
   }
-  if (kind == kFull) stack_items = in.U2();
   frame.first_stack_slot = declared_stacks_.size();
-  for (; stack_items > 0 && !in.truncated(); --stack_items) {
+  for (int stack_items = header.ReadStackItems(in); stack_items > 0 && !in.truncated();
+       --stack_items) {
     const Type type = ReadDeclaredType(in, frame);
     declared_stacks_.push_back(type);
     if (type.is_wide()) declared_stacks_.push_back(type.tail());
@@ -109,26 +91,22 @@ VerificationType TypeChecker::ReadDeclaredType(ByteReader& in, Frame& frame) {
 }
 
 void TypeChecker::DeclareLocal(Frame& frame, Type type) {
-  declared_locals_.push_back({type, frame.last_local, 0});
-  frame.last_local = declared_locals_.size() - 1;
-  ++frame.local_count;
+  frame.last_local = declared_locals_.Add({type, frame.last_local, frame.local_count++});
+  if (type == Type::kUninitializedThis && frame.locals_to_this == 0)
+    frame.locals_to_this = frame.local_count;
   if (type.is_wide()) DeclareLocal(frame, type.tail());
 }
 
 void TypeChecker::ChopLocals(Frame& frame, int count) {
   while (count > 0) {
     if (frame.local_count == 0) return FailFormat("StackMapTable format error: bad chop");
-    const Local& last = declared_locals_[frame.last_local];
+    const DeclaredLocals::Node& last = declared_locals_[frame.last_local];
     if (!last.type.is_tail()) --count;
     frame.last_local = last.previous;
     --frame.local_count;
   }
-  if (!frame.this_is_uninitialized) return;
-  frame.this_is_uninitialized = false;
-  uint32_t at = frame.last_local;
-  for (int i = 0; i < frame.local_count; ++i, at = declared_locals_[at].previous) {
-    frame.this_is_uninitialized |= declared_locals_[at].type == Type::kUninitializedThis;
-  }
+  if (frame.locals_to_this > frame.local_count) frame.locals_to_this = 0;
+  frame.this_is_uninitialized = frame.locals_to_this != 0;
 }
 
 TypeChecker::Frame* TypeChecker::FrameAt(int bci) {
@@ -138,68 +116,6 @@ TypeChecker::Frame* TypeChecker::FrameAt(int bci) {
   Fail(fmt::format("Expecting a stackmap frame at branch target {}", bci),
        "Expected stackmap frame at this location.");
   return nullptr;
-}
-
-// Spares a run of frames with the same locals from walking them each time.
-bool TypeChecker::StillHoldsLocalsOf(const Frame& frame) const {
-  return adopted_.matched_version == locals_version_ && adopted_.last_local == frame.last_local &&
-         adopted_.local_count == frame.local_count &&
-         adopted_.this_is_uninitialized == frame.this_is_uninitialized;
-}
-
-void TypeChecker::Adopt(const Frame& frame) {
-  if (!StillHoldsLocalsOf(frame)) {
-    local_count_ = frame.local_count;
-    uint32_t at = frame.last_local;
-    for (int i = local_count_ - 1; i >= 0; --i, at = declared_locals_[at].previous) {
-      locals_[i] = declared_locals_[at].type;
-    }
-    this_is_uninitialized_ = frame.this_is_uninitialized;
-    adopted_ = frame;
-    adopted_.matched_version = ++locals_version_;
-  }
-  depth_ = frame.stack_depth;
-  std::copy_n(declared_stacks_.begin() + frame.first_stack_slot, depth_, stack_.begin());
-}
-
-void TypeChecker::MatchStack(std::span<const Type> stack, const Frame& frame,
-                             const char* complaint) {
-  if (std::ssize(stack) != frame.stack_depth) {
-    return Fail(fmt::format(fmt::runtime(complaint), frame.bci),
-                "Current frame's stack size doesn't match stackmap.");
-  }
-  for (int i = 0; i < frame.stack_depth && !failed(); ++i) {
-    const Type wanted = declared_stacks_[frame.first_stack_slot + i];
-    if (!types_.IsAssignable(stack[i], wanted)) {
-      return FailType(fmt::format(fmt::runtime(complaint), frame.bci), stack[i], "stack", i,
-                      fmt::format("{} (stack map, stack[{}])", types_.Describe(wanted), i));
-    }
-  }
-}
-
-void TypeChecker::MatchLocals(Frame& frame, const char* complaint) {
-  if (frame.matched_version == locals_version_ || StillHoldsLocalsOf(frame) || failed()) return;
-  frame.matched_version = locals_version_;
-  unequal_locals_.clear();
-  uint32_t at = frame.last_local;
-  for (int i = frame.local_count - 1; i >= 0; --i, at = declared_locals_[at].previous) {
-    if (std::exchange(declared_locals_[at].matched_version, locals_version_) == locals_version_)
-      break;
-    const Type wanted = declared_locals_[at].type;
-    if (wanted != LocalAt(i) && wanted != Type::kTop) unequal_locals_.emplace_back(i, wanted);
-  }
-  // From the lowest slot, since class loaders can observe the order.
-  for (; !unequal_locals_.empty(); unequal_locals_.pop_back()) {
-    const auto [i, wanted] = unequal_locals_.back();
-    if (!types_.IsAssignable(LocalAt(i), wanted)) {
-      return FailType(fmt::format(fmt::runtime(complaint), frame.bci), LocalAt(i), "locals", i,
-                      fmt::format("{} (stack map, locals[{}])", types_.Describe(wanted), i));
-    }
-  }
-  if (this_is_uninitialized_ && !frame.this_is_uninitialized) {
-    Fail(fmt::format(fmt::runtime(complaint), frame.bci),
-         "Current frame's flags are not assignable to stack map frame's.");
-  }
 }
 
 }  // namespace siphon

@@ -165,12 +165,10 @@ void TypeChecker::CheckStore(Op op, int local) {
     return Fail("Local variable table overflow", fmt::format("Local index {} is invalid", local));
   }
   if (LocalAt(local) == type) return;
-  for (; local_count_ < end; ++local_count_) locals_[local_count_] = Type::kTop;
-  if (locals_[local].is_tail()) locals_[local - 1] = Type::kTop;
-  if (locals_[end - 1].is_wide()) locals_[end] = Type::kTop;
-  locals_[local] = type;
-  if (type.is_wide()) locals_[local + 1] = type.tail();
-  ++locals_version_;
+  if (locals_[local].is_tail()) SetLocal(local - 1, Type::kTop);
+  if (locals_[end - 1].is_wide()) SetLocal(end, Type::kTop);
+  SetLocal(local, type);
+  if (type.is_wide()) SetLocal(local + 1, type.tail());
 }
 
 void TypeChecker::FailArray(Op op, Type found) {
@@ -446,7 +444,6 @@ void TypeChecker::CheckConstructorCall(uint16_t index, Type owner) {
                               types_.Describe(initialized)));
     }
     this_is_uninitialized_ = false;
-    ++locals_version_;
   } else if (receiver.kind() == Type::kUninitialized) {
     initialized = ClassOperand(Instruction(method_->bytecode.data(), receiver.payload()).u2());
     if (initialized != owner) {
@@ -460,12 +457,7 @@ void TypeChecker::CheckConstructorCall(uint16_t index, Type owner) {
                 fmt::format("Invalid type: {} (current frame, stack[{}])",
                             types_.Describe(receiver), depth_));
   }
-  std::replace(stack_.begin(), stack_.begin() + depth_, receiver, initialized);
-  for (int i = 0; i < local_count_; ++i) {
-    if (locals_[i] != receiver) continue;
-    locals_[i] = initialized;
-    ++locals_version_;
-  }
+  ReplaceUninitialized(receiver, initialized);
   // A constructor that throws may have run in part, so a handler must accept both states.
   if (!handlers_.empty() && !failed()) CheckHandlers();
 }

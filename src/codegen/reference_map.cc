@@ -6,6 +6,8 @@
 #include "classfile/frame_types.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
+#include "metaspace/attributes.h"
+#include "runtime/class_details.h"
 
 namespace siphon {
 
@@ -32,8 +34,7 @@ std::vector<uint32_t> ReferenceArguments(const Method& method) {
 }
 
 std::vector<uint32_t> ReferencesBefore(const Method& method, int bci) {
-  const MethodView view(method);
-  const std::vector<SlotType> types = FrameTypes(view).At(bci);
+  const std::vector<SlotType> types = SlotTypesAt(method, bci);
   std::vector<uint32_t> slots;
   for (uint32_t slot = 0; slot < types.size(); ++slot) {
     if (types[slot] == SlotType::kReference) slots.push_back(slot);
@@ -42,6 +43,14 @@ std::vector<uint32_t> ReferencesBefore(const Method& method, int bci) {
 }
 
 }  // namespace
+
+std::vector<SlotType> SlotTypesAt(const Method& method, int bci) {
+  const MethodView view(method);
+  const Bytes stack_map = FindAttribute(method.code->attributes, AttributeKind::kStackMapTable);
+  if (stack_map.empty() || !method.holder->details->is_type_checked)
+    return FrameTypes(view).At(bci);
+  return FrameTypes::DeclaredAt(view, stack_map, bci);
+}
 
 std::span<const uint32_t> ReferenceSlots(Method& method, int bci) {
   Ptr32<ReferenceMap>& maps = method.state->reference_maps;

@@ -1,9 +1,13 @@
 // Which slots of an interpreter, baseline or native frame hold references.
 #pragma once
 
+#include "classfile/frame_types.h"
 #include "metaspace/method.h"
 
 namespace siphon {
+
+// The locals and then the operand stack before the instruction, as the collector sees them.
+std::vector<SlotType> SlotTypesAt(const Method& method, int bci);
 
 // Ascending, numbered as SlotOffset() takes them. Worked out when a collection first finds a frame
 // at that instruction, and kept. Any thread may call it.

@@ -30,8 +30,9 @@ constexpr KeptAttribute kKept[] = {
     {"RuntimeVisibleTypeAnnotations", 49},
     {"Record", 60},
     {"PermittedSubclasses", 61},
+    {"StackMapTable", 50},
 };
-static_assert(std::size(kKept) == static_cast<size_t>(AttributeKind::kPermittedSubclasses) + 1);
+static_assert(std::size(kKept) == static_cast<size_t>(AttributeKind::kStackMapTable) + 1);
 
 constexpr uint8_t kMoreLength = 0x80;
 

@@ -31,6 +31,7 @@ enum class AttributeKind : uint8_t {
   kRuntimeVisibleTypeAnnotations,
   kRecord,
   kPermittedSubclasses,
+  kStackMapTable,  // Only of a method with a large frame.
 };
 
 // kDropped too if a class file of that version predates the attribute.

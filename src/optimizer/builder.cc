@@ -2,8 +2,8 @@
 #include "optimizer/builder.h"
 
 #include "classfile/descriptor.h"
-#include "classfile/frame_types.h"
 #include "codegen/frame.h"
+#include "codegen/reference_map.h"
 #include "metaspace/held_symbol.h"
 #include "optimizer/code_store.h"
 #include "runtime/loading.h"
@@ -89,8 +89,7 @@ void Builder::EnterMethod() {
 
 // The locks that the frame holds already are not tracked: releasing one deoptimizes.
 void Builder::EnterLoop(int bci) {
-  const MethodView view(method_);
-  const std::vector<SlotType> types = FrameTypes(view).At(bci);
+  const std::vector<SlotType> types = SlotTypesAt(method_, bci);
   frame_.top = static_cast<int>(types.size());
   for (int i = 0; i < frame_.top; ++i) {
     constexpr Kind kKinds[] = {Kind::kVoid,   Kind::kInt,       Kind::kFloat, Kind::kLong,

@@ -5,6 +5,7 @@
 #include "base/check.h"
 #include "base/flags.h"
 #include "classfile/descriptor.h"
+#include "classfile/frame_types.h"
 #include "metaspace/attributes.h"
 #include "metaspace/held_symbol.h"
 #include "metaspace/intrinsics.h"
@@ -73,14 +74,17 @@ class ClassBuilder {
   void ReserveAttributes() {
     kinds_.resize(file_.all_attributes.size());
     size_t size = 0;
-    const auto reserve = [&](ClassFile::AttributeRange range, bool has_constant_value = false) {
+    const auto reserve = [&](ClassFile::AttributeRange range,
+                             AttributeKind wanted = AttributeKind::kDropped) {
       const size_t size_before = size;
       for (uint32_t i = range.first; i < range.first + range.count; ++i) {
         const ClassFile::Attribute& attribute = file_.all_attributes[i];
         const AttributeKind kind =
             AttributeKindOf(file_.Utf8(attribute.name_index), file_.major_version);
         if (kind == AttributeKind::kDropped) continue;
-        if (kind == AttributeKind::kConstantValue && !has_constant_value) continue;
+        const bool is_optional =
+            kind == AttributeKind::kConstantValue || kind == AttributeKind::kStackMapTable;
+        if (is_optional && kind != wanted) continue;
         kinds_[i] = kind;
         size += AttributeWriter::SizeOf(attribute.body);
       }
@@ -88,11 +92,14 @@ class ClassBuilder {
     };
     reserve(file_.attributes);
     for (const ClassFile::Field& field : file_.fields) {
-      reserve(field.attributes, field.constant_value_index != 0);
+      reserve(field.attributes, field.constant_value_index != 0 ? AttributeKind::kConstantValue
+                                                                : AttributeKind::kDropped);
     }
     for (const ClassFile::Method& method : file_.methods) {
       reserve(method.attributes);
-      reserve(method.code_attributes);
+      reserve(method.code_attributes, FrameTypes::NeedsStackMap(method.max_locals, method.max_stack)
+                                          ? AttributeKind::kStackMapTable
+                                          : AttributeKind::kDropped);
     }
     attributes_ = AttributeWriter(arena_.NewArray<uint8_t>(size).begin());
   }

@@ -27,6 +27,7 @@ struct ClassDetails {
   Map32 outcomes;
   // The offsets of unused aligned ranges of 1, 2 and 4 bytes in an instance, or 0.
   uint32_t holes[3] = {};
+  bool is_type_checked = false;  // So its stack maps are true.
 };
 
 // Read without a lock, and written under the dictionary lock.
@@ -36,6 +37,7 @@ struct LoaderTables {
   Map32 modules;     // By name.
   Map32 kept_alive;  // The set of other LoaderData to whose holders this one has a root.
   Map32 refused;     // The set of hashes of the names whose classes were built and then refused.
+  uint32_t refusals = 0;
   Ptr32<Module> unnamed_module;
 };
 

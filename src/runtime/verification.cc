@@ -150,6 +150,7 @@ ThrowOr<void> Verify(Thread& self, Class* klass) {
     const std::optional<bool> holds =
         Transcriber::Replay({cached->transcript.begin(), cached->transcript.size()}, hierarchy);
     if (!holds) return Thrown{};
+    klass->details->is_type_checked = *holds;
     if (*holds) return {};
   }
   ClassFile file;
@@ -160,6 +161,7 @@ ThrowOr<void> Verify(Thread& self, Class* klass) {
   const bool is_recorded = klass->details->cache_id != 0;
   const ClassError error =
       is_recorded ? VerifyClass(file, transcriber) : VerifyClass(file, hierarchy);
+  klass->details->is_type_checked = !error;
   if (is_recorded && !error) RecordVerification(klass, transcriber.transcript());
   if (klass->major_version == kTransitionVersion &&
       (error.kind == ClassError::kVerify || error.kind == ClassError::kClassFormat)) {

@@ -69,23 +69,37 @@ class CodePass {
       Append(handlers_, Shorts({Label(Word()), Label(Word()), Label(Word())}));
       const std::string& type = Word();
       Append(handlers_, type == "any" ? 0 : builder_.Class(type), 2);
-    } else if (word == ".frame") {
-      constexpr int kFullFrame = 255;
-      Append(frames_, kFullFrame, 1);
-      Append(frames_, bci_ - last_frame_bci_ - 1, 2);
-      AddTypes(Word());
-      AddTypes(Word());
-      last_frame_bci_ = bci_;
-      ++frame_count_;
+    } else if (word.starts_with('.')) {
+      AddFrame(word);
     } else {
       AddInstruction(OpNamed(word), 1);
     }
   }
 
-  void AddTypes(const std::string& list) {
+  void AddFrame(const std::string& directive) {
+    constexpr int kOneStackItem = 247, kSame = 251, kFull = 255;
+    const auto begin = [&](int kind) {
+      Append(frames_, kind, 1);
+      Append(frames_, bci_ - last_frame_bci_ - 1, 2);
+      last_frame_bci_ = bci_;
+      ++frame_count_;
+    };
+    if (directive == ".less") return begin(kSame - Number());
+    if (directive != ".frame") {
+      const std::vector<std::string> types = Split(Word(), ",-");
+      begin(directive == ".caught" ? kOneStackItem : kSame + static_cast<int>(types.size()));
+      return AddTypes(types);
+    }
+    begin(kFull);
+    for (int list = 0; list < 2; ++list) {
+      const std::vector<std::string> types = Split(Word(), ",-");
+      Append(frames_, types.size(), 2);
+      AddTypes(types);
+    }
+  }
+
+  void AddTypes(const std::vector<std::string>& types) {
     const std::vector<std::string> by_tag = {"top", "I", "F", "D", "J", "null", "this"};
-    const std::vector<std::string> types = Split(list, ",-");
-    Append(frames_, types.size(), 2);
     for (const std::string& type : types) {
       const size_t tag = std::find(by_tag.begin(), by_tag.end(), type) - by_tag.begin();
       Append(frames_, type[0] == '@' ? 8 : tag, 1);

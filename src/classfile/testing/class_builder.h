@@ -27,6 +27,7 @@ struct RawAttribute {
 //   invokedynamic name:()V  ldc 7    ldc 'text    ldc2_w 7    wide iinc 300 -1    ldc_w #12
 //   tableswitch LOW COUNT DEFAULT LABEL...    lookupswitch COUNT DEFAULT KEY LABEL...
 //   .byte 255    .catch START END HANDLER CLASS|any    .frame LOCALS STACK
+//   .more LOCALS    .less COUNT    .caught TYPE     (frames that differ so from the one before)
 //
 // A frame's lists are "-" or types between commas: I, F, J, D, top, null, this (uninitialised),
 // @LABEL (the `new` there) or a class name.

@@ -55,6 +55,7 @@ FileMethodView::FileMethodView(const ClassFile& file, const ClassFile::Method& m
       file_(file) {
   for (const ClassFile::Attribute& attribute : file.Attributes(method.code_attributes)) {
     if (file.Utf8(attribute.name_index) == "LocalVariableTable") local_variables = attribute.body;
+    if (file.Utf8(attribute.name_index) == "StackMapTable") stack_map = attribute.body;
   }
 }
 

@@ -17,6 +17,7 @@ class FileMethodView final : public PoolView, public CodeView {
   std::string_view Utf8At(uint16_t index) const override { return file_.Utf8(index); }
 
   Bytes local_variables;
+  Bytes stack_map;
 
  private:
   const ClassFile& file_;

@@ -1,7 +1,7 @@
 #include "service/probe/frames.h"
 
 #include "classfile/descriptor.h"
-#include "classfile/frame_types.h"
+#include "codegen/reference_map.h"
 #include "metaspace/attributes.h"
 #include "service/probe/listing.h"
 #include "service/probe/values.h"
@@ -66,7 +66,7 @@ void WritePosition(Json& out, const Method& method, int bci) {
 void WriteSlots(Json& out, const Method& method, int bci, std::span<const InspectedSlot> values,
                 std::vector<Object*>* seen) {
   const std::vector<SlotType> types =
-      bci == kEntryBci ? ArgumentTypes(method) : FrameTypes(MethodView(method)).At(bci);
+      bci == kEntryBci ? ArgumentTypes(method) : SlotTypesAt(method, bci);
   // The types are those before the instruction, whose operands may be a callee's by now.
   const int count = static_cast<int>(std::min(types.size(), values.size()));
   const int locals = bci == kEntryBci ? count : std::min<int>(method.code->max_locals, count);
