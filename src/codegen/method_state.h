@@ -25,6 +25,7 @@ enum class TrapReason : uint8_t {
   kLoopGuard,      // Any other such check.
   kIntrinsic,
   kStress,
+  kMovedAllocation,  // The heap was full where escape analysis had put off an allocation to.
 };
 
 struct alignas(8) MethodState {

@@ -51,6 +51,7 @@ Node* AllocateBox(Graph& graph, Block* block, const Node* box) {
   object->klass = box->klass;
   object->type = box->type;
   object->state = box->state;
+  object->reason = box->reason;
   const Field* field = box->klass->FindDeclaredField("value");
   Node* store = graph.NewNode(Opcode::kStoreField, Kind::kVoid, {object, box->input(0)});
   store->field = field;

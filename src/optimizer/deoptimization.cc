@@ -15,6 +15,8 @@
 #include "codegen/stubs.h"
 #include "optimizer/code_store.h"
 #include "optimizer/virtual_objects.h"
+#include "runtime/exceptions.h"
+#include "runtime/overdraft.h"
 #include "runtime/resolution.h"
 #include "thread/monitors.h"
 
@@ -28,9 +30,9 @@ constexpr int kLinkageBytes = 16;  // The return address and the caller's fp.
 constexpr int kMostInvalidations = 40;
 constexpr int kMostRecompilationsForHandlers = 10;
 
-constexpr const char* kReasonNames[] = {"exception",  "caught",     "unreached", "unresolved",
-                                        "null",       "range",      "type",      "arithmetic",
-                                        "loop check", "loop guard", "intrinsic", "by design"};
+constexpr const char* kReasonNames[] = {
+    "exception",  "caught",     "unreached",  "unresolved", "null",      "range",    "type",
+    "arithmetic", "loop check", "loop guard", "intrinsic",  "by design", "full heap"};
 
 uint64_t& WordAt(const Frame& frame, Place place) {
   const auto number = static_cast<int>(place.number);
@@ -68,6 +70,8 @@ class Deoptimizer {
     ReadFrames(!exception.is_null());
     const bool has_objects = objects_.Rebuild([&](Place place) { return Read(place); });
     if (!has_objects) return Abandon();
+    // Slower code makes its objects where it may fail to, and so cannot add to the debt.
+    if (IsHeapOverdrawn()) Discard(*frame_.code);
     self_.pending_exception = Encode(exception.get());
     Resumption* resumption = WriteFrames();
     MoveLocks();
@@ -126,8 +130,9 @@ class Deoptimizer {
     return new (memory) Resumption{next, 0, bytes / kSlotSize};
   }
 
-  // There is no room for the frame's objects, so the error is thrown from its caller.
+  // Handlers have kept megabytes of rebuilt objects in a full heap. The caller gets the error.
   Resumption* Abandon() {
+    static_cast<void>(ThrowOutOfMemory(self_, Exhausted::kHeap));
     ReleaseFrameLocks(self_, frame_.fp);
     const uintptr_t sp = frame_.fp + kSlotSize * (1 + size_t{frame_.method->argument_slots});
     Resumption* resumption =
@@ -304,13 +309,21 @@ std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& fram
     return Continuation{frame.code->start() + site.landing, frame.fp, frame.fp - header.frame_size,
                         Encode(self.TakeException())};
   }
-  if (site.ForEachFrame([&](SiteFrame& inlined) { return !optimizer::MayCatch(self, inlined); })) {
-    return {};
-  }
-  optimizer::Report(frame, site, "exception");
-  // The interpreter records the way to the handler, and the next compilation follows it.
-  if (StateOf(*frame.method).invalidations < optimizer::kMostRecompilationsForHandlers) {
+  if (site.reason == TrapReason::kMovedAllocation) {
+    // The program allocates nothing here, and may be in a `finally` or just before its `try`. So it
+    // goes on in the interpreter, until one of its own allocations fails.
+    self.TakeException();
+    optimizer::Report(frame, site, optimizer::kReasonNames[static_cast<int>(site.reason)]);
     optimizer::Discard(*frame.code);
+  } else if (site.ForEachFrame(
+                 [&](SiteFrame& inlined) { return !optimizer::MayCatch(self, inlined); })) {
+    return {};
+  } else {
+    optimizer::Report(frame, site, "exception");
+    // The interpreter records the way to the handler, and the next compilation follows it.
+    if (StateOf(*frame.method).invalidations < optimizer::kMostRecompilationsForHandlers) {
+      optimizer::Discard(*frame.code);
+    }
   }
   const optimizer::Resumption* resumption = optimizer::Deoptimizer(self, frame, site).Run();
   return Continuation{optimizer::ResumptionStub(), frame.fp, frame.sp,

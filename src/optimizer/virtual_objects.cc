@@ -1,7 +1,7 @@
 #include "optimizer/virtual_objects.h"
 
-#include "runtime/allocation.h"
 #include "runtime/loading.h"
+#include "runtime/overdraft.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -48,9 +48,7 @@ bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
       if (handles_[i] != 0) fields[i].clear();
     }
     if (handles_[i] != 0) continue;
-    handles_[i] =
-        Encode(object.klass->is_array() ? NewArray(self_, object.klass, object.length).value()
-                                        : NewInstance(self_, object.klass).value());
+    handles_[i] = Encode(AllocateWithOverdraft(self_, object.klass, object.length));
     if (handles_[i] == 0) return false;
   }
   for (size_t i = 0; i < objects_.size(); ++i) {

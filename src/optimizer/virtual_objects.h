@@ -20,7 +20,7 @@ class VirtualObjects {
   VirtualObjects(Thread& self, std::vector<SiteObject> objects);
 
   NarrowRef* Find(int64_t id) const;
-  // Reads all their fields before it may collect. False if an OutOfMemoryError is pending.
+  // Reads all their fields before it may collect. False if even the heap's overdraft is used up.
   bool Rebuild(FunctionRef<SavedValue(Place)> read);
 
  private:

@@ -35,6 +35,7 @@ void Walk::AllocateReachable(Path& path, Node* object, Cause cause) {
   Node* real = graph_.Clone(allocation.node);
   real->replacement = nullptr;
   real->state = path.restart;
+  real->reason = TrapReason::kMovedAllocation;
   if (allocation.is_box()) real->inputs[0] = contents.values[0];
   if (allocation.klass->is_array())
     real->inputs[0] = graph_.Int(static_cast<int32_t>(object->value));
