@@ -7,6 +7,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
+#include "runtime/reserved_stack.h"
 #include "runtime/resolution.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
@@ -108,7 +109,9 @@ void Poll(Thread& self) {
 }
 
 void PollAtEntry(Thread& self, uint32_t frame_bytes) {
-  if (self.anchor.sp - frame_bytes <= self.stack_limit) return Leave(self.ThrowStackOverflow());
+  const uintptr_t sp = self.anchor.sp - frame_bytes;
+  if (sp <= self.stack_limit && !MayUseReservedStack(self, sp))
+    return Leave(self.ThrowStackOverflow());
   Poll(self);
 }
 
@@ -246,7 +249,7 @@ const void* RuntimeFunction(RuntimeCall call) {
 }
 
 uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument) {
-  if (self.anchor.sp <= self.stack_limit) {
+  if (self.anchor.sp <= self.stack_limit && !MayUseReservedStack(self, self.anchor.sp)) {
     Leave(self.ThrowStackOverflow());
     return 0;
   }

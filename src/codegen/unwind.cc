@@ -5,6 +5,9 @@
 #include "codegen/method_state.h"
 #include "codegen/optimized_frame.h"
 #include "codegen/stubs.h"
+#include "metaspace/held_symbol.h"
+#include "runtime/dictionary.h"
+#include "runtime/exceptions.h"
 #include "runtime/resolution.h"
 #include "thread/monitors.h"
 
@@ -35,6 +38,21 @@ void ReleaseLocksOf(Thread& self, const Frame& frame) {
   static_cast<void>(self.Throw(CoreClass::kIllegalMonitorStateException));
 }
 
+bool IsOutOfRoom(const Thread& self) {
+  return IsPending(self, CoreClass::kStackOverflowError) ||
+         IsPending(self, CoreClass::kOutOfMemoryError);
+}
+
+// For when there is no stack or heap to ask the loader with. Only a class of the exception itself
+// can make the handler apply, and a constraint binds the loader to give that one later.
+const Class* FindCatchTypeByName(const Thread& self, const Class* from, uint16_t index) {
+  const Class* type = self.exception()->klass;
+  while (type != nullptr && type->name != from->pool.text(index)) type = type->super;
+  if (type == nullptr || type->name->length > UINT16_MAX - 2) return nullptr;
+  const HeldSymbol descriptor(fmt::format("L{};", type->name->view()));
+  return ConstrainLoaders(descriptor, from->loader(), type->loader()) == nullptr ? type : nullptr;
+}
+
 }  // namespace
 
 int FindHandler(Thread& self, Method& method, int bci) {
@@ -46,8 +64,10 @@ int FindHandler(Thread& self, Method& method, int bci) {
       HandleScope scope(self);
       const Handle<> exception = scope.New(self.TakeException());
       type = ResolveClass(self, method.holder, handler.catch_type).value();
-      if (type == nullptr) continue;
+      if (type == nullptr && !IsOutOfRoom(self)) continue;
       static_cast<void>(self.Throw(exception.get()));
+      if (type == nullptr) type = FindCatchTypeByName(self, method.holder, handler.catch_type);
+      if (type == nullptr) continue;
     }
     if (self.exception()->IsInstanceOf(type)) return handler.handler_pc;
   }

@@ -10,7 +10,7 @@ namespace siphon {
 void Unwind(Thread& self, Continuation& result);
 
 // The handler that `method` has at `bci` for the pending exception, or -1. If a catch type cannot
-// be resolved, that error takes the exception's place.
+// be resolved, that error takes the exception's place, unless it is for lack of stack or memory.
 int FindHandler(Thread& self, Method& method, int bci);
 
 // Where baseline code can be entered at `bci`, with the operand stack in memory. That is at each
