@@ -1,8 +1,10 @@
 #include "optimizer/assumptions.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "optimizer/deoptimization.h"
+#include "runtime/collection.h"
 #include "runtime/loading.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
@@ -26,6 +28,23 @@ uint32_t KeyOf(const Assumption& assumption) {
   return assumption.context != nullptr ? Address32(assumption.context.get())
                                        : 2 * assumption.call_site_hash + 1;
 }
+
+// The watches of code that is gone would otherwise pile up as classes and call sites come and go.
+class WatchPruner final : public CollectionClient {
+  void AfterCollection(bool was_full) override {
+    // A thread that is installing code may have stopped with the lock.
+    if (!was_full || !watch_lock.TryLock()) return;
+    std::unordered_set<uint32_t> needed;
+    ForEachCode([&](const CompiledCode& code) {
+      if (code.tier != Tier::kOptimized) return;
+      for (const Assumption& made : SiteTableHeader::Of(code).assumptions())
+        needed.insert(KeyOf(made));
+    });
+    std::erase_if(*watches, [&](const auto& entry) { return !needed.contains(entry.first); });
+    watch_lock.Unlock();
+  }
+};
+constinit WatchPruner pruner;
 
 // False if the concrete classes disagree, or are too many.
 bool AgreeOnTarget(Class* klass, uint32_t index, Method*& target, int& budget) {
@@ -120,6 +139,7 @@ void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRe
   const MutexLock lock(watch_lock);
   if (watches == nullptr) {
     StoreRelease(watches, new std::unordered_multimap<uint32_t, Watch>());
+    AddCollectionClient(&pruner);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
   }
   for (const Assumption& assumption : assumptions) {

@@ -9,6 +9,7 @@
 #include "optimizer/compilation.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/reuse.h"
+#include "runtime/collection.h"
 #include "thread/threads.h"
 
 namespace siphon::optimizer {
@@ -34,7 +35,17 @@ struct Request {
   int urgency;
 };
 
-struct Queue {
+// A request keeps its class alive only once it is served. Otherwise a backlog would hold on to
+// every loader that came and went.
+struct Queue final : CollectionClient {
+  Queue() { AddCollectionClient(this); }
+  void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
+    const MutexLock guard(lock);
+    std::erase_if(requests, [](const Request& request) {
+      return request.method->holder->owner->is_marked == 0;
+    });
+  }
+
   Mutex lock;
   siphon::Condition is_filled;
   std::vector<Request> requests;
@@ -50,6 +61,7 @@ Queue& TheQueue() {
 
 void Serve(Thread& self, const Request& request) {
   Method& method = *request.method;
+  FetchAdd(method.holder->owner->pins, 1U);
   if (!IsHeldInInterpreter(method)) Compile(self, method, request.entry_bci);
   MethodState& state = StateOf(method);
   if (request.entry_bci >= 0) state.baseline_countdown = kEntryCountdown;
@@ -60,11 +72,15 @@ void Serve(Thread& self, const Request& request) {
 void RunCompilerThread(Thread& self) {
   Queue& queue = TheQueue();
   for (;;) {
-    Request request;
     {
       const BlockedScope idle(self);
       const MutexLock lock(queue.lock);
       while (queue.requests.empty()) queue.is_filled.Wait(queue.lock);
+    }
+    Request request;
+    {
+      const MutexLock lock(queue.lock);
+      if (queue.requests.empty()) continue;
       const auto hottest = std::ranges::max_element(queue.requests, {}, &Request::urgency);
       request = *hottest;
       queue.requests.erase(hottest);
@@ -90,7 +106,6 @@ void Ask(Thread& self, Method& method, int entry_bci) {
     }
     ++queue.started;
     state.is_queued = true;
-    FetchAdd(method.holder->owner->pins, 1U);
     if (flags.background_compilation) {
       queue.requests.push_back({&method, entry_bci, 0});
       queue.is_filled.NotifyAll();
