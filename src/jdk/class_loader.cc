@@ -3,6 +3,7 @@
 
 #include "jdk/natives.h"
 #include "metaspace/held_symbol.h"
+#include "runtime/collection.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
 #include "runtime/security_checks.h"
@@ -16,12 +17,20 @@ constexpr size_t kLongestName = UINT16_MAX;
 // The flags of JavaLangAccess.defineClass.
 enum DefineFlag { kNestmate = 1, kHidden = 2, kStrongLoaderLink = 4, kAccessVmAnnotations = 8 };
 
+// A loader gets its metadata when the VM first has something to record for it.
+bool IsUnknown(Handle<> loader) {
+  return !loader.is_null() &&
+         LoadAcquire(static_cast<LoaderObject*>(loader.get())->data) == nullptr;
+}
+
 ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool initialize,
                                     Handle<> loader, Class* caller) {
   if (name.size() > kLongestName) {
     return self.Throw(CoreClass::kClassNotFoundException,
                       "Class name exceeds maximum length of {}: {}", kLongestName, name);
   }
+  // Loaders that define nothing must bring about their own unloading too.
+  if (IsUnknown(loader)) TRY(EnsureMetaspace(self, 0));
   Class* klass = TRY(LoadClassOrNull(self, HeldSymbol(name), DataOfLoader(loader.get())));
   if (klass == nullptr) return self.Throw(CoreClass::kClassNotFoundException, "{}", name);
   if (!loader.is_null() && caller != nullptr) TRY(CheckPackageAccess(self, caller, klass));
@@ -35,7 +44,7 @@ ThrowOr<Class*> FindBootClass(Thread& self, const char* name) {
 }
 
 Class* FindRecordedClass(Thread& /*self*/, Handle<> loader, Handle<String> dotted_name) {
-  if (dotted_name.is_null()) return nullptr;
+  if (dotted_name.is_null() || IsUnknown(loader)) return nullptr;
   std::string name = ToModifiedUtf8(dotted_name.get());
   if (name.size() > kLongestName) return nullptr;
   std::replace(name.begin(), name.end(), '.', '/');

@@ -128,8 +128,9 @@ class Definer {
       NoteCoreFields(*plan_.core_id, klass);
       StoreRelease(core.classes[static_cast<int>(*plan_.core_id)], Ptr32(klass));
     }
-    TRY(RecordLoadedClass(self_, loader_, klass));
-    return klass;
+    if (!RecordLoadedClass(self_, loader_, klass).threw()) return klass;
+    NoteRefusal();
+    return Thrown{};
   }
 
  private:
@@ -245,6 +246,13 @@ class Definer {
   void NoteRefusal() const {
     const MutexLock lock(DictionaryLock());
     loader_->tables->refused.Put(loader_->arena, RefusalKey(), RefusalKey());
+    FetchAdd(loader_->tables->refusals, 1U);
+  }
+
+  bool MayBeRefused() const {
+    constexpr uint32_t kRefusalsBeforeDoubtingAll = 256;
+    return LoadAcquire(loader_->tables->refusals) >= kRefusalsBeforeDoubtingAll ||
+           loader_->tables->refused.Get(RefusalKey()) != 0;
   }
 
   // A refused class stays in its loader's arena, and a program may try again without end. So later
@@ -254,7 +262,8 @@ class Definer {
     cached_ = nullptr;
     plan_.owner = NewLoaderData(loader_);
     const Class* klass = BuildClass(plan_);
-    const ThrowOr<void> checked = CheckSupertypes(self_, klass);
+    ThrowOr<void> checked = CheckSupertypes(self_, klass);
+    if (!checked.threw() && !definition_.is_hidden) checked = CheckMayRecord(self_, loader_, klass);
     ReleaseSymbolsOf(*klass);
     FetchAdd(plan_.owner->pins, -1U);
     return checked;
@@ -264,7 +273,7 @@ class Definer {
     plan_.package = PackageForClass(loader_, plan_.name->view());
     plan_.is_hidden = definition_.is_hidden;
     plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
-    if (owner == loader_ && loader_->tables->refused.Get(RefusalKey()) != 0) TRY(Rehearse());
+    if (owner == loader_ && MayBeRefused()) TRY(Rehearse());
     plan_.owner = owner;
     Class* klass =
         cached_ != nullptr && !plan_.core_id ? ReviveClass(*cached_, plan_, definition_) : nullptr;

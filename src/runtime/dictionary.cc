@@ -121,6 +121,18 @@ bool Constrain(const Symbol* name, LoaderData* a, LoaderData* b) {
   return true;
 }
 
+Thrown ThrowConflict(Thread& self, LoaderData* loader, const Class* klass, const Class* settled) {
+  if (FindLoadedClass(klass->name, loader) == settled) {
+    return ThrowDuplicateDefinition(self, loader, klass);
+  }
+  return self.Throw(CoreClass::kLinkageError,
+                    "loader constraint violation: loader {} wants to load {} {}. A different {} "
+                    "with the same name was previously loaded by {}. ({})",
+                    DescribeLoader(loader), DescribeKind(klass), klass->ExternalName(),
+                    DescribeKind(settled), DescribeLoader(settled->loader()),
+                    DescribeOrigin(settled, true));
+}
+
 }  // namespace
 
 Mutex& DictionaryLock() {
@@ -202,15 +214,17 @@ ThrowOr<void> RecordLoadedClass(Thread& self, LoaderData* loader, Class* klass) 
       return {};
     }
   }
-  if (FindLoadedClass(klass->name, loader) == settled) {
-    return ThrowDuplicateDefinition(self, loader, klass);
+  return ThrowConflict(self, loader, klass, settled);
+}
+
+ThrowOr<void> CheckMayRecord(Thread& self, LoaderData* loader, const Class* klass) {
+  const Class* settled = nullptr;
+  {
+    const MutexLock lock(DictionaryLock());
+    settled = SettledClass(klass->name, loader);
   }
-  return self.Throw(CoreClass::kLinkageError,
-                    "loader constraint violation: loader {} wants to load {} {}. A different {} "
-                    "with the same name was previously loaded by {}. ({})",
-                    DescribeLoader(loader), DescribeKind(klass), klass->ExternalName(),
-                    DescribeKind(settled), DescribeLoader(settled->loader()),
-                    DescribeOrigin(settled, true));
+  if (settled == nullptr) return {};
+  return ThrowConflict(self, loader, klass, settled);
 }
 
 Thrown ThrowDuplicateDefinition(Thread& self, const LoaderData* loader, const Class* existing) {

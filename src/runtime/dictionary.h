@@ -16,6 +16,8 @@ void KeepAlive(LoaderData* user, const Class* klass);
 
 // Records `loader` as an initiating loader of `klass`, unless that breaks a constraint.
 ThrowOr<void> RecordLoadedClass(Thread& self, LoaderData* loader, Class* klass);
+// Throws what that would, for a class that is new.
+ThrowOr<void> CheckMayRecord(Thread& self, LoaderData* loader, const Class* klass);
 Thrown ThrowDuplicateDefinition(Thread& self, const LoaderData* loader, const Class* existing);
 
 // Whether two loaders could ever give different classes for one name. The built-in ones share out

@@ -4,6 +4,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryUsage;
 import java.lang.reflect.Array;
 import java.lang.reflect.Proxy;
 import javax.management.ObjectName;
@@ -12,7 +13,7 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /** Makes and drops things with ever new names, and says whether the VM keeps anything of them. */
 public class Turnover {
-    static final int ROUND = 2000;
+    static final int ROUND = 500;
     static final String OBJECT = "java/lang/Object";
     static int serial;
 
@@ -63,9 +64,9 @@ public class Turnover {
         return Long.parseLong(report.toString().replaceAll("(?s).*entries *: *(\\d+).*", "$1"));
     }
 
-    static long metadata() {
+    static MemoryUsage metadata() {
         return ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(pool -> pool.getName().equals("Metaspace")).findAny().get().getUsage().getUsed();
+                .filter(pool -> pool.getName().equals("Metaspace")).findAny().get().getUsage();
     }
 
     static void check(String kind, Step step) throws Throwable {
@@ -74,7 +75,7 @@ public class Turnover {
             for (int i = 0; i < ROUND; i++) step.run("n" + serial++);
             System.gc();
             symbols = symbols() - (round == 2 ? symbols : 0);
-            metadata = metadata() - (round == 2 ? metadata : 0);
+            metadata = metadata().getUsed() - (round == 2 ? metadata : 0);
         }
         boolean isFlat = symbols < ROUND / 10 && metadata < ROUND * 8;
         System.out.println(kind + (isFlat ? " is flat" : " kept " + symbols + " symbols, " + metadata + " bytes"));
@@ -83,8 +84,15 @@ public class Turnover {
     public static void main(String[] args) throws Throwable {
         var classes = ManagementFactory.getClassLoadingMXBean();
         String filler = "x".repeat(60_000);
-        for (int i = 0; i < 400; i++) new Loader(null).define(draft("Page", OBJECT, i + filler));
+        for (int i = 0; i < 40; i++) new Loader(null).define(draft("Page", OBJECT, i + filler));
         System.out.println("text alone brings unloading: " + (classes.getUnloadedClassCount() > 0));
+
+        long before = metadata().getCommitted();
+        for (int i = 0; i < 20_000; i++) {
+            Class.forName("java.lang.String", false, new Loader(null));
+            new Loader(null).loadClass("java.lang.String");
+        }
+        System.out.println("idle loaders are unloaded: " + (metadata().getCommitted() - before < 10 << 20));
 
         var lookup = MethodHandles.lookup();
         check("forName", unique -> {
@@ -109,5 +117,18 @@ public class Turnover {
         Loader lasting = new Loader(null);
         check("refusal", unique -> fails(IncompatibleClassChangeError.class,
                 text -> lasting.define(draft("Refused", "java/lang/String", text)), unique));
+        check("newRefusal", unique -> fails(IncompatibleClassChangeError.class,
+                name -> lasting.define(draft(name, "java/lang/String", "")), unique));
+        Loader bound = new Loader(lasting);
+        lasting.define(draft("Disputed", OBJECT, ""));
+        lasting.define(withMethodOf(draft("Base", OBJECT, ""), "Disputed"));
+        bound.define(withMethodOf(draft("Sub", "Base", ""), "Disputed"));
+        Class.forName("Sub", true, bound);
+        check("violation", unique -> fails(LinkageError.class,
+                text -> bound.define(draft("Disputed", OBJECT, text)), unique));
+        check("duplicate", unique -> fails(LinkageError.class, text -> {
+            lasting.define(draft("Twice", OBJECT, text));
+            lasting.define(draft("Twice", OBJECT, text));
+        }, unique));
     }
 }
