@@ -116,6 +116,7 @@ endforeach()
 
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)
+set_tests_properties(scripts/attach_as_root PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(scripts/inspector_page PROPERTIES TIMEOUT 400)
 if(SIPHON_SANITIZE)
   # The VM keeps much until the process ends, as it does the values of flags.

@@ -54,11 +54,12 @@ int Listen() {
   return descriptor;
 }
 
-bool IsOwnUser(int connection) {
+bool IsTrusted(uid_t user) { return user == geteuid() || user == 0; }
+
+bool HasTrustedPeer(int connection) {
   ucred peer;
   socklen_t size = sizeof peer;
-  return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         peer.uid == geteuid();
+  return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && IsTrusted(peer.uid);
 }
 
 // Each part ends with a zero byte. Empty if the request is cut short or too long.
@@ -101,7 +102,7 @@ void Serve(Thread& self, int descriptor) {
     const int connection = accept4(descriptor, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection < 0 && (errno == EINTR || errno == ECONNABORTED)) continue;
     if (connection < 0) return;
-    const std::string request = IsOwnUser(connection) ? ReadRequest(connection) : "";
+    const std::string request = HasTrustedPeer(connection) ? ReadRequest(connection) : "";
     if (probe::IsAskedFor(request)) {
       probe::Open(connection);
       continue;
@@ -129,7 +130,7 @@ bool IsAttachRequested() {
   for (const char* directory : {".", kToolDirectory}) {
     struct stat status;
     const std::string path = fmt::format("{}/.attach_pid{}", directory, getpid());
-    if (lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid()) return true;
+    if (lstat(path.c_str(), &status) == 0 && IsTrusted(status.st_uid)) return true;
   }
   return false;
 }

@@ -1,7 +1,7 @@
 // The socket through which jcmd, jstack, jmap and jinfo talk to the VM.
 //
-// A tool asks for it by making a file named .attach_pid<pid> and sending SIGQUIT. The file, the
-// socket and each peer must all belong to the user that the VM runs as.
+// A tool asks for it by making a file named .attach_pid<pid> and sending SIGQUIT. The socket
+// belongs to the user that the VM runs as; the file and each peer, to that user or to root.
 #pragma once
 
 #include "thread/thread.h"
