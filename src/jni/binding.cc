@@ -57,6 +57,8 @@ VmFunction FindVmNative(const Method& method) {
 JniBinding* NewJniBinding(const Method& method) {
   auto* binding =
       method.holder->owner->arena.New<JniBinding>(method.argument_slots * sizeof(JniBinding::Move));
+  binding->loads_library = IsBootMethod(method) && method.name->view() == "load" &&
+                           method.holder->name->view() == "jdk/internal/loader/NativeLibraries";
   NativeArgumentLayout layout;
   binding->env_word = layout.Next(false);
   binding->receiver_word = layout.Next(false);

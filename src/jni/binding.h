@@ -20,7 +20,8 @@ struct JniBinding {
   uint16_t word_count;
   uint16_t env_word;
   uint16_t receiver_word;  // Or that of the class.
-  uint16_t move_count;
+  uint8_t move_count;
+  bool loads_library;  // So its initialisers and JNI_OnLoad run inside the call.
 
   std::span<Move> moves() { return {reinterpret_cast<Move*>(this + 1), move_count}; }
 };

@@ -86,10 +86,14 @@ template <typename Result>
 Result InvokeAs(JNIEnv* env, CallKind kind, jobject target, jmethodID id,
                 NativeArguments arguments) {
   Thread& self = ThreadOf(env);
+  const JavaFloatingPointScope arithmetic;
   const RunningScope running(self);
   const Value result = Invoke(self, kind, HandleOf(target), MethodOfId(id), arguments).value();
   if constexpr (std::is_same_v<Result, jobject>) {
-    return NewLocal(self, result.as_object());
+    // Libraries do call void methods this way, and what is left in the register is no object.
+    const bool is_object =
+        kind == CallKind::kNew || MethodOfId(id)->result_type == BasicType::kReference;
+    return is_object ? NewLocal(self, result.as_object()) : nullptr;
   } else if constexpr (std::is_same_v<Result, jfloat>) {
     return result.as_float();
   } else if constexpr (std::is_same_v<Result, jdouble>) {

@@ -4,6 +4,7 @@
 
 #include <jni.h>
 
+#include "base/floating_point.h"
 #include "jni/local_frame.h"
 #include "runtime/calls.h"
 
@@ -31,6 +32,7 @@ inline jobject NewLocal(Thread& self, Object* object) {
 template <typename Body>
 auto EnterVm(JNIEnv* env, Body body) {
   Thread& self = ThreadOf(env);
+  const JavaFloatingPointScope arithmetic;
   const RunningScope running(self);
   const auto result = [&] {
     const HandleScope scope(self);

@@ -1,6 +1,7 @@
 // From Java into a native method.
 #include <alloca.h>
 
+#include "base/flags.h"
 #include "jni/binding.h"
 #include "jni/call_native.h"
 
@@ -59,6 +60,8 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   const LocalFrame frame(self);
   self.BecomeSafe(ThreadMode::kNative);
   const NativeResult result = CallNative(function, words, binding.word_count);
+  // A library that was built with -ffast-math changes the mode of the thread that loads it.
+  if (binding.loads_library || flags.restore_mxcsr_on_jni_calls) UseJavaFloatingPointMode();
   self.BecomeRunning();
   if (self.has_exception()) return Thrown{};
   return ValueOfResult(method.result_type, result);
