@@ -1,10 +1,9 @@
 #include <cstdio>
-#include <cstdlib>
 
+#include "jni/complaints.h"
 #include "jni/functions.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
-#include "thread/stack_walk.h"
 
 namespace siphon {
 namespace {
@@ -31,6 +30,7 @@ jthrowable ExceptionOccurred(JNIEnv* env) {
 
 void ExceptionDescribe(JNIEnv* env) {
   Thread& self = ThreadOf(env);
+  const JavaFloatingPointScope arithmetic;
   const RunningScope running(self);
   Object* throwable = self.TakeException();
   if (throwable == nullptr || throwable->klass->name->view() == "java/lang/ThreadDeath") return;
@@ -52,13 +52,7 @@ void ExceptionClear(JNIEnv* env) {
 
 void FatalError(JNIEnv* env, const char* message) {
   const RunningScope running(ThreadOf(env));
-  std::printf("FATAL ERROR in native method: %s\n", message);
-  WalkJavaFrames(ThreadOf(env), [](const JavaFrame& frame) {
-    std::printf("\tat %s\n", DescribeFrame({frame.method, frame.bci}).c_str());
-    return true;
-  });
-  std::fflush(stdout);
-  std::abort();
+  DieInNativeMethod(&ThreadOf(env), message != nullptr ? message : "");
 }
 
 }  // namespace

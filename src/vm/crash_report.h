@@ -1,5 +1,4 @@
 // What the VM says when it crashes: the signal, the faulting code, both stacks and the registers.
-// It goes to standard error, and to the file that -XX:ErrorFile names.
 #pragma once
 
 #include <ucontext.h>
@@ -8,7 +7,10 @@
 
 namespace siphon {
 
-// From a signal handler. The process dies of SIGABRT.
+// From now on Fatal() ends in a report too.
+void PrepareCrashReports();
+
+// From a signal handler. A forked child, which has no VM, dies of the signal without a report.
 [[noreturn]] void ReportCrashAndDie(const siginfo_t& info, ucontext_t& context);
 
 // From a signal handler. If it was the report that faulted, goes on with its next section.

@@ -60,7 +60,7 @@ std::string DescribeNativeCode(uintptr_t pc) {
   if (dladdr(reinterpret_cast<void*>(pc), &library) == 0) return {};
   const uintptr_t offset = pc - reinterpret_cast<uintptr_t>(library.dli_fbase);
   const std::string_view path = library.dli_fname;
-  return fmt::format("{}+{:#x}{}", path.substr(path.rfind('/') + 1), offset,
+  return fmt::format("[{}+{:#x}] {}", path.substr(path.rfind('/') + 1), offset,
                      FindInFile(library.dli_fname, offset));
 }
 

@@ -13,3 +13,7 @@ extern "C" JNIEXPORT jint Java_Crash_recurse(JNIEnv* env, jclass type, jint dept
   volatile jint buffer[256] = {depth};
   return depth < 0 ? 0 : Java_Crash_recurse(env, type, depth + 1) + buffer[0];
 }
+
+extern "C" JNIEXPORT void Java_Crash_fatal(JNIEnv* env, jclass /*type*/) {
+  env->FatalError("given up");
+}
