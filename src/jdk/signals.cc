@@ -3,12 +3,15 @@
 #include "jdk/signals.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
+#include "base/fault_signals.h"
 #include "base/flags.h"
+#include "base/floating_point.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
 #include "runtime/loading.h"
@@ -28,12 +31,40 @@ void (*quit_handler)(Thread&) = nullptr;
 int64_t (*periodic_task)() = nullptr;
 constinit int64_t task_due_nanos = 0;
 
-void NoteSignal(int signal) {
-  const int saved_errno = errno;
-  FetchAdd(pending[signal], 1U);
+// The process in which Java code can take a signal. A forked child is another, and has no VM.
+constinit pid_t vm_process = 0;
+constinit bool is_handled[NSIG] = {};
+constinit struct sigaction earlier_actions[NSIG] = {};
+// What the thread that started the dispatcher had blocked.
+constinit sigset_t inherited_mask = {};
+constinit bool has_new_mask = false;
+
+void WakeDispatcher() {
   FetchAdd(arrivals, 1U);
   FutexWake(arrivals);
+}
+
+void NoteSignal(int signal) {
+  const int saved_errno = errno;
+  if (getpid() == LoadAcquire(vm_process)) {
+    FetchAdd(pending[signal], 1U);
+    WakeDispatcher();
+  } else if (signal != SIGPIPE && signal != SIGXFSZ &&  // libjsig would lead these back here.
+             sigaction(signal, &earlier_actions[signal], nullptr) == 0) {
+    raise(signal);
+  }
   errno = saved_errno;
+}
+
+// Whoever started the process may have blocked our signals in every thread. The others stay
+// blocked, since a host may be waiting for them with sigwait or a signalfd.
+void UnblockHandledSignals() {
+  sigset_t mask = inherited_mask;
+  for (const int fault : kFaultSignals) sigdelset(&mask, fault);
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (LoadAcquire(is_handled[signal])) sigdelset(&mask, signal);
+  }
+  CHECK(pthread_sigmask(SIG_SETMASK, &mask, nullptr) == 0);
 }
 
 // Returns how long the dispatcher may sleep.
@@ -50,6 +81,7 @@ int64_t RunTaskIfDue() {
 int WaitForSignal() {
   for (;;) {
     const uint32_t seen = LoadAcquire(arrivals);
+    if (__atomic_exchange_n(&has_new_mask, false, __ATOMIC_SEQ_CST)) UnblockHandledSignals();
     for (int signal = 1; signal < NSIG; ++signal) {
       if (LoadAcquire(pending[signal]) == 0) continue;
       FetchAdd(pending[signal], UINT32_MAX);
@@ -75,10 +107,8 @@ ThrowOr<void> Dispatch(Thread& self, int signal) {
 }
 
 void* RunDispatcher(void* /*argument*/) {
-  // Whoever started the process may have blocked them in every other thread.
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  UnblockHandledSignals();
+  UseJavaFloatingPointMode();
   Thread* self = nullptr;
   for (;;) {
     const int signal = WaitForSignal();
@@ -95,16 +125,19 @@ void* RunDispatcher(void* /*argument*/) {
 }
 
 bool EnsureDispatcher() {
-  if (__atomic_exchange_n(&has_dispatcher, true, __ATOMIC_SEQ_CST)) return true;
+  static constinit Mutex lock;
+  const MutexLock hold(lock);
+  if (has_dispatcher) return true;
+  StoreRelease(vm_process, getpid());
+  CHECK(pthread_sigmask(SIG_BLOCK, nullptr, &inherited_mask) == 0);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kDispatcherStackBytes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
-  const bool started = pthread_create(&thread, &attributes, RunDispatcher, nullptr) == 0;
+  has_dispatcher = pthread_create(&thread, &attributes, RunDispatcher, nullptr) == 0;
   pthread_attr_destroy(&attributes);
-  if (!started) StoreRelease(has_dispatcher, false);
-  return started;
+  return has_dispatcher;
 }
 
 // Returns the handler that it replaces.
@@ -116,7 +149,13 @@ intptr_t Install(int signal, intptr_t handler) {
       handler == kJavaHandler ? NoteSignal : reinterpret_cast<sighandler_t>(handler);
   action.sa_flags = SA_RESTART;
   if (sigaction(signal, &action, &previous) != 0) return kRefused;
+  StoreRelease(is_handled[signal], handler == kJavaHandler);
+  if (sigismember(&inherited_mask, signal) == 1) {
+    StoreRelease(has_new_mask, true);
+    WakeDispatcher();
+  }
   if (previous.sa_handler == NoteSignal) return kJavaHandler;
+  earlier_actions[signal] = previous;
   return reinterpret_cast<intptr_t>(previous.sa_handler);
 }
 
@@ -150,9 +189,12 @@ void HandleQuitSignal(void (*handler)(Thread&)) {
 void RunPeriodically(int64_t (*task)(), int64_t delay_nanos) {
   task_due_nanos = MonotonicNanos() + delay_nanos;
   StoreRelease(periodic_task, task);
-  EnsureDispatcher();
-  FetchAdd(arrivals, 1U);
-  FutexWake(arrivals);
+  if (EnsureDispatcher()) WakeDispatcher();
+}
+
+void ReturnSignalsToHost() {
+  StoreRelease(vm_process, 0);
+  StoreRelease<int64_t (*)()>(periodic_task, nullptr);
 }
 
 SIPHON_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {

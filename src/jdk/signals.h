@@ -13,4 +13,7 @@ void HandleQuitSignal(void (*handler)(Thread&));
 // returns have passed, which spares the VM a thread. The task has no Thread. There is only one.
 void RunPeriodically(int64_t (*task)(), int64_t delay_nanos);
 
+// Once no Java code can run: each signal gets the action that it had before we took it.
+void ReturnSignalsToHost();
+
 }  // namespace siphon

@@ -7,7 +7,9 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/fault_signals.h"
 #include "base/flags.h"
+#include "base/floating_point.h"
 #include "base/native_memory.h"
 #include "base/virtual_memory.h"
 #include "heap/heap.h"
@@ -181,6 +183,9 @@ void* RunThread(void* argument) {
   const Launch launch = *static_cast<Launch*>(argument);
   delete static_cast<Launch*>(argument);
   Thread& self = *launch.thread;
+  // Both are inherited, from a starter on which native code may have changed them.
+  UnblockFaultSignals();
+  UseJavaFloatingPointMode();
   {
     // A Java thread also waits here until its starter has prepared it.
     const MutexLock lock(world_lock);

@@ -1,7 +1,15 @@
 // The JNI invocation API: how a launcher or an embedding program creates the VM and attaches to it.
-#include <cstdlib>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/fault_signals.h"
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/log_options.h"
 #include "base/vm_output.h"
 #include "jdk/threads.h"
@@ -14,6 +22,8 @@ namespace {
 
 enum class VmState { kAbsent, kStarting, kRunning, kDestroyed };
 constinit VmState vm_state = VmState::kAbsent;
+// The fault signals that this thread had blocked before it was attached.
+constinit thread_local unsigned faults_blocked_by_host = 0;
 
 // The arguments of JNI 1.1, as far as the launcher reads them to size the main thread's stack.
 struct OldInitArgs {
@@ -30,6 +40,9 @@ bool IsSupportedVersion(jint version) {
 }
 
 bool Adopt(Thread& self, const JavaVMAttachArgs* arguments, bool is_daemon) {
+  // Half of so small a stack is kept for the VM, which could not even throw with less.
+  constexpr size_t kSmallestStack = 48 * kKiB;
+  if (self.stack_high - self.stack_low < kSmallestStack) return false;
   const JavaVMAttachArgs given = arguments != nullptr && IsSupportedVersion(arguments->version)
                                      ? *arguments
                                      : JavaVMAttachArgs{};
@@ -47,8 +60,11 @@ jint Attach(JavaVM* /*vm*/, void** env, void* arguments) {
     if (LoadAcquire(vm_state) != VmState::kRunning) return JNI_ERR;
     self = AttachCurrentThread();
     if (self == nullptr) return JNI_ENOMEM;
+    const JavaFloatingPointScope arithmetic;
+    faults_blocked_by_host = UnblockFaultSignals();
     if (!Adopt(*self, static_cast<JavaVMAttachArgs*>(arguments), kIsDaemon)) {
       DetachCurrentThread(*self);
+      BlockFaultSignals(faults_blocked_by_host);
       return JNI_ERR;
     }
   }
@@ -65,12 +81,14 @@ jint Detach(JavaVM* /*vm*/) {
   if (self == nullptr) return JNI_OK;
   if (IsInsideJava(*self)) return JNI_ERR;
   {
+    const JavaFloatingPointScope arithmetic;
     const RunningScope running(*self);
     LocalFrame::ForgetAll();
     const HandleScope scope(*self);
     ExitJavaThread(*self);
   }
   DetachCurrentThread(*self);
+  BlockFaultSignals(faults_blocked_by_host);
   return JNI_OK;
 }
 
@@ -80,7 +98,9 @@ jint Destroy(JavaVM* vm) {
   void* env = nullptr;
   if (const jint result = Attach<false>(vm, &env, &arguments); result != JNI_OK) return result;
   if (IsInsideJava(*Thread::Current())) return JNI_ERR;
+  const JavaFloatingPointScope arithmetic;
   DestroyVm(*Thread::Current());
+  BlockFaultSignals(faults_blocked_by_host);
   StoreRelease(vm_state, VmState::kDestroyed);
   return JNI_OK;
 }
@@ -117,6 +137,31 @@ std::vector<Option> TakeOptions(const JavaVMInitArgs& arguments) {
   return options;
 }
 
+// Shells and service managers set a soft limit of 1,024 only for the sake of select().
+void RaiseOpenFileLimit() {
+  rlimit limit{};
+  CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+  if (limit.rlim_cur == limit.rlim_max) return;
+  limit.rlim_cur = limit.rlim_max;
+  if (setrlimit(RLIMIT_NOFILE, &limit) != 0) {
+    LOG(kStartup, kInfo, "The limit of open files cannot be raised: {}", std::strerror(errno));
+  }
+}
+
+// The launcher would only add that the VM could not be created, and a host that gave an abort hook
+// counts on that. Any other host goes on, though it cannot try again.
+jint GiveUp(const std::vector<Option>& options) {
+  const bool is_launcher = std::any_of(options.begin(), options.end(), [](const Option& option) {
+    return option.text == "-Dsun.java.launcher=SUN_STANDARD";
+  });
+  if (exit_hooks.abort != nullptr) exit_hooks.abort();
+  if (exit_hooks.abort != nullptr || is_launcher) _exit(1);
+  Thread::current = nullptr;
+  BlockFaultSignals(faults_blocked_by_host);
+  StoreRelease(vm_state, VmState::kDestroyed);
+  return JNI_ERR;
+}
+
 }  // namespace
 
 JavaVM* TheJavaVm() { return &java_vm; }
@@ -137,6 +182,7 @@ SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments
   if (VmState found = VmState::kAbsent; !CompareAndSwap(vm_state, found, VmState::kStarting)) {
     return found == VmState::kDestroyed ? JNI_ERR : JNI_EEXIST;
   }
+  const JavaFloatingPointScope arithmetic;
   StartLogClock();
   std::vector<Option> options = TakeOptions(arguments);
   VmOptions parsed;
@@ -151,7 +197,11 @@ SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments
     PrintVmOutput(parsed.answer);
     std::exit(0);
   }
-  *env = EnvOf(StartVm(std::move(parsed)));
+  if (flags.max_fd_limit) RaiseOpenFileLimit();
+  faults_blocked_by_host = UnblockFaultSignals();
+  Thread* self = StartVm(std::move(parsed));
+  if (self == nullptr) return GiveUp(options);
+  *env = EnvOf(*self);
   *vm = &java_vm;
   StoreRelease(vm_state, VmState::kRunning);
   return JNI_OK;

@@ -11,6 +11,7 @@
 #include "base/virtual_memory.h"
 #include "base/vm_output.h"
 #include "heap/inspection.h"
+#include "jdk/signals.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
 #include "metaspace/arena.h"
@@ -33,7 +34,7 @@ namespace {
 constinit bool is_ending = false;
 
 // On standard output, where scripts written for HotSpot look for it.
-[[noreturn]] void FailToStart(std::string reason) {
+void FailToStart(std::string reason) {
   if (!reason.empty()) {
     if (!reason.ends_with('\n')) reason += '\n';
     if (AddressSpaceLimit() != UINT64_MAX) {
@@ -43,13 +44,30 @@ constinit bool is_ending = false;
     PrintVmOutput("Error occurred during initialization of VM\n" + reason);
   }
   StopServices();
-  if (exit_hooks.abort != nullptr) exit_hooks.abort();
-  _exit(1);
+  ReturnSignalsToHost();
 }
 
-void Require(const char* step, const std::string& error) {
-  if (!error.empty()) FailToStart(error);
-  LOG(kStartup, kInfo, "{}", step);
+bool Passes(const char* step, const std::string& error) {
+  if (error.empty()) {
+    LOG(kStartup, kInfo, "{}", step);
+  } else {
+    FailToStart(error);
+  }
+  return error.empty();
+}
+
+void StopOtherThreadsForGood(Thread& self) {
+  alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
+  new (last_safepoint) SafepointScope(self, "Exit");
+}
+
+// Native code may call exit() without a word to the VM. The files are not a forked child's.
+void StopServicesAtExit() {
+  static constinit pid_t vm_process = 0;
+  vm_process = getpid();
+  CHECK(std::atexit([] {
+          if (!LoadAcquire(is_ending) && getpid() == vm_process) StopServices();
+        }) == 0);
 }
 
 // Later reservations cannot all fail gracefully, so a start that leaves no room for them is
@@ -74,8 +92,7 @@ void EndVm(Thread& self) {
   MakeExitReports(self);
   StopServices();
   ShutDownTiers();
-  alignas(SafepointScope) static std::byte last_safepoint[sizeof(SafepointScope)];
-  new (last_safepoint) SafepointScope(self, "Exit");
+  StopOtherThreadsForGood(self);
   UpdateCache();
   LogHeapAtExit();
   PauseAtExit();
@@ -119,25 +136,30 @@ void PrintRequestedFlags() {
 
 }  // namespace
 
-Thread& StartVm(VmOptions options) {
+Thread* StartVm(VmOptions options) {
   LetNewUseSpareMemory();
   PrepareServices();
   const std::string home = FindJavaHome();
   options.library.java_home = home;
   options.library.jdk_version = LinkedJdkVersion(home);
-  Require("Options read", CheckLinkedJdk(home, options.library.jdk_version));
-  Require("Metaspace reserved",
-          InitializeMetaspace() ? "" : "Could not reserve the address range for class metadata");
-  Require("Heap reserved", InitializeHeapAndRoots());
+  if (!Passes("Options read", CheckLinkedJdk(home, options.library.jdk_version))) return nullptr;
+  const char* const kNoMetaspace = "Could not reserve the address range for class metadata";
+  if (!Passes("Metaspace reserved", InitializeMetaspace() ? "" : kNoMetaspace)) return nullptr;
+  if (!Passes("Heap reserved", InitializeHeapAndRoots())) return nullptr;
   InstallFaultHandlers();
-  Require("Interpreter generated", InitializeTiers());
-  Require("Address space checked", CheckSpareAddresses());
+  if (!Passes("Interpreter generated", InitializeTiers())) return nullptr;
+  if (!Passes("Address space checked", CheckSpareAddresses())) return nullptr;
   default_jni_functions = JniFunctionTable();
   Thread* self = AttachCurrentThread();
-  if (self == nullptr) FailToStart("There is no memory for the main thread");
-  Require("Native library loaded", LoadBootNativeLibrary(home));
-  Require("Boot class path opened",
-          OpenBootClassPath(home, options.boot_class_path, options.module_patches));
+  if (self == nullptr) {
+    FailToStart("There is no memory for the main thread");
+    return nullptr;
+  }
+  if (!Passes("Native library loaded", LoadBootNativeLibrary(home))) return nullptr;
+  if (!Passes("Boot class path opened",
+              OpenBootClassPath(home, options.boot_class_path, options.module_patches))) {
+    return nullptr;
+  }
   if (options.enable_preview) EnablePreviewClasses();
   PrintRequestedFlags();
 
@@ -145,9 +167,12 @@ Thread& StartVm(VmOptions options) {
   const HandleScope scope(*self);
   if (StartLibrary(*self, options).threw()) {
     FailToStart(self->has_exception() ? DescribeThrowable(self->TakeException()) : "");
+    StopOtherThreadsForGood(*self);
+    return nullptr;
   }
+  StopServicesAtExit();
   LOG(kStartup, kInfo, "Library booted");
-  return *self;
+  return self;
 }
 
 void DestroyVm(Thread& self) {
@@ -157,6 +182,7 @@ void DestroyVm(Thread& self) {
   WaitForNonDaemonThreads(self);
   if (CallBootMethod(self, "java/lang/Shutdown", "shutdown").threw()) self.TakeException();
   EndVm(self);
+  ReturnSignalsToHost();
   Thread::current = nullptr;
 }
 

@@ -12,8 +12,8 @@ struct ExitHooks {
 };
 inline constinit ExitHooks exit_hooks;
 
-// Returns the main thread, in native mode. If the VM cannot start, it says why and exits with 1.
-Thread& StartVm(VmOptions options);
+// Returns the main thread, in native mode. If the VM cannot start, it says why and returns null.
+Thread* StartVm(VmOptions options);
 
 // Waits for the other threads that are not daemons, runs the shutdown hooks, and stops all Java
 // code for good. `self` is in native mode, and no longer attached afterwards.
