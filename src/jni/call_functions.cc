@@ -103,11 +103,6 @@ Result InvokeAs(JNIEnv* env, CallKind kind, jobject target, jmethodID id,
   }
 }
 
-struct ListEnd {
-  va_list& list;
-  ~ListEnd() { va_end(list); }
-};
-
 // `Unused` is the class that the nonvirtual functions take as well.
 template <typename Result, CallKind kKind, typename Target, typename... Unused>
 struct CallForms {

@@ -3,6 +3,8 @@
 // A jmethodID is the address of a Method, and a jfieldID that of a Field.
 #pragma once
 
+#include <cstdarg>
+
 #include "jni/entry.h"
 
 namespace siphon {
@@ -54,6 +56,14 @@ auto EnterJava(JNIEnv* env, Body body) {
     return body(self);
   });
 }
+
+struct ListEnd {
+  va_list& list;
+  ~ListEnd() { va_end(list); }
+};
+
+// What GetObjectRefType answers.
+jobjectRefType KindOfReference(const Thread& self, jobject reference);
 
 // The status of a function that returns JNI_OK unless it throws.
 inline jint StatusOf(ThrowOr<void> outcome) { return outcome.threw() ? JNI_ERR : JNI_OK; }

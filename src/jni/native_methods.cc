@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "jni/binding.h"
+#include "jni/call_check.h"
 #include "jni/call_native.h"
 
 namespace siphon {
@@ -63,6 +64,10 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   // A library that was built with -ffast-math changes the mode of the thread that loads it.
   if (binding.loads_library || flags.restore_mxcsr_on_jni_calls) UseJavaFloatingPointMode();
   self.BecomeRunning();
+  if (flags.check_jni_calls) [[unlikely]] {
+    const bool is_reference = method.result_type == BasicType::kReference;
+    CheckNativeReturn(self, is_reference ? reinterpret_cast<jobject>(result.integer) : nullptr);
+  }
   if (self.has_exception()) return Thrown{};
   return ValueOfResult(method.result_type, result);
 }

@@ -1,4 +1,5 @@
 // Local, global and weak references, and what applies to any object.
+#include "base/flags.h"
 #include "jni/functions.h"
 #include "thread/monitors.h"
 
@@ -39,6 +40,7 @@ void DeleteLocalRef(JNIEnv* env, jobject reference) {
 }
 
 jint EnsureLocalCapacity(JNIEnv* env, jint capacity) {
+  if (flags.max_jni_local_capacity > 0 && capacity > flags.max_jni_local_capacity) return JNI_ERR;
   return capacity >= 0 && capacity <= LocalFrame::Room(ThreadOf(env)) ? JNI_OK : JNI_ERR;
 }
 
@@ -56,17 +58,8 @@ jobject PopLocalFrame(JNIEnv* env, jobject result) {
 }
 
 jobjectRefType GetObjectRefType(JNIEnv* env, jobject reference) {
-  Thread& self = ThreadOf(env);
-  const RunningScope running(self);
-  const NarrowRef* slot = HandleOf(reference).slot();
-  if (slot == nullptr) return JNIInvalidRefType;
-  if (IsGlobalHandle(slot, Strength::kStrong)) return JNIGlobalRefType;
-  if (IsGlobalHandle(slot, Strength::kWeak)) return JNIWeakGlobalRefType;
-  const auto address = reinterpret_cast<uintptr_t>(slot);
-  const bool is_made = slot >= self.handle_base && slot < self.handle_top;
-  const bool is_argument = address >= self.stack_low && address < self.stack_high;
-  const bool is_class_argument = IsInMetaspace(address);
-  return is_made || is_argument || is_class_argument ? JNILocalRefType : JNIInvalidRefType;
+  const RunningScope running(ThreadOf(env));
+  return KindOfReference(ThreadOf(env), reference);
 }
 
 jboolean IsSameObject(JNIEnv* env, jobject first, jobject second) {
@@ -105,6 +98,18 @@ jint ExitMonitor(JNIEnv* env, jobject reference) {
 }
 
 }  // namespace
+
+jobjectRefType KindOfReference(const Thread& self, jobject reference) {
+  const NarrowRef* slot = HandleOf(reference).slot();
+  if (slot == nullptr) return JNIInvalidRefType;
+  if (IsGlobalHandle(slot, Strength::kStrong)) return JNIGlobalRefType;
+  if (IsGlobalHandle(slot, Strength::kWeak)) return JNIWeakGlobalRefType;
+  const auto address = reinterpret_cast<uintptr_t>(slot);
+  const bool is_made = slot >= self.handle_base && slot < self.handle_top;
+  const bool is_argument = address >= self.stack_low && address < self.stack_high;
+  const bool is_class_argument = IsInMetaspace(address);
+  return is_made || is_argument || is_class_argument ? JNILocalRefType : JNIInvalidRefType;
+}
 
 void AddObjectFunctions(JNINativeInterface_& table) {
   table.NewGlobalRef = NewGlobal<Strength::kStrong>;

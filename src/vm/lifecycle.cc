@@ -13,6 +13,7 @@
 #include "heap/inspection.h"
 #include "jdk/signals.h"
 #include "jdk/threads.h"
+#include "jni/call_check.h"
 #include "jni/entry.h"
 #include "metaspace/arena.h"
 #include "runtime/collection.h"
@@ -149,7 +150,7 @@ Thread* StartVm(VmOptions options) {
   InstallFaultHandlers();
   if (!Passes("Interpreter generated", InitializeTiers())) return nullptr;
   if (!Passes("Address space checked", CheckSpareAddresses())) return nullptr;
-  default_jni_functions = JniFunctionTable();
+  default_jni_functions = flags.check_jni_calls ? CheckedJniFunctionTable() : JniFunctionTable();
   Thread* self = AttachCurrentThread();
   if (self == nullptr) {
     FailToStart("There is no memory for the main thread");
