@@ -1,9 +1,13 @@
 #include "codegen/compile_commands.h"
 
+#include <fmt/core.h>
+
 #include <string>
 #include <utility>
 
 #include "base/flags.h"
+#include "base/sync.h"
+#include "base/warning.h"
 #include "metaspace/class.h"
 
 namespace siphon {
@@ -55,9 +59,18 @@ bool MayBeInlined(const Method& method) {
 }
 
 bool IsBlackhole(const Method& method) {
-  return IsCommanded(CompileCommand::kBlackhole, method) && method.is_static() &&
-         !method.Is(kAccSynchronized) && method.result_type == BasicType::kVoid &&
-         method.code != nullptr && method.code->length == 1;
+  if (!IsCommanded(CompileCommand::kBlackhole, method)) return false;
+  if (method.is_static() && !method.Is(kAccSynchronized) &&
+      method.result_type == BasicType::kVoid && method.code != nullptr &&
+      method.code->length == 1) {
+    return true;
+  }
+  static constinit bool has_warned = false;
+  if (bool expected = false; CompareAndSwap(has_warned, expected, true)) {
+    Warn(fmt::format("Only an empty static method can be a blackhole, which {} is not",
+                     method.FullName()));
+  }
+  return false;
 }
 
 bool PrintsCodeOf(const Method& method) {

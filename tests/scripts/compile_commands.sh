@@ -21,6 +21,7 @@ expect 0 'allocates=false$' "${run[@]}" "${blackhole[1]}" Commanded
 also 'need -XX:\+UnlockExperimentalVMOptions'
 # A method that does something keeps its calls.
 expect 0 "^$sum " "${run[@]}" "${blackhole[0]}" "$command=blackhole,Commanded.*" Commanded
+also 'Only an empty static method can be a blackhole, which Commanded'
 
 expect 0 'Commanded.large.*: inline$' "${run[@]}" "$inlining" "$command=inline Commanded::large" \
   "$command=dontinline,*.sm*,(I)I" "$command=quiet" "$command=exclude,*Holder.value" Commanded

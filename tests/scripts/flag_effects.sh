@@ -15,9 +15,9 @@ echo '-XX:+UseZGC' > options
 expect 0 '^  -XX:\+UseZGC +Siphon has one collector' env JAVA_TOOL_OPTIONS=-XX:MaxInlineSize=9 \
   "$java" -XX:+PrintIneffectiveFlags -XX:VMOptionsFile=options -Xmx1g -XX:MaxHeapSize=2g -Xdebug \
   -XX:MaxRAMPercentage=9 -Xlog:gc+heap,vtables -XX:CompileCommand=break,a.b -XX:+PrintGC \
-  -XX:+IgnoreUnrecognizedVMOptions -XX:+Unknown -Xunknown -version
+  -XX:MaxRAMFraction=2 -XX:+IgnoreUnrecognizedVMOptions -XX:+Unknown -Xunknown -version
 for option in -XX:MaxInlineSize=9 -Xmx1g -Xdebug -XX:MaxRAMPercentage=9 -Xlog:vtables \
-  -XX:CompileCommand=break,a.b '-XX:\+Unknown' -Xunknown; do
+  -XX:CompileCommand=break,a.b -XX:MaxRAMFraction=2 '-XX:\+Unknown' -Xunknown; do
   also "^  $option +[a-zA-Z]"
 done
 never '^  -X(X:MaxHeapSize|X:.PrintGC|log:gc)'
@@ -131,9 +131,11 @@ also '^Press Enter'
 # An operator's use of the log: the dump of SIGQUIT, kept out of the program's output.
 start_subject -XX:+LogVMOutput -XX:LogFile=dump.log -XX:-DisplayVMOutput -XX:-PrintHeapAtSIGBREAK \
   -XX:+PrintExtendedThreadInfo -XX:-JavaMonitorsInStackTrace -XX:TrimNativeHeapInterval=1 \
-  -Xlog:trimnative:trim.log
+  -Xlog:trimnative:trim.log -XX:PerfDataSamplingInterval=3600000
 kill -QUIT "$pid"
 until grep -q '^JNI global refs' dump.log && [ -s trim.log ]; do sleep 0.02; done
+tool 0 '^Timestamp' jstat -class -t "$pid" 300 2
+[ "$(tail -n 2 <<< "$output" | uniq | wc -l)" -eq 1 ] || fail "the counters were sampled: $output"
 stop_subject
 expect 0 '^"main" .* allocated=' cat dump.log
 never '^Heap$|- locked'
