@@ -64,7 +64,9 @@ bool HasTrustedPeer(int connection) {
 
 // Each part ends with a zero byte. Empty if the request is cut short or too long.
 std::string ReadRequest(int connection) {
-  setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &kPeerTimeout, sizeof kPeerTimeout);
+  if (setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &kPeerTimeout, sizeof kPeerTimeout) != 0) {
+    return "";
+  }
   std::string request;
   while (std::count(request.begin(), request.end(), '\0') < kRequestParts) {
     char buffer[kKiB];
