@@ -20,13 +20,17 @@ if "${crowded[@]}" LOCKED=1 bash -c "printf -v text %$((64 << 20))s" 2> /dev/nul
   expect 0 '^small: true' "${crowded[@]}" LOCKED=1 "$java" -XX:ActiveProcessorCount=2 Crowded
   expect 0 '^small: true' "$java" -XX:ActiveProcessorCount=2 -Djava.library.path="$programs" \
     Crowded locks
+  # What is recorded for the application cache must not become resident either.
+  expect 0 '^small: true' "${crowded[@]}" LOCKED=1 XDG_CACHE_HOME="$scratch/cache" "$java" \
+    -XX:ActiveProcessorCount=2 -XX:+FillAppCache Crowded
 fi
 
 # shellcheck disable=SC2016  # The inner shell expands it.
 within=(bash -c 'ulimit -d "$0" && exec "$@"' 200000 "$java" -Xmx2g -XX:ActiveProcessorCount=2)
 expect 0 '^small: true' "${within[@]}" Crowded
-for area in heap objects arrays metaspace direct threads; do
+for area in heap objects arrays metaspace symbols strings direct threads; do
   expect 0 '^recovered' "${within[@]}" Exhaust $area recover
 done
 expect 1 'OutOfMemoryError: Java heap space' "${within[@]}" Exhaust heap
+expect 1 'OutOfMemoryError: Metaspace' "${within[@]}" Exhaust symbols
 expect 1 'refused [0-9]+KB of memory for the initial object heap' "${within[@]}" -Xms1g -version

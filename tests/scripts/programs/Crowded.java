@@ -42,7 +42,7 @@ public class Crowded {
         }
         for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
             if (!line.startsWith("VmHWM")) continue;
-            System.out.println("small: " + (Long.parseLong(line.replaceAll("\\D", "")) < 400_000));
+            System.out.println("small: " + (Long.parseLong(line.replaceAll("\\D", "")) < 250_000));
         }
         System.out.println("heap: " + (Runtime.getRuntime().maxMemory() >> 20));
     }

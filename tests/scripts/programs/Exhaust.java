@@ -1,3 +1,4 @@
+import java.io.*;
 import java.nio.ByteBuffer;
 import java.util.*;
 import java.util.concurrent.locks.LockSupport;
@@ -22,6 +23,24 @@ public class Exhaust {
         return thread;
     }
 
+    /** An empty class, whose metadata is small beside its name. */
+    static byte[] withLongName(int number) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        var out = new DataOutputStream(bytes);
+        out.writeLong(0xcafebabe_0000_0034L);
+        out.writeShort(5);
+        int index = 1;
+        for (String name : List.of("C".repeat(60_000) + number, "java/lang/Object")) {
+            out.writeByte(1);
+            out.writeUTF(name);
+            out.writeByte(7);
+            out.writeShort(index);
+            index += 2;
+        }
+        for (int value : new int[] {1, 2, 4, 0, 0, 0, 0}) out.writeShort(value);
+        return bytes.toByteArray();
+    }
+
     static void exhaust(String area) throws Exception {
         byte[] code = Exhaust.class.getResourceAsStream("Exhaust.class").readAllBytes();
         List<Object> kept = new ArrayList<>();
@@ -31,6 +50,8 @@ public class Exhaust {
                 case "objects" -> new Object[] {new Object()};
                 case "arrays" -> new byte[20 << 20];
                 case "metaspace" -> new Hoarder().define(code);
+                case "symbols" -> new Hoarder().define(withLongName(kept.size()));
+                case "strings" -> Integer.toString(kept.size()).intern();
                 case "direct" -> ByteBuffer.allocateDirect(1 << 20);
                 case "stack" -> ping(0);
                 case "threads" -> sleeper();
