@@ -10,6 +10,7 @@
 #include <cfenv>
 #include <csetjmp>
 #include <csignal>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -122,6 +123,11 @@ void FailToCreate() {
 void GiveHooks() {
   AddOption("exit",
             reinterpret_cast<void*>(+[](int status) { std::printf("exit hook %d\n", status); }));
+  AddOption("vfprintf",
+            reinterpret_cast<void*>(+[](FILE* stream, const char* format, va_list arguments) {
+              std::puts("print hook");
+              return std::vfprintf(stream, format, arguments);
+            }));
   AddOption("abort", reinterpret_cast<void*>(+[] { std::puts("abort hook"); }));
   Create();
   Ask("exits");

@@ -27,6 +27,7 @@ also '^done'
 host 0 'Module absent not found' failure --add-modules=absent
 also '^done'
 host 1 '^abort hook' hooks -Xmx1k
+also '^print hook'
 host 7 '^exit hook 7' hooks
 
 host 134 '^recovered' handler-once

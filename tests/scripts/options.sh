@@ -42,3 +42,11 @@ described=$(sed -nE '/^## Flags/,/^## Older/s/^\| `([A-Za-z0-9]+)` \|.*/\1/p' \
   "$repository/docs/options.md" | sort)
 grep -qx MaxHeapSize <<< "$declared" || fail "found no flags in flags.h"
 diff <(echo "$declared") <(echo "$described") || fail "docs/options.md differs from flags.h"
+
+# Nor is any of them only declared. The list of ineffective options does not count as a reader.
+members=$(sed -nE 's/^  V\([^,]+, *([a-z0-9_]+),.*/flags.\1/p' "$repository/src/base/flags.h" | sort)
+readers=$(grep -rhoE 'flags\.[a-z0-9_]+' "$repository/src" --exclude='*_test.cc' \
+  --exclude=ineffective_options.cc | sort -u)
+grep -qx flags.max_heap_size <<< "$members" || fail "found no members in flags.h"
+unread=$(comm -23 <(echo "$members") <(echo "$readers"))
+[ -z "$unread" ] || fail "nothing reads $unread"
