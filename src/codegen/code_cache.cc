@@ -14,7 +14,7 @@
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
 #include "heap/heap.h"
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "thread/threads.h"
 
 namespace siphon {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/check.h"
-#include "runtime/exceptions.h"
-#include "runtime/strings.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/strings.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {

@@ -7,7 +7,7 @@
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
 #include "metaspace/attributes.h"
-#include "runtime/class_details.h"
+#include "runtime/loading/class_details.h"
 
 namespace siphon {
 

@@ -6,9 +6,9 @@
 #include "codegen/optimized_frame.h"
 #include "codegen/stubs.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/dictionary.h"
-#include "runtime/exceptions.h"
-#include "runtime/resolution.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/loading/dictionary.h"
 #include "thread/monitors.h"
 
 namespace siphon {

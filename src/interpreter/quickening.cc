@@ -4,8 +4,8 @@
 
 #include "codegen/method_state.h"
 #include "interpreter/quick_ops.h"
-#include "runtime/linking.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/linking.h"
+#include "runtime/linking/resolution.h"
 
 namespace siphon {
 namespace {

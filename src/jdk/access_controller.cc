@@ -4,8 +4,8 @@
 #include "codegen/privileged_frame.h"
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
 #include "runtime/security_checks.h"
 #include "thread/stack_walk.h"
 

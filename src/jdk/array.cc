@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/loading.h"
-#include "runtime/reflection.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {

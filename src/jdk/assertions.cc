@@ -3,7 +3,7 @@
 #include "jdk/boot.h"
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
+#include "runtime/objects/allocation.h"
 
 namespace siphon {
 namespace {

@@ -6,8 +6,8 @@
 #include "jdk/method_handle_natives.h"
 #include "jdk/natives.h"
 #include "jdk/threads.h"
-#include "runtime/exceptions.h"
-#include "runtime/loading.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/loading/loading.h"
 
 namespace siphon {
 namespace {

@@ -4,8 +4,8 @@
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
 #include "metaspace/intrinsics.h"
-#include "runtime/access.h"
-#include "runtime/loading.h"
+#include "runtime/linking/access.h"
+#include "runtime/loading/loading.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {

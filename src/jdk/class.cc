@@ -3,10 +3,10 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/reflected_attributes.h"
-#include "runtime/reflection.h"
-#include "runtime/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
+#include "runtime/reflection/reflected_attributes.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {

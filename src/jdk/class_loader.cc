@@ -3,11 +3,11 @@
 
 #include "jdk/natives.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/collection.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
+#include "runtime/linking/linking.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/collection.h"
+#include "runtime/objects/strings.h"
 #include "runtime/security_checks.h"
-#include "runtime/strings.h"
 
 namespace siphon {
 namespace {

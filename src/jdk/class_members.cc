@@ -1,13 +1,13 @@
 // java.lang.Class and java.lang.reflect: fields, methods, parameters and record components.
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
-#include "runtime/reflected_attributes.h"
-#include "runtime/reflection.h"
-#include "runtime/resolution.h"
-#include "runtime/strings.h"
+#include "runtime/linking/linking.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
+#include "runtime/reflection/reflected_attributes.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/loading.h"
-#include "runtime/reflection.h"
-#include "runtime/resolution.h"
-#include "runtime/strings.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/strings.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {

@@ -3,12 +3,12 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/access.h"
-#include "runtime/allocation.h"
-#include "runtime/exceptions.h"
-#include "runtime/reflected_attributes.h"
-#include "runtime/resolution.h"
-#include "runtime/strings.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/linking/access.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
+#include "runtime/reflection/reflected_attributes.h"
 
 namespace siphon {
 namespace {

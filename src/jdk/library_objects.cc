@@ -1,9 +1,9 @@
 #include "jdk/library_objects.h"
 
-#include "runtime/allocation.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/linking/linking.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 

@@ -2,9 +2,9 @@
 #include "base/flags.h"
 #include "heap/inspection.h"
 #include "jdk/natives.h"
-#include "runtime/collection.h"
-#include "runtime/exceptions.h"
-#include "runtime/strings.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/collection.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "jni/entry.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/allocation.h"
-#include "runtime/loading.h"
-#include "runtime/member_resolution.h"
-#include "runtime/method_handles.h"
-#include "runtime/reflection.h"
-#include "runtime/strings.h"
+#include "runtime/linking/member_resolution.h"
+#include "runtime/linking/method_handles.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "jni/entry.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/allocation.h"
-#include "runtime/modules.h"
-#include "runtime/strings.h"
+#include "runtime/loading/modules.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -1,7 +1,7 @@
 // java.lang.Object
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
+#include "runtime/objects/allocation.h"
 #include "thread/monitors.h"
 
 namespace siphon {

@@ -9,9 +9,9 @@
 #include "jni/entry.h"
 #include "jni/local_frame.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/access.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
+#include "runtime/linking/access.h"
+#include "runtime/linking/linking.h"
+#include "runtime/loading/loading.h"
 
 namespace siphon {
 namespace {

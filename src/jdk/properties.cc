@@ -8,8 +8,8 @@
 #include "base/version.h"
 #include "jdk/boot.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -2,11 +2,11 @@
 #include <vector>
 
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
-#include "runtime/reflection.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/linking.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {

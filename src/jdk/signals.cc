@@ -14,7 +14,7 @@
 #include "base/floating_point.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "thread/threads.h"
 
 namespace siphon {

@@ -5,7 +5,7 @@
 #include "base/flags.h"
 #include "jdk/method_handle_natives.h"
 #include "jni/entry.h"
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {

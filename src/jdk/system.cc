@@ -6,8 +6,8 @@
 #include "base/machine.h"
 #include "jdk/boot.h"
 #include "jdk/natives.h"
-#include "runtime/allocation.h"
-#include "runtime/strings.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -7,7 +7,7 @@
 #include "jdk/natives.h"
 #include "jdk/thread_priority.h"
 #include "jdk/threads.h"
-#include "runtime/allocation.h"
+#include "runtime/objects/allocation.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
 

@@ -8,10 +8,10 @@
 #include "base/log.h"
 #include "jdk/library_objects.h"
 #include "jdk/thread_priority.h"
-#include "runtime/allocation.h"
 #include "runtime/calls.h"
-#include "runtime/exceptions.h"
-#include "runtime/strings.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
 

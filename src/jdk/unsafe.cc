@@ -9,11 +9,11 @@
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/allocation.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
-#include "runtime/reflection.h"
-#include "runtime/strings.h"
+#include "runtime/linking/linking.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
+#include "runtime/reflection/reflection.h"
 #include "thread/monitors.h"
 
 namespace siphon {

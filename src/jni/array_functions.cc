@@ -4,10 +4,10 @@
 
 #include "classfile/descriptor.h"
 #include "jni/functions.h"
-#include "runtime/allocation.h"
-#include "runtime/collection.h"
-#include "runtime/exceptions.h"
-#include "runtime/loading.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/collection.h"
 
 namespace siphon {
 namespace {

@@ -8,8 +8,8 @@
 #include "classfile/descriptor.h"
 #include "jni/call_native.h"
 #include "jni/mangling.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "classfile/descriptor.h"
 #include "jni/functions.h"
-#include "runtime/allocation.h"
-#include "runtime/linking.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/linking.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/objects/allocation.h"
 
 namespace siphon {
 namespace {

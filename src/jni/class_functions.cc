@@ -7,10 +7,10 @@
 #include "jni/binding.h"
 #include "jni/functions.h"
 #include "metaspace/held_symbol.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
-#include "runtime/reflection.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/linking.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/loading/loading.h"
+#include "runtime/reflection/reflection.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {

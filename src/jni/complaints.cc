@@ -5,7 +5,7 @@
 
 #include "base/fatal_handlers.h"
 #include "base/vm_output.h"
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {

@@ -2,8 +2,8 @@
 
 #include "jni/complaints.h"
 #include "jni/functions.h"
-#include "runtime/exceptions.h"
-#include "runtime/strings.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -1,6 +1,6 @@
 #include "jni/local_frame.h"
 
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 
 namespace siphon {
 

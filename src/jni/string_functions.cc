@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "jni/functions.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {

@@ -1,7 +1,7 @@
 #include "optimizer/compilation.h"
 
-#include "optimizer/code_store.h"
-#include "optimizer/reuse.h"
+#include "optimizer/reuse/code_store.h"
+#include "optimizer/reuse/reuse.h"
 #include "thread/monitors.h"
 
 namespace siphon::optimizer {

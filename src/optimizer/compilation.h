@@ -1,8 +1,8 @@
 // One run of the optimizer: the graph, and all that its code will embed and assume.
 #pragma once
 
-#include "optimizer/graph.h"
-#include "optimizer/premises.h"
+#include "optimizer/graph/graph.h"
+#include "optimizer/reuse/premises.h"
 
 namespace siphon::optimizer {
 

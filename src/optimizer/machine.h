@@ -1,7 +1,7 @@
 // What the machine-independent parts ask about the processor.
 #pragma once
 
-#include "optimizer/node.h"
+#include "optimizer/graph/node.h"
 
 namespace siphon::optimizer {
 

@@ -4,8 +4,8 @@
 #include "codegen/compilation_report.h"
 #include "codegen/compile_commands.h"
 #include "codegen/compiler_accounts.h"
-#include "optimizer/builder.h"
-#include "optimizer/passes.h"
+#include "optimizer/builder/builder.h"
+#include "optimizer/passes/passes.h"
 
 namespace siphon::optimizer {
 namespace {

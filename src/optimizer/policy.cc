@@ -4,12 +4,12 @@
 #include "codegen/frame.h"
 #include "codegen/held_methods.h"
 #include "metaspace/intrinsics.h"
-#include "optimizer/block_map.h"
-#include "optimizer/code_store.h"
+#include "optimizer/builder/block_map.h"
 #include "optimizer/compilation.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/reuse.h"
-#include "runtime/collection.h"
+#include "optimizer/reuse/code_store.h"
+#include "optimizer/reuse/reuse.h"
+#include "runtime/objects/collection.h"
 #include "thread/threads.h"
 
 namespace siphon::optimizer {

@@ -1,10 +1,10 @@
 #include "runtime/calls.h"
 
 #include "classfile/descriptor.h"
-#include "runtime/allocation.h"
-#include "runtime/linking.h"
-#include "runtime/loading.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/linking.h"
+#include "runtime/linking/resolution.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
 
 namespace siphon {
 namespace {

@@ -1,8 +1,8 @@
 #include "runtime/security_checks.h"
 
-#include "runtime/access.h"
 #include "runtime/calls.h"
-#include "runtime/loading.h"
+#include "runtime/linking/access.h"
+#include "runtime/loading/loading.h"
 
 namespace siphon {
 namespace {

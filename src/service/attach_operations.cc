@@ -8,7 +8,7 @@
 
 #include "base/flag_table.h"
 #include "base/text.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 #include "service/class_histogram.h"
 #include "service/commands/command.h"
 #include "service/commands/vm_commands.h"

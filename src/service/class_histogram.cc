@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "heap/inspection.h"
-#include "runtime/collection.h"
-#include "runtime/modules.h"
+#include "runtime/loading/modules.h"
+#include "runtime/objects/collection.h"
 #include "thread/threads.h"
 
 namespace siphon {

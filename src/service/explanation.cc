@@ -8,7 +8,7 @@
 
 #include "base/flags.h"
 #include "jdk/threads.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 #include "service/class_histogram.h"
 #include "service/loader_census.h"
 #include "service/memory_pools.h"

@@ -2,7 +2,7 @@
 // area ran out, its limit, the flag that sets it, and what filled it.
 #pragma once
 
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 
 namespace siphon {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "thread/threads.h"
 
 namespace siphon {

@@ -4,7 +4,7 @@
 
 #include "base/flags.h"
 #include "codegen/execution.h"
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "service/process.h"
 #include "thread/threads.h"
 

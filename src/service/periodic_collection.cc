@@ -5,7 +5,7 @@
 
 #include "base/flags.h"
 #include "heap/inspection.h"
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "service/process.h"
 #include "thread/threads.h"
 

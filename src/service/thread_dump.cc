@@ -5,7 +5,7 @@
 #include "base/flags.h"
 #include "base/vm_output.h"
 #include "heap/inspection.h"
-#include "runtime/modules.h"
+#include "runtime/loading/modules.h"
 #include "service/class_histogram.h"
 #include "service/process.h"
 #include "service/thread_snapshot.h"

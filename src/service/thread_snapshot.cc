@@ -5,8 +5,8 @@
 
 #include "classfile/bytecodes.h"
 #include "heap/inspection.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/strings.h"
 #include "thread/monitors.h"
 #include "thread/stack_walk.h"
 #include "thread/threads.h"

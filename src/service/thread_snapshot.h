@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 
 namespace siphon {
 

@@ -1,6 +1,6 @@
 // The entry points behind jdk.internal.vm.VMSupport.
 #include "jni/entry.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 #include "service/process.h"
 
 namespace siphon {

@@ -5,9 +5,9 @@
 #include "classfile/bytecodes.h"
 #include "jdk/boot.h"
 #include "metaspace/attributes.h"
-#include "optimizer/code_store.h"
-#include "snapshot/class_content.h"
-#include "snapshot/initializer_analysis.h"
+#include "optimizer/reuse/code_store.h"
+#include "snapshot/classes/class_content.h"
+#include "snapshot/code/initializer_analysis.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {

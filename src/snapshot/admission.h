@@ -13,8 +13,8 @@
 #include <map>
 #include <span>
 
-#include "snapshot/class_source.h"
-#include "snapshot/recipe.h"
+#include "snapshot/classes/class_source.h"
+#include "snapshot/files/recipe.h"
 #include "thread/thread.h"
 
 namespace siphon {

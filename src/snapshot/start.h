@@ -1,7 +1,7 @@
 // What this run started from.
 #pragma once
 
-#include "snapshot/cache_folder.h"
+#include "snapshot/files/cache_folder.h"
 
 namespace siphon {
 

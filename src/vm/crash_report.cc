@@ -21,7 +21,7 @@
 #include "base/version.h"
 #include "codegen/execution.h"
 #include "heap/inspection.h"
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 #include "service/process.h"
 #include "service/services.h"
 #include "vm/crash_context.h"

@@ -15,7 +15,7 @@
 #include "base/vm_output.h"
 #include "base/warning.h"
 #include "classfile/descriptor.h"
-#include "runtime/class_list.h"
+#include "runtime/loading/class_list.h"
 #include "vm/compile_options.h"
 #include "vm/flag_options.h"
 #include "vm/ineffective_options.h"

@@ -5,7 +5,7 @@
 #include "codegen/held_methods.h"
 #include "codegen/runtime_calls.h"
 #include "metaspace/intrinsics.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/resolution.h"
 
 namespace siphon {
 

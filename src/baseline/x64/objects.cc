@@ -1,7 +1,7 @@
 // Arrays, fields, allocation, type checks and locks. A null reference faults, and the signal
 // handler raises the exception.
 #include "baseline/x64/compiler.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/resolution.h"
 
 namespace siphon {
 

@@ -3,7 +3,7 @@
 
 #include "baseline/x64/compiler.h"
 #include "codegen/stack_shuffle.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/resolution.h"
 
 namespace siphon {
 

@@ -11,7 +11,7 @@
 #include "codegen/unwind.h"
 #include "codegen/x64/assembler.h"
 #include "codegen/x64/intrinsic_stubs.h"
-#include "runtime/resolution.h"
+#include "runtime/linking/resolution.h"
 
 namespace siphon {
 

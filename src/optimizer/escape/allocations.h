@@ -1,7 +1,7 @@
 // The allocations of a graph, as escape analysis sees them.
 #pragma once
 
-#include "optimizer/graph.h"
+#include "optimizer/graph/graph.h"
 
 namespace siphon::optimizer::escape {
 

@@ -6,7 +6,7 @@
 #include "base/vm_output.h"
 #include "codegen/optimizer_journal.h"
 #include "optimizer/escape/walk.h"
-#include "optimizer/passes.h"
+#include "optimizer/passes/passes.h"
 
 namespace siphon::optimizer {
 namespace escape {

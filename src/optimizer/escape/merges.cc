@@ -5,7 +5,7 @@
 // that the first edge has for it, and their slots get phis. That holds for objects from different
 // allocations too. Whatever has no counterpart, or two, is materialized at the end of its edge.
 #include "optimizer/escape/walk.h"
-#include "optimizer/simplify.h"
+#include "optimizer/passes/simplify.h"
 
 namespace siphon::optimizer::escape {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "base/flags.h"
 #include "heap/object.h"
-#include "optimizer/simplify.h"
+#include "optimizer/passes/simplify.h"
 
 namespace siphon::optimizer::escape {
 namespace {

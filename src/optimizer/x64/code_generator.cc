@@ -5,7 +5,7 @@
 
 #include "codegen/frame.h"
 #include "optimizer/compilation.h"
-#include "optimizer/layout.h"
+#include "optimizer/passes/layout.h"
 
 namespace siphon::optimizer {
 

@@ -51,7 +51,7 @@ class CodeGenerator : RegisterAllocator {
   // Just before the instruction that makes the access.
   void NoteAccess(const Node* node);
 
-  // emit_tests.cc: these set the flags, and give the condition for "true".
+  // emit_conditions.cc: these set the flags, and give the condition for "true".
   Cond EmitTest(const Node* node);
   Cond CompareIntegers(Condition condition, Node* left, Node* right);
   Cond CompareReals(Condition condition, Node* left, Node* right);

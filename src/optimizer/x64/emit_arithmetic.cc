@@ -1,7 +1,7 @@
 // Arithmetic and conversions. An int or a reference in a register has its upper half clear.
 #include <bit>
 
-#include "optimizer/simplify.h"
+#include "optimizer/passes/simplify.h"
 #include "optimizer/x64/code_generator.h"
 
 #include "codegen/x64/cpu.h"

@@ -1,7 +1,7 @@
 // VectorLoop and CopyShort, in AVX2 or AVX-512. No vector outlives its node, so the allocator need
 // not know of them.
 #include "codegen/x64/cpu.h"
-#include "optimizer/vector_loop.h"
+#include "optimizer/graph/vector_loop.h"
 #include "optimizer/x64/code_generator.h"
 
 namespace siphon::optimizer {

@@ -13,8 +13,8 @@
 #include <list>
 
 #include "codegen/x64/assembler.h"
-#include "optimizer/liveness.h"
-#include "optimizer/site_table.h"
+#include "optimizer/passes/liveness.h"
+#include "optimizer/speculation/site_table.h"
 
 namespace siphon::optimizer {
 

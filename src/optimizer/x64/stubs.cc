@@ -10,9 +10,9 @@
 #include "codegen/x64/assembler.h"
 #include "heap/heap.h"
 #include "optimizer/compilation.h"
-#include "optimizer/deoptimization.h"
 #include "optimizer/machine.h"
-#include "runtime/allocation.h"
+#include "optimizer/speculation/deoptimization.h"
+#include "runtime/objects/allocation.h"
 #include "thread/monitors.h"
 
 #include "codegen/x64/cpu.h"

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "jni/entry.h"
-#include "runtime/allocation.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon::management {
 

@@ -9,7 +9,7 @@
 #include "base/machine.h"
 #include "codegen/execution.h"
 #include "jdk/threads.h"
-#include "runtime/linking_times.h"
+#include "runtime/linking/linking_times.h"
 #include "service/beans/bean_support.h"
 #include "service/beans/memory_bean.h"
 #include "service/beans/thread_bean.h"

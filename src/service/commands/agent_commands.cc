@@ -1,7 +1,7 @@
 // The commands that control the library's JMX agent.
 #include "runtime/calls.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/strings.h"
 #include "service/commands/command.h"
 
 namespace siphon {

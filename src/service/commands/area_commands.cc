@@ -4,8 +4,8 @@
 
 #include "base/flags.h"
 #include "metaspace/symbol_batch.h"
-#include "runtime/string_table.h"
-#include "runtime/strings.h"
+#include "runtime/objects/string_table.h"
+#include "runtime/objects/strings.h"
 #include "service/commands/native_memory.h"
 #include "service/commands/scale.h"
 #include "service/loader_census.h"

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/strings.h"
 #include "service/commands/command.h"
 #include "service/loader_census.h"
 #include "thread/threads.h"

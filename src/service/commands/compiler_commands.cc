@@ -3,7 +3,7 @@
 #include "codegen/code_cache.h"
 #include "codegen/execution.h"
 #include "codegen/method_state.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "service/commands/command.h"
 #include "service/perf_map.h"
 #include "thread/threads.h"

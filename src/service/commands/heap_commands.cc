@@ -3,9 +3,9 @@
 
 #include "heap/inspection.h"
 #include "runtime/calls.h"
-#include "runtime/collection.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/collection.h"
+#include "runtime/objects/strings.h"
 #include "service/class_histogram.h"
 #include "service/commands/command.h"
 #include "service/hprof/heap_dump.h"

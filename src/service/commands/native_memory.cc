@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "codegen/execution.h"
 #include "heap/spaces.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "service/commands/scale.h"
 #include "service/memory_pools.h"
 #include "thread/threads.h"

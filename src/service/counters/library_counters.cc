@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "jni/entry.h"
-#include "runtime/loading.h"
-#include "runtime/strings.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/strings.h"
 #include "service/counters/counter_file.h"
 #include "service/process.h"
 

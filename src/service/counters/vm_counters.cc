@@ -9,7 +9,7 @@
 #include "codegen/execution.h"
 #include "jdk/boot.h"
 #include "jdk/threads.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "service/memory_pools.h"
 #include "service/process.h"
 #include "thread/threads.h"

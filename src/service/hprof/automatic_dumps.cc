@@ -6,7 +6,7 @@
 #include "base/flags.h"
 #include "base/text.h"
 #include "base/vm_output.h"
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "service/hprof/heap_dump.h"
 #include "service/process.h"
 

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "service/hprof/heap_records.h"
 #include "service/process.h"
 #include "thread/threads.h"

@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "heap/inspection.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "service/thread_snapshot.h"
 #include "thread/stack_walk.h"
 

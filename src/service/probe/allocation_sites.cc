@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include <utility>
-#include "runtime/allocation_observer.h"
+#include "runtime/objects/allocation_observer.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 

@@ -4,7 +4,7 @@
 #include "base/flags.h"
 #include "codegen/execution.h"
 #include "heap/spaces.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "service/memory_pools.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"

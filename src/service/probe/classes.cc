@@ -4,7 +4,7 @@
 #include "classfile/descriptor.h"
 #include "codegen/method_state.h"
 #include "metaspace/attributes.h"
-#include "runtime/loading.h"
+#include "runtime/loading/loading.h"
 #include "service/probe/frames.h"
 #include "service/probe/listing.h"
 #include "service/probe/request.h"

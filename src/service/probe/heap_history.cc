@@ -5,7 +5,7 @@
 #include <utility>
 #include "heap/heap.h"
 #include "heap/inspection.h"
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"

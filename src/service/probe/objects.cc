@@ -1,7 +1,7 @@
 // The heap's objects: by class, one by one, and the interned strings.
 #include "heap/inspection.h"
-#include "runtime/string_table.h"
-#include "runtime/strings.h"
+#include "runtime/objects/string_table.h"
+#include "runtime/objects/strings.h"
 #include "service/probe/class_table.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"

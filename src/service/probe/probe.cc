@@ -11,7 +11,7 @@
 
 #include <utility>
 #include "base/text.h"
-#include "runtime/collection.h"
+#include "runtime/objects/collection.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"

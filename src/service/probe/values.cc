@@ -11,8 +11,8 @@
 #include "heap/heap.h"
 #include "heap/inspection.h"
 #include "metaspace/core_classes.h"
-#include "runtime/dictionary.h"
-#include "runtime/loading.h"
+#include "runtime/loading/dictionary.h"
+#include "runtime/loading/loading.h"
 #include "service/thread_snapshot.h"
 #include "thread/handles.h"
 

@@ -1,0 +1,230 @@
+// Turns bytecode into the graph, folding, pruning and inlining as it goes. There is one Builder for
+// each activation. It runs while the thread is running, and may read the heap between its polls.
+//
+// The public part is what intrinsics build with. Their checks deoptimize to just before the call,
+// so these must come before any effect.
+#pragma once
+
+#include "codegen/kernels.h"
+#include "codegen/stubs.h"
+#include "optimizer/builder/block_map.h"
+#include "optimizer/compilation.h"
+#include "optimizer/passes/simplify.h"
+#include "runtime/linking/resolution.h"
+
+namespace siphon::optimizer {
+
+void BuildGraph(Compilation& compilation);
+
+using NodeSpan = std::span<Node* const>;
+
+class Builder {
+ public:
+  // The slots of a frame, as FrameState::values has them, but with room for the whole stack.
+  struct Frame {
+    std::span<Node*> slots;
+    int top;  // Above the operand stack.
+    int lock_count;
+  };
+  // A block that has no end yet, and the frame there.
+  struct Path {
+    Block* block;
+    Frame frame;
+  };
+  using Paths = ZoneVector<Path>;
+
+  Graph& graph() const { return graph_; }
+  Compilation& compilation() const { return compilation_; }
+  Premises& premises() const { return compilation_.premises(); }
+  const Method& method() const { return method_; }
+  const Builder* caller() const { return caller_; }  // Null unless this activation is inlined.
+  float frequency() const { return block_->frequency; }
+  bool HasFailed(TrapReason reason) const { return HasTrapped(method_, bci_, reason); }
+
+  // Appends and simplifies.
+  Node* Add(Node* node);
+  Node* Add(Opcode op, Kind kind, std::initializer_list<Node*> inputs, int64_t value = 0);
+  Node* Binary(Opcode op, Node* left, Node* right) { return Add(op, left->kind, {left, right}); }
+  Node* Convert(Kind kind, Node* value) { return Add(Opcode::kConvert, kind, {value}); }
+  // As a field or a result of that type holds it.
+  Node* Narrow(Node* value, BasicType type);
+  Node* Select(Test test, Node* if_true, Node* if_false);
+  Node* LoadClass(Node* object) { return Add(Opcode::kLoadClass, Kind::kInt, {object}); }
+  Node* ArrayLength(Node* array) { return Add(Opcode::kArrayLength, Kind::kInt, {array}); }
+  Node* LoadMetadata(Node* address, BasicType type, size_t offset);
+  // The object is not null, and the index is checked. `flags` are Node::Flags.
+  Node* LoadField(Node* object, const Field* field, int flags = 0);
+  void StoreField(Node* object, const Field* field, Node* value, int flags = 0);
+  Node* LoadElement(Node* array, Node* index, BasicType type);
+  void StoreElement(Node* array, Node* index, BasicType type, Node* value);
+  // Any access but those; `value`, `field` and `type` are left to the caller.
+  Node* NewAccess(Opcode op, BasicType type, Location location,
+                  std::initializer_list<Node*> inputs);
+  Node* NewInstance(Class* klass);
+  Node* NewArray(Class* klass, Node* length);
+  void EnsureInitialized(Class* klass);
+  // Before a node that lets references escape.
+  void CheckpointIfAllocating();
+
+  // After a check has failed once here, it still deoptimizes, but the code stays.
+  Node* NullCheck(Node* object);
+  Node* BoundsCheck(Node* index, Node* length);
+  // Gives the Guard, or null if it cannot fail.
+  Node* Guard(Test test, TrapReason reason, Class* likely = nullptr);
+  // From here on `value` is known to have the type, by `guard` or else by the way here.
+  Node* Refine(Node* value, Type type, Node* guard);
+  // For a store that the verifier has not seen. Later loads of the field may become this value.
+  Node* AsValueOf(const Field* field, Node* value);
+  Node* CheckCast(Node* object, Class* klass);
+  FrameState* StateBefore();
+
+  // Goes on where the test holds, and gives the path where it does not. Either may be dead.
+  Path Branch(Test test, double probability, Class* likely = nullptr);
+  void Resume(Path path);
+  // Adds the present path to `paths`, unless it is dead, and ends it.
+  void Leave(Paths& paths);
+  // Goes on from all of them, which have finished the instruction.
+  void Join(const Paths& paths) { Merge(paths, next_bci_); }
+  void Push(Node* value);
+  // A call that is not inlined. Pushes its result.
+  void Call(CallInfo::Form form, Method* method, NodeSpan arguments);
+  // Any call; it gives the result instead. `target` is the node's `value`.
+  Node* AddCall(CallInfo info, int64_t target, Kind kind, NodeSpan arguments, FrameState* state);
+  FrameState* StateInCall();
+
+ private:
+  friend void BuildGraph(Compilation& compilation);
+  struct Target {  // What is known of a BytecodeBlock.
+    Paths entries;
+    Paths back_edges;
+    Path header{};  // With the phis of a loop, once it is begun.
+  };
+  static constexpr int kPrunedCase = -1;
+  struct Case {
+    int32_t low, high;
+    int target;
+    double weight;
+  };
+  struct FinalStore {
+    Node* object;
+    const Field* field;
+    Node* value;
+    Block* block;
+    int epoch;
+  };
+  struct Shared {
+    std::vector<FinalStore> final_stores;
+    int epoch = 0;  // Changes wherever reflection could have written a final field.
+    float entries;  // Of the code so far: with a block's frequency, how often it has run.
+    bool prunes;
+    Block* scratch = nullptr;
+  };
+
+  Builder(Compilation& compilation, Shared& shared, Method& method, const BlockMap& map,
+          Builder* caller);
+
+  // builder.cc
+  void EnterMethod();
+  void EnterLoop(int bci);
+  void LockMethod();
+  void BuildBlocks();
+  void BeginLoop(const BytecodeBlock& header);
+  void CloseLoop(const BytecodeBlock& header);
+  void Merge(const Paths& paths, int bci);
+  Node* MergeSlot(const Paths& paths, int slot);
+  Node* KeepCasts(const Paths& paths, int slot, Node* common);
+  Block* NewBlock(Block* dominator, float frequency);
+  void End(Node* terminator);
+  void GoTo(int bci);
+  void Deoptimize(TrapReason reason);
+  Node* AddCheck(Node* check, TrapReason reason);
+  Frame CopyFrame(const Frame& frame);
+  FrameState* NewState(const Frame& frame, int top, int bci, FrameState::Resume resume);
+  void AddCheckpoint(Block* block, FrameState* state);
+  void ReplaceInFrame(Node* value, Node* by);
+  Node* Pop(Kind kind = Kind::kInt);
+  Node*& LockAt(int i) { return frame_.slots[frame_.slots.size() - 1 - i]; }
+  Type DeclaredType(std::string_view descriptor, const Class* user);
+  Type TypeOfInstances(Class* klass);
+
+  // builder_instructions.cc
+  void BuildInstruction(Instruction instruction);
+  void BuildArithmetic(Op op);
+  void BuildComparison(Op op);
+  void BuildInstanceOf(Instruction instruction);
+  bool IsBranchNext(Op last) const;
+  Instruction TakeNextInstruction();
+  void BuildBranch(Instruction branch, Test test, Class* likely = nullptr);
+  void RefineByTest(Test test, Node* guard);
+  void BuildSwitch(Instruction instruction);
+  void DispatchCases(Node* key, std::span<const Case> cases);
+  void BuildTable(Node* key, std::span<const Case> cases);
+  void EnterCase(const Case& taken);
+  void LeaveToInterpreter();
+  void BuildReturn();
+  void Lock(Node* object, int resume_bci);
+  void Unlock();
+
+  // builder_memory.cc
+  void BuildConstant(uint16_t index);
+  void BuildFieldAccess(Instruction instruction);
+  void BuildArrayLoad(Op op);
+  void BuildArrayStore(Op op);
+  void CheckArrayStore(Node* array, Node* value);
+  void BuildAllocation(Instruction instruction);
+  Node* ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero,
+                     const Field* field);
+  Node* PrimitiveConstant(uint64_t bits, BasicType type);
+  Node* FoldField(Node* object, const Field* field);
+  Class* LikelySubtype(const Class* klass);
+
+  // builder_calls.cc
+  float Heat() const;
+  void BuildInvoke(Instruction instruction);
+  void CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
+                    bool has_profile);
+  Method* Devirtualize(Method* resolved, Node* receiver);
+  bool CallByProfile(Method* resolved, std::span<Node*> arguments);
+  bool CallThroughHandle(Method* method, std::span<Node*> arguments);
+  void CallDirect(Method* method, std::span<Node*> arguments);
+  const char* WhyNotInline(const Method& callee, NodeSpan arguments) const;
+  bool Inline(Method& callee, NodeSpan arguments);
+  bool CatchesHere() const;
+  void Throw(Node* exception);
+  // An instruction's own check throws from compiled code once it has failed.
+  void ThrowUnless(Test test, RuntimeCall thrower, std::initializer_list<Node*> operands);
+  Node* NullCheckOrThrow(Node* object);
+  Node* BoundsCheckOrThrow(Node* index, Node* array);
+
+  Compilation& compilation_;
+  Graph& graph_;
+  Shared& shared_;
+  Method& method_;
+  const Code& code_;
+  const Profile* const profile_;
+  const BlockMap& map_;
+  Builder* const caller_;
+  FrameState* const caller_state_;
+  std::span<Target> targets_;
+  Paths returns_;  // With the caller's frame.
+
+  const BytecodeBlock* source_ = nullptr;
+  Block* block_ = nullptr;
+  bool is_dead_ = false;  // Then `block_` is a scratch block that nothing leads to.
+  Frame frame_;
+  int bci_ = 0;
+  int next_bci_ = 0;
+  int top_before_ = 0;  // Popping leaves the slots as they were, until something is pushed.
+  FrameState* state_before_ = nullptr;
+};
+
+// intrinsics.cc: builds the call's effect and pushes its result, or does nothing and says so.
+bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
+// kernel_calls.cc
+void CallKernel(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments);
+// reflection_intrinsics.cc
+bool BuildReflectionIntrinsic(Builder& builder, const Method& method, NodeSpan arguments);
+// unsafe_intrinsics.cc
+bool BuildUnsafeIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
+
+}  // namespace siphon::optimizer

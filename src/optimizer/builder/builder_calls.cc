@@ -1,0 +1,428 @@
+// The builder's calls: finding the callee, inlining it, and the way of an exception to its handler.
+
+#include "base/flags.h"
+#include "base/vm_output.h"
+#include "classfile/descriptor.h"
+#include "codegen/compile_commands.h"
+#include "codegen/held_methods.h"
+#include "metaspace/intrinsics.h"
+#include "optimizer/builder/builder.h"
+#include "optimizer/intrinsics/array_intrinsics.h"
+#include "optimizer/reuse/code_store.h"
+
+namespace siphon::optimizer {
+namespace {
+
+// Sizes are in bytes of bytecode.
+constexpr int kTrivialSize = 8;
+constexpr int kSmallSize = 35;
+constexpr int kHotSize = 325;
+constexpr uint32_t kLargeMachineCode = 1800;
+constexpr int kMostDepth = 12;
+constexpr int kMostForcedDepth = 60;
+constexpr int kNodeBudget = 2500;
+constexpr int kForcedNodeBudget = 15'000;
+// How often a site has run, as a share of the calls that make a method hot.
+constexpr float kWarmShare = 0.005;
+constexpr float kHotShare = 0.15;
+// Of a site's receivers, for a class to get a test and a call of its own. An indirect call with
+// several targets is often mispredicted, and on some processors always.
+constexpr double kLeastShare = 0.3;
+constexpr double kLeastShareIfHot = 0.08;
+constexpr float kThrowProbability = 0.01;
+
+bool IsForced(const Method& method) {
+  return method.Has(Method::kForceInline) || method.Has(Method::kCompiledLambdaForm);
+}
+
+bool Covers(const ExceptionHandler& handler, int bci) {
+  return handler.start_pc <= bci && bci < handler.end_pc;
+}
+
+}  // namespace
+
+float Builder::Heat() const {
+  return frequency() * shared_.entries / static_cast<float>(flags.optimizer_threshold);
+}
+
+void Builder::BuildInvoke(Instruction instruction) {
+  const CallTarget target = PeekCall(&method_, bci_);
+  if (target.method == nullptr) return Deoptimize(TrapReason::kUnresolved);
+  Method& callee = *target.method;
+  premises().NoteCall(method_, bci_);
+  compilation_.Use(callee.holder);
+  if (callee.is_static()) EnsureInitialized(callee.holder);
+  if (is_dead_) return;
+  const int slots = callee.argument_slots - (target.appendix != nullptr);
+  frame_.top -= slots;
+  ZoneVector<Node*> arguments;
+  arguments.Reserve(graph_.zone(), slots + 1);
+  for (Node* value : frame_.slots.subspan(frame_.top, slots)) {
+    if (value != nullptr) arguments.Add(graph_.zone(), value);
+  }
+  if (target.appendix != nullptr) {
+    arguments.Add(graph_.zone(), compilation_.ObjectConstant(premises().AppendixAt(method_, bci_)));
+  }
+  if (instruction.op() != Op::kInvokestatic && instruction.op() != Op::kInvokedynamic) {
+    arguments[0] = NullCheckOrThrow(arguments[0]);
+    if (target.receiver_check != nullptr)
+      arguments[0] = CheckCast(arguments[0], target.receiver_check);
+  }
+  if (!is_dead_) CallResolved(&callee, target.dispatch, arguments.span(), true);
+}
+
+void Builder::CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
+                           bool has_profile) {
+  if (dispatch == Dispatch::kDirect) return CallDirect(method, arguments);
+  if (Method* only = Devirtualize(method, arguments[0])) {
+    const Class* known = arguments[0]->type.klass;
+    if (!only->holder->is_interface() && (known == nullptr || !known->IsSubtypeOf(only->holder))) {
+      arguments[0] = Refine(arguments[0], TypeOfInstances(only->holder), nullptr);
+    }
+    return CallDirect(only, arguments);
+  }
+  if (has_profile && CallByProfile(method, arguments)) return;
+  Call(dispatch == Dispatch::kVtable ? CallInfo::Form::kVirtual : CallInfo::Form::kInterface,
+       method, arguments);
+}
+
+Method* Builder::Devirtualize(Method* resolved, Node* receiver) {
+  Class* klass = receiver->type.klass;
+  const bool fits = klass != nullptr && klass->IsSubtypeOf(resolved->holder);
+  if (receiver->type.is_exact) return fits ? TrySelectMethod(klass, resolved) : nullptr;
+  if (resolved->dispatch != Dispatch::kVtable) {
+    if (!fits || klass->is_interface() || klass->is_array()) return nullptr;
+    resolved = LookUpMethod(klass, resolved->name, resolved->descriptor);
+    if (resolved == nullptr || resolved->dispatch != Dispatch::kVtable ||
+        !resolved->Is(kAccPublic)) {
+      return nullptr;
+    }
+  }
+  if (!fits || klass->is_interface() || klass->is_array()) klass = resolved->holder;
+  Method* only = FindOnlyTarget(klass, resolved);
+  if (only != nullptr) compilation_.Assume({klass, only});
+  return only;
+}
+
+bool Builder::CallByProfile(Method* resolved, std::span<Node*> arguments) {
+  const TypeProfile* recorded = profile_ != nullptr ? profile_->TypesAt(bci_) : nullptr;
+  if (recorded == nullptr || !flags.inline_calls) return false;
+  const auto receivers = recorded->Ranked();
+  Method* targets[TypeProfile::kWidth] = {};
+  const uint32_t other_count = recorded->other_count;
+  double rest = other_count;
+  for (const TypeProfile::Seen& receiver : receivers) rest += receiver.count;
+  const Class* known = arguments[0]->type.klass;
+  // A site that has seen three classes is likely to see more.
+  bool is_complete = other_count == 0 && receivers[2].count == 0 && rest >= 20 && shared_.prunes &&
+                     !HasFailed(TrapReason::kType);
+  const double least_count = rest * (Heat() >= kHotShare ? kLeastShareIfHot : kLeastShare);
+  int count = 0;
+  for (const TypeProfile::Seen& receiver : receivers) {
+    if (receiver.count == 0 || (!is_complete && receiver.count < least_count)) break;
+    targets[count] = receiver.klass->IsSubtypeOf(resolved->holder)
+                         ? TrySelectMethod(compilation_.Use(receiver.klass), resolved)
+                         : nullptr;
+    // The profile may come from other callers of this method.
+    if (targets[count] == nullptr ||
+        (known != nullptr && !known->is_interface() && !receiver.klass->IsSubtypeOf(known))) {
+      is_complete = false;
+      break;
+    }
+    ++count;
+  }
+  if (count == 0) return false;
+
+  Node* const object = arguments[0];
+  Node* klass = LoadClass(object);
+  Paths done;
+  for (int i = 0; i < count && !is_dead_; ++i) {
+    const TypeProfile::Seen& receiver = receivers[i];
+    const Test test{Condition::kEqual, klass, graph_.ClassConstant(receiver.klass)};
+    Node* guard = nullptr;
+    Path other{};
+    if (is_complete && i == count - 1) {
+      guard = Guard(test, TrapReason::kType);
+    } else {
+      other = Branch(test, receiver.count / (rest + 0.5));
+      rest -= receiver.count;
+    }
+    if (!is_dead_) {
+      const std::span<Node*> exact = graph_.zone().Copy(arguments);
+      exact[0] = Refine(object, {receiver.klass, true, true}, guard);
+      CallDirect(targets[i], exact);
+    }
+    Leave(done);
+    Resume(other);
+  }
+  if (!is_dead_) CallResolved(resolved, resolved->dispatch, arguments, false);
+  Leave(done);
+  Join(done);
+  return true;
+}
+
+bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
+  const bool is_basic = method->intrinsic == Intrinsic::kInvokeBasic;
+  const Node* constant = Unwrap(is_basic ? arguments.front() : arguments.back());
+  if (!constant->Is(Opcode::kObjectConstant)) return false;
+  int member = compilation_.NumberOf(constant);
+  if (is_basic) {
+    const int form = premises().ReferenceAt(member, core.offsets.handle_form, true);
+    member = premises().ReferenceAt(form, core.offsets.form_entry, false);
+    if (member == Premises::kNone) return false;
+  } else {
+    arguments = arguments.first(arguments.size() - 1);
+  }
+  Method* target = premises().TargetOf(member);
+  if (target == nullptr) return false;
+  compilation_.Use(target->holder);
+  if (target->is_static() && !premises().IsInitialized(target->holder)) return false;
+  if (!target->is_static()) arguments[0] = NullCheck(arguments[0]);
+  if (is_dead_) return true;
+  // The handle's own conversions have checked the types, which its erased form does not show.
+  if (!is_basic) {
+    size_t i = 0;
+    const auto refine = [&](Type type) {
+      Node*& argument = arguments[i++];
+      const Class* known = argument->type.klass;
+      if (type.klass != nullptr && (known == nullptr || !known->IsSubtypeOf(type.klass))) {
+        argument = Refine(argument, type, nullptr);
+      }
+    };
+    if (!target->is_static()) refine(TypeOfInstances(target->holder));
+    for (ParameterReader in(target->descriptor->view()); !in.done();) {
+      refine(DeclaredType(in.Next(), target->holder));
+    }
+  }
+  const bool selects = method->intrinsic == Intrinsic::kLinkToVirtual ||
+                       method->intrinsic == Intrinsic::kLinkToInterface;
+  CallResolved(target, selects ? target->dispatch : Dispatch::kDirect, arguments, false);
+  return true;
+}
+
+void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
+  compilation_.Use(method->holder);
+  if (IsBlackhole(*method)) {
+    CheckpointIfAllocating();
+    for (Node* argument : arguments) Add(Opcode::kBlackhole, Kind::kVoid, {argument});
+    return;
+  }
+  if (method->intrinsic >= Intrinsic::kInvokeBasic &&
+      method->intrinsic <= Intrinsic::kLinkToInterface) {
+    if (CallThroughHandle(method, arguments)) return;
+  } else if (method->intrinsic != Intrinsic::kNone || method->Has(Method::kIntrinsicCandidate)) {
+    if (BuildIntrinsic(*this, *method, arguments)) return;
+  }
+  if (BuildArrayIntrinsic(*this, *method, arguments)) return;
+  if (const std::optional<KernelCode> kernel = FindKernel(*method)) {
+    return CallKernel(*this, *method, *kernel, arguments);
+  }
+  RecallProfile(*method);
+  const char* refusal = WhyNotInline(*method, arguments);
+  if (PrintsInliningInto(*graph_.method())) {
+    int depth = 1;
+    for (const Builder* frame = caller_; frame != nullptr; frame = frame->caller_) ++depth;
+    PrintVmOutput(fmt::format("{:{}}@{} {} ({} bytes, x{:.3g}): {}\n", "", 2 * depth + 8, bci_,
+                              method->FullName(),
+                              method->code != nullptr ? method->code->length : 0, frequency(),
+                              refusal != nullptr ? refusal : "inline"));
+  }
+  if (refusal != nullptr || !Inline(*method, arguments))
+    Call(CallInfo::Form::kDirect, method, arguments);
+}
+
+const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
+  if (callee.code == nullptr) return "no bytecode";
+  if (IsHeldInInterpreter(callee)) return "held by a tool";
+  if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
+  if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
+      callee.Has(Method::kReservedStackAccess) || callee.intrinsic == Intrinsic::kObjectInit) {
+    return "not allowed";
+  }
+  if (LoadAcquire(callee.holder->state) == ClassState::kLoaded) return "not linked";
+  const MethodState* state = LoadAcquire(callee.state);
+  if (state != nullptr && state->is_not_optimizable) return "not optimizable";
+  int depth = 0;
+  int full_depth = 0;
+  int recursions = 0;
+  int slots = InterpreterSlots(callee);
+  for (const Builder* frame = this; frame != nullptr; frame = frame->caller_) {
+    ++full_depth;
+    slots += InterpreterSlots(frame->method_);
+    depth += !IsForced(frame->method_) && !frame->method_.Has(Method::kHidden);
+    recursions += &frame->method_ == &callee;
+  }
+  if (full_depth > kMostForcedDepth || graph_.node_count() > kForcedNodeBudget) return "too much";
+  if (slots > kMostInterpreterSlots) return "frames too large";
+  const int size = callee.code->length;
+  const float share = Heat();
+  if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
+  if (recursions == 0 && IsCommanded(CompileCommand::kInline, callee)) return nullptr;
+  if (state == nullptr) return "never called";
+  if (recursions > (size <= 2 * kSmallSize && share >= kHotShare ? 1 : 0)) return "recursive";
+  if (size <= kTrivialSize) return nullptr;
+  if (depth > kMostDepth) return "too deep";
+  if (share < kWarmShare) return "cold";
+  const Class* throwable = ClassOf(CoreClass::kThrowable);
+  if (throwable != nullptr && callee.holder->IsSubtypeOf(throwable)) return "of an exception";
+  // An object that is passed to a call cannot be kept in registers.
+  const bool takes_new = std::ranges::any_of(
+      arguments, [](Node* argument) { return Unwrap(argument)->Is(Opcode::kNew); });
+  const int budget = (size <= kSmallSize || takes_new ? 2 : 1) * kNodeBudget;
+  if (graph_.node_count() > budget) return "over budget";
+  if (size > kSmallSize && ProfileOf(callee) == nullptr) return "no profile";
+  if (size > (share >= kHotShare ? kHotSize : kSmallSize)) return "too large";
+  const CompiledCode* compiled = LoadAcquire(state->optimized);
+  if (compiled != nullptr && compiled->code_size > kLargeMachineCode * (takes_new ? 2 : 1)) {
+    return "compiled into much code";
+  }
+  return nullptr;
+}
+
+bool Builder::Inline(Method& callee, NodeSpan arguments) {
+  const BlockMap map(graph_.zone(), callee, CompiledCode::kNormalEntry);
+  if (!map.is_reducible()) return false;
+  premises().NoteInlined(callee);
+  Builder inner(compilation_, shared_, callee, map, this);
+  int slot = 0;
+  for (Node* argument : arguments) {
+    slot += IsWide(argument->kind);
+    inner.frame_.slots[slot++] = argument;
+  }
+  const float entry_frequency = frequency();
+  inner.LockMethod();
+  inner.BuildBlocks();
+  if (compilation_.failure() != nullptr) inner.returns_ = {};
+  Join(inner.returns_);
+  if (!is_dead_) block_->frequency = entry_frequency;
+  return true;
+}
+
+void Builder::Call(CallInfo::Form form, Method* method, NodeSpan arguments) {
+  if (!IsInImage(method)) premises().TieToThisRun();
+  Node* result = AddCall({form, method}, 0, KindOf(method->result_type), arguments, StateInCall());
+  if (result->kind == Kind::kReference) {
+    result->type = DeclaredType(ResultDescriptor(method->descriptor->view()), method->holder);
+  }
+  if (result->kind != Kind::kVoid) Push(result);
+}
+
+Node* Builder::AddCall(CallInfo info, int64_t target, Kind kind, NodeSpan arguments,
+                       FrameState* state) {
+  CheckpointIfAllocating();
+  const bool has_handler = !is_dead_ && CatchesHere();
+  Node* call = has_handler ? graph_.NewNode(Opcode::kInvoke, Kind::kVoid, arguments)
+                           : graph_.NewNode(Opcode::kCall, kind, arguments);
+  call->call = graph_.zone().New<CallInfo>(info);
+  call->value = target;
+  call->state = state;
+  Add(call);
+  if (!has_handler) return call;
+  Block* from = block_;
+  const Path returned{NewBlock(from, from->frequency), CopyFrame(frame_)};
+  block_ = NewBlock(from, from->frequency * kThrowProbability);
+  graph_.AddEdge(from, returned.block);
+  graph_.AddEdge(from, block_);
+  Node* exception = Add(Opcode::kResult, Kind::kReference, {});
+  exception->type = {ClassOf(CoreClass::kThrowable), false, true};
+  Throw(exception);
+  Resume(returned);
+  return kind == Kind::kVoid ? call : Add(Opcode::kResult, kind, {});
+}
+
+// The ordinary check must follow: it is what keeps the access below the test.
+void Builder::ThrowUnless(Test test, RuntimeCall thrower, std::initializer_list<Node*> operands) {
+  const Path fails = Branch(test, 1 - kThrowProbability);
+  if (fails.block == nullptr) return;
+  const Path holds{is_dead_ ? nullptr : block_, frame_};
+  Resume(fails);
+  std::vector<Node*> values(operands);
+  if (thrower == RuntimeCall::kThrowClassCast)
+    values[0] = LoadClass(Refine(values[0], {.is_non_null = true}, nullptr));
+  AddCall({CallInfo::Form::kRuntime}, static_cast<int>(thrower), Kind::kVoid, values,
+          StateBefore());
+  End(graph_.NewNode(Opcode::kUnreachable, Kind::kVoid));
+  Resume(holds);
+  frame_ = holds.frame;
+}
+
+Node* Builder::NullCheckOrThrow(Node* object) {
+  if (!object->type.is_non_null && HasFailed(TrapReason::kNull)) {
+    ThrowUnless({Condition::kNotEqual, object, graph_.Null()}, RuntimeCall::kThrowNullPointer, {});
+  }
+  return NullCheck(object);
+}
+
+Node* Builder::BoundsCheckOrThrow(Node* index, Node* array) {
+  Node* length = ArrayLength(array);
+  if (HasFailed(TrapReason::kRange)) {
+    ThrowUnless({Condition::kBelow, index, length}, RuntimeCall::kThrowIndexOutOfBounds,
+                {index, length});
+  }
+  return BoundsCheck(index, length);
+}
+
+// Whether an exception has come this way to a handler of this or an enclosing activation.
+bool Builder::CatchesHere() const {
+  for (const Builder* frame = this; frame != nullptr; frame = frame->caller_) {
+    for (const ExceptionHandler& handler : frame->code_.handlers()) {
+      if (Covers(handler, frame->bci_) && frame->HasFailed(TrapReason::kException) &&
+          frame->source_->SuccessorAt(handler.handler_pc) != nullptr) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+// Goes to the handlers that are compiled, and leaves any other to the unwinder.
+void Builder::Throw(Node* exception) {
+  if (is_dead_) return;
+  const auto unwind = [&] {
+    if (is_dead_) return;
+    frame_.top = code_.max_locals;
+    if (graph_.has_allocations && Instruction(code_.bytes(), bci_).raw_op() == Op::kAthrow) {
+      AddCheckpoint(block_, StateBefore());
+    }
+    Node* node = graph_.NewNode(Opcode::kThrow, Kind::kVoid, {exception});
+    node->state = StateInCall();
+    End(node);
+  };
+  StateBefore();
+  if (!CatchesHere()) return unwind();
+  for (const ExceptionHandler& handler : code_.handlers()) {
+    if (!Covers(handler, bci_)) continue;
+    Path other{};
+    Node* caught = exception;
+    if (handler.catch_type != 0) {
+      Class* klass = premises().ClassAt(method_.holder, handler.catch_type);
+      if (klass == nullptr) return unwind();
+      other = Branch(
+          {Condition::kInstanceOf, exception, graph_.ClassConstant(compilation_.Use(klass))}, 0.5);
+      caught = Refine(exception, {klass}, nullptr);
+    }
+    if (source_->SuccessorAt(handler.handler_pc) != nullptr) {
+      frame_.top = code_.max_locals;
+      Push(caught);
+      GoTo(handler.handler_pc);
+    }
+    unwind();
+    Resume(other);
+    if (is_dead_) return;
+  }
+  const bool is_synchronized = method_.Is(kAccSynchronized);
+  if (caller_ == nullptr || frame_.lock_count != (is_synchronized ? 1 : 0) ||
+      !caller_->CatchesHere()) {
+    return unwind();
+  }
+  if (is_synchronized) Unlock();
+  // The caller goes on from its own frame, which must be as it was when its call returns.
+  caller_->StateBefore();
+  const Path suspended{caller_->block_, caller_->frame_};
+  caller_->Resume({block_, CopyFrame(suspended.frame)});
+  caller_->Throw(exception);
+  caller_->Resume(suspended);
+  Resume({});
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,110 @@
+// The graph as text, for -XX:PrintGraph and the tests.
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "optimizer/graph/graph.h"
+
+namespace siphon::optimizer {
+namespace {
+
+std::string NameOfValue(Node* node) {
+  if (node == nullptr) return "_";
+  Resolve(node);
+  if (node->Is(Opcode::kObjectConstant)) return fmt::format("<{}>", node->type.klass->name->view());
+  if (!node->Is(Opcode::kConstant)) {
+    return fmt::format("{}{}", "vilfdax"[static_cast<int>(node->kind)], node -> id);
+  }
+  switch (node->kind) {
+    case Kind::kReference:
+      return "null";
+    case Kind::kFloat:
+      return fmt::format("{}f", std::bit_cast<float>(static_cast<int32_t>(node->value)));
+    case Kind::kDouble:
+      return fmt::format("{}d", std::bit_cast<double>(node->value));
+    default:
+      return fmt::format("{}{}", node->value, node->kind == Kind::kLong ? "L" : "");
+  }
+}
+
+std::string DescribeOperands(const Node& node) {
+  constexpr const char* kConditions[] = {"==",   "!=",   "<",   ">=",  "<=", ">",
+                                         "u<",   "u>=",  "u<=", "u>",  "<:", "!<:",
+                                         "&==0", "&!=0", "is",  "!is", "as", "!as"};
+  switch (node.op) {
+    case Opcode::kBranch:
+    case Opcode::kGuard:
+    case Opcode::kSelect:
+      return fmt::format(" {}", kConditions[static_cast<int>(node.condition)]);
+    case Opcode::kLoadField:
+    case Opcode::kStoreField:
+      if (node.field != nullptr) return fmt::format(" .{}", node.field->name->view());
+      break;
+    case Opcode::kNew:
+    case Opcode::kNewArray:
+    case Opcode::kBox:
+      return fmt::format(" {}", node.klass->name->view());
+    case Opcode::kCall:
+    case Opcode::kInvoke:
+      if (node.call->method != nullptr) return " " + node.call->method->FullName();
+      break;
+    default:
+      break;
+  }
+  return node.value != 0 || node.Is(Opcode::kParameter) ? fmt::format(" #{}", node.value) : "";
+}
+
+std::string DescribeState(const FrameState& state) {
+  std::string text = fmt::format("  [{}@{}", state.method->name->view(), state.bci);
+  for (Node* value : state.values) text += " " + NameOfValue(value);
+  for (const ObjectState* object = state.objects; object != nullptr; object = object->next) {
+    text += fmt::format(" {}={{", NameOfValue(object->object));
+    if (object->materialized != nullptr) text += NameOfValue(object->materialized);
+    for (const ObjectState::Entry& entry : object->entries) {
+      text += fmt::format(" {}:{}", entry.offset, NameOfValue(entry.value));
+    }
+    text += "}";
+  }
+  return text + (state.caller != nullptr ? " ...]" : "]");
+}
+
+std::string DescribeNode(Node* node) {
+  std::string text = "  ";
+  if (node->kind != Kind::kVoid) text += NameOfValue(node) + " = ";
+  text += NameOf(node->op) + DescribeOperands(*node);
+  for (Node* input : node->inputs) text += " " + NameOfValue(input);
+  if (node->HasProperty(kEndsBlock)) {
+    for (const Block* successor : node->block->successors) {
+      text += fmt::format(" B{}", successor->id);
+    }
+  }
+  if (node->state != nullptr) text += DescribeState(*node->state);
+  return text + "\n";
+}
+
+}  // namespace
+
+const char* NameOf(Opcode op) {
+#define SIPHON_OPCODE(name, properties) #name,
+  static constexpr char kNames[][24] = {SIPHON_OPCODES(SIPHON_OPCODE)};
+#undef SIPHON_OPCODE
+  return kNames[static_cast<int>(op)];
+}
+
+std::string PrintGraph(const Graph& graph) {
+  std::string text;
+  for (const Block* block : graph.blocks()) {
+    text += fmt::format("B{}: x{:.3g}", block->id, block->frequency);
+    if (block->is_loop_header()) text += " loop";
+    if (!block->predecessors.empty()) text += " from";
+    for (const Block* from : block->predecessors) text += fmt::format(" B{}", from->id);
+    text += "\n";
+    for (Node* phi : block->phis) {
+      if (phi->replacement == nullptr) text += DescribeNode(phi);
+    }
+    for (Node* node : block->nodes()) text += DescribeNode(node);
+  }
+  return text;
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,27 @@
+#include "optimizer/graph/zone.h"
+
+#include <cstdlib>
+
+#include "base/address_map.h"
+#include "base/native_memory.h"
+
+namespace siphon::optimizer {
+
+Zone::~Zone() {
+  while (chunks_ != nullptr) {
+    void* next = *static_cast<void**>(chunks_);
+    std::free(chunks_);
+    chunks_ = next;
+  }
+}
+
+void Zone::Grow(size_t bytes) {
+  const size_t size = std::max(bytes + sizeof(void*), 64 * kKiB);
+  void* chunk = Reallocate(nullptr, size, "native memory for the optimizing compiler");
+  *static_cast<void**>(chunk) = chunks_;
+  chunks_ = chunk;
+  top_ = static_cast<char*>(chunk) + sizeof(void*);
+  end_ = static_cast<char*>(chunk) + size;
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,94 @@
+// Calls of the library's methods that have kernels. Their bytecode is never inlined: Math must give
+// the same result in every tier.
+#include <bit>
+
+#include "optimizer/builder/builder.h"
+
+namespace siphon::optimizer {
+namespace {
+
+using enum Opcode;
+
+constexpr int kLongestInlined = 16;
+// Of the code's entries. A rarer comparison is not worth more than the call.
+constexpr float kLeastFrequency = 0.05;
+
+// Zero if the arrays, which both have `length` bytes, are equal. It reads a piece at each end.
+Node* Difference(Builder& builder, Node* a, Node* b, int length) {
+  constexpr BasicType kPieces[] = {BasicType::kByte, BasicType::kChar, BasicType::kInt,
+                                   BasicType::kLong};
+  Graph& graph = builder.graph();
+  if (length == 0) return graph.Int(0);
+  const int shift = std::min<int>(std::bit_width(static_cast<unsigned>(length)) - 1, 3);
+  const auto at = [&](int index) {
+    const auto load = [&](Node* array) {
+      return builder.Add(builder.NewAccess(kLoadRaw, kPieces[shift], kAnywhere,
+                                           {array, graph.Long(Array::kDataOffset + index)}));
+    };
+    Node* first = load(a);
+    return builder.Binary(kXor, first, load(b));
+  };
+  Node* front = at(0);
+  return length == 1 << shift ? front : builder.Binary(kOr, front, at(length - (1 << shift)));
+}
+
+void CallAlways(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments) {
+  if (kernel.leaf == 0 || builder.HasFailed(TrapReason::kIntrinsic)) {
+    return builder.Call(CallInfo::Form::kDirect, &method, arguments);
+  }
+  Graph& graph = builder.graph();
+  builder.CheckpointIfAllocating();
+  Node* call = graph.NewNode(Opcode::kCallLeaf, Kind::kLong, arguments);
+  call->value = static_cast<int64_t>(kernel.leaf);
+  // A leaf call must name some location, even if it writes none.
+  const BasicType written = kernel.writes == BasicType::kVoid ? BasicType::kByte : kernel.writes;
+  call->location = written == BasicType::kReference ? kAnywhere : ElementLocation(written);
+  Node* result = builder.Add(call);
+  if (kernel.may_decline) {
+    builder.Guard({Condition::kNotEqual, result, graph.Long(static_cast<int64_t>(kKernelDeclined))},
+                  TrapReason::kIntrinsic);
+  }
+  const Kind kind = KindOf(method.result_type);
+  if (kind == Kind::kVoid) return;
+  if (!IsWide(kind)) result = builder.Add(Opcode::kConvert, Kind::kInt, {result});
+  builder.Push(IsFloating(kind) ? builder.Add(Opcode::kReinterpret, kind, {result}) : result);
+}
+
+// Most strings that are compared differ in length, or one of them is a short constant.
+void CompareStrings(Builder& builder, Method& method, const KernelCode& kernel,
+                    NodeSpan arguments) {
+  Graph& graph = builder.graph();
+  Node* const arrays[] = {builder.NullCheck(arguments[0]), builder.NullCheck(arguments[1])};
+  Node* length = builder.ArrayLength(arrays[0]);
+  Node* other_length = builder.ArrayLength(arrays[1]);
+  if (other_length->is_constant()) std::swap(length, other_length);
+  Builder::Paths done;
+  const Builder::Path differ = builder.Branch({Condition::kEqual, other_length, length}, 0.6);
+  if (length->is_constant() && length->value <= kLongestInlined) {
+    builder.CheckpointIfAllocating();
+    Node* difference = Difference(builder, arrays[0], arrays[1], static_cast<int>(length->value));
+    builder.Push(
+        builder.Select({Condition::kEqual, difference, graph.Constant(difference->kind, 0)},
+                       graph.Int(1), graph.Int(0)));
+  } else {
+    CallAlways(builder, method, kernel, arrays);
+  }
+  builder.Leave(done);
+  builder.Resume(differ);
+  builder.Push(graph.Int(0));
+  builder.Leave(done);
+  builder.Join(done);
+}
+
+}  // namespace
+
+void CallKernel(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments) {
+  if (method.name->view() == "equals" && method.holder->name->view() == "java/lang/StringLatin1" &&
+      !builder.HasFailed(TrapReason::kNull) && !builder.HasFailed(TrapReason::kIntrinsic) &&
+      builder.frequency() >= kLeastFrequency) {
+    return CompareStrings(builder, method, kernel, arguments);
+  }
+  CallAlways(builder, method, kernel, arguments);
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,216 @@
+// Puts a second loop ahead of a small counted one. It does several turns for each test of the
+// counter, while that many are left. The loop itself stays as it is and does the rest, so all that
+// follows still sees only its values.
+#include "optimizer/loops/counted_loop.h"
+#include "optimizer/passes/passes.h"
+#include "optimizer/passes/simplify.h"
+
+namespace siphon::optimizer {
+namespace {
+
+using enum Opcode;
+
+constexpr int kMostCopies = 4;
+constexpr int kMostUnrolledNodes = 64;
+// For each copy. With fewer, the two loops' ends are mispredicted more than the tests cost.
+constexpr float kFewestTurns = 8;
+// Of the turns of the method's busiest loop.
+constexpr float kSmallestShare = 0.05;
+
+// How many turns to join: 1 if the loop has a second way out, or work that dwarfs its test.
+int CopiesFor(const Loop& loop, const CountedLoop& counted) {
+  if (int64_t{counted.bias} * counted.step < 0) return 1;  // The first test might wrap around.
+  int size = 0;
+  for (const Block* block : loop.blocks) {
+    for (const Block* successor : block->successors) {
+      if (!loop.Contains(successor) && block->last != counted.test) return 1;
+    }
+    for (const Node* node : block->nodes()) {
+      if (node->Is(kGoto) || node->Is(kCheckpoint) || node->Is(kRefine) || node->Is(kPoll))
+        continue;
+      if (node->HasProperty(kCollects) || node->Is(kCallLeaf) || node->Is(kSwitch) ||
+          node->Is(kDiv) || node->Is(kRem) || node->Is(kSqrt)) {
+        return 1;
+      }
+      size += node->Is(kBranch) && node != counted.test ? 4 : 1;
+    }
+  }
+  const float turns = loop.header->frequency / loop.preheader()->frequency;
+  int copies = kMostCopies;
+  while (copies > 1 && (copies * size > kMostUnrolledNodes || !(turns >= copies * kFewestTurns)))
+    copies /= 2;
+  return copies;
+}
+
+class Unroller {
+ public:
+  Unroller(Graph& graph, const Loop& loop, const CountedLoop& counted, int copies)
+      : graph_(graph),
+        loop_(loop),
+        counted_(counted),
+        copies_(copies),
+        nodes_(graph.node_count()),
+        blocks_(graph.block_count()) {}
+
+  void Run() {
+    Block* preheader = loop_.preheader();
+    Node* limit = NearerLimit();
+    Block* header = graph_.NewBlock(loop_.header->frequency / static_cast<float>(copies_));
+    preheader->successors.Truncate(0);
+    graph_.AddEdge(preheader, header);
+    std::vector<Node*> phis, values;
+    for (Node* phi : loop_.header->phis) {
+      if (phi->replacement != nullptr) continue;
+      phis.push_back(phi);
+      values.push_back(CopyPhi(phi, header));
+      values.back()->inputs.Add(graph_.zone(), phi->input(0));
+      phi->inputs[0] = values.back();
+    }
+    Node* test = graph_.NewNode(kBranch, Kind::kVoid, {counted_.counter->input(0), limit});
+    test->condition = counted_.step > 0 ? Condition::kLess : Condition::kGreater;
+    graph_.Append(header, test);
+
+    Block* end = graph_.NewBlock(header->frequency);
+    graph_.AddEdge(header, end);
+    for (int turn = 1; turn <= copies_; ++turn) {
+      for (size_t i = 0; i < phis.size(); ++i) nodes_[phis[i]->id] = values[i];
+      end = CopyTurn(end, turn == copies_);
+      for (size_t i = 0; i < phis.size(); ++i) values[i] = CopyOf(phis[i]->input(1));
+    }
+    graph_.Append(end, graph_.NewNode(kGoto, Kind::kVoid));
+    graph_.AddEdge(end, header);
+    for (size_t i = 0; i < phis.size(); ++i) header->phis[i]->inputs.Add(graph_.zone(), values[i]);
+
+    Block* exit = graph_.NewBlock(preheader->frequency);
+    graph_.AddEdge(header, exit);
+    graph_.Append(exit, graph_.NewNode(kGoto, Kind::kVoid));
+    exit->successors.Add(graph_.zone(), loop_.header);
+    loop_.header->predecessors[0] = exit;
+    loop_.SetTurns(1 + static_cast<float>(copies_) / 2);
+  }
+
+ private:
+  // While the counter is short of it, the tests of the next turns hold and none wraps around.
+  Node* NearerLimit() {
+    const auto make = [&](Opcode op, Kind kind, std::initializer_list<Node*> inputs) {
+      return InsertSimplified(graph_, loop_.preheader()->last, graph_.NewNode(op, kind, inputs));
+    };
+    const bool ascends = counted_.step > 0;
+    int32_t margin = counted_.bias + (copies_ - 1) * counted_.step;
+    if (counted_.condition == Condition::kLessOrEqual) --margin;
+    if (counted_.condition == Condition::kGreaterOrEqual) ++margin;
+    Node* clamped = make(ascends ? kMax : kMin, Kind::kInt,
+                         {counted_.limit, graph_.Int((ascends ? INT32_MIN : INT32_MAX) + margin)});
+    return make(kAdd, Kind::kInt, {clamped, graph_.Int(-margin)});
+  }
+
+  Node* CopyOf(Node* node) const {
+    if (node == nullptr) return nullptr;
+    return loop_.IsInvariant(Resolve(node)) ? node : nodes_[node->id];
+  }
+
+  // Sites share the states of callers, and so do their copies.
+  FrameState* CopyOf(FrameState* state) {
+    if (state == nullptr) return nullptr;
+    const auto known = std::ranges::find(states_, state, &StateCopy::original);
+    if (known != states_.end()) return known->copy;
+    FrameState* copy = graph_.Clone(state);
+    copy->caller = CopyOf(state->caller);
+    for (ObjectState** link = &copy->objects; *link != nullptr; link = &(*link)->next) {
+      *link = graph_.zone().New<ObjectState>(**link);
+      (*link)->entries = graph_.zone().Copy((*link)->entries);
+    }
+    ForEachOwnValue(*copy, [&](Node*& value) { value = CopyOf(value); });
+    states_.push_back({state, copy});
+    return copy;
+  }
+
+  Node* CopyPhi(const Node* phi, Block* block) {
+    Node* copy = graph_.NewPhi(block, phi->kind);
+    copy->type = phi->type;
+    copy->flags = phi->flags;
+    return copy;
+  }
+
+  // Starts in `first`, which has no end yet, and gives the latch's copy, which has none either.
+  Block* CopyTurn(Block* first, bool is_last) {
+    states_.clear();
+    for (const Block* block : loop_.blocks) {
+      blocks_[block->id] = block == loop_.header
+                               ? first
+                               : graph_.NewBlock(block->frequency / static_cast<float>(copies_));
+    }
+    for (const Block* block : loop_.blocks) {
+      Block* copy = blocks_[block->id];
+      if (block != loop_.header) CopyMerge(block, copy);
+      for (Node* node : block->nodes()) {
+        if (node == counted_.test) {
+          nodes_[node->id] = graph_.Null();  // What a Refine names when no check is its proof.
+          if (node->Is(kBranch)) graph_.Append(copy, graph_.NewNode(kGoto, Kind::kVoid));
+        } else if (node != loop_.latch()->last && !node->Is(kCheckpoint) &&
+                   (is_last || !node->Is(kPoll))) {
+          CopyNode(node, copy);
+        }
+      }
+      for (const Block* successor : block->successors) {
+        if (loop_.Contains(successor) && successor != loop_.header)
+          copy->successors.Add(graph_.zone(), blocks_[successor->id]);
+      }
+    }
+    return blocks_[loop_.latch()->id];
+  }
+
+  void CopyMerge(const Block* block, Block* copy) {
+    for (const Block* from : block->predecessors)
+      copy->predecessors.Add(graph_.zone(), blocks_[from->id]);
+    for (const Node* phi : block->phis) {
+      if (phi->replacement != nullptr) continue;
+      Node* own = nodes_[phi->id] = CopyPhi(phi, copy);
+      for (Node* input : phi->inputs) own->inputs.Add(graph_.zone(), CopyOf(input));
+    }
+  }
+
+  void CopyNode(const Node* node, Block* block) {
+    Node* copy = graph_.Append(block, graph_.Clone(node));
+    for (Node*& input : copy->inputs) input = CopyOf(input);
+    copy->state = CopyOf(node->state);
+    nodes_[node->id] = copy;
+  }
+
+  struct StateCopy {
+    const FrameState* original;
+    FrameState* copy;
+  };
+
+  Graph& graph_;
+  const Loop& loop_;
+  const CountedLoop counted_;
+  const int copies_;
+  // The copies in the present turn, by the ids of the originals.
+  std::vector<Node*> nodes_;
+  std::vector<Block*> blocks_;
+  std::vector<StateCopy> states_;
+};
+
+}  // namespace
+
+void UnrollLoops(Graph& graph) {
+  float busiest = 0;
+  for (const Loop* loop : graph.loops()) busiest = std::max(busiest, loop->header->frequency);
+  bool changed = false;
+  for (const Loop* loop : graph.loops()) {
+    if (!loop->is_innermost || loop->header->frequency < kSmallestShare * busiest) continue;
+    const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
+    const int copies = counted ? CopiesFor(*loop, *counted) : 1;
+    if (copies == 1) continue;
+    Unroller(graph, *loop, *counted, copies).Run();
+    changed = true;
+  }
+  if (!changed) return;
+  graph.Analyze();
+  // The turns share their index arithmetic, and one may load what the one before it has stored.
+  SimplifyControlFlow(graph);
+  NumberValues(graph);
+}
+
+}  // namespace siphon::optimizer

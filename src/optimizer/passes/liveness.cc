@@ -1,0 +1,105 @@
+#include "optimizer/passes/liveness.h"
+
+#include "optimizer/passes/layout.h"
+
+namespace siphon::optimizer {
+
+Liveness::Liveness(Graph& graph, const std::vector<Block*>& layout)
+    : graph_(graph), blocks_(graph.blocks().size()) {
+  Number(layout);
+  seen_in_.resize(values_.size());
+  for (auto block = graph.blocks().rbegin(); block != graph.blocks().rend(); ++block) Scan(*block);
+  // What is live on entry to a loop is live all through it.
+  for (const Loop* loop : graph.loops()) {
+    const BitSet& around = of(loop->header).live_in;
+    int end = 0;
+    for (const Block* block : loop->blocks) {
+      blocks_[block->order].live_in.AddAll(around);
+      blocks_[block->order].live_out.AddAll(around);
+      end = of(block).end;
+    }
+    around.ForEach([&](int index) { values_[index].last = std::max(values_[index].last, end); });
+  }
+  for (const Block* block : layout) {
+    if (!IsCold(block)) RecordUses(block);
+  }
+}
+
+void Liveness::Number(const std::vector<Block*>& layout) {
+  int position = 0;
+  const auto define = [&](Node* node) {
+    node->mark = values_.size();
+    values_.push_back({node, position, position, {}});
+  };
+  for (Block* block : graph_.blocks()) {
+    blocks_[block->order].start = position;
+    for (Node* phi : block->phis) define(phi);
+    position += 2;
+    for (Node* node : block->nodes()) {
+      if (IsValue(node)) define(node);
+      position += Step(node);
+    }
+    blocks_[block->order].end = position - 1;
+  }
+  position = 0;
+  for (const Block* block : layout) {
+    BlockInfo& info = blocks_[block->order];
+    info.layout_shift = position - info.start;
+    position += info.end + 1 - info.start;
+    info.live_in = BitSet(graph_.zone(), value_count());
+    info.live_out = BitSet(graph_.zone(), value_count());
+  }
+}
+
+void Liveness::Scan(Block* block) {
+  BlockInfo& info = blocks_[block->order];
+  const auto use = [&](const Node* node, int position) {
+    if (!IsValue(node)) return;
+    const int index = IndexOf(node);
+    if (seen_in_[index] == block) return;
+    seen_in_[index] = block;
+    info.last_uses.Add(graph_.zone(), {index, position});
+    values_[index].last = std::max(values_[index].last, position);
+    if (node->block != block) info.live_in.Add(index);
+  };
+  for (const Block* successor : block->successors) {
+    info.live_out.AddAll(of(successor).live_in);
+    const int edge = successor->phis.empty() ? 0 : successor->predecessors.IndexOf(block);
+    for (const Node* phi : successor->phis) {
+      use(phi->input(edge), info.end);
+      // Its slot is written here.
+      Value& value = values_[IndexOf(phi)];
+      value.first = std::min(value.first, info.end);
+      value.last = std::max(value.last, info.end);
+    }
+  }
+  info.live_out.ForEach([&](int index) {
+    values_[index].last = std::max(values_[index].last, info.end);
+    if (values_[index].node->block != block) info.live_in.Add(index);
+  });
+  const uint32_t seen = graph_.NewMark();
+  int position = info.end + 1;
+  for (const Node* node = block->last; node != nullptr; node = node->previous) {
+    position -= Step(node);
+    const int state_position = position + node->HasProperty(kCollects);
+    ForEachNewValue(node->state, seen, [&](const Node* value) { use(value, state_position); });
+    for (Node*& input : node->inputs) use(Resolve(input), position);
+  }
+}
+
+void Liveness::RecordUses(const Block* block) {
+  int position = of(block).start + of(block).layout_shift + 2;
+  const auto use = [&](const Node* node) {
+    if (IsValue(node)) values_[IndexOf(node)].uses.Add(graph_.zone(), position);
+  };
+  for (const Node* node : block->nodes()) {
+    for (const Node* input : node->inputs) use(input);
+    position += Step(node);
+  }
+  for (const Block* successor : block->successors) {
+    const int edge = successor->phis.empty() ? 0 : successor->predecessors.IndexOf(block);
+    for (const Node* phi : successor->phis) use(phi->input(edge));
+  }
+}
+
+}  // namespace siphon::optimizer

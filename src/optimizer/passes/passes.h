@@ -1,0 +1,59 @@
+// The passes over the graph, each in a file of its own. pipeline.cc runs them, and does the timing,
+// printing and verifying. They run while the thread is safe, so they must not read the heap.
+#pragma once
+
+#include "optimizer/graph/graph.h"
+
+namespace siphon::optimizer {
+
+// Folds, shares equal values, forwards stores and loads to later loads, and drops the checks and
+// branches that a dominating one decides.
+void NumberValues(Graph& graph);
+// For each node's id, how many inputs and states mention it.
+std::vector<int> CountUses(Graph& graph);
+// Removes unused nodes and phis that have only one value.
+void RemoveDeadCode(Graph& graph);
+// Threads jumps through tests of constants, turns small diamonds into Selects, and joins blocks.
+void SimplifyControlFlow(Graph& graph);
+// Keeps objects in registers, and allocates them only where they escape. See escape/walk.h.
+void AnalyzeEscapes(Graph& graph);
+// Turns each Box into a look at the cache and an allocation.
+void ExpandBoxes(Graph& graph);
+// Moves invariant values, loads and checks to the preheader.
+void HoistInvariants(Graph& graph);
+// Replaces the bounds checks of counted loops with checks before the loop.
+void EliminateRangeChecks(Graph& graph);
+// Drops the polls of counted inner loops, and the one at the entry of code without calls.
+void RemovePolls(Graph& graph);
+// Makes some of the states deoptimize on some of their visits.
+void AddStressExits(Graph& graph);
+// Runs simple array loops a vector at a time. Nothing may move or collect after it.
+void Vectorize(Graph& graph);
+// Joins several turns of each small counted loop.
+void UnrollLoops(Graph& graph);
+// The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
+// and finds the stores that need no barrier.
+void Lower(Graph& graph);
+
+// In order. The second argument says whether the pass has anything to do.
+// clang-format off
+#define SIPHON_PASSES(V) \
+  V(NumberValues, true) \
+  V(RemoveDeadCode, true) \
+  V(SimplifyControlFlow, true) \
+  V(AnalyzeEscapes, graph.has_allocations && flags.do_escape_analysis && flags.eliminate_allocations) \
+  V(NumberValues, graph.has_virtual_objects) \
+  V(RemoveDeadCode, graph.has_virtual_objects) \
+  V(SimplifyControlFlow, graph.has_virtual_objects) \
+  V(ExpandBoxes, graph.has_boxes) \
+  V(HoistInvariants, !graph.loops().empty()) \
+  V(EliminateRangeChecks, !graph.loops().empty()) \
+  V(RemovePolls, true) \
+  V(NumberValues, !graph.loops().empty() || graph.has_boxes) \
+  V(AddStressExits, flags.stress_deopt) \
+  V(Vectorize, flags.use_super_word && !graph.loops().empty()) \
+  V(UnrollLoops, !graph.loops().empty()) \
+  V(Lower, true)
+// clang-format on
+
+}  // namespace siphon::optimizer

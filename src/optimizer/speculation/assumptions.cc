@@ -1,0 +1,189 @@
+#include "optimizer/speculation/assumptions.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "optimizer/speculation/deoptimization.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/collection.h"
+#include "thread/monitors.h"
+#include "thread/threads.h"
+
+namespace siphon::optimizer {
+namespace {
+
+constexpr int kMostClassesSearched = 64;
+
+// What some code has assumed, or once did. The metadata may be gone, so it is only compared.
+struct Watch {
+  Assumption assumption;
+  uint32_t vtable_index;
+};
+
+Mutex watch_lock;
+// By the context's address, or by the odd key of a call site.
+constinit std::unordered_multimap<uint32_t, Watch>* watches = nullptr;
+
+uint32_t KeyOf(const Assumption& assumption) {
+  return assumption.context != nullptr ? Address32(assumption.context.get())
+                                       : 2 * assumption.call_site_hash + 1;
+}
+
+// The watches of code that is gone would otherwise pile up as classes and call sites come and go.
+class WatchPruner final : public CollectionClient {
+  void AfterCollection(bool was_full) override {
+    // A thread that is installing code may have stopped with the lock.
+    if (!was_full || !watch_lock.TryLock()) return;
+    std::unordered_set<uint32_t> needed;
+    ForEachCode([&](const CompiledCode& code) {
+      if (code.tier != Tier::kOptimized) return;
+      for (const Assumption& made : SiteTableHeader::Of(code).assumptions())
+        needed.insert(KeyOf(made));
+    });
+    std::erase_if(*watches, [&](const auto& entry) { return !needed.contains(entry.first); });
+    watch_lock.Unlock();
+  }
+};
+constinit WatchPruner pruner;
+
+// False if the concrete classes disagree, or are too many.
+bool AgreeOnTarget(Class* klass, uint32_t index, Method*& target, int& budget) {
+  if (--budget < 0) return false;
+  if (!klass->Is(kAccAbstract)) {
+    Method* selected = klass->vtable()[index];
+    if (target != nullptr && selected != target) return false;
+    target = selected;
+  }
+  for (Class* sub = klass->first_subclass; sub != nullptr; sub = sub->next_sibling) {
+    if (!AgreeOnTarget(sub, index, target, budget)) return false;
+  }
+  return true;
+}
+
+bool Holds(const Assumption& assumption) {
+  Class* context = assumption.context;
+  Method* target = assumption.target;
+  if (context == nullptr) return true;
+  const MutexLock lock(HierarchyLock());
+  if (target == nullptr) return context->first_subclass == nullptr;
+  if (!target->is_overridden && context->vtable()[target->dispatch_key] == target) return true;
+  int budget = INT32_MAX;
+  return AgreeOnTarget(context, target->dispatch_key, target, budget);
+}
+
+// Forgets the watches of `key` that are broken, and adds them to `broken`.
+template <typename Predicate>
+void TakeBroken(uint32_t key, Predicate is_broken, std::vector<Assumption>& broken) {
+  for (auto [next, end] = watches->equal_range(key); next != end;) {
+    if (!is_broken(next->second)) {
+      ++next;
+      continue;
+    }
+    broken.push_back(next->second.assumption);
+    next = watches->erase(next);
+  }
+}
+
+void InvalidateDependents(Thread& self, const std::vector<Assumption>& broken) {
+  const SafepointScope safepoint(self, "Deoptimize");
+  ForEachCode([&](CompiledCode& code) {
+    if (code.tier != Tier::kOptimized) return;
+    const SiteTableHeader& header = SiteTableHeader::Of(code);
+    const std::span<const Assumption> made = header.assumptions();
+    if (header.is_invalid == 0 && std::ranges::find_first_of(made, broken) != made.end())
+      Invalidate(code);
+  });
+}
+
+// A second thread that breaks the same assumption finds no watch, and must not go on before the
+// first has dealt with the code.
+uint32_t invalidations_in_progress = 0;
+
+template <typename Collect>
+void Check(Thread& self, Collect collect) {
+  if (LoadAcquire(watches) == nullptr) return;
+  std::vector<Assumption> broken;
+  {
+    const MutexLock lock(watch_lock);
+    collect(broken);
+    if (!broken.empty()) FetchAdd(invalidations_in_progress, 1U);
+  }
+  if (!broken.empty()) {
+    InvalidateDependents(self, broken);
+    FetchAdd(invalidations_in_progress, -1U);
+    FutexWake(invalidations_in_progress);
+  }
+  while (const uint32_t count = LoadAcquire(invalidations_in_progress)) {
+    const BlockedScope blocked(self);
+    FutexWait(invalidations_in_progress, count);
+  }
+}
+
+}  // namespace
+
+Method* FindOnlyTarget(Class* context, Method* resolved) {
+  const MutexLock lock(HierarchyLock());
+  Method* target = context->vtable()[resolved->dispatch_key];
+  if (target->is_overridden) {
+    target = nullptr;
+    int budget = kMostClassesSearched;
+    if (!AgreeOnTarget(context, resolved->dispatch_key, target, budget)) return nullptr;
+  }
+  return target != nullptr && !target->Is(kAccAbstract) &&
+                 target->dispatch_key == resolved->dispatch_key
+             ? target
+             : nullptr;
+}
+
+void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRef<void()> install) {
+  const MutexLock lock(watch_lock);
+  if (watches == nullptr) {
+    StoreRelease(watches, new std::unordered_multimap<uint32_t, Watch>());
+    AddCollectionClient(&pruner);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  }
+  for (const Assumption& assumption : assumptions) {
+    if (!Holds(assumption)) return;
+    const auto [first, end] = watches->equal_range(KeyOf(assumption));
+    const Watch watch{assumption,
+                      assumption.target != nullptr ? assumption.target->dispatch_key : 0};
+    if (std::none_of(first, end, [&](const auto& entry) {
+          return entry.second.assumption == assumption &&
+                 entry.second.vtable_index == watch.vtable_index;
+        })) {
+      watches->emplace(KeyOf(assumption), watch);
+    }
+  }
+  install();
+}
+
+}  // namespace siphon::optimizer
+
+namespace siphon {
+
+using optimizer::Assumption;
+using optimizer::Watch;
+
+void HierarchyChanged(Thread& self, Class* added) {
+  if (added->is_interface()) return;
+  const auto is_broken = [&](const Watch& watch) {
+    const Method* target = watch.assumption.target;
+    if (target == nullptr || watch.vtable_index >= added->vtable_length) return true;
+    return !added->Is(kAccAbstract) && added->vtable()[watch.vtable_index] != target;
+  };
+  optimizer::Check(self, [&](std::vector<Assumption>& broken) {
+    for (const Class* super = added->super; super != nullptr; super = super->super) {
+      optimizer::TakeBroken(Address32(super), is_broken, broken);
+    }
+  });
+}
+
+void CallSiteChanged(Thread& self, Handle<> call_site) {
+  const Assumption assumption{.call_site_hash = IdentityHash(self, call_site.get())};
+  optimizer::Check(self, [&](std::vector<Assumption>& broken) {
+    optimizer::TakeBroken(
+        optimizer::KeyOf(assumption), [](const Watch&) { return true; }, broken);
+  });
+}
+
+}  // namespace siphon

@@ -1,0 +1,53 @@
+#include "codegen/inspected_frame.h"
+#include "optimizer/speculation/deoptimization.h"
+
+namespace siphon {
+namespace {
+
+using optimizer::Place;
+using optimizer::SiteTableHeader;
+
+InspectedSlot Read(const Frame& frame, std::span<const optimizer::SiteObject> objects,
+                   Place place) {
+  const auto number = static_cast<int>(place.number);
+  switch (place.tag) {
+    case Place::kRegister:
+      return {.bits =
+                  *reinterpret_cast<uint64_t*>(frame.sp + optimizer::SavedRegisterOffset(number))};
+    case Place::kSlot:
+      return {.bits = frame.At<uint64_t>(number * kSlotSize)};
+    case Place::kConstant:
+      return {.bits = static_cast<uint64_t>(place.number)};
+    case Place::kObject: {
+      const uintptr_t table = frame.code->start() + SiteTableHeader::Of(*frame.code).objects_offset;
+      return {.bits = reinterpret_cast<NarrowRef*>(table)[number]};
+    }
+    case Place::kVirtual:
+      return {.replaced =
+                  std::ranges::find(objects, place.number, &optimizer::SiteObject::id)->klass};
+    default:
+      return {.is_dead = true};
+  }
+}
+
+}  // namespace
+
+void ReadOptimizedFrame(const Frame& frame,
+                        FunctionRef<void(Method&, int bci, std::span<const InspectedSlot>)> visit) {
+  const optimizer::Site site = *optimizer::Site::At(*frame.code, frame.pc);
+  const std::vector<optimizer::SiteObject> objects = site.ReadObjects();
+  site.ForEachFrame([&](optimizer::SiteFrame& inlined) {
+    std::vector<InspectedSlot> slots(inlined.slot_count);
+    for (InspectedSlot& slot : slots) slot = Read(frame, objects, inlined.places.ReadPlace());
+    visit(*inlined.method, inlined.bci, slots);
+    return true;
+  });
+}
+
+void DeoptimizeForTool(const Frame& frame) {
+  if (SiteTableHeader::Of(*frame.code).is_invalid != 0) return;
+  RetireCode(*frame.code);  // First, so that it does not count against the method.
+  optimizer::Invalidate(*frame.code);
+}
+
+}  // namespace siphon

@@ -1,0 +1,66 @@
+#include "optimizer/speculation/virtual_objects.h"
+
+#include "runtime/loading/loading.h"
+#include "runtime/objects/overdraft.h"
+
+namespace siphon::optimizer {
+namespace {
+
+// The box that valueOf gives for that value, or null if it makes a new one.
+Object* FindCachedBox(const Class* box, BasicType type, int64_t value) {
+  const std::string_view name = box->name->view();
+  const Symbol* cache_name =
+      FindSymbol(fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1)));
+  const Class* cache =
+      cache_name != nullptr ? FindLoadedClass(cache_name, BootLoaderData()) : nullptr;
+  if (cache == nullptr) return nullptr;
+  auto* boxes =
+      MirrorOf(cache)->GetReference<ObjectArray>(cache->FindDeclaredField("cache")->offset);
+  if (type != BasicType::kLong) value = static_cast<int32_t>(value);
+  const int low = type == BasicType::kChar ? 0 : INT8_MIN;
+  if (boxes == nullptr || value < low || value >= low + int64_t{boxes->length}) return nullptr;
+  return boxes->Get(static_cast<int32_t>(value - low));
+}
+
+}  // namespace
+
+VirtualObjects::VirtualObjects(Thread& self, std::vector<SiteObject> objects)
+    : self_(self), objects_(std::move(objects)), handles_(self.handle_top) {
+  for (size_t i = 0; i < objects_.size(); ++i) NewHandle<Object>(self, nullptr);
+}
+
+NarrowRef* VirtualObjects::Find(int64_t id) const {
+  return handles_ + (std::ranges::find(objects_, id, &SiteObject::id) - objects_.begin());
+}
+
+bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
+  std::vector<std::vector<SavedValue>> fields(objects_.size());
+  for (size_t i = 0; i < objects_.size(); ++i) {
+    for (const SiteObject::Entry& entry : objects_[i].entries)
+      fields[i].push_back(read(entry.place));
+  }
+  for (size_t i = 0; i < objects_.size(); ++i) {
+    SiteObject& object = objects_[i];
+    if (object.is_cached_box) {
+      handles_[i] =
+          Encode(FindCachedBox(object.klass, object.klass->FindDeclaredField("value")->type,
+                               fields[i].empty() ? 0 : static_cast<int64_t>(fields[i][0].bits)));
+      if (handles_[i] != 0) fields[i].clear();
+    }
+    if (handles_[i] != 0) continue;
+    handles_[i] = Encode(AllocateWithOverdraft(self_, object.klass, object.length));
+    if (handles_[i] == 0) return false;
+  }
+  for (size_t i = 0; i < objects_.size(); ++i) {
+    Object* object = Decode(handles_[i]);
+    for (size_t j = 0; j < fields[i].size(); ++j) {
+      const SiteObject::Entry& entry = objects_[i].entries[j];
+      const uint64_t bits = fields[i][j].get();
+      std::memcpy(&object->At<char>(entry.offset), &bits, size_t{1} << SizeShift(entry.type));
+      if (entry.type == BasicType::kReference) WriteBarrier(&object->At<NarrowRef>(entry.offset));
+    }
+  }
+  return true;
+}
+
+}  // namespace siphon::optimizer

@@ -1,0 +1,137 @@
+// A backtrace is one int[] of method addresses and bytecode indexes. Only if some of its classes
+// can be unloaded is it an Object[] instead: that int[], then the objects that keep them loaded.
+#include "runtime/exceptions/backtrace.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/allocation.h"
+#include "thread/stack_walk.h"
+
+namespace siphon {
+namespace {
+
+constexpr size_t kBlankFrames = 32;
+
+struct PackedFrame {
+  Ptr32<Method> method;
+  int32_t bci;
+};
+
+// The contents of the int[].
+struct PackedTrace {
+  uint32_t count;
+  uint32_t hides_top_frame;
+
+  std::span<PackedFrame> frames() { return {reinterpret_cast<PackedFrame*>(this + 1), count}; }
+};
+
+PackedTrace& TraceOf(Object* backtrace) {
+  if (backtrace->klass->kind == ObjectKind::kReferenceArray) {
+    backtrace = static_cast<ObjectArray*>(backtrace)->Get(0);
+  }
+  return *static_cast<Array*>(backtrace)->data<PackedTrace>();
+}
+
+struct Capture {
+  std::vector<PackedFrame> frames;
+  std::vector<LoaderData*> unloadable;
+  bool hides_top_frame = false;
+};
+
+Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit) {
+  enum class Skipping { kFillInStackTrace, kConstructors, kNothing };
+  Skipping skipping = Skipping::kFillInStackTrace;
+  Capture capture;
+  capture.frames.reserve(kBlankFrames);
+  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+    Method* method = frame.method;
+    if (skipping != Skipping::kNothing) {
+      if (throwable_class->IsSubtypeOf(method->holder)) {
+        if (method->Has(Method::kConstructor)) {
+          skipping = Skipping::kConstructors;
+          return true;
+        }
+        if (skipping == Skipping::kFillInStackTrace && method->name->view() == "fillInStackTrace") {
+          return true;
+        }
+      }
+      skipping = Skipping::kNothing;
+    }
+    if (method->Has(Method::kHidden) && !flags.show_hidden_frames) {
+      capture.hides_top_frame |= capture.frames.empty();
+      return true;
+    }
+    capture.frames.push_back({method, frame.bci});
+    LoaderData* owner = method->holder->owner;
+    auto& owners = capture.unloadable;
+    if (!owner->is_builtin && std::find(owners.begin(), owners.end(), owner) == owners.end()) {
+      owners.push_back(owner);
+    }
+    return capture.frames.size() != limit;
+  });
+  return capture;
+}
+
+ThrowOr<Object*> NewBacktrace(Thread& self, size_t frames, size_t holders) {
+  const size_t words = (sizeof(PackedTrace) + frames * sizeof(PackedFrame)) / sizeof(int32_t);
+  Array* packed = TRY(NewPrimitiveArray(self, BasicType::kInt, static_cast<int32_t>(words)));
+  if (holders == 0) return packed;
+  HandleScope scope(self);
+  const Handle<> kept = scope.New(packed);
+  ObjectArray* outer =
+      TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), static_cast<int32_t>(holders + 1)));
+  outer->Set(0, kept.get());
+  return outer;
+}
+
+void Record(const Capture& capture, Object* backtrace, Object* throwable) {
+  PackedTrace& trace = TraceOf(backtrace);
+  trace.count = static_cast<uint32_t>(capture.frames.size());
+  trace.hides_top_frame = capture.hides_top_frame;
+  std::copy(capture.frames.begin(), capture.frames.end(), trace.frames().begin());
+  int32_t next = 1;
+  for (const LoaderData* owner : capture.unloadable) {
+    static_cast<ObjectArray*>(backtrace)->Set(next++, Decode(*owner->holder));
+  }
+  throwable->SetReference(core.offsets.throwable_backtrace, backtrace);
+  throwable->At<uint32_t>(core.offsets.throwable_depth) = trace.count;
+}
+
+}  // namespace
+
+void FillInStackTrace(Thread& self, Handle<> throwable) {
+  if (!flags.stack_trace_in_throwable) return;
+  const Capture capture = CaptureFrames(self, throwable->klass, flags.max_java_stack_trace_depth);
+  HandleScope scope(self);
+  const Handle<> pending = scope.New(self.TakeException());
+  const ThrowOr<Object*> backtrace =
+      NewBacktrace(self, capture.frames.size(), capture.unloadable.size());
+  if (!backtrace.threw()) Record(capture, backtrace.value(), throwable.get());
+  self.pending_exception = Encode(pending.get());
+}
+
+ThrowOr<Object*> NewBlankBacktrace(Thread& self) {
+  return NewBacktrace(self, kBlankFrames, kBlankFrames);
+}
+
+void FillInBlankBacktrace(Thread& thread, Object* throwable) {
+  if (!flags.stack_trace_in_throwable) return;
+  Record(CaptureFrames(thread, throwable->klass, kBlankFrames),
+         throwable->GetReference(core.offsets.throwable_backtrace), throwable);
+}
+
+std::vector<TraceFrame> ReadBacktrace(Object* backtrace) {
+  std::vector<TraceFrame> frames;
+  if (backtrace == nullptr) return frames;
+  frames.reserve(TraceOf(backtrace).count);
+  for (const PackedFrame& frame : TraceOf(backtrace).frames()) {
+    frames.push_back({frame.method, frame.bci});
+  }
+  return frames;
+}
+
+bool BacktraceHidesTopFrame(Object* backtrace) { return TraceOf(backtrace).hides_top_frame != 0; }
+
+}  // namespace siphon

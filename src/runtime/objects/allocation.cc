@@ -1,0 +1,100 @@
+#include "runtime/objects/allocation.h"
+
+#include <cstring>
+
+#include "heap/heap.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation_observer.h"
+#include "runtime/objects/collection.h"
+
+namespace siphon {
+namespace {
+
+bool MayHoldReferences(const Class* klass) {
+  return klass->kind == ObjectKind::kReferenceArray || !klass->reference_runs.empty();
+}
+
+Thrown ThrowNegativeLength(Thread& self, int32_t length) {
+  return self.Throw(CoreClass::kNegativeArraySizeException, "{}", length);
+}
+
+ThrowOr<Array*> NewNestedArrays(Thread& self, Class* array_class,
+                                std::span<const int32_t> lengths) {
+  Array* array = TRY(NewArray(self, array_class, lengths[0]));
+  if (lengths.size() == 1) return array;
+  HandleScope scope(self);
+  const Handle<ObjectArray> outer = scope.New(static_cast<ObjectArray*>(array));
+  for (int32_t i = 0; i < lengths[0]; ++i) {
+    Array* inner = TRY(NewNestedArrays(self, array_class->component, lengths.subspan(1)));
+    outer->Set(i, inner);
+  }
+  return outer.get();
+}
+
+}  // namespace
+
+ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
+  Object* object = AllocateOrCollect(self, bytes);
+  if (object == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
+  object->klass = klass;
+  if (const auto observer = LoadAcquire(allocation_observer)) observer(self, klass);
+  // Whoever fills in a new object may leave out the write barrier, even if it is old already.
+  if (!IsYoung(Encode(object)) && MayHoldReferences(klass)) {
+    WriteBarrier(&object->At<NarrowRef>(0), bytes / sizeof(NarrowRef));
+  }
+  return object;
+}
+
+ThrowOr<Array*> NewArray(Thread& self, Class* array_class, int32_t length) {
+  if (length < 0) return ThrowNegativeLength(self, length);
+  if (length > Array::kMaxLength) return ThrowOutOfMemory(self, Exhausted::kArrayLength);
+  const size_t bytes = Array::SizeFor(array_class->element_shift, length);
+  auto* array = static_cast<Array*>(TRY(Allocate(self, array_class, bytes)));
+  array->length = length;
+  return array;
+}
+
+ThrowOr<Array*> NewPrimitiveArray(Thread& self, BasicType type, int32_t length) {
+  return NewArray(self, BasicArrayClass(type), length);
+}
+
+ThrowOr<ObjectArray*> NewObjectArray(Thread& self, Class* component, int32_t length) {
+  Class* array_class = TRY(ArrayClassOf(self, component));
+  return static_cast<ObjectArray*>(TRY(NewArray(self, array_class, length)));
+}
+
+ThrowOr<Array*> NewMultiArray(Thread& self, Class* array_class, std::span<const int32_t> lengths) {
+  // JVMS 6.5 multianewarray: a negative length counts even after one that is zero.
+  for (const int32_t length : lengths) {
+    if (length < 0) return ThrowNegativeLength(self, length);
+  }
+  return NewNestedArrays(self, array_class, lengths);
+}
+
+ThrowOr<Object*> CloneObject(Thread& self, Object* original) {
+  Class* klass = original->klass;
+  const bool is_reference =
+      klass->kind >= ObjectKind::kSoftReference && klass->kind <= ObjectKind::kPhantomReference;
+  if (!klass->is_array() && (!klass->Has(Class::kCloneable) || is_reference)) {
+    return self.Throw(CoreClass::kCloneNotSupportedException, "{}", klass->ExternalName());
+  }
+  HandleScope scope(self);
+  const Handle<> source = scope.New(original);
+  const size_t size = original->Size();
+  Object* clone = TRY(Allocate(self, klass, size));
+  CopyElements(clone + 1, source.get() + 1, size - sizeof(Object));
+  if (klass->kind == ObjectKind::kClassLoader) static_cast<LoaderObject*>(clone)->data = nullptr;
+  if (!klass->Has(Class::kHasFinalizer)) return clone;
+  const Handle<> kept = scope.New(clone);
+  TRY(RegisterFinalizer(self, clone));
+  return kept.get();
+}
+
+ThrowOr<void> RegisterFinalizer(Thread& self, Object* object) {
+  TRY(CallStatic(self, CoreClass::kFinalizer, "register", "(Ljava/lang/Object;)V", {object}));
+  return {};
+}
+
+}  // namespace siphon

@@ -1,0 +1,213 @@
+#include "runtime/objects/collection.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "heap/heap.h"
+#include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/string_table.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+// Under StressGCInterval, one collection in this many is a full one.
+constexpr int64_t kStressFullPeriod = 8;
+
+// A count that threads can wait for in blocked mode.
+struct Counter {
+  uint32_t value = 0;
+
+  void AwaitZero(Thread& self) {
+    const BlockedScope blocked(self);
+    for (uint32_t seen; (seen = LoadAcquire(value)) != 0;) FutexWait(value, seen);
+  }
+};
+
+struct State {
+  Mutex clients_lock;
+  CollectionClient* clients[16] = {};
+  size_t client_count = 0;
+  int64_t start_nanos = 0;
+  int64_t stress_allocations = 0;
+  size_t metaspace_threshold = 0;
+  uint32_t pending_news = 0;  // Changes when a collection leaves references pending.
+  Counter critical_threads;
+  Counter waiting_collectors;  // While there are any, no critical section begins.
+};
+constinit State state;
+
+std::span<CollectionClient* const> Clients() {
+  return {state.clients, LoadAcquire(state.client_count)};
+}
+
+int64_t* SoftClock() {
+  const Class* klass = ClassOf(CoreClass::kSoftReference);
+  if (klass == nullptr || klass->mirror == nullptr || MirrorOf(klass) == nullptr) return nullptr;
+  return &MirrorOf(klass)->At<int64_t>(core.offsets.soft_reference_clock);
+}
+
+class VmRoots final : public Roots {
+ public:
+  void VisitStrong(SlotVisitor visit) override {
+    ForEachThread([&](Thread& thread) { VisitThreadRoots(thread, visit); });
+    VisitGlobalHandles(Strength::kStrong, visit);
+    for (CollectionClient* client : Clients()) client->VisitStrongRoots(visit);
+  }
+  void VisitWeak(bool young_only, SlotVisitor visit) override {
+    VisitGlobalHandles(Strength::kWeak, visit);
+    VisitInternedStrings(young_only, visit);
+  }
+  void VisitCode(bool young_only, SlotVisitor visit) override {
+    for (CollectionClient* client : Clients()) client->VisitCodeRoots(young_only, visit);
+  }
+  void DropDead(FunctionRef<bool(NarrowRef)> is_live) override {
+    for (CollectionClient* client : Clients()) client->DropDeadCode(is_live);
+  }
+  void ForEachTlab(FunctionRef<void(Tlab&)> visit) override {
+    ForEachThread([&](Thread& thread) { visit(thread.tlab); });
+  }
+  int64_t SoftReferenceClock() override { return SoftClock() != nullptr ? *SoftClock() : 0; }
+  void BeforeFullCollection() override {
+    for (CollectionClient* client : Clients()) client->BeforeFullCollection();
+  }
+  void AfterCollection(bool was_full) override {
+    if (int64_t* clock = SoftClock()) {
+      *clock = std::max(*clock, (MonotonicNanos() - state.start_nanos) / 1'000'000);
+    }
+    for (CollectionClient* client : Clients()) client->AfterCollection(was_full);
+  }
+};
+
+// Runs `collect` at a safepoint at which no critical section is open.
+void StopAndCollect(Thread& self, const char* reason, FunctionRef<void(Roots&)> collect) {
+  bool has_waited = false;
+  for (;; state.critical_threads.AwaitZero(self)) {
+    const SafepointScope safepoint(self, reason);
+    if (LoadAcquire(state.critical_threads.value) == 0) {
+      VmRoots roots;
+      collect(roots);
+      break;
+    }
+    if (!has_waited) FetchAdd(state.waiting_collectors.value, 1U);
+    has_waited = true;
+  }
+  if (has_waited) {
+    FetchAdd(state.waiting_collectors.value, -1U);
+    FutexWake(state.waiting_collectors.value);
+  }
+  if (HasPendingReferences()) {
+    FetchAdd(state.pending_news, 1U);
+    FutexWake(state.pending_news);
+  }
+}
+
+void CollectForStress(Thread& self) {
+  const int64_t count = FetchAdd(state.stress_allocations, int64_t{1}) + 1;
+  if (count % flags.stress_gc_interval != 0 || self.critical_depth != 0) return;
+  StopAndCollect(self, "Stress", [&](Roots& roots) {
+    if (count / flags.stress_gc_interval % kStressFullPeriod == 0) {
+      CollectAll(roots, "Stress");
+    } else {
+      CollectYoung(roots, "Stress");
+    }
+  });
+}
+
+// Not counting the loaders that never die.
+size_t UnloadableMetadata() {
+  size_t bytes = 0;
+  ForEachLoaderData(
+      [&](LoaderData& data) { bytes += data.is_builtin ? 0 : data.arena.committed(); });
+  return flags.class_unloading ? bytes : 0;
+}
+
+}  // namespace
+
+std::string InitializeHeapAndRoots() {
+  state.start_nanos = MonotonicNanos();
+  state.metaspace_threshold = flags.metaspace_size;
+  return InitializeHeap();
+}
+
+Object* AllocateOrCollect(Thread& self, size_t bytes) {
+  if (flags.stress_gc_interval != 0) CollectForStress(self);
+  for (;;) {
+    const int64_t collections = CollectionCount();
+    Object* object = TryAllocate(self.tlab, bytes);
+    if (object != nullptr) return object;
+    if (self.critical_depth != 0) return TryAllocateWithoutCollecting(self.tlab, bytes);
+    bool has_collected = false;
+    StopAndCollect(self, "CollectForAllocation", [&](Roots& roots) {
+      has_collected = CollectionCount() == collections;  // Or another thread was first.
+      if (has_collected) object = CollectAndAllocate(roots, self.tlab, bytes);
+    });
+    if (has_collected) return object;
+  }
+}
+
+void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
+  if (self.critical_depth != 0) return;
+  StopAndCollect(self, "CollectFully", [&](Roots& roots) {
+    CollectAll(roots, cause, clear_soft_references ? Effort::kLastResort : Effort::kNormal);
+  });
+}
+
+ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
+  const auto exceeds = [&](size_t bound) { return MetaspaceCommitted() + bytes > bound; };
+  const auto is_full = [&] {
+    return exceeds(flags.max_metaspace_size) || !EnsureBlocksAhead(bytes);
+  };
+  if (!exceeds(LoadAcquire(state.metaspace_threshold)) && !is_full()) return {};
+  // A collection that could free little is not worth its pause until the limit is near.
+  if (is_full() || UnloadableMetadata() > MetaspaceCommitted() / 4) {
+    CollectFully(self, "Metadata GC Threshold");
+  }
+  if (is_full()) CollectFully(self, "Metadata GC Clear Soft References", true);
+  if (is_full()) return ThrowOutOfMemory(self, Exhausted::kMetaspace);
+  const size_t next =
+      std::max<size_t>((MetaspaceCommitted() + bytes) / 3 * 5, flags.metaspace_size);
+  StoreRelease(state.metaspace_threshold, next);
+  return {};
+}
+
+Object* TakePendingReferences() {
+  return Decode(__atomic_exchange_n(&PendingReferences(), 0, __ATOMIC_SEQ_CST));
+}
+
+bool HasPendingReferences() { return LoadAcquire(PendingReferences()) != 0; }
+
+void WaitForPendingReferences(Thread& self) {
+  for (;;) {
+    const uint32_t seen = LoadAcquire(state.pending_news);
+    if (HasPendingReferences()) return;
+    const BlockedScope blocked(self);
+    FutexWait(state.pending_news, seen);
+  }
+}
+
+void EnterCritical(Thread& self) {
+  if (self.critical_depth == 0) {
+    while (LoadAcquire(state.waiting_collectors.value) != 0)
+      state.waiting_collectors.AwaitZero(self);
+    FetchAdd(state.critical_threads.value, 1U);
+  }
+  ++self.critical_depth;
+}
+
+void ExitCritical(Thread& self) {
+  if (self.critical_depth == 0 || --self.critical_depth != 0) return;
+  if (FetchAdd(state.critical_threads.value, -1U) == 1 &&
+      LoadAcquire(state.waiting_collectors.value) != 0) {
+    FutexWake(state.critical_threads.value);
+  }
+}
+
+void AddCollectionClient(CollectionClient* client) {
+  const MutexLock lock(state.clients_lock);
+  CHECK(state.client_count < std::size(state.clients));
+  state.clients[state.client_count] = client;
+  StoreRelease(state.client_count, state.client_count + 1);
+}
+
+}  // namespace siphon

@@ -1,0 +1,142 @@
+#include "runtime/objects/string_table.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "base/flags.h"
+#include "heap/heap.h"
+#include "runtime/objects/strings.h"
+
+namespace siphon {
+namespace {
+
+// Entries are scattered, so every page of the table costs memory. Unless a flag asks for more, it
+// starts with what a small program needs.
+constexpr uint32_t kFirstCapacity = 4096;
+
+// Open addressing. An entry whose string has died keeps its hash, so that searches pass over it.
+struct Entry {
+  uint32_t hash;  // 0 if never used.
+  NarrowRef string;
+};
+
+struct Table {
+  Mutex lock;
+  Array32<Entry> entries;
+  uint32_t used = 0;  // Dead ones too.
+  uint32_t live = 0;
+};
+SIPHON_STATE Table table;
+
+// The indexes of the entries whose strings are young: all that a minor collection need visit.
+std::vector<uint32_t>& YoungEntries() {
+  static auto* const indexes = new std::vector<uint32_t>;
+  return *indexes;
+}
+
+// A string's coder follows from its text, so equal strings have equal bytes.
+struct Key {
+  std::string_view bytes;
+  uint8_t coder;
+
+  bool operator==(const Key&) const = default;
+};
+
+Key KeyOf(const String* string) {
+  Array* bytes = string->bytes();
+  return {{bytes->data<char>(), static_cast<size_t>(bytes->length)}, string->coder};
+}
+
+uint32_t HashOf(const Key& key) {
+  return std::max(static_cast<uint32_t>(std::hash<std::string_view>()(key.bytes)), 1U);
+}
+
+String* Find(const Key& key, uint32_t hash) {
+  if (table.entries.empty()) return nullptr;
+  const uint32_t mask = table.entries.size() - 1;
+  for (uint32_t i = hash & mask; table.entries[i].hash != 0; i = (i + 1) & mask) {
+    auto* string = Decode<String>(table.entries[i].string);
+    if (table.entries[i].hash == hash && string != nullptr && KeyOf(string) == key) return string;
+  }
+  return nullptr;
+}
+
+void Insert(Entry entry) {
+  const uint32_t mask = table.entries.size() - 1;
+  uint32_t i = entry.hash & mask;
+  while (table.entries[i].string != 0) i = (i + 1) & mask;
+  table.used += table.entries[i].hash == 0;
+  ++table.live;
+  table.entries[i] = entry;
+  if (IsYoung(entry.string)) YoungEntries().push_back(i);
+}
+
+// Grows, shrinks or just drops the dead entries. False if `allocate` gives null.
+bool Rebuild(void* (*allocate)(size_t)) {
+  const uint32_t least =
+      WasGiven(&flags.string_table_size) ? flags.string_table_size : kFirstCapacity;
+  const uint32_t capacity = std::bit_ceil(std::max(least, 2 * table.live + 1));
+  auto* entries = static_cast<Entry*>(allocate(capacity * sizeof(Entry)));
+  if (entries == nullptr) return false;
+  const Array32<Entry> old = table.entries;
+  table.entries = {entries, capacity};
+  table.used = table.live = 0;
+  YoungEntries().clear();
+  for (const Entry& entry : old) {
+    if (entry.string != 0) Insert(entry);
+  }
+  if (!old.empty()) FreeTable(old.begin(), old.size() * sizeof(Entry));
+  return true;
+}
+
+String* Intern(String* string, bool may_fail) {
+  const Key key = KeyOf(string);
+  const uint32_t hash = HashOf(key);
+  const MutexLock lock(table.lock);
+  if (String* found = Find(key, hash)) return found;
+  if (table.used >= table.entries.size() / 4 * 3 && !Rebuild(TryAllocateTable)) {
+    if (may_fail) return nullptr;
+    if (table.used >= table.entries.size() / 16 * 15) Rebuild(AllocateTable);
+  }
+  Insert({hash, Encode(string)});
+  return string;
+}
+
+}  // namespace
+
+String* InternString(String* string) { return Intern(string, /*may_fail=*/false); }
+String* TryInternString(String* string) { return Intern(string, /*may_fail=*/true); }
+
+String* FindInternedLatin1(std::string_view text) {
+  const Key key{text, String::kLatin1};
+  const uint32_t hash = HashOf(key);
+  const MutexLock lock(table.lock);
+  return Find(key, hash);
+}
+
+void VisitInternedStrings(bool young_only, SlotVisitor visit) {
+  const auto is_young_after_visit = [&](uint32_t index) {
+    NarrowRef& string = table.entries[index].string;
+    visit(string);
+    table.live -= string == 0;
+    return IsYoung(string);
+  };
+  std::vector<uint32_t>& young = YoungEntries();
+  if (young_only) {
+    std::erase_if(young, [&](uint32_t index) { return !is_young_after_visit(index); });
+    return;
+  }
+  young.clear();
+  for (uint32_t i = 0; i < table.entries.size(); ++i) {
+    if (table.entries[i].string != 0 && is_young_after_visit(i)) young.push_back(i);
+  }
+}
+
+StringTableSize GetStringTableSize() {
+  const MutexLock lock(table.lock);
+  return {table.live, table.entries.size()};
+}
+
+}  // namespace siphon

@@ -1,0 +1,188 @@
+#include "snapshot/boot/boot_recorder.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/log.h"
+#include "codegen/call_observer.h"
+#include "codegen/frame.h"
+#include "codegen/method_state.h"
+#include "runtime/calls.h"
+#include "runtime/objects/strings.h"
+#include "snapshot/boot/image_rules.h"
+
+namespace siphon {
+namespace {
+
+constexpr std::string_view kPropertiesClass = "java/util/Properties";
+constexpr std::string_view kSavedPropertyGetter = "jdk/internal/misc/VM.getSavedProperty";
+
+std::string NameOf(const Method& method) {
+  return fmt::format("{}.{}", method.holder->name->view(), method.name->view());
+}
+
+bool MatchesAny(std::span<const char[56]> patterns, std::string_view name) {
+  return std::ranges::any_of(patterns,
+                             [&](const char* pattern) { return MatchesRule(pattern, name); });
+}
+
+Object* SystemProperties() {
+  const Class* system = ClassOf(CoreClass::kSystem);
+  const Field* field = system->FindDeclaredField("props");
+  return field != nullptr ? MirrorOf(system)->GetReference(field->offset) : nullptr;
+}
+
+struct Call {
+  Method* method = nullptr;
+  uintptr_t fp = 0;
+  const Method* caller = nullptr;
+  std::string_view reader = "the VM";
+
+  Object* Argument(int slot) const {
+    return Decode(*reinterpret_cast<NarrowRef*>(fp + SlotOffset(slot, method->argument_slots)));
+  }
+};
+
+Call CurrentCall(Thread& self) {
+  Call call;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    if (call.method == nullptr) {
+      call.method = frame.method;
+      call.fp = frame.fp;
+      return true;
+    }
+    if (call.caller == nullptr) call.caller = frame.method;
+    if (MatchesAny(CurrentImageRules().go_betweens, NameOf(*frame.method))) return true;
+    call.reader = OutermostName(frame.method->holder->name->view());
+    return false;
+  });
+  return call;
+}
+
+class Recorder final : public CallObserver {
+ public:
+  void OnFirstCall(Method& method) override {
+    const MutexLock lock(lock_);
+    const std::string_view holder = method.holder->name->view();
+    if (method.name->view() == "<clinit>") {
+      return Note(fmt::format("{} is initialised", holder), FindClassRule(holder) != nullptr);
+    }
+    const std::string name = NameOf(method);
+    if (method.Is(kAccNative)) return WatchNative(method, name);
+    const bool is_watched = (holder == kPropertiesClass && !method.is_static()) ||
+                            name == kSavedPropertyGetter || MatchesAny(rules_.accessors, name);
+    if (is_watched && !is_finished_ && method.code != nullptr && calls_.emplace(&method, 0).second)
+      StateOf(method).interpreter_countdown = 0;
+  }
+
+  bool OnCountdown(Thread& self, Method& method, int bci) override {
+    const MutexLock lock(lock_);
+    const auto watched = calls_.find(&method);
+    if (watched == calls_.end()) return false;
+    ++watched->second;
+    if (bci == kEntryBci) NoteJavaCall(CurrentCall(self));
+    return true;
+  }
+
+  // Gives the copy of the native method that has its real binding.
+  Method& NoteNativeCall(Thread& self) {
+    const MutexLock lock(lock_);
+    const Call call = CurrentCall(self);
+    NoteCall(call);
+    return *native_copies_.at(call.method);
+  }
+
+  int unsafe_count() {
+    const MutexLock lock(lock_);
+    return unsafe_count_;
+  }
+
+  // Gives the watched methods back to the tiers, with the calls that they have had.
+  std::string Finish(Thread& self) {
+    std::map<Method*, int32_t> calls;
+    std::string faults;
+    {
+      const MutexLock lock(lock_);
+      calls.swap(calls_);
+      is_finished_ = true;
+      for (const auto& [event, is_safe] : events_) {
+        LOG(kCache, kDebug, "{}{}", is_safe ? "" : "Not allowed: ", event);
+        if (!is_safe) faults += (faults.empty() ? "" : "; ") + event;
+      }
+    }
+    for (const auto& [method, count] : calls) {
+      int32_t& countdown = method->state->interpreter_countdown;
+      countdown = InitialInterpreterCountdown() - count;
+      if (countdown < 0) InterpretedCodeIsHot(self, *method, kEntryBci);
+    }
+    return faults;
+  }
+
+ private:
+  static ThrowOr<Value> CallWatchedNative(Thread& self, Arguments arguments);
+
+  // One that is safe whoever calls it needs no further watching.
+  void WatchNative(Method& method, const std::string& name) {
+    if (FindReadRule(rules_.calls, name, "*") != nullptr)
+      return Note(fmt::format("{} is called", name), true);
+    Method*& copy = native_copies_[&method];
+    if (copy != nullptr) return;
+    copy = &(*method.holder->owner->arena.New<Method>() = method);
+    copy->state = nullptr;
+    NativeBinding(*copy) = NativeBinding(method);
+    NativeBinding(method) = reinterpret_cast<uintptr_t>(&CallWatchedNative);
+    method.entry = OwnEntry(method);  // And not a stub that stands in for it.
+  }
+
+  void NoteJavaCall(const Call& call) {
+    const Method& method = *call.method;
+    // What a class asks of itself belongs to the call that led to it.
+    if (call.caller != nullptr && call.caller->holder == method.holder) return;
+    const bool is_of_properties = method.holder->name->view() == kPropertiesClass;
+    if (is_of_properties && call.Argument(0) != SystemProperties()) return;
+    if (!is_of_properties && NameOf(method) != kSavedPropertyGetter) return NoteCall(call);
+    const std::string_view name = method.name->view();
+    const bool reads_one = name == "getProperty" || name == "getSavedProperty" || name == "get" ||
+                           name == "remove" || name == "containsKey";
+    const Object* key = reads_one ? call.Argument(is_of_properties ? 1 : 0) : nullptr;
+    if (key == nullptr || key->klass != ClassOf(CoreClass::kString)) return NoteCall(call);
+    const std::string text = ToUtf8(static_cast<const String*>(key));
+    Note(fmt::format("{} reads the property {}", call.reader, text),
+         FindReadRule(rules_.properties, text, call.reader) != nullptr);
+  }
+
+  void NoteCall(const Call& call) {
+    const std::string name = NameOf(*call.method);
+    Note(fmt::format("{} calls {}", call.reader, name),
+         FindReadRule(rules_.calls, name, call.reader) != nullptr);
+  }
+
+  void Note(const std::string& event, bool is_safe) {
+    if (!is_safe) ++unsafe_count_;
+    events_.emplace(event, is_safe);
+  }
+
+  const ImageRules rules_ = CurrentImageRules();
+  Mutex lock_;
+  std::map<Method*, int32_t> calls_;  // Of each Java method that is watched.
+  std::map<Method*, Method*> native_copies_;
+  std::map<std::string, bool> events_;  // With whether each is safe.
+  int unsafe_count_ = 0;
+  bool is_finished_ = false;
+};
+
+constinit Recorder* recorder = nullptr;
+
+ThrowOr<Value> Recorder::CallWatchedNative(Thread& self, Arguments arguments) {
+  return InvokeNativeMethod(self, recorder->NoteNativeCall(self), arguments);
+}
+
+}  // namespace
+
+void StartRecordingReads() { call_observer = recorder = new Recorder; }
+
+int UnsafeReadCount() { return recorder != nullptr ? recorder->unsafe_count() : 0; }
+
+std::string FinishRecordingReads(Thread& self) { return recorder->Finish(self); }
+
+}  // namespace siphon

@@ -1,0 +1,28 @@
+// The JDK's own classes, which an image holds really loaded, since their files cannot change.
+#pragma once
+
+#include <span>
+
+#include "snapshot/files/recipe.h"
+#include "thread/thread.h"
+
+namespace siphon {
+
+// For a bare image, which has no other module.
+void LimitLibraryToJavaBase();
+
+// Whether a built-in loader defined it in one of the JDK's modules.
+bool IsLibraryClass(const Class* klass);
+int64_t LibraryClassCount();
+// Null if it is not loaded.
+Class* FindLibraryClass(const Symbol* name);
+
+// With the world stopped. Appends the records of the loaded classes, their linked call sites and
+// their hot methods.
+void DescribeLibraryClasses(std::string& recipe);
+
+// In the builder: does what those records say, without initialising any of the classes.
+void PrepareLibraryClasses(Thread& self, std::span<const Record> records);
+void CompileHotMethods(Thread& self, std::span<const Record> records);
+
+}  // namespace siphon
