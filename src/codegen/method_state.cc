@@ -3,7 +3,7 @@
 #include "codegen/call_observer.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
-#include "codegen/kernels.h"
+#include "codegen/routines.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
 #include "runtime/calls.h"
@@ -49,8 +49,8 @@ uintptr_t OwnEntry(Method& method) {
 static uintptr_t BestEntry(Method& method) {
   const uintptr_t own = OwnEntry(method);
   if (const uintptr_t intrinsic = IntrinsicEntry(method)) return intrinsic;
-  const std::optional<KernelCode> kernel = FindKernel(method);
-  return kernel ? kernel->entry : own;
+  const std::optional<RoutineCode> routine = FindRoutine(method);
+  return routine ? routine->entry : own;
 }
 
 void UpdateEntry(Method& method) { StoreRelease(method.entry, BestEntry(method)); }

@@ -29,10 +29,10 @@ public class RemovePolls {
         return hash;
     }
 
-    // GRAPH: withKernel after RemovePolls
+    // GRAPH: withRoutine after RemovePolls
     // CHECK: loop from
     // CHECK: Poll
-    static void withKernel(int[] array) {
+    static void withRoutine(int[] array) {
         for (int i = 0; i < 20; i++) java.util.Arrays.fill(array, i);
     }
 
@@ -42,7 +42,7 @@ public class RemovePolls {
             counted(links);
             unbounded(links);
             lengthy(4);
-            withKernel(new int[4]);
+            withRoutine(new int[4]);
         }
     }
 }

@@ -284,7 +284,7 @@ final class Program {
     private void loop() {
         if (scope.turns == 1 && scope.oneIn(3)) {
             if (scope.oneIn(5)) longCount();
-            else kernel();
+            else arrayLoop();
             return;
         }
         int outer = scope.variables.size(), outerTurns = scope.turns;
@@ -377,7 +377,7 @@ final class Program {
     }
 
     /** A loop of the kind that loses its range checks and is unrolled or vectorized. */
-    private void kernel() {
+    private void arrayLoop() {
         int outer = scope.variables.size();
         Type type = scope.pick(Type.STORED_NUMBERS), wide = type.isNarrow() ? Type.INT : type;
         String to = fixedArray(type), from = fixedArray(scope.oneIn(3) ? scope.pick(Type.STORED_NUMBERS) : type);

@@ -1,4 +1,4 @@
-// What generated code and kernels may use beyond plain x86-64, as far as -XX:UseAVX allows.
+// What generated code and routines may use beyond plain x86-64, as far as -XX:UseAVX allows.
 #pragma once
 
 #include <cstdint>

@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "codegen/frame.h"
-#include "codegen/kernels.h"
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
+#include "codegen/routines.h"
 #include "codegen/runtime_calls.h"
 #include "codegen/unwind.h"
 #include "codegen/x64/assembler.h"
@@ -332,7 +332,7 @@ class StubGenerator : public Assembler {
 void GenerateStubs(const void* baseline_is_hot) {
   StubGenerator().Generate(baseline_is_hot);
   GenerateIntrinsicStubs();
-  GenerateKernelStubs();
+  GenerateRoutineStubs();
 }
 
 }  // namespace siphon

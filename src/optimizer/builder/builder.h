@@ -5,7 +5,7 @@
 // so these must come before any effect.
 #pragma once
 
-#include "codegen/kernels.h"
+#include "codegen/routines.h"
 #include "codegen/stubs.h"
 #include "optimizer/builder/block_map.h"
 #include "optimizer/compilation.h"
@@ -220,8 +220,8 @@ class Builder {
 
 // intrinsics.cc: builds the call's effect and pushes its result, or does nothing and says so.
 bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
-// kernel_calls.cc
-void CallKernel(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments);
+// routine_calls.cc
+void CallRoutine(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments);
 // reflection_intrinsics.cc
 bool BuildReflectionIntrinsic(Builder& builder, const Method& method, NodeSpan arguments);
 // unsafe_intrinsics.cc

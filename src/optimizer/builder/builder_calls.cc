@@ -214,8 +214,8 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
     if (BuildIntrinsic(*this, *method, arguments)) return;
   }
   if (BuildArrayIntrinsic(*this, *method, arguments)) return;
-  if (const std::optional<KernelCode> kernel = FindKernel(*method)) {
-    return CallKernel(*this, *method, *kernel, arguments);
+  if (const std::optional<RoutineCode> routine = FindRoutine(*method)) {
+    return CallRoutine(*this, *method, *routine, arguments);
   }
   RecallProfile(*method);
   const char* refusal = WhyNotInline(*method, arguments);

@@ -315,7 +315,7 @@ inline Node* Unwrap(Node* node) {
 }
 
 // Whether its state holds only where it fails: that of a pruned branch has the outcome in it, and
-// that of a kernel which may decline is from before the kernel's effects.
+// that of a routine which may decline is from before the routine's effects.
 inline bool HasStateOnlyForFailure(const Node* node) {
   return node->Is(Opcode::kGuard) &&
          (node->reason == TrapReason::kUnreached || node->input(0)->Is(Opcode::kCallLeaf));

@@ -15,8 +15,8 @@ bool HasCall(std::span<Block* const> blocks) {
   return false;
 }
 
-// A kernel may work through megabytes in each call.
-bool HasKernelOverArray(const Loop& loop) {
+// A routine may work through megabytes in each call.
+bool HasRoutineOverArray(const Loop& loop) {
   for (const Block* block : loop.blocks) {
     for (const Node* node : block->nodes()) {
       if (!node->Is(Opcode::kCallLeaf)) continue;
@@ -62,7 +62,7 @@ void RemovePolls(Graph& graph) {
     if (!loop->is_innermost) continue;
     const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
     if (counted && (loop->walks_array || MustEnd(*counted)) && IsBrief(*loop, *counted) &&
-        !HasCall(loop->blocks.span()) && !HasKernelOverArray(*loop)) {
+        !HasCall(loop->blocks.span()) && !HasRoutineOverArray(*loop)) {
       RemovePollOf(graph, loop->latch(), false);
     }
   }

@@ -1,9 +1,9 @@
 // Base64, twelve bytes to sixteen digits at a time.
 #include <algorithm>
 
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 SIPHON_AVX2 inline __m128i Above(__m128i bytes, char bound) {
@@ -34,7 +34,7 @@ SIPHON_AVX2 uint64_t EncodeBlock(NarrowRef /*encoder*/, Bytes source, int32_t fr
   int64_t size = int64_t{end} - from;
   if (size % 3 != 0 || !source.Covers(from, size) || !target.Covers(to, size / 3 * 4) ||
       source.reference == target.reference) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   const uint8_t* in = source.data() + from;
   uint8_t* out = target.data() + to;
@@ -51,7 +51,7 @@ SIPHON_AVX2 uint64_t DecodeBlock(NarrowRef /*decoder*/, Bytes source, int32_t fr
                                  Bytes target, int32_t to, bool is_url, bool /*is_mime*/) {
   if (source.is_null() || from < 0 || end < from || end > source.length() ||
       !target.Covers(to, 0) || source.reference == target.reference) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   const int32_t rounds =
       std::min({(end - from) / 16, (target.length() - to) / 12, int{kMaxBytes / 16}});
@@ -75,7 +75,7 @@ SIPHON_AVX2 uint64_t DecodeBlock(NarrowRef /*decoder*/, Bytes source, int32_t fr
   return out - (target.data() + to);
 }
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<EncodeBlock>("java/util/Base64$Encoder", "encodeBlock([BII[BIZ)V", BasicType::kByte),
     Define<DecodeBlock>("java/util/Base64$Decoder", "decodeBlock([BII[BIZZ)I", BasicType::kByte),
 };
@@ -84,4 +84,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kBase64 = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

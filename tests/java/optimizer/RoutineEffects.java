@@ -2,8 +2,8 @@
 import java.security.MessageDigest;
 import java.util.HexFormat;
 
-/** A frame that deoptimizes after a kernel has changed something must not call it again. */
-public class KernelEffects {
+/** A frame that deoptimizes after a routine has changed something must not call it again. */
+public class RoutineEffects {
     public static void main(String[] args) throws Exception {
         byte[] block = new byte[64];
         for (String name : new String[] {"MD5", "SHA-1", "SHA-256", "SHA-512"}) {

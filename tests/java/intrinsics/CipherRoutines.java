@@ -4,7 +4,7 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.*;
 
 /** AES in each mode and key size, in random pieces, in place too, and as counters carry. */
-public class CipherKernels {
+public class CipherRoutines {
   static final Random RANDOM = new Random(3);
 
   static byte[] draw(int length) {

@@ -1,23 +1,23 @@
 // Comparing, searching, hashing and recoding the arrays behind strings.
-#include "codegen/x64/kernels/scans.h"
+#include "codegen/x64/routines/scans.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 SIPHON_AVX2 uint64_t HasNegatives(Bytes bytes, int32_t first, int32_t count) {
-  if (!bytes.Covers(first, count)) return kKernelDeclined;
+  if (!bytes.Covers(first, count)) return kRoutineDeclined;
   const uint8_t* start = bytes.data() + first;
   return FindByte(count, [=](auto load) SIPHON_AVX2 { return load(start); }) < count;
 }
 
 SIPHON_AVX2 uint64_t Equals(Bytes a, Bytes b) {
-  if (!a.IsModest() || b.is_null()) return kKernelDeclined;
+  if (!a.IsModest() || b.is_null()) return kRoutineDeclined;
   return a.length() == b.length() && Mismatch(a.data(), b.data(), a.length()) == a.length();
 }
 
 template <typename Text>
 SIPHON_AVX2 uint64_t Compare(Text a, Text b) {
-  if (!a.IsModest() || b.is_null()) return kKernelDeclined;
+  if (!a.IsModest() || b.is_null()) return kRoutineDeclined;
   const int32_t common = std::min(a.length(), b.length());
   const int32_t at = Mismatch(a.data(), b.data(), common);
   return Int(at < common ? a.data()[at] - b.data()[at] : a.length() - b.length());
@@ -25,7 +25,7 @@ SIPHON_AVX2 uint64_t Compare(Text a, Text b) {
 
 template <typename Text>
 SIPHON_AVX2 uint64_t Hash(Text text) {
-  return text.IsModest() ? PolynomialHash(0, text.data(), text.length()) : kKernelDeclined;
+  return text.IsModest() ? PolynomialHash(0, text.data(), text.length()) : kRoutineDeclined;
 }
 
 template <typename T>
@@ -38,7 +38,7 @@ template <typename Text>
 SIPHON_AVX2 uint64_t IndexOfChar(Text text, int32_t wanted, int32_t from, int32_t end) {
   using Unit = std::remove_pointer_t<decltype(text.data())>;
   const auto unit = static_cast<Unit>(wanted);
-  if (!text.Covers(from, int64_t{end} - from) || unit != wanted) return kKernelDeclined;
+  if (!text.Covers(from, int64_t{end} - from) || unit != wanted) return kRoutineDeclined;
   const Unit* start = text.data() + from;
   const auto probe = [=](auto load) SIPHON_AVX2 { return Matches(load(start), unit); };
   const int32_t at = from + FindByte((end - from) * sizeof(Unit), probe) / sizeof(Unit);
@@ -51,7 +51,7 @@ SIPHON_AVX2 uint64_t IndexOf(Text text, int32_t end, Pattern pattern, int32_t le
                              int32_t from) {
   using Unit = std::remove_pointer_t<decltype(text.data())>;
   if (!text.Covers(from, int64_t{end} - from) || length == 0 || !pattern.Covers(0, length)) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   const auto* wanted = pattern.data();
   const Unit first = wanted[0], last = wanted[length - 1];
@@ -67,7 +67,7 @@ SIPHON_AVX2 uint64_t IndexOf(Text text, int32_t end, Pattern pattern, int32_t le
     int32_t same = 1;
     while (same < length && text.data()[at + same] == wanted[same]) ++same;
     if (same == length) return at;
-    if ((compared += same) > kMaxBytes / 8) return kKernelDeclined;
+    if ((compared += same) > kMaxBytes / 8) return kRoutineDeclined;
   }
   return Int(-1);
 }
@@ -80,7 +80,7 @@ bool CanRecode(Source source, int32_t from, Target target, int32_t to, int32_t c
 
 template <typename Target>
 SIPHON_AVX2 uint64_t Inflate(Bytes source, int32_t from, Target target, int32_t to, int32_t count) {
-  if (!CanRecode(source, from, target, to, count)) return kKernelDeclined;
+  if (!CanRecode(source, from, target, to, count)) return kRoutineDeclined;
   const uint8_t* in = source.data() + from;
   char16_t* out = target.data() + to;
   if (count >= 16) {
@@ -103,7 +103,7 @@ SIPHON_AVX2 uint64_t Inflate(Bytes source, int32_t from, Target target, int32_t 
 // Copies characters to bytes up to the first that is above `kLargest`, and gives their number.
 template <typename Source, int kLargest>
 SIPHON_AVX2 uint64_t Encode(Source source, int32_t from, Bytes target, int32_t to, int32_t count) {
-  if (!CanRecode(source, from, target, to, count)) return kKernelDeclined;
+  if (!CanRecode(source, from, target, to, count)) return kRoutineDeclined;
   const char16_t* in = source.data() + from;
   uint8_t* out = target.data() + to;
   const __m256i too_high = _mm256_set1_epi16(~kLargest);
@@ -131,19 +131,19 @@ template <typename Source>
 SIPHON_AVX2 uint64_t Compress(Source source, int32_t from, Bytes target, int32_t to,
                               int32_t count) {
   const uint64_t done = Encode<Source, 0xff>(source, from, target, to, count);
-  return done == kKernelDeclined || done == Int(count) ? done : 0;
+  return done == kRoutineDeclined || done == Int(count) ? done : 0;
 }
 
 uint64_t GetChars(Utf16 source, int32_t from, int32_t end, Chars target, int32_t to) {
   const int64_t count = int64_t{end} - from;
-  if (!source.Covers(from, count) || !target.Covers(to, count)) return kKernelDeclined;
+  if (!source.Covers(from, count) || !target.Covers(to, count)) return kRoutineDeclined;
   std::memcpy(target.data() + to, source.data() + from, count * sizeof(char16_t));
   return 0;
 }
 
 uint64_t PutChars(Utf16 target, int32_t to, Chars source, int32_t from, int32_t end) {
   const int64_t count = int64_t{end} - from;
-  if (!source.Covers(from, count) || !target.Covers(to, count)) return kKernelDeclined;
+  if (!source.Covers(from, count) || !target.Covers(to, count)) return kRoutineDeclined;
   std::memcpy(target.data() + to, source.data() + from, count * sizeof(char16_t));
   return 0;
 }
@@ -153,7 +153,7 @@ constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
 constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
 using enum BasicType;
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<HasNegatives>(kCoding, "hasNegatives([BII)Z"),
     Define<Encode<Utf16, 0xff>>(kCoding, "implEncodeISOArray([BI[BII)I", kByte),
     Define<Encode<Chars, 0x7f>>(kCoding, "implEncodeAsciiArray([CI[BII)I", kByte),
@@ -181,4 +181,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kStrings = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 // Polynomials are reflected: the top bit is the constant term.
@@ -102,14 +102,14 @@ SIPHON_AVX2 uint64_t OfByte(uint32_t checksum, uint8_t byte) {
 template <auto kUpdate>
 SIPHON_AVX2 uint64_t OfArray(uint32_t checksum, Bytes bytes, int32_t from, int32_t count) {
   return bytes.Covers(from, count) ? kUpdate(checksum, bytes.data() + from, count)
-                                   : kKernelDeclined;
+                                   : kRoutineDeclined;
 }
 
 template <auto kUpdate>
 SIPHON_AVX2 uint64_t OfMemory(uint32_t checksum, const uint8_t* base, int32_t from,
                               uint32_t count) {
   return base != nullptr && count <= kMaxBytes ? kUpdate(checksum, base + from, count)
-                                               : kKernelDeclined;
+                                               : kRoutineDeclined;
 }
 
 SIPHON_AVX2 uint64_t CastagnoliOfArray(uint32_t crc, Bytes bytes, int32_t from, int32_t end) {
@@ -120,7 +120,7 @@ constexpr std::string_view kCrc32 = "java/util/zip/CRC32";
 constexpr std::string_view kAdler32 = "java/util/zip/Adler32";
 constexpr BasicType kNone = BasicType::kVoid;
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<OfByte<ZipCrc>>(kCrc32, "update(II)I", kNone, CpuFeature::kAes),
     Define<OfArray<ZipCrc>>(kCrc32, "updateBytes0(I[BII)I", kNone, CpuFeature::kAes),
     Define<OfMemory<ZipCrc>>(kCrc32, "updateByteBuffer0(IJII)I", kNone, CpuFeature::kAes),
@@ -135,4 +135,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kChecksums = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

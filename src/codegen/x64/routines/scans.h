@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 
 // The offset of the first of `size` bytes that `probe` marks, or `size`. probe(load) gives a vector
 // whose bytes have their top bit set at a hit, and gets its operands from load(start of a range).
@@ -78,4 +78,4 @@ SIPHON_AVX2 inline uint32_t PolynomialHash(uint32_t hash, const T* next, int32_t
   return hash;
 }
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

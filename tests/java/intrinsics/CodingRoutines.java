@@ -4,7 +4,7 @@ import java.util.*;
 import java.util.zip.*;
 
 /** Checksums, digests and Base64 of seeded data, cut at random places. */
-public class CodingKernels {
+public class CodingRoutines {
   static final Random RANDOM = new Random(2);
 
   static byte[] draw(int length) {

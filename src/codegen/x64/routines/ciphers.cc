@@ -1,7 +1,7 @@
 // AES, its counter and chaining modes, and GHASH.
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 constexpr int kBlock = 16;
@@ -65,7 +65,7 @@ SIPHON_AVX2 uint64_t OneBlock(NarrowRef cipher, Bytes source, int32_t from, Byte
                               int32_t to) {
   const Aes<kDecrypts> aes(cipher);
   if (!aes.is_ready() || !source.Covers(from, kBlock) || !target.Covers(to, kBlock))
-    return kKernelDeclined;
+    return kRoutineDeclined;
   Store16(target.data() + to, aes.Run(Load16(source.data() + from)));
   return 0;
 }
@@ -74,7 +74,7 @@ SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int
                                  Bytes target, int32_t to) {
   const Aes<false> aes(cipher_field.In<NarrowRef>(mode));
   int32_t used = used_field.In<int32_t>(mode);
-  if (!aes.is_ready() || !CanStream(source, from, size, target, to)) return kKernelDeclined;
+  if (!aes.is_ready() || !CanStream(source, from, size, target, to)) return kRoutineDeclined;
   uint8_t* saved_counter = counter_field.In<Bytes>(mode).data();
   uint8_t* key_stream = key_stream_field.In<Bytes>(mode).data();
   const uint8_t* in = source.data() + from;
@@ -112,13 +112,13 @@ SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int
   return size;
 }
 
-// Each block waits for the one before, so this is the slowest kernel and takes the least.
+// Each block waits for the one before, so this is the slowest routine and takes the least.
 SIPHON_AVX2 uint64_t EncryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                   Bytes target, int32_t to) {
   const Aes<false> aes(cipher_field.In<NarrowRef>(mode));
   if (!aes.is_ready() || size % kBlock != 0 || Int(size) > kMaxBytes / 4 ||
       !CanStream(source, from, size, target, to)) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   uint8_t* saved = chain_field.In<Bytes>(mode).data();
   __m128i chain = Load16(saved);
@@ -147,7 +147,7 @@ SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, in
                                   Bytes target, int32_t to) {
   const Aes<true> aes(cipher_field.In<NarrowRef>(mode));
   if (!aes.is_ready() || size % kBlock != 0 || !CanStream(source, from, size, target, to)) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   uint8_t* saved = chain_field.In<Bytes>(mode).data();
   const uint8_t* in = source.data() + from;
@@ -182,7 +182,7 @@ struct Products {
 
 SIPHON_AVX2 uint64_t Ghash(Bytes data, int32_t from, int32_t blocks, Longs state, Longs subkey) {
   if (!data.Covers(from, int64_t{blocks} * kBlock) || !state.Covers(0, 2) || !subkey.Covers(0, 2)) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   const uint64_t key_high = subkey.data()[0], key_low = subkey.data()[1];
   const uint64_t overflow = -(key_high >> 63);
@@ -213,7 +213,7 @@ constexpr std::string_view kChaining = "com/sun/crypto/provider/CipherBlockChain
 using enum BasicType;
 using enum CpuFeature;
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<OneBlock<false>>(kAesCrypt, "implEncryptBlock([BI[BI)V", kByte, kAes),
     Define<OneBlock<true>>(kAesCrypt, "implDecryptBlock([BI[BI)V", kByte, kAes),
     Define<CounterMode>("com/sun/crypto/provider/CounterMode", "implCrypt([BII[BI)I", kReference,
@@ -227,4 +227,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kCiphers = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

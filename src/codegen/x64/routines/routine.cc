@@ -1,4 +1,4 @@
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
@@ -7,34 +7,34 @@
 namespace siphon {
 namespace {
 
-using kernels::Kernel;
+using routines::Routine;
 
-constexpr const kernels::Table* kTables[] = {
-    &kernels::kStrings, &kernels::kArrays,  &kernels::kChecksums,   &kernels::kBase64,
-    &kernels::kCiphers, &kernels::kDigests, &kernels::kBigIntegers, &kernels::kMath};
+constexpr const routines::Table* kTables[] = {
+    &routines::kStrings, &routines::kArrays,  &routines::kChecksums,   &routines::kBase64,
+    &routines::kCiphers, &routines::kDigests, &routines::kBigIntegers, &routines::kMath};
 
-// Each kernel has two stubs of these sizes, its entry and its leaf. They lie in the tables' order
+// Each routine has two stubs of these sizes, its entry and its leaf. They lie in the tables' order
 // whatever the processor, so saved code finds them where it left them.
 constexpr size_t kStubSize = 16;
 constexpr size_t kLeafSize = 32;
 uintptr_t first_stub;
 
-uint64_t Decline() { return kKernelDeclined; }
+uint64_t Decline() { return kRoutineDeclined; }
 
-class KernelStubGenerator : public Assembler {
+class RoutineStubGenerator : public Assembler {
  public:
-  KernelStubGenerator() : Assembler(Permanent{}) {}
+  RoutineStubGenerator() : Assembler(Permanent{}) {}
 
   void Generate() {
     const uintptr_t entry = SharedEntry();
     align(kStubSize);
     first_stub = address();
-    for (const kernels::Table* table : kTables) {
-      for (const Kernel& kernel : *table) {
-        const bool is_usable = CpuHas(kernel.needs);
+    for (const routines::Table* table : kTables) {
+      for (const Routine& routine : *table) {
+        const bool is_usable = CpuHas(routine.needs);
         const auto decline = reinterpret_cast<uintptr_t>(Decline);
-        Stub(is_usable ? reinterpret_cast<uintptr_t>(kernel.from_slots) : decline, entry);
-        Leaf(is_usable ? kernel.direct() : decline);
+        Stub(is_usable ? reinterpret_cast<uintptr_t>(routine.from_slots) : decline, entry);
+        Leaf(is_usable ? routine.direct() : decline);
       }
     }
   }
@@ -74,7 +74,7 @@ class KernelStubGenerator : public Assembler {
     Target declined;
     lea(rdi, ptr[rsp + kSlotSize]);
     CallRax();
-    cmp(rax, static_cast<int>(kKernelDeclined));
+    cmp(rax, static_cast<int>(kRoutineDeclined));
     JumpIf(Cond::kEqual, declined, Reach::kNear);
     movzx(ecx, word[rbx + offsetof(Method, argument_slots)]);
     pop(rdx);
@@ -92,7 +92,7 @@ class KernelStubGenerator : public Assembler {
 }  // namespace
 
 // The topmost of that name, since a subclass may have its own.
-uint32_t kernels::LibraryField::LookUp(const Class* klass) {
+uint32_t routines::LibraryField::LookUp(const Class* klass) {
   uint32_t offset = 0;
   for (; klass != nullptr; klass = klass->super) {
     if (const Field* field = klass->FindDeclaredField(name_)) offset = field->offset;
@@ -102,21 +102,21 @@ uint32_t kernels::LibraryField::LookUp(const Class* klass) {
   return offset;
 }
 
-void GenerateKernelStubs() { KernelStubGenerator().Generate(); }
+void GenerateRoutineStubs() { RoutineStubGenerator().Generate(); }
 
-std::optional<KernelCode> FindKernel(const Method& method) {
+std::optional<RoutineCode> FindRoutine(const Method& method) {
   if (method.holder->owner != BootLoaderData()) return {};
   const std::string_view holder = method.holder->name->view();
   const std::string_view name = method.name->view();
   const std::string_view descriptor = method.descriptor->view();
   uintptr_t stub = first_stub;
-  for (const kernels::Table* table : kTables) {
-    for (const Kernel& kernel : *table) {
-      if (kernel.signature.size() == name.size() + descriptor.size() && kernel.holder == holder &&
-          kernel.signature.starts_with(name) && kernel.signature.ends_with(descriptor) &&
-          CpuHas(kernel.needs)) {
-        return KernelCode{stub, kernel.has_leaf ? stub + kStubSize : 0, kernel.writes,
-                          kernel.may_decline};
+  for (const routines::Table* table : kTables) {
+    for (const Routine& routine : *table) {
+      if (routine.signature.size() == name.size() + descriptor.size() && routine.holder == holder &&
+          routine.signature.starts_with(name) && routine.signature.ends_with(descriptor) &&
+          CpuHas(routine.needs)) {
+        return RoutineCode{stub, routine.has_leaf ? stub + kStubSize : 0, routine.writes,
+                           routine.may_decline};
       }
       stub += kStubSize + kLeafSize;
     }

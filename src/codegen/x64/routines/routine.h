@@ -1,4 +1,4 @@
-// What kernels are written with. Each file of them ends in a table that names their methods.
+// What routines are written with. Each file of them ends in a table that names their methods.
 #pragma once
 
 #include <immintrin.h>
@@ -9,16 +9,16 @@
 #include <string_view>
 #include <utility>
 
-#include "codegen/kernels.h"
+#include "codegen/routines.h"
 #include "codegen/x64/cpu.h"
 #include "heap/object.h"
 
-// The compiler uses AES, SHA and ADX only where it is told to, so one target serves all kernels.
+// The compiler uses AES, SHA and ADX only where it is told to, so one target serves all routines.
 #define SIPHON_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,aes,pclmul,sha,adx")))
 
-namespace siphon::kernels {
+namespace siphon::routines {
 
-// A kernel declines more than this, so that it holds up a safepoint for milliseconds at most.
+// A routine declines more than this, so that it holds up a safepoint for milliseconds at most.
 inline constexpr size_t kMaxBytes = 32 * kMiB;
 
 constexpr uint64_t Int(int32_t value) { return static_cast<uint32_t>(value); }
@@ -33,7 +33,7 @@ struct ArrayOf {
     return Decode<Array>(reference)->length / int{sizeof(T) / sizeof(Declared)};
   }
   T* data() const { return Decode<Array>(reference)->template data<T>(); }
-  // Whether these elements exist, and are few enough for a kernel.
+  // Whether these elements exist, and are few enough for a routine.
   bool Covers(int64_t first, int64_t count) const {
     return !is_null() && first >= 0 && static_cast<uint64_t>(count) <= kMaxBytes / sizeof(T) &&
            first + count <= length();
@@ -93,7 +93,7 @@ SIPHON_AVX2 inline uint32_t SumOfLanes(__m256i ints) {
   return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xb1)));
 }
 
-// Calls a kernel with the arguments that a Java caller pushed; `last` is the last of them.
+// Calls a routine with the arguments that a Java caller pushed; `last` is the last of them.
 template <auto kFunction>
 struct FromSlots;
 template <typename... Parameters, uint64_t (*kFunction)(Parameters...)>
@@ -115,7 +115,7 @@ struct FromSlots<kFunction> {
   static uintptr_t Direct() { return reinterpret_cast<uintptr_t>(kFunction); }
 };
 
-struct Kernel {
+struct Routine {
   std::string_view holder;
   std::string_view signature;  // The name and the descriptor.
   uint64_t (*from_slots)(const uint64_t*);
@@ -127,9 +127,9 @@ struct Kernel {
 };
 
 template <auto kFunction>
-constexpr Kernel Define(std::string_view holder, std::string_view signature,
-                        BasicType writes = BasicType::kVoid, CpuFeature needs = CpuFeature::kAvx2,
-                        bool may_decline = true) {
+constexpr Routine Define(std::string_view holder, std::string_view signature,
+                         BasicType writes = BasicType::kVoid, CpuFeature needs = CpuFeature::kAvx2,
+                         bool may_decline = true) {
   using Adapter = FromSlots<kFunction>;
   const bool gives_reference = signature.find(")[") != std::string_view::npos;
   return {
@@ -137,7 +137,7 @@ constexpr Kernel Define(std::string_view holder, std::string_view signature,
       needs,  writes,    may_decline};
 }
 
-using Table = std::span<const Kernel>;
+using Table = std::span<const Routine>;
 extern const Table kStrings, kArrays, kChecksums, kBase64, kCiphers, kDigests, kBigIntegers, kMath;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

@@ -1,13 +1,13 @@
 // java.util.Arrays: filling, comparing and hashing.
-#include "codegen/x64/kernels/scans.h"
+#include "codegen/x64/routines/scans.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 // Every store begins at an element, so no other thread sees half of one.
 template <typename T>
 SIPHON_AVX2 uint64_t FillRange(ArrayOf<T> array, int32_t from, int32_t end, T value) {
-  if (!array.Covers(from, int64_t{end} - from)) return kKernelDeclined;
+  if (!array.Covers(from, int64_t{end} - from)) return kRoutineDeclined;
   const size_t size = (end - from) * sizeof(T);
   auto* out = reinterpret_cast<char*>(array.data() + from);
   const uint64_t pattern = value * (~uint64_t{0} / static_cast<T>(~T{0}));
@@ -39,21 +39,21 @@ SIPHON_AVX2 uint64_t FillRange(ArrayOf<T> array, int32_t from, int32_t end, T va
 
 template <typename T>
 SIPHON_AVX2 uint64_t Fill(ArrayOf<T> array, T value) {
-  return array.is_null() ? kKernelDeclined : FillRange(array, 0, array.length(), value);
+  return array.is_null() ? kRoutineDeclined : FillRange(array, 0, array.length(), value);
 }
 
 template <typename T>
 SIPHON_AVX2 uint64_t Equals(ArrayOf<T> a, ArrayOf<T> b) {
   if (a.is_null() || b.is_null()) return a.reference == b.reference;
   if (a.length() != b.length()) return false;
-  if (!a.IsModest()) return kKernelDeclined;
+  if (!a.IsModest()) return kRoutineDeclined;
   return Mismatch(a.data(), b.data(), a.length()) == a.length();
 }
 
 template <typename T>
 SIPHON_AVX2 uint64_t Hash(ArrayOf<T> array) {
   if (array.is_null()) return 0;
-  return array.IsModest() ? PolynomialHash(1, array.data(), array.length()) : kKernelDeclined;
+  return array.IsModest() ? PolynomialHash(1, array.data(), array.length()) : kRoutineDeclined;
 }
 
 // Gives the index, or the complement of the number of elements that the caller has yet to compare.
@@ -61,7 +61,7 @@ SIPHON_AVX2 uint64_t Hash(ArrayOf<T> array) {
 SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef b,
                                         int64_t b_offset, int32_t count, int32_t shift) {
   const uint64_t size = Int(count) << shift;
-  if (a == 0 || b == 0 || size > kMaxBytes) return kKernelDeclined;
+  if (a == 0 || b == 0 || size > kMaxBytes) return kRoutineDeclined;
   const uint32_t at = Mismatch(Decode<char>(a) + a_offset, Decode<char>(b) + b_offset, size);
   return at < size ? at >> shift : Int(~0);
 }
@@ -69,7 +69,7 @@ SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef
 constexpr std::string_view kHolder = "java/util/Arrays";
 using enum BasicType;
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<Fill<uint8_t>>(kHolder, "fill([ZZ)V", kByte),
     Define<Fill<uint8_t>>(kHolder, "fill([BB)V", kByte),
     Define<Fill<uint16_t>>(kHolder, "fill([CC)V", kChar),
@@ -94,4 +94,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kArrays = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

@@ -1,5 +1,5 @@
-// Calls of the library's methods that have kernels. Their bytecode is never inlined: Math must give
-// the same result in every tier.
+// Calls of the library's methods that have routines. Their bytecode is never inlined: Math must
+// give the same result in every tier.
 #include <bit>
 
 #include "optimizer/builder/builder.h"
@@ -32,21 +32,22 @@ Node* Difference(Builder& builder, Node* a, Node* b, int length) {
   return length == 1 << shift ? front : builder.Binary(kOr, front, at(length - (1 << shift)));
 }
 
-void CallAlways(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments) {
-  if (kernel.leaf == 0 || builder.HasFailed(TrapReason::kIntrinsic)) {
+void CallAlways(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments) {
+  if (routine.leaf == 0 || builder.HasFailed(TrapReason::kIntrinsic)) {
     return builder.Call(CallInfo::Form::kDirect, &method, arguments);
   }
   Graph& graph = builder.graph();
   builder.CheckpointIfAllocating();
   Node* call = graph.NewNode(Opcode::kCallLeaf, Kind::kLong, arguments);
-  call->value = static_cast<int64_t>(kernel.leaf);
+  call->value = static_cast<int64_t>(routine.leaf);
   // A leaf call must name some location, even if it writes none.
-  const BasicType written = kernel.writes == BasicType::kVoid ? BasicType::kByte : kernel.writes;
+  const BasicType written = routine.writes == BasicType::kVoid ? BasicType::kByte : routine.writes;
   call->location = written == BasicType::kReference ? kAnywhere : ElementLocation(written);
   Node* result = builder.Add(call);
-  if (kernel.may_decline) {
-    builder.Guard({Condition::kNotEqual, result, graph.Long(static_cast<int64_t>(kKernelDeclined))},
-                  TrapReason::kIntrinsic);
+  if (routine.may_decline) {
+    builder.Guard(
+        {Condition::kNotEqual, result, graph.Long(static_cast<int64_t>(kRoutineDeclined))},
+        TrapReason::kIntrinsic);
   }
   const Kind kind = KindOf(method.result_type);
   if (kind == Kind::kVoid) return;
@@ -55,7 +56,7 @@ void CallAlways(Builder& builder, Method& method, const KernelCode& kernel, Node
 }
 
 // Most strings that are compared differ in length, or one of them is a short constant.
-void CompareStrings(Builder& builder, Method& method, const KernelCode& kernel,
+void CompareStrings(Builder& builder, Method& method, const RoutineCode& routine,
                     NodeSpan arguments) {
   Graph& graph = builder.graph();
   Node* const arrays[] = {builder.NullCheck(arguments[0]), builder.NullCheck(arguments[1])};
@@ -71,7 +72,7 @@ void CompareStrings(Builder& builder, Method& method, const KernelCode& kernel,
         builder.Select({Condition::kEqual, difference, graph.Constant(difference->kind, 0)},
                        graph.Int(1), graph.Int(0)));
   } else {
-    CallAlways(builder, method, kernel, arrays);
+    CallAlways(builder, method, routine, arrays);
   }
   builder.Leave(done);
   builder.Resume(differ);
@@ -82,13 +83,13 @@ void CompareStrings(Builder& builder, Method& method, const KernelCode& kernel,
 
 }  // namespace
 
-void CallKernel(Builder& builder, Method& method, const KernelCode& kernel, NodeSpan arguments) {
+void CallRoutine(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments) {
   if (method.name->view() == "equals" && method.holder->name->view() == "java/lang/StringLatin1" &&
       !builder.HasFailed(TrapReason::kNull) && !builder.HasFailed(TrapReason::kIntrinsic) &&
       builder.frequency() >= kLeastFrequency) {
-    return CompareStrings(builder, method, kernel, arguments);
+    return CompareStrings(builder, method, routine, arguments);
   }
-  CallAlways(builder, method, kernel, arguments);
+  CallAlways(builder, method, routine, arguments);
 }
 
 }  // namespace siphon::optimizer

@@ -4,8 +4,8 @@ import java.nio.*;
 import java.nio.charset.*;
 import java.util.*;
 
-/** String and array kernels against plain loops, at every length around the vector widths. */
-public class TextKernels {
+/** String and array routines against plain loops, at every length around the vector widths. */
+public class TextRoutines {
   static final Random RANDOM = new Random(1);
   static int checks;
 

@@ -2,7 +2,7 @@ import java.math.BigInteger;
 import java.util.Random;
 
 /** BigInteger's products and powers, and Math against StrictMath. */
-public class NumberKernels {
+public class NumberRoutines {
   static final Random RANDOM = new Random(4);
   static final double[] EDGES = {
     0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2, -2, 2.5, 3, -3, 1e22, 1e300, Double.MIN_VALUE,

@@ -2,10 +2,10 @@
 // copies in 64-bit limbs with the least significant first.
 #include <algorithm>
 
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 #include "thread/thread.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 using Limb = uint64_t;
@@ -110,10 +110,10 @@ Ints TryNewLike(Ints model, int32_t length) {
 
 SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t y_length,
                                       Ints result) {
-  if (!IsOperand(x, x_length) || !IsOperand(y, y_length)) return kKernelDeclined;
+  if (!IsOperand(x, x_length) || !IsOperand(y, y_length)) return kRoutineDeclined;
   const int32_t length = x_length + y_length;
   if (!result.Covers(0, length)) result = TryNewLike(x, length);
-  if (result.is_null()) return kKernelDeclined;
+  if (result.is_null()) return kRoutineDeclined;
   Limb product[2 * kMaxLimbs];
   x_length >= y_length ? Multiply(x, x_length, y, y_length, product)
                        : Multiply(y, y_length, x, x_length, product);
@@ -123,7 +123,7 @@ SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t 
 
 SIPHON_AVX2 uint64_t SquareToLength(Ints x, int32_t length, Ints result, int32_t result_length) {
   if (!IsOperand(x, length) || result_length != 2 * length || !result.Covers(0, result_length)) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   Limb product[2 * kMaxLimbs];
   Square(x, length, product);
@@ -136,7 +136,7 @@ SIPHON_AVX2 uint64_t MultiplyAdd(Ints out, Ints in, int32_t offset, int32_t leng
                                  uint32_t factor) {
   if (!in.Covers(0, length) || out.is_null() || out.reference == in.reference ||
       !out.Covers(int64_t{out.length()} - offset - length, length)) {
-    return kKernelDeclined;
+    return kRoutineDeclined;
   }
   uint32_t* sum = out.data() + out.length() - offset - length;
   uint64_t carry = 0;
@@ -179,7 +179,7 @@ bool CanReduce(Ints modulus, int32_t length, Ints result) {
 SIPHON_AVX2 uint64_t MontgomeryMultiply(Ints a, Ints b, Ints modulus, int32_t length, Limb inverse,
                                         Ints result) {
   if (!IsOperand(a, length) || !IsOperand(b, length) || !CanReduce(modulus, length, result))
-    return kKernelDeclined;
+    return kRoutineDeclined;
   Limb product[2 * kMaxLimbs];
   Multiply(a, length, b, length, product);
   Reduce(product, modulus, length, inverse, result);
@@ -188,7 +188,7 @@ SIPHON_AVX2 uint64_t MontgomeryMultiply(Ints a, Ints b, Ints modulus, int32_t le
 
 SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb inverse,
                                       Ints result) {
-  if (!IsOperand(a, length) || !CanReduce(modulus, length, result)) return kKernelDeclined;
+  if (!IsOperand(a, length) || !CanReduce(modulus, length, result)) return kRoutineDeclined;
   Limb product[2 * kMaxLimbs];
   Square(a, length, product);
   Reduce(product, modulus, length, inverse, result);
@@ -199,7 +199,7 @@ constexpr std::string_view kHolder = "java/math/BigInteger";
 using enum BasicType;
 using enum CpuFeature;
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<MultiplyToLength>(kHolder, "implMultiplyToLen([II[II[I)[I", kInt, kAdx),
     Define<SquareToLength>(kHolder, "implSquareToLen([II[II)[I", kInt, kAdx),
     Define<MultiplyAdd>(kHolder, "implMulAdd([I[IIII)I", kInt),
@@ -211,4 +211,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kBigIntegers = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

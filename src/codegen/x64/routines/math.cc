@@ -4,14 +4,14 @@
 #include <iterator>
 #include <limits>
 
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-// With one NaN for all, no result reads as kKernelDeclined.
+// With one NaN for all, no result reads as kRoutineDeclined.
 uint64_t Bits(double value) { return std::bit_cast<uint64_t>(std::isnan(value) ? kNaN : value); }
 
 uint64_t Sin(double x) { return Bits(std::sin(x)); }
@@ -71,11 +71,11 @@ constexpr std::string_view kHolder = "java/lang/Math";
 using enum CpuFeature;
 
 template <auto kFunction>
-constexpr Kernel Total(std::string_view signature, CpuFeature needs) {
+constexpr Routine Total(std::string_view signature, CpuFeature needs) {
   return Define<kFunction>(kHolder, signature, BasicType::kVoid, needs, /*may_decline=*/false);
 }
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Total<Sin>("sin(D)D", kPlain),
     Total<Cos>("cos(D)D", kPlain),
     Total<Tan>("tan(D)D", kPlain),
@@ -94,4 +94,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kMath = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines

@@ -1,9 +1,9 @@
 // One block of MD5 (RFC 1321), SHA-1, SHA-256 or SHA-512 (FIPS 180-4).
 #include <array>
 
-#include "codegen/x64/kernels/kernel.h"
+#include "codegen/x64/routines/routine.h"
 
-namespace siphon::kernels {
+namespace siphon::routines {
 namespace {
 
 // The fractions of the cube roots of the first primes. SHA-256 takes their upper halves.
@@ -48,7 +48,7 @@ constinit LibraryField md5_state("state"), sha1_state("state"), sha256_state("st
     sha512_state("state");
 
 SIPHON_AVX2 uint64_t Md5(NarrowRef digest, Bytes input, int32_t from) {
-  if (!input.Covers(from, 64)) return kKernelDeclined;
+  if (!input.Covers(from, 64)) return kRoutineDeclined;
   constexpr int kRotations[4][4] = {
       {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
   constexpr int kFirstWord[4] = {0, 1, 5, 0}, kWordStep[4] = {1, 5, 3, 7};
@@ -94,7 +94,7 @@ template <int kStage>
 }
 
 SIPHON_AVX2 uint64_t Sha1(NarrowRef digest, Bytes input, int32_t from) {
-  if (!input.Covers(from, 64)) return kKernelDeclined;
+  if (!input.Covers(from, 64)) return kRoutineDeclined;
   uint32_t* state = sha1_state.In<Ints>(digest).data();
   __m128i words[4];
 #pragma GCC unroll 4
@@ -112,7 +112,7 @@ SIPHON_AVX2 uint64_t Sha1(NarrowRef digest, Bytes input, int32_t from) {
 }
 
 SIPHON_AVX2 uint64_t Sha256(NarrowRef digest, Bytes input, int32_t from) {
-  if (!input.Covers(from, 64)) return kKernelDeclined;
+  if (!input.Covers(from, 64)) return kRoutineDeclined;
   uint32_t* state = sha256_state.In<Ints>(digest).data();
   const __m128i front = Load16(state), back = Load16(state + 4);
   __m128i abef = _mm_shuffle_epi32(_mm_unpacklo_epi64(front, back), 0x1b);
@@ -141,7 +141,7 @@ SIPHON_AVX2 uint64_t Sha256(NarrowRef digest, Bytes input, int32_t from) {
 }
 
 SIPHON_AVX2 uint64_t Sha512(NarrowRef digest, Bytes input, int32_t from) {
-  if (!input.Covers(from, 128)) return kKernelDeclined;
+  if (!input.Covers(from, 128)) return kRoutineDeclined;
   using std::rotr;
   uint64_t* state = sha512_state.In<Longs>(digest).data();
   uint64_t words[16], v[8];
@@ -173,7 +173,7 @@ SIPHON_AVX2 uint64_t Sha512(NarrowRef digest, Bytes input, int32_t from) {
 
 constexpr std::string_view kCompress = "implCompress0([BI)V";
 
-constexpr Kernel kTable[] = {
+constexpr Routine kTable[] = {
     Define<Md5>("sun/security/provider/MD5", kCompress, BasicType::kInt),
     Define<Sha1>("sun/security/provider/SHA", kCompress, BasicType::kInt, CpuFeature::kSha),
     Define<Sha256>("sun/security/provider/SHA2", kCompress, BasicType::kInt, CpuFeature::kSha),
@@ -184,4 +184,4 @@ constexpr Kernel kTable[] = {
 
 constinit const Table kDigests = kTable;
 
-}  // namespace siphon::kernels
+}  // namespace siphon::routines
