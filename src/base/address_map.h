@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/narrow_ref.h"
+
 namespace siphon {
 
 inline constexpr size_t kKiB = 1024;
@@ -34,7 +36,7 @@ inline constexpr uintptr_t kHeapHome = 0x0100'0000;
 inline constexpr uintptr_t kHeapLimit = kMetaspaceHome;
 #else
 inline constexpr uintptr_t kHeapHome = 2 * kGiB;
-inline constexpr uintptr_t kHeapLimit = 32 * kGiB;
+inline constexpr uintptr_t kHeapLimit = kRefReach;
 #endif
 
 // Where the areas are in this run. Metadata has no base, since it may lie in many pieces.

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "base/narrow_ref.h"
+
 namespace siphon {
 
 // The values from kBoolean to kLong are the operands of `newarray`.
@@ -26,7 +28,7 @@ constexpr int SlotCount(BasicType type) {
 
 // The base-2 logarithm of the bytes that a field or an array element takes.
 constexpr int SizeShift(BasicType type) {
-  return type == BasicType::kReference ? 2 : static_cast<int>(type) & 3;
+  return type == BasicType::kReference ? kRefSizeShift : static_cast<int>(type) & 3;
 }
 
 // The type of a descriptor that starts with `first`.

@@ -116,7 +116,7 @@ void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)>
   for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
     const Frame& frame = walker.frame();
     const auto visit_slot = [&](NarrowRef& slot) {
-      if (slot != 0) visit(slot, frame.fp);
+      if (slot != kNullRef) visit(slot, frame.fp);
     };
     const auto keep = [&](NarrowRef object) {
       if (next_copy == thread.handle_limit) GrowHandles(thread);

@@ -6,7 +6,7 @@
 // r15 holds the Thread and rbp the frame; no other register survives a call, and rsp is not
 // aligned.
 //
-// A reference is a NarrowRef everywhere, so a field is at [reference * 8 + offset]. It is
+// A reference is a NarrowRef everywhere, so a field is at [reference * kRefScale + offset]. It is
 // zero-extended when pushed or returned. In a local slot only its low half counts.
 //
 // The interpreter and the baseline share this frame. An optimized frame has the same first three

@@ -54,9 +54,9 @@ ThrowOr<uint64_t> ConstantOperand(Thread& self) {
   const uint16_t index = instruction.pool_index();
   const NarrowRef constant = *TRY(ResolveConstant(self, method->holder, index));
   const ConstantPool& pool = method->holder->pool;
-  if (pool.tag(index) != ConstantTag::kDynamic) return constant;
+  if (pool.tag(index) != ConstantTag::kDynamic) return BitsOf(constant);
   const BasicType type = BasicTypeOf(pool.member_descriptor(index)->c_str()[0]);
-  if (type == BasicType::kReference) return constant;
+  if (type == BasicType::kReference) return BitsOf(constant);
   Object* box = Decode(constant);
   const uint32_t offset = box->klass->FindDeclaredField("value")->offset;
   switch (type) {
@@ -102,10 +102,10 @@ namespace calls {
 
 void Poll(Thread& self) {
   self.Poll();
-  if (self.async_exception == 0) return;
+  if (self.async_exception == kNullRef) return;
   const SafepointScope lowers_poll_limit(self, "Thread.stop");
   self.pending_exception = self.async_exception;
-  self.async_exception = 0;
+  self.async_exception = kNullRef;
 }
 
 void PollAtEntry(Thread& self, uint32_t frame_bytes) {
@@ -116,17 +116,17 @@ void PollAtEntry(Thread& self, uint32_t frame_bytes) {
 }
 
 uint64_t NewInstance(Thread& self, Class* klass) {
-  return Encode(siphon::NewInstance(self, klass).value());
+  return BitsOf(Encode(siphon::NewInstance(self, klass).value()));
 }
 
 uint64_t NewArray(Thread& self, Class* array_class, int32_t length) {
-  return Encode(siphon::NewArray(self, array_class, length).value());
+  return BitsOf(Encode(siphon::NewArray(self, array_class, length).value()));
 }
 
 uint64_t NewMultiArray(Thread& self, Class* array_class, const int64_t* last, uint32_t count) {
   int32_t lengths[UINT8_MAX];
   for (uint32_t i = 0; i < count; ++i) lengths[i] = static_cast<int32_t>(last[count - 1 - i]);
-  return Encode(siphon::NewMultiArray(self, array_class, {lengths, count}).value());
+  return BitsOf(Encode(siphon::NewMultiArray(self, array_class, {lengths, count}).value()));
 }
 
 void RegisterFinalizer(Thread& self, NarrowRef object) {
@@ -148,7 +148,7 @@ void MonitorEnter(Thread& self, NarrowRef object) {
 }
 
 void MonitorExit(Thread& self, NarrowRef object) {
-  if (object == 0) return Leave(self.Throw(CoreClass::kNullPointerException));
+  if (object == kNullRef) return Leave(self.Throw(CoreClass::kNullPointerException));
   if (!TryMonitorExit(self, Decode(object))) {
     Leave(self.Throw(CoreClass::kIllegalMonitorStateException));
   }
@@ -167,7 +167,7 @@ int32_t IdentityHash(Thread& self, NarrowRef object) {
 void ThrowNullPointer(Thread& self) { Leave(self.Throw(CoreClass::kNullPointerException)); }
 
 void Throw(Thread& self, NarrowRef throwable) {
-  if (throwable == 0) return ThrowNullPointer(self);
+  if (throwable == kNullRef) return ThrowNullPointer(self);
   self.pending_exception = throwable;
 }
 
@@ -264,7 +264,7 @@ uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument)
 }
 
 void RunAbstractMethod(Thread& self, Method& method, const NarrowRef* receiver) {
-  Leave(ThrowAbstractMethod(self, *receiver != 0 ? Decode(*receiver)->klass.get() : nullptr,
+  Leave(ThrowAbstractMethod(self, *receiver != kNullRef ? Decode(*receiver)->klass.get() : nullptr,
                             &method));
 }
 
@@ -278,7 +278,7 @@ ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> argumen
   for (ParameterReader in(method->descriptor->view()); !in.done();) {
     const BasicType type = in.NextType();
     if (SlotCount(type) == 2) *end++ = 0;
-    *end++ = type == BasicType::kReference ? static_cast<NarrowRef>(next->bits) : next->bits;
+    *end++ = type == BasicType::kReference ? static_cast<NarrowBits>(next->bits) : next->bits;
     ++next;
   }
   CHECK(next == arguments.data() + arguments.size());

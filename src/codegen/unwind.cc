@@ -20,7 +20,7 @@ Continuation EnterHandler(Thread& self, const Frame& frame, int handler) {
 
   const uintptr_t sp = frame.fp + SlotOffset(method.code->max_locals, method.argument_slots);
   // The slot may be a dead frame's, but it lies above the unwinder's own.
-  const NarrowRef exception = Encode(self.TakeException());
+  const NarrowBits exception = BitsOf(Encode(self.TakeException()));
   *reinterpret_cast<uint64_t*>(sp) = exception;
   if (frame.tier == Tier::kBaseline) {
     return {BaselineEntryAt(*frame.code, handler), frame.fp, sp, exception};

@@ -22,8 +22,9 @@ inline void WriteOldGap(uintptr_t start, uintptr_t end) {
   RecordObjectStart(start, end);
 }
 
-// Bit i says that the i-th of the 64 four-byte values at `address` lies in `range`.
+// Bit i says that the i-th of the 64 values at `address` lies in `range`.
 inline uint64_t FindValuesIn(RefRange range, uintptr_t address) {
+  static_assert(sizeof(NarrowRef) == sizeof(int32_t));
   // SSE2 compares only signed numbers, so both sides are shifted by half the range of one.
   const __m128i bias = _mm_set1_epi32(static_cast<int32_t>(range.first() ^ 0x8000'0000));
   const __m128i bound = _mm_set1_epi32(static_cast<int32_t>(range.count() ^ 0x8000'0000));

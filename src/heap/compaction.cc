@@ -72,7 +72,8 @@ class Compactor {
       }
       const uintptr_t first = live_map.NextLive(OwnStart(region), region + kRegionSize);
       if (first < region + kRegionSize) {
-        const uintptr_t destination = AddressOf(Decode(live_map.Destination(first / kWordSize)));
+        const uintptr_t destination =
+            AddressOf(Decode(live_map.Destination(RefFromBits(first / kWordSize))));
         const Extent extent = UpdateObjects(first, region + kRegionSize, destination);
         for (; vacated < index && regions_[vacated].start < extent.destination_end; ++vacated) {
           SpinUntilSet(regions_[vacated].is_vacated);
@@ -94,7 +95,7 @@ class Compactor {
 
   void Plan(uintptr_t start, uintptr_t end, NarrowRef& next) {
     const LiveMap map = live_map;
-    NarrowRef destination = next;
+    NarrowBits destination = BitsOf(next);
     for (uintptr_t region = start; region < end; region += kRegionSize) {
       const uintptr_t first = map.NextLive(region, region + kRegionSize);
       if (first == region + kRegionSize) continue;
@@ -104,7 +105,7 @@ class Compactor {
         destination += CountBits(map.bits[block]);
       }
     }
-    next = destination;
+    next = NarrowRef{destination};
   }
 
   void UpdatePrefix(uintptr_t region) const {
@@ -135,7 +136,8 @@ class Compactor {
       destination += size;
       const uintptr_t object_end = address + size;
       address = object_end;
-      if (address < end && !map.IsLive(address / kWordSize)) address = map.NextLive(address, end);
+      if (address < end && !map.IsLive(RefFromBits(address / kWordSize)))
+        address = map.NextLive(address, end);
       if (address >= end) return {object_end, destination};
     }
   }
@@ -163,7 +165,7 @@ void UpdateRoots(Roots& roots, const Compactor& compactor) {
   roots.VisitStrong(update);
   roots.VisitCode(false, update);
   roots.VisitWeak(false, [&](NarrowRef& slot) {
-    if (slot != 0 && !live_map.IsLive(slot)) slot = 0;
+    if (slot != kNullRef && !live_map.IsLive(slot)) slot = kNullRef;
     update(slot);
   });
   ForEachLoaderData([&](LoaderData& data) { ForEachRootSlot(data, update); });

@@ -61,7 +61,7 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
   const int workers = MarkLiveObjects(roots, oldest_soft_use, in_parallel);
   pause.EndPhase("Phase 1: Mark live objects");
-  roots.DropDead([](NarrowRef object) { return object == 0 || live_map.IsLive(object); });
+  roots.DropDead([](NarrowRef object) { return object == kNullRef || live_map.IsLive(object); });
   ReleaseUnmarkedLoaderData();
   pause.EndPhase("Phase 2: Unload classes");
   Compact(roots, !is_last_resort, in_parallel);
@@ -126,7 +126,7 @@ std::string InitializeHeap() {
 
 void ReleaseHeap() {
   ReleaseSpaces();
-  PendingReferences() = 0;
+  PendingReferences() = kNullRef;
 }
 
 bool IsYoung(NarrowRef object) { return AddressOf(Decode(object)) >= spaces.young_start(); }

@@ -38,9 +38,9 @@ class HeapTest : public ToyHeap {
   }
   static std::vector<NarrowRef> TakePending() {
     std::vector<NarrowRef> pending;
-    for (NarrowRef next = std::exchange(PendingReferences(), 0); next != 0;) {
+    for (NarrowRef next = std::exchange(PendingReferences(), kNullRef); next != kNullRef;) {
       pending.push_back(next);
-      next = std::exchange(Decode<ReferenceObject>(next)->discovered, 0);
+      next = std::exchange(Decode<ReferenceObject>(next)->discovered, kNullRef);
     }
     return pending;
   }
@@ -85,7 +85,7 @@ TEST_F(HeapTest, FillsToItsLimitAndRecovers) {
   const size_t count = Extend(list, SIZE_MAX);
   EXPECT_EQ(Length(list), count);
   EXPECT_EQ(count * cell_->instance_size, GetHeapUsage().max);
-  list = 0;
+  list = kNullRef;
   EXPECT_NE(NewArray(bytes_, 6 * kMiB), nullptr);
 }
 
@@ -163,7 +163,7 @@ TEST_F(HeapTest, GrowsAndShrinks) {
   NarrowRef& list = Keep(nullptr);
   Extend(list, 40 * kMiB);
   EXPECT_GE(GetHeapUsage().committed, 40 * kMiB);
-  list = 0;
+  list = kNullRef;
   for (int i = 0; i < 4; ++i) Full();
   EXPECT_LE(GetHeapUsage().committed, 12 * kMiB);
 }
@@ -175,11 +175,11 @@ TEST_F(HeapTest, ClearsWeakReferencesInBothCollections) {
   const NarrowRef& to_loose = KeepReference(ObjectKind::kWeakReference, Encode(New(cell_)));
   Minor();
   EXPECT_EQ(ReferentOf(to_held), held);
-  EXPECT_EQ(ReferentOf(to_loose), 0);
+  EXPECT_EQ(ReferentOf(to_loose), kNullRef);
   EXPECT_THAT(TakePending(), testing::ElementsAre(to_loose));
-  held = 0;
+  held = kNullRef;
   Full();
-  EXPECT_EQ(ReferentOf(to_held), 0);
+  EXPECT_EQ(ReferentOf(to_held), kNullRef);
   EXPECT_THAT(TakePending(), testing::ElementsAre(to_held));
 }
 
@@ -190,10 +190,10 @@ TEST_F(HeapTest, KeepsSoftReferencesUntilOldOrNeeded) {
   clock_ = 60'000;
   Decode(recent)->At<int64_t>(kTimestampOffset) = clock_;
   Full();
-  EXPECT_EQ(ReferentOf(stale), 0);
-  EXPECT_NE(ReferentOf(recent), 0);
+  EXPECT_EQ(ReferentOf(stale), kNullRef);
+  EXPECT_NE(ReferentOf(recent), kNullRef);
   Full(Effort::kLastResort);
-  EXPECT_EQ(ReferentOf(recent), 0);
+  EXPECT_EQ(ReferentOf(recent), kNullRef);
 }
 
 TEST_F(HeapTest, FinalizesAfterWeakAndBeforePhantom) {
@@ -205,14 +205,14 @@ TEST_F(HeapTest, FinalizesAfterWeakAndBeforePhantom) {
     const NarrowRef& weak = KeepReference(ObjectKind::kWeakReference, list);
     const NarrowRef& final = KeepReference(ObjectKind::kFinalReference, list);
     const NarrowRef& phantom = KeepReference(ObjectKind::kPhantomReference, list);
-    list = 0;
+    list = kNullRef;
     collect();
     EXPECT_THAT(TakePending(), testing::UnorderedElementsAre(weak, final));
     EXPECT_EQ(Length(ReferentOf(final)), count);
     collect();
     EXPECT_THAT(TakePending(), testing::IsEmpty());
     EXPECT_EQ(ReferentOf(phantom), ReferentOf(final));
-    Decode<ReferenceObject>(final)->referent = 0;
+    Decode<ReferenceObject>(final)->referent = kNullRef;
     collect();
     EXPECT_THAT(TakePending(), testing::ElementsAre(phantom));
   }
@@ -240,11 +240,11 @@ TEST_F(HeapTest, UnloadsALoaderOnlyWhenNothingLeadsToIt) {
     Minor();
     Full();
     EXPECT_EQ(CountLoaders(), 1);
-    EXPECT_NE(constant, 0);
-    root = 0;
+    EXPECT_NE(constant, kNullRef);
+    root = kNullRef;
     Full();
     EXPECT_EQ(CountLoaders(), 0);
-    EXPECT_EQ(constant, 0);
+    EXPECT_EQ(constant, kNullRef);
   }
 }
 
@@ -254,7 +254,7 @@ TEST_F(HeapTest, VerifierFindsAMissingBarrierAndAStrayReference) {
   Full();
   Decode(holder)->At<NarrowRef>(kNext) = Encode(New(cell_));
   EXPECT_THAT(FindHeapFault(*this), HasSubstr("the card is clean"));
-  Decode(holder)->At<NarrowRef>(kNext) = holder + 1;
+  Decode(holder)->At<NarrowRef>(kNext) = RefFromBits(BitsOf(holder) + 1);
   EXPECT_THAT(FindHeapFault(*this), HasSubstr("is no object"));
 }
 

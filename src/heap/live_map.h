@@ -21,18 +21,19 @@ inline int CountBits(uint64_t bits) {
 struct LiveMap {
   SideTable<uint64_t, kBlockSize> bits;
   // Where the first live word of each block goes.
-  SideTable<NarrowRef, kBlockSize> destinations;
+  SideTable<NarrowBits, kBlockSize> destinations;
   // The end of the live object that reaches into a region from an earlier one, or 0.
   SideTable<NarrowRef, kRegionSize> overhangs;
 
   static int BitOf(uintptr_t address) { return address / kWordSize % 64; }
 
   bool IsLive(NarrowRef object) const {
-    return (bits[AddressOf(Decode(object))] >> object % 64 & 1) != 0;
+    return (bits[AddressOf(Decode(object))] >> BitsOf(object) % 64 & 1) != 0;
   }
   NarrowRef Destination(NarrowRef object) const {
     const uintptr_t address = AddressOf(Decode(object));
-    return destinations[address] + CountBits(bits[address] & ((uint64_t{1} << object % 64) - 1));
+    const uint64_t earlier = (uint64_t{1} << BitsOf(object) % 64) - 1;
+    return NarrowRef{destinations[address] + CountBits(bits[address] & earlier)};
   }
   // The first live or dead word from `address` on, or `end`.
   uintptr_t NextLive(uintptr_t address, uintptr_t end) const { return Next(address, end, 0); }

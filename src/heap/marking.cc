@@ -23,7 +23,7 @@ constexpr uint32_t kNearWords = 4096;
 
 // A task is an object, and in its upper half the index from which a marked array is still to scan,
 // up to the end of that stripe.
-Task ArrayTask(Object* array, uint32_t index) { return Task{index} << 32 | Encode(array); }
+Task ArrayTask(Object* array, uint32_t index) { return Task{index} << 32 | BitsOf(Encode(array)); }
 
 class Marker {
  public:
@@ -31,7 +31,7 @@ class Marker {
       : oldest_soft_use_(oldest_soft_use), is_parallel_(is_parallel) {}
 
   void Enqueue(NarrowRef object) {
-    if (object != 0 && !live_map.IsLive(object)) stack_.Push(object);
+    if (object != kNullRef && !live_map.IsLive(object)) stack_.Push(BitsOf(object));
   }
 
   [[gnu::noinline]] void MarkLoader(LoaderData* data) {
@@ -77,13 +77,13 @@ class Marker {
       } else {
         while (tail - head < kPrefetchDepth && top != stack_.bottom) {
           const Task next = *--top;
-          __builtin_prefetch(Decode(static_cast<NarrowRef>(next)));
+          __builtin_prefetch(Decode(RefFromBits(next)));
           queue_[tail++ % kPrefetchDepth] = next;
         }
         if (head == tail) break;
         task = queue_[head++ % kPrefetchDepth];
       }
-      Object* object = Decode(static_cast<NarrowRef>(task));
+      Object* object = Decode(RefFromBits(task));
       if (task >> 32 != 0) [[unlikely]] {
         stack_.top = top;
         ScanArray(object, task >> 32);
@@ -112,12 +112,14 @@ class Marker {
       if (klass->kind == ObjectKind::kPlain && fields != 0 && klass->owner->is_marked != 0) {
         do {
           NarrowRef target = FirstField(object)[__builtin_ctzll(fields)];
-          if (target != 0 && target - Encode(object) + kNearWords > 2 * kNearWords) {
+          if (target != kNullRef &&
+              BitsOf(target) - BitsOf(Encode(object)) + kNearWords > 2 * kNearWords) {
             __builtin_prefetch(&bitmap[AddressOf(Decode(target))]);
             std::swap(target, distant[distant_count++ % kDistantDepth]);
           }
-          if (target != 0 && (bitmap[AddressOf(Decode(target))] >> target % 64 & 1) == 0) {
-            *top++ = target;
+          if (target != kNullRef &&
+              (bitmap[AddressOf(Decode(target))] >> BitsOf(target) % 64 & 1) == 0) {
+            *top++ = BitsOf(target);
           }
           fields &= fields - 1;
         } while (fields != 0);

@@ -25,15 +25,18 @@ constexpr int kBatchSize = TaskStack::kHeadroom / 64;
 constexpr size_t kWorkBeforeHelp = 16 * 1024;
 
 // A copied object's header becomes this bit, which no class address has, and the copy's reference.
+static_assert(sizeof(NarrowRef) <= sizeof(Object::status));
 constexpr uint64_t kForwardedBit = 1;
 constexpr int kAgeShift = 32 + Object::kAgeShift;
 
 uint64_t& HeaderOf(Object* object) { return object->At<uint64_t>(0); }
 bool IsForwarded(uint64_t header) { return (header & kForwardedBit) != 0; }
-NarrowRef Forwardee(uint64_t header) { return header >> 32; }
+NarrowRef Forwardee(uint64_t header) { return RefFromBits(header >> 32); }
 
 // A task is the address of a slot in the heap, or the rest of an array from some index on.
-Task ArrayTask(Object* array, uint32_t index) { return Task{Encode(array)} << 32 | index << 1 | 1; }
+Task ArrayTask(Object* array, uint32_t index) {
+  return Task{BitsOf(Encode(array))} << 32 | index << 1 | 1;
+}
 bool IsArrayTask(Task task) { return (task & 1) != 0; }
 
 // The next line too: the object may reach into it, and what it refers to was often made next.
@@ -131,7 +134,7 @@ class Scavenger {
       const Task task = queue[head++ % kQueueSize];
       if (IsArrayTask(task)) [[unlikely]] {
         stack_.top = top;
-        ScanArray(Decode(task >> 32), static_cast<uint32_t>(task) >> 1);
+        ScanArray(Decode(RefFromBits(task >> 32)), static_cast<uint32_t>(task) >> 1);
         top = stack_.top;
         continue;
       }
@@ -168,7 +171,7 @@ class Scavenger {
       RecordObjectStart(address, address + size);
     }
     Object* copy = ObjectAt(address);
-    const uint64_t forwarded = uint64_t{Encode(copy)} << 32 | kForwardedBit;
+    const uint64_t forwarded = uint64_t{BitsOf(Encode(copy))} << 32 | kForwardedBit;
     // The copy is filled in afterwards: other workers need only its address.
     if (!is_parallel_) {
       HeaderOf(object) = forwarded;
@@ -402,7 +405,7 @@ MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold) {
   ProcessReferences(leader.discovered, survives,
                     [&](std::span<NarrowRef* const> slots) { leader.Revive(slots); });
   roots.VisitWeak(true, [&](NarrowRef& slot) {
-    if (!survives(slot)) slot = 0;
+    if (!survives(slot)) slot = kNullRef;
   });
 
   leader.Finish(outcome);

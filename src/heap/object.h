@@ -13,11 +13,11 @@ namespace siphon {
 struct Object;
 
 inline NarrowRef Encode(const Object* object) {
-  return static_cast<NarrowRef>(reinterpret_cast<uintptr_t>(object) >> 3);
+  return RefFromBits(reinterpret_cast<uintptr_t>(object) >> kRefShift);
 }
 template <typename T = Object>
 T* Decode(NarrowRef reference) {
-  return reinterpret_cast<T*>(uintptr_t{reference} << 3);
+  return reinterpret_cast<T*>(uintptr_t{BitsOf(reference)} << kRefShift);
 }
 
 // A store of a reference dirties the card of the slot itself, not that of the object's start.
@@ -62,7 +62,7 @@ struct Object {
     StoreReference(At<NarrowRef>(offset), value);
   }
   bool IsInstanceOf(const Class* type) const { return klass->IsSubtypeOf(type); }
-  // In bytes, a multiple of 8.
+  // In bytes, a multiple of kRefScale.
   size_t Size() const;
 };
 
@@ -79,7 +79,7 @@ struct Array : Object {
     return &At<T>(kDataOffset);
   }
   static size_t SizeFor(int element_shift, size_t length) {
-    return AlignUp(kDataOffset + (length << element_shift), 8);
+    return AlignUp(kDataOffset + (length << element_shift), kRefScale);
   }
 };
 

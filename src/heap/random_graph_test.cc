@@ -51,7 +51,8 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     if (choice < 200) return NewArray(ints_, Below(40));
     if (choice >= 210) return New(plain_[Below(choice < 220 ? 5 : 4)]);
     const uint32_t statics = Below(5);
-    const uint32_t size = AlignUp(mirror_->instance_size + 4 * (statics + Below(4)), 8);
+    const uint32_t size =
+        AlignUp(mirror_->instance_size + sizeof(NarrowRef) * (statics + Below(4)), kRefScale);
     auto* mirror = static_cast<Mirror*>(New(mirror_, size));
     if (mirror == nullptr) return nullptr;
     mirror->size = size;
@@ -76,10 +77,10 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     if (object == nullptr) return nullptr;
     object->status = nodes_.size() << Object::kHashShift;
     // Data that looks like a reference must not be taken for one.
-    Node& node = nodes_.emplace_back(Node{object->klass, {}, Encode(object)});
+    Node& node = nodes_.emplace_back(Node{object->klass, {}, BitsOf(Encode(object))});
     bool is_zeroed = true;
     ForEachSlot(object, [&](NarrowRef slot) {
-      is_zeroed &= slot == 0;
+      is_zeroed &= slot == kNullRef;
       node.edges.push_back(0);
     });
     ForEachDatum(object,
@@ -99,8 +100,8 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     Object* object = Decode(strong_[Below(kRootCount)]);
     for (size_t steps = Below(12); object != nullptr && steps > 0; --steps) {
       const size_t edges = nodes_[IdOf(object)].edges.size();
-      const NarrowRef next = edges != 0 ? SlotAt(object, Below(edges)) : 0;
-      if (next != 0) object = Decode(next);
+      const NarrowRef next = edges != 0 ? SlotAt(object, Below(edges)) : kNullRef;
+      if (next != kNullRef) object = Decode(next);
     }
     return object;
   }
@@ -139,7 +140,7 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
       return SetRoot(root, fresh);
     }
     const size_t edge = Below(holder_edges);
-    if (fresh_edges == 0 && SlotAt(holder, edge) != 0 && Below(50) != 0) return;
+    if (fresh_edges == 0 && SlotAt(holder, edge) != kNullRef && Below(50) != 0) return;
     // Mostly spliced in, so that the graph grows.
     Object* displaced = Link(holder, edge, fresh);
     if (fresh_edges > 0) Link(fresh, 0, displaced);
@@ -185,7 +186,7 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
                             NewClass(24, {{12, 1}, {20, 1}}), NewClass(56, {{8, 3}, {40, 2}}),
                             NewClass(400, {{16, 2}, {380, 3}})};
   Class* const mirror_ = NewClass(32, {{20, 2}}, ObjectKind::kMirror);
-  Class* const references_ = NewArrayClass(ObjectKind::kReferenceArray, 2);
+  Class* const references_ = NewArrayClass(ObjectKind::kReferenceArray, kRefSizeShift);
   Class* const ints_ = NewArrayClass(ObjectKind::kPrimitiveArray, 2);
   std::vector<Node> nodes_;
   std::vector<Id> roots_;

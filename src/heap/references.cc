@@ -8,7 +8,7 @@
 namespace siphon {
 namespace {
 
-SIPHON_STATE NarrowRef pending_references = 0;
+SIPHON_STATE NarrowRef pending_references = kNullRef;
 
 void MakePending(ReferenceObject* reference) {
   StoreReference(reference->discovered, Decode(pending_references));
@@ -37,7 +37,7 @@ void ProcessReferences(const DiscoveredReferences& discovered,
     }
     return count;
   };
-  const auto clear = [](ReferenceObject* reference) { reference->referent = 0; };
+  const auto clear = [](ReferenceObject* reference) { reference->referent = kNullRef; };
 
   const size_t soft = for_each_dead(ObjectKind::kSoftReference, clear);
   const size_t weak = for_each_dead(ObjectKind::kWeakReference, clear);

@@ -13,8 +13,8 @@ using DiscoveredReferences = std::vector<ReferenceObject*>;
 
 // A final reference keeps its referent after it has been handed over, and from then on strongly.
 inline bool IsActive(const ReferenceObject* reference) {
-  return reference->referent != 0 &&
-         (reference->klass->kind != ObjectKind::kFinalReference || reference->next == 0);
+  return reference->referent != kNullRef &&
+         (reference->klass->kind != ObjectKind::kFinalReference || reference->next == kNullRef);
 }
 
 // `survives` says whether the slot's object has been reached, and updates the slot if it moved.

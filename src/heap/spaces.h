@@ -14,6 +14,7 @@
 namespace siphon {
 
 inline constexpr size_t kWordSize = 8;
+static_assert(kWordSize == kRefScale, "the collectors take a reference for the number of a word");
 inline constexpr size_t kCardSize = size_t{1} << kCardShift;
 inline constexpr size_t kHugePageSize = 2 * kMiB;
 
@@ -26,13 +27,13 @@ class RefRange {
  public:
   RefRange(uintptr_t start, uintptr_t end)
       : first_(start / kWordSize), count_((end - start) / kWordSize) {}
-  bool Contains(NarrowRef reference) const { return reference - first_ < count_; }
-  NarrowRef first() const { return first_; }
-  uint32_t count() const { return count_; }
+  bool Contains(NarrowRef reference) const { return BitsOf(reference) - first_ < count_; }
+  NarrowBits first() const { return first_; }
+  NarrowBits count() const { return count_; }
 
  private:
-  NarrowRef first_;
-  uint32_t count_;
+  NarrowBits first_;
+  NarrowBits count_;
 };
 
 // A gap between objects has no class, and its status word counts the words that follow. A zero word

@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/narrow_ref.h"
+
 namespace siphon {
 
 struct Tlab {
-  // In units of 8 bytes, so that `top` is the next object's NarrowRef. Generated code uses both.
+  // In units of kRefScale, so that `top` is the next object's NarrowRef. Generated code uses both.
   uint64_t top = 0;
   uint64_t end = 0;
 
@@ -21,7 +23,7 @@ struct Tlab {
   uint64_t retired_bytes_at_last_collection = 0;
   uint64_t refills = 0;
 
-  uint64_t allocated_bytes() const { return retired_bytes + (top - start) * 8; }
+  uint64_t allocated_bytes() const { return retired_bytes + (top - start) * kRefScale; }
 };
 
 }  // namespace siphon

@@ -27,7 +27,8 @@ class Verifier {
     const auto root_checker = [this](const char* kind) {
       return [this, kind](NarrowRef& slot) {
         if (IsValid(slot)) return;
-        Fail("{} root at {:#x} holds {:#x}, which is no object", kind, AddressOf(&slot), slot);
+        Fail("{} root at {:#x} holds {:#x}, which is no object", kind, AddressOf(&slot),
+             BitsOf(slot));
       };
     };
     roots.VisitStrong(root_checker("a strong"));
@@ -99,7 +100,7 @@ class Verifier {
         }
         if (problem == nullptr) return;
         Fail("the {} at {:#x} holds {:#x} at offset {}, which {}", NameOf(object),
-             AddressOf(object), slot, AddressOf(&slot) - AddressOf(object), problem);
+             AddressOf(object), BitsOf(slot), AddressOf(&slot) - AddressOf(object), problem);
       });
     }
   }
@@ -111,7 +112,7 @@ class Verifier {
         return survey.is_start[(address - survey.space->start) / kWordSize];
       }
     }
-    return reference == 0;
+    return reference == kNullRef;
   }
 
   Survey surveys_[3] = {{&spaces.old, {}}, {&spaces.eden, {}}, {&spaces.from(), {}}};

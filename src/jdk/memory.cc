@@ -13,7 +13,7 @@ bool RefersTo(Handle<ReferenceObject> reference, Handle<> object) {
   return LoadAcquire(reference->referent) == Encode(object.get());
 }
 
-void Clear(Handle<ReferenceObject> reference) { StoreRelease(reference->referent, NarrowRef{0}); }
+void Clear(Handle<ReferenceObject> reference) { StoreRelease(reference->referent, kNullRef); }
 
 ThrowOr<Value> RefersToNative(Thread& /*self*/, Arguments arguments) {
   return Value(RefersTo(arguments.Ref<ReferenceObject>(0), arguments.Ref(1)));

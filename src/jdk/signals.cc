@@ -92,7 +92,7 @@ int WaitForSignal() {
 }
 
 ThrowOr<void> Dispatch(Thread& self, int signal) {
-  if (self.java_thread == 0) {
+  if (self.java_thread == kNullRef) {
     TRY(AdoptThread(self, "Signal Dispatcher", NewHandle(self, SystemThreadGroup()),
                     /*is_daemon=*/true));
     NameOsThread(self);

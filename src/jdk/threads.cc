@@ -89,7 +89,7 @@ ThrowOr<void> ConstructOwnThread(Thread& self, const char* name, Handle<> group,
       name != nullptr ? kNamedConstructor : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
   if (CallThreadMethod(self, "<init>", descriptor, {thread, group, name_string}).threw()) {
     SetNativeThread(thread.get(), nullptr);
-    self.java_thread = 0;
+    self.java_thread = kNullRef;
     return Thrown{};
   }
   thread->At<bool>(core.offsets.thread_daemon) = self.is_daemon = is_daemon;
@@ -204,7 +204,7 @@ ThrowOr<void> AdoptThread(Thread& self, const char* name, Handle<> group, bool i
 }
 
 void ExitJavaThread(Thread& self) {
-  if (self.java_thread == 0) return;
+  if (self.java_thread == kNullRef) return;
   HandleScope scope(self);
   const Handle<> thread = scope.New(Decode(self.java_thread));
   if (self.has_exception()) ReportUncaughtException(self, thread);
@@ -218,13 +218,13 @@ void ExitJavaThread(Thread& self) {
     SetNativeThread(thread.get(), nullptr);
     static_cast<void>(MonitorNotify(self, thread.get(), /*all=*/true));
   }
-  self.java_thread = 0;
-  self.async_exception = 0;
+  self.java_thread = kNullRef;
+  self.async_exception = kNullRef;
   if (!self.is_daemon) LeaveNonDaemons();
 }
 
 void WaitForNonDaemonThreads(Thread& self) {
-  const int own_share = self.java_thread != 0 && !self.is_daemon ? 1 : 0;
+  const int own_share = self.java_thread != kNullRef && !self.is_daemon ? 1 : 0;
   const BlockedScope blocked(self);
   const MutexLock lock(census_lock);
   while (non_daemons > own_share) non_daemon_left.Wait(census_lock);

@@ -11,7 +11,7 @@ namespace siphon {
 namespace {
 
 // Stands for the element type of the accessors of references.
-enum class Reference : NarrowRef {};
+enum class Reference : NarrowBits {};
 
 char* AddressOf(Handle<> base, int64_t offset) {
   return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(base.get()) + offset);

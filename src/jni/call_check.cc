@@ -39,7 +39,7 @@ bool IsLive(const Thread& self, jobject reference) {
   // Arguments lie in Java frames.
   const bool is_on_stack = address >= self.stack_low && address < self.stack_high;
   if (is_on_stack && (self.anchor.fp == 0 || address < self.anchor.sp)) return false;
-  return *slot != 0;
+  return *slot != kNullRef;
 }
 
 // Null if `id` is not one of the `members` of a class.

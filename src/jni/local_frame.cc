@@ -6,11 +6,11 @@ namespace siphon {
 
 void LocalFrame::Delete(Thread& self, NarrowRef* slot) {
   // Arguments and class references lie elsewhere, and go when the native method returns.
-  if (slot < self.handle_base || slot >= self.handle_top || *slot == 0) return;
-  *slot = 0;
+  if (slot < self.handle_base || slot >= self.handle_top || *slot == kNullRef) return;
+  *slot = kNullRef;
   if (slot < self.jni_frame_base) return;
   if (state.holes++ == 0 || slot < state.first_hole) state.first_hole = slot;
-  while (state.holes != 0 && self.handle_top[-1] == 0) {
+  while (state.holes != 0 && self.handle_top[-1] == kNullRef) {
     --self.handle_top;
     --state.holes;
   }
@@ -18,7 +18,7 @@ void LocalFrame::Delete(Thread& self, NarrowRef* slot) {
 
 NarrowRef* LocalFrame::FillHole(Thread& self, Object* object) {
   NarrowRef* slot = state.first_hole;
-  while (*slot != 0) ++slot;
+  while (*slot != kNullRef) ++slot;
   CHECK(slot < self.handle_top);
   state.first_hole = slot + 1;
   --state.holes;

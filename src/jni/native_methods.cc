@@ -53,7 +53,7 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   for (const JniBinding::Move move : binding.moves()) {
     const NarrowRef* slot = arguments.Ref(move.slot).slot();
     if (move.is_reference) {
-      words[move.word] = *slot != 0 ? reinterpret_cast<uint64_t>(slot) : 0;
+      words[move.word] = *slot != kNullRef ? reinterpret_cast<uint64_t>(slot) : 0;
     } else {
       words[move.word] = *reinterpret_cast<const uint64_t*>(slot);
     }

@@ -10,8 +10,9 @@ namespace {
 TEST(LoaderData, RootSlotsStayPutAndAreAllListed) {
   LoaderData* data = NewLoaderData(nullptr);
   std::vector<NarrowRef*> slots;
-  for (NarrowRef value = 0; value < 1000; ++value) slots.push_back(data->NewRoot(value));
-  for (NarrowRef value = 0; value < 1000; ++value) ASSERT_EQ(*slots[value], value);
+  for (NarrowBits value = 0; value < 1000; ++value)
+    slots.push_back(data->NewRoot(NarrowRef{value}));
+  for (NarrowBits value = 0; value < 1000; ++value) ASSERT_EQ(BitsOf(*slots[value]), value);
   size_t listed = 0;
   for (RootChunk* chunk = data->roots; chunk != nullptr; chunk = chunk->next) {
     EXPECT_TRUE(chunk->may_hold_young);

@@ -5,6 +5,8 @@
 #include <span>
 #include <type_traits>
 
+#include "base/narrow_ref.h"
+
 namespace siphon {
 
 template <typename T>
@@ -46,8 +48,5 @@ struct Array32 {
 template <typename T>
 inline constexpr bool kIsPlainData =
     std::is_trivially_copyable_v<T>&& std::is_trivially_destructible_v<T>;
-
-// A reference to a Java object as the heap, frames and roots hold it: its address divided by 8.
-using NarrowRef = uint32_t;
 
 }  // namespace siphon

@@ -18,7 +18,7 @@ struct Value {
   requires std::is_integral_v<T> Value(T number) : bits(static_cast<uint64_t>(int64_t(number))) {}
   Value(float number) : bits(std::bit_cast<uint32_t>(number)) {}
   Value(double number) : bits(std::bit_cast<uint64_t>(number)) {}
-  Value(const Object* object) : bits(Encode(object)) {}
+  Value(const Object* object) : bits(BitsOf(Encode(object))) {}
   Value(std::nullptr_t) {}
   template <typename T>
   Value(Handle<T> handle) : Value(handle.get()) {}
@@ -30,7 +30,7 @@ struct Value {
   double as_double() const { return std::bit_cast<double>(bits); }
   template <typename T = Object>
   T* as_object() const {
-    return Decode<T>(static_cast<NarrowRef>(bits));
+    return Decode<T>(RefFromBits(bits));
   }
 };
 

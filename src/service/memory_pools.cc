@@ -125,7 +125,8 @@ int64_t TotalAllocatedBytes() {
   static constinit int64_t highest = 0;
   const ThreadListScope list;
   int64_t total = watcher.reclaimed_bytes + GetHeapUsage().used;
-  ForEachThread([&](Thread& thread) { total -= (thread.tlab.limit - thread.tlab.top) * 8; });
+  ForEachThread(
+      [&](Thread& thread) { total -= (thread.tlab.limit - thread.tlab.top) * kRefScale; });
   highest = std::max(highest, total);
   return highest;
 }

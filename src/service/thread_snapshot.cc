@@ -42,7 +42,7 @@ Obstacle ObstacleOf(const Thread& thread) {
     Object* blocker = Decode(thread.java_thread)->GetReference(core.offsets.thread_park_blocker);
     return {blocker, SynchronizerOwner(blocker, SynchronizerOwnerField())};
   }
-  Object* monitor = Decode(thread.entering != 0 ? thread.entering : thread.waiting_on);
+  Object* monitor = Decode(thread.entering != kNullRef ? thread.entering : thread.waiting_on);
   if (monitor == nullptr || status == ThreadStatus::kRunnable) return {};
   const Thread* owner = LockOwner(monitor);
   return {monitor, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
@@ -68,7 +68,7 @@ int LocksHeldByInlined(const JavaFrame& frame) {
 
 void RecordStack(Thread& self, Thread& target, size_t max_frames, ThreadSnapshot& snapshot) {
   std::vector<LockEntry> unclaimed(target.lock_base, target.lock_top);
-  std::erase_if(unclaimed, [](const LockEntry& entry) { return entry.object == 0; });
+  std::erase_if(unclaimed, [](const LockEntry& entry) { return entry.object == kNullRef; });
   const LoaderData* kept_alive = nullptr;
   WalkJavaFrames(target, [&](const JavaFrame& frame) {
     if (snapshot.frames.size() == max_frames) return false;
@@ -152,7 +152,7 @@ std::vector<Deadlock> FindDeadlocks(bool with_synchronizers) {
 std::vector<Thread*> JavaThreads() {
   std::vector<Thread*> threads;
   ForEachThread([&](Thread& thread) {
-    if (thread.java_thread == 0) return;
+    if (thread.java_thread == kNullRef) return;
     const ThreadStatus status = StatusOf(thread);
     if (status != ThreadStatus::kTerminated && JavaThreadId(thread) != 0)
       threads.push_back(&thread);

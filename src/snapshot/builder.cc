@@ -115,7 +115,7 @@ void ForgetProfiles() {
 bool AreOthersIdle(const Thread& self) {
   bool idle = !HasPendingReferences();
   ForEachThread([&](Thread& thread) {
-    if (&thread == &self || thread.java_thread == 0 || thread.waiting_on != 0) return;
+    if (&thread == &self || thread.java_thread == kNullRef || thread.waiting_on != kNullRef) return;
     bool awaits_references = false;
     WalkJavaFrames(thread, [&](const JavaFrame& frame) {
       awaits_references = frame.method->name->view() == "waitForReferencePendingList";

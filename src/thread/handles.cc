@@ -35,17 +35,17 @@ HandleTable& TableFor(Strength strength) { return tables[static_cast<int>(streng
 using Committer = bool (*)(uintptr_t address, size_t size);
 bool CommitIfPlenty(uintptr_t address, size_t size) { return Commit(address, size); }
 
-bool CommitSlots(uint32_t* first, size_t count, Committer commit) {
+bool CommitSlots(auto* first, size_t count, Committer commit) {
   return commit(reinterpret_cast<uintptr_t>(first), count * sizeof *first);
 }
 
 bool Grow(HandleTable& table, Committer commit) {
   if (table.slots == nullptr) {
     table.capacity = AddressSpaceLimit() < 16 * kGiB ? kCapacityInScarceAddresses : kCapacity;
-    table.slots =
-        reinterpret_cast<NarrowRef*>(ReserveAddresses(2 * sizeof(NarrowRef) * table.capacity));
+    table.slots = reinterpret_cast<NarrowRef*>(
+        ReserveAddresses((sizeof(NarrowRef) + sizeof(uint32_t)) * table.capacity));
     if (table.slots == nullptr) return false;
-    table.free_indexes = table.slots + table.capacity;
+    table.free_indexes = reinterpret_cast<uint32_t*>(table.slots + table.capacity);
   }
   if (table.committed == table.capacity ||
       !CommitSlots(table.slots + table.committed, kGlobalStep, commit) ||
@@ -94,7 +94,7 @@ void DeleteGlobalHandle(NarrowRef* slot) {
   CHECK(is_weak || IsGlobalHandle(slot, Strength::kStrong));
   HandleTable& table = TableFor(is_weak ? Strength::kWeak : Strength::kStrong);
   const MutexLock lock(table.lock);
-  *slot = 0;
+  *slot = kNullRef;
   table.free_indexes[table.free_count++] = slot - table.slots;
 }
 
@@ -107,7 +107,7 @@ void VisitGlobalHandles(Strength strength, SlotVisitor visit) {
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);
   for (NarrowRef& slot : std::span(table.slots, table.used)) {
-    if (slot != 0) visit(slot);
+    if (slot != kNullRef) visit(slot);
   }
 }
 

@@ -85,7 +85,7 @@ Object* Acquire(Thread& self, Object* object) {
     if (EnqueueForLock(self, object)) SleepWhileQueued(self);
     object = Decode(self.entering);
   } while (!SpinToAcquire(object));
-  self.entering = 0;
+  self.entering = kNullRef;
   return object;
 }
 
@@ -259,17 +259,17 @@ ThrowOr<void> MonitorWait(Thread& self, Object* object, int64_t nanos) {
     SleepUntil(self, nanos, [&] { return !LoadAcquire(self.is_queued) || IsInterrupted(self); });
     {
       const MutexLock lock(queue.lock);
-      was_notified = self.waiting_on == 0;
+      was_notified = self.waiting_on == kNullRef;
       if (!was_notified) {
         queue.Remove(self);
         self.entering = self.waiting_on;
-        self.waiting_on = 0;
+        self.waiting_on = kNullRef;
       }
     }
     SleepWhileQueued(self);
   }
   Acquire(self, Decode(self.entering));
-  self.entering = 0;
+  self.entering = kNullRef;
   // A notified thread returns normally even if interrupted, so that the notification is not lost.
   if (!was_notified && TakeInterrupt(self)) return self.Throw(CoreClass::kInterruptedException);
   return {};
@@ -285,7 +285,7 @@ ThrowOr<void> MonitorNotify(Thread& self, Object* object, bool all) {
     if (waiter->waiting_on != Encode(object)) continue;
     // It could not get the lock now, so it sleeps on until the lock is released.
     waiter->entering = waiter->waiting_on;
-    waiter->waiting_on = 0;
+    waiter->waiting_on = kNullRef;
     SetStatus(*waiter, ThreadStatus::kBlockedOnMonitor);
     __atomic_fetch_or(&object->status, Object::kContendedBit, __ATOMIC_SEQ_CST);
     if (!all) break;

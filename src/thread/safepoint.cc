@@ -127,7 +127,7 @@ SafepointScope::~SafepointScope() {
   released_nanos = now;
   NoteEvent(EventLog::kOperations, {"Safepoint ", reason_});
   ForEachThread([](Thread& thread) {
-    const bool has_request = thread.suspend_count != 0 || thread.async_exception != 0;
+    const bool has_request = thread.suspend_count != 0 || thread.async_exception != kNullRef;
     StoreRelease(thread.poll_limit, has_request ? UINTPTR_MAX : thread.stack_limit);
   });
   StoreRelease<Thread*>(coordinator, nullptr);

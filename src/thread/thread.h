@@ -54,8 +54,8 @@ struct Thread {
   FrameAnchor anchor;
   LockEntry* lock_top = nullptr;  // One past the newest. The entry below `lock_base` is null.
   LockEntry* lock_limit = nullptr;
-  NarrowRef pending_exception = 0;
-  NarrowRef java_thread = 0;
+  NarrowRef pending_exception = kNullRef;
+  NarrowRef java_thread = kNullRef;
 
   ThreadMode mode = ThreadMode::kNative;
   uint32_t hash_state = 0;
@@ -70,10 +70,10 @@ struct Thread {
   NarrowRef* handle_limit = nullptr;    // The end of those that are committed.
   NarrowRef* jni_frame_base = nullptr;  // The first slot of the innermost JNI local frame.
 
-  NarrowRef async_exception = 0;  // From Thread.stop; thrown at the next poll in Java code.
-  NarrowRef entering = 0;         // The object whose lock it waits for.
-  NarrowRef waiting_on = 0;       // The object in whose wait set it is.
-  uint32_t wakeups = 0;           // The futex on which it sleeps.
+  NarrowRef async_exception = kNullRef;  // From Thread.stop; thrown at the next poll in Java code.
+  NarrowRef entering = kNullRef;         // The object whose lock it waits for.
+  NarrowRef waiting_on = kNullRef;       // The object in whose wait set it is.
+  uint32_t wakeups = 0;                  // The futex on which it sleeps.
   uint32_t park_permit = 0;
   uint32_t suspend_count = 0;
   uint32_t critical_depth = 0;  // Open JNI critical sections.
@@ -96,10 +96,10 @@ struct Thread {
   static inline constinit thread_local Thread* current = nullptr;
 
   Object* exception() const { return Decode(pending_exception); }
-  bool has_exception() const { return pending_exception != 0; }
+  bool has_exception() const { return pending_exception != kNullRef; }
   Object* TakeException() {
     Object* taken = exception();
-    pending_exception = 0;
+    pending_exception = kNullRef;
     return taken;
   }
   Thrown Throw(Object* throwable) {

@@ -280,10 +280,10 @@ ThreadListScope::~ThreadListScope() { list_lock.Unlock(); }
 void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
   for (NarrowRef* slot : {&thread.pending_exception, &thread.java_thread, &thread.async_exception,
                           &thread.entering, &thread.waiting_on}) {
-    if (*slot != 0) visit(*slot);
+    if (*slot != kNullRef) visit(*slot);
   }
   for (NarrowRef* slot = thread.handle_base; slot < thread.handle_top; ++slot) {
-    if (*slot != 0) visit(*slot);
+    if (*slot != kNullRef) visit(*slot);
   }
   for (LockEntry* entry = thread.lock_base; entry < thread.lock_top; ++entry) visit(entry->object);
   VisitFrameRoots(thread, [&](NarrowRef& slot, uintptr_t /*fp*/) { visit(slot); });

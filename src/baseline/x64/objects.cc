@@ -99,11 +99,11 @@ void BaselineCompiler::AccessFieldLate(const Instruction& instruction) {
     mov(object.cvt32(), dword[rdx]);
   }
   mov(edx, dword[rax + offsetof(Field, offset)]);
-  if (!is_put) return GetField(type, rdx + object * 8);
+  if (!is_put) return GetField(type, rdx + object * kRefScale);
   const Reg64 field = stack_.NewRegister();
   Target is_plain;
   mov(field.cvt32(), eax);
-  PutField(type, rdx + object * 8, value);
+  PutField(type, rdx + object * kRefScale, value);
   test(byte[field + offsetof(Field, access_flags)], kAccVolatile);
   JumpIf(Cond::kEqual, is_plain, Reach::kNear);
   StoreLoadFence();
@@ -124,7 +124,7 @@ void BaselineCompiler::New(const Instruction& instruction) {
     ResolveLate(stubs.resolve_class_late, sizeof(uint32_t));
     mov(esi, eax);
     mov(ecx, dword[rsi + offsetof(Class, instance_size)]);
-    shr(ecx, 3);
+    shr(ecx, kRefShift);
     TryAllocate(rax, rcx, slow.entry);
     mov(dword[InObject(rax, 0)], esi);
   }

@@ -190,7 +190,7 @@ void Assembler::StoreLoadFence() {
 
 void Assembler::TryAllocate(Reg64 result, uint32_t bytes, Reg64 scratch, Target& slow) {
   mov(result, THREAD_FIELD(qword, tlab.top));
-  lea(scratch, ptr[result + bytes / 8]);
+  lea(scratch, ptr[result + bytes / kRefScale]);
   cmp(scratch, THREAD_FIELD(qword, tlab.end));
   JumpIf(Cond::kAbove, slow);
   mov(THREAD_FIELD(qword, tlab.top), scratch);
@@ -207,8 +207,8 @@ void Assembler::TryAllocate(Reg64 result, Reg64 words, Target& slow) {
 void Assembler::TryAllocateArray(Reg64 result, const Class* array_class, Reg64 length,
                                  Reg64 scratch, Target& slow) {
   // A negative length reads as 2 GiB or more, which no buffer has zeroed and ready.
-  const int per_word_shift = 3 - array_class->element_shift;
-  lea(scratch, ptr[length + (((Array::kDataOffset / 8 + 1) << per_word_shift) - 1)]);
+  const int per_word_shift = kRefShift - array_class->element_shift;
+  lea(scratch, ptr[length + (((Array::kDataOffset / kRefScale + 1) << per_word_shift) - 1)]);
   if (per_word_shift != 0) shr(scratch, per_word_shift);
   TryAllocate(result, scratch, slow);
   mov(dword[InObject(result, 0)], Address32(array_class));

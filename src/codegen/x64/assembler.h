@@ -17,6 +17,8 @@ using Xbyak::Reg64;
 using Xbyak::RegExp;
 using Xbyak::Xmm;
 
+static_assert(sizeof(NarrowRef) == sizeof(uint32_t), "references are moved as dwords");
+
 // In the order of their encoding.
 enum class Cond : uint8_t {
   kOverflow,
@@ -86,7 +88,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void CallLeaf(const void* function);
 
   // Registers that hold references are zero-extended. Faults if the reference is null.
-  static RegExp InObject(Reg64 reference, size_t offset) { return reference * 8 + offset; }
+  static RegExp InObject(Reg64 reference, size_t offset) { return reference * kRefScale + offset; }
   static RegExp Absolute(const void* metadata) { return RegExp(Address32(metadata)); }
 
   // Loads extend to 32 bits. A boolean is stored as it is given.
@@ -100,7 +102,7 @@ class Assembler : public Xbyak::CodeGenerator {
 
   // Each falls through on success. They leave the header of an array to the caller.
   void TryAllocate(Reg64 result, uint32_t bytes, Reg64 scratch, Target& slow);
-  // `words` is the size in units of 8 bytes, and is clobbered.
+  // `words` is the size in units of kRefScale, and is clobbered.
   void TryAllocate(Reg64 result, Reg64 words, Target& slow);
   // Complete, with the header. `length` is zero-extended, may be negative as an int, and is kept.
   void TryAllocateArray(Reg64 result, const Class* array_class, Reg64 length, Reg64 scratch,

@@ -55,7 +55,7 @@ class IntrinsicGenerator : public Assembler {
   void LoadCoreField(Reg64 reference, const uint32_t& offset) {
     mov(rdx, reinterpret_cast<uintptr_t>(&offset));
     mov(edx, dword[rdx]);
-    mov(reference.cvt32(), dword[rdx + reference * 8]);
+    mov(reference.cvt32(), dword[rdx + reference * kRefScale]);
   }
 
   // Of the Method in ebx.
@@ -217,7 +217,7 @@ class IntrinsicGenerator : public Assembler {
   RegExp UnsafePlace(int value_slots) {
     mov(ecx, dword[Argument(value_slots + 2)]);
     mov(rdx, qword[Argument(value_slots)]);
-    return rdx + rcx * 8;
+    return rdx + rcx * kRefScale;
   }
 
   void NormalizeBoolean(BasicType type) {

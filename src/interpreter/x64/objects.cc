@@ -79,7 +79,7 @@ void InterpreterGenerator::QuickFields() {
     Begin(op, Top::kCached);
     op = op + 1;
     movzx(ecx, Operand16());
-    Load(type, rax, rcx + rax * 8);
+    Load(type, rax, rcx + rax * kRefScale);
     if (SlotCount(type) == 2) push(rax);
     Dispatch(Top::kCached, 3);
   }
@@ -90,7 +90,7 @@ void InterpreterGenerator::QuickFields() {
     if (SlotCount(type) == 2) pop(rdx);
     pop(rdx);
     movzx(ecx, Operand16());
-    PutField(type, rcx + rdx * 8);
+    PutField(type, rcx + rdx * kRefScale);
     Dispatch(Top::kInMemory, 3);
   }
 }
@@ -123,7 +123,7 @@ void InterpreterGenerator::AnyFields() {
     load_field();
     if (!is_static) pop(rdx);
     ByFieldType([&](BasicType type) {
-      Load(type, rax, rdi + rdx * 8);
+      Load(type, rax, rdi + rdx * kRefScale);
       if (SlotCount(type) == 2) push(rax);
       Dispatch(Top::kCached, 3);
     });
@@ -134,7 +134,7 @@ void InterpreterGenerator::AnyFields() {
       Target is_plain;
       if (SlotCount(type) == 2) pop(rcx);
       if (!is_static) pop(rdx);
-      PutField(type, rdi + rdx * 8);
+      PutField(type, rdi + rdx * kRefScale);
       test(byte[rbx + offsetof(Field, access_flags)], kAccVolatile);
       JumpIf(Cond::kEqual, is_plain, Reach::kNear);
       StoreLoadFence();
@@ -150,8 +150,8 @@ void InterpreterGenerator::AllocateArray() {
   movzx(ecx, byte[rsi + offsetof(Class, element_shift)]);
   mov(edi, edx);
   shl(rdi, cl);
-  add(rdi, Array::kDataOffset + 7);
-  shr(rdi, 3);
+  add(rdi, Array::kDataOffset + kRefScale - 1);
+  shr(rdi, kRefShift);
   TryAllocate(rax, rdi, slow);
   mov(dword[InObject(rax, 0)], esi);
   mov(dword[InObject(rax, Array::kLengthOffset)], edx);
@@ -166,7 +166,7 @@ void InterpreterGenerator::Allocations() {
   Begin(Quick::kNew, Top::kInMemory);
   LoadResolved(rsi);
   mov(edi, dword[rsi + offsetof(Class, instance_size)]);
-  shr(edi, 3);
+  shr(edi, kRefShift);
   TryAllocate(rax, rdi, slow);
   mov(dword[InObject(rax, 0)], esi);
   Dispatch(Top::kCached, 3);

@@ -131,7 +131,7 @@ void DropRedundantWrites(Graph& graph, const Block* block) {
     written |= place;
     if (node->memory_type != BasicType::kReference || node->Has(Node::kNoBarrier)) continue;
     if (marked != nullptr && marked->input(0) == node->input(0) &&
-        marked->value / 8 == node->value / 8) {
+        marked->value / kRefScale == node->value / kRefScale) {
       node->flags |= Node::kNoBarrier;
     }
     marked = node;

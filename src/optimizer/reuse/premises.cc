@@ -175,7 +175,7 @@ uint64_t Premises::Answer(const Premise& premise) {
   }
   const auto type = static_cast<BasicType>(premise.detail);
   const uint64_t bits = ReadBits(Decode(*objects_[premise.subject]), premise.index, type);
-  return type == BasicType::kReference ? Identify(Decode(static_cast<NarrowRef>(bits))) : bits;
+  return type == BasicType::kReference ? Identify(Decode(RefFromBits(bits))) : bits;
 }
 
 uint64_t Premises::AnswerOfClass(const Premise& premise, Class* klass) {
@@ -195,7 +195,7 @@ uint64_t Premises::AnswerOfClass(const Premise& premise, Class* klass) {
     default: {
       const NarrowRef* root = klass->pool.resolved_constant(index);
       // A dynamic constant may be null, which is then its value for good.
-      return root == nullptr ? 0 : *root == 0 ? uint64_t{1} << 32 : Identify(Decode(*root));
+      return root == nullptr ? 0 : *root == kNullRef ? uint64_t{1} << 32 : Identify(Decode(*root));
     }
   }
 }
@@ -267,8 +267,8 @@ const Premise* Premises::FindFalse(std::span<const Premise> premises) {
 CompiledCode* Premises::Install(CodeDraft& draft, std::span<const Assumption> assumptions,
                                 FunctionRef<bool()> is_current) {
   for (const uint32_t offset : draft.references) {
-    auto& embedded = reinterpret_cast<uint32_t&>(draft.machine_code[offset]);
-    embedded = *objects_[embedded];
+    auto& embedded = reinterpret_cast<NarrowBits&>(draft.machine_code[offset]);
+    embedded = BitsOf(*objects_[embedded]);
   }
   draft.loaders = loaders_;
   CompiledCode* code = nullptr;

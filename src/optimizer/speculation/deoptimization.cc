@@ -90,11 +90,11 @@ class Deoptimizer {
     if (place.tag == Place::kVirtual) return {0, objects_.Find(place.number), true};
     if (place.tag == Place::kRegister || place.tag == Place::kSlot) bits = WordAt(frame_, place);
     if (place.tag == Place::kObject) {
-      bits = reinterpret_cast<NarrowRef*>(frame_.code->start() +
-                                          SiteTableHeader::Of(*frame_.code).objects_offset)[bits];
+      bits = reinterpret_cast<NarrowBits*>(frame_.code->start() +
+                                           SiteTableHeader::Of(*frame_.code).objects_offset)[bits];
     }
     if (!place.is_reference) return {bits};
-    return {0, scope_.New(Decode(static_cast<NarrowRef>(bits))).slot()};
+    return {0, scope_.New(Decode(RefFromBits(bits))).slot()};
   }
 
   void ReadFrames(bool is_throwing) {
@@ -196,7 +196,7 @@ class Deoptimizer {
           continue;
         }
         for (LockEntry* entry = self_.lock_top; entry-- != first;) {
-          if (entry->object != lock.get() || owner(*entry) != old_owner) continue;
+          if (BitsOf(entry->object) != lock.get() || owner(*entry) != old_owner) continue;
           entry->frame += static_cast<uint32_t>(activation->fp) - old_owner;
           break;
         }
@@ -307,7 +307,7 @@ std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& fram
   const auto& header = optimizer::SiteTableHeader::Of(*frame.code);
   if (site.landing != 0 && header.is_invalid == 0) {
     return Continuation{frame.code->start() + site.landing, frame.fp, frame.fp - header.frame_size,
-                        Encode(self.TakeException())};
+                        BitsOf(Encode(self.TakeException()))};
   }
   if (site.reason == TrapReason::kMovedAllocation) {
     // The program allocates nothing here, and may be in a `finally` or just before its `try`. So it

@@ -20,7 +20,7 @@ InspectedSlot Read(const Frame& frame, std::span<const optimizer::SiteObject> ob
       return {.bits = static_cast<uint64_t>(place.number)};
     case Place::kObject: {
       const uintptr_t table = frame.code->start() + SiteTableHeader::Of(*frame.code).objects_offset;
-      return {.bits = reinterpret_cast<NarrowRef*>(table)[number]};
+      return {.bits = reinterpret_cast<NarrowBits*>(table)[number]};
     }
     case Place::kVirtual:
       return {.replaced =

@@ -45,11 +45,11 @@ bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
       handles_[i] =
           Encode(FindCachedBox(object.klass, object.klass->FindDeclaredField("value")->type,
                                fields[i].empty() ? 0 : static_cast<int64_t>(fields[i][0].bits)));
-      if (handles_[i] != 0) fields[i].clear();
+      if (handles_[i] != kNullRef) fields[i].clear();
     }
-    if (handles_[i] != 0) continue;
+    if (handles_[i] != kNullRef) continue;
     handles_[i] = Encode(AllocateWithOverdraft(self_, object.klass, object.length));
-    if (handles_[i] == 0) return false;
+    if (handles_[i] == kNullRef) return false;
   }
   for (size_t i = 0; i < objects_.size(); ++i) {
     Object* object = Decode(handles_[i]);

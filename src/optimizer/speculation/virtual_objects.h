@@ -11,7 +11,7 @@ struct SavedValue {
   NarrowRef* handle = nullptr;
   bool is_virtual = false;
 
-  uint64_t get() const { return handle != nullptr ? *handle : bits; }
+  uint64_t get() const { return handle != nullptr ? BitsOf(*handle) : bits; }
 };
 
 class VirtualObjects {

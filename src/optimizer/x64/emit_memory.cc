@@ -18,7 +18,8 @@ bool IsDisplacement(const Node* offset, int shift = 0) {
 RegExp CodeGenerator::RawAddress(Node* base, Node* offset) {
   if (base->is_null()) return Use(offset);
   const Reg64 object = Use(base);
-  return IsDisplacement(offset) ? InObject(object, offset->value) : Use(offset) + object * 8;
+  return IsDisplacement(offset) ? InObject(object, offset->value)
+                                : Use(offset) + object * kRefScale;
 }
 
 RegExp CodeGenerator::AddressOf(const Node* access) {
@@ -48,12 +49,12 @@ RegExp CodeGenerator::AddressOf(const Node* access) {
 
 RegExp CodeGenerator::ElementAddress(Node* base, Node* index, int shift, int32_t displacement) {
   const Reg64 array = Use(base);
-  const RegExp start = base->kind == Kind::kReference ? array * 8 : RegExp(array);
+  const RegExp start = base->kind == Kind::kReference ? array * kRefScale : RegExp(array);
   if (IsDisplacement(index, shift)) return start + (displacement + (index->value << shift));
   const Reg64 position = Use(index);
   if (base->kind != Kind::kReference) return array + position * (1 << shift) + displacement;
   if (shift == 0) return position + start + displacement;
-  lea(rax, ptr[position + array * (8 >> shift)]);
+  lea(rax, ptr[position + array * (kRefScale >> shift)]);
   return (shift == 1 ? rax + rax : rax * (1 << shift)) + displacement;
 }
 
@@ -73,8 +74,8 @@ void CodeGenerator::EmitLoad(Node* node) {
 
 // Counting in words makes the code shorter.
 void CodeGenerator::MarkCardOfField(Reg64 object, int64_t offset) {
-  lea(eax, ptr[object + offset / 8]);
-  shr(eax, kCardShift - 3);
+  lea(eax, ptr[object + offset / kRefScale]);
+  shr(eax, kCardShift - kRefShift);
   mov(byte[rax + bases.card_table], kDirtyCard);
 }
 

@@ -341,7 +341,7 @@ void CodeGenerator::EmitShortCopy(Node* node) {
   test(length, length);
   JumpIf(Cond::kEqual, done, Reach::kNear);
   lea(rax, ptr[target]);
-  MarkCard(rax + length * 4 - 4, last);
+  MarkCard(rax + length * sizeof(NarrowRef) - sizeof(NarrowRef), last);
   MarkCard(rax, rax);
   Bind(done);
 }

@@ -30,7 +30,7 @@ uint64_t WithDirtyCards(Object* object) {
       (!object->klass->is_array() || object->Size() <= kLargestFresh) && !IsYoung(Encode(object))) {
     WriteBarrier(&object->At<NarrowRef>(0), object->Size() / sizeof(NarrowRef));
   }
-  return Encode(object);
+  return BitsOf(Encode(object));
 }
 
 uint64_t AllocateInstance(Thread& self, uint32_t klass) {

@@ -10,9 +10,9 @@ ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes);
 
 inline ThrowOr<Object*> Allocate(Thread& self, Class* klass, size_t bytes) {
   const uint64_t top = self.tlab.top;
-  if (top + bytes / 8 > self.tlab.end) return AllocateSlowly(self, klass, bytes);
-  self.tlab.top = top + bytes / 8;
-  Object* object = Decode(static_cast<NarrowRef>(top));
+  if (top + bytes / kRefScale > self.tlab.end) return AllocateSlowly(self, klass, bytes);
+  self.tlab.top = top + bytes / kRefScale;
+  Object* object = Decode(RefFromBits(top));
   object->klass = klass;
   return object;
 }

@@ -90,7 +90,7 @@ int32_t CopyCheckingEach(NarrowRef* target, const NarrowRef* source, int32_t len
                          const Class* component) {
   for (int32_t i = 0; i < length; ++i) {
     const NarrowRef element = LoadAcquire(source[i]);
-    if (element != 0 && !Decode(element)->IsInstanceOf(component)) return i;
+    if (element != kNullRef && !Decode(element)->IsInstanceOf(component)) return i;
     StoreRelease(target[i], element);
   }
   return length;

@@ -172,10 +172,10 @@ ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
 }
 
 Object* TakePendingReferences() {
-  return Decode(__atomic_exchange_n(&PendingReferences(), 0, __ATOMIC_SEQ_CST));
+  return Decode(__atomic_exchange_n(&PendingReferences(), kNullRef, __ATOMIC_SEQ_CST));
 }
 
-bool HasPendingReferences() { return LoadAcquire(PendingReferences()) != 0; }
+bool HasPendingReferences() { return LoadAcquire(PendingReferences()) != kNullRef; }
 
 void WaitForPendingReferences(Thread& self) {
   for (;;) {

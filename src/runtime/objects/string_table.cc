@@ -66,7 +66,7 @@ String* Find(const Key& key, uint32_t hash) {
 void Insert(Entry entry) {
   const uint32_t mask = table.entries.size() - 1;
   uint32_t i = entry.hash & mask;
-  while (table.entries[i].string != 0) i = (i + 1) & mask;
+  while (table.entries[i].string != kNullRef) i = (i + 1) & mask;
   table.used += table.entries[i].hash == 0;
   ++table.live;
   table.entries[i] = entry;
@@ -85,7 +85,7 @@ bool Rebuild(void* (*allocate)(size_t)) {
   table.used = table.live = 0;
   YoungEntries().clear();
   for (const Entry& entry : old) {
-    if (entry.string != 0) Insert(entry);
+    if (entry.string != kNullRef) Insert(entry);
   }
   if (!old.empty()) FreeTable(old.begin(), old.size() * sizeof(Entry));
   return true;
@@ -120,7 +120,7 @@ void VisitInternedStrings(bool young_only, SlotVisitor visit) {
   const auto is_young_after_visit = [&](uint32_t index) {
     NarrowRef& string = table.entries[index].string;
     visit(string);
-    table.live -= string == 0;
+    table.live -= string == kNullRef;
     return IsYoung(string);
   };
   std::vector<uint32_t>& young = YoungEntries();
@@ -130,7 +130,7 @@ void VisitInternedStrings(bool young_only, SlotVisitor visit) {
   }
   young.clear();
   for (uint32_t i = 0; i < table.entries.size(); ++i) {
-    if (table.entries[i].string != 0 && is_young_after_visit(i)) young.push_back(i);
+    if (table.entries[i].string != kNullRef && is_young_after_visit(i)) young.push_back(i);
   }
 }
 

@@ -74,7 +74,7 @@ std::vector<StaticValue> StaticsOf(const Class& klass) {
     values.push_back({field.name, field.type, &mirror->At<char>(field.offset)});
   }
   const auto add = [&](std::string_view name, const NarrowRef& slot) {
-    if (slot == 0 || slot == *klass.mirror || values.size() == UINT16_MAX) return;
+    if (slot == kNullRef || slot == *klass.mirror || values.size() == UINT16_MAX) return;
     values.push_back({Intern(fmt::format("<{}>", name)), BasicType::kReference, &slot});
   };
   for (const Field& field : mirror->klass->fields) {
@@ -256,7 +256,7 @@ class HeapRecords {
   }
 
   void WriteRoot(Item kind, NarrowRef object, std::initializer_list<uint32_t> details = {}) {
-    if (object == 0) return;
+    if (object == kNullRef) return;
     out_.BeginItem(kind, kId + 4 * details.size());
     out_.Id(Decode(object));
     for (const uint32_t detail : details) out_.U4(detail);
@@ -283,7 +283,7 @@ class HeapRecords {
 
   void WriteGlobalRoots() {
     VisitGlobalHandles(Strength::kStrong, [&](NarrowRef& slot) {
-      if (slot == 0) return;
+      if (slot == kNullRef) return;
       out_.BeginItem(Item::kJniGlobalRoot, 2 * kId);
       out_.Id(Decode(slot));
       out_.Id(&slot);
@@ -292,7 +292,7 @@ class HeapRecords {
       if (!data.is_builtin) return;
       for (RootChunk* chunk = data.roots; chunk != nullptr; chunk = chunk->next) {
         for (const NarrowRef slot : chunk->slots()) {
-          if (slot == 0) continue;
+          if (slot == kNullRef) continue;
           const Mirror* object = Decode<Mirror>(slot);
           const bool is_class =
               object->klass->kind == ObjectKind::kMirror && infos_.contains(object->described);

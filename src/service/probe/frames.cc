@@ -86,7 +86,7 @@ void WriteSlots(Json& out, const Method& method, int bci, std::span<const Inspec
     }
     WriteValue(out, type, &value.bits);
     if (seen != nullptr && type == BasicType::kReference) {
-      seen->push_back(Decode(static_cast<NarrowRef>(value.bits)));
+      seen->push_back(Decode(RefFromBits(value.bits)));
     }
   };
   const auto write_slots = [&](const char* key, int from, int to) {

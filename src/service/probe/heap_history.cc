@@ -41,7 +41,7 @@ struct Followed {
     if (moves.size() == kMostMoves) moves.pop_back();
     const Object* object = Decode(*slot);
     moves.push_back(object != nullptr ? Move{collection, SpaceOf(object), AgeOf(object), *slot}
-                                      : Move{collection, "collected", 0, 0});
+                                      : Move{collection, "collected", 0, kNullRef});
   }
 };
 

@@ -11,7 +11,7 @@ namespace siphon::probe {
 std::vector<Root> GatherRoots() {
   std::vector<Root> roots;
   const auto add = [&](const Root& root) {
-    if (root.object != 0) roots.push_back(root);
+    if (root.object != kNullRef) roots.push_back(root);
   };
   ForEachLoaderData([&](LoaderData& data) {
     if (data.pins == 0 && !data.is_builtin && flags.class_unloading) return;

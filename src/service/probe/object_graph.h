@@ -41,7 +41,7 @@ template <typename Visitor>
 void ForEachEdge(Object* object, Visitor visit) {
   const Class* klass = object->klass;
   const auto visit_slot = [&](NarrowRef target) {
-    if (target != 0) visit(target);
+    if (target != kNullRef) visit(target);
   };
   if (IsReferenceKind(klass->kind)) {
     auto* reference = static_cast<ReferenceObject*>(object);
@@ -88,9 +88,9 @@ class WordNumbers {
  public:
   size_t count() const { return count_; }
   size_t operator()(NarrowRef object) const {
-    if (old_.Contains(object)) return object - old_.first();
-    if (eden_.Contains(object)) return object - eden_.first() + old_.count();
-    return object - survivor_.first() + old_.count() + eden_.count();
+    if (old_.Contains(object)) return BitsOf(object) - old_.first();
+    if (eden_.Contains(object)) return BitsOf(object) - eden_.first() + old_.count();
+    return BitsOf(object) - survivor_.first() + old_.count() + eden_.count();
   }
 
  private:

@@ -161,7 +161,7 @@ void DescribeThreads(const Request& request) {
   Json& out = request.out;
   out.Array("threads", [&] {
     ForEachThread([&](Thread& thread) {
-      if (thread.java_thread != 0)
+      if (thread.java_thread != kNullRef)
         out.Object(nullptr, [&] { WriteThread(out, thread, blocked[thread.os_id]); });
     });
   });
@@ -176,7 +176,7 @@ void DescribeStack(const Request& request) {
     const SafepointScope safepoint(request.self, "Inspector");
     Thread* found = nullptr;
     ForEachThread([&](Thread& thread) {
-      if (thread.java_thread != 0 && thread.os_id == os_id) found = &thread;
+      if (thread.java_thread != kNullRef && thread.os_id == os_id) found = &thread;
     });
     if (found == nullptr) return request.Fail("The thread has ended.");
     // A thread that has moved meanwhile is running, or waits only for this safepoint.

@@ -83,7 +83,7 @@ std::string SuspendThreads(Thread& self) {
   std::string fault;
   std::vector<NarrowRef*> threads;
   ForEachThread([&](Thread& thread) {
-    if (thread.java_thread == 0) return;
+    if (thread.java_thread == kNullRef) return;
     NarrowRef* root = BootLoaderData()->NewRoot(thread.java_thread);
     if (&thread == &self) {
       suspended.main_thread = root;

@@ -61,7 +61,7 @@ SIPHON_AVX2 uint64_t Hash(ArrayOf<T> array) {
 SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef b,
                                         int64_t b_offset, int32_t count, int32_t shift) {
   const uint64_t size = Int(count) << shift;
-  if (a == 0 || b == 0 || size > kMaxBytes) return kRoutineDeclined;
+  if (a == kNullRef || b == kNullRef || size > kMaxBytes) return kRoutineDeclined;
   const uint32_t at = Mismatch(Decode<char>(a) + a_offset, Decode<char>(b) + b_offset, size);
   return at < size ? at >> shift : Int(~0);
 }

@@ -100,9 +100,9 @@ SIPHON_AVX2 void Square(Ints x, int length, Limb* product) {
 // Null if the thread's allocation buffer has no room.
 Ints TryNewLike(Ints model, int32_t length) {
   Tlab& tlab = Thread::Current()->tlab;
-  const size_t words = Array::SizeFor(2, length) / 8;
+  const size_t words = Array::SizeFor(2, length) / kRefScale;
   if (tlab.top + words > tlab.end) return {};
-  auto* array = Decode<Array>(std::exchange(tlab.top, tlab.top + words));
+  auto* array = Decode<Array>(RefFromBits(std::exchange(tlab.top, tlab.top + words)));
   array->klass = Decode(model.reference)->klass;
   array->length = length;
   return {Encode(array)};
@@ -118,7 +118,7 @@ SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t 
   x_length >= y_length ? Multiply(x, x_length, y, y_length, product)
                        : Multiply(y, y_length, x, x_length, product);
   ToInts(product, result.data(), length);
-  return result.reference;
+  return BitsOf(result.reference);
 }
 
 SIPHON_AVX2 uint64_t SquareToLength(Ints x, int32_t length, Ints result, int32_t result_length) {
@@ -128,7 +128,7 @@ SIPHON_AVX2 uint64_t SquareToLength(Ints x, int32_t length, Ints result, int32_t
   Limb product[2 * kMaxLimbs];
   Square(x, length, product);
   ToInts(product, result.data(), result_length);
-  return result.reference;
+  return BitsOf(result.reference);
 }
 
 // Adds `in` times `factor` to the ints of `out` that end `offset` before its end.
@@ -183,7 +183,7 @@ SIPHON_AVX2 uint64_t MontgomeryMultiply(Ints a, Ints b, Ints modulus, int32_t le
   Limb product[2 * kMaxLimbs];
   Multiply(a, length, b, length, product);
   Reduce(product, modulus, length, inverse, result);
-  return result.reference;
+  return BitsOf(result.reference);
 }
 
 SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb inverse,
@@ -192,7 +192,7 @@ SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb
   Limb product[2 * kMaxLimbs];
   Square(a, length, product);
   Reduce(product, modulus, length, inverse, result);
-  return result.reference;
+  return BitsOf(result.reference);
 }
 
 constexpr std::string_view kHolder = "java/math/BigInteger";

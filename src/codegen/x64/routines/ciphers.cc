@@ -15,7 +15,8 @@ template <bool kDecrypts>
 class Aes {
  public:
   explicit Aes(NarrowRef cipher) {
-    if (cipher == 0 || Decode(cipher)->klass->name->view() != "com/sun/crypto/provider/AESCrypt")
+    if (cipher == kNullRef ||
+        Decode(cipher)->klass->name->view() != "com/sun/crypto/provider/AESCrypt")
       return;
     const Ints words = round_keys_field.In<Ints>(cipher);
     if (!words.Covers(0, 44)) return;

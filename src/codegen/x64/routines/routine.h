@@ -28,7 +28,7 @@ template <typename T, typename Declared = T>
 struct ArrayOf {
   NarrowRef reference;
 
-  bool is_null() const { return reference == 0; }
+  bool is_null() const { return reference == kNullRef; }
   int32_t length() const {
     return Decode<Array>(reference)->length / int{sizeof(T) / sizeof(Declared)};
   }
