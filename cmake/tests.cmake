@@ -7,6 +7,7 @@ add_dependencies(tests unit_tests)
 
 # Unit tests: unit/<layer>, one program for each layer, built by the target <layer>_test.
 find_package(GTest CONFIG QUIET)
+include(cmake/running_vm.cmake)
 
 # These layers call nothing in later ones, so their tests need not wait for the whole VM to build.
 set(self_contained_layers base classfile metaspace heap)
@@ -26,8 +27,12 @@ foreach(layer ${layers})
   add_executable(${layer}_test EXCLUDE_FROM_ALL ${sources})
   target_compile_options(${layer}_test PRIVATE -O0)
   target_compile_definitions(${layer}_test PRIVATE SIPHON_JDK="${SIPHON_JDK}")
-  target_link_libraries(${layer}_test PRIVATE "$<LINK_GROUP:RESCAN,${linked}>" ${XXHASH_LIBRARY}
-    GTest::gmock GTest::gtest_main)
+  if(layer IN_LIST layers_tested_in_a_vm)
+    link_whole_vm(${layer}_test)
+  else()
+    target_link_libraries(${layer}_test PRIVATE "$<LINK_GROUP:RESCAN,${linked}>")
+  endif()
+  target_link_libraries(${layer}_test PRIVATE ${XXHASH_LIBRARY} GTest::gmock GTest::gtest_main)
   add_dependencies(unit_tests ${layer}_test)
   add_test(NAME unit/${layer} COMMAND ${layer}_test --gtest_brief=1)
 endforeach()
@@ -98,7 +103,10 @@ foreach(source ${pass_sources})
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME passes/${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/check_graphs.py
     ${home}/bin/java ${PROJECT_BINARY_DIR}/pass_tests ${source})
+  set_tests_properties(passes/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+add_test(NAME passes/each_has_a_test COMMAND ${PROJECT_SOURCE_DIR}/tests/check_graphs.py
+  ${PROJECT_SOURCE_DIR}/src/optimizer/passes/passes.h ${PROJECT_SOURCE_DIR}/tests/passes)
 
 # Script tests: scripts/<name>. They share the programs in tests/scripts/programs.
 file(GLOB programs CONFIGURE_DEPENDS tests/scripts/programs/*.java)
@@ -121,6 +129,10 @@ set_tests_properties(scripts/inspector_page PROPERTIES TIMEOUT 400)
 if(SIPHON_SANITIZE)
   # The VM keeps much until the process ends, as it does the values of flags.
   set_tests_properties(unit/vm PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+  # As the launcher does.
+  list(TRANSFORM layers_tested_in_a_vm PREPEND unit/ OUTPUT_VARIABLE tests_in_a_vm)
+  set_tests_properties(${tests_in_a_vm} PROPERTIES ENVIRONMENT
+    "ASAN_OPTIONS=handle_segv=0:use_sigaltstack=0:detect_leaks=0:detect_stack_use_after_return=0")
   # These expect the boot image, which this build does not make.
   set_tests_properties(scripts/images scripts/code_reuse scripts/address_space scripts/cache_secrets
     scripts/cache_servers scripts/cache_sources PROPERTIES DISABLED ON)

@@ -2,8 +2,10 @@
 """Runs one compiled test of tests/passes, and checks its comments against the printed graphs.
 
 usage: check_graphs.py JAVA CLASS_FOLDER SOURCE
+       check_graphs.py PASSES_HEADER SOURCE_FOLDER    checks that each pass has its test
 
   // flags: FLAG...              for the VM
+  // needs: FEATURE              the test is skipped on a processor without it
   // GRAPH: METHOD after PASS    the checks below are about this graph; `before PASS` works too
   // CHECK: REGEX                a line matches, after the one that the last CHECK matched
   // CHECK-NOT: REGEX            no line matches between those of the CHECKs around it
@@ -14,6 +16,7 @@ import sys
 from pathlib import Path
 
 FLAGS = ["-Xbatch", "-XX:BaselineThreshold=2", "-XX:OptimizerThreshold=200"]
+SKIPPED = 77
 HEADING = re.compile(r"^== .*?\.(\w+)\(.* after (\w+)$")
 
 
@@ -65,12 +68,15 @@ def find_fault(lines, checks):
 def main(java, classes, source):
     flags, groups = list(FLAGS), []
     for number, line in enumerate(source.read_text().splitlines(), 1):
-        directive = re.search(r"// (flags|GRAPH|CHECK|CHECK-NOT): (.*)", line)
+        directive = re.search(r"// (flags|needs|GRAPH|CHECK|CHECK-NOT): (.*)", line)
         if directive is None:
             continue
         kind, text = directive.groups()
         if kind == "flags":
             flags += text.split()
+        elif kind == "needs":
+            if text not in Path("/proc/cpuinfo").read_text().split():
+                return SKIPPED
         elif kind == "GRAPH":
             groups.append((number, text, []))
         else:
@@ -88,5 +94,18 @@ def main(java, classes, source):
     return 1 if failures > 0 or not groups else 0
 
 
+def check_coverage(header: Path, folder: Path) -> int:
+    passes = set(re.findall(r"^ +V\((\w+),", header.read_text(), re.MULTILINE))
+    untested = []
+    for name in sorted(passes):
+        source = folder / f"{name}.java"
+        if not source.exists() or not re.search(rf"// GRAPH: \w+ after {name}\b", source.read_text()):
+            untested.append(name)
+            print(f"{source} must check a graph after {name}")
+    return 1 if untested or not passes else 0
+
+
 if __name__ == "__main__":
+    if len(sys.argv) == 3:
+        sys.exit(check_coverage(Path(sys.argv[1]), Path(sys.argv[2])))
     sys.exit(main(sys.argv[1], sys.argv[2], Path(sys.argv[3])))
