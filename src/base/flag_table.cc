@@ -55,52 +55,15 @@ struct Range {
 };
 
 constexpr Range kRanges[] = {
-    {"NewRatio", 0, INT32_MAX},
-    {"SurvivorRatio", 1, INT32_MAX},
-    {"MaxTenuringThreshold", 0, 16},
-    {"TargetSurvivorRatio", 0, 100},
-    {"InitialRAMPercentage", 0, 100},
-    {"MaxRAMPercentage", 0, 100},
-    {"MinRAMPercentage", 0, 100},
-    {"MinHeapFreeRatio", 0, 100},
-    {"MaxHeapFreeRatio", 0, 100},
-    {"TLABWasteTargetPercent", 1, 100},
-    {"ParallelGCThreads", 0, INT32_MAX},
-    {"SoftRefLRUPolicyMSPerMB", 0, int64_t{1} << 47},
-    {"G1PeriodicGCInterval", 0, INT64_MAX},
-    {"G1PeriodicGCSystemLoadThreshold", 0, INT32_MAX},
-    {"HeapDumpGzipLevel", 0, 9},
-    {"StringTableSize", 128, 1 << 24},
-    {"ThreadStackSize", 0, kMiB},
-    {"MaxJavaStackTraceDepth", 0, INT32_MAX / 2},
-    {"MaxDirectMemorySize", 0, INT64_MAX},
-    {"ReservedCodeCacheSize", 400 * kKiB, 2 * kGiB},
-    {"ActiveProcessorCount", INT32_MIN, INT32_MAX},
-    {"TieredStopAtLevel", 0, 4},
-    {"BaselineThreshold", 0, INT32_MAX},
-    {"OptimizerThreshold", 0, INT32_MAX},
-    {"CICompilerCount", 0, INT32_MAX},
-    {"UseAVX", 0, 3},
-    {"StressGCInterval", 0, INT64_MAX},
-    {"AutoBoxCacheMax", 0, INT32_MAX},
-    {"ContendedPaddingWidth", 0, 8192},
-    {"PerfDataSamplingInterval", 10, INT32_MAX},
-    {"SafepointTimeoutDelay", 0, INT32_MAX},
-    {"SelfDestructTimer", 0, INT32_MAX / 60},
-    {"ThreadPriorityPolicy", 0, 1},
-    {"TrimNativeHeapInterval", 0, UINT32_MAX},
+#define SIPHON_FLAG_RANGE(name, min, max) {#name, min, max},
+    SIPHON_FLAG_RANGES(SIPHON_FLAG_RANGE)
+#undef SIPHON_FLAG_RANGE
 };
 
 // Inert flags that programs read to learn about the VM. They keep their defaults whatever is given.
 constexpr std::string_view kFacts =
     " ObjectAlignmentInBytes UseCompressedClassPointers UseCompressedOops TieredCompilation"
     " UseSerialGC UseG1GC UseParallelGC UseShenandoahGC UseZGC UseEpsilonGC ";
-
-constexpr std::string_view kManageable =
-    " HeapDumpOnOutOfMemoryError HeapDumpPath MinHeapFreeRatio MaxHeapFreeRatio"
-    " ShowCodeDetailsInExceptionMessages HeapDumpGzipLevel HeapDumpBeforeFullGC"
-    " HeapDumpAfterFullGC PrintClassHistogram PrintConcurrentLocks SoftMaxHeapSize"
-    " G1PeriodicGCInterval G1PeriodicGCSystemLoadThreshold ";
 
 constinit Mutex table_lock;
 constinit FlagOrigin origins[std::size(kDefinitions)];
@@ -146,7 +109,7 @@ FlagState StateOf(const Definition& flag) {
                   .value = ValueText(flag, flags),
                   .type = flag.type,
                   .origin = origins[&flag - kDefinitions],
-                  .is_manageable = ListHas(kManageable, flag.name)};
+                  .is_manageable = ListHas(kManageableFlags, flag.name)};
   Flags defaults;
   if (state.origin == FlagOrigin::kDefault && state.value != ValueText(flag, defaults)) {
     state.origin = FlagOrigin::kErgonomic;
@@ -193,7 +156,9 @@ std::optional<FlagState> InertState(std::string_view name) {
 void ForEachInertEntry(FunctionRef<void(const InertFlagGroup&, std::string_view entry)> visit) {
   for (const InertFlagGroup& group : InertFlagGroups()) {
     for (std::string_view rest = group.entries.substr(1); !rest.empty();) {
-      visit(group, TakeUntil(rest, ' '));
+      const std::string_view entry = TakeUntil(rest, ' ');
+      const bool has_effect = FindNamed(kDefinitions, entry.substr(0, entry.find('='))) != nullptr;
+      if (!has_effect) visit(group, entry);
     }
   }
 }

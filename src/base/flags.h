@@ -1,6 +1,7 @@
 // The -XX flags that have an effect. Each is declared here and nowhere else: the Flags struct, the
 // parser, -XX:+PrintFlagsFinal and the tools all expand this list.
 //
+// A flag of HotSpot's that is declared here takes the place of its entry in inert_flags.cc.
 // A size whose default is 0 is worked out at start-up, and the result is written back here.
 #pragma once
 
@@ -47,7 +48,7 @@ using FlagText = const char*;
   V(bool,     class_unloading,                ClassUnloading,               true,       "Unload unreachable classes (off: -Xnoclassgc)") \
   V(FlagSize, metaspace_size,                 MetaspaceSize,                21 << 20,   "Metadata that first causes a search for dead classes") \
   V(FlagSize, max_metaspace_size,             MaxMetaspaceSize,             UINT64_MAX, "Limit of class metadata") \
-  V(int64_t,  string_table_size,              StringTableSize,              65536,      "Initial capacity of the string table") \
+  V(int64_t,  string_table_size,              StringTableSize,              4096,       "Least capacity of the string table") \
   V(int64_t,  thread_stack_size,              ThreadStackSize,              1024,       "Stack of a Java thread in kilobytes (-Xss)") \
   V(int64_t,  thread_priority_policy,         ThreadPriorityPolicy,         0,          "1 turns a thread's priority into its nice value") \
   V(bool,     use_thread_priorities,          UseThreadPriorities,          true,       "If off, that policy is not followed") \
@@ -170,7 +171,51 @@ using FlagText = const char*;
   V(bool,     verify_heap,                    VerifyHeap,                   false,      "Check the heap before and after each collection") \
   V(bool,     stress_deopt,                   StressDeopt,                  false,      "Deoptimize at random") \
   V(int64_t,  stress_seed,                    StressSeed,                   1,          "Seed of the stress flags")
+
+// The least and the most that a number may be, where that matters.
+#define SIPHON_FLAG_RANGES(R) \
+  R(NewRatio,                        0,          INT32_MAX) \
+  R(SurvivorRatio,                   1,          INT32_MAX) \
+  R(MaxTenuringThreshold,            0,          16) \
+  R(TargetSurvivorRatio,             0,          100) \
+  R(InitialRAMPercentage,            0,          100) \
+  R(MaxRAMPercentage,                0,          100) \
+  R(MinRAMPercentage,                0,          100) \
+  R(MinHeapFreeRatio,                0,          100) \
+  R(MaxHeapFreeRatio,                0,          100) \
+  R(TLABWasteTargetPercent,          1,          100) \
+  R(ParallelGCThreads,               0,          INT32_MAX) \
+  R(SoftRefLRUPolicyMSPerMB,         0,          int64_t{1} << 47) \
+  R(G1PeriodicGCInterval,            0,          INT64_MAX) \
+  R(G1PeriodicGCSystemLoadThreshold, 0,          INT32_MAX) \
+  R(HeapDumpGzipLevel,               0,          9) \
+  R(StringTableSize,                 128,        1 << 24) \
+  R(ThreadStackSize,                 0,          kMiB) \
+  R(MaxJavaStackTraceDepth,          0,          INT32_MAX / 2) \
+  R(MaxDirectMemorySize,             0,          INT64_MAX) \
+  R(ReservedCodeCacheSize,           400 * kKiB, 2 * kGiB) \
+  R(ActiveProcessorCount,            INT32_MIN,  INT32_MAX) \
+  R(TieredStopAtLevel,               0,          4) \
+  R(BaselineThreshold,               0,          INT32_MAX) \
+  R(OptimizerThreshold,              0,          INT32_MAX) \
+  R(CICompilerCount,                 0,          INT32_MAX) \
+  R(UseAVX,                          0,          3) \
+  R(StressGCInterval,                0,          INT64_MAX) \
+  R(AutoBoxCacheMax,                 0,          INT32_MAX) \
+  R(ContendedPaddingWidth,           0,          8192) \
+  R(PerfDataSamplingInterval,        10,         INT32_MAX) \
+  R(SafepointTimeoutDelay,           0,          INT32_MAX) \
+  R(SelfDestructTimer,               0,          INT32_MAX / 60) \
+  R(ThreadPriorityPolicy,            0,          1) \
+  R(TrimNativeHeapInterval,          0,          UINT32_MAX)
 // clang-format on
+
+// Those that tools may set while the program runs, each between spaces.
+inline constexpr char kManageableFlags[] =
+    " HeapDumpOnOutOfMemoryError HeapDumpPath MinHeapFreeRatio MaxHeapFreeRatio"
+    " ShowCodeDetailsInExceptionMessages HeapDumpGzipLevel HeapDumpBeforeFullGC"
+    " HeapDumpAfterFullGC PrintClassHistogram PrintConcurrentLocks SoftMaxHeapSize"
+    " G1PeriodicGCInterval G1PeriodicGCSystemLoadThreshold ";
 
 struct Flags {
 #define SIPHON_FLAG_MEMBER(type, member, name, initial, help) type member = initial;

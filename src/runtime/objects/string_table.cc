@@ -12,10 +12,6 @@
 namespace siphon {
 namespace {
 
-// Entries are scattered, so every page of the table costs memory. Unless a flag asks for more, it
-// starts with what a small program needs.
-constexpr uint32_t kFirstCapacity = 4096;
-
 // Open addressing. An entry whose string has died keeps its hash, so that searches pass over it.
 struct Entry {
   uint32_t hash;  // 0 if never used.
@@ -75,8 +71,8 @@ void Insert(Entry entry) {
 
 // Grows, shrinks or just drops the dead entries. False if `allocate` gives null.
 bool Rebuild(void* (*allocate)(size_t)) {
-  const uint32_t least =
-      WasGiven(&flags.string_table_size) ? flags.string_table_size : kFirstCapacity;
+  // Entries are scattered, so every page costs memory: the default is what a small program needs.
+  const auto least = static_cast<uint32_t>(flags.string_table_size);
   const uint32_t capacity = std::bit_ceil(std::max(least, 2 * table.live + 1));
   auto* entries = static_cast<Entry*>(allocate(capacity * sizeof(Entry)));
   if (entries == nullptr) return false;
