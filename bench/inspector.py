@@ -18,6 +18,7 @@ def inspecting(java, arguments):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           text=True) as process:
+        assert process.stdout is not None
         url = next(line for line in process.stdout if line.startswith("Open ")).split()[1]
 
         def ask(request, data=None):

@@ -6,6 +6,8 @@ A program's opening comments declare its cases; without any it is one case of ti
   // scaling: NAME Young|Full [VM flags] -- SMALL / LARGE    how the median pause grows
   // watched: NAME [VM flags] [-- arguments]    wall time with the inspector's live views open
   // views: NAME [VM flags] [-- arguments]      how long each view of the inspector takes
+
+The name `headline` stands for the cases in the README's table.
 """
 
 import argparse
@@ -27,6 +29,8 @@ SECONDS_PER_CASE = 2  # Short cases repeat until they have had this much time.
 TIMEOUT_SECONDS = 300
 # Uncounted runs that wait for the image and then for its code, so that no build runs beside the timing.
 FILL, FILLS = "-XX:+FillAppCache", 2
+HEADLINE = ["hello", "first-lambdas", "javac-small", "javac", "javac-uncached", "maven", "expressions",
+            "matrices", "queens", "words", "trees", "churning", "rewiring"]
 
 
 class Failure(Exception):
@@ -37,7 +41,7 @@ class Failure(Exception):
 class Case:
     kind: str
     name: str
-    main: str
+    main: str  # Empty for a tool of the system, whose arguments name its code.
     flags: list
     arguments: list
 
@@ -49,6 +53,7 @@ def read_cases():
             before, _, arguments = text.partition(" -- ")
             name, *flags = before.split()
             yield Case(kind, name, source.stem, flags, arguments.split())
+    yield Case("time", "maven", "", [], [*trained_start.MAVEN_ARGUMENTS, "--quiet"])
     for name in ("trained-javac", "trained-maven"):
         yield Case("trained", name, "", [], [])
 
@@ -62,6 +67,7 @@ class Bench:
         self.hotspot = [(options.peer or self.stock_jdk) / "bin/java", *options.hotspot_flags.split()]
         self.folder = options.build.resolve() / "bench"
         self.folder.mkdir(exist_ok=True)
+        (self.folder / "pom.xml").write_text(trained_start.POM)
         os.environ["XDG_CACHE_HOME"] = str(self.folder / "cache")
 
     def compile(self):
@@ -70,7 +76,8 @@ class Bench:
 
     def run(self, vm, case):
         """Returns the program's output."""
-        command = [*vm, *case.flags, "-cp", self.folder, case.main, *case.arguments]
+        program = ["-cp", self.folder, case.main] if case.main else []
+        command = [*vm, *case.flags, *program, *case.arguments]
         try:
             result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
                                     timeout=TIMEOUT_SECONDS)
@@ -105,7 +112,8 @@ class Bench:
         our_output, our_memory = self.output_and_megabytes(self.siphon, case)
         their_output, their_memory = self.output_and_megabytes(self.hotspot, case)
         require_same(our_output, their_output)
-        ours, theirs = [], []
+        ours: list[float] = []
+        theirs: list[float] = []
         while len(ours) < self.options.runs or sum(ours + theirs) < SECONDS_PER_CASE:
             ours.append(self.seconds(self.siphon, case))
             theirs.append(self.seconds(self.hotspot, case))
@@ -124,7 +132,7 @@ class Bench:
         return compare(ours, theirs, "ms") + f"   against {best}"
 
     def measure_trained(self, case):
-        arguments = trained_start.tool_arguments(self.folder, PROGRAMS / "Words.java")[case.name]
+        arguments = trained_start.tool_arguments(PROGRAMS / "Words.java")[case.name]
         trained = trained_start.TrainedVm
         vms = [trained(self.siphon[0].parent.parent, [[FILL]] * FILLS, []),
                trained(self.stock_jdk, [["-XX:ArchiveClassesAtExit=trained.jsa"]],
@@ -194,7 +202,8 @@ def main():
                         help="the home of a JDK 25, to compare the trained cases with its AOT cache")
     options = parser.parse_args()
     cases = [case for case in read_cases()
-             if not options.names or any(name in case.name for name in options.names)]
+             if not options.names or any(name in case.name for name in options.names)
+             or ("headline" in options.names and case.name in HEADLINE)]
     if not cases:
         parser.error("no such case; there are: " + " ".join(case.name for case in read_cases()))
 

@@ -10,18 +10,18 @@ MAVEN = pathlib.Path("/usr/share/maven")
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>bench</groupId><artifactId>empty</artifactId><version>1</version></project>
 """
+MAVEN_ARGUMENTS = [
+    "-cp", f"{MAVEN}/boot/plexus-classworlds-2.x.jar",
+    f"-Dclassworlds.conf={MAVEN}/bin/m2.conf", f"-Dmaven.home={MAVEN}",
+    "-Dmaven.multiModuleProjectDirectory=.",
+    "org.codehaus.plexus.classworlds.launcher.Launcher",
+    "--offline", "--batch-mode", "-Dmaven.repo.local=repository", "validate"]
 
 
-def tool_arguments(folder: pathlib.Path, source: pathlib.Path) -> dict[str, list[str]]:
-    (folder / "pom.xml").write_text(POM)
+def tool_arguments(source: pathlib.Path) -> dict[str, list[str]]:
     return {
         "trained-javac": ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "out", str(source)],
-        "trained-maven": [
-            "-cp", f"{MAVEN}/boot/plexus-classworlds-2.x.jar",
-            f"-Dclassworlds.conf={MAVEN}/bin/m2.conf", f"-Dmaven.home={MAVEN}",
-            "-Dmaven.multiModuleProjectDirectory=.",
-            "org.codehaus.plexus.classworlds.launcher.Launcher",
-            "--offline", "--batch-mode", "-Dmaven.repo.local=repository", "validate"],
+        "trained-maven": MAVEN_ARGUMENTS,
     }
 
 

@@ -1,4 +1,5 @@
 // time: javac -- 400
+// time: javac-uncached -XX:+IgnoreUnrecognizedVMOptions -XX:-UseAppCache -- 400
 // time: javac-small -- 1
 // time: javac-interpreted -Xint -- 30
 import java.io.File;
