@@ -6,6 +6,7 @@ project(siphon VERSION ${version} LANGUAGES CXX)
 set(SIPHON_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK 17 to build against")
 option(SIPHON_DEBUG "Turn on DCHECK and full debug information" OFF)
 option(SIPHON_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(SIPHON_PRECOMPILE "Precompile the system's headers for the tests and the checking builds" OFF)
 
 if(NOT EXISTS ${SIPHON_JDK}/include/jni.h)
   message(FATAL_ERROR "Siphon needs OpenJDK 17, and ${SIPHON_JDK} holds no JDK. "
@@ -17,3 +18,4 @@ include(cmake/layers.cmake)
 include(cmake/java_home.cmake)
 include(cmake/inspector.cmake)
 include(cmake/tests.cmake)
+include(cmake/precompile.cmake)
