@@ -7,6 +7,7 @@
 #include "metaspace/attributes.h"
 #include "optimizer/reuse/code_store.h"
 #include "snapshot/classes/class_content.h"
+#include "snapshot/classes/library_classes.h"
 #include "snapshot/code/initializer_analysis.h"
 #include "thread/stack_walk.h"
 
@@ -109,27 +110,40 @@ const ClassSource* ClassAdmission::Open(uint32_t source) {
 }
 
 std::string_view ClassAdmission::UrlOf(uint32_t source) {
-  return Open(source) != nullptr ? urls_[source - kFirstSource] : "";
+  if (Open(source) == nullptr) return "";
+  const std::string_view url = urls_[source - kFirstSource];
+  const size_t steps = StepsOfSource(url).size();
+  if (steps == 1 || fruitful_.contains(source)) return url;
+  // Nothing shows that the module, or the folder in the jar, exists.
+  return steps == 0 ? "" : url.substr(0, url.find_first_of(kSourceSeparators) + 1);
 }
 
 std::optional<ClassAdmission::Admitted> ClassAdmission::Admit(const Record& record) {
   const auto own = static_cast<uint32_t>(record.Number(kClassSource));
   const std::string_view content = record.fields[kClassContent];
-  if (own == kGeneratedSource) return Admitted{std::string(content), own};
+  if (own == kGeneratedSource) {
+    // A host that passes for the library's may be a class that the program defined there.
+    const std::string_view lambda = LambdaNameIn(AsBytes(content), OriginIn(record));
+    if (!lambda.empty() && record.Number(kClassHost) == 0 &&
+        FindLibraryClass(lambda.substr(0, lambda.rfind("$$Lambda$"))) == nullptr) {
+      return {};
+    }
+    return Admitted{std::string(content), own};
+  }
   const auto is_same = [&](std::string_view bytes) {
     return HashOfContent(AsBytes(bytes), OriginIn(record)) == record.Number(kClassHash);
   };
   if (const ClassSource* source = Open(own)) {
     std::optional<std::string> bytes = source->Find(content, is_same);
     if (!bytes) bytes = source->FindVersioned(content, is_same);
-    if (bytes) return Admitted{std::move(*bytes), own};
+    if (bytes) return Admitted{std::move(*bytes), *fruitful_.insert(own).first};
   }
   // Its jar has moved, or its loader does not say where it reads.
   for (uint32_t other = kFirstSource; other < source_count(); ++other) {
     const ClassSource* source = other != own ? Open(other) : nullptr;
     std::optional<std::string> bytes =
         source != nullptr ? source->Find(content, is_same) : std::nullopt;
-    if (bytes) return Admitted{std::move(*bytes), other};
+    if (bytes) return Admitted{std::move(*bytes), *fruitful_.insert(other).first};
   }
   return {};
 }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "snapshot/classes/class_source.h"
@@ -27,6 +28,9 @@ enum class Generator {
 // In a run, as `self` defines a class: the generator of the library's that made it.
 Generator FindGenerator(Thread& self);
 
+// What ends the file in the URL of something inside it.
+inline constexpr std::string_view kSourceSeparators = "!*";
+
 // In the builder: the only way to the bytes of a class.
 class ClassAdmission {
  public:
@@ -40,7 +44,7 @@ class ClassAdmission {
   std::optional<Admitted> Admit(const Record& record);
 
   uint32_t source_count() const { return kFirstSource + urls_.size(); }
-  // Empty unless that source is on disk.
+  // As much of it as is known to be on disk. One that is cut short ends with its separator.
   std::string_view UrlOf(uint32_t source);
 
  private:
@@ -48,6 +52,7 @@ class ClassAdmission {
 
   std::vector<std::string_view> urls_;
   std::map<uint32_t, std::optional<ClassSource>> opened_;
+  std::set<uint32_t> fruitful_;  // The sources in which a class was found.
 };
 
 }  // namespace siphon

@@ -1,6 +1,7 @@
 #include "snapshot/saving.h"
 
 #include <linux/magic.h>
+#include <pthread.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -61,7 +62,8 @@ constinit Saved saved;
 constinit pid_t writers[2] = {};  // Of the application's files, and of the boot image.
 constinit bool is_short = true;   // The run has not yet been looked at.
 constinit bool has_begun = false;
-constinit int64_t learning_events = 0;
+constinit bool has_thread = false;
+constinit int64_t defined_classes = 0;
 
 Learnt CountLearnt() {
   const MissedClasses own = CountMissedClasses();
@@ -153,14 +155,15 @@ void StartWriters(Occasion occasion) {
   // has just replaced it.
   const bool is_replaced = !stem.empty() && IdentityOf(stem + ".image") != start.own_identity;
   const bool is_outdone = is_replaced && is_short && !flags.fill_app_cache;
-  if (WantsImage(now, occasion) && !is_outdone &&
+  if (WantsImage(now, occasion) && !is_outdone && WasProgramFound() &&
       StartWriting(stem, {".image", ".builds", DescribeApplication, saved.has_image, writers[0]})) {
     StopStoringCode();
     saved.learnt = now;
   } else if (is_replaced) {
     StopStoringCode();
-  } else if (WantsCode(now) && StartWriting(stem, {".code", ".saves", DescribeCodeChanges,
-                                                   saved.has_code, writers[0]})) {
+  } else if (WantsCode(now) && WasProgramFound() &&
+             StartWriting(stem,
+                          {".code", ".saves", DescribeCodeChanges, saved.has_code, writers[0]})) {
     saved.learnt.code = now.code;
   }
   if (WantsBootImage()) {
@@ -174,6 +177,19 @@ void AwaitWriters() {
     pid_t writer = LoadAcquire(place);
     AwaitWriter(writer);
     CompareAndSwap(place, writer, 0);
+  }
+}
+
+// A host may go on after it has destroyed the VM, and would be left with a zombie.
+void AwaitWritersInBackground() {
+  if (LoadAcquire(writers[0]) <= 0 && LoadAcquire(writers[1]) <= 0) return;
+  const auto await = [](void* /*unused*/) -> void* {
+    AwaitWriters();
+    return nullptr;
+  };
+  pthread_t thread{};
+  if (pthread_create(&thread, nullptr, await, nullptr) != 0 || pthread_detach(thread) != 0) {
+    LOG(kCache, kInfo, "Cannot start a thread to wait for the writer");
   }
 }
 
@@ -210,6 +226,15 @@ void SaveFromTimeToTime(Thread& self) {
   }
 }
 
+// Without it, only the program's exit is left.
+void EnsureCacheThread() {
+  bool had_thread = false;
+  if (LoadAcquire(has_begun) && CompareAndSwap(has_thread, had_thread, true) &&
+      !StartInternalThread("Cache", SaveFromTimeToTime)) {
+    LOG(kCache, kInfo, "Cannot start the cache's thread");
+  }
+}
+
 // HotSpot's archive is a file that an image build copies, so there is one whatever the flags are.
 bool WriteArchive(const char* name) {
   std::error_code error;
@@ -225,13 +250,14 @@ void BeginSaving() {
   StoreRelease(has_begun, !GetStart().folder.path.empty() && !flags.fill_app_cache);
 }
 
-void NoteLearning() {
-  // A program that learns less needs no thread for it. Without one, only its exit is left.
-  if (LoadAcquire(has_begun) && FetchAdd(learning_events, int64_t{1}) == kWorthwhileClasses &&
-      !StartInternalThread("Cache", SaveFromTimeToTime)) {
-    LOG(kCache, kInfo, "Cannot start the cache's thread");
+void NoteLearntClass() {
+  if (LoadAcquire(has_begun) && FetchAdd(defined_classes, int64_t{1}) + 1 == kWorthwhileClasses) {
+    EnsureCacheThread();
   }
 }
+
+// A single method is worth saving, as the program's exit would.
+void NoteLearntCode() { EnsureCacheThread(); }
 
 void DumpArchiveAndExit() {
   if (flags.shared_archive_file != nullptr) _exit(WriteArchive(flags.shared_archive_file) ? 0 : 1);
@@ -256,7 +282,8 @@ void UpdateCache() {
   const bool waits = flags.fill_app_cache || ExitWouldKillWriter();
   if (waits) AwaitWriters();
   StartWriters(Occasion::kExit);
-  if (waits) AwaitWriters();
+  if (waits) return AwaitWriters();
+  AwaitWritersInBackground();
 }
 
 }  // namespace siphon

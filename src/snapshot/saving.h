@@ -7,9 +7,9 @@ namespace siphon {
 // Once the library has booted.
 void BeginSaving();
 
-// A class was defined or a method optimized. Any running thread may call it, but not at a
-// safepoint.
-void NoteLearning();
+// Any running thread may call these, but not at a safepoint.
+void NoteLearntClass();
+void NoteLearntCode();
 
 // -Xshare:dump.
 [[noreturn]] void DumpArchiveAndExit();

@@ -3,9 +3,13 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "runtime/loading/loading.h"
 #include "snapshot/boot/resumption.h"
 #include "snapshot/classes/class_recorder.h"
 #include "snapshot/classes/library_classes.h"
@@ -62,8 +66,7 @@ void MapBestImage(Start& start, const char* reason_for_bare) {
   };
   const std::string boot_name = fmt::format("boot-{:016x}", key);
   start.boot_stem = stem_of(boot_name);
-  const std::string application_name = ApplicationName(key);
-  if (flags.use_app_cache) start.application_stem = stem_of(application_name);
+  if (flags.use_app_cache) start.application_stem = stem_of(ApplicationName(key));
 
   uint64_t checksum = 0;
   const auto try_image = [&](const std::string& path, const std::string& stamp_stem) {
@@ -82,8 +85,9 @@ void MapBestImage(Start& start, const char* reason_for_bare) {
     if (flags.shared_archive_file == nullptr) return false;
     // HotSpot takes a base and a top archive, of which the top has the program.
     const std::string_view files = flags.shared_archive_file;
-    return try_image(std::string(files.substr(files.rfind(':') + 1)),
-                     stem_of(application_name + "-archive"));
+    const std::string top(files.substr(files.rfind(':') + 1));
+    return try_image(top, stem_of(fmt::format("{}-archive-{:016x}", boot_name,
+                                              XXH3_64bits(top.data(), top.size()))));
   };
   const std::string& stem = start.application_stem;
   if (!stem.empty()) start.own_identity = IdentityOf(stem + ".image");
@@ -119,6 +123,22 @@ bool MapImage(Start& start) {
 }  // namespace
 
 const Start& GetStart() { return TheStart(); }
+
+bool WasProgramFound() {
+  const std::string_view command = PropertyOf("sun.java.command");
+  const std::string_view jar = PropertyOf("java.class.path");
+  std::string main(command.substr(0, command.find(' ')));
+  std::error_code error;
+  if (PropertyOf("sun.java.launcher") != "SUN_STANDARD" || main == PropertyOf("jdk.module.main") ||
+      (command.starts_with(jar) && std::filesystem::is_regular_file(jar, error))) {
+    return true;
+  }
+  main.erase(0, main.rfind('/') + 1);
+  std::ranges::replace(main, '.', '/');
+  bool is_loaded = false;
+  ForEachClass([&](const Class& klass) { is_loaded |= klass.name->view().ends_with(main); });
+  return is_loaded;
+}
 
 ThrowOr<void> ResumeOrBoot(Thread& self) {
   if (flags.dump_shared_spaces) DumpArchiveAndExit();

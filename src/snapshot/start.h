@@ -18,5 +18,7 @@ struct Start {
   int64_t library_classes = 0;  // That the image brought.
 };
 const Start& GetStart();
+// If not, what the launcher took for its name may be any word of the command, such as a password.
+bool WasProgramFound();
 
 }  // namespace siphon

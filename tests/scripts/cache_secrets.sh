@@ -31,6 +31,16 @@ for _ in image code; do
 done
 lacks 'what was typed into jshell' "$WORD"
 
+expect 0 '^done$' "$java" -XX:+FillAppCache --add-opens java.base/java.util=ALL-UNNAMED \
+  --add-opens java.sql/java.sql=ALL-UNNAMED Leaky "$stock_jdk/lib/jrt-fs.jar"
+compgen -G "$folder/app-Leaky*.image" > /dev/null || fail "Leaky got no image"
+lacks "a code source's URL, or a class that was defined in the library's package" "$WORD"
+
+# A password with a space in it, and no quotes.
+expect 1 'Could not find' "$java" -XX:+FillAppCache "-XX:SharedArchiveFile=$home/lib/server/boot.image" \
+  -Dpassword=open "$WORD" Secretive
+! compgen -G "$folder/*$WORD*" || fail "a file is named after a word of the command"
+
 [ "$(stat -c %a "$folder")" = 700 ] || fail "the folder is not private"
 [ "$(stat -c %a "$folder"/* | sort -u)" = 600 ] || fail "not private: $(ls -l "$folder")"
 

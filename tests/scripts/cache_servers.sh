@@ -25,6 +25,22 @@ kill -KILL $server
 wait $server 2> /dev/null
 is_warm
 
+# It learns only a method or two, which its exit would have stored.
+expect 0 '' "$java" -XX:+FillAppCache SmallServer < /dev/null
+"$java" -Xbatch -Xlog:cache SmallServer < input > small.log &
+server=$!
+for _ in {1..300}; do
+  ! grep -q 'Building .*code' small.log || break
+  sleep 0.1
+done
+sleep 0.5
+kill -KILL $server
+wait $server 2> /dev/null
+await_writers
+expect 0 ' [1-9] optimized methods were reused' "$java" -Xbatch -Xlog:cache SmallServer < /dev/null
+
+expect 0 'Building .*app-' "$build/embedder" "$home/lib/server/libjvm.so" outlive-writer -Xlog:cache
+
 if unshare -pf true 2> /dev/null; then
   clear_cache
   unshare -pf --kill-child "$java" Server 0 < input > /dev/null &

@@ -280,6 +280,20 @@ void OutliveVm() {
   raise(SIGTERM);
 }
 
+// The cache's writer, which starts as the VM ends, must not stay as the host's zombie.
+void OutliveWriter() {
+  Create();
+  for (const char* name : {"javax/swing/JTable", "javax/swing/JTree"}) {
+    REQUIRE(Attach()->FindClass(name) != nullptr);
+  }
+  REQUIRE(vm->DestroyJavaVM() == JNI_OK);
+  siginfo_t child{};
+  for (int looks = 0; waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0; ++looks) {
+    REQUIRE(looks < 200);
+    usleep(100'000);
+  }
+}
+
 void UseOwnArithmetic() {
   const auto set_mode = [] {
     std::fesetround(FE_UPWARD);
@@ -343,6 +357,7 @@ int main(int argc, char** argv) {
       {"abort", Abort},
       {"fork", Fork},
       {"outlive", OutliveVm},
+      {"outlive-writer", OutliveWriter},
       {"arithmetic", UseOwnArithmetic},
       {"stacks", UseOddStacks},
   };

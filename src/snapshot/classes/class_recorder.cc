@@ -57,6 +57,15 @@ std::string_view UrlOf(const Shelf::Source& source) {
   return {source.url.begin(), source.url.size()};
 }
 
+// The image has only the start of a URL at which its builder found no class.
+const Shelf::Source* FindShelvedSource(std::string_view url) {
+  const Array32<Shelf::Source> shelved = GetShelf().sources;
+  const Shelf::Source* found = std::ranges::find(shelved, url, UrlOf);
+  const size_t separator = url.find_first_of(kSourceSeparators);
+  if (found != shelved.end() || separator == std::string_view::npos) return found;
+  return std::ranges::find(shelved, url.substr(0, separator + 1), UrlOf);
+}
+
 std::vector<uint64_t> SupertypeIds(const Class* klass) {
   std::vector<uint64_t> ids;
   for (const Class* interface : klass->interfaces) ids.push_back(interface->details->cache_id);
@@ -179,7 +188,7 @@ MissedClasses CountMissedClasses() {
   for (const int64_t missed : recorder->missed) counts.all += missed;
   for (const auto& [url, source] : recorder->source_numbers) {
     if (recorder->missed[source] == 0 || !IsSourceOnDisk(url)) continue;
-    counts.storable += beyond_expected(source, std::ranges::find(shelved, url, UrlOf));
+    counts.storable += beyond_expected(source, FindShelvedSource(url));
   }
   return counts;
 }

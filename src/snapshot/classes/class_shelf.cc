@@ -148,7 +148,7 @@ class Shelver {
   }
 
   Class* Supertype(uint64_t id, std::string_view name) const {
-    return id == 0 ? FindLibraryClass(Intern(name)) : by_id_.at(id)->klass.get();
+    return id == 0 ? FindLibraryClass(name) : by_id_.at(id)->klass.get();
   }
 
   // It supposes that one loader has the whole package. Revival checks that.

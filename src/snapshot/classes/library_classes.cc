@@ -28,7 +28,7 @@ SIPHON_STATE int64_t library_class_count = 0;
 constinit bool is_java_base_only = false;
 
 // Of the built-in loader that has the package in a named module. Null if none has.
-const Package* FindLibraryPackage(const Symbol* class_name) {
+const Package* FindLibraryPackage(std::string_view class_name) {
   static constinit LoaderData* loaders[3] = {};
   if (loaders[0] == nullptr) {
     LoaderData** next = loaders;
@@ -38,7 +38,7 @@ const Package* FindLibraryPackage(const Symbol* class_name) {
   }
   for (const LoaderData* loader : loaders) {
     const Package* package =
-        loader != nullptr ? FindPackage(loader, PackageNameOf(class_name->view())) : nullptr;
+        loader != nullptr ? FindPackage(loader, PackageNameOf(class_name)) : nullptr;
     if (package != nullptr && package->module->is_named()) return package;
   }
   return nullptr;
@@ -70,10 +70,15 @@ ThrowOr<void> DefineInModule(Thread& self, const Symbol* name, const Module* mod
   return {};
 }
 
-ThrowOr<void> Load(Thread& self, const Symbol* name) {
-  if (!is_java_base_only) {
-    const Package* package = FindLibraryPackage(name);
-    if (package == nullptr || FindLibraryClass(name) != nullptr) return {};
+ThrowOr<void> Load(Thread& self, std::string_view text) {
+  const Package* package = is_java_base_only ? nullptr : FindLibraryPackage(text);
+  if (!is_java_base_only && package == nullptr) return {};
+  // A program can define a class in a package of the library's, and its name may not be stored.
+  const std::string_view module = package != nullptr ? package->module->name->view() : "java.base";
+  if (FindSymbol(text) == nullptr && !ReadImageClass(module, text)) return {};
+  const Symbol* name = Intern(text);
+  if (package != nullptr) {
+    if (FindLibraryClass(name) != nullptr) return {};
     if (package->module->loader != BootLoaderData())
       return DefineInModule(self, name, package->module);
   }
@@ -146,7 +151,7 @@ void ForEachRecord(Thread& self, std::span<const Record> records, RecordKind kin
     if (record.kind != kind) continue;
     RunOptionalStep([&] {
       const HandleScope scope(self);
-      Class* klass = FindLibraryClass(Intern(record.fields[0]));
+      Class* klass = FindLibraryClass(record.fields[0]);
       if (klass != nullptr && step(record, klass).threw()) self.TakeException();
     });
   }
@@ -179,15 +184,20 @@ bool IsLibraryClass(const Class* klass) {
 
 void NoteDefinition(Class* klass) {
   StoreRelease(klass->is_absent, false);
-  NoteLearning();
+  NoteLearntClass();
   if (IsLibraryClass(klass)) FetchAdd(library_class_count, int64_t{1});
 }
 
 int64_t LibraryClassCount() { return LoadAcquire(library_class_count); }
 
 Class* FindLibraryClass(const Symbol* name) {
-  const Package* package = FindLibraryPackage(name);
+  const Package* package = FindLibraryPackage(name->view());
   return package != nullptr ? FindLoadedClass(name, package->module->loader) : nullptr;
+}
+
+Class* FindLibraryClass(std::string_view name) {
+  const Symbol* known = FindSymbol(name);
+  return known != nullptr ? FindLibraryClass(known) : nullptr;
 }
 
 void DescribeLibraryClasses(std::string& recipe) {
@@ -215,7 +225,7 @@ void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
   for (const Record& record : records) {
     if (record.kind != RecordKind::kLibraryClass) continue;
     RunOptionalStep([&] {
-      if (Load(self, Intern(record.fields[0])).threw()) self.TakeException();
+      if (Load(self, record.fields[0]).threw()) self.TakeException();
     });
   }
   ForEachRecord(self, records, RecordKind::kLibraryClass,

@@ -16,6 +16,8 @@ bool IsLibraryClass(const Class* klass);
 int64_t LibraryClassCount();
 // Null if it is not loaded.
 Class* FindLibraryClass(const Symbol* name);
+// It makes no symbol of the name, which would stay in the image.
+Class* FindLibraryClass(std::string_view name);
 
 // With the world stopped. Appends the records of the loaded classes, their linked call sites and
 // their hot methods.

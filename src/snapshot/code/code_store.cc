@@ -112,13 +112,13 @@ void DropStoredCode(const Method& method, int entry_bci) {
 
 void StoreCode(const Method& method, int entry_bci, std::string_view code) {
   FetchAdd(counts.stored, int64_t{1});
-  NoteLearning();
+  NoteLearntCode();
   Change(&method, entry_bci, code);
 }
 
 void NoteUnstorableCode(const Method& method, int entry_bci) {
   FetchAdd(counts.unstorable, int64_t{1});
-  NoteLearning();
+  NoteLearntCode();
   Change(&method, entry_bci, {});
 }
 
