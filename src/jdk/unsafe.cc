@@ -13,6 +13,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/reflection/exposed_statics.h"
 #include "runtime/reflection/reflection.h"
 #include "thread/monitors.h"
 
@@ -28,7 +29,9 @@ ThrowOr<const Field*> FieldOfKind(Thread& self, Handle<> reflected) {
 
 template <bool kStatic>
 ThrowOr<int64_t> FieldOffset(Thread& self, Unused /*unsafe*/, Handle<> reflected) {
-  return TRY(FieldOfKind<kStatic>(self, reflected))->offset;
+  const Field* field = TRY(FieldOfKind<kStatic>(self, reflected));
+  NoteExposedField(*field);
+  return field->offset;
 }
 
 ThrowOr<Class*> StaticFieldBase(Thread& self, Unused /*unsafe*/, Handle<> reflected) {
@@ -39,6 +42,7 @@ ThrowOr<int64_t> NamedFieldOffset(Thread& self, Unused /*unsafe*/, Class* klass,
                                   Handle<String> name) {
   const Field* field = klass->FindDeclaredField(ToModifiedUtf8(name.get()));
   if (field == nullptr) return self.Throw(CoreClass::kInternalError);
+  NoteExposedField(*field);
   return field->offset;
 }
 

@@ -1,5 +1,6 @@
 // Get<Type>Field and Set<Type>Field, static or not.
 #include "jni/functions.h"
+#include "runtime/reflection/exposed_statics.h"
 
 namespace siphon {
 namespace {
@@ -25,6 +26,7 @@ template <typename Type, typename Target>
 void SetField(JNIEnv* env, Target target, jfieldID id, Type value) {
   const RunningScope running(ThreadOf(env));
   const Field* field = FieldOfId(id);
+  if constexpr (std::is_same_v<Target, jclass>) NoteExposedField(*field);
   if constexpr (std::is_same_v<Type, jobject>) {
     StoreReference(PlaceOf<NarrowRef>(target, field), HandleOf(value).get());
   } else {

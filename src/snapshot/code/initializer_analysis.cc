@@ -9,6 +9,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/stack_effect.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/reflection/exposed_statics.h"
 
 namespace siphon {
 namespace {
@@ -211,7 +212,8 @@ class Walk {
 };
 
 Storable Analysis::OfField(const Field& field, int depth) {
-  if (!field.Is(kAccFinal) || !field.holder->is_initialized() || !IsInImage(&field)) {
+  if (!field.Is(kAccFinal) || !field.holder->is_initialized() || !IsInImage(&field) ||
+      IsExposedStatic(field)) {
     return Storable::kIdentity;
   }
   if (depth <= kDeepestNesting && findings.begun.insert(field.holder).second) {

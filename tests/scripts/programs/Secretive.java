@@ -1,8 +1,10 @@
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.function.LongUnaryOperator;
+import sun.misc.Unsafe;
 
 /** Lets the optimizer and the class loaders meet values that come only from the environment. */
 public class Secretive {
@@ -17,6 +19,8 @@ public class Secretive {
     static final byte[] SIZED = new byte[Integer.parseInt(System.getenv("SIZE"))];
     static final MethodHandle BOUND = bind();
     static final LongUnaryOperator CAPTURING = capture(KEY);
+    /** It is overwritten. */
+    static final long POKED = Math.max(1L, 2L);
     /** This one follows from the class file. */
     static final int PLAIN = Math.max(3, 11);
 
@@ -48,11 +52,13 @@ public class Secretive {
             case 3 -> ofLength(x);
             case 4 -> ofHandle(x);
             case 5 -> ofLambda(x);
+            case 6 -> ofPoked(x);
             default -> ofText(x);
         };
     }
 
     static long ofStatics(long x) { return (x ^ KEY) * 31 + (x & COPY) + (x < REAL ? 1 : 0); }
+    static long ofPoked(long x) { return x ^ POKED; }
     static long ofBox(long x) { return x ^ BOXED; }
     static long ofRecord(long x) { return x ^ PAIR.first(); }
     static long ofLength(long x) { return x * SIZED.length; }
@@ -77,7 +83,16 @@ public class Secretive {
         }.defined.getMethod("text").invoke(null);
     }
 
+    static void poke() throws ReflectiveOperationException {
+        Field instance = Unsafe.class.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        Unsafe unsafe = (Unsafe) instance.get(null);
+        Field field = Secretive.class.getDeclaredField("POKED");
+        unsafe.putLong(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field), KEY);
+    }
+
     public static void main(String[] arguments) throws Throwable {
+        poke();
         WORD.intern();
         try {
             Class.forName(WORD);
@@ -85,7 +100,7 @@ public class Secretive {
             System.out.println(runClassFromMemory());
         }
         long sum = ofClassFile();
-        for (int way = 0; way < 7; way++) {
+        for (int way = 0; way < 8; way++) {
             for (int i = 0; i < 100_000; i++) sum += step(way, sum + i);
         }
         System.out.println(String.format("%x", sum));
