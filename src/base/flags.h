@@ -86,6 +86,8 @@ using FlagText = const char*;
   V(bool,     eliminate_locks,                EliminateLocks,               true,       "Drop the locks of such objects") \
   V(bool,     use_super_word,                 UseSuperWord,                 true,       "Use vector instructions in loops") \
   V(int64_t,  use_avx,                        UseAVX,                       3,          "Newest AVX to use; 0 keeps to plain x86-64") \
+  V(FlagText, skip_intrinsics,                SkipIntrinsics,               nullptr,    "Run the library's own code for intrinsics whose name contains this") \
+  V(bool,     list_intrinsics,                ListIntrinsics,               false,      "Print the intrinsics that hold for this JDK") \
   V(bool,     print_compilation,              PrintCompilation,             false,      "Print each compilation and deoptimization") \
   V(bool,     print_inlining,                 PrintInlining,                false,      "Print the reason for each inlining decision") \
   V(bool,     print_escape_analysis,          PrintEscapeAnalysis,          false,      "Print what became of each allocation") \

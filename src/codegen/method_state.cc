@@ -6,6 +6,7 @@
 #include "codegen/routines.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
+#include "metaspace/intrinsics.h"
 #include "runtime/calls.h"
 #include "runtime/security_checks.h"
 
@@ -48,8 +49,11 @@ uintptr_t OwnEntry(Method& method) {
 
 static uintptr_t BestEntry(Method& method) {
   const uintptr_t own = OwnEntry(method);
-  if (const uintptr_t intrinsic = IntrinsicEntry(method)) return intrinsic;
-  const std::optional<RoutineCode> routine = FindRoutine(method);
+  if (method.intrinsic == Intrinsic::kNone) return own;
+  const Intrinsic id = IntrinsicToUse(method);
+  // A stub leaves the rare cases to the native entry, which a patched class may not have.
+  if (const uintptr_t stub = IntrinsicStub(id)) return method.Is(kAccNative) ? stub : own;
+  const std::optional<RoutineCode> routine = FindRoutine(id);
   return routine ? routine->entry : own;
 }
 

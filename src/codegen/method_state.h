@@ -64,7 +64,7 @@ static_assert(kIsPlainData<MethodState> && sizeof(MethodState) % 8 == 0);
 MethodState& StateOf(Method& method);
 // Points Method::entry at the best code that the method has.
 void UpdateEntry(Method& method);
-// The same without the intrinsic or routine that may stand in for it.
+// The same without the stub or routine that may stand in for it.
 uintptr_t OwnEntry(Method& method);
 
 // Defined by the interpreter: fills in quick_code().

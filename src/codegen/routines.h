@@ -24,7 +24,7 @@ struct RoutineCode {
 };
 
 void GenerateRoutineStubs();
-// Nothing if the method has no routine, or none that this processor can run.
-std::optional<RoutineCode> FindRoutine(const Method& method);
+// Nothing if the row has no ROUTINE, or none that this processor can run.
+std::optional<RoutineCode> FindRoutine(Intrinsic id);
 
 }  // namespace siphon

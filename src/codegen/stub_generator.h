@@ -10,7 +10,7 @@ void GenerateStubs(const void* baseline_is_hot);
 // For the stub at FirstCallEntry(), which holds no lock.
 void SetFirstEntry(Method& method);
 
-// Machine code that stands for a native method, or 0 if it has none.
-uintptr_t IntrinsicEntry(const Method& method);
+// Machine code that stands for a native method, or 0 if its row has no STUB.
+uintptr_t IntrinsicStub(Intrinsic id);
 
 }  // namespace siphon

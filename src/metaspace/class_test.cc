@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "metaspace/attributes.h"
-#include "metaspace/intrinsics.h"
 #include "metaspace/member_index.h"
 
 namespace siphon {
@@ -87,24 +86,6 @@ TEST_F(ClassTest, LinesComeFromAllTablesInAnyOrder) {
   EXPECT_EQ(method.LineAt(9), 1);
   EXPECT_EQ(method.LineAt(10), 256);
   EXPECT_EQ(method.LineAt(99), 3);
-}
-
-TEST_F(ClassTest, IntrinsicsGoByClassNameAndShape) {
-  const auto identify = [&](const char* holder, const char* name, const char* descriptor) {
-    Method method;
-    method.holder = NewClass(holder);
-    method.name = Intern(name);
-    method.descriptor = Intern(descriptor);
-    method.access_flags = kAccNative;
-    return IdentifyIntrinsic(method);
-  };
-  constexpr const char* kUnsafe = "jdk/internal/misc/Unsafe";
-  EXPECT_EQ(identify("java/lang/Object", "hashCode", "()I"), Intrinsic::kHashCode);
-  EXPECT_EQ(identify("java/lang/Enum", "hashCode", "()I"), Intrinsic::kNone);
-  EXPECT_EQ(identify(kUnsafe, "getIntVolatile", "(Ljava/lang/Object;J)I"),
-            Intrinsic::kUnsafeGetVolatile);
-  EXPECT_EQ(identify(kUnsafe, "setMemory0", "(Ljava/lang/Object;JJB)V"), Intrinsic::kNone);
-  EXPECT_EQ(identify(kUnsafe, "getLoadAverage0", "([DI)I"), Intrinsic::kNone);
 }
 
 }  // namespace

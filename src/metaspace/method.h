@@ -40,10 +40,9 @@ struct Method {
     kForceInline = 1 << 2,
     kDontInline = 1 << 3,
     kCompiledLambdaForm = 1 << 4,
-    kIntrinsicCandidate = 1 << 5,
-    kScoped = 1 << 6,
-    kConstructor = 1 << 7,
-    kReservedStackAccess = 1 << 8,
+    kScoped = 1 << 5,
+    kConstructor = 1 << 6,
+    kReservedStackAccess = 1 << 7,
   };
 
   uintptr_t entry = FirstCallEntry();  // Every call of the method jumps through here.

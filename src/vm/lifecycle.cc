@@ -16,6 +16,8 @@
 #include "jni/call_check.h"
 #include "jni/entry.h"
 #include "metaspace/arena.h"
+#include "metaspace/intrinsics.h"
+#include "metaspace/jdk_version.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
@@ -133,6 +135,7 @@ void PrintRequestedFlags() {
     PrintVmOutput(line + '\n');
   }
   if (flags.print_flags_final) PrintVmOutput(FlagTable());
+  if (flags.list_intrinsics) PrintVmOutput(ListIntrinsics());
 }
 
 }  // namespace
@@ -144,6 +147,7 @@ Thread* StartVm(VmOptions options) {
   options.library.java_home = home;
   options.library.jdk_version = LinkedJdkVersion(home);
   if (!Passes("Options read", CheckLinkedJdk(home, options.library.jdk_version))) return nullptr;
+  linked_jdk = JdkVersion::Parse(options.library.jdk_version);
   const char* const kNoMetaspace = "Could not reserve the address range for class metadata";
   if (!Passes("Metaspace reserved", InitializeMetaspace() ? "" : kNoMetaspace)) return nullptr;
   if (!Passes("Heap reserved", InitializeHeapAndRoots())) return nullptr;

@@ -1,6 +1,5 @@
 #include "codegen/x64/intrinsic_stubs.h"
 
-#include "classfile/descriptor.h"
 #include "codegen/frame.h"
 #include "codegen/stub_generator.h"
 #include "codegen/x64/assembler.h"
@@ -9,21 +8,7 @@
 namespace siphon {
 namespace {
 
-constexpr int kIntrinsicCount = static_cast<int>(Intrinsic::kFullFence) + 1;
-constexpr int kTypeCount = static_cast<int>(BasicType::kVoid);
-// By intrinsic, and for Unsafe's accessors by the type that they access.
-uint32_t entries[kIntrinsicCount][kTypeCount];
-
-bool IsUnsafeAccess(Intrinsic intrinsic) {
-  return intrinsic >= Intrinsic::kUnsafeGet && intrinsic <= Intrinsic::kUnsafeCompareAndExchange;
-}
-
-BasicType AccessedType(const Method& method) {
-  ParameterReader in(method.descriptor->view());
-  in.Next();
-  in.Next();
-  return in.done() ? method.result_type : in.NextType();
-}
+uint32_t entries[static_cast<int>(Intrinsic::kCount)];
 
 class IntrinsicGenerator : public Assembler {
  public:
@@ -31,20 +16,23 @@ class IntrinsicGenerator : public Assembler {
 
   void Generate() {
     stubs.intrinsics_start = address();
-    MethodHandleLinkers();
-    ObjectMethods();
-    ClassMethods();
-    Numbers();
-    for (int type = static_cast<int>(BasicType::kBoolean); type < kTypeCount; ++type) {
-      UnsafeAccessors(static_cast<BasicType>(type));
-    }
+    using enum BasicType;
+#define SIPHON_EMIT_OWN
+#define SIPHON_EMIT_ROUTINE
+#define SIPHON_EMIT_STUB(call) Begin(row), call;
+#define SIPHON_EMIT(id, name, descriptor, versions, entry, optimizer) \
+  {                                                                   \
+    [[maybe_unused]] constexpr Intrinsic row = Intrinsic::id;         \
+    SIPHON_EMIT_##entry                                               \
+  }
+    SIPHON_INTRINSICS(SIPHON_ANY_CLASS, SIPHON_EMIT)
     stubs.intrinsics_end = address();
   }
 
  private:
-  void Begin(Intrinsic intrinsic, BasicType type = BasicType{}) {
+  void Begin(Intrinsic id) {
     align(16);
-    entries[static_cast<int>(intrinsic)][static_cast<int>(type)] = address();
+    entries[static_cast<int>(id)] = address();
   }
   // Counted from the last one pushed.
   RegExp Argument(int slot) const { return rsp + (slot + 1) * kSlotSize; }
@@ -73,70 +61,71 @@ class IntrinsicGenerator : public Assembler {
     LoadCoreField(rbx, core.offsets.member_target);
   }
 
-  void MethodHandleLinkers() {
-    Begin(Intrinsic::kInvokeBasic);
+  void InvokeBasic() {
     LoadReceiver();
     LoadCoreField(rax, core.offsets.handle_form);
     LoadCoreField(rax, core.offsets.form_entry);
     LoadCoreField(rax, core.offsets.member_target);
     mov(ebx, eax);
     jmp(qword[rbx]);
+  }
 
-    Begin(Intrinsic::kLinkToStatic);
+  void LinkToStatic() {
     PopMemberName();
     jmp(qword[rbx]);
+  }
 
-    Begin(Intrinsic::kLinkToSpecial);
+  void LinkToSpecial() {
     PopMemberName();
     LoadReceiver();
     jmp(qword[rbx]);
-
-    for (const Intrinsic linker : {Intrinsic::kLinkToVirtual, Intrinsic::kLinkToInterface}) {
-      Begin(linker);
-      Target direct;
-      PopMemberName();
-      LoadReceiver();
-      mov(eax, dword[InObject(rax, 0)]);
-      cmp(byte[rbx + offsetof(Method, dispatch)], static_cast<int>(Dispatch::kVtable));
-      JumpFarIf(Cond::kAbove, stubs.itable_miss);
-      JumpIf(Cond::kBelow, direct, Reach::kNear);
-      mov(ebx, dword[rbx + offsetof(Method, dispatch_key)]);
-      mov(ebx, dword[rax + rbx * 4 + sizeof(Class)]);
-      Bind(direct);
-      jmp(qword[rbx]);
-    }
   }
 
-  void ObjectMethods() {
-    for (const Intrinsic hash : {Intrinsic::kHashCode, Intrinsic::kIdentityHashCode}) {
-      Begin(hash);
-      mov(eax, dword[Argument(0)]);
-      test(eax, eax);
-      ToNativeIf(Cond::kEqual);
-      mov(eax, dword[InObject(rax, offsetof(Object, status))]);
-      shr(eax, Object::kHashShift);
-      ToNativeIf(Cond::kEqual);
-      Return(1);
-    }
+  void LinkToSelected() {
+    Target direct;
+    PopMemberName();
+    LoadReceiver();
+    mov(eax, dword[InObject(rax, 0)]);
+    cmp(byte[rbx + offsetof(Method, dispatch)], static_cast<int>(Dispatch::kVtable));
+    JumpFarIf(Cond::kAbove, stubs.itable_miss);
+    JumpIf(Cond::kBelow, direct, Reach::kNear);
+    mov(ebx, dword[rbx + offsetof(Method, dispatch_key)]);
+    mov(ebx, dword[rax + rbx * 4 + sizeof(Class)]);
+    Bind(direct);
+    jmp(qword[rbx]);
+  }
 
-    Begin(Intrinsic::kGetClass);
+  void IdentityHash() {
+    mov(eax, dword[Argument(0)]);
+    test(eax, eax);
+    ToNativeIf(Cond::kEqual);
+    mov(eax, dword[InObject(rax, offsetof(Object, status))]);
+    shr(eax, Object::kHashShift);
+    ToNativeIf(Cond::kEqual);
+    Return(1);
+  }
+
+  void GetClass() {
     mov(eax, dword[Argument(0)]);
     mov(eax, dword[InObject(rax, 0)]);
     mov(eax, dword[rax + offsetof(Class, mirror)]);
     mov(eax, dword[rax]);
     Return(1);
+  }
 
-    Begin(Intrinsic::kCurrentThread);
+  void CurrentThread() {
     mov(eax, THREAD_FIELD(dword, java_thread));
     ret();
+  }
 
-    Begin(Intrinsic::kReferenceRefersTo);
+  void RefersTo() {
     mov(ecx, dword[Argument(1)]);
     mov(ecx, dword[InObject(rcx, offsetof(ReferenceObject, referent))]);
     cmp(ecx, dword[Argument(0)]);
     ReturnWhether(Cond::kEqual, 2);
+  }
 
-    Begin(Intrinsic::kArrayCopy);
+  void ArrayCopy() {
     int slot = 5;
     for (const Reg32& argument : {edi, esi, edx, ecx, r8d}) mov(argument, dword[Argument(--slot)]);
     CallFar(stubs.try_array_copy);
@@ -158,9 +147,8 @@ class IntrinsicGenerator : public Assembler {
     mov(result.cvt32(), dword[InObject(result, offsetof(Mirror, described))]);
   }
 
-  void ClassMethods() {
+  void IsInstance() {
     Target is_null;
-    Begin(Intrinsic::kIsInstance);
     mov(eax, dword[Argument(0)]);
     test(eax, eax);
     JumpIf(Cond::kEqual, is_null, Reach::kNear);
@@ -170,45 +158,39 @@ class IntrinsicGenerator : public Assembler {
     ReturnWhether(Cond::kEqual, 2);
     Bind(is_null);
     Return(2);
+  }
 
-    Begin(Intrinsic::kIsArray);
+  void IsArray() {
     LoadDescribed(rax, 0);
     cmp(byte[rax + offsetof(Class, kind)], static_cast<int>(ObjectKind::kPrimitiveArray));
     ReturnWhether(Cond::kAboveOrEqual, 1);
+  }
 
-    Begin(Intrinsic::kIsPrimitive);
+  void IsPrimitive() {
     LoadDescribed(rax, 0);
     cmp(byte[rax + offsetof(Class, kind)], static_cast<int>(ObjectKind::kPrimitive));
     ReturnWhether(Cond::kEqual, 1);
+  }
 
-    Begin(Intrinsic::kIsInterface);
+  void IsInterface() {
     LoadDescribed(rax, 0);
     test(word[rax + offsetof(Class, access_flags)], kAccInterface);
     ReturnWhether(Cond::kNotEqual, 1);
   }
 
-  void Numbers() {
-    for (const Intrinsic cast : {Intrinsic::kFloatToRawIntBits, Intrinsic::kIntBitsToFloat}) {
-      Begin(cast);
-      mov(eax, dword[Argument(0)]);
-      Return(1);
-    }
-    for (const Intrinsic cast : {Intrinsic::kDoubleToRawLongBits, Intrinsic::kLongBitsToDouble}) {
-      Begin(cast);
-      mov(rax, qword[Argument(0)]);
-      Return(2);
-    }
-    Begin(Intrinsic::kSqrt);
+  void SameBits(int slots) {
+    slots == 2 ? mov(rax, qword[Argument(0)]) : mov(eax, dword[Argument(0)]);
+    Return(slots);
+  }
+
+  void Sqrt() {
     movsd(xmm0, qword[Argument(0)]);
     sqrtsd(xmm0, xmm0);
     movq(rax, xmm0);
     Return(2);
+  }
 
-    for (const Intrinsic fence : {Intrinsic::kLoadFence, Intrinsic::kStoreFence}) {
-      Begin(fence);
-      Return(1);
-    }
-    Begin(Intrinsic::kFullFence);
+  void FullFence() {
     StoreLoadFence();
     Return(1);
   }
@@ -227,41 +209,44 @@ class IntrinsicGenerator : public Assembler {
     movzx(eax, al);
   }
 
-  void UnsafeAccessors(BasicType type) {
+  static BasicType SlotType(BasicType type) {
+    return SlotCount(type) == 2 ? BasicType::kLong : BasicType::kInt;
+  }
+
+  void UnsafeGet(BasicType type) {
+    Load(type, rax, UnsafePlace(0));
+    NormalizeBoolean(type);
+    Return(4);
+  }
+
+  void UnsafePut(BasicType type, bool is_volatile = false) {
     const int slots = SlotCount(type);
-    const BasicType slot_type = slots == 2 ? BasicType::kLong : BasicType::kInt;
-    for (const Intrinsic get : {Intrinsic::kUnsafeGet, Intrinsic::kUnsafeGetVolatile}) {
-      Begin(get, type);
-      Load(type, rax, UnsafePlace(0));
-      NormalizeBoolean(type);
-      Return(4);
+    const RegExp place = UnsafePlace(slots);
+    Load(SlotType(type), rax, Argument(0));
+    NormalizeBoolean(type);
+    Store(type, place, rax);
+    if (type == BasicType::kReference) MarkCard(place, rdx);
+    if (is_volatile) StoreLoadFence();
+    Return(4 + slots);
+  }
+  void UnsafePutVolatile(BasicType type) { UnsafePut(type, /*is_volatile=*/true); }
+
+  void UnsafeCompareAndExchange(BasicType type, bool gives_success = false) {
+    const int slots = SlotCount(type);
+    const RegExp place = UnsafePlace(2 * slots);
+    Load(SlotType(type), rax, Argument(slots));
+    Load(SlotType(type), rsi, Argument(0));
+    lock();
+    slots == 2 ? cmpxchg(qword[place], rsi) : cmpxchg(dword[place], esi);
+    if (gives_success) {
+      sete(al);
+      movzx(eax, al);
     }
-    for (const Intrinsic put : {Intrinsic::kUnsafePut, Intrinsic::kUnsafePutVolatile}) {
-      Begin(put, type);
-      const RegExp place = UnsafePlace(slots);
-      Load(slot_type, rax, Argument(0));
-      NormalizeBoolean(type);
-      Store(type, place, rax);
-      if (type == BasicType::kReference) MarkCard(place, rdx);
-      if (put == Intrinsic::kUnsafePutVolatile) StoreLoadFence();
-      Return(4 + slots);
-    }
-    if (type < BasicType::kInt) return;
-    for (const Intrinsic swap :
-         {Intrinsic::kUnsafeCompareAndSet, Intrinsic::kUnsafeCompareAndExchange}) {
-      Begin(swap, type);
-      const RegExp place = UnsafePlace(2 * slots);
-      Load(slot_type, rax, Argument(slots));
-      Load(slot_type, rsi, Argument(0));
-      lock();
-      slots == 2 ? cmpxchg(qword[place], rsi) : cmpxchg(dword[place], esi);
-      if (swap == Intrinsic::kUnsafeCompareAndSet) {
-        sete(al);
-        movzx(eax, al);
-      }
-      if (type == BasicType::kReference) MarkCard(place, rdx);
-      Return(4 + 2 * slots);
-    }
+    if (type == BasicType::kReference) MarkCard(place, rdx);
+    Return(4 + 2 * slots);
+  }
+  void UnsafeCompareAndSet(BasicType type) {
+    UnsafeCompareAndExchange(type, /*gives_success=*/true);
   }
 };
 
@@ -269,11 +254,6 @@ class IntrinsicGenerator : public Assembler {
 
 void GenerateIntrinsicStubs() { IntrinsicGenerator().Generate(); }
 
-uintptr_t IntrinsicEntry(const Method& method) {
-  const int intrinsic = static_cast<int>(method.intrinsic);
-  if (intrinsic == 0 || intrinsic >= kIntrinsicCount || !method.Is(kAccNative)) return 0;
-  const BasicType type = IsUnsafeAccess(method.intrinsic) ? AccessedType(method) : BasicType{};
-  return entries[intrinsic][static_cast<int>(type)];
-}
+uintptr_t IntrinsicStub(Intrinsic id) { return entries[static_cast<int>(id)]; }
 
 }  // namespace siphon

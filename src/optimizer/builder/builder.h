@@ -5,7 +5,6 @@
 // so these must come before any effect.
 #pragma once
 
-#include "codegen/routines.h"
 #include "codegen/stubs.h"
 #include "optimizer/builder/block_map.h"
 #include "optimizer/compilation.h"
@@ -88,6 +87,7 @@ class Builder {
   void Push(Node* value);
   // A call that is not inlined. Pushes its result.
   void Call(CallInfo::Form form, Method* method, NodeSpan arguments);
+  bool CallThroughHandle(Method* method, std::span<Node*> arguments);
   // Any call; it gives the result instead. `target` is the node's `value`.
   Node* AddCall(CallInfo info, int64_t target, Kind kind, NodeSpan arguments, FrameState* state);
   FrameState* StateInCall();
@@ -185,7 +185,6 @@ class Builder {
                     bool has_profile);
   Method* Devirtualize(Method* resolved, Node* receiver);
   bool CallByProfile(Method* resolved, std::span<Node*> arguments);
-  bool CallThroughHandle(Method* method, std::span<Node*> arguments);
   void CallDirect(Method* method, std::span<Node*> arguments);
   const char* WhyNotInline(const Method& callee, NodeSpan arguments) const;
   bool Inline(Method& callee, NodeSpan arguments);
@@ -217,14 +216,5 @@ class Builder {
   int top_before_ = 0;  // Popping leaves the slots as they were, until something is pushed.
   FrameState* state_before_ = nullptr;
 };
-
-// intrinsics.cc: builds the call's effect and pushes its result, or does nothing and says so.
-bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
-// routine_calls.cc
-void CallRoutine(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments);
-// reflection_intrinsics.cc
-bool BuildReflectionIntrinsic(Builder& builder, const Method& method, NodeSpan arguments);
-// unsafe_intrinsics.cc
-bool BuildUnsafeIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
 
 }  // namespace siphon::optimizer

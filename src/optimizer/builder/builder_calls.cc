@@ -5,9 +5,8 @@
 #include "classfile/descriptor.h"
 #include "codegen/compile_commands.h"
 #include "codegen/held_methods.h"
-#include "metaspace/intrinsics.h"
 #include "optimizer/builder/builder.h"
-#include "optimizer/intrinsics/array_intrinsics.h"
+#include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/reuse/code_store.h"
 
 namespace siphon::optimizer {
@@ -207,26 +206,21 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
     for (Node* argument : arguments) Add(Opcode::kBlackhole, Kind::kVoid, {argument});
     return;
   }
-  if (method->intrinsic >= Intrinsic::kInvokeBasic &&
-      method->intrinsic <= Intrinsic::kLinkToInterface) {
-    if (CallThroughHandle(method, arguments)) return;
-  } else if (method->intrinsic != Intrinsic::kNone || method->Has(Method::kIntrinsicCandidate)) {
-    if (BuildIntrinsic(*this, *method, arguments)) return;
-  }
-  if (BuildArrayIntrinsic(*this, *method, arguments)) return;
-  if (const std::optional<RoutineCode> routine = FindRoutine(*method)) {
-    return CallRoutine(*this, *method, *routine, arguments);
+  const auto explain = [&](const char* decision) {
+    if (!PrintsInliningInto(*graph_.method())) return;
+    int depth = 1;
+    for (const Builder* frame = caller_; frame != nullptr; frame = frame->caller_) ++depth;
+    PrintVmOutput(fmt::format(
+        "{:{}}@{} {} ({} bytes, x{:.3g}): {}\n", "", 2 * depth + 8, bci_, method->FullName(),
+        method->code != nullptr ? method->code->length : 0, frequency(), decision));
+  };
+  if (method->intrinsic != Intrinsic::kNone && IntrinsicToUse(*method) != Intrinsic::kNone) {
+    if (BuildIntrinsic(*this, *method, arguments)) return explain("intrinsic");
+    if (CallRoutine(*this, *method, arguments)) return explain("routine");
   }
   RecallProfile(*method);
   const char* refusal = WhyNotInline(*method, arguments);
-  if (PrintsInliningInto(*graph_.method())) {
-    int depth = 1;
-    for (const Builder* frame = caller_; frame != nullptr; frame = frame->caller_) ++depth;
-    PrintVmOutput(fmt::format("{:{}}@{} {} ({} bytes, x{:.3g}): {}\n", "", 2 * depth + 8, bci_,
-                              method->FullName(),
-                              method->code != nullptr ? method->code->length : 0, frequency(),
-                              refusal != nullptr ? refusal : "inline"));
-  }
+  explain(refusal != nullptr ? refusal : "inline");
   if (refusal != nullptr || !Inline(*method, arguments))
     Call(CallInfo::Form::kDirect, method, arguments);
 }

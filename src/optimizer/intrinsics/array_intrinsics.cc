@@ -1,7 +1,6 @@
-#include "optimizer/intrinsics/array_intrinsics.h"
-
-#include "metaspace/intrinsics.h"
+// System.arraycopy, Arrays.copyOf and the clone of an array, without a Java call.
 #include "optimizer/graph/vector_loop.h"
+#include "optimizer/intrinsics/intrinsics.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -91,27 +90,11 @@ void CopyByLength(Builder& builder, const Copy& copy, const Class* klass, bool i
   builder.Join(done);
 }
 
-bool BuildArrayCopy(Builder& builder, NodeSpan arguments) {
-  Copy copy{arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]};
-  const Class* source = ArrayClassOf(copy.source);
-  const Class* target = ArrayClassOf(copy.target);
-  if (source == nullptr || target == nullptr || source->element_type != target->element_type ||
-      builder.HasFailed(TrapReason::kNull)) {
-    builder.CheckpointIfAllocating();
-    CallStub(builder, copy, target != nullptr ? target : source);
-    return true;
-  }
-  copy.source = builder.NullCheck(copy.source);
-  copy.target = builder.NullCheck(copy.target);
-  CopyByLength(builder, copy, target, false, nullptr);
-  return true;
-}
-
 // Guesses that the array is of its declared class.
-bool BuildDuplicate(Builder& builder, Node* array, Node* length) {
+bool Duplicate(Builder& builder, Node* array, Node* length) {
   Class* klass = ArrayClassOf(array);
   if (klass == nullptr || builder.HasFailed(TrapReason::kNull) ||
-      builder.HasFailed(TrapReason::kRange)) {
+      builder.HasFailed(TrapReason::kRange) || builder.HasFailed(TrapReason::kIntrinsic)) {
     return false;
   }
   // Object[] is often a stand-in for another array type, unless it is a field's own.
@@ -133,16 +116,27 @@ bool BuildDuplicate(Builder& builder, Node* array, Node* length) {
 
 }  // namespace
 
-bool BuildArrayIntrinsic(Builder& builder, Method& method, NodeSpan arguments) {
-  const bool is_listed =
-      method.intrinsic == Intrinsic::kArrayCopy || method.intrinsic == Intrinsic::kClone;
-  const bool is_copy_of =
-      !is_listed && method.is_static() && arguments.size() == 2 &&
-      ArrayClassOf(arguments[0]) != nullptr && method.holder->loader() == BootLoaderData() &&
-      method.name->view() == "copyOf" && method.holder->name->view() == "java/util/Arrays";
-  if ((!is_listed && !is_copy_of) || builder.HasFailed(TrapReason::kIntrinsic)) return false;
-  if (method.intrinsic == Intrinsic::kArrayCopy) return BuildArrayCopy(builder, arguments);
-  return BuildDuplicate(builder, arguments[0], is_copy_of ? arguments[1] : nullptr);
+bool BuildArrayCopy(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  if (builder.HasFailed(TrapReason::kIntrinsic)) return false;
+  Copy copy{arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]};
+  const Class* source = ArrayClassOf(copy.source);
+  const Class* target = ArrayClassOf(copy.target);
+  if (source == nullptr || target == nullptr || source->element_type != target->element_type ||
+      builder.HasFailed(TrapReason::kNull)) {
+    builder.CheckpointIfAllocating();
+    CallStub(builder, copy, target != nullptr ? target : source);
+    return true;
+  }
+  copy.source = builder.NullCheck(copy.source);
+  copy.target = builder.NullCheck(copy.target);
+  CopyByLength(builder, copy, target, false, nullptr);
+  return true;
 }
+
+bool BuildCopyOf(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  return Duplicate(builder, arguments[0], arguments[1]);
+}
+
+bool CloneArray(Builder& builder, Node* original) { return Duplicate(builder, original, nullptr); }
 
 }  // namespace siphon::optimizer

@@ -1,5 +1,6 @@
-#include "optimizer/intrinsics/boxes.h"
-
+// Integer.valueOf and its kin stay one Box node until escape analysis has seen them. Inlined, each
+// would be a phi of a cached box and a new one, which cannot be taken apart.
+#include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/passes/passes.h"
 #include "runtime/loading/loading.h"
 
@@ -7,17 +8,17 @@ namespace siphon::optimizer {
 namespace {
 
 struct BoxCache {
-  CoreClass box;
+  Intrinsic value_of;
   std::string_view holder;
   int lowest;
 };
 
 // Every Byte and Boolean is cached, and no Float or Double is, so those are simply inlined.
 constexpr BoxCache kCaches[] = {
-    {CoreClass::kInteger, "java/lang/Integer$IntegerCache", -128},
-    {CoreClass::kLong, "java/lang/Long$LongCache", -128},
-    {CoreClass::kShort, "java/lang/Short$ShortCache", -128},
-    {CoreClass::kCharacter, "java/lang/Character$CharacterCache", 0},
+    {Intrinsic::kIntegerValueOf, "java/lang/Integer$IntegerCache", -128},
+    {Intrinsic::kLongValueOf, "java/lang/Long$LongCache", -128},
+    {Intrinsic::kShortValueOf, "java/lang/Short$ShortCache", -128},
+    {Intrinsic::kCharacterValueOf, "java/lang/Character$CharacterCache", 0},
 };
 
 // Null until it is filled.
@@ -89,13 +90,9 @@ void Expand(Graph& graph, Node* box) {
 
 }  // namespace
 
-bool BuildBox(Builder& builder, const Method& method, NodeSpan arguments) {
-  const BoxCache* cache = std::ranges::find_if(
-      kCaches, [&](const BoxCache& known) { return method.holder == ClassOf(known.box); });
-  if (cache == std::end(kCaches) || method.name->view() != "valueOf" ||
-      arguments[0]->kind == Kind::kReference) {
-    return false;
-  }
+bool BuildBox(Builder& builder, Method& method, NodeSpan arguments) {
+  const BoxCache* cache = std::ranges::find(kCaches, method.intrinsic, &BoxCache::value_of);
+  CHECK(cache != std::end(kCaches));
   Node* boxes = FindCachedBoxes(builder.compilation(), *cache);
   if (boxes == nullptr) return false;
   Graph& graph = builder.graph();

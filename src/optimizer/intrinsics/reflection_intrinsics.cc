@@ -1,6 +1,5 @@
 // Natives that reflection calls on every use, and the cloning of instances.
-#include "metaspace/intrinsics.h"
-#include "optimizer/builder/builder.h"
+#include "optimizer/intrinsics/intrinsics.h"
 #include "runtime/linking/access.h"
 
 namespace siphon::optimizer {
@@ -8,7 +7,9 @@ namespace {
 
 constexpr uint32_t kLargestInlinedClone = 96;  // Bytes.
 
-bool BuildCallerClass(Builder& builder) {
+}  // namespace
+
+bool BuildCallerClass(Builder& builder, Method& /*method*/, NodeSpan /*arguments*/) {
   if (!builder.method().Has(Method::kCallerSensitive)) return false;
   const Builder* frame = builder.caller();
   while (frame != nullptr && IsGoBetween(frame->method())) frame = frame->caller();
@@ -17,11 +18,11 @@ bool BuildCallerClass(Builder& builder) {
   return true;
 }
 
-bool BuildArrayLength(Builder& builder, Node* object) {
+bool BuildArrayLength(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   if (builder.HasFailed(TrapReason::kNull) || builder.HasFailed(TrapReason::kIntrinsic)) {
     return false;
   }
-  object = builder.NullCheck(object);
+  Node* object = builder.NullCheck(arguments[0]);
   Node* kind =
       builder.LoadMetadata(builder.LoadClass(object), BasicType::kByte, offsetof(Class, kind));
   Node* is_array =
@@ -38,7 +39,7 @@ bool BuildArrayLength(Builder& builder, Node* object) {
 }
 
 // Guesses that the object is of its declared class.
-bool BuildClone(Builder& builder, Node* original) {
+bool CloneInstance(Builder& builder, Node* original) {
   Class* klass = original->type.klass;
   if (klass == nullptr || klass->kind != ObjectKind::kPlain || klass->Is(kAccAbstract) ||
       klass->is_interface() || !klass->Has(Class::kCloneable) || klass->Has(Class::kHasFinalizer) ||
@@ -58,21 +59,6 @@ bool BuildClone(Builder& builder, Node* original) {
   }
   builder.Push(clone);
   return true;
-}
-
-}  // namespace
-
-bool BuildReflectionIntrinsic(Builder& builder, const Method& method, NodeSpan arguments) {
-  switch (method.intrinsic) {
-    case Intrinsic::kGetCallerClass:
-      return BuildCallerClass(builder);
-    case Intrinsic::kReflectArrayLength:
-      return BuildArrayLength(builder, arguments[0]);
-    case Intrinsic::kClone:
-      return BuildClone(builder, arguments[0]);
-    default:
-      return false;
-  }
 }
 
 }  // namespace siphon::optimizer

@@ -2,7 +2,8 @@
 // give the same result in every tier.
 #include <bit>
 
-#include "optimizer/builder/builder.h"
+#include "codegen/routines.h"
+#include "optimizer/intrinsics/intrinsics.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -55,9 +56,21 @@ void CallAlways(Builder& builder, Method& method, const RoutineCode& routine, No
   builder.Push(IsFloating(kind) ? builder.Add(Opcode::kReinterpret, kind, {result}) : result);
 }
 
+}  // namespace
+
+bool CallRoutine(Builder& builder, Method& method, NodeSpan arguments) {
+  const std::optional<RoutineCode> routine = FindRoutine(method.intrinsic);
+  if (routine) CallAlways(builder, method, *routine, arguments);
+  return routine.has_value();
+}
+
 // Most strings that are compared differ in length, or one of them is a short constant.
-void CompareStrings(Builder& builder, Method& method, const RoutineCode& routine,
-                    NodeSpan arguments) {
+bool BuildStringEquals(Builder& builder, Method& method, NodeSpan arguments) {
+  const std::optional<RoutineCode> routine = FindRoutine(method.intrinsic);
+  if (!routine || builder.HasFailed(TrapReason::kNull) ||
+      builder.HasFailed(TrapReason::kIntrinsic) || builder.frequency() < kLeastFrequency) {
+    return false;
+  }
   Graph& graph = builder.graph();
   Node* const arrays[] = {builder.NullCheck(arguments[0]), builder.NullCheck(arguments[1])};
   Node* length = builder.ArrayLength(arrays[0]);
@@ -72,24 +85,14 @@ void CompareStrings(Builder& builder, Method& method, const RoutineCode& routine
         builder.Select({Condition::kEqual, difference, graph.Constant(difference->kind, 0)},
                        graph.Int(1), graph.Int(0)));
   } else {
-    CallAlways(builder, method, routine, arrays);
+    CallAlways(builder, method, *routine, arrays);
   }
   builder.Leave(done);
   builder.Resume(differ);
   builder.Push(graph.Int(0));
   builder.Leave(done);
   builder.Join(done);
-}
-
-}  // namespace
-
-void CallRoutine(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments) {
-  if (method.name->view() == "equals" && method.holder->name->view() == "java/lang/StringLatin1" &&
-      !builder.HasFailed(TrapReason::kNull) && !builder.HasFailed(TrapReason::kIntrinsic) &&
-      builder.frequency() >= kLeastFrequency) {
-    return CompareStrings(builder, method, routine, arguments);
-  }
-  CallAlways(builder, method, routine, arguments);
+  return true;
 }
 
 }  // namespace siphon::optimizer

@@ -1,6 +1,6 @@
 // Unsafe's accessors. One that is known to reach a field becomes an access of that field.
-#include "metaspace/intrinsics.h"
-#include "optimizer/builder/builder.h"
+#include "classfile/descriptor.h"
+#include "optimizer/intrinsics/intrinsics.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -24,8 +24,17 @@ const Field* FieldAt(Node* base, Node* offset, BasicType type) {
   return nullptr;
 }
 
+// That of the first operand, or else of the result.
+BasicType AccessedType(const Method& method) {
+  ParameterReader in(method.descriptor->view());
+  in.Next();
+  in.Next();
+  return in.done() ? method.result_type : in.NextType();
+}
+
 // `arguments` are the Unsafe, the base, the offset and then the operands.
-bool Access(Builder& builder, Opcode op, BasicType type, int flags, NodeSpan arguments) {
+bool Access(Builder& builder, const Method& method, NodeSpan arguments, Opcode op, int flags = 0) {
+  const BasicType type = AccessedType(method);
   Node* base = arguments[1];
   Node* offset = arguments[2];
   if (const Field* field = FieldAt(base, offset, type)) {
@@ -62,44 +71,40 @@ bool Access(Builder& builder, Opcode op, BasicType type, int flags, NodeSpan arg
 
 }  // namespace
 
-bool BuildUnsafeIntrinsic(Builder& builder, Method& method, NodeSpan arguments) {
-  const std::string_view descriptor = method.descriptor->view();
-  constexpr std::string_view kPrefix = "(Ljava/lang/Object;J";
-  if (!descriptor.starts_with(kPrefix)) return false;
-  const BasicType result = method.result_type;
-  const BasicType operand = BasicTypeOf(descriptor[kPrefix.size()]);
-  const auto access = [&](Opcode op, BasicType type, int flags = 0) {
-    return Access(builder, op, type, flags, arguments);
-  };
-  switch (method.intrinsic) {
-    case Intrinsic::kUnsafeGet:
-      return access(Opcode::kLoadRaw, result);
-    case Intrinsic::kUnsafeGetVolatile:
-      return access(Opcode::kLoadRaw, result, Node::kVolatile);
-    case Intrinsic::kUnsafePut:
-      return access(Opcode::kStoreRaw, operand);
-    case Intrinsic::kUnsafePutVolatile:
-      return access(Opcode::kStoreRaw, operand, Node::kVolatile);
-    case Intrinsic::kUnsafeCompareAndSet:
-      return access(Opcode::kCompareAndSet, operand);
-    case Intrinsic::kUnsafeCompareAndExchange:
-      return access(Opcode::kCompareAndExchange, operand);
-    default:
-      break;
-  }
-  const std::string_view name = method.name->view();
-  if (name.starts_with("put") && arguments.size() == 4) {
-    if (name.ends_with("Unaligned")) return access(Opcode::kStoreRaw, operand);
-    if (name.ends_with("Release") || name.ends_with("Opaque")) {
-      return access(Opcode::kStoreRaw, operand, Node::kOrdered);
-    }
-  }
-  if (name.ends_with("Unaligned") && arguments.size() == 3) return access(Opcode::kLoadRaw, result);
-  if (name == "getAndAddInt" || name == "getAndAddLong") return access(Opcode::kGetAndAdd, operand);
-  if (name == "getAndSetInt" || name == "getAndSetLong" || name == "getAndSetReference") {
-    return access(Opcode::kGetAndSet, operand);
-  }
-  return false;
+bool BuildUnsafeGet(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kLoadRaw);
+}
+
+bool BuildUnsafeGetVolatile(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kLoadRaw, Node::kVolatile);
+}
+
+bool BuildUnsafePut(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kStoreRaw);
+}
+
+bool BuildUnsafePutVolatile(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kStoreRaw, Node::kVolatile);
+}
+
+bool BuildUnsafePutOrdered(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kStoreRaw, Node::kOrdered);
+}
+
+bool BuildUnsafeCompareAndSet(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kCompareAndSet);
+}
+
+bool BuildUnsafeCompareAndExchange(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kCompareAndExchange);
+}
+
+bool BuildUnsafeGetAndAdd(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kGetAndAdd);
+}
+
+bool BuildUnsafeGetAndSet(Builder& builder, Method& method, NodeSpan arguments) {
+  return Access(builder, method, arguments, Opcode::kGetAndSet);
 }
 
 }  // namespace siphon::optimizer

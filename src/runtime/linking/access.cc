@@ -89,8 +89,7 @@ bool IsReflectionAccessor(const Class* klass) {
 bool IsGoBetween(const Method& method) {
   const Class* accessor = ClassOf(CoreClass::kMethodAccessorImpl);
   return method.intrinsic == Intrinsic::kReflectInvoke || method.Has(Method::kCompiledLambdaForm) ||
-         (method.intrinsic >= Intrinsic::kInvokeBasic &&
-          method.intrinsic <= Intrinsic::kLinkToInterface) ||
+         IsLinker(method.intrinsic) ||
          (accessor != nullptr && method.holder->IsSubtypeOf(accessor));
 }
 

@@ -15,12 +15,12 @@
 namespace siphon {
 namespace {
 
-// In the order of Intrinsic, from kInvokeBasic.
-constexpr std::string_view kLinkerNames[] = {"invokeBasic", "linkToStatic", "linkToSpecial",
-                                             "linkToVirtual", "linkToInterface"};
+constexpr int LinkerIndex(Intrinsic id) {
+  return static_cast<int>(id) - static_cast<int>(Intrinsic::kInvokeBasic);
+}
 
-// For each of those, from an erased descriptor to its Method.
-SIPHON_STATE Map32 linkers[std::size(kLinkerNames)];
+// For each linker, from an erased descriptor to its Method.
+SIPHON_STATE Map32 linkers[LinkerIndex(Intrinsic::kLinkToInterface) + 1];
 Mutex linkers_lock;
 
 std::string_view ErasedType(std::string_view type) {
@@ -175,19 +175,17 @@ bool IsSignaturePolymorphic(const Class* holder, const Symbol* name) {
 
 LinkedCall PeekPolymorphicCall(Class* holder, const Symbol* name, const Symbol* descriptor) {
   if (holder != ClassOf(CoreClass::kMethodHandle)) return {};
-  for (size_t i = 0; i < std::size(kLinkerNames); ++i) {
-    if (name->view() != kLinkerNames[i]) continue;
-    const Symbol* erased = ErasedDescriptor(descriptor);
-    const MutexLock lock(linkers_lock);
-    Method* linker = linkers[i].Find<Method>(erased);
-    if (linker == nullptr) {
-      linker = NewLinker(holder, name, erased,
-                         static_cast<Intrinsic>(static_cast<size_t>(Intrinsic::kInvokeBasic) + i));
-      linkers[i].Put(BootLoaderData()->arena, erased, linker);
-    }
-    return {linker, {}};
+  const Intrinsic id = FindLinker(name->view());
+  if (id == Intrinsic::kNone) return {};
+  const Symbol* erased = ErasedDescriptor(descriptor);
+  const MutexLock lock(linkers_lock);
+  Map32& known = linkers[LinkerIndex(id)];
+  Method* linker = known.Find<Method>(erased);
+  if (linker == nullptr) {
+    linker = NewLinker(holder, name, erased, id);
+    known.Put(BootLoaderData()->arena, erased, linker);
   }
-  return {};
+  return {linker, {}};
 }
 
 ThrowOr<LinkedCall> LinkPolymorphicCall(Thread& self, Class* from, Class* holder,

@@ -173,11 +173,10 @@ class ClassBuilder {
   }
 
   void AdoptMethods(Class* klass) const {
-    const bool may_have_intrinsics = plan_.owner == BootLoaderData() && !plan_.is_hidden;
+    if (plan_.owner == BootLoaderData() && !plan_.is_hidden) IdentifyIntrinsics(*klass);
     bool has_finalizer = plan_.super != nullptr && plan_.super->Has(Class::kHasFinalizer);
     for (Method& method : klass->methods) {
       method.holder = klass;
-      if (may_have_intrinsics) method.intrinsic = IdentifyIntrinsic(method);
       if (klass->is_interface() && !method.is_static() && !method.Is(kAccAbstract)) {
         klass->flags |= Class::kHasDefaultMethods;
       }

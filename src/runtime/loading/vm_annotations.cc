@@ -6,7 +6,6 @@ namespace siphon {
 namespace {
 
 constexpr std::pair<std::string_view, Method::Flag> kMethodAnnotations[] = {
-    {"Ljdk/internal/vm/annotation/IntrinsicCandidate;", Method::kIntrinsicCandidate},
     {"Ljdk/internal/vm/annotation/ForceInline;", Method::kForceInline},
     {"Ljdk/internal/vm/annotation/DontInline;", Method::kDontInline},
     {"Ljdk/internal/vm/annotation/Hidden;", Method::kHidden},

@@ -59,7 +59,7 @@ const char* ReasonForNoImage(const LibraryOptions& options) {
                               (flags.baseline_threshold == usual.baseline_threshold &&
                                flags.optimizer_threshold == usual.optimizer_threshold);
   if (!flags.use_compiler || !flags.use_interpreter || flags.tiered_stop_at_level == 0 ||
-      !thresholds_fit || flags.use_avx != usual.use_avx ||
+      !thresholds_fit || flags.use_avx != usual.use_avx || flags.skip_intrinsics != nullptr ||
       flags.reserved_code_cache_size < kSmallestCodeCache) {
     return "the compilers' flags are not the usual ones";
   }

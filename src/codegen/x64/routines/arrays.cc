@@ -66,32 +66,26 @@ SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef
   return at < size ? at >> shift : Int(~0);
 }
 
-constexpr std::string_view kHolder = "java/util/Arrays";
-using enum BasicType;
-
-constexpr Routine kTable[] = {
-    Define<Fill<uint8_t>>(kHolder, "fill([ZZ)V", kByte),
-    Define<Fill<uint8_t>>(kHolder, "fill([BB)V", kByte),
-    Define<Fill<uint16_t>>(kHolder, "fill([CC)V", kChar),
-    Define<Fill<uint16_t>>(kHolder, "fill([SS)V", kShort),
-    Define<Fill<uint32_t>>(kHolder, "fill([II)V", kInt),
-    Define<Fill<uint64_t>>(kHolder, "fill([JJ)V", kLong),
-    Define<FillRange<uint8_t>>(kHolder, "fill([BIIB)V", kByte),
-    Define<FillRange<uint16_t>>(kHolder, "fill([CIIC)V", kChar),
-    Define<FillRange<uint32_t>>(kHolder, "fill([IIII)V", kInt),
-    Define<FillRange<uint64_t>>(kHolder, "fill([JIIJ)V", kLong),
-    Define<Equals<uint8_t>>(kHolder, "equals([B[B)Z"),
-    Define<Equals<uint16_t>>(kHolder, "equals([C[C)Z"),
-    Define<Equals<uint32_t>>(kHolder, "equals([I[I)Z"),
-    Define<Hash<int8_t>>(kHolder, "hashCode([B)I"),
-    Define<Hash<uint16_t>>(kHolder, "hashCode([C)I"),
-    Define<Hash<uint32_t>>(kHolder, "hashCode([I)I"),
-    Define<VectorizedMismatch>("jdk/internal/util/ArraysSupport",
-                               "vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I"),
-};
-
 }  // namespace
 
-constinit const Table kArrays = kTable;
+using enum BasicType;
+
+SIPHON_ROUTINE(kFillBooleans, Define<Fill<uint8_t>>{kByte});
+SIPHON_ROUTINE(kFillBytes, Define<Fill<uint8_t>>{kByte});
+SIPHON_ROUTINE(kFillChars, Define<Fill<uint16_t>>{kChar});
+SIPHON_ROUTINE(kFillShorts, Define<Fill<uint16_t>>{kShort});
+SIPHON_ROUTINE(kFillInts, Define<Fill<uint32_t>>{kInt});
+SIPHON_ROUTINE(kFillLongs, Define<Fill<uint64_t>>{kLong});
+SIPHON_ROUTINE(kFillByteRange, Define<FillRange<uint8_t>>{kByte});
+SIPHON_ROUTINE(kFillCharRange, Define<FillRange<uint16_t>>{kChar});
+SIPHON_ROUTINE(kFillIntRange, Define<FillRange<uint32_t>>{kInt});
+SIPHON_ROUTINE(kFillLongRange, Define<FillRange<uint64_t>>{kLong});
+SIPHON_ROUTINE(kEqualBytes, Define<Equals<uint8_t>>{});
+SIPHON_ROUTINE(kEqualChars, Define<Equals<uint16_t>>{});
+SIPHON_ROUTINE(kEqualInts, Define<Equals<uint32_t>>{});
+SIPHON_ROUTINE(kHashBytes, Define<Hash<int8_t>>{});
+SIPHON_ROUTINE(kHashChars, Define<Hash<uint16_t>>{});
+SIPHON_ROUTINE(kHashInts, Define<Hash<uint32_t>>{});
+SIPHON_ROUTINE(kVectorizedMismatch, Define<VectorizedMismatch>{});
 
 }  // namespace siphon::routines

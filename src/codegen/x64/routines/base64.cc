@@ -75,13 +75,9 @@ SIPHON_AVX2 uint64_t DecodeBlock(NarrowRef /*decoder*/, Bytes source, int32_t fr
   return out - (target.data() + to);
 }
 
-constexpr Routine kTable[] = {
-    Define<EncodeBlock>("java/util/Base64$Encoder", "encodeBlock([BII[BIZ)V", BasicType::kByte),
-    Define<DecodeBlock>("java/util/Base64$Decoder", "decodeBlock([BII[BIZZ)I", BasicType::kByte),
-};
-
 }  // namespace
 
-constinit const Table kBase64 = kTable;
+SIPHON_ROUTINE(kBase64Encode, Define<EncodeBlock>{BasicType::kByte});
+SIPHON_ROUTINE(kBase64Decode, Define<DecodeBlock>{BasicType::kByte});
 
 }  // namespace siphon::routines

@@ -195,20 +195,15 @@ SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb
   return BitsOf(result.reference);
 }
 
-constexpr std::string_view kHolder = "java/math/BigInteger";
+}  // namespace
+
 using enum BasicType;
 using enum CpuFeature;
 
-constexpr Routine kTable[] = {
-    Define<MultiplyToLength>(kHolder, "implMultiplyToLen([II[II[I)[I", kInt, kAdx),
-    Define<SquareToLength>(kHolder, "implSquareToLen([II[II)[I", kInt, kAdx),
-    Define<MultiplyAdd>(kHolder, "implMulAdd([I[IIII)I", kInt),
-    Define<MontgomeryMultiply>(kHolder, "implMontgomeryMultiply([I[I[IIJ[I)[I", kInt, kAdx),
-    Define<MontgomerySquare>(kHolder, "implMontgomerySquare([I[IIJ[I)[I", kInt, kAdx),
-};
-
-}  // namespace
-
-constinit const Table kBigIntegers = kTable;
+SIPHON_ROUTINE(kMultiplyToLength, Define<MultiplyToLength>{kInt, kAdx});
+SIPHON_ROUTINE(kSquareToLength, Define<SquareToLength>{kInt, kAdx});
+SIPHON_ROUTINE(kMultiplyAdd, Define<MultiplyAdd>{kInt});
+SIPHON_ROUTINE(kMontgomeryMultiply, Define<MontgomeryMultiply>{kInt, kAdx});
+SIPHON_ROUTINE(kMontgomerySquare, Define<MontgomerySquare>{kInt, kAdx});
 
 }  // namespace siphon::routines

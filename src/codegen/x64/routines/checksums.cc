@@ -116,23 +116,16 @@ SIPHON_AVX2 uint64_t CastagnoliOfArray(uint32_t crc, Bytes bytes, int32_t from, 
   return OfArray<Crc<kCastagnoliPolynomial>>(crc, bytes, from, end - from);
 }
 
-constexpr std::string_view kCrc32 = "java/util/zip/CRC32";
-constexpr std::string_view kAdler32 = "java/util/zip/Adler32";
-constexpr BasicType kNone = BasicType::kVoid;
-
-constexpr Routine kTable[] = {
-    Define<OfByte<ZipCrc>>(kCrc32, "update(II)I", kNone, CpuFeature::kAes),
-    Define<OfArray<ZipCrc>>(kCrc32, "updateBytes0(I[BII)I", kNone, CpuFeature::kAes),
-    Define<OfMemory<ZipCrc>>(kCrc32, "updateByteBuffer0(IJII)I", kNone, CpuFeature::kAes),
-    Define<CastagnoliOfArray>("java/util/zip/CRC32C", "updateBytes(I[BII)I", kNone,
-                              CpuFeature::kAes),
-    Define<OfByte<Adler>>(kAdler32, "update(II)I"),
-    Define<OfArray<Adler>>(kAdler32, "updateBytes(I[BII)I"),
-    Define<OfMemory<Adler>>(kAdler32, "updateByteBuffer(IJII)I"),
-};
-
 }  // namespace
 
-constinit const Table kChecksums = kTable;
+using enum CpuFeature;
+
+SIPHON_ROUTINE(kCrc32OfByte, Define<OfByte<ZipCrc>>{.needs = kAes});
+SIPHON_ROUTINE(kCrc32OfArray, Define<OfArray<ZipCrc>>{.needs = kAes});
+SIPHON_ROUTINE(kCrc32OfMemory, Define<OfMemory<ZipCrc>>{.needs = kAes});
+SIPHON_ROUTINE(kCrc32cOfArray, Define<CastagnoliOfArray>{.needs = kAes});
+SIPHON_ROUTINE(kAdlerOfByte, Define<OfByte<Adler>>{});
+SIPHON_ROUTINE(kAdlerOfArray, Define<OfArray<Adler>>{});
+SIPHON_ROUTINE(kAdlerOfMemory, Define<OfMemory<Adler>>{});
 
 }  // namespace siphon::routines

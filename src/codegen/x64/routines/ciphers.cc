@@ -209,23 +209,16 @@ SIPHON_AVX2 uint64_t Ghash(Bytes data, int32_t from, int32_t blocks, Longs state
   return 0;
 }
 
-constexpr std::string_view kAesCrypt = "com/sun/crypto/provider/AESCrypt";
-constexpr std::string_view kChaining = "com/sun/crypto/provider/CipherBlockChaining";
+}  // namespace
+
 using enum BasicType;
 using enum CpuFeature;
 
-constexpr Routine kTable[] = {
-    Define<OneBlock<false>>(kAesCrypt, "implEncryptBlock([BI[BI)V", kByte, kAes),
-    Define<OneBlock<true>>(kAesCrypt, "implDecryptBlock([BI[BI)V", kByte, kAes),
-    Define<CounterMode>("com/sun/crypto/provider/CounterMode", "implCrypt([BII[BI)I", kReference,
-                        kAes),
-    Define<EncryptChain>(kChaining, "implEncrypt([BII[BI)I", kByte, kAes),
-    Define<DecryptChain>(kChaining, "implDecrypt([BII[BI)I", kByte, kAes),
-    Define<Ghash>("com/sun/crypto/provider/GHASH", "processBlocks([BII[J[J)V", kLong, kAes),
-};
-
-}  // namespace
-
-constinit const Table kCiphers = kTable;
+SIPHON_ROUTINE(kAesEncrypt, Define<OneBlock<false>>{kByte, kAes});
+SIPHON_ROUTINE(kAesDecrypt, Define<OneBlock<true>>{kByte, kAes});
+SIPHON_ROUTINE(kCounterMode, Define<CounterMode>{kReference, kAes});
+SIPHON_ROUTINE(kEncryptChain, Define<EncryptChain>{kByte, kAes});
+SIPHON_ROUTINE(kDecryptChain, Define<DecryptChain>{kByte, kAes});
+SIPHON_ROUTINE(kGhash, Define<Ghash>{kLong, kAes});
 
 }  // namespace siphon::routines

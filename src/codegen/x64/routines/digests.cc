@@ -171,17 +171,13 @@ SIPHON_AVX2 uint64_t Sha512(NarrowRef digest, Bytes input, int32_t from) {
   return 0;
 }
 
-constexpr std::string_view kCompress = "implCompress0([BI)V";
-
-constexpr Routine kTable[] = {
-    Define<Md5>("sun/security/provider/MD5", kCompress, BasicType::kInt),
-    Define<Sha1>("sun/security/provider/SHA", kCompress, BasicType::kInt, CpuFeature::kSha),
-    Define<Sha256>("sun/security/provider/SHA2", kCompress, BasicType::kInt, CpuFeature::kSha),
-    Define<Sha512>("sun/security/provider/SHA5", kCompress, BasicType::kLong),
-};
-
 }  // namespace
 
-constinit const Table kDigests = kTable;
+using enum BasicType;
+
+SIPHON_ROUTINE(kMd5, Define<Md5>{kInt});
+SIPHON_ROUTINE(kSha1, Define<Sha1>{kInt, CpuFeature::kSha});
+SIPHON_ROUTINE(kSha256, Define<Sha256>{kInt, CpuFeature::kSha});
+SIPHON_ROUTINE(kSha512, Define<Sha512>{kLong});
 
 }  // namespace siphon::routines

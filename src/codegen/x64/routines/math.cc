@@ -67,31 +67,27 @@ SIPHON_AVX2 uint64_t FusedFloat(float a, float b, float c) {
 
 uint64_t MultiplyHigh(int64_t a, int64_t b) { return static_cast<__int128>(a) * b >> 64; }
 
-constexpr std::string_view kHolder = "java/lang/Math";
-using enum CpuFeature;
-
+// A routine that never declines.
 template <auto kFunction>
-constexpr Routine Total(std::string_view signature, CpuFeature needs) {
-  return Define<kFunction>(kHolder, signature, BasicType::kVoid, needs, /*may_decline=*/false);
+consteval Define<kFunction> Total(CpuFeature needs) {
+  return {BasicType::kVoid, needs, /*may_decline=*/false};
 }
-
-constexpr Routine kTable[] = {
-    Total<Sin>("sin(D)D", kPlain),
-    Total<Cos>("cos(D)D", kPlain),
-    Total<Tan>("tan(D)D", kPlain),
-    Total<Log>("log(D)D", kPlain),
-    Total<Exp>("exp(D)D", kPlain),
-    Total<Pow>("pow(DD)D", kPlain),
-    Total<Round<_MM_FROUND_TO_NEG_INF>>("floor(D)D", kAvx2),
-    Total<Round<_MM_FROUND_TO_POS_INF>>("ceil(D)D", kAvx2),
-    Total<Round<_MM_FROUND_TO_NEAREST_INT>>("rint(D)D", kAvx2),
-    Total<FusedDouble>("fma(DDD)D", kAvx2),
-    Total<FusedFloat>("fma(FFF)F", kAvx2),
-    Total<MultiplyHigh>("multiplyHigh(JJ)J", kPlain),
-};
 
 }  // namespace
 
-constinit const Table kMath = kTable;
+using enum CpuFeature;
+
+SIPHON_ROUTINE(kSin, Total<Sin>(kPlain));
+SIPHON_ROUTINE(kCos, Total<Cos>(kPlain));
+SIPHON_ROUTINE(kTan, Total<Tan>(kPlain));
+SIPHON_ROUTINE(kLog, Total<Log>(kPlain));
+SIPHON_ROUTINE(kExp, Total<Exp>(kPlain));
+SIPHON_ROUTINE(kPow, Total<Pow>(kPlain));
+SIPHON_ROUTINE(kFloor, Total<Round<_MM_FROUND_TO_NEG_INF>>(kAvx2));
+SIPHON_ROUTINE(kCeil, Total<Round<_MM_FROUND_TO_POS_INF>>(kAvx2));
+SIPHON_ROUTINE(kRint, Total<Round<_MM_FROUND_TO_NEAREST_INT>>(kAvx2));
+SIPHON_ROUTINE(kFmaDouble, Total<FusedDouble>(kAvx2));
+SIPHON_ROUTINE(kFmaFloat, Total<FusedFloat>(kAvx2));
+SIPHON_ROUTINE(kMultiplyHigh, Total<MultiplyHigh>(kPlain));
 
 }  // namespace siphon::routines

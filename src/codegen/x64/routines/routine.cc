@@ -1,5 +1,7 @@
 #include "codegen/x64/routines/routine.h"
 
+#include <array>
+
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
 #include "codegen/x64/assembler.h"
@@ -9,11 +11,24 @@ namespace {
 
 using routines::Routine;
 
-constexpr const routines::Table* kTables[] = {
-    &routines::kStrings, &routines::kArrays,  &routines::kChecksums,   &routines::kBase64,
-    &routines::kCiphers, &routines::kDigests, &routines::kBigIntegers, &routines::kMath};
+#define SIPHON_LIST_OWN(id)
+#define SIPHON_LIST_STUB(call) SIPHON_LIST_OWN
+#define SIPHON_LIST_ROUTINE(id) {Intrinsic::id, &routines::id},
+#define SIPHON_LIST(id, name, descriptor, versions, entry, optimizer) SIPHON_LIST_##entry(id)
+constexpr struct {
+  Intrinsic id;
+  const Routine* routine;
+} kRoutines[] = {SIPHON_INTRINSICS(SIPHON_ANY_CLASS, SIPHON_LIST)};
 
-// Each routine has two stubs of these sizes, its entry and its leaf. They lie in the tables' order
+// By id, the index into kRoutines, or -1.
+constexpr auto kIndices = [] {
+  std::array<int16_t, static_cast<size_t>(Intrinsic::kCount)> indices{};
+  indices.fill(-1);
+  for (int16_t i = 0; const auto& row : kRoutines) indices[static_cast<size_t>(row.id)] = i++;
+  return indices;
+}();
+
+// Each routine has two stubs of these sizes, its entry and its leaf. They lie in the table's order
 // whatever the processor, so saved code finds them where it left them.
 constexpr size_t kStubSize = 16;
 constexpr size_t kLeafSize = 32;
@@ -29,13 +44,12 @@ class RoutineStubGenerator : public Assembler {
     const uintptr_t entry = SharedEntry();
     align(kStubSize);
     first_stub = address();
-    for (const routines::Table* table : kTables) {
-      for (const Routine& routine : *table) {
-        const bool is_usable = CpuHas(routine.needs);
-        const auto decline = reinterpret_cast<uintptr_t>(Decline);
-        Stub(is_usable ? reinterpret_cast<uintptr_t>(routine.from_slots) : decline, entry);
-        Leaf(is_usable ? routine.direct() : decline);
-      }
+    for (const auto& row : kRoutines) {
+      const Routine& routine = *row.routine;
+      const bool is_usable = CpuHas(routine.needs);
+      const auto decline = reinterpret_cast<uintptr_t>(Decline);
+      Stub(is_usable ? reinterpret_cast<uintptr_t>(routine.from_slots) : decline, entry);
+      Leaf(is_usable ? routine.direct() : decline);
     }
   }
 
@@ -104,24 +118,14 @@ uint32_t routines::LibraryField::LookUp(const Class* klass) {
 
 void GenerateRoutineStubs() { RoutineStubGenerator().Generate(); }
 
-std::optional<RoutineCode> FindRoutine(const Method& method) {
-  if (method.holder->owner != BootLoaderData()) return {};
-  const std::string_view holder = method.holder->name->view();
-  const std::string_view name = method.name->view();
-  const std::string_view descriptor = method.descriptor->view();
-  uintptr_t stub = first_stub;
-  for (const routines::Table* table : kTables) {
-    for (const Routine& routine : *table) {
-      if (routine.signature.size() == name.size() + descriptor.size() && routine.holder == holder &&
-          routine.signature.starts_with(name) && routine.signature.ends_with(descriptor) &&
-          CpuHas(routine.needs)) {
-        return RoutineCode{stub, routine.has_leaf ? stub + kStubSize : 0, routine.writes,
-                           routine.may_decline};
-      }
-      stub += kStubSize + kLeafSize;
-    }
-  }
-  return {};
+std::optional<RoutineCode> FindRoutine(Intrinsic id) {
+  const int index = kIndices[static_cast<size_t>(id)];
+  if (index < 0) return {};
+  const Routine& routine = *kRoutines[index].routine;
+  if (!CpuHas(routine.needs)) return {};
+  const uintptr_t stub = first_stub + index * (kStubSize + kLeafSize);
+  return RoutineCode{stub, routine.has_leaf ? stub + kStubSize : 0, routine.writes,
+                     routine.may_decline};
 }
 
 }  // namespace siphon

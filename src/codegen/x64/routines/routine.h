@@ -1,8 +1,10 @@
-// What routines are written with. Each file of them ends in a table that names their methods.
+// What routines are written with. Each file of them ends by tying them to rows of the table of
+// intrinsics.
 #pragma once
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <span>
@@ -12,6 +14,7 @@
 #include "codegen/routines.h"
 #include "codegen/x64/cpu.h"
 #include "heap/object.h"
+#include "metaspace/intrinsics.h"
 
 // The compiler uses AES, SHA and ADX only where it is told to, so one target serves all routines.
 #define SIPHON_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,aes,pclmul,sha,adx")))
@@ -99,8 +102,8 @@ struct FromSlots;
 template <typename... Parameters, uint64_t (*kFunction)(Parameters...)>
 struct FromSlots<kFunction> {
   static constexpr int kCount = sizeof...(Parameters);
+  static constexpr int kSlots[] = {(sizeof(Parameters) == 8 ? 2 : 1)...};
   static constexpr int SlotsAfter(int index) {
-    constexpr int kSlots[] = {(sizeof(Parameters) == 8 ? 2 : 1)...};
     int slots = 0;
     while (++index < kCount) slots += kSlots[index];
     return slots;
@@ -116,8 +119,6 @@ struct FromSlots<kFunction> {
 };
 
 struct Routine {
-  std::string_view holder;
-  std::string_view signature;  // The name and the descriptor.
   uint64_t (*from_slots)(const uint64_t*);
   uintptr_t (*direct)();  // Gives the function's address, which is no constant expression.
   bool has_leaf;
@@ -126,18 +127,50 @@ struct Routine {
   bool may_decline;
 };
 
-template <auto kFunction>
-constexpr Routine Define(std::string_view holder, std::string_view signature,
-                         BasicType writes = BasicType::kVoid, CpuFeature needs = CpuFeature::kAvx2,
-                         bool may_decline = true) {
-  using Adapter = FromSlots<kFunction>;
-  const bool gives_reference = signature.find(")[") != std::string_view::npos;
-  return {
-      holder, signature, Adapter::Call, Adapter::Direct, Adapter::kCount <= 6 && !gives_reference,
-      needs,  writes,    may_decline};
+// For each row that says ROUTINE: a Routine that is named as its id, and the method's descriptor.
+#define SIPHON_DECLARE_OWN(...)
+#define SIPHON_DECLARE_STUB(call) SIPHON_DECLARE_OWN
+#define SIPHON_DECLARE_ROUTINE(id, descriptor) \
+  extern const Routine id;                     \
+  inline constexpr std::string_view id##Descriptor = descriptor;
+#define SIPHON_DECLARE(id, name, descriptor, versions, entry, optimizer) \
+  SIPHON_DECLARE_##entry(id, descriptor)
+SIPHON_INTRINSICS(SIPHON_ANY_CLASS, SIPHON_DECLARE)
+#undef SIPHON_DECLARE
+#undef SIPHON_DECLARE_ROUTINE
+#undef SIPHON_DECLARE_STUB
+#undef SIPHON_DECLARE_OWN
+
+// Whether parameters of these sizes are the descriptor's, with or without a receiver before them.
+consteval bool Fits(std::span<const int> slots, std::string_view descriptor) {
+  int wanted[32] = {1};
+  int* end = wanted + 1;
+  for (size_t at = 1; descriptor[at] != ')'; ++at) {
+    *end++ = descriptor[at] == 'J' || descriptor[at] == 'D' ? 2 : 1;
+    while (descriptor[at] == '[') ++at;
+    if (descriptor[at] == 'L') at = descriptor.find(';', at);
+  }
+  return std::ranges::equal(slots, std::span(wanted + 1, end)) ||
+         std::ranges::equal(slots, std::span(wanted, end));
 }
 
-using Table = std::span<const Routine>;
-extern const Table kStrings, kArrays, kChecksums, kBase64, kCiphers, kDigests, kBigIntegers, kMath;
+template <auto kFunction>
+struct Define {
+  BasicType writes = BasicType::kVoid;
+  CpuFeature needs = CpuFeature::kAvx2;
+  bool may_decline = true;
+
+  template <const std::string_view& kDescriptor>
+  consteval Routine For() const {
+    using Adapter = FromSlots<kFunction>;
+    static_assert(Fits(Adapter::kSlots, kDescriptor), "The function must take the row's arguments");
+    const char result = kDescriptor[kDescriptor.find(')') + 1];
+    const bool has_leaf = Adapter::kCount <= 6 && result != '[' && result != 'L';
+    return {Adapter::Call, Adapter::Direct, has_leaf, needs, writes, may_decline};
+  }
+};
+
+// SIPHON_ROUTINE(kFillBytes, Define<Fill<uint8_t>>{kByte});
+#define SIPHON_ROUTINE(id, ...) constinit const Routine id = (__VA_ARGS__).For<id##Descriptor>()
 
 }  // namespace siphon::routines

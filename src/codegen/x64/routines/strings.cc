@@ -148,37 +148,29 @@ uint64_t PutChars(Utf16 target, int32_t to, Chars source, int32_t from, int32_t 
   return 0;
 }
 
-constexpr std::string_view kCoding = "java/lang/StringCoding";
-constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
-constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
-using enum BasicType;
-
-constexpr Routine kTable[] = {
-    Define<HasNegatives>(kCoding, "hasNegatives([BII)Z"),
-    Define<Encode<Utf16, 0xff>>(kCoding, "implEncodeISOArray([BI[BII)I", kByte),
-    Define<Encode<Chars, 0x7f>>(kCoding, "implEncodeAsciiArray([CI[BII)I", kByte),
-    Define<Encode<Chars, 0xff>>("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray([CI[BII)I",
-                                kByte),
-    Define<Equals>(kLatin1, "equals([B[B)Z"),
-    Define<Compare<Bytes>>(kLatin1, "compareTo([B[B)I"),
-    Define<Hash<Bytes>>(kLatin1, "hashCode([B)I"),
-    Define<IndexOfChar<Bytes>>(kLatin1, "indexOfChar([BIII)I"),
-    Define<IndexOf<Bytes, Bytes>>(kLatin1, "indexOf([BI[BII)I"),
-    Define<Inflate<Chars>>(kLatin1, "inflate([BI[CII)V", kChar),
-    Define<Inflate<Utf16>>(kLatin1, "inflate([BI[BII)V", kByte),
-    Define<Compare<Utf16>>(kUtf16, "compareTo([B[B)I"),
-    Define<Hash<Utf16>>(kUtf16, "hashCode([B)I"),
-    Define<IndexOfChar<Utf16>>(kUtf16, "indexOfChar([BIII)I"),
-    Define<IndexOf<Utf16, Utf16>>(kUtf16, "indexOfUnsafe([BI[BII)I"),
-    Define<IndexOf<Utf16, Bytes>>(kUtf16, "indexOfLatin1Unsafe([BI[BII)I"),
-    Define<Compress<Chars>>(kUtf16, "compress([CI[BII)I", kByte),
-    Define<Compress<Utf16>>(kUtf16, "compress([BI[BII)I", kByte),
-    Define<GetChars>(kUtf16, "getChars([BII[CI)V", kChar, CpuFeature::kPlain),
-    Define<PutChars>(kUtf16, "putChars([BI[CII)V", kByte, CpuFeature::kPlain),
-};
-
 }  // namespace
 
-constinit const Table kStrings = kTable;
+using enum BasicType;
+
+SIPHON_ROUTINE(kHasNegatives, Define<HasNegatives>{});
+SIPHON_ROUTINE(kEncodeUtf16AsIso, Define<Encode<Utf16, 0xff>>{kByte});
+SIPHON_ROUTINE(kEncodeCharsAsAscii, Define<Encode<Chars, 0x7f>>{kByte});
+SIPHON_ROUTINE(kEncodeCharsAsIso, Define<Encode<Chars, 0xff>>{kByte});
+SIPHON_ROUTINE(kLatin1Equals, Define<Equals>{});
+SIPHON_ROUTINE(kLatin1Compare, Define<Compare<Bytes>>{});
+SIPHON_ROUTINE(kLatin1Hash, Define<Hash<Bytes>>{});
+SIPHON_ROUTINE(kLatin1IndexOfChar, Define<IndexOfChar<Bytes>>{});
+SIPHON_ROUTINE(kLatin1IndexOf, Define<IndexOf<Bytes, Bytes>>{});
+SIPHON_ROUTINE(kInflateToChars, Define<Inflate<Chars>>{kChar});
+SIPHON_ROUTINE(kInflateToUtf16, Define<Inflate<Utf16>>{kByte});
+SIPHON_ROUTINE(kUtf16Compare, Define<Compare<Utf16>>{});
+SIPHON_ROUTINE(kUtf16Hash, Define<Hash<Utf16>>{});
+SIPHON_ROUTINE(kUtf16IndexOfChar, Define<IndexOfChar<Utf16>>{});
+SIPHON_ROUTINE(kUtf16IndexOf, Define<IndexOf<Utf16, Utf16>>{});
+SIPHON_ROUTINE(kUtf16IndexOfLatin1, Define<IndexOf<Utf16, Bytes>>{});
+SIPHON_ROUTINE(kCompressChars, Define<Compress<Chars>>{kByte});
+SIPHON_ROUTINE(kCompressUtf16, Define<Compress<Utf16>>{kByte});
+SIPHON_ROUTINE(kUtf16GetChars, Define<GetChars>{kChar, CpuFeature::kPlain});
+SIPHON_ROUTINE(kUtf16PutChars, Define<PutChars>{kByte, CpuFeature::kPlain});
 
 }  // namespace siphon::routines

@@ -1,0 +1,57 @@
+// Methods of Math, StrictMath and the boxes that are an instruction or two.
+#include <bit>
+
+#include "optimizer/intrinsics/intrinsics.h"
+#include "optimizer/machine.h"
+
+namespace siphon::optimizer {
+namespace {
+
+bool GiveOperation(Builder& builder, const Method& method, NodeSpan arguments, Opcode op,
+                   int value = 0) {
+  if (!MachineHas(op)) return false;
+  Node* node = builder.graph().NewNode(op, KindOf(method.result_type), arguments);
+  node->value = value;
+  return Give(builder, builder.Add(node));
+}
+
+}  // namespace
+
+// One node of the call's arguments.
+#define SIPHON_OPERATION(Name, ...)                                        \
+  bool Build##Name(Builder& builder, Method& method, NodeSpan arguments) { \
+    return GiveOperation(builder, method, arguments, __VA_ARGS__);         \
+  }
+SIPHON_OPERATION(Min, Opcode::kMin)
+SIPHON_OPERATION(Max, Opcode::kMax)
+SIPHON_OPERATION(Abs, Opcode::kAbs)
+SIPHON_OPERATION(Sqrt, Opcode::kSqrt)
+SIPHON_OPERATION(MultiplyAdd, Opcode::kMultiplyAdd)
+SIPHON_OPERATION(Rint, Opcode::kRound, 0)
+SIPHON_OPERATION(Floor, Opcode::kRound, 1)
+SIPHON_OPERATION(Ceil, Opcode::kRound, 2)
+SIPHON_OPERATION(MultiplyHigh, Opcode::kMulHigh)
+SIPHON_OPERATION(BitCount, Opcode::kBitCount)
+SIPHON_OPERATION(LeadingZeros, Opcode::kLeadingZeros)
+SIPHON_OPERATION(TrailingZeros, Opcode::kTrailingZeros)
+SIPHON_OPERATION(ReverseBytes, Opcode::kReverseBytes)
+SIPHON_OPERATION(SameBits, Opcode::kReinterpret)
+#undef SIPHON_OPERATION
+
+// The library's code for longs divides.
+bool BuildMultiplyExact(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  if (builder.HasFailed(TrapReason::kIntrinsic)) return false;
+  Node* product = builder.Binary(Opcode::kMul, arguments[0], arguments[1]);
+  Node* high = builder.Binary(Opcode::kMulHigh, arguments[0], arguments[1]);
+  builder.Guard(
+      {Condition::kEqual, high, builder.Binary(Opcode::kShr, product, builder.graph().Int(63))},
+      TrapReason::kIntrinsic);
+  return Give(builder, product);
+}
+
+bool BuildSquare(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  return arguments[1]->IsConstant(std::bit_cast<int64_t>(2.0)) &&
+         Give(builder, builder.Binary(Opcode::kMul, arguments[0], arguments[0]));
+}
+
+}  // namespace siphon::optimizer
