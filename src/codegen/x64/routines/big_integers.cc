@@ -121,8 +121,10 @@ SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t 
   return BitsOf(result.reference);
 }
 
+// The library's code counts from the end of `result`, and so treats a longer one otherwise.
 SIPHON_AVX2 uint64_t SquareToLength(Ints x, int32_t length, Ints result, int32_t result_length) {
-  if (!IsOperand(x, length) || result_length != 2 * length || !result.Covers(0, result_length)) {
+  if (!IsOperand(x, length) || result_length != 2 * length || result.is_null() ||
+      result.length() != result_length) {
     return kRoutineDeclined;
   }
   Limb product[2 * kMaxLimbs];
