@@ -56,9 +56,10 @@ class Aes {
 };
 
 // Output that overtakes its input is left to the Java code, whose order of accesses then shows.
-bool CanStream(Bytes source, int32_t from, int32_t size, Bytes target, int32_t to) {
+// `lead` is how far the input must stay ahead.
+bool CanStream(Bytes source, int32_t from, int32_t size, Bytes target, int32_t to, int lead = 0) {
   return source.Covers(from, size) && target.Covers(to, size) &&
-         (source.reference != target.reference || to <= from || to >= from + size);
+         (source.reference != target.reference || to <= from - lead || to >= from + size);
 }
 
 template <bool kDecrypts>
@@ -147,7 +148,8 @@ template <int kCount>
 SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                   Bytes target, int32_t to) {
   const Aes<true> aes(cipher_field.In<NarrowRef>(mode));
-  if (!aes.is_ready() || size % kBlock != 0 || !CanStream(source, from, size, target, to)) {
+  // The Java code reads each block of input again after it has written the output.
+  if (!aes.is_ready() || size % kBlock != 0 || !CanStream(source, from, size, target, to, kBlock)) {
     return kRoutineDeclined;
   }
   uint8_t* saved = chain_field.In<Bytes>(mode).data();
