@@ -184,7 +184,8 @@ struct Products {
 };
 
 SIPHON_AVX2 uint64_t Ghash(Bytes data, int32_t from, int32_t blocks, Longs state, Longs subkey) {
-  if (!data.Covers(from, int64_t{blocks} * kBlock) || !state.Covers(0, 2) || !subkey.Covers(0, 2)) {
+  if (!data.Covers(from, int64_t{blocks} * kBlock) || !state.Covers(0, 2) || !subkey.Covers(0, 2) ||
+      state.reference == subkey.reference) {
     return kRoutineDeclined;
   }
   const uint64_t key_high = subkey.data()[0], key_low = subkey.data()[1];
