@@ -5,9 +5,9 @@
 
 #include "codegen/code_cache.h"
 #include "codegen/method_state.h"
-#include "codegen/optimized_frame.h"
 #include "codegen/reference_map.h"
 #include "codegen/stubs.h"
+#include "codegen/tiers.h"
 #include "thread/handles.h"
 
 namespace siphon {
@@ -83,7 +83,7 @@ void FrameWalker::Identify() {
   }
 }
 
-void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
+void WalkFramesOf(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
   for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
     const Frame& frame = walker.frame();
     if (frame.tier != Tier::kOptimized) {
@@ -92,7 +92,7 @@ void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
     }
     // Each is reported one step late, when it is known not to be the outermost.
     JavaFrame held{nullptr, 0, frame.tier, true, frame.fp};
-    const bool goes_on = WalkInlinedMethods(frame, [&](Method* method, int bci) {
+    const bool goes_on = tiers->walk_inlined_methods(frame, [&](Method* method, int bci) {
       if (held.method != nullptr && !visit(held)) return false;
       held.method = method;
       held.bci = std::max(bci, 0);
@@ -103,7 +103,7 @@ void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
   }
 }
 
-void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
+void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
   // A frame keeps alive its class and what its code embeds. Those slots are updated by their
   // owners, so the visitor gets copies, which last as long as the safepoint in the unused handle
   // slots.
@@ -131,7 +131,7 @@ void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)>
       VisitJvmsFrame(frame, visit_slot);
       continue;
     }
-    VisitOptimizedFrame(frame, visit_slot);
+    tiers->visit_optimized_frame(frame, visit_slot);
     if (!is_new(frame.code)) continue;
     for (const LoaderData* data : frame.code->loaders) keep_loader(data);
     for (const uint32_t offset : frame.code->references) {

@@ -73,6 +73,10 @@ class FrameWalker {
   Frame frame_;
 };
 
+// For ThreadSupport. Others call WalkJavaFrames() and VisitFrameRoots().
+void WalkFramesOf(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
+void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit);
+
 // Where a thread goes on, with rbp, rsp and rax set to these.
 struct Continuation {
   uintptr_t pc;

@@ -1,14 +1,16 @@
 #include "codegen/method_state.h"
 
-#include "codegen/call_observer.h"
+#include "base/flags.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
 #include "codegen/routines.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
 #include "metaspace/intrinsics.h"
+#include "codegen/tiers.h"
 #include "runtime/calls.h"
 #include "runtime/security_checks.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 
@@ -17,6 +19,13 @@ struct Trap {
   uint16_t bci;
   TrapReason reason;
 };
+
+bool UsesBaseline() { return flags.use_compiler && flags.tiered_stop_at_level > 0; }
+
+int32_t InitialInterpreterCountdown() {
+  if (!UsesBaseline()) return INT32_MAX;
+  return flags.use_interpreter ? static_cast<int32_t>(flags.baseline_threshold) : 0;
+}
 
 MethodState& StateOf(Method& method) {
   Ptr32<MethodState> existing = LoadAcquire(method.state);
@@ -32,7 +41,7 @@ MethodState& StateOf(Method& method) {
     state->interpreter_countdown = InitialInterpreterCountdown();
     state->locals_bytes = (code->max_locals - method.argument_slots) * kSlotSize;
     state->frame_bytes = state->locals_bytes + code->max_stack * kSlotSize;
-    TranslateBytecode(*state);
+    tiers->translate_bytecode(*state);
   }
   return CompareAndSwap<Ptr32<MethodState>>(method.state, existing, state) ? *state : *existing;
 }
@@ -60,7 +69,7 @@ static uintptr_t BestEntry(Method& method) {
 void UpdateEntry(Method& method) { StoreRelease(method.entry, BestEntry(method)); }
 
 void SetFirstEntry(Method& method) {
-  if (call_observer != nullptr) call_observer->OnFirstCall(method);
+  vm_events.first_call.Post(method);
   // Another thread may have installed or retired code meanwhile, and then it knows better.
   uintptr_t unset = FirstCallEntry();
   CompareAndSwap(method.entry, unset, BestEntry(method));

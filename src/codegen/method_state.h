@@ -67,12 +67,11 @@ void UpdateEntry(Method& method);
 // The same without the stub or routine that may stand in for it.
 uintptr_t OwnEntry(Method& method);
 
-// Defined by the interpreter: fills in quick_code().
-void TranslateBytecode(MethodState& state);
-// Defined by the tiering policy. The interpreter's countdown ran out, or is 0 under -Xcomp. Gives
-// baseline code to go on in, at the entry or at the loop that starts at `bci`, or 0. It may
-// collect.
-uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci);
+// A word for each native method, in which the JNI remembers how it is bound. It starts as 0.
+uintptr_t& NativeBinding(Method& method);
+
+// Whether the flags let any method leave the interpreter.
+bool UsesBaseline();
 int32_t InitialInterpreterCountdown();
 
 // Any thread may call these.

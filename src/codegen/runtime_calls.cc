@@ -248,27 +248,12 @@ const void* RuntimeFunction(RuntimeCall call) {
   UNREACHABLE();
 }
 
-uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument) {
-  if (self.anchor.sp <= self.stack_limit && !MayUseReservedStack(self, self.anchor.sp)) {
-    Leave(self.ThrowStackOverflow());
-    return 0;
-  }
-  HandleScope scope(self);
-  const Arguments arguments(first_argument);
-  if (!method.Is(kAccSynchronized)) return InvokeNativeMethod(self, method, arguments).value().bits;
-  MonitorEnter(self, method.is_static() ? MirrorOf(method.holder) : arguments.Ref(0).get(),
-               self.anchor.fp);
-  const Value result = InvokeNativeMethod(self, method, arguments).value();
-  ReleaseFrameLocks(self, self.anchor.fp);
-  return result.bits;
-}
-
 void RunAbstractMethod(Thread& self, Method& method, const NarrowRef* receiver) {
   Leave(ThrowAbstractMethod(self, *receiver != kNullRef ? Decode(*receiver)->klass.get() : nullptr,
                             &method));
 }
 
-ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> arguments) {
+ThrowOr<Value> CallThroughStub(Thread& self, Method* method, std::span<const Value> arguments) {
   DCHECK(!self.has_exception());
   auto* slots =
       static_cast<uint64_t*>(__builtin_alloca((method->argument_slots + 1) * size_t{kSlotSize}));

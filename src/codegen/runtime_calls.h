@@ -14,8 +14,10 @@ struct RegisterPair {
 
 const void* RuntimeFunction(RuntimeCall call);
 
-// For the stubs of native and abstract methods.
-uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument);
+// For RuntimeSupport. Others use Call().
+ThrowOr<Value> CallThroughStub(Thread& self, Method* method, std::span<const Value> arguments);
+
+// For the stub of abstract methods.
 void RunAbstractMethod(Thread& self, Method& method, const NarrowRef* receiver);
 
 // The cell of an invoke instruction that was unresolved when it was compiled.

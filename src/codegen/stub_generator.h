@@ -5,7 +5,7 @@
 namespace siphon {
 
 // Into the empty code cache, since the first of them must lie at FirstCallEntry().
-void GenerateStubs(const void* baseline_is_hot);
+void GenerateStubs();
 
 // For the stub at FirstCallEntry(), which holds no lock.
 void SetFirstEntry(Method& method);

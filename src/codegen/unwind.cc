@@ -3,8 +3,8 @@
 #include "codegen/code_cache.h"
 #include "codegen/exception_watch.h"
 #include "codegen/method_state.h"
-#include "codegen/optimized_frame.h"
 #include "codegen/stubs.h"
+#include "codegen/tiers.h"
 #include "metaspace/held_symbol.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/linking/resolution.h"
@@ -91,7 +91,7 @@ void Unwind(Thread& self, Continuation& result) {
     for (FrameWalker walker(self);; walker.Next()) {
       const Frame& frame = walker.frame();
       if (frame.tier == Tier::kOptimized) {
-        if (const auto continuation = UnwindOptimizedFrame(self, frame)) {
+        if (const auto continuation = tiers->unwind_optimized_frame(self, frame)) {
           result = *continuation;
           return;
         }

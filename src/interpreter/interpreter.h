@@ -8,6 +8,10 @@
 
 namespace siphon {
 
+struct MethodState;
+
 void GenerateInterpreter();
+// Fills in quick_code().
+void TranslateBytecode(MethodState& state);
 
 }  // namespace siphon

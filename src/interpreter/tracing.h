@@ -6,10 +6,9 @@
 
 namespace siphon {
 
-// At a safepoint. From now on each thread calls `observer` before each instruction that it
-// interprets, with its anchor at that frame and the whole operand stack in memory. The observer may
-// block and collect. Null ends it, though a thread may still be inside the last observer.
-void ObserveInstructions(void (*observer)(Thread&));
+// At a safepoint. Starts or stops the posting of the event `instruction`, by whether it has
+// listeners.
+void UpdateInstructionEvents();
 
 // Makes the chosen baseline frames of a stopped thread go on in the interpreter, if they are in a
 // call of a Java method or at the poll of a loop.

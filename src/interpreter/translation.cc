@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "codegen/method_state.h"
+#include "interpreter/interpreter.h"
 #include "interpreter/quick_ops.h"
 #include "metaspace/intrinsics.h"
 

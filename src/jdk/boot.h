@@ -30,10 +30,6 @@ struct LibraryOptions {
   std::vector<AssertionOption> assertions;  // In the command line's order.
   bool enable_assertions = false;           // -ea
   bool enable_system_assertions = false;    // -esa
-  // Runtime.halt and System.exit end here, in running mode. It does not return.
-  void (*halt)(Thread& self, int status) = nullptr;
-  // Called just before that, and before the shutdown hooks of System.exit. May be null.
-  void (*before_halt)(Thread& self) = nullptr;
 };
 
 // The three steps of the library's boot. An image takes the place of the second.

@@ -2,6 +2,7 @@
 
 #include "jni/entry.h"
 #include "metaspace/held_symbol.h"
+#include "optimizer/optimizer.h"
 #include "runtime/linking/member_resolution.h"
 #include "runtime/linking/method_handles.h"
 #include "runtime/loading/loading.h"

@@ -1,6 +1,8 @@
 // Verification by type inference (JVMS 4.10.2), which the JDK's libverify does for us. It reads the
 // class through the entry points below. "Ix" ones take an index into the class's own fields or
 // methods, and "CP" ones an index into its pool, whose tag libverify has already checked.
+#include "jdk/old_verifier.h"
+
 #include <dlfcn.h>
 
 #include <algorithm>

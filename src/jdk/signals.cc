@@ -16,6 +16,7 @@
 #include "jni/entry.h"
 #include "runtime/loading/loading.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -27,7 +28,6 @@ constexpr size_t kDispatcherStackBytes = 1 * kMiB;
 constinit uint32_t pending[NSIG] = {};
 constinit uint32_t arrivals = 0;  // The futex on which the dispatcher sleeps.
 constinit bool has_dispatcher = false;
-void (*quit_handler)(Thread&) = nullptr;
 int64_t (*periodic_task)() = nullptr;
 constinit int64_t task_due_nanos = 0;
 
@@ -98,7 +98,7 @@ ThrowOr<void> Dispatch(Thread& self, int signal) {
     NameOsThread(self);
   }
   if (signal == SIGQUIT) {
-    quit_handler(self);
+    vm_events.quit_signal.Post(self);
     return {};
   }
   Class* klass = TRY(LoadBootClass(self, "jdk/internal/misc/Signal"));
@@ -181,10 +181,7 @@ intptr_t Register(int signal, intptr_t handler) {
 
 }  // namespace
 
-void HandleQuitSignal(void (*handler)(Thread&)) {
-  quit_handler = handler;
-  Install(SIGQUIT, kJavaHandler);
-}
+void CatchQuitSignal() { Install(SIGQUIT, kJavaHandler); }
 
 void RunPeriodically(int64_t (*task)(), int64_t delay_nanos) {
   task_due_nanos = MonotonicNanos() + delay_nanos;

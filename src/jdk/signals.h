@@ -5,9 +5,8 @@
 
 namespace siphon {
 
-// Catches SIGQUIT from now on, and runs `handler` for each, in running mode and inside a
-// HandleScope. Call it once the library has booted.
-void HandleQuitSignal(void (*handler)(Thread&));
+// From now on SIGQUIT is the event `quit_signal`. Call it once the library has booted.
+void CatchQuitSignal();
 
 // Has the dispatcher call `task` after `delay_nanos`, and again whenever the nanoseconds that it
 // returns have passed, which spares the VM a thread. The task has no Thread. There is only one.

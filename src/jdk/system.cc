@@ -8,6 +8,7 @@
 #include "jdk/natives.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/runtime_support.h"
 
 namespace siphon {
 namespace {
@@ -43,12 +44,8 @@ ThrowOr<void> ArrayCopy(Thread& self, Handle<> source, int32_t source_index, Han
 
 ThrowOr<String*> TemporaryDirectory(Thread& self) { return NewString(self, "/tmp"); }
 
-void BeforeHalt(Thread& self) {
-  if (const auto hook = GetLibraryOptions().before_halt) hook(self);
-}
-
 void Halt(Thread& self, int32_t status) {
-  GetLibraryOptions().halt(self, status);
+  runtime_support->halt(self, status);
   UNREACHABLE();
 }
 
@@ -107,7 +104,7 @@ SIPHON_EXPORT jobject JVM_GetTemporaryDirectory(JNIEnv* env) {
 SIPHON_EXPORT jint JVM_ActiveProcessorCount() { return AvailableProcessors(); }
 SIPHON_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.use_container_support; }
 SIPHON_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
-SIPHON_EXPORT void JVM_BeforeHalt() { Enter(EnvOf(*Thread::Current()), BeforeHalt); }
+SIPHON_EXPORT void JVM_BeforeHalt() {}
 SIPHON_EXPORT void JVM_Halt(jint status) { Enter(EnvOf(*Thread::Current()), Halt, status); }
 
 }  // namespace siphon

@@ -14,6 +14,7 @@
 #include "runtime/objects/strings.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -32,8 +33,6 @@ constinit Mutex census_lock;
 constinit Condition non_daemon_left;
 constinit ThreadCounts counts{};
 constinit int non_daemons = 0;
-
-void (*uncaught_observer)(Thread&, Handle<>) = nullptr;
 
 void SetStatus(Object* java_thread, ThreadStatus status) {
   StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
@@ -107,7 +106,7 @@ void ReportUncaughtException(Thread& self, Handle<> thread) {
             self.TakeException()->klass->ExternalName().c_str(),
             NameOfThread(thread.get()).c_str());
   }
-  if (uncaught_observer != nullptr) uncaught_observer(self, throwable);
+  vm_events.uncaught_exception.Post(self, throwable);
 }
 
 void RunJavaCode(Thread& self) {
@@ -259,10 +258,6 @@ ThreadCounts GetThreadCounts() {
 void ResetPeakThreadCount() {
   const MutexLock lock(census_lock);
   counts.peak = counts.live;
-}
-
-void ObserveUncaughtExceptions(void (*observer)(Thread&, Handle<>)) {
-  uncaught_observer = observer;
 }
 
 }  // namespace siphon

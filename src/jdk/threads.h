@@ -39,9 +39,6 @@ struct ThreadCounts {
 ThreadCounts GetThreadCounts();
 void ResetPeakThreadCount();
 
-// `observer` is told after the thread's handler has dealt with an uncaught exception.
-void ObserveUncaughtExceptions(void (*observer)(Thread&, Handle<> throwable));
-
 // In place of AdoptMainThread, for the main thread of an image.
 void ResumeMainThread(Thread& self, Object* thread);
 

@@ -4,6 +4,7 @@
 // the negated address of a JniBinding.
 #pragma once
 
+#include "codegen/method_state.h"
 #include "jni/entry.h"
 
 namespace siphon {
@@ -30,5 +31,11 @@ struct JniBinding {
 ThrowOr<void> BindNativeMethod(Thread& self, Method& method);
 // RegisterNatives and, with null, UnregisterNatives. A VmNative stays as it is.
 void SetJniFunction(Method& method, const void* function);
+
+// For Tiers::run_native_method.
+uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument);
+// Its core, which binds the method on first use. In running mode and inside a HandleScope, with the
+// lock taken if the method is synchronized.
+ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments arguments);
 
 }  // namespace siphon

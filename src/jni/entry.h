@@ -59,8 +59,8 @@ struct VmNative {
 void RegisterVmNatives(std::string_view class_name, std::span<const VmNative> natives);
 
 const void* JniFunctionTable();
-// The JavaVM that JNI_CreateJavaVM hands out. Defined by the vm layer.
-JavaVM* TheJavaVm();
+// The one that JNI_CreateJavaVM fills in and hands out.
+inline constinit JavaVM java_vm{};
 // Loads libjava, in which the boot loader's natives are looked up first. Returns what went wrong.
 std::string LoadBootNativeLibrary(const std::string& java_home);
 

@@ -7,7 +7,7 @@ const void* JniFunctionTable() {
   if (table.GetVersion != nullptr) return &table;
   table.GetVersion = [](JNIEnv*) -> jint { return JNI_VERSION_10; };
   table.GetJavaVM = [](JNIEnv*, JavaVM** vm) -> jint {
-    *vm = TheJavaVm();
+    *vm = &java_vm;
     return JNI_OK;
   };
   AddArrayFunctions(table);

@@ -5,6 +5,8 @@
 #include "jni/binding.h"
 #include "jni/call_check.h"
 #include "jni/call_native.h"
+#include "runtime/exceptions/reserved_stack.h"
+#include "thread/monitors.h"
 
 namespace siphon {
 namespace {
@@ -84,6 +86,21 @@ ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments argume
   if (binding > 0) return reinterpret_cast<decltype(VmNative::function)>(binding)(self, arguments);
   if (binding == 0) return BindAndCall(self, method, arguments);
   return CallJniFunction(self, method, *reinterpret_cast<JniBinding*>(-binding), arguments);
+}
+
+uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument) {
+  if (self.anchor.sp <= self.stack_limit && !MayUseReservedStack(self, self.anchor.sp)) {
+    static_cast<void>(self.ThrowStackOverflow());
+    return 0;
+  }
+  HandleScope scope(self);
+  const Arguments arguments(first_argument);
+  if (!method.Is(kAccSynchronized)) return InvokeNativeMethod(self, method, arguments).value().bits;
+  MonitorEnter(self, method.is_static() ? MirrorOf(method.holder) : arguments.Ref(0).get(),
+               self.anchor.fp);
+  const Value result = InvokeNativeMethod(self, method, arguments).value();
+  ReleaseFrameLocks(self, self.anchor.fp);
+  return result.bits;
 }
 
 }  // namespace siphon

@@ -7,7 +7,7 @@
 namespace siphon::optimizer {
 
 Compilation::Compilation(Thread& self, Method* method, int entry_bci)
-    : self_(self), premises_(self, IsCodeStoreOpen()), graph_(method, entry_bci) {
+    : self_(self), premises_(self, code_store->is_open()), graph_(method, entry_bci) {
   Use(method->holder);
 }
 
@@ -57,8 +57,8 @@ CompiledCode* Compilation::Install(CodeDraft& draft) {
     });
   });
   if (code == nullptr) return nullptr;
-  packed.empty() ? NoteUnstorableCode(*draft.method, draft.entry_bci)
-                 : StoreCode(*draft.method, draft.entry_bci, packed);
+  packed.empty() ? code_store->note_unstorable_code(*draft.method, draft.entry_bci)
+                 : code_store->store_code(*draft.method, draft.entry_bci, packed);
   return code;
 }
 

@@ -1,7 +1,7 @@
-// The optimizing compiler, as the tiering policy sees it.
+// The optimizing compiler, as the later layers see it.
 #pragma once
 
-#include "thread/thread.h"
+#include "thread/handles.h"
 
 namespace siphon {
 
@@ -20,5 +20,9 @@ bool ReuseOptimizedCode(Thread& self, Method& method);
 // For a loop it may return optimized code to jump to, which takes over the frame as it is. Else 0.
 // It may collect.
 uintptr_t BaselineCodeIsHot(Thread& self, Method& method, int bci);
+
+// These discard the code whose assumptions a new class, or the new target of a CallSite, breaks.
+void HierarchyChanged(Thread& self, Class* added);
+void CallSiteChanged(Thread& self, Handle<> call_site);
 
 }  // namespace siphon

@@ -2,7 +2,7 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "codegen/frame.h"
-#include "codegen/held_methods.h"
+#include "codegen/tiers.h"
 #include "metaspace/intrinsics.h"
 #include "optimizer/builder/block_map.h"
 #include "optimizer/compilation.h"
@@ -62,7 +62,7 @@ Queue& TheQueue() {
 void Serve(Thread& self, const Request& request) {
   Method& method = *request.method;
   FetchAdd(method.holder->owner->pins, 1U);
-  if (!IsHeldInInterpreter(method)) Compile(self, method, request.entry_bci);
+  if (!tiers->is_held_in_interpreter(method)) Compile(self, method, request.entry_bci);
   MethodState& state = StateOf(method);
   if (request.entry_bci >= 0) state.baseline_countdown = kEntryCountdown;
   StoreRelease(state.is_queued, false);
@@ -147,9 +147,9 @@ int32_t CountOf(int64_t calls) {
 void CountOn(MethodState& state) {
   const int32_t usual = CountOf(flags.optimizer_threshold);
   int32_t step = state.patience;
-  if (HasStoredCode(*state.method)) {
+  if (code_store->has_stored_code(*state.method)) {
     step = std::min(step, std::max(kFirstCountdown, (usual - step) / 2));
-  } else if (WasHot(*state.method)) {
+  } else if (code_store->was_hot(*state.method)) {
     state.patience = step = std::min(step, usual / kKnownHotDivisor);
   }
   state.baseline_countdown = step;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <initializer_list>
 
+#include "runtime/runtime_support.h"
 #include "thread/handles.h"
 
 namespace siphon {
@@ -35,9 +36,10 @@ struct Value {
 };
 
 // Calls exactly `method`, whose class the caller has initialised. There is one Value for each
-// parameter, the receiver first. Nothing collects before they are in the new frame. Defined by the
-// code generator.
-ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> arguments);
+// parameter, the receiver first. Nothing collects before they are in the new frame.
+inline ThrowOr<Value> Call(Thread& self, Method* method, std::span<const Value> arguments) {
+  return runtime_support->call(self, method, arguments);
+}
 inline ThrowOr<Value> Call(Thread& self, Method* method, std::initializer_list<Value> arguments) {
   return Call(self, method, std::span(arguments.begin(), arguments.size()));
 }
@@ -74,12 +76,5 @@ class Arguments {
  private:
   uint64_t* first_;
 };
-
-// Runs a native method, in running mode and inside a HandleScope, with the lock taken if it is
-// synchronized. Defined by the jni layer, which binds the method on first use and remembers how in
-// `binding`, a word for each method that starts as 0.
-ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments arguments);
-// That word. Defined by the code generator.
-uintptr_t& NativeBinding(Method& method);
 
 }  // namespace siphon

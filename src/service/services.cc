@@ -17,6 +17,7 @@
 #include "service/process.h"
 #include "service/thread_dump.h"
 #include "service/timers.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -56,12 +57,13 @@ ThrowOr<void> StartServices(Thread& self) {
   WatchCollections(management::AnnounceCollection);
   DumpAroundFullCollections();
   if (!SchedulePeriodicCollections()) return ThrowOutOfMemory(self, Exhausted::kThreads);
-  ObserveOutOfMemory(OnOutOfMemory);
-  ObserveUncaughtExceptions(ExplainUncaught);
+  vm_events.out_of_memory.Subscribe(OnOutOfMemory);
+  vm_events.uncaught_exception.Subscribe(ExplainUncaught);
   if (flags.use_perf_data) RunPeriodically(SampleCounters, kFirstSampleNanos);
   probe::AwaitLaunchingInspector(self);
   StartTimers();
-  if (!flags.reduce_signal_usage) HandleQuitSignal(OnQuitSignal);
+  vm_events.quit_signal.Subscribe(OnQuitSignal);
+  if (!flags.reduce_signal_usage) CatchQuitSignal();
   // A tool that finds no socket sends SIGQUIT, which under -Xrs would end the process.
   const bool listens = flags.start_attach_listener || flags.reduce_signal_usage;
   if (!listens || flags.disable_attach_mechanism) return {};

@@ -5,7 +5,6 @@
 #include "classfile/bytecodes.h"
 #include "jdk/boot.h"
 #include "metaspace/attributes.h"
-#include "optimizer/reuse/code_store.h"
 #include "snapshot/classes/class_content.h"
 #include "snapshot/classes/library_classes.h"
 #include "snapshot/code/initializer_analysis.h"

@@ -14,6 +14,7 @@
 #include <set>
 #include <span>
 
+#include "optimizer/reuse/code_store.h"
 #include "snapshot/classes/class_source.h"
 #include "snapshot/files/recipe.h"
 #include "thread/thread.h"
@@ -54,5 +55,10 @@ class ClassAdmission {
   std::map<uint32_t, std::optional<ClassSource>> opened_;
   std::set<uint32_t> fruitful_;  // The sources in which a class was found.
 };
+
+// For CodeStore, which describes them.
+Storable StorableOfField(const Field& field);
+Storable StorableOfConstant(const Class& from, uint16_t index);
+Storable StorableOfAppendix(const Method& from, int bci);
 
 }  // namespace siphon

@@ -1,7 +1,7 @@
 // The Java view of a stack: one entry for each method activation, inlined or not, newest first.
 #pragma once
 
-#include "thread/thread.h"
+#include "thread/thread_support.h"
 
 namespace siphon {
 
@@ -17,9 +17,13 @@ struct JavaFrame {
 
 // `thread` is the caller's own, or stopped. Ends early when `visit` returns false, which may
 // collect if the thread is the caller's own.
-void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
+inline void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
+  if (thread.anchor.fp != 0) thread_support->walk_frames(thread, visit);
+}
 
 // The references in Java frames, each with the fp of its frame. At a safepoint.
-void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit);
+inline void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
+  if (thread.anchor.fp != 0) thread_support->visit_frame_roots(thread, visit);
+}
 
 }  // namespace siphon

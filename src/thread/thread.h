@@ -106,8 +106,7 @@ struct Thread {
     pending_exception = Encode(throwable);
     return {};
   }
-  // These make the throwable by its constructor; the runtime defines them. Text is UTF-8, modified
-  // or not.
+  // These make the throwable by its constructor. Text is UTF-8, modified or not.
   Thrown Throw(CoreClass type);
   Thrown ThrowFormatted(CoreClass type, fmt::string_view format, fmt::format_args arguments);
   template <typename... Args>

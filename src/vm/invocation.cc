@@ -117,7 +117,6 @@ jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
 constexpr JNIInvokeInterface_ kInvokeFunctions = {
     nullptr, nullptr, nullptr, Destroy, Attach<false>, Detach, GetEnv, Attach<true>,
 };
-constinit JavaVM java_vm{&kInvokeFunctions};
 
 // Three options carry a function in place of text.
 std::vector<Option> TakeOptions(const JavaVMInitArgs& arguments) {
@@ -164,8 +163,6 @@ jint GiveUp(const std::vector<Option>& options) {
 
 }  // namespace
 
-JavaVM* TheJavaVm() { return &java_vm; }
-
 SIPHON_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
   const jint version = static_cast<JavaVMInitArgs*>(arguments)->version;
   if (version == JNI_VERSION_1_1) {
@@ -199,6 +196,7 @@ SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments
   }
   if (flags.max_fd_limit) RaiseOpenFileLimit();
   faults_blocked_by_host = UnblockFaultSignals();
+  java_vm.functions = &kInvokeFunctions;
   Thread* self = StartVm(std::move(parsed));
   if (self == nullptr) return GiveUp(options);
   *env = EnvOf(*self);

@@ -30,6 +30,7 @@
 #include "vm/java_home.h"
 #include "vm/pauses.h"
 #include "vm/tiering.h"
+#include "vm/wiring.h"
 
 namespace siphon {
 namespace {
@@ -102,12 +103,6 @@ void EndVm(Thread& self) {
   CloseVmOutputLog();
 }
 
-[[noreturn]] void Halt(Thread& self, int status) {
-  EndVm(self);
-  if (exit_hooks.exit != nullptr) exit_hooks.exit(status);
-  std::exit(status);
-}
-
 ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* method_name) {
   Class* klass = TRY(LoadBootClass(self, class_name));
   TRY(CallStatic(self, klass, method_name, "()V", {}));
@@ -115,7 +110,6 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
 }
 
 ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
-  options.library.halt = Halt;
   if (flags.build_image != nullptr) BuildImage(self, std::move(options.library));
   PrepareLibrary(std::move(options.library));
   TRY(ResumeOrBoot(self));
@@ -141,6 +135,7 @@ void PrintRequestedFlags() {
 }  // namespace
 
 Thread* StartVm(VmOptions options) {
+  InstallInterfaces();
   LetNewUseSpareMemory();
   PrepareServices();
   const std::string home = FindJavaHome();
@@ -189,6 +184,12 @@ void DestroyVm(Thread& self) {
   EndVm(self);
   ReturnSignalsToHost();
   Thread::current = nullptr;
+}
+
+void HaltVm(Thread& self, int status) {
+  EndVm(self);
+  if (exit_hooks.exit != nullptr) exit_hooks.exit(status);
+  std::exit(status);
 }
 
 }  // namespace siphon

@@ -19,4 +19,7 @@ Thread* StartVm(VmOptions options);
 // code for good. `self` is in native mode, and no longer attached afterwards.
 void DestroyVm(Thread& self);
 
+// Ends the VM and the process at once. `self` is running.
+[[noreturn]] void HaltVm(Thread& self, int status);
+
 }  // namespace siphon

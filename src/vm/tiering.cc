@@ -6,25 +6,23 @@
 #include "base/flags.h"
 #include "base/warning.h"
 #include "baseline/baseline.h"
-#include "codegen/call_observer.h"
 #include "codegen/code_cache.h"
 #include "codegen/compilation_report.h"
 #include "codegen/compile_commands.h"
 #include "codegen/frame.h"
-#include "codegen/held_methods.h"
 #include "codegen/method_state.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
+#include "codegen/tiers.h"
 #include "codegen/unwind.h"
 #include "interpreter/interpreter.h"
 #include "optimizer/optimizer.h"
 #include "service/perf_map.h"
+#include "snapshot/boot/boot_recorder.h"
 #include "thread/threads.h"
 
 namespace siphon {
 namespace {
-
-bool UsesBaseline() { return flags.use_compiler && flags.tiered_stop_at_level > 0; }
 
 bool UsesOptimizer() { return flags.tiered_stop_at_level >= 4; }
 
@@ -60,23 +58,11 @@ void Compile(Thread& self, Method& method) {
   if (!TryCompile(self, method)) method.state->is_not_compilable = true;
 }
 
-// The code of an image counts its calls whatever this run's flags are.
-uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci) {
-  if (UsesOptimizer() && MayBeCompiled(method)) return BaselineCodeIsHot(self, method, bci);
-  method.state->baseline_countdown = INT32_MAX;
-  return 0;
-}
-
 }  // namespace
-
-int32_t InitialInterpreterCountdown() {
-  if (!UsesBaseline()) return INT32_MAX;
-  return flags.use_interpreter ? static_cast<int32_t>(flags.baseline_threshold) : 0;
-}
 
 uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
   MethodState& state = *method.state;
-  if (call_observer != nullptr && call_observer->OnCountdown(self, method, bci)) {
+  if (RecordsCallOf(self, method, bci)) {
     state.interpreter_countdown = 0;
     return 0;
   }
@@ -89,7 +75,7 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
     state.interpreter_countdown = InitialInterpreterCountdown();
     return 0;
   }
-  if (state.baseline == nullptr && !IsHeldInInterpreter(method)) Compile(self, method);
+  if (state.baseline == nullptr && !tiers->is_held_in_interpreter(method)) Compile(self, method);
   const CompiledCode* code = LoadAcquire(state.baseline);
   // Frames that are still interpreted, or are again after deoptimization, ask at each back edge.
   state.interpreter_countdown = code != nullptr ? 0 : kRetryCountdown;
@@ -97,9 +83,16 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
   return bci == kEntryBci ? code->start() : BaselineEntryAt(*code, bci);
 }
 
+// The code of an image counts its calls whatever this run's flags are.
+uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci) {
+  if (UsesOptimizer() && MayBeCompiled(method)) return BaselineCodeIsHot(self, method, bci);
+  method.state->baseline_countdown = INT32_MAX;
+  return 0;
+}
+
 std::string InitializeTiers() {
   if (!InitializeCodeCache()) return "Could not reserve the address range of the code cache";
-  GenerateStubs(reinterpret_cast<const void*>(BaselineCountRanOut));
+  GenerateStubs();
   GenerateInterpreter();
   return "";
 }

@@ -14,4 +14,8 @@ void DropCodeThatDefiesFlags(Thread& self);
 // As the VM exits.
 void ShutDownTiers();
 
+// For Tiers, which describes them.
+uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci);
+uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci);
+
 }  // namespace siphon

@@ -2,8 +2,8 @@
 #include "baseline/x64/compiler.h"
 #include "classfile/descriptor.h"
 #include "codegen/compile_commands.h"
-#include "codegen/held_methods.h"
 #include "codegen/runtime_calls.h"
+#include "codegen/tiers.h"
 #include "metaspace/intrinsics.h"
 #include "runtime/linking/resolution.h"
 
@@ -152,7 +152,8 @@ bool BaselineCompiler::InlineTrivial(Method& callee) {
   }
   const Code* code = callee.code;
   if (code == nullptr || code->length != 5 || callee.argument_slots != 1 || callee.is_static() ||
-      callee.Is(kAccSynchronized) || IsHeldInInterpreter(callee) || !MayBeInlined(callee)) {
+      callee.Is(kAccSynchronized) || tiers->is_held_in_interpreter(callee) ||
+      !MayBeInlined(callee)) {
     return false;
   }
   const Instruction access(code->bytes(), 1);

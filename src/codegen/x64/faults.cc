@@ -6,8 +6,8 @@
 #include "codegen/code_cache.h"
 #include "codegen/code_space.h"
 #include "codegen/execution.h"
-#include "codegen/optimized_frame.h"
 #include "codegen/stubs.h"
+#include "codegen/tiers.h"
 
 namespace siphon {
 namespace {
@@ -34,7 +34,8 @@ bool HandleFaultInGeneratedCode(Thread& self, int signal, void* fault_address, v
   const bool is_null_access =
       signal == SIGSEGV && reinterpret_cast<uintptr_t>(fault_address) < kNullGuardSize;
   if (CompiledCode* code = FindCode(pc)) {
-    if (code->tier == Tier::kOptimized) return HandleOptimizedFault(self, *code, signal, context);
+    if (code->tier == Tier::kOptimized)
+      return tiers->handle_optimized_fault(self, *code, signal, context);
     if (!is_null_access) return false;
     // As if the instruction were a call of the stub.
     registers[REG_RSP] -= kSlotSize;

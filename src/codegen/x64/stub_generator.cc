@@ -8,6 +8,7 @@
 #include "codegen/profile.h"
 #include "codegen/routines.h"
 #include "codegen/runtime_calls.h"
+#include "codegen/tiers.h"
 #include "codegen/unwind.h"
 #include "codegen/x64/assembler.h"
 #include "codegen/x64/intrinsic_stubs.h"
@@ -52,7 +53,7 @@ class StubGenerator : public Assembler {
  public:
   StubGenerator() : Assembler(Permanent{}) {}
 
-  void Generate(const void* baseline_is_hot) {
+  void Generate() {
     FirstCall();
     UnwindStub();
     RuntimeCalls();
@@ -63,7 +64,7 @@ class StubGenerator : public Assembler {
     RecordType();
     LateResolution();
     stubs.baseline_is_hot = Begin();
-    mov(r11, reinterpret_cast<uintptr_t>(baseline_is_hot));
+    mov(r11, reinterpret_cast<uintptr_t>(tiers->baseline_code_is_hot));
     JumpFar(stubs.call_runtime);
     stubs.try_array_copy = Begin();
     CallLeaf(Leaf(TryArrayCopy));
@@ -171,7 +172,7 @@ class StubGenerator : public Assembler {
     add(r14, rbp);
     mov(esi, ebx);
     mov(rdx, r14);
-    mov(r11, reinterpret_cast<uintptr_t>(RunNativeMethod));
+    mov(r11, reinterpret_cast<uintptr_t>(tiers->run_native_method));
     CallFar(stubs.call_runtime);
     stubs.native_return = address();
     mov(rcx, qword[rbp + 8]);
@@ -329,8 +330,8 @@ class StubGenerator : public Assembler {
 
 }  // namespace
 
-void GenerateStubs(const void* baseline_is_hot) {
-  StubGenerator().Generate(baseline_is_hot);
+void GenerateStubs() {
+  StubGenerator().Generate();
   GenerateIntrinsicStubs();
   GenerateRoutineStubs();
 }

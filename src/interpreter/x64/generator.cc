@@ -1,5 +1,6 @@
 #include "interpreter/x64/generator.h"
 
+#include "codegen/tiers.h"
 #include "interpreter/interpreter.h"
 
 namespace siphon {
@@ -117,7 +118,7 @@ void InterpreterGenerator::SharedPaths() {
   mov(esi, STATE_FIELD(method));
   lea(edx, ptr[r13 - sizeof(MethodState)]);
   sub(edx, r12d);
-  CallVm(reinterpret_cast<const void*>(InterpretedCodeIsHot));
+  CallVm(reinterpret_cast<const void*>(tiers->interpreted_code_is_hot));
   test(rax, rax);
   JumpIf(Cond::kEqual, go_on, Reach::kNear);
   jmp(rax);
@@ -170,7 +171,7 @@ void InterpreterGenerator::MethodEntry(bool is_synchronized) {
   Bind(hot);
   mov(esi, ebx);
   mov(edx, kEntryBci);
-  CallVm(reinterpret_cast<const void*>(InterpretedCodeIsHot));
+  CallVm(reinterpret_cast<const void*>(tiers->interpreted_code_is_hot));
   test(rax, rax);
   JumpIf(Cond::kEqual, counted);
   leave();

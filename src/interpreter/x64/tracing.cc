@@ -7,6 +7,7 @@
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
 #include "interpreter/x64/generator.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -19,14 +20,12 @@ struct Tracing {
   uintptr_t stubs[2];
   // The table that leads to the templates themselves: the real one, or its saved copy.
   const uintptr_t* templates;
-  void (*observer)(Thread&);
+  bool is_on;
 };
 constinit Tracing tracing{};
 constinit uintptr_t saved_tables[2][kOpcodes] = {};
 
-void Observe(Thread& self) {
-  if (const auto observer = tracing.observer) observer(self);
-}
+void Observe(Thread& self) { vm_events.instruction.Post(self); }
 
 bool IsAfterPoll(uintptr_t pc) {
   constexpr uint8_t kCall = 0xe8;
@@ -61,18 +60,19 @@ void InterpreterGenerator::TracingStubs() {
   JumpToTemplate();
 }
 
-void ObserveInstructions(void (*observer)(Thread&)) {
+void UpdateInstructionEvents() {
+  const bool is_wanted = vm_events.instruction.has_listeners();
   for (int top = 0; top < 2; ++top) {
     uintptr_t* table = tracing.tables[top];
-    if (tracing.observer == nullptr) std::copy_n(table, kOpcodes, saved_tables[top]);
-    if (observer != nullptr) {
+    if (!tracing.is_on) std::copy_n(table, kOpcodes, saved_tables[top]);
+    if (is_wanted) {
       std::fill_n(table, kOpcodes, tracing.stubs[top]);
     } else {
       std::copy_n(saved_tables[top], kOpcodes, table);
     }
   }
   tracing.templates = saved_tables[0];
-  tracing.observer = observer;
+  tracing.is_on = is_wanted;
 }
 
 void ReturnToInterpreter(Thread& thread, FunctionRef<bool(const Method&)> is_chosen) {

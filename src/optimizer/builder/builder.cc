@@ -33,7 +33,7 @@ bool Wraps(Node* wrapper, const Node* value) {
 void BuildGraph(Compilation& compilation) {
   Graph& graph = compilation.graph();
   Method& method = *graph.method();
-  RecallProfile(method);
+  code_store->recall_profile(method);
   const BlockMap map(graph.zone(), method, graph.entry_bci());
   if (!map.is_reducible()) return compilation.Fail("irreducible loop");
   Builder::Shared shared;

@@ -4,7 +4,7 @@
 #include "base/vm_output.h"
 #include "classfile/descriptor.h"
 #include "codegen/compile_commands.h"
-#include "codegen/held_methods.h"
+#include "codegen/tiers.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/reuse/code_store.h"
@@ -218,7 +218,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
     if (BuildIntrinsic(*this, *method, arguments)) return explain("intrinsic");
     if (CallRoutine(*this, *method, arguments)) return explain("routine");
   }
-  RecallProfile(*method);
+  code_store->recall_profile(*method);
   const char* refusal = WhyNotInline(*method, arguments);
   explain(refusal != nullptr ? refusal : "inline");
   if (refusal != nullptr || !Inline(*method, arguments))
@@ -227,7 +227,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
 
 const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
   if (callee.code == nullptr) return "no bytecode";
-  if (IsHeldInInterpreter(callee)) return "held by a tool";
+  if (tiers->is_held_in_interpreter(callee)) return "held by a tool";
   if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
   if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
       callee.Has(Method::kReservedStackAccess) || callee.intrinsic == Intrinsic::kObjectInit) {

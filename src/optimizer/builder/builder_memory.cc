@@ -204,7 +204,7 @@ Node* Builder::FoldField(Node* object, const Field* field) {
   if (is_call_site_target && !shared_.prunes) return nullptr;
   if (field->is_static() && !premises().IsInitialized(field->holder)) return nullptr;
   const bool is_static_primitive = field->is_static() && field->type != BasicType::kReference;
-  if (is_static_primitive && IsVaryingField(*field)) return nullptr;
+  if (is_static_primitive && code_store->is_varying_field(*field)) return nullptr;
   const bool takes_zero = !is_call_site_target && IsTrustedFinal(*field);
   Node* value = ReadConstant(holder, field->offset, field->type, takes_zero, field);
   if (value == nullptr) return nullptr;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codegen/held_methods.h"
+#include "codegen/tiers.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
 
@@ -74,12 +74,12 @@ int Premises::Mirror(const Class* klass) {
 
 int Premises::ConstantAt(const Class* from, uint16_t index) {
   return TakeObject(Ask({Premise::kConstantAt, 0, Address32(from), index}),
-                    StorableOfConstant(*from, index));
+                    code_store->storable_of_constant(*from, index));
 }
 
 int Premises::AppendixAt(const Method& from, int bci) {
   return TakeObject(Ask({Premise::kAppendixAt, 0, Address32(&from), static_cast<uint64_t>(bci)}),
-                    StorableOfAppendix(from, bci));
+                    code_store->storable_of_appendix(from, bci));
 }
 
 int Premises::ReferenceAt(int object, size_t offset, bool takes_zero, const Field* field) {
@@ -94,7 +94,8 @@ std::optional<uint64_t> Premises::BitsAt(int object, size_t offset, BasicType ty
 }
 
 std::optional<uint64_t> Premises::StaticValue(const Field& field, bool takes_zero) {
-  if (!MayTake(records_ ? StorableOfField(field) : Storable::kValue, &field)) return {};
+  if (!MayTake(records_ ? code_store->storable_of_field(field) : Storable::kValue, &field))
+    return {};
   return Ask({Premise::kStaticValue, 0, Address32(&field)}, takes_zero);
 }
 
@@ -118,7 +119,7 @@ uint64_t Premises::AskAt(int object, size_t offset, BasicType type, bool takes_z
 
 Storable Premises::StorableAt(int object, const Field* field) const {
   if (!records_ || storable_[object] == Storable::kContents) return Storable::kContents;
-  if (field != nullptr) return StorableOfField(*field);
+  if (field != nullptr) return code_store->storable_of_field(*field);
   // The rows of a table are as much a matter of shape as its own length.
   const Class* klass = Decode(*objects_[object])->klass;
   const bool has_rows = klass->kind == ObjectKind::kReferenceArray && klass->component->is_array();
@@ -202,7 +203,7 @@ uint64_t Premises::AnswerOfClass(const Premise& premise, Class* klass) {
 
 uint64_t Premises::AnswerOfMethod(const Premise& premise, Method* method) {
   if (LoadAcquire(method->holder->state) == ClassState::kLoaded) return 0;
-  if (premise.kind == Premise::kMayInline) return IsHeldInInterpreter(*method) ? 0 : 1;
+  if (premise.kind == Premise::kMayInline) return tiers->is_held_in_interpreter(*method) ? 0 : 1;
   if (premise.kind == Premise::kFieldAt) {
     return Address32(PeekField(method, premise.index, static_cast<Op>(premise.detail)));
   }

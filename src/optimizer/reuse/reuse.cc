@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/packing.h"
 #include "codegen/compilation_report.h"
-#include "codegen/held_methods.h"
+#include "codegen/tiers.h"
 #include "optimizer/reuse/code_store.h"
 #include "optimizer/speculation/site_table.h"
 
@@ -68,8 +68,8 @@ std::string PackCode(Compilation& compilation, const CodeDraft& draft) {
 }
 
 bool ReuseCode(Thread& self, Method& method, int entry_bci) {
-  const std::string bytes = ReadStoredCode(method, entry_bci);
-  if (bytes.empty() || IsHeldInInterpreter(method)) return false;
+  const std::string bytes = code_store->read_stored_code(method, entry_bci);
+  if (bytes.empty() || tiers->is_held_in_interpreter(method)) return false;
   Unpacker in(bytes);
   Premises premises(self, /*records=*/false);
   const bool has_same_stubs = in.Next<uintptr_t>().front() == OwnStubsAddress();
@@ -79,7 +79,7 @@ bool ReuseCode(Thread& self, Method& method, int entry_bci) {
     LOG(kCache, kDebug, "{} is not reused yet: {}", method.FullName(), Describe(*unmet));
     // Any other may hold later, as the program loads and links more.
     if (unmet->kind != Premise::kStaticValue) return false;
-    NoteVaryingField(*FromAddress32<Field>(unmet->subject));
+    code_store->note_varying_field(*FromAddress32<Field>(unmet->subject));
   }
   CodeDraft draft{&method, Tier::kOptimized, entry_bci};
   draft.machine_code = in.Next<uint8_t>();
@@ -91,10 +91,10 @@ bool ReuseCode(Thread& self, Method& method, int entry_bci) {
   if (unmet != nullptr || !has_same_stubs ||
       premises.Install(draft, assumptions, [] { return true; }) == nullptr) {
     LOG(kCache, kDebug, "{} is not reused: its code no longer fits", method.FullName());
-    DropStoredCode(method, entry_bci);
+    code_store->drop_stored_code(method, entry_bci);
     return false;
   }
-  NoteReusedCode(method, entry_bci);
+  code_store->note_reused_code(method, entry_bci);
   std::vector<AllocationNote> notes = in.Next<AllocationNote>();
   MoveReasons(notes, 1);
   for (const AllocationNote& note : notes) NoteAllocation(method, note);

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "optimizer/optimizer.h"
 #include "optimizer/speculation/deoptimization.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"

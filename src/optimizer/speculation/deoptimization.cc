@@ -10,9 +10,9 @@
 #include "classfile/descriptor.h"
 #include "codegen/compilation_report.h"
 #include "codegen/compiler_accounts.h"
-#include "codegen/optimized_frame.h"
 #include "codegen/optimizer_journal.h"
 #include "codegen/stubs.h"
+#include "optimizer/frames.h"
 #include "optimizer/reuse/code_store.h"
 #include "optimizer/speculation/virtual_objects.h"
 #include "runtime/exceptions/exceptions.h"
@@ -249,7 +249,7 @@ bool MayCatch(const Thread& self, const SiteFrame& frame) {
 void Discard(CompiledCode& code) {
   if (code.is_retired) return;
   RetireCode(code);
-  NoteDiscardedCode(*code.method, code.entry_bci);
+  code_store->note_discarded_code(*code.method, code.entry_bci);
   MethodState& state = StateOf(*code.method);
   if (++state.invalidations >= kMostInvalidations) state.is_not_optimizable = true;
   state.patience = 0;

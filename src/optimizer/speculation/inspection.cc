@@ -1,4 +1,4 @@
-#include "codegen/inspected_frame.h"
+#include "optimizer/frames.h"
 #include "optimizer/speculation/deoptimization.h"
 
 namespace siphon {

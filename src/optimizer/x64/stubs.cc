@@ -5,11 +5,11 @@
 #include <cstdlib>
 
 #include "base/flags.h"
-#include "codegen/optimized_frame.h"
 #include "codegen/runtime_calls.h"
 #include "codegen/x64/assembler.h"
 #include "heap/heap.h"
 #include "optimizer/compilation.h"
+#include "optimizer/frames.h"
 #include "optimizer/machine.h"
 #include "optimizer/speculation/deoptimization.h"
 #include "runtime/objects/allocation.h"

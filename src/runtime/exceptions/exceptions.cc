@@ -8,6 +8,7 @@
 #include "runtime/loading/modules.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -17,7 +18,6 @@ constexpr int32_t kTracedHeapErrors = 4;
 
 SIPHON_STATE Ptr32<NarrowRef> heap_errors;  // The root of an array: the traced, then the shared.
 SIPHON_STATE int32_t heap_errors_used = 0;
-void (*out_of_memory_observer)(Thread&, Exhausted, const char*) = nullptr;
 
 const char* MessageFor(Exhausted area) {
   switch (area) {
@@ -94,14 +94,12 @@ Object* TakeHeapError(Thread& thread) {
 
 }  // namespace
 
-Thrown Thread::Throw(CoreClass type) { return Throw(TRY(NewThrowable(*this, type, nullptr))); }
-
-Thrown Thread::ThrowFormatted(CoreClass type, fmt::string_view format, fmt::format_args arguments) {
-  return Throw(TRY(NewThrowable(*this, type, fmt::vformat(format, arguments).c_str())));
+Thrown ThrowCoreClass(Thread& self, CoreClass type, const char* message) {
+  return self.Throw(TRY(NewThrowable(self, type, message)));
 }
 
-Thrown Thread::ThrowStackOverflow() {
-  return Throw(TRY(NewErrorWithoutConstructor(*this, CoreClass::kStackOverflowError, nullptr)));
+Thrown ThrowStackOverflowError(Thread& self) {
+  return self.Throw(TRY(NewErrorWithoutConstructor(self, CoreClass::kStackOverflowError, nullptr)));
 }
 
 Thrown ThrowNew(Thread& self, Class* type, const char* message) {
@@ -139,7 +137,7 @@ Thrown ThrowArrayStore(Thread& self, const Class* stored) {
 
 Thrown ThrowOutOfMemory(Thread& self, Exhausted area) {
   const char* message = MessageFor(area);
-  if (out_of_memory_observer != nullptr) out_of_memory_observer(self, area, message);
+  vm_events.out_of_memory.Post(self, area, message);
   if (area == Exhausted::kHeap) return self.Throw(TakeHeapError(self));
   return self.Throw(TRY(NewErrorWithoutConstructor(self, CoreClass::kOutOfMemoryError, message)));
 }
@@ -162,10 +160,6 @@ ThrowOr<void> PreallocateErrors(Thread& self) {
   }
   heap_errors = BootLoaderData()->NewRoot(Encode(errors.get()));
   return {};
-}
-
-void ObserveOutOfMemory(void (*observer)(Thread&, Exhausted, const char* message)) {
-  out_of_memory_observer = observer;
 }
 
 }  // namespace siphon

@@ -4,9 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "thread/exhausted.h"
 #include "thread/handles.h"
 
 namespace siphon {
+
+// For ThreadSupport. Others call Thread::Throw and Thread::ThrowStackOverflow.
+Thrown ThrowCoreClass(Thread& self, CoreClass type, const char* message);
+Thrown ThrowStackOverflowError(Thread& self);
 
 // Replaces the pending exception with a new one that has it as its cause. `message` may be null.
 Thrown ThrowWithCause(Thread& self, CoreClass type, const char* message);
@@ -17,13 +22,10 @@ Thrown ThrowClassCast(Thread& self, const Class* actual, const Class* wanted);
 Thrown ThrowIndexOutOfBounds(Thread& self, int32_t index, int32_t length);
 Thrown ThrowArrayStore(Thread& self, const Class* stored);
 
-enum class Exhausted { kHeap, kMetaspace, kStringTable, kArrayLength, kThreads, kLocalReferences };
 // Needs no free memory.
 Thrown ThrowOutOfMemory(Thread& self, Exhausted area);
 // Once the library can run the constructors.
 ThrowOr<void> PreallocateErrors(Thread& self);
-// `observer` is told before each ThrowOutOfMemory.
-void ObserveOutOfMemory(void (*observer)(Thread&, Exhausted, const char* message));
 
 struct TraceFrame {
   Method* method;

@@ -16,7 +16,4 @@ inline ThrowOr<void> EnsureInitialized(Thread& self, Class* klass) {
 
 bool IsBeingInitializedBy(const Thread& thread, const Class* klass);
 
-// Defined by the jdk layer: verifies a class by type inference, with the JDK's libverify.
-ThrowOr<void> VerifyOldClass(Thread& self, Class* klass);
-
 }  // namespace siphon

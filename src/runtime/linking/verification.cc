@@ -14,6 +14,7 @@
 #include "runtime/loading/class_cache.h"
 #include "runtime/loading/class_definition.h"
 #include "runtime/loading/class_details.h"
+#include "runtime/runtime_support.h"
 
 namespace siphon {
 namespace {
@@ -143,7 +144,8 @@ const AttributeList* MapLineNumbers(const Method& method, const InlinedCode& inl
 }  // namespace
 
 ThrowOr<void> Verify(Thread& self, Class* klass) {
-  if (klass->major_version < kTransitionVersion) return VerifyOldClass(self, klass);
+  if (klass->major_version < kTransitionVersion)
+    return runtime_support->verify_old_class(self, klass);
   if (const CachedClass* cached = klass->details->cached;
       cached != nullptr && cached->is_verified) {
     LoadingHierarchy hierarchy(self, klass, cached->declared_name->view());
@@ -162,10 +164,10 @@ ThrowOr<void> Verify(Thread& self, Class* klass) {
   const ClassError error =
       is_recorded ? VerifyClass(file, transcriber) : VerifyClass(file, hierarchy);
   klass->details->is_type_checked = !error;
-  if (is_recorded && !error) RecordVerification(klass, transcriber.transcript());
+  if (is_recorded && !error) class_cache->record_verification(klass, transcriber.transcript());
   if (klass->major_version == kTransitionVersion &&
       (error.kind == ClassError::kVerify || error.kind == ClassError::kClassFormat)) {
-    return VerifyOldClass(self, klass);
+    return runtime_support->verify_old_class(self, klass);
   }
   return ThrowIfRefused(self, error);
 }

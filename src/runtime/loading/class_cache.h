@@ -1,4 +1,4 @@
-// The application cache, as class definition sees it. The snapshot layer defines these functions.
+// The application cache, as class definition sees it.
 //
 // An image holds classes that were built from the files of an earlier run but belong to no loader.
 // When any loader defines the same bytes over the same supertypes, it gets that class.
@@ -37,22 +37,26 @@ struct CachedClass {
   bool is_taken;
 };
 
-// Whether an image holds the boot loader's classes from there loaded, rather than by their bytes.
-bool IsLibrarySource(std::string_view source);
-// 0 while the cache is off. It leaves out the serial number in the name of a lambda's class.
-uint64_t ContentHash(Bytes bytes, ClassOrigin origin);
-// Null unless one has those very bytes.
-CachedClass* FindCachedClass(uint64_t content_hash, Bytes bytes, ClassOrigin origin);
-// In place of BuildClass(). Null if another loader has taken it, or the plan is not the one that it
-// was built by.
-Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, const ClassDefinition& definition);
+struct ClassCache {
+  // Whether an image holds the boot loader's classes from there loaded, rather than by their bytes.
+  bool (&is_library_source)(std::string_view source);
+  // 0 while the cache is off. It leaves out the serial number in the name of a lambda's class.
+  uint64_t (&content_hash)(Bytes bytes, ClassOrigin origin);
+  // Null unless one has those very bytes.
+  CachedClass* (&find_cached_class)(uint64_t content_hash, Bytes bytes, ClassOrigin origin);
+  // In place of BuildClass(). Null if another loader has taken it, or the plan is not the one that
+  // it was built by.
+  Class* (&revive_class)(CachedClass& cached, const ClassPlan& plan,
+                         const ClassDefinition& definition);
 
-// Of every class, however it was built.
-void NoteDefinition(Class* klass);
+  // Of every class, however it was built.
+  void (&note_definition)(Class* klass);
 
-// For the next image. Any thread may call these.
-void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
-                 std::string_view declared_name, ClassOrigin origin, uint64_t content_hash);
-void RecordVerification(const Class* klass, std::string_view transcript);
+  // For the next image. Any thread may call these.
+  void (&record_class)(Thread& self, Class* klass, const ClassDefinition& definition,
+                       std::string_view declared_name, ClassOrigin origin, uint64_t content_hash);
+  void (&record_verification)(const Class* klass, std::string_view transcript);
+};
+inline constinit const ClassCache* class_cache = nullptr;
 
 }  // namespace siphon

@@ -20,6 +20,7 @@
 #include "runtime/loading/supertype_checks.h"
 #include "runtime/loading/unloading.h"
 #include "runtime/objects/collection.h"
+#include "runtime/runtime_support.h"
 #include "thread/monitors.h"
 
 namespace siphon {
@@ -103,11 +104,11 @@ class Definer {
       : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
 
   ThrowOr<Class*> Define(bool is_from_boot_path) {
-    if (is_from_boot_path ? !IsLibrarySource(definition_.source)
+    if (is_from_boot_path ? !class_cache->is_library_source(definition_.source)
                           : definition_.name != nullptr || !definition_.is_hidden) {
-      content_hash_ = ContentHash(definition_.bytes, origin());
+      content_hash_ = class_cache->content_hash(definition_.bytes, origin());
     }
-    cached_ = FindCachedClass(content_hash_, definition_.bytes, origin());
+    cached_ = class_cache->find_cached_class(content_hash_, definition_.bytes, origin());
     if (cached_ == nullptr) TRY(Parse());
     TRY(CheckName());
     TRY(LoadSupertypes());
@@ -275,14 +276,15 @@ class Definer {
     plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
     if (owner == loader_ && MayBeRefused()) TRY(Rehearse());
     plan_.owner = owner;
-    Class* klass =
-        cached_ != nullptr && !plan_.core_id ? ReviveClass(*cached_, plan_, definition_) : nullptr;
+    Class* klass = cached_ != nullptr && !plan_.core_id
+                       ? class_cache->revive_class(*cached_, plan_, definition_)
+                       : nullptr;
     if (klass == nullptr) {
       if (cached_ != nullptr) TRY(Parse());
       klass = BuildClass(plan_);
       if (content_hash_ != 0) {
-        RecordClass(self_, klass, definition_, file_.ClassName(file_.this_class), origin(),
-                    content_hash_);
+        class_cache->record_class(self_, klass, definition_, file_.ClassName(file_.this_class),
+                                  origin(), content_hash_);
       }
     }
     if (CheckSupertypes(self_, klass).threw() ||
@@ -294,8 +296,8 @@ class Definer {
     if (is_untrusted() && !IsReflectionAccessor(klass))
       KeepBytesForVerification(*klass, definition_.bytes);
     AddToHierarchy(klass);
-    NoteDefinition(klass);
-    HierarchyChanged(self_, klass);
+    class_cache->note_definition(klass);
+    runtime_support->hierarchy_changed(self_, klass);
     CountLoadedClass(MetadataSize(*klass), MonotonicNanos() - start_nanos_);
     AddToClassList(*klass);
     LOG(kClassLoad, kInfo, "{} source: {}", klass->ExternalName(), Source());

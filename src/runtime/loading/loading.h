@@ -61,10 +61,4 @@ struct ClassCounts {
 };
 ClassCounts GetClassCounts();
 
-// Defined by the code generator. Called without HierarchyLock(), after `added` has entered the
-// hierarchy and before any code can use it: discards compiled code whose assumptions it breaks.
-void HierarchyChanged(Thread& self, Class* added);
-// The same after the target of a CallSite was set.
-void CallSiteChanged(Thread& self, Handle<> call_site);
-
 }  // namespace siphon

@@ -6,8 +6,8 @@
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
-#include "runtime/objects/allocation_observer.h"
 #include "runtime/objects/collection.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -39,7 +39,7 @@ ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
   Object* object = AllocateOrCollect(self, bytes);
   if (object == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
   object->klass = klass;
-  if (const auto observer = LoadAcquire(allocation_observer)) observer(self, klass);
+  vm_events.slow_allocation.Post(self, klass);
   // Whoever fills in a new object may leave out the write barrier, even if it is old already.
   if (!IsYoung(Encode(object)) && MayHoldReferences(klass)) {
     WriteBarrier(&object->At<NarrowRef>(0), bytes / sizeof(NarrowRef));

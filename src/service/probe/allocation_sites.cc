@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include <utility>
-#include "runtime/objects/allocation_observer.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
+#include "thread/vm_events.h"
 
 namespace siphon::probe {
 namespace {
@@ -65,7 +65,7 @@ void Sample(Thread& self, const Class* klass) {
 }  // namespace
 
 void EndSampling() {
-  StoreRelease<AllocationObserver>(allocation_observer, nullptr);
+  vm_events.slow_allocation.Unsubscribe(Sample);
   const MutexLock hold(lock);
   delete std::exchange(samples, nullptr);
 }
@@ -75,7 +75,7 @@ void SampleAllocations(const Request& request) {
   if (request.Number("on", 1) == 0) return;
   const MutexLock hold(lock);
   samples = new Samples();
-  StoreRelease(allocation_observer, &Sample);
+  vm_events.slow_allocation.Subscribe(Sample);
 }
 
 void DescribeAllocations(const Request& request) {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "codegen/inspected_frame.h"
 #include "heap/object.h"
+#include "optimizer/frames.h"
 #include "service/probe/json.h"
 
 namespace siphon::probe {

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "codegen/optimized_frame.h"
 #include "metaspace/core_classes.h"
+#include "optimizer/frames.h"
 #include "service/probe/frames.h"
 #include "service/probe/native_stack.h"
 #include "service/probe/request.h"

@@ -10,14 +10,15 @@
 #include "classfile/bytecodes.h"
 #include "codegen/code_cache.h"
 #include "codegen/frame.h"
-#include "codegen/held_methods.h"
-#include "codegen/inspected_frame.h"
 #include "interpreter/tracing.h"
 #include "metaspace/attributes.h"
+#include "optimizer/frames.h"
+#include "service/probe/probe.h"
 #include "service/probe/request.h"
 #include "service/probe/step_record.h"
 #include "service/probe/values.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon::probe {
 namespace {
@@ -72,6 +73,7 @@ struct Stepper {
   uint32_t command = 0;  // Futex.
   Command last_command = Command::kStay;
   uintptr_t last_fp = 0;
+  bool may_hold = false;  // Spares the compilers the lock while nobody steps.
 };
 constinit Stepper stepper;
 
@@ -214,8 +216,9 @@ void SetBreakpoint(const Request& request) {
     if (request.Number("on", 1) != 0) all.push_back(breakpoint);
   }
   if (stepper.breakpoints->empty() && stepper.thread_id == 0) return EndStepping(request.self);
-  StoreRelease(interpreter_hold, &IsHeld);
-  ObserveInstructions(BeforeInstruction);
+  StoreRelease(stepper.may_hold, true);
+  vm_events.instruction.Subscribe(BeforeInstruction);
+  UpdateInstructionEvents();
   RetireAllCode();
   ForEachThread([](Thread& thread) { SendFramesBack(thread, &IsHeld); });
 }
@@ -251,8 +254,9 @@ void Step(const Request& request) {
 void EndStepping(Thread& self) {
   const SafepointScope safepoint(self, "Inspector");
   if (stepper.breakpoints == nullptr) return;
-  ObserveInstructions(nullptr);
-  StoreRelease<InterpreterHold>(interpreter_hold, nullptr);
+  vm_events.instruction.Unsubscribe(BeforeInstruction);
+  UpdateInstructionEvents();
+  StoreRelease(stepper.may_hold, false);
   if (stepper.is_stopped) {
     Give(Command::kContinue);
   } else {
@@ -261,6 +265,10 @@ void EndStepping(Thread& self) {
   const MutexLock lock(stepper.hold_lock);
   stepper.holds_all = false;
   delete std::exchange(stepper.breakpoints, nullptr);
+}
+
+bool HoldsInInterpreter(const Method& method) {
+  return LoadAcquire(stepper.may_hold) && IsHeld(method);
 }
 
 }  // namespace siphon::probe

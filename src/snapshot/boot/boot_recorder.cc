@@ -4,12 +4,14 @@
 #include <map>
 
 #include "base/log.h"
-#include "codegen/call_observer.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
+#include "codegen/tiers.h"
+#include "jni/binding.h"
 #include "runtime/calls.h"
 #include "runtime/objects/strings.h"
 #include "snapshot/boot/image_rules.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -59,9 +61,9 @@ Call CurrentCall(Thread& self) {
   return call;
 }
 
-class Recorder final : public CallObserver {
+class Recorder {
  public:
-  void OnFirstCall(Method& method) override {
+  void OnFirstCall(Method& method) {
     const MutexLock lock(lock_);
     const std::string_view holder = method.holder->name->view();
     if (method.name->view() == "<clinit>") {
@@ -75,7 +77,7 @@ class Recorder final : public CallObserver {
       StateOf(method).interpreter_countdown = 0;
   }
 
-  bool OnCountdown(Thread& self, Method& method, int bci) override {
+  bool OnCountdown(Thread& self, Method& method, int bci) {
     const MutexLock lock(lock_);
     const auto watched = calls_.find(&method);
     if (watched == calls_.end()) return false;
@@ -113,7 +115,7 @@ class Recorder final : public CallObserver {
     for (const auto& [method, count] : calls) {
       int32_t& countdown = method->state->interpreter_countdown;
       countdown = InitialInterpreterCountdown() - count;
-      if (countdown < 0) InterpretedCodeIsHot(self, *method, kEntryBci);
+      if (countdown < 0) tiers->interpreted_code_is_hot(self, *method, kEntryBci);
     }
     return faults;
   }
@@ -179,7 +181,14 @@ ThrowOr<Value> Recorder::CallWatchedNative(Thread& self, Arguments arguments) {
 
 }  // namespace
 
-void StartRecordingReads() { call_observer = recorder = new Recorder; }
+void StartRecordingReads() {
+  recorder = new Recorder;
+  vm_events.first_call.Subscribe([](Method& method) { recorder->OnFirstCall(method); });
+}
+
+bool RecordsCallOf(Thread& self, Method& method, int bci) {
+  return recorder != nullptr && recorder->OnCountdown(self, method, bci);
+}
 
 int UnsafeReadCount() { return recorder != nullptr ? recorder->unsafe_count() : 0; }
 

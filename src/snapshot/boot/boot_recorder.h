@@ -13,6 +13,9 @@ namespace siphon {
 
 // Before any Java code runs.
 void StartRecordingReads();
+// The method's interpreter countdown ran out, at its entry or at a loop. If this gives true, the
+// method must stay in the interpreter and be reported again at the next such place.
+bool RecordsCallOf(Thread& self, Method& method, int bci);
 // How often something has happened that the table does not allow.
 int UnsafeReadCount();
 // Returns what the table does not allow, or nothing.

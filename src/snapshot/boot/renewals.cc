@@ -13,6 +13,7 @@
 #include "classfile/bytecodes.h"
 #include "codegen/code_cache.h"
 #include "codegen/method_state.h"
+#include "interpreter/interpreter.h"
 #include "metaspace/attributes.h"
 #include "runtime/calls.h"
 #include "runtime/loading/loading.h"

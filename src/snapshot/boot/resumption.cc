@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "codegen/method_state.h"
 #include "heap/spaces.h"
 #include "jdk/threads.h"
 #include "runtime/calls.h"

@@ -1,5 +1,4 @@
 // The record of the classes that this run had to build itself, for the next image.
-// runtime/loading/class_cache.h declares the rest.
 #pragma once
 
 #include <string>
@@ -22,5 +21,11 @@ MissedClasses CountMissedClasses();
 
 // With the world stopped. Appends the records of the shelf's classes and of this run's.
 void DescribeClasses(std::string& recipe);
+
+// For ClassCache, which describes them.
+uint64_t ContentHash(Bytes bytes, ClassOrigin origin);
+void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
+                 std::string_view declared_name, ClassOrigin origin, uint64_t content_hash);
+void RecordVerification(const Class* klass, std::string_view transcript);
 
 }  // namespace siphon

@@ -1,5 +1,4 @@
-// The classes of an image that wait for a loader. runtime/loading/class_cache.h declares their
-// revival.
+// The classes of an image that wait for a loader.
 #pragma once
 
 #include <span>
@@ -33,5 +32,9 @@ void ForEachShelvedClass(FunctionRef<void(Class&)> visit);
 CachedClass* ShelvedWithHash(uint64_t content_hash);
 
 int64_t RevivedClassCount();
+
+// For ClassCache, which describes them.
+CachedClass* FindCachedClass(uint64_t content_hash, Bytes bytes, ClassOrigin origin);
+Class* ReviveClass(CachedClass& cached, const ClassPlan& plan, const ClassDefinition& definition);
 
 }  // namespace siphon

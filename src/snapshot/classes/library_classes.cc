@@ -5,6 +5,7 @@
 #include "classfile/descriptor.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
+#include "codegen/tiers.h"
 #include "jdk/library_objects.h"
 #include "metaspace/attributes.h"
 #include "runtime/calls.h"
@@ -252,7 +253,7 @@ void CompileHotMethods(Thread& self, std::span<const Record> records) {
                 [&](const Record& record, Class* klass) -> ThrowOr<void> {
                   if (Method* method = MethodOf(record, klass)) {
                     StateOf(*method);
-                    InterpretedCodeIsHot(self, *method, kEntryBci);
+                    tiers->interpreted_code_is_hot(self, *method, kEntryBci);
                   }
                   return {};
                 });

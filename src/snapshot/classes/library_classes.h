@@ -27,4 +27,8 @@ void DescribeLibraryClasses(std::string& recipe);
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records);
 void CompileHotMethods(Thread& self, std::span<const Record> records);
 
+// For ClassCache, which describes them.
+bool IsLibrarySource(std::string_view source);
+void NoteDefinition(Class* klass);
+
 }  // namespace siphon

@@ -10,7 +10,7 @@
 #include "codegen/code_cache.h"
 #include "codegen/compile_commands.h"
 #include "codegen/exception_watch.h"
-#include "optimizer/reuse/code_store.h"
+#include "snapshot/admission.h"
 #include "snapshot/code/profiles.h"
 #include "snapshot/files/spool.h"
 #include "snapshot/saving.h"
@@ -77,17 +77,22 @@ void OpenCodeStore(const std::string& path, uint64_t image_checksum) {
 }
 
 void OfferStoredCode() { offers_code = true; }
-bool IsCodeStoreOpen() { return store != nullptr; }
+static bool IsCodeStoreOpen() { return store != nullptr; }
 CodeCounts GetCodeCounts() { return counts; }
 
-bool HasStoredCode(const Method& method) {
+static bool HasStoredCode(const Method& method) {
   return store != nullptr && IsInImage(&method) &&
          std::ranges::any_of(store->file.EntriesOf(Address32(&method)), [](const auto& entry) {
            return entry.key.tag >= CompiledCode::kNormalEntry && !IsSpent(entry);
          });
 }
 
-std::string ReadStoredCode(const Method& method, int entry_bci) {
+static void DropStoredCode(const Method& method, int entry_bci) {
+  Spend(*Find(&method, entry_bci));
+  Change(&method, entry_bci, {});
+}
+
+static std::string ReadStoredCode(const Method& method, int entry_bci) {
   const CodeFile::Entry* entry = Find(&method, entry_bci);
   if (entry == nullptr || IsSpent(*entry) || !offers_code) return {};
   std::string code = store->file.Read(*entry);
@@ -98,33 +103,30 @@ std::string ReadStoredCode(const Method& method, int entry_bci) {
   return code;
 }
 
-void NoteReusedCode(const Method& method, int entry_bci) {
+static void NoteReusedCode(const Method& method, int entry_bci) {
   Spend(*Find(&method, entry_bci));
   FetchAdd(counts.reused, int64_t{1});
   const MutexLock lock(store->lock);
   store->changes.erase({Address32(&method), entry_bci});
 }
 
-void DropStoredCode(const Method& method, int entry_bci) {
-  Spend(*Find(&method, entry_bci));
-  Change(&method, entry_bci, {});
-}
-
-void StoreCode(const Method& method, int entry_bci, std::string_view code) {
+static void StoreCode(const Method& method, int entry_bci, std::string_view code) {
   FetchAdd(counts.stored, int64_t{1});
   NoteLearntCode();
   Change(&method, entry_bci, code);
 }
 
-void NoteUnstorableCode(const Method& method, int entry_bci) {
+static void NoteUnstorableCode(const Method& method, int entry_bci) {
   FetchAdd(counts.unstorable, int64_t{1});
   NoteLearntCode();
   Change(&method, entry_bci, {});
 }
 
-void NoteDiscardedCode(const Method& method, int entry_bci) { Change(&method, entry_bci, {}); }
+static void NoteDiscardedCode(const Method& method, int entry_bci) {
+  Change(&method, entry_bci, {});
+}
 
-bool WasHot(const Method& method) {
+static bool WasHot(const Method& method) {
   const CodeFile::Entry* entry = Find(&method, kProfileTag);
   return entry != nullptr && (LoadAcquire(entry->marks) & kHotMark) != 0;
 }
@@ -136,17 +138,35 @@ void RecallProfile(Method& method) {
   if (const std::string bytes = store->file.Read(*entry); !bytes.empty()) AddProfile(method, bytes);
 }
 
-void NoteVaryingField(const Field& field) {
+static void NoteVaryingField(const Field& field) {
   Change(&field, kVaryingFieldTag, field.name->view());
   const MutexLock lock(store->lock);
   store->varying_fields.insert(&field);
 }
 
-bool IsVaryingField(const Field& field) {
+static bool IsVaryingField(const Field& field) {
   if (store == nullptr) return false;
   const MutexLock lock(store->lock);
   return Find(&field, kVaryingFieldTag) != nullptr || store->varying_fields.contains(&field);
 }
+
+constinit const CodeStore kCodeStore = {
+    .is_open = IsCodeStoreOpen,
+    .storable_of_field = StorableOfField,
+    .storable_of_constant = StorableOfConstant,
+    .storable_of_appendix = StorableOfAppendix,
+    .has_stored_code = HasStoredCode,
+    .read_stored_code = ReadStoredCode,
+    .note_reused_code = NoteReusedCode,
+    .drop_stored_code = DropStoredCode,
+    .store_code = StoreCode,
+    .note_unstorable_code = NoteUnstorableCode,
+    .note_discarded_code = NoteDiscardedCode,
+    .was_hot = WasHot,
+    .recall_profile = RecallProfile,
+    .note_varying_field = NoteVaryingField,
+    .is_varying_field = IsVaryingField,
+};
 
 void ForEachStoredProfile(FunctionRef<void(const Method&, std::string_view)> visit) {
   if (store == nullptr) return;

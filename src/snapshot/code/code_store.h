@@ -1,8 +1,9 @@
-// This run's use of its image's code file. optimizer/reuse/code_store.h declares the rest.
+// This run's use of its image's code file.
 #pragma once
 
 #include "base/function_ref.h"
 #include "metaspace/class.h"
+#include "optimizer/reuse/code_store.h"
 #include "snapshot/code/code_file.h"
 #include "snapshot/files/writer.h"
 
@@ -18,6 +19,10 @@ inline constexpr uint32_t kHotMark = 1;
 void OpenCodeStore(const std::string& path, uint64_t image_checksum);
 // Once the library has resumed: until then, some static finals still hold the builder's values.
 void OfferStoredCode();
+
+extern const CodeStore kCodeStore;
+// As CodeStore::recall_profile.
+void RecallProfile(Method& method);
 
 // Of compilations.
 struct CodeCounts {

@@ -10,7 +10,6 @@
 #include "baseline/baseline.h"
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
-#include "optimizer/reuse/code_store.h"
 #include "runtime/loading/loading.h"
 #include "snapshot/classes/class_keys.h"
 #include "snapshot/code/code_store.h"

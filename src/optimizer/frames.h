@@ -1,9 +1,20 @@
-// What a tool may ask about optimized frames, at a safepoint. The optimizer defines these.
+// Optimized frames, as the frame walker and the tools see them.
 #pragma once
+
+#include <optional>
+#include <span>
 
 #include "codegen/frame.h"
 
 namespace siphon {
+
+// For Tiers, which describes them.
+bool WalkInlinedMethods(const Frame& frame, FunctionRef<bool(Method*, int bci)> visit);
+void VisitOptimizedFrame(const Frame& frame, SlotVisitor visit);
+std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& frame);
+bool HandleOptimizedFault(Thread& self, CompiledCode& code, int signal, void* context);
+
+// The rest is for a tool, at a safepoint.
 
 struct InspectedSlot {
   bool is_dead = false;  // Nothing reads it again, so the code does not keep it.
