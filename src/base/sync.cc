@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "base/check.h"
+#include "base/processor.h"
 
 namespace siphon {
 
@@ -28,7 +29,7 @@ void FutexWake(uint32_t& word, int count) { syscall(SYS_futex, &word, FUTEX_WAKE
 void Mutex::LockContended() {
   for (int spins = 0; spins < 100; ++spins) {
     if (LoadAcquire(state_) == kFree && TryLock()) return;
-    __builtin_ia32_pause();
+    SpinPause();
   }
   while (__atomic_exchange_n(&state_, kContended, __ATOMIC_ACQUIRE) != kFree) {
     FutexWait(state_, kContended);

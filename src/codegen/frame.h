@@ -77,12 +77,12 @@ class FrameWalker {
 void WalkFramesOf(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
 void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit);
 
-// Where a thread goes on, with rbp, rsp and rax set to these.
+// Where a thread goes on, with its frame pointer, stack pointer and result register set to these.
 struct Continuation {
   uintptr_t pc;
   uintptr_t fp;
   uintptr_t sp;
-  uint64_t rax;
+  uint64_t result;
 };
 
 }  // namespace siphon

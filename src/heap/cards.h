@@ -1,8 +1,7 @@
 // Finding the references in a part of the old generation without walking it from the start.
 #pragma once
 
-#include <emmintrin.h>
-
+#include "base/processor.h"
 #include "heap/side_table.h"
 #include "heap/slots.h"
 
@@ -25,21 +24,7 @@ inline void WriteOldGap(uintptr_t start, uintptr_t end) {
 // Bit i says that the i-th of the 64 values at `address` lies in `range`.
 inline uint64_t FindValuesIn(RefRange range, uintptr_t address) {
   static_assert(sizeof(NarrowRef) == sizeof(int32_t));
-  // SSE2 compares only signed numbers, so both sides are shifted by half the range of one.
-  const __m128i bias = _mm_set1_epi32(static_cast<int32_t>(range.first() ^ 0x8000'0000));
-  const __m128i bound = _mm_set1_epi32(static_cast<int32_t>(range.count() ^ 0x8000'0000));
-  const auto* values = reinterpret_cast<const __m128i*>(address);
-  const auto test = [&](int i) {
-    return _mm_cmpgt_epi32(bound, _mm_sub_epi32(_mm_load_si128(values + i), bias));
-  };
-  uint64_t found = 0;
-#pragma GCC unroll 4
-  for (int i = 0; i < 16; i += 4) {
-    const __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(test(i), test(i + 1)),
-                                          _mm_packs_epi32(test(i + 2), test(i + 3)));
-    found |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(bytes))} << (4 * i);
-  }
-  return found;
+  return FindValuesInRange(address, range.first(), range.count());
 }
 
 // Visits the slots from the card at `start` up to `end` that refer into `targets`. It looks for the

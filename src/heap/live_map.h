@@ -4,18 +4,13 @@
 
 #include <algorithm>
 
+#include "base/processor.h"
 #include "heap/side_table.h"
 
 namespace siphon {
 
 inline constexpr size_t kBlockSize = 64 * kWordSize;  // What one word of the bitmap covers.
 inline constexpr size_t kRegionSize = 64 * kKiB;      // What a worker compacts at a time.
-
-inline int CountBits(uint64_t bits) {
-  uint64_t count;
-  asm("popcnt %1, %0" : "=r"(count) : "r"(bits) : "cc");
-  return static_cast<int>(count);
-}
 
 // `bits` and `overhangs` are all zero between collections.
 struct LiveMap {

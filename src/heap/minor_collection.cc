@@ -6,6 +6,7 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/processor.h"
 #include "heap/cards.h"
 #include "heap/references.h"
 #include "heap/workers.h"
@@ -321,13 +322,7 @@ class Scavenger {
   }
 
   static bool IsClean(uintptr_t stripe) {
-    const auto* cards = reinterpret_cast<const __m128i*>(CardOf(ObjectAt(stripe)));
-    __m128i any = _mm_setzero_si128();
-#pragma GCC unroll 16
-    for (size_t i = 0; i < kStripeSize / kCardSize / sizeof(__m128i); ++i) {
-      any = _mm_or_si128(any, _mm_load_si128(cards + i));
-    }
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(any, _mm_setzero_si128())) == 0xffff;
+    return IsAllZero<kStripeSize / kCardSize>(CardOf(ObjectAt(stripe)));
   }
 
   static void PrefetchCard(uintptr_t card) {

@@ -1,6 +1,5 @@
 #include "heap/workers.h"
 
-#include <emmintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -13,6 +12,7 @@
 #include "base/check.h"
 #include "base/flags.h"
 #include "base/native_memory.h"
+#include "base/processor.h"
 #include "heap/spaces.h"
 
 namespace siphon {
@@ -98,7 +98,7 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
     gang.job_posted.NotifyAll();
   }
   job(true);
-  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(gang.running) != 0; ++i) _mm_pause();
+  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(gang.running) != 0; ++i) SpinPause();
   const MutexLock lock(gang.lock);
   gang.job = nullptr;
   while (gang.running != 0) gang.helper_finished.Wait(gang.lock);
@@ -115,7 +115,7 @@ void PopulateInBackground(uintptr_t start, uintptr_t end) {
 void SpinUntilSet(const bool& flag) {
   for (int spins = 0; !LoadAcquire(flag); ++spins) {
     if (spins < kSpinsBeforeSleep) {
-      _mm_pause();
+      SpinPause();
     } else {
       sched_yield();
     }
@@ -185,7 +185,7 @@ void TaskExchange::Announce() {
 void TaskExchange::AwaitNews() {
   const uint32_t seen = news_;
   lock_.Unlock();
-  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(news_) == seen; ++i) _mm_pause();
+  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(news_) == seen; ++i) SpinPause();
   lock_.Lock();
   if (news_ != seen) return;
   ++sleeping_;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/flags.h"
+#include "base/processor.h"
 #include "base/version.h"
 #include "jdk/boot.h"
 #include "jdk/natives.h"
@@ -15,9 +16,9 @@ namespace siphon {
 namespace {
 
 std::string NativeLibraryPath() {
-  const char* standard =
-      "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
-      "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib";
+  const std::string standard = fmt::format(
+      "/usr/java/packages/lib:/usr/lib/{0}/jni:/lib/{0}:/usr/lib/{0}:/usr/lib/jni:/lib:/usr/lib",
+      MultiarchName());
   const char* given = getenv("LD_LIBRARY_PATH");
   return given != nullptr ? fmt::format("{}:{}", given, standard) : standard;
 }

@@ -85,7 +85,10 @@ ThrowOr<Value> Exchange(Thread& /*self*/, Arguments arguments) {
   return kGivesWitness ? Value(static_cast<int64_t>(witness)) : Value(stored);
 }
 
-void Fence(Thread& /*self*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+template <int kOrder>
+void Fence(Thread& /*self*/) {
+  __atomic_thread_fence(kOrder);
+}
 
 void SetMemory(Thread& /*self*/, Unused /*unsafe*/, Handle<> base, int64_t offset, int64_t bytes,
                int8_t value) {
@@ -145,9 +148,9 @@ constexpr VmNative kNatives[] = {
     EXCHANGERS(Int, int32_t),
     EXCHANGERS(Long, int64_t),
     EXCHANGERS(Reference, Reference),
-    {"loadFence", "", DoNothing},  // x86-64 reorders only a load before an earlier store.
-    {"storeFence", "", DoNothing},
-    {"fullFence", "", Native<Fence>},
+    {"loadFence", "", Native<Fence<__ATOMIC_ACQUIRE>>},
+    {"storeFence", "", Native<Fence<__ATOMIC_RELEASE>>},
+    {"fullFence", "", Native<Fence<__ATOMIC_SEQ_CST>>},
     {"setMemory0", "", Guarded<Native<SetMemory>>},
     {"copyMemory0", "", Guarded<Native<CopyMemory>>},
     {"copySwapMemory0", "", Guarded<Native<CopySwapMemory>>},

@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/native_memory.h"
+#include "base/processor.h"
 #include "thread/sleeping.h"
 #include "thread/threads.h"
 
@@ -55,7 +56,7 @@ bool TryAcquire(Object* object) {
 bool SpinToAcquire(Object* object) {
   for (int round = 0; round < kSpinRounds; ++round) {
     if (TryAcquire(object)) return true;
-    for (int i = 0; i < 1 << round; ++i) __builtin_ia32_pause();
+    for (int i = 0; i < 1 << round; ++i) SpinPause();
   }
   return TryAcquire(object);
 }

@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/log_options.h"
+#include "base/processor.h"
 #include "thread/monitors.h"
 #include "thread/thread_list.h"
 #include "thread/threads.h"
@@ -47,7 +48,7 @@ void WaitUntilSafe(Thread& thread, const char* reason, int64_t start_nanos) {
     const uint32_t seen = LoadAcquire(arrivals);
     if (LoadAcquire(thread.mode) != ThreadMode::kRunning) return;
     if (spins < kSpinsBeforeSleep) {
-      __builtin_ia32_pause();
+      SpinPause();
     } else if (may_time_out &&
                (MonotonicNanos() - start_nanos) / 1'000'000 >= flags.safepoint_timeout_delay) {
       ReportTimeout(thread, reason);

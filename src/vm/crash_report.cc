@@ -17,6 +17,7 @@
 #include "base/fatal_handlers.h"
 #include "base/fault_signals.h"
 #include "base/flags.h"
+#include "base/processor.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "codegen/execution.h"
@@ -125,7 +126,7 @@ void SayCause() {
         crash.message);
   }
   Say(kSummary, "#\n# JRE version: OpenJDK Runtime Environment (17)");
-  Say(kSummary, "# Java VM: Siphon (%s, linux-amd64)", kSiphonVersion);
+  Say(kSummary, "# Java VM: Siphon (%s, %s)", kSiphonVersion, PlatformName());
 }
 
 void SayWhatIsLeft(const char* path, const Thread* self) {

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/log_options.h"
 #include "base/machine.h"
+#include "base/processor.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "base/vm_output.h"
@@ -282,7 +283,7 @@ class Parser {
     } else if (text == "--enable-preview") {
       parsed_.enable_preview = true;
     } else if (text == "-Xinternalversion") {
-      parsed_.answer = fmt::format("Siphon {} for linux-amd64\n", kSiphonVersion);
+      parsed_.answer = fmt::format("Siphon {} for {}\n", kSiphonVersion, PlatformName());
     } else if (text.starts_with("--illegal-access=")) {
       Warn(fmt::format("Ignoring option {}; support was removed in 17.0", text));
       NoteIneffectiveOption(text, "Java 17 has dropped it; use --add-opens");

@@ -7,6 +7,7 @@
 #include <sys/platform/x86.h>
 
 #include "base/flags.h"
+#include "codegen/processor_features.h"
 
 namespace siphon {
 
@@ -32,6 +33,14 @@ bool CpuHas(CpuFeature feature) {
     default:
       return true;
   }
+}
+
+std::string ProcessorFeatures() {
+  std::string features;
+  for (int feature = 0; feature < static_cast<int>(CpuFeature::kCount); ++feature) {
+    features += CpuHas(static_cast<CpuFeature>(feature)) ? 'y' : 'n';
+  }
+  return features;
 }
 
 }  // namespace siphon

@@ -106,7 +106,7 @@ class StubGenerator : public Assembler {
     CallLeaf(Leaf(Unwind));
     mov(rcx, qword[rsp + offsetof(Continuation, pc)]);
     mov(rbp, qword[rsp + offsetof(Continuation, fp)]);
-    mov(rax, qword[rsp + offsetof(Continuation, rax)]);
+    mov(rax, qword[rsp + offsetof(Continuation, result)]);
     mov(rsp, qword[rsp + offsetof(Continuation, sp)]);
     jmp(rcx);
   }

@@ -175,7 +175,7 @@ class StubGenerator : public Assembler {
     mov(rsp, next(offsetof(Continuation, sp)));
     mov(rbp, next(offsetof(Continuation, fp)));
     mov(r12, next(offsetof(Continuation, pc)));
-    mov(r13, next(offsetof(Continuation, rax)));
+    mov(r13, next(offsetof(Continuation, result)));
     mov(rbx, qword[rax + offsetof(Resumption, method)]);
     mov(rcx, qword[rax + offsetof(Resumption, word_count)]);
     lea(rsi, ptr[rax + sizeof(Resumption)]);

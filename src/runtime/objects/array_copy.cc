@@ -1,6 +1,4 @@
 // System.arraycopy.
-#include <emmintrin.h>
-
 #include <cstring>
 
 #include "runtime/objects/allocation.h"
@@ -18,8 +16,10 @@ void CopyEnds(char* target, const char* source, size_t bytes) {
   memcpy(target + bytes - sizeof(T), &last, sizeof(T));
 }
 
+using Piece [[gnu::vector_size(16)]] = int64_t;  // One vector register.
+
 struct Line {
-  __m128i parts[2];
+  Piece parts[2];
 };
 
 const char* ElementName(const Class* array_class) {
@@ -110,16 +110,17 @@ void CopyElements(void* target, const void* source, size_t bytes) {
     if (bytes == 1) *to = *from;
     return;
   }
-  if (bytes <= sizeof(Line)) return CopyEnds<__m128i>(to, from, bytes);
+  if (bytes <= sizeof(Line)) return CopyEnds<Piece>(to, from, bytes);
 
   const auto load = [from](size_t offset) {
-    const auto* parts = reinterpret_cast<const __m128i*>(from + offset);
-    return Line{_mm_loadu_si128(parts), _mm_loadu_si128(parts + 1)};
+    Line line;
+    memcpy(&line.parts[0], from + offset, sizeof(Piece));
+    memcpy(&line.parts[1], from + offset + sizeof(Piece), sizeof(Piece));
+    return line;
   };
   const auto store = [to](size_t offset, Line line) {
-    auto* parts = reinterpret_cast<__m128i*>(to + offset);
-    _mm_storeu_si128(parts, line.parts[0]);
-    _mm_storeu_si128(parts + 1, line.parts[1]);
+    memcpy(to + offset, &line.parts[0], sizeof(Piece));
+    memcpy(to + offset + sizeof(Piece), &line.parts[1], sizeof(Piece));
   };
   const size_t last = bytes - sizeof(Line);
   const Line head = load(0), tail = load(last);

@@ -8,6 +8,7 @@
 #include "base/events.h"
 #include "base/log_options.h"
 #include "base/machine.h"
+#include "base/processor.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "jdk/boot.h"
@@ -59,8 +60,8 @@ ThrowOr<void> Events(Thread& self, const CommandArguments& arguments, Report& re
 void ReportSummary(Report& report) {
   report.Line("#\n# JRE version: OpenJDK Runtime Environment ({})",
               GetLibraryOptions().jdk_version);
-  report.Line("# Java VM: {} ({}, {}, linux-amd64)", InitialProperty("java.vm.name"),
-              InitialProperty("java.vm.version"), InitialProperty("java.vm.info"));
+  report.Line("# Java VM: {} ({}, {}, {})", InitialProperty("java.vm.name"),
+              InitialProperty("java.vm.version"), InitialProperty("java.vm.info"), PlatformName());
   report.Line("\n---------------  S U M M A R Y ------------\n");
   report.Line("Command Line: {} {}\n", JvmArguments(), InitialProperty("sun.java.command"));
   report.Line("Host: {} cores, {}M", AvailableProcessors(), AvailableMemory() / kMiB);
@@ -114,7 +115,7 @@ ThrowOr<void> Info(Thread& self, const CommandArguments&, Report& report) {
   report.Line("Logging:\nLog output configuration:\n{}", ListLogOutputs());
   ReportEnvironment(report);
   ReportSystem(report);
-  report.Line("\nvm_info: Siphon {} for linux-amd64\n\nEND.", kSiphonVersion);
+  report.Line("\nvm_info: Siphon {} for {}\n\nEND.", kSiphonVersion, PlatformName());
   return {};
 }
 

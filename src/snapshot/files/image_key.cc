@@ -8,8 +8,8 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "codegen/processor_features.h"
 #include "codegen/stubs.h"
-#include "codegen/x64/cpu.h"
 #include "heap/spaces.h"
 #include "snapshot/boot/image_rules.h"
 
@@ -38,14 +38,6 @@ std::string BuildNotes() {
     if (segment.p_type == PT_NOTE) notes.append(base + segment.p_vaddr, segment.p_filesz);
   }
   return notes;
-}
-
-std::string ProcessorFeatures() {
-  std::string features;
-  for (int feature = 0; feature < static_cast<int>(CpuFeature::kCount); ++feature) {
-    features += CpuHas(static_cast<CpuFeature>(feature)) ? 'y' : 'n';
-  }
-  return features;
 }
 
 }  // namespace
