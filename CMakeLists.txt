@@ -15,6 +15,7 @@ endif()
 
 include(cmake/toolchain.cmake)
 include(cmake/layers.cmake)
+include(cmake/libjvm.cmake)
 include(cmake/java_home.cmake)
 include(cmake/inspector.cmake)
 include(cmake/tests.cmake)
