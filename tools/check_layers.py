@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 SOURCE = pathlib.Path(__file__).resolve().parent.parent / "src"
 # Programs of their own, which no layer may include, and what they may include besides themselves.
-PROGRAMS = {"launcher": set(), "inspector": set()}
+PROGRAMS: dict[str, set[str]] = {"launcher": set(), "inspector": set()}
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(["<])(.+?)[">]', re.MULTILINE)
 X86_HEADER = re.compile(r"(^|/)(x64|xbyak|Zydis|Zycore)/|(intrin|cpuid|x86)\.h$")
@@ -31,7 +31,7 @@ Rules = dict[str, set[str]]
 def read_rules() -> Rules:
     """Maps each folder to the folders that it may use."""
     allowed = {name: others | {name} for name, others in PROGRAMS.items()}
-    earlier = set()
+    earlier: set[str] = set()
     for line in (SOURCE / "layers.txt").read_text().splitlines():
         peers = line.partition("#")[0].split()
         allowed.update({layer: earlier | {layer} for layer in peers})
