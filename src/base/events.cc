@@ -6,9 +6,9 @@ namespace siphon {
 namespace {
 
 struct Ring {
-  Mutex lock;
-  size_t noted = 0;
-  Event events[kEventsKept] = {};
+  Mutex<LockRank::kEvents> lock;
+  size_t noted GUARDED_BY(lock) = 0;
+  Event events[kEventsKept] GUARDED_BY(lock) = {};
 };
 constinit Ring rings[static_cast<size_t>(EventLog::kCount)];
 

@@ -65,14 +65,14 @@ constexpr std::string_view kFacts =
     " ObjectAlignmentInBytes UseCompressedClassPointers UseCompressedOops TieredCompilation"
     " UseSerialGC UseG1GC UseParallelGC UseShenandoahGC UseZGC UseEpsilonGC ";
 
-constinit Mutex table_lock;
-constinit FlagOrigin origins[std::size(kDefinitions)];
+constinit Mutex<LockRank::kFlags> table_lock;
+constinit FlagOrigin origins[std::size(kDefinitions)] GUARDED_BY(table_lock);
 
 struct GivenInertFlag {
   GivenInertFlag* next;
   FlagState state;
 };
-constinit GivenInertFlag* given_inert_flags = nullptr;  // Newest first.
+constinit GivenInertFlag* given_inert_flags GUARDED_BY(table_lock) = nullptr;  // Newest first.
 
 template <typename Entry, size_t kCount>
 const Entry* FindNamed(const Entry (&table)[kCount], std::string_view name) {
@@ -104,7 +104,7 @@ std::string ValueText(const Definition& flag, Flags& values) {
   return text != nullptr ? text : "";
 }
 
-FlagState StateOf(const Definition& flag) {
+FlagState StateOf(const Definition& flag) REQUIRES(table_lock) {
   FlagState state{.name = flag.name,
                   .value = ValueText(flag, flags),
                   .type = flag.type,
@@ -117,7 +117,7 @@ FlagState StateOf(const Definition& flag) {
   return state;
 }
 
-const FlagState* FindGivenInert(std::string_view name) {
+const FlagState* FindGivenInert(std::string_view name) REQUIRES(table_lock) {
   for (const GivenInertFlag* given = given_inert_flags; given != nullptr; given = given->next) {
     if (given->state.name == name) return &given->state;
   }
@@ -131,7 +131,7 @@ FlagType TypeOfDefault(std::string_view value) {
 }
 
 // `entry` is "Name=default".
-FlagState StateOf(const InertFlagGroup& group, std::string_view entry) {
+FlagState StateOf(const InertFlagGroup& group, std::string_view entry) REQUIRES(table_lock) {
   const std::string_view name = TakeUntil(entry, '=');
   if (const FlagState* given = FindGivenInert(name)) return *given;
   return {.name = std::string(name),
@@ -141,7 +141,7 @@ FlagState StateOf(const InertFlagGroup& group, std::string_view entry) {
           .why_inert = group.why_inert};
 }
 
-std::optional<FlagState> InertState(std::string_view name) {
+std::optional<FlagState> InertState(std::string_view name) REQUIRES(table_lock) {
   if (name.find_first_of(" =") != std::string_view::npos) return {};
   const std::string key = fmt::format(" {}=", name);
   for (const InertFlagGroup& group : InertFlagGroups()) {
@@ -251,7 +251,7 @@ std::string FlagState::AsTableRow() const {
 bool WasGiven(const void* flag) {
   for (const Definition& definition : kDefinitions) {
     if (&definition.In<char>(flags) != flag) continue;
-    return origins[&definition - kDefinitions] > FlagOrigin::kErgonomic;
+    return LoadWithoutLock(&origins[&definition - kDefinitions]) > FlagOrigin::kErgonomic;
   }
   return false;
 }
@@ -275,6 +275,7 @@ std::vector<FlagState> ListFlags() {
   std::vector<FlagState> states;
   for (const Definition& flag : kDefinitions) states.push_back(StateOf(flag));
   ForEachInertEntry([&](const InertFlagGroup& group, std::string_view entry) {
+    table_lock.AssertHeld();
     if (is_unlocked[static_cast<int>(group.lock)]) states.push_back(StateOf(group, entry));
   });
   std::ranges::sort(states, {}, &FlagState::name);

@@ -42,8 +42,8 @@ constexpr uint64_t kMaxFileCount = 1000;
 // A level for each tag set that a selection names.
 using Selection = std::array<std::optional<LogLevel>, kLogTagSetCount>;
 
-constinit Mutex log_lock;
-constinit LogOutput* outputs = nullptr;
+constinit Mutex<LockRank::kLog> log_lock;
+constinit LogOutput* outputs GUARDED_BY(log_lock) = nullptr;
 constinit int64_t start_nanos = 0;
 // The most that any output wants of each tag set.
 constinit std::array<LogLevel, kLogTagSetCount> wanted = [] {
@@ -53,7 +53,7 @@ constinit std::array<LogLevel, kLogTagSetCount> wanted = [] {
 }();
 
 // The standard streams always head the list, and at first standard output takes the warnings.
-LogOutput* Outputs() {
+LogOutput* Outputs() REQUIRES(log_lock) {
   if (outputs == nullptr) {
     outputs = new LogOutput("stdout");
     outputs->Open({});
@@ -65,7 +65,7 @@ LogOutput* Outputs() {
   return outputs;
 }
 
-void UpdateWanted() {
+void UpdateWanted() REQUIRES(log_lock) {
   for (size_t set = 0; set < kLogTagSetCount; ++set) {
     LogLevel most = LogLevel::kOff;
     for (const LogOutput* output = outputs; output != nullptr; output = output->next) {
@@ -186,7 +186,7 @@ void NoteSelections(std::string_view added, std::string& noted) {
   }
 }
 
-void CloseSilentFiles() {
+void CloseSilentFiles() REQUIRES(log_lock) {
   for (LogOutput** link = &outputs; *link != nullptr;) {
     LogOutput* output = *link;
     if (output->is_file() && output->selections == "all=off") {

@@ -26,7 +26,7 @@ void FutexWait(uint32_t& word, uint32_t value, int64_t nanos) {
 
 void FutexWake(uint32_t& word, int count) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count); }
 
-void Mutex::LockContended() {
+void LockWord::LockContended() {
   for (int spins = 0; spins < 100; ++spins) {
     if (LoadAcquire(state_) == kFree && TryLock()) return;
     SpinPause();
@@ -36,13 +36,13 @@ void Mutex::LockContended() {
   }
 }
 
-void Condition::Wait(Mutex& mutex, int64_t nanos) {
+void Condition::WaitWithout(LockWord& lock, int64_t nanos) {
   FetchAdd(waiters_, 1U);
   const uint32_t seen = LoadAcquire(generation_);
-  mutex.Unlock();
+  lock.Unlock();
   FutexWait(generation_, seen, nanos);
   FetchAdd(waiters_, -1U);
-  mutex.Lock();
+  lock.Lock();
 }
 
 void Condition::NotifyAll() {

@@ -13,8 +13,8 @@
 namespace siphon {
 namespace {
 
-constinit Mutex log_lock;
-constinit FILE* log_file = nullptr;
+constinit Mutex<LockRank::kVmOutput> log_lock;
+constinit FILE* log_file GUARDED_BY(log_lock) = nullptr;
 
 void CallHook(FILE* stream, const char* format, ...) {
   va_list arguments;
@@ -37,7 +37,7 @@ void Display(FILE* usual, std::string_view text) {
 }
 
 void Log(std::string_view opening, std::string_view text, std::string_view closing) {
-  if (LoadAcquire(log_file) == nullptr) return;
+  if (LoadWithoutLock(&log_file) == nullptr) return;
   std::string xml(opening);
   for (const char letter : text) {
     if (letter == '<') {
@@ -82,6 +82,7 @@ std::string OpenVmOutputLog() {
   Write(file, fmt::format("<?xml version='1.0' encoding='UTF-8'?>\n"
                           "<hotspot_log process='{}'>\n<tty>\n",
                           getpid()));
+  const MutexLock lock(log_lock);
   StoreRelease(log_file, file);
   return {};
 }

@@ -22,10 +22,10 @@ namespace {
 
 // Guards the blocks and each method's links to them. A safepoint needs no lock, since only running
 // threads hold it.
-Mutex cache_lock;
+Mutex<LockRank::kCodeCache> cache_lock;
 SIPHON_STATE CodeCacheUsage totals{};
 // Code that may embed young objects.
-constinit std::vector<CompiledCode*>* young_code = nullptr;
+constinit std::vector<CompiledCode*>* young_code GUARDED_BY(cache_lock) = nullptr;
 
 int64_t& LiveCount(Tier tier) {
   return tier == Tier::kBaseline ? totals.baseline_methods : totals.optimized_methods;
@@ -48,7 +48,7 @@ Array32<const T> CopyTable(const std::vector<T>& table, uintptr_t& next) {
   return {copy, static_cast<uint32_t>(table.size())};
 }
 
-void Unlink(CompiledCode& code) {
+void Unlink(CompiledCode& code) REQUIRES(cache_lock) {
   if (code.is_retired) return;
   code.is_retired = true;
   --LiveCount(code.tier);
@@ -67,7 +67,7 @@ void Unlink(CompiledCode& code) {
   UpdateEntry(*code.method);
 }
 
-void Link(CompiledCode& code) {
+void Link(CompiledCode& code) REQUIRES(cache_lock) {
   MethodState& state = StateOf(*code.method);
   ++LiveCount(code.tier);
   if (code.entry_bci != CompiledCode::kNormalEntry) {
@@ -83,6 +83,7 @@ void Link(CompiledCode& code) {
 
 // At a safepoint: frees the code that no frame uses, if it is retired or `is_unwanted`.
 void Sweep(FunctionRef<bool(const CompiledCode&)> is_unwanted) {
+  cache_lock.AssumeNoRivals();
   ForEachThread([](Thread& thread) {
     for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
       if (walker.frame().code != nullptr) walker.frame().code->is_on_stack = true;
@@ -97,6 +98,7 @@ void Sweep(FunctionRef<bool(const CompiledCode&)> is_unwanted) {
       code.is_on_stack = false;
       return;
     }
+    cache_lock.AssumeNoRivals();
     Unlink(code);
     FreeCodeBlock(reinterpret_cast<uintptr_t>(&code), code.block_size);
   });
@@ -133,6 +135,7 @@ void ForgetDeadTypesEverywhere() {
 class CodeRoots final : public CollectionClient {
  public:
   void VisitCodeRoots(bool young_only, SlotVisitor visit) override {
+    cache_lock.AssumeNoRivals();
     const auto visit_code = [&](CompiledCode& code) {
       for (const uint32_t offset : code.references) visit(ReferenceAt(code, offset));
     };
@@ -152,6 +155,7 @@ class CodeRoots final : public CollectionClient {
   }
 
   void AfterCollection(bool /*was_full*/) override {
+    cache_lock.AssumeNoRivals();
     std::erase_if(*young_code, [](CompiledCode* code) {
       code->may_hold_young =
           std::any_of(code->references.begin(), code->references.end(),
@@ -165,6 +169,7 @@ constinit CodeRoots code_roots;
 }  // namespace
 
 bool InitializeCodeCache() {
+  cache_lock.AssumeNoRivals();
   young_code = new std::vector<CompiledCode*>();
   AddCollectionClient(&code_roots);
   return ReserveCodeSpace(flags.reserved_code_cache_size);

@@ -15,8 +15,8 @@ constexpr size_t kWordBits = 64;
 constexpr size_t kCommitStep = 4 * kMiB;
 constexpr size_t kSmallestCodeSpace = kPlacementUnit;
 
-Mutex permanent_lock;
-size_t permanent_used = 0;
+Mutex<LockRank::kPermanentCode> permanent_lock;
+size_t permanent_used GUARDED_BY(permanent_lock) = 0;
 SIPHON_STATE uintptr_t top = 0;
 uintptr_t committed_end = 0;
 uintptr_t limit = 0;
@@ -68,13 +68,13 @@ bool ReserveCodeSpace(size_t bytes) {
   return block_starts != nullptr && CommitUpTo(top);
 }
 
-std::span<uint8_t> BeginPermanentCode() {
+std::span<uint8_t> BeginPermanentCode() ACQUIRE(permanent_lock) {
   permanent_lock.Lock();
   return {reinterpret_cast<uint8_t*>(bases.code_cache + permanent_used),
           kPermanentCodeBytes - permanent_used};
 }
 
-void EndPermanentCode(size_t bytes) {
+void EndPermanentCode(size_t bytes) RELEASE(permanent_lock) {
   permanent_used += AlignUp(bytes, 16);
   permanent_lock.Unlock();
 }
@@ -130,7 +130,8 @@ std::span<uint8_t> CodeBlockIndex() {
 bool CommitCodeBlocks(size_t bytes) { return CommitUpTo(BlocksBase() + bytes); }
 
 CodeSpaceUsage GetCodeSpaceUsage() {
-  return {permanent_used + used, permanent_used + peak_used,
+  const size_t permanent = LoadWithoutLock(&permanent_used);
+  return {permanent + used, permanent + peak_used,
           AlignUp(top, kPageSize) - bases.code_cache - free_ranges.discarded_bytes(),
           limit - bases.code_cache};
 }

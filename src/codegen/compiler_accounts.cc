@@ -7,11 +7,12 @@
 namespace siphon {
 namespace {
 
-constinit Mutex accounts_lock;
-constinit CompileAccount accounts[static_cast<size_t>(CompileOutcome::kCount)];
+constinit Mutex<LockRank::kCompileAccounts> accounts_lock;
+constinit CompileAccount accounts[static_cast<size_t>(CompileOutcome::kCount)] GUARDED_BY(
+    accounts_lock);
 
-// Under the lock.
-CompileAccount& Book(CompileOutcome outcome, const Method& method, int entry_bci) {
+CompileAccount& Book(CompileOutcome outcome, const Method& method, int entry_bci)
+    REQUIRES(accounts_lock) {
   CompileAccount& account = accounts[static_cast<size_t>(outcome)];
   ++account.count;
   account.bytecodes = method.code->length;

@@ -23,8 +23,9 @@ class Ring {
 
  private:
   static constexpr size_t kCapacity = 2048;
-  Mutex lock_;
-  std::deque<JournalEntry>* entries_ = nullptr;  // Never destroyed: threads run on during exit.
+  Mutex<LockRank::kOptimizerJournal> lock_;
+  std::deque<JournalEntry>* entries_ GUARDED_BY(lock_) =
+      nullptr;  // Never destroyed: threads run on during exit.
 };
 
 constinit Ring deoptimizations;

@@ -20,7 +20,7 @@ constexpr size_t kPromotionWaste = 64 * kKiB;
 constexpr size_t kFirstTableStep = 32 * kMiB;
 constexpr size_t kTableStep = 256 * kMiB;
 
-constinit Mutex commit_lock;
+constinit Mutex<LockRank::kHeapCommit> commit_lock;
 constinit AddressRange side_tables;
 
 size_t Reservation(size_t space_bytes) { return AlignUp(space_bytes + kOverrun, kHugePageSize); }
@@ -81,7 +81,7 @@ bool ReserveSideTables() {
   return live_map.overhangs.Commit(bases.heap, spaces.reserved_end);  // It is tiny.
 }
 
-bool CommitTables(Space& space, uintptr_t end) {
+bool CommitTables(Space& space, uintptr_t end) REQUIRES(commit_lock) {
   const uintptr_t start = space.tables_end;
   if (end <= start) return true;
   end = end - space.start <= kTableStep / 2
@@ -97,7 +97,7 @@ bool CommitTables(Space& space, uintptr_t end) {
   return true;
 }
 
-bool TryCommit(Space& space, uintptr_t end) {
+bool TryCommit(Space& space, uintptr_t end) REQUIRES(commit_lock) {
   if (!CommitTables(space, end) || !Commit(space.committed_end, end - space.committed_end)) {
     return false;
   }

@@ -221,7 +221,7 @@ int MarkLiveObjects(Roots& roots, int64_t oldest_soft_use, bool in_parallel) {
   leader.Enqueue(PendingReferences());
 
   TaskExchange exchange;
-  Mutex lock;
+  Mutex<LockRank::kCollectionResults> lock;
   DiscoveredReferences discovered;
   const auto trace = [&](Marker& marker) {
     marker.Trace(exchange);

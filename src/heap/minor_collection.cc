@@ -358,7 +358,7 @@ void VisitYoungLoaderRoots(SlotVisitor visit) {
 }
 
 void TraceInParallel(Scavenge& scavenge, Scavenger& leader, MinorOutcome& outcome) {
-  Mutex lock;
+  Mutex<LockRank::kCollectionResults> lock;
   DiscoveredReferences discovered;
   outcome.workers = RunOnWorkers([&](bool is_caller) {
     if (is_caller) return leader.TraceWithOthers();

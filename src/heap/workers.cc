@@ -22,21 +22,22 @@ constexpr int kSpinsBeforeSleep = 4000;
 constexpr size_t kHelperStackSize = 256 * 1024;
 
 struct Gang {
-  Mutex lock;
+  Mutex<LockRank::kWorkerGang> lock;
   Condition job_posted;
   Condition helper_finished;
-  const FunctionRef<void(bool)>* job = nullptr;  // Null once it is too late to join.
-  uint64_t job_number = 0;
+  const FunctionRef<void(bool)>* job GUARDED_BY(lock) =
+      nullptr;  // Null once it is too late to join.
+  uint64_t job_number GUARDED_BY(lock) = 0;
   int helpers = 0;
-  int joined = 0;
-  int running = 0;
-  uintptr_t populate_start = 0;
-  uintptr_t populate_end = 0;
+  int joined GUARDED_BY(lock) = 0;
+  int running GUARDED_BY(lock) = 0;
+  uintptr_t populate_start GUARDED_BY(lock) = 0;
+  uintptr_t populate_end GUARDED_BY(lock) = 0;
 };
 constinit Gang gang;
 
 // In steps, since a collection may need the helper, and other threads the address space's lock.
-void PopulateOneStep() {
+void PopulateOneStep() REQUIRES(gang.lock) {
   const uintptr_t start = gang.populate_start;
   const uintptr_t end = std::min(AlignUp(start + 1, kHugePageSize), gang.populate_end);
   gang.populate_start = end;
@@ -98,7 +99,7 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
     gang.job_posted.NotifyAll();
   }
   job(true);
-  for (int i = 0; i < kSpinsBeforeSleep && LoadAcquire(gang.running) != 0; ++i) SpinPause();
+  for (int i = 0; i < kSpinsBeforeSleep && LoadWithoutLock(&gang.running) != 0; ++i) SpinPause();
   const MutexLock lock(gang.lock);
   gang.job = nullptr;
   while (gang.running != 0) gang.helper_finished.Wait(gang.lock);

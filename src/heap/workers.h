@@ -65,16 +65,16 @@ class TaskExchange {
  private:
   static constexpr size_t kFewestToShare = 4;
   void Share(TaskStack& stack);
-  void Announce();
-  void AwaitNews();
+  void Announce() REQUIRES(lock_);
+  void AwaitNews() REQUIRES(lock_);
 
   alignas(64) bool is_asked_ = false;
   alignas(64) uint32_t news_ = 0;
-  Mutex lock_;
-  int busy_ = 1;
-  int idle_ = 0;
-  int sleeping_ = 0;
-  std::vector<Task> offered_;
+  Mutex<LockRank::kTaskExchange> lock_;
+  int busy_ GUARDED_BY(lock_) = 1;
+  int idle_ GUARDED_BY(lock_) = 0;
+  int sleeping_ GUARDED_BY(lock_) = 0;
+  std::vector<Task> offered_ GUARDED_BY(lock_);
 };
 
 // Waits for another worker, which may have lost its processor.

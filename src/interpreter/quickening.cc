@@ -10,7 +10,7 @@
 namespace siphon {
 namespace {
 
-Mutex dynamic_operand_lock;
+Mutex<LockRank::kDynamicOperands> dynamic_operand_lock;
 
 Quick FieldAccessOf(BasicType type, bool is_put) {
   switch (type) {

@@ -34,13 +34,19 @@ SIPHON_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
 // Linux takes paths as they are.
 SIPHON_EXPORT char* JVM_NativePath(char* path) { return path; }
 
-SIPHON_EXPORT void* JVM_RawMonitorCreate() { return new Mutex; }
-SIPHON_EXPORT void JVM_RawMonitorDestroy(void* monitor) { delete static_cast<Mutex*>(monitor); }
-SIPHON_EXPORT jint JVM_RawMonitorEnter(void* monitor) {
-  static_cast<Mutex*>(monitor)->Lock();
+// The callers pair these, out of the sight of the analysis.
+using RawMonitor = Mutex<LockRank::kNativeCode>;
+SIPHON_EXPORT void* JVM_RawMonitorCreate() { return new RawMonitor; }
+SIPHON_EXPORT void JVM_RawMonitorDestroy(void* monitor) {
+  delete static_cast<RawMonitor*>(monitor);
+}
+SIPHON_EXPORT jint JVM_RawMonitorEnter(void* monitor) NO_THREAD_SAFETY_ANALYSIS {
+  static_cast<RawMonitor*>(monitor)->Lock();
   return JNI_OK;
 }
-SIPHON_EXPORT void JVM_RawMonitorExit(void* monitor) { static_cast<Mutex*>(monitor)->Unlock(); }
+SIPHON_EXPORT void JVM_RawMonitorExit(void* monitor) NO_THREAD_SAFETY_ANALYSIS {
+  static_cast<RawMonitor*>(monitor)->Unlock();
+}
 
 // Unlike vsnprintf, it gives -1 if the text was cut short.
 SIPHON_EXPORT int jio_vsnprintf(char* buffer, size_t size, const char* format, va_list arguments) {

@@ -27,7 +27,8 @@ constexpr size_t kDispatcherStackBytes = 1 * kMiB;
 
 constinit uint32_t pending[NSIG] = {};
 constinit uint32_t arrivals = 0;  // The futex on which the dispatcher sleeps.
-constinit bool has_dispatcher = false;
+constinit Mutex<LockRank::kSignalDispatcher> dispatcher_lock;
+constinit bool has_dispatcher GUARDED_BY(dispatcher_lock) = false;
 int64_t (*periodic_task)() = nullptr;
 constinit int64_t task_due_nanos = 0;
 
@@ -125,8 +126,7 @@ void* RunDispatcher(void* /*argument*/) {
 }
 
 bool EnsureDispatcher() {
-  static constinit Mutex lock;
-  const MutexLock hold(lock);
+  const MutexLock hold(dispatcher_lock);
   if (has_dispatcher) return true;
   StoreRelease(vm_process, getpid());
   CHECK(pthread_sigmask(SIG_BLOCK, nullptr, &inherited_mask) == 0);

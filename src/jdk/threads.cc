@@ -27,12 +27,12 @@ constexpr std::string_view kNamedConstructor = "(Ljava/lang/ThreadGroup;Ljava/la
 SIPHON_STATE Ptr32<NarrowRef> system_group;
 SIPHON_STATE Ptr32<NarrowRef> main_group;
 
-// Guards `counts` and `non_daemons`. A thread leaves the first before those who join it wake, and
-// the second after, so that neither they nor the VM's exit find it half gone.
-constinit Mutex census_lock;
+// A thread leaves `counts` before those who join it wake, and `non_daemons` after, so that neither
+// they nor the VM's exit find it half gone.
+constinit Mutex<LockRank::kThreadCensus> census_lock;
 constinit Condition non_daemon_left;
-constinit ThreadCounts counts{};
-constinit int non_daemons = 0;
+constinit ThreadCounts counts GUARDED_BY(census_lock){};
+constinit int non_daemons GUARDED_BY(census_lock) = 0;
 
 void SetStatus(Object* java_thread, ThreadStatus status) {
   StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
@@ -122,7 +122,7 @@ struct PendingBody {
   Body body;
   PendingBody* next;
 };
-constinit PendingBody* pending_bodies = nullptr;  // Guarded by `census_lock`.
+constinit PendingBody* pending_bodies GUARDED_BY(census_lock) = nullptr;
 
 void GiveBody(const Thread& thread, Body body) {
   const MutexLock lock(census_lock);

@@ -19,10 +19,10 @@ struct Copy {
   std::vector<unsigned char> memory;  // With both guards.
 };
 
-constinit Mutex lock;
+constinit Mutex<LockRank::kGuardedCopies> lock;
 
 // Never destroyed, since native threads run on while the process exits.
-std::unordered_map<const void*, Copy>& OpenCopies() {
+std::unordered_map<const void*, Copy>& OpenCopies() REQUIRES(lock) {
   static auto* const copies = new std::unordered_map<const void*, Copy>();
   return *copies;
 }

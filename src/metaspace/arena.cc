@@ -50,12 +50,14 @@ void* Arena::Allocate(size_t bytes) {
 }
 
 void Arena::Disown() {
+  lock_.AssumeNoRivals();
   FetchAdd(arenas_used, -size_t{used_});
   FetchAdd(arenas_committed, -size_t{committed_});
   *this = Arena();
 }
 
 void Arena::Release() {
+  lock_.AssumeNoRivals();
   for (Chunk* chunk = chunks_; chunk != nullptr;) {
     Chunk* next = chunk->next;
     FreeTable(chunk, chunk->size);

@@ -33,20 +33,21 @@ class Arena {
     return {static_cast<T*>(Allocate(sizeof(T) * count)), static_cast<uint32_t>(count)};
   }
 
+  // These two are for an arena that no other thread uses any more.
   void Release();
   // Keeps the memory for good, but out of MetaspaceUsed() and MetaspaceCommitted().
   void Disown();
-  size_t used() const { return used_; }
-  size_t committed() const { return committed_; }
+  size_t used() const { return LoadWithoutLock(&used_); }
+  size_t committed() const { return LoadWithoutLock(&committed_); }
 
  private:
   struct Chunk;
-  Mutex lock_;
-  Ptr32<Chunk> chunks_;
-  uint32_t top_ = 0;
-  uint32_t end_ = 0;
-  uint32_t used_ = 0;
-  uint32_t committed_ = 0;
+  Mutex<LockRank::kArena> lock_;
+  Ptr32<Chunk> chunks_ GUARDED_BY(lock_);
+  uint32_t top_ GUARDED_BY(lock_) = 0;
+  uint32_t end_ GUARDED_BY(lock_) = 0;
+  uint32_t used_ GUARDED_BY(lock_) = 0;
+  uint32_t committed_ GUARDED_BY(lock_) = 0;
 };
 
 }  // namespace siphon

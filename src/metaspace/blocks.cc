@@ -33,22 +33,22 @@ struct FreeBlock {
 };
 
 struct Blocks {
-  Mutex lock;
-  uint32_t top = kMetaspaceHome;
+  Mutex<LockRank::kMetaspaceBlocks> lock;
+  uint32_t top GUARDED_BY(lock) = kMetaspaceHome;
   uint32_t sealed_bytes = 0;
-  Ptr32<FreeBlock> free[kSizeClasses];
-  size_t free_bytes = 0;
-  size_t taken_bytes = 0;
+  Ptr32<FreeBlock> free[kSizeClasses] GUARDED_BY(lock);
+  size_t free_bytes GUARDED_BY(lock) = 0;
+  size_t taken_bytes GUARDED_BY(lock) = 0;
 };
 SIPHON_STATE Blocks blocks;
 
 // What this process has of the kernel, which an image does not bring along. Fresh blocks are cut
 // at `blocks.top`, from the newest extent.
 struct Extents {
-  uintptr_t committed_end = kMetaspaceHome;
-  uintptr_t end = kMetaspaceHome;
+  uintptr_t committed_end GUARDED_BY(blocks.lock) = kMetaspaceHome;
+  uintptr_t end GUARDED_BY(blocks.lock) = kMetaspaceHome;
   std::bitset<kLowAreasLimit / kPlacementUnit> units;
-  bool has_unmerged_blocks = false;
+  bool has_unmerged_blocks GUARDED_BY(blocks.lock) = false;
 };
 constinit Extents extents;
 
@@ -61,13 +61,13 @@ int ClassOfSize(size_t block_size) {
 size_t SizeOfClass(int size_class) { return size_t{4U + size_class % 4} << (size_class / 4 - 2); }
 size_t SizeStep(size_t bytes) { return std::max<size_t>(std::bit_floor(bytes) / 4, 8); }
 
-void Push(uintptr_t block, size_t size) {
+void Push(uintptr_t block, size_t size) REQUIRES(blocks.lock) {
   Ptr32<FreeBlock>& list = blocks.free[ClassOfSize(size)];
   list = new (FromAddress32<void>(block)) FreeBlock{list};
   blocks.free_bytes += size;
 }
 
-uintptr_t Pop(int size_class) {
+uintptr_t Pop(int size_class) REQUIRES(blocks.lock) {
   FreeBlock* block = blocks.free[size_class];
   if (block == nullptr) return 0;
   blocks.free[size_class] = std::exchange(block->next, nullptr);
@@ -75,7 +75,7 @@ uintptr_t Pop(int size_class) {
   return Address32(block);
 }
 
-void PushRange(AddressRange range) {
+void PushRange(AddressRange range) REQUIRES(blocks.lock) {
   while (range.size() >= kMinBlock) {
     const size_t size = AlignDown(range.size(), SizeStep(range.size()));
     Push(range.start, size);
@@ -83,7 +83,7 @@ void PushRange(AddressRange range) {
   }
 }
 
-void MergeFreeBlocks() {
+void MergeFreeBlocks() REQUIRES(blocks.lock) {
   std::vector<std::pair<uint32_t, uint32_t>> ranges;
   for (int size_class = 0; size_class < kSizeClasses; ++size_class) {
     while (const uintptr_t block = Pop(size_class)) {
@@ -100,7 +100,7 @@ void MergeFreeBlocks() {
   extents.has_unmerged_blocks = false;
 }
 
-uintptr_t SplitFreeBlock(size_t size) {
+uintptr_t SplitFreeBlock(size_t size) REQUIRES(blocks.lock) {
   for (int size_class = ClassOfSize(size); size_class < kSizeClasses; ++size_class) {
     if (const uintptr_t block = Pop(size_class)) {
       PushRange({block + size, block + SizeOfClass(size_class)});
@@ -119,13 +119,13 @@ void Own(AddressRange range) {
   }
 }
 
-void BeginExtent(AddressRange range) {
+void BeginExtent(AddressRange range) REQUIRES(blocks.lock) {
   Own(range);
   blocks.top = extents.committed_end = range.start;
   extents.end = range.end;
 }
 
-bool CommitUpTo(uintptr_t end, Need need) {
+bool CommitUpTo(uintptr_t end, Need need) REQUIRES(blocks.lock) {
   const uintptr_t start = extents.committed_end;
   if (end <= start) return true;
   end = AlignUp(end, need == Need::kVital ? kPageSize : kCommitStep);
@@ -137,7 +137,7 @@ bool CommitUpTo(uintptr_t end, Need need) {
 }
 
 // Has `size` bytes committed at the top. What is left of an outgrown extent joins the free blocks.
-bool MakeFreshRoom(size_t size, Need need) {
+bool MakeFreshRoom(size_t size, Need need) REQUIRES(blocks.lock) {
   if (size > extents.end - blocks.top) {
     if (!CommitUpTo(extents.end, need)) return false;
     const AddressRange next = ReserveLow(std::max(size, kExtentSize), size);
@@ -148,11 +148,11 @@ bool MakeFreshRoom(size_t size, Need need) {
   return CommitUpTo(blocks.top + size, need);
 }
 
-uintptr_t CutFreshBlock(size_t size, Need need) {
+uintptr_t CutFreshBlock(size_t size, Need need) REQUIRES(blocks.lock) {
   return MakeFreshRoom(size, need) ? std::exchange(blocks.top, blocks.top + size) : 0;
 }
 
-void* Take(size_t size, Need need) {
+void* Take(size_t size, Need need) REQUIRES(blocks.lock) {
   uintptr_t block = Pop(ClassOfSize(size));
   if (block == 0) block = CutFreshBlock(size, Need::kRefusable);
   if (block == 0) block = SplitFreeBlock(size);
@@ -161,7 +161,7 @@ void* Take(size_t size, Need need) {
   return FromAddress32<void>(block);
 }
 
-bool HasBlocksAhead(size_t bytes) {
+bool HasBlocksAhead(size_t bytes) REQUIRES(blocks.lock) {
   const size_t wanted = bytes + std::max(kLeastMargin, blocks.taken_bytes / 16);
   for (;;) {
     const size_t fresh = extents.committed_end - blocks.top;
@@ -189,6 +189,7 @@ void Clear(uintptr_t start, size_t size) {
 bool InitializeMetaspace() {
   const AddressRange first = ReserveLowHomes() ? AddressRange{kMetaspaceHome, kCodeCacheHome}
                                                : ReserveLow(kPlacementUnit, kPlacementUnit);
+  blocks.lock.AssumeNoRivals();
   BeginExtent(first);
   return first.size() != 0;
 }
@@ -205,7 +206,7 @@ void ForEachMetaspaceRange(FunctionRef<void(AddressRange)> visit) {
 }
 
 size_t MetaspaceReserved() { return extents.units.count() * kPlacementUnit; }
-size_t MetaspaceTaken() { return LoadAcquire(blocks.taken_bytes); }
+size_t MetaspaceTaken() { return LoadWithoutLock(&blocks.taken_bytes); }
 
 bool EnsureBlocksAhead(size_t bytes) {
   const MutexLock lock(blocks.lock);
@@ -246,8 +247,8 @@ void FreeTable(void* table, size_t bytes) {
 }
 
 AddressRange MetaspaceAtHome() {
-  if (!ReserveLowHomes() || extents.end != kCodeCacheHome) return {};
-  return {kMetaspaceHome, LoadAcquire(blocks.top)};
+  if (!ReserveLowHomes() || LoadWithoutLock(&extents.end) != kCodeCacheHome) return {};
+  return {kMetaspaceHome, LoadWithoutLock(&blocks.top)};
 }
 
 bool CommitMetaspaceHome(size_t bytes) {
@@ -257,6 +258,7 @@ bool CommitMetaspaceHome(size_t bytes) {
 }
 
 void SealMetaspace() {
+  const MutexLock lock(blocks.lock);
   blocks.top = AlignUp(blocks.top, kPageSize);
   blocks.sealed_bytes = MetaspaceAtHome().size();
   std::ranges::fill(blocks.free, Ptr32<FreeBlock>());

@@ -34,8 +34,8 @@ std::string Class::ExternalName() const {
   return dotted;
 }
 
-Mutex& HierarchyLock() {
-  static constinit Mutex lock;
+Mutex<LockRank::kHierarchy>& HierarchyLock() {
+  static constinit Mutex<LockRank::kHierarchy> lock;
   return lock;
 }
 

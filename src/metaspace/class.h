@@ -65,6 +65,8 @@ struct Itable {
   Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
 };
 
+Mutex<LockRank::kHierarchy>& HierarchyLock();
+
 struct alignas(8) Class {
   static constexpr int kDisplaySize = 8;
   static constexpr uint8_t kNotInDisplay = kDisplaySize;
@@ -115,12 +117,12 @@ struct alignas(8) Class {
   Ptr32<const AttributeList> attributes;
   Ptr32<ClassDetails> details;  // The runtime's: initialisation, nest, failed resolutions.
   Ptr32<Class> next_in_loader;
-  // The loaded hierarchy, for the optimizer's assumptions. Guarded by HierarchyLock().
-  Ptr32<Class> first_subclass;
-  Ptr32<Class> next_sibling;
+  // The loaded hierarchy, for the optimizer's assumptions.
+  Ptr32<Class> first_subclass GUARDED_BY(HierarchyLock());
+  Ptr32<Class> next_sibling GUARDED_BY(HierarchyLock());
   // Of an interface: null, the one class that implements it while its superclass does not, or the
   // interface itself if there are several.
-  Ptr32<Class> implementor;
+  Ptr32<Class> implementor GUARDED_BY(HierarchyLock());
   uint16_t flags = 0;
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
@@ -160,7 +162,5 @@ struct alignas(8) Class {
   std::string ExternalName() const;
 };
 static_assert(kIsPlainData<Class> && kIsPlainData<Field> && kIsPlainData<LoaderData>);
-
-Mutex& HierarchyLock();
 
 }  // namespace siphon

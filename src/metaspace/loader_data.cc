@@ -12,9 +12,9 @@ constexpr int kFirstRootCapacity = 6;
 constexpr int kMaxRootCapacity = 254;
 
 struct Loaders {
-  Mutex lock;
+  Mutex<LockRank::kLoaderList> lock;
   Ptr32<LoaderData> boot;
-  Ptr32<LoaderData> newest;
+  Ptr32<LoaderData> newest GUARDED_BY(lock);
 };
 SIPHON_STATE Loaders loaders;
 
@@ -56,7 +56,7 @@ LoaderData* NewLoaderData(LoaderData* defining_loader) {
 }
 
 void ForEachLoaderData(FunctionRef<void(LoaderData&)> visit) {
-  for (LoaderData* data = LoadAcquire(loaders.newest); data != nullptr; data = data->next) {
+  for (LoaderData* data = LoadWithoutLock(&loaders.newest); data != nullptr; data = data->next) {
     visit(*data);
   }
 }

@@ -32,7 +32,8 @@ struct LoaderData {
   Ptr32<RootChunk> roots;
   Ptr32<Class> classes;        // Linked by Class::next_in_loader.
   Ptr32<LoaderTables> tables;  // The runtime's: classes by name, packages, modules.
-  Mutex lock;
+  // Held to add to `roots` and `classes`, and to the itables of those. Readers take no lock.
+  Mutex<LockRank::kLoaderData> lock;
   // Above zero it is live whatever the holder's fate: the built-in loaders, a class being defined,
   // a compilation in progress.
   uint32_t pins = 0;

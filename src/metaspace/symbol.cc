@@ -90,24 +90,24 @@ struct Slots {
 };
 
 struct SymbolTable {
-  alignas(8) Slots slots;
-  Mutex lock;
-  uint32_t count = 0;
-  uint32_t bytes = 0;
-  uint32_t held_bytes = 0;
-  uint32_t text_top = 0;
-  uint32_t text_end = 0;
+  alignas(8) Slots slots GUARDED_BY(lock);
+  Mutex<LockRank::kSymbols> lock;
+  uint32_t count GUARDED_BY(lock) = 0;
+  uint32_t bytes GUARDED_BY(lock) = 0;
+  uint32_t held_bytes GUARDED_BY(lock) = 0;
+  uint32_t text_top GUARDED_BY(lock) = 0;
+  uint32_t text_end GUARDED_BY(lock) = 0;
 };
 SIPHON_STATE SymbolTable table;
 
 uint32_t Hash(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
 const Symbol* FindWithoutLock(std::string_view text, uint32_t hash) {
-  const Slots::Found found = LoadAcquire(table.slots).Find(text, hash, kCountedBit);
+  const Slots::Found found = LoadWithoutLock(&table.slots).Find(text, hash, kCountedBit);
   return found.place != nullptr ? SymbolIn(found.slot) : nullptr;
 }
 
-void Grow() {
+void Grow() REQUIRES(table.lock) {
   const Slots old = table.slots;
   const uint32_t capacity = old.capacity == 0 ? kFirstCapacity : 2 * old.capacity;
   const Slots grown{Address32(AllocateTable(capacity * sizeof(uint32_t))), capacity};
@@ -120,7 +120,7 @@ void Grow() {
   Discard(old.address, old.capacity * sizeof(uint32_t));
 }
 
-Symbol* AllocateForGood(size_t length) {
+Symbol* AllocateForGood(size_t length) REQUIRES(table.lock) {
   const size_t size = SizeFor(length);
   if (size > table.text_end - table.text_top) {
     table.text_top = Address32(AllocateTable(kTextBlockSize));
@@ -130,7 +130,7 @@ Symbol* AllocateForGood(size_t length) {
   return FromAddress32<Symbol>(table.text_top - size);
 }
 
-Symbol* AllocateWithOneHold(size_t length) {
+Symbol* AllocateWithOneHold(size_t length) REQUIRES(table.lock) {
   auto* holds = static_cast<uint32_t*>(AllocateTable(BlockSizeFor(length)));
   *holds = 1;
   table.held_bytes += BlockSizeFor(length);
@@ -138,7 +138,8 @@ Symbol* AllocateWithOneHold(size_t length) {
 }
 
 // Gives the symbol's slot.
-uint32_t InternUnderLock(std::string_view text, uint32_t hash, SymbolLife life) {
+uint32_t InternUnderLock(std::string_view text, uint32_t hash, SymbolLife life)
+    REQUIRES(table.lock) {
   const bool is_held = life == SymbolLife::kHeld;
   if (const auto [place, slot] = table.slots.Find(text, hash, 0); place != nullptr) {
     if (!IsCounted(slot)) return slot;
@@ -176,7 +177,7 @@ const Symbol* FindSymbol(std::string_view text) { return HeldSymbol::Find(text);
 
 void SymbolBatch::Intern(std::string_view text, uint32_t& address) {
   const uint32_t hash = Hash(text);
-  __builtin_prefetch(&LoadAcquire(table.slots)[HomeOf(hash)]);
+  __builtin_prefetch(&LoadWithoutLock(&table.slots)[HomeOf(hash)]);
   requests_[count_++] = {text, hash, &address};
   if (count_ == std::size(requests_)) Flush();
 }
@@ -239,8 +240,8 @@ void ForEachSymbol(FunctionRef<void(std::string_view)> visit) {
   }
 }
 
-size_t SymbolCount() { return LoadAcquire(table.count); }
-size_t SymbolBytes() { return LoadAcquire(table.bytes); }
-size_t HeldSymbolBytes() { return LoadAcquire(table.held_bytes); }
+size_t SymbolCount() { return LoadWithoutLock(&table.count); }
+size_t SymbolBytes() { return LoadWithoutLock(&table.bytes); }
+size_t HeldSymbolBytes() { return LoadWithoutLock(&table.held_bytes); }
 
 }  // namespace siphon

@@ -46,11 +46,11 @@ struct Queue final : CollectionClient {
     });
   }
 
-  Mutex lock;
+  Mutex<LockRank::kCompileQueue> lock;
   siphon::Condition is_filled;
-  std::vector<Request> requests;
-  int threads = 0;
-  int64_t started = 0;
+  std::vector<Request> requests GUARDED_BY(lock);
+  int threads GUARDED_BY(lock) = 0;
+  int64_t started GUARDED_BY(lock) = 0;
   uint8_t misses[64] = {};  // Of the loop entries of methods, hashed.
 };
 

@@ -26,15 +26,15 @@ constexpr size_t kMaxRequestSize = 16 * kKiB;
 constexpr int kRequestParts = 5;  // The version, the operation and three arguments.
 constexpr int kFailed = -1, kBadVersion = 101;
 
-constinit Mutex lock;
-constinit bool is_started = false;
-constinit int listening = -1;
+constinit Mutex<LockRank::kAttachListener> lock;
+constinit bool is_started GUARDED_BY(lock) = false;
+constinit int listening GUARDED_BY(lock) = -1;
 constinit char socket_path[sizeof(sockaddr_un::sun_path)] = "";
 
 std::string SocketPath() { return fmt::format("{}/.java_pid{}", kToolDirectory, getpid()); }
 
 // The socket gets its name only when it is ready and private. Returns -1 if it cannot be made.
-int Listen() {
+int Listen() REQUIRES(lock) {
   const std::string path = SocketPath();
   sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = ""};
   (path + ".tmp").copy(address.sun_path, sizeof address.sun_path - 1);
@@ -118,8 +118,9 @@ void RunListener(Thread& self) {
   const NativeScope native(self);
   const MutexLock hold(lock);
   for (; listening >= 0; listening = Listen()) {
+    const int descriptor = listening;
     lock.Unlock();
-    Serve(self, listening);
+    Serve(self, descriptor);
     lock.Lock();
     close(listening);
   }

@@ -24,9 +24,9 @@ constexpr size_t kFramesShown = 12;
 constexpr int kRestPerSurvey = 9;
 
 struct Survey {
-  Mutex lock;
-  std::string* text = nullptr;
-  int64_t fresh_until_nanos = 0;
+  Mutex<LockRank::kSurvey> lock;
+  std::string* text GUARDED_BY(lock) = nullptr;
+  int64_t fresh_until_nanos GUARDED_BY(lock) = 0;
 };
 constinit Survey heap_survey, metaspace_survey;
 
@@ -90,7 +90,7 @@ void SurveyMetaspace(Thread& self, Report& report) {
 
 void Update(Thread& self, Survey& survey, void (*take)(Thread&, Report&)) {
   const int64_t start = MonotonicNanos();
-  if (start < LoadAcquire(survey.fresh_until_nanos)) return;
+  if (start < LoadWithoutLock(&survey.fresh_until_nanos)) return;
   Report report;
   take(self, report);
   const int64_t end = MonotonicNanos();

@@ -13,8 +13,9 @@ namespace {
 
 constexpr int kMetaspace = static_cast<int>(MemoryPool::kMetaspace);
 
-constinit Mutex peak_lock;
-constinit PoolUsage peaks[kMemoryPoolCount] = {};  // The heap keeps those of its own pools.
+constinit Mutex<LockRank::kMemoryPeaks> peak_lock;
+constinit PoolUsage peaks[kMemoryPoolCount] GUARDED_BY(
+    peak_lock) = {};  // The heap keeps those of its own pools.
 
 // These areas shrink only in a collection, so a look before each and on demand finds the peak.
 PoolUsage UpdatePeak(MemoryPool pool) {

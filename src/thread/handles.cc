@@ -18,15 +18,15 @@ constexpr ptrdiff_t kLocalStep = 1 << 14;
 
 // A deleted slot is null, and its index waits in `free_indexes`.
 struct HandleTable {
-  Mutex lock;
+  Mutex<LockRank::kGlobalHandles> lock;
   NarrowRef* slots = nullptr;
-  uint32_t* free_indexes = nullptr;
-  uint32_t capacity = 0;
-  uint32_t committed = 0;
-  uint32_t used = 0;
-  uint32_t free_count = 0;
+  uint32_t* free_indexes GUARDED_BY(lock) = nullptr;
+  uint32_t capacity GUARDED_BY(lock) = 0;
+  uint32_t committed GUARDED_BY(lock) = 0;
+  uint32_t used GUARDED_BY(lock) = 0;
+  uint32_t free_count GUARDED_BY(lock) = 0;
 
-  uint32_t room() const { return committed - used + free_count; }
+  uint32_t room() const REQUIRES(lock) { return committed - used + free_count; }
 };
 constinit HandleTable tables[2];
 
@@ -39,7 +39,7 @@ bool CommitSlots(auto* first, size_t count, Committer commit) {
   return commit(reinterpret_cast<uintptr_t>(first), count * sizeof *first);
 }
 
-bool Grow(HandleTable& table, Committer commit) {
+bool Grow(HandleTable& table, Committer commit) REQUIRES(table.lock) {
   if (table.slots == nullptr) {
     table.capacity = AddressSpaceLimit() < 16 * kGiB ? kCapacityInScarceAddresses : kCapacity;
     table.slots = reinterpret_cast<NarrowRef*>(
@@ -100,7 +100,7 @@ void DeleteGlobalHandle(NarrowRef* slot) {
 
 bool IsGlobalHandle(const NarrowRef* slot, Strength strength) {
   const HandleTable& table = TableFor(strength);
-  return slot >= table.slots && slot < table.slots + LoadAcquire(table.used);
+  return slot >= table.slots && slot < table.slots + LoadWithoutLock(&table.used);
 }
 
 void VisitGlobalHandles(Strength strength, SlotVisitor visit) {

@@ -18,17 +18,17 @@ constexpr uint32_t kQueueCount = 256;
 // The threads that sleep on any of the objects with one hash, oldest first. One with `waiting_on`
 // is in a wait set; one with `entering` wants the lock. Only running threads take `lock`.
 struct SleeperQueue {
-  Mutex lock;
-  Thread* first = nullptr;
-  Thread* last = nullptr;
+  Mutex<LockRank::kSleepers> lock;
+  Thread* first GUARDED_BY(lock) = nullptr;
+  Thread* last GUARDED_BY(lock) = nullptr;
 
-  void Append(Thread& thread) {
+  void Append(Thread& thread) REQUIRES(lock) {
     thread.next_sleeper = nullptr;
     thread.is_queued = true;
     (last != nullptr ? last->next_sleeper : first) = &thread;
     last = &thread;
   }
-  void Remove(Thread& thread) {
+  void Remove(Thread& thread) REQUIRES(lock) {
     Thread* before = nullptr;
     for (Thread* next = first; next != &thread; next = next->next_sleeper) before = next;
     (before != nullptr ? before->next_sleeper : first) = thread.next_sleeper;

@@ -69,12 +69,13 @@ void LetOthersRun(Thread& self) {
 }  // namespace
 
 void LockWorld(Thread& self) {
-  for (bool is_locked = WorldLock().TryLock(); !is_locked;) {
+  lock_order::CheckMayWaitFor(LockRank::kWorld);
+  while (!WorldLock().TryLock()) {
     const BlockedScope blocked(self);
     WorldLock().Lock();
     // A suspended thread stops where the scope ends, and resuming it takes this lock.
-    is_locked = self.suspend_count == 0;
-    if (!is_locked) WorldLock().Unlock();
+    if (self.suspend_count == 0) return;
+    WorldLock().Unlock();
   }
 }
 

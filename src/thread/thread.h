@@ -132,6 +132,7 @@ struct Thread {
   }
   // Lets a pending safepoint happen, so objects may move.
   void Poll() {
+    lock_order::CheckMayStop();
     if (is_asked_to_stop()) StopAtSafepoint();
   }
   bool is_asked_to_stop() const { return LoadAcquire(poll_limit) == UINTPTR_MAX; }

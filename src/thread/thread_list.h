@@ -7,7 +7,7 @@ namespace siphon {
 
 // Held for the length of a safepoint, and while a thread joins or leaves the list. A running thread
 // takes it with LockWorld(), so objects may move.
-Mutex& WorldLock();
-void LockWorld(Thread& self);
+Mutex<LockRank::kWorld>& WorldLock();
+void LockWorld(Thread& self) ACQUIRE(WorldLock());
 
 }  // namespace siphon

@@ -41,13 +41,14 @@ constexpr size_t kAddedGuardBytes = 16 * kKiB;
 
 thread_local void* added_guard = nullptr;
 
-Mutex world_lock;
-Mutex list_lock;
+Mutex<LockRank::kWorld> world_lock;
+Mutex<LockRank::kThreadList> list_lock;
+// Changed under both locks, so either is enough to read the list.
 Thread* first_thread = nullptr;
 // A Thread's memory is reused but never unmapped, so a late unpark or interrupt finds a Thread, and
 // is at worst a spurious wake-up.
-Thread* spare_threads = nullptr;
-uint32_t threads_made = 0;
+Thread* spare_threads GUARDED_BY(list_lock) = nullptr;
+uint32_t threads_made GUARDED_BY(list_lock) = 0;
 
 // One mapping holds a guard page, the signal stack, the Thread with its first lock stack, and the
 // handles, in that order. Gives the place of the Thread, or null.
@@ -115,14 +116,13 @@ void KeepAsSpare(Thread& unused) {
   spare_threads = &unused;
 }
 
-// These two need the world lock.
-void AddToList(Thread& thread) {
+void AddToList(Thread& thread) REQUIRES(WorldLock()) {
   const MutexLock lock(list_lock);
   thread.next = first_thread;
   first_thread = &thread;
 }
 
-void RemoveFromList(Thread& thread) {
+void RemoveFromList(Thread& thread) REQUIRES(WorldLock()) {
   const MutexLock lock(list_lock);
   Thread** link = &first_thread;
   while (*link != &thread) link = &(*link)->next;
@@ -188,7 +188,7 @@ void* RunThread(void* argument) {
   UseJavaFloatingPointMode();
   {
     // A Java thread also waits here until its starter has prepared it.
-    const MutexLock lock(world_lock);
+    const MutexLock lock(WorldLock());
     if (!AdoptCurrentOsThread(self)) ExitForLackOf("native memory for a new thread");
     if (self.is_internal) AddToList(self);
   }
@@ -223,12 +223,12 @@ bool Spawn(Thread& thread, size_t stack_bytes, void (*body)(Thread&)) {
 
 }  // namespace
 
-Mutex& WorldLock() { return world_lock; }
+Mutex<LockRank::kWorld>& WorldLock() { return world_lock; }
 
 Thread* AttachCurrentThread() {
   Thread* thread = NewThread();
   if (thread == nullptr) return nullptr;
-  const MutexLock lock(world_lock);
+  const MutexLock lock(WorldLock());
   if (!AdoptCurrentOsThread(*thread)) {
     KeepAsSpare(*thread);
     return nullptr;
@@ -240,7 +240,7 @@ Thread* AttachCurrentThread() {
 void DetachCurrentThread(Thread& self) {
   RemoveSignalStack(self);
   RemoveStackGuard();
-  const MutexLock lock(world_lock);
+  const MutexLock lock(WorldLock());
   RetireTlab(self.tlab);
   Thread::current = nullptr;
   RemoveFromList(self);
@@ -258,7 +258,7 @@ bool StartThread(Thread& self, size_t stack_bytes, FunctionRef<void(Thread&)> pr
     prepare(*thread);
     AddToList(*thread);
   }
-  world_lock.Unlock();
+  WorldLock().Unlock();
   return started;
 }
 
@@ -274,8 +274,8 @@ void ForEachThread(FunctionRef<void(Thread&)> visit) {
   for (Thread* thread = first_thread; thread != nullptr; thread = thread->next) visit(*thread);
 }
 
-ThreadListScope::ThreadListScope() { list_lock.Lock(); }
-ThreadListScope::~ThreadListScope() { list_lock.Unlock(); }
+ThreadListScope::ThreadListScope() ACQUIRE(list_lock) { list_lock.Lock(); }
+ThreadListScope::~ThreadListScope() RELEASE(list_lock) { list_lock.Unlock(); }
 
 void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
   for (NarrowRef* slot : {&thread.pending_exception, &thread.java_thread, &thread.async_exception,

@@ -114,6 +114,23 @@ TEST(SafepointTest, AThreadCanBeSuspendedWhileItWaitsToBeginOne) {
   });
 }
 
+#ifdef SIPHON_DEBUG
+TEST(SafepointDeathTest, CatchesALockThatIsHeldWhereTheThreadMayStop) {
+  const auto under_lock = [](void (*step)(Thread&)) {
+    const Worker worker([&](Thread& self) {
+      Mutex<LockRank::kDictionary> mutex;
+      const MutexLock lock(mutex);
+      step(self);
+    });
+  };
+  constexpr char kMessage[] = "may stop for a safepoint while holding kDictionary";
+  EXPECT_DEATH(under_lock([](Thread& self) { self.Poll(); }), kMessage);
+  EXPECT_DEATH(under_lock([](Thread& self) { const BlockedScope blocked(self); }), kMessage);
+  EXPECT_DEATH(under_lock([](Thread& self) { const SafepointScope safepoint(self, "Test"); }),
+               "holding kDictionary");
+}
+#endif
+
 TEST(MonitorTest, ReleasesInAnyOrder) {
   const Worker worker([](Thread& self) {
     Object *first = NewObject(), *second = NewObject();

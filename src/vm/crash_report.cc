@@ -307,6 +307,7 @@ void RunErrorCommands(Watchdog& watchdog) {
 // Only the first thread to crash gets to report.
 [[noreturn]] void TakeOver(const Crash& found) {
   if (getpid() != vm_process) DieOfSignal(found.info != nullptr ? found.info->si_signo : SIGABRT);
+  lock_order::StopChecking();
   AbandonReportSectionIfReporting();
   if (pid_t first = 0; !CompareAndSwap(reporter, first, gettid())) {
     if (first == gettid()) DieOfSignal(SIGABRT);

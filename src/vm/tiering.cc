@@ -28,7 +28,7 @@ bool UsesOptimizer() { return flags.tiered_stop_at_level >= 4; }
 
 constexpr int32_t kRetryCountdown = 1000;
 // So that only one thread compiles a method, and makes its profile.
-Mutex method_locks[64];
+Mutex<LockRank::kBaselineCompilation> method_locks[64];
 
 // False if the code cache is full.
 bool TryCompile(Thread& self, Method& method) {

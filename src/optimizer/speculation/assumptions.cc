@@ -21,9 +21,9 @@ struct Watch {
   uint32_t vtable_index;
 };
 
-Mutex watch_lock;
+Mutex<LockRank::kAssumptions> watch_lock;
 // By the context's address, or by the odd key of a call site.
-constinit std::unordered_multimap<uint32_t, Watch>* watches = nullptr;
+constinit std::unordered_multimap<uint32_t, Watch>* watches GUARDED_BY(watch_lock) = nullptr;
 
 uint32_t KeyOf(const Assumption& assumption) {
   return assumption.context != nullptr ? Address32(assumption.context.get())
@@ -33,8 +33,8 @@ uint32_t KeyOf(const Assumption& assumption) {
 // The watches of code that is gone would otherwise pile up as classes and call sites come and go.
 class WatchPruner final : public CollectionClient {
   void AfterCollection(bool was_full) override {
-    // A thread that is installing code may have stopped with the lock.
-    if (!was_full || !watch_lock.TryLock()) return;
+    if (!was_full) return;
+    const MutexLock lock(watch_lock);
     std::unordered_set<uint32_t> needed;
     ForEachCode([&](const CompiledCode& code) {
       if (code.tier != Tier::kOptimized) return;
@@ -42,13 +42,13 @@ class WatchPruner final : public CollectionClient {
         needed.insert(KeyOf(made));
     });
     std::erase_if(*watches, [&](const auto& entry) { return !needed.contains(entry.first); });
-    watch_lock.Unlock();
   }
 };
 constinit WatchPruner pruner;
 
 // False if the concrete classes disagree, or are too many.
-bool AgreeOnTarget(Class* klass, uint32_t index, Method*& target, int& budget) {
+bool AgreeOnTarget(Class* klass, uint32_t index, Method*& target, int& budget)
+    REQUIRES(HierarchyLock()) {
   if (--budget < 0) return false;
   if (!klass->Is(kAccAbstract)) {
     Method* selected = klass->vtable()[index];
@@ -75,6 +75,7 @@ bool Holds(const Assumption& assumption) {
 // Forgets the watches of `key` that are broken, and adds them to `broken`.
 template <typename Predicate>
 void TakeBroken(uint32_t key, Predicate is_broken, std::vector<Assumption>& broken) {
+  watch_lock.AssertHeld();
   for (auto [next, end] = watches->equal_range(key); next != end;) {
     if (!is_broken(next->second)) {
       ++next;
@@ -102,7 +103,7 @@ uint32_t invalidations_in_progress = 0;
 
 template <typename Collect>
 void Check(Thread& self, Collect collect) {
-  if (LoadAcquire(watches) == nullptr) return;
+  if (LoadWithoutLock(&watches) == nullptr) return;
   std::vector<Assumption> broken;
   {
     const MutexLock lock(watch_lock);

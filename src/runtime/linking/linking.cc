@@ -17,7 +17,7 @@ namespace siphon {
 namespace {
 
 // Guards `state` and `busy_thread` of all classes. Threads rarely wait, so they share a condition.
-constinit Mutex state_lock;
+constinit Mutex<LockRank::kClassStates> state_lock;
 constinit Condition state_changed;
 
 enum class Turn { kTaken, kAlreadyOurs, kOver };

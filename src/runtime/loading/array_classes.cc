@@ -122,6 +122,7 @@ void MakePrimitiveTypesAndArrays() {
   }
   core.arrays[int(BasicType::kReference)] = Publish(BuildArrayClass(object));
   // Arrays implement these two without entering the hierarchy.
+  const MutexLock lock(HierarchyLock());
   for (Class* interface : BasicArrayClass(BasicType::kInt)->interfaces) {
     interface->implementor = interface;
   }

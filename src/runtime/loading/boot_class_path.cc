@@ -26,7 +26,7 @@ struct BootClassPath {
   Jimage image;
   std::string java_home;
   std::vector<PathEntry> entries;
-  Mutex entries_lock;
+  Mutex<LockRank::kBootClassPath> entries_lock;
 };
 BootClassPath* boot_path = nullptr;
 
@@ -49,7 +49,8 @@ std::optional<std::string> ReadFile(const std::string& path) {
   return was_read ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
-std::optional<std::string> ReadFromEntry(PathEntry& entry, const std::string& name) {
+std::optional<std::string> ReadFromEntry(PathEntry& entry, const std::string& name)
+    REQUIRES(boot_path->entries_lock) {
   if (!entry.is_opened) {
     entry.is_opened = true;
     struct stat status {};

@@ -75,7 +75,7 @@ class NameClaim {
   NameClaim(const NameClaim&) = delete;
 
  private:
-  bool IsTaken() const {
+  bool IsTaken() const REQUIRES(lock) {
     for (const NameClaim* other = first; other != nullptr; other = other->next_) {
       if (other->name_ == name_ && other->loader_ == loader_) return other->thread_ != thread_;
     }
@@ -89,13 +89,13 @@ class NameClaim {
     return true;
   }
 
-  static inline constinit Mutex lock;
+  static inline constinit Mutex<LockRank::kNameClaims> lock;
   static inline constinit Condition released;
-  static inline constinit NameClaim* first = nullptr;
+  static inline constinit NameClaim* first GUARDED_BY(lock) = nullptr;
   const Thread* thread_;
   const Symbol* name_;
   const LoaderData* loader_;
-  NameClaim* next_ = nullptr;
+  NameClaim* next_ GUARDED_BY(lock) = nullptr;
 };
 
 class Definer {

@@ -44,6 +44,6 @@ struct LoaderTables {
 static_assert(kIsPlainData<ClassDetails> && kIsPlainData<LoaderTables>);
 
 // Guards the tables of all loaders. Nothing inside may collect.
-Mutex& DictionaryLock();
+Mutex<LockRank::kDictionary>& DictionaryLock();
 
 }  // namespace siphon

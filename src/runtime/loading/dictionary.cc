@@ -20,7 +20,7 @@ struct Constraint {
   uint32_t group = 0;
 };
 
-// Chained by the hash of the name, under the dictionary lock.
+// Chained by the hash of the name.
 class Constraints {
  public:
   template <typename Visit>
@@ -90,10 +90,10 @@ class Constraints {
   uint32_t count_ = 0;
   uint32_t last_group_ = 0;
 };
-SIPHON_STATE Constraints constraints;
+SIPHON_STATE Constraints constraints GUARDED_BY(DictionaryLock());
 
 // The class that `loader` has loaded by that name or is bound to load, if that is settled.
-Class* SettledClass(const Symbol* name, LoaderData* loader) {
+Class* SettledClass(const Symbol* name, LoaderData* loader) REQUIRES(DictionaryLock()) {
   Class* loaded = FindLoadedClass(name, loader);
   if (loaded != nullptr) return loaded;
   const uint32_t group = constraints.FindGroup(name, loader);
@@ -135,8 +135,8 @@ Thrown ThrowConflict(Thread& self, LoaderData* loader, const Class* klass, const
 
 }  // namespace
 
-Mutex& DictionaryLock() {
-  static constinit Mutex lock;
+Mutex<LockRank::kDictionary>& DictionaryLock() {
+  static constinit Mutex<LockRank::kDictionary> lock;
   return lock;
 }
 

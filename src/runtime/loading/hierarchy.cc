@@ -104,6 +104,7 @@ void AddToHierarchy(Class* klass) {
   }
   if (klass->interfaces.empty()) return;
   ForEachSuperinterface(klass, [&](Class* interface) {
+    HierarchyLock().AssertHeld();
     if (interface->implementor == interface || super->IsSubtypeOf(interface)) return;
     interface->implementor = interface->implementor == nullptr ? klass : interface;
   });
@@ -112,6 +113,7 @@ void AddToHierarchy(Class* klass) {
 void RemoveDeadClassesFromHierarchy() {
   const MutexLock lock(HierarchyLock());
   ForEachClass([](Class& klass) {
+    HierarchyLock().AssertHeld();
     if (IsDead(&klass)) return;
     if (klass.implementor != nullptr && IsDead(klass.implementor)) klass.implementor = nullptr;
     for (Ptr32<Class>* link = &klass.first_subclass; *link != nullptr;) {

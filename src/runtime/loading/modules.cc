@@ -17,7 +17,7 @@ SIPHON_STATE uint32_t last_id = 0;
 
 uint32_t NewId() { return FetchAdd(last_id, 1U) + 1; }
 
-Package* AddPackage(const Symbol* name, Module* module) {
+Package* AddPackage(const Symbol* name, Module* module) REQUIRES(DictionaryLock()) {
   LoaderData* loader = module->loader;
   auto* package = loader->arena.New<Package>();
   package->name = SymbolFor(loader, name);

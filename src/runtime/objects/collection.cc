@@ -25,9 +25,9 @@ struct Counter {
 };
 
 struct State {
-  Mutex clients_lock;
+  Mutex<LockRank::kCollectionClients> clients_lock;
   CollectionClient* clients[16] = {};
-  size_t client_count = 0;
+  size_t client_count GUARDED_BY(clients_lock) = 0;
   int64_t start_nanos = 0;
   int64_t stress_allocations = 0;
   size_t metaspace_threshold = 0;
@@ -38,7 +38,7 @@ struct State {
 constinit State state;
 
 std::span<CollectionClient* const> Clients() {
-  return {state.clients, LoadAcquire(state.client_count)};
+  return {state.clients, LoadWithoutLock(&state.client_count)};
 }
 
 int64_t* SoftClock() {

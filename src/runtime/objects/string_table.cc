@@ -19,15 +19,15 @@ struct Entry {
 };
 
 struct Table {
-  Mutex lock;
-  Array32<Entry> entries;
-  uint32_t used = 0;  // Dead ones too.
-  uint32_t live = 0;
+  Mutex<LockRank::kStringTable> lock;
+  Array32<Entry> entries GUARDED_BY(lock);
+  uint32_t used GUARDED_BY(lock) = 0;  // Dead ones too.
+  uint32_t live GUARDED_BY(lock) = 0;
 };
 SIPHON_STATE Table table;
 
 // The indexes of the entries whose strings are young: all that a minor collection need visit.
-std::vector<uint32_t>& YoungEntries() {
+std::vector<uint32_t>& YoungEntries() REQUIRES(table.lock) {
   static auto* const indexes = new std::vector<uint32_t>;
   return *indexes;
 }
@@ -49,7 +49,7 @@ uint32_t HashOf(const Key& key) {
   return std::max(static_cast<uint32_t>(std::hash<std::string_view>()(key.bytes)), 1U);
 }
 
-String* Find(const Key& key, uint32_t hash) {
+String* Find(const Key& key, uint32_t hash) REQUIRES(table.lock) {
   if (table.entries.empty()) return nullptr;
   const uint32_t mask = table.entries.size() - 1;
   for (uint32_t i = hash & mask; table.entries[i].hash != 0; i = (i + 1) & mask) {
@@ -59,7 +59,7 @@ String* Find(const Key& key, uint32_t hash) {
   return nullptr;
 }
 
-void Insert(Entry entry) {
+void Insert(Entry entry) REQUIRES(table.lock) {
   const uint32_t mask = table.entries.size() - 1;
   uint32_t i = entry.hash & mask;
   while (table.entries[i].string != kNullRef) i = (i + 1) & mask;
@@ -70,7 +70,7 @@ void Insert(Entry entry) {
 }
 
 // Grows, shrinks or just drops the dead entries. False if `allocate` gives null.
-bool Rebuild(void* (*allocate)(size_t)) {
+bool Rebuild(void* (*allocate)(size_t)) REQUIRES(table.lock) {
   // Entries are scattered, so every page costs memory: the default is what a small program needs.
   const auto least = static_cast<uint32_t>(flags.string_table_size);
   const uint32_t capacity = std::bit_ceil(std::max(least, 2 * table.live + 1));
@@ -113,7 +113,9 @@ String* FindInternedLatin1(std::string_view text) {
 }
 
 void VisitInternedStrings(bool young_only, SlotVisitor visit) {
+  table.lock.AssumeNoRivals();
   const auto is_young_after_visit = [&](uint32_t index) {
+    table.lock.AssumeNoRivals();
     NarrowRef& string = table.entries[index].string;
     visit(string);
     table.live -= string == kNullRef;

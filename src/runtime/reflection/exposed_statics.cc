@@ -8,8 +8,8 @@
 namespace siphon {
 namespace {
 
-constinit Mutex lock;
-constinit std::unordered_set<const Field*>* exposed = nullptr;
+constinit Mutex<LockRank::kExposedStatics> lock;
+constinit std::unordered_set<const Field*>* exposed GUARDED_BY(lock) = nullptr;
 
 }  // namespace
 

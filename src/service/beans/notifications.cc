@@ -26,13 +26,13 @@ struct Sensor {
 };
 
 struct Watches {
-  Mutex lock;
+  Mutex<LockRank::kMemoryWatches> lock;
   Condition changed;
-  bool has_thread = false;
+  bool has_thread GUARDED_BY(lock) = false;
   bool wants_news[2] = {};
   Sensor usage[kMemoryPoolCount];
   Sensor collection_usage[kMemoryPoolCount];
-  std::vector<CollectionSummary>* queue = nullptr;  // From the thread's start on.
+  std::vector<CollectionSummary>* queue GUARDED_BY(lock) = nullptr;  // From the thread's start on.
 };
 constinit Watches watches;
 
@@ -114,7 +114,8 @@ ThrowOr<void> HandleCollection(Thread& self, const CollectionSummary& collection
 // waits its turn behind queued collections, and reads all pools before another can happen.
 ThrowOr<void> PollUsage(Thread& self) {
   PoolUsage usages[kMemoryPoolCount];
-  if (!watches.queue->empty()) return {};  // It grows only at a safepoint.
+  // It grows only at a safepoint, and only this thread empties it.
+  if (!LoadWithoutLock(&watches.queue)->empty()) return {};
   for (int i = 0; i < kMemoryPoolCount; ++i) usages[i] = UsageOf(static_cast<MemoryPool>(i));
   const HandleScope scope(self);
   for (int i = 0; i < kMemoryPoolCount; ++i) {
@@ -152,7 +153,10 @@ ThrowOr<void> WakeNotifier(Thread& self) {
     if (std::exchange(watches.has_thread, true)) return {};
   }
   const ThrowOr<void> result = StartDaemonThread(self, "Notification Thread", RunNotifier);
-  if (result.threw()) StoreRelease(watches.has_thread, false);
+  if (result.threw()) {
+    const MutexLock lock(watches.lock);
+    watches.has_thread = false;
+  }
   return result;
 }
 

@@ -32,8 +32,8 @@ struct Range {
   Area area;
 };
 
-constinit Mutex baseline_lock;
-constinit std::optional<Ledger> baseline;
+constinit Mutex<LockRank::kMemoryBaseline> baseline_lock;
+constinit std::optional<Ledger> baseline GUARDED_BY(baseline_lock);
 
 std::vector<Range> KnownRanges() {
   std::vector<Range> ranges = {

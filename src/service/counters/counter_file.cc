@@ -22,12 +22,12 @@ namespace {
 
 constexpr int kOpenFlags = O_NOFOLLOW | O_CLOEXEC;
 
-constinit Mutex pass_lock;
-constinit char* memory = nullptr;
+constinit Mutex<LockRank::kCounterPass> pass_lock;
+constinit char* memory GUARDED_BY(pass_lock) = nullptr;
 
-constinit Mutex file_lock;
-constinit bool is_exiting = false;
-constinit char file_path[kKiB] = "";
+constinit Mutex<LockRank::kCounterFile> file_lock;
+constinit bool is_exiting GUARDED_BY(file_lock) = false;
+constinit char file_path[kKiB] GUARDED_BY(file_lock) = "";
 
 // Empty if the user has no name.
 std::string OwnUserName() {
@@ -98,7 +98,7 @@ char* MapNewFile() {
   return static_cast<char*>(address);
 }
 
-void WritePass() {
+void WritePass() REQUIRES(pass_lock) {
   CounterPass pass({memory, kCounterFileSize}, UptimeNanos());
   WriteCounters(pass);
 }

@@ -18,8 +18,8 @@ namespace siphon {
 namespace {
 
 struct CounterList {
-  Mutex lock;
-  Ptr32<LibraryCounter> first;
+  Mutex<LockRank::kLibraryCounters> lock;
+  Ptr32<LibraryCounter> first GUARDED_BY(lock);
 };
 SIPHON_STATE CounterList counters;
 

@@ -26,8 +26,8 @@ struct Samples {
   std::unordered_map<uint64_t, Site> sites;
   std::unordered_map<int, uint64_t> booked_by_thread;
 };
-constinit Mutex lock;
-constinit Samples* samples = nullptr;
+constinit Mutex<LockRank::kAllocationSamples> lock;
+constinit Samples* samples GUARDED_BY(lock) = nullptr;
 
 std::string PlaceOf(const JavaFrame& frame) {
   if (frame.method == nullptr) return "";

@@ -26,8 +26,8 @@ constexpr int64_t kLingerNanos = 2 * kNanosPerSecond;
 constexpr size_t kLongestRequest = 64 * kKiB;
 
 constinit bool is_open = false;
-constinit Mutex send_lock;  // Guards `connection` too.
-constinit int connection = -1;
+constinit Mutex<LockRank::kProbeConnection> send_lock;
+constinit int connection GUARDED_BY(send_lock) = -1;
 constinit bool lingers = false;
 constinit uint32_t may_run = 0;  // Futex: a VM that an inspector started waits for it.
 
@@ -41,7 +41,7 @@ void SendAll(int descriptor, std::string_view bytes) {
 
 // A connection that has ended is ready for anything.
 bool IsReady(int16_t events) {
-  pollfd state = {.fd = connection, .events = events, .revents = 0};
+  pollfd state = {.fd = LoadWithoutLock(&connection), .events = events, .revents = 0};
   return poll(&state, 1, 0) > 0;
 }
 
@@ -108,7 +108,7 @@ bool ReceiveLine(Thread& self, std::string& received) {
   const BlockedScope blocked(self);
   while (received.find('\n') == std::string::npos) {
     char buffer[kKiB];
-    const ssize_t count = read(connection, buffer, sizeof buffer);
+    const ssize_t count = read(LoadWithoutLock(&connection), buffer, sizeof buffer);
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0 || received.size() > kLongestRequest) return false;
     received.append(buffer, count);
@@ -129,7 +129,7 @@ void Serve(Thread& self) {
     out.Object(nullptr, [&] { Answer(name, {self, arguments, out}); });
     SendEvent(self, out);
   }
-  shutdown(connection, SHUT_RDWR);  // Frees a thread that is sending.
+  shutdown(LoadWithoutLock(&connection), SHUT_RDWR);  // Frees a thread that is sending.
   StoreRelease(lingers, false);
   Release(self);
   {
@@ -182,13 +182,19 @@ void Open(int descriptor) {
     close(descriptor);
     return;
   }
-  StoreRelease(connection, descriptor);
+  {
+    const MutexLock lock(send_lock);
+    StoreRelease(connection, descriptor);
+  }
   const timeval no_timeout = {};
   if (setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &no_timeout, sizeof no_timeout) == 0) {
     SendAll(descriptor, "{}\n");
     if (StartInternalThread("Inspector", Serve)) return;
   }
-  close(std::exchange(connection, -1));
+  {
+    const MutexLock lock(send_lock);
+    close(std::exchange(connection, -1));
+  }
   StoreRelease(is_open, false);
   LetProgramRun();
 }

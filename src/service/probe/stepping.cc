@@ -64,9 +64,11 @@ enum class Command : uint32_t { kStay, kInto, kIntoLibrary, kOver, kOut, kContin
 
 struct Stepper {
   // Changed at a safepoint, and under `hold_lock` since compiler threads run through those.
+  // So either is enough to read it.
   std::vector<Breakpoint>* breakpoints = nullptr;
-  Mutex hold_lock;
-  bool holds_all = false;  // During a step into a call, whose callee is not known yet.
+  Mutex<LockRank::kBreakpoints> hold_lock;
+  bool holds_all GUARDED_BY(hold_lock) =
+      false;  // During a step into a call, whose callee is not known yet.
   // The thread that is stepped. It alone writes the rest, but for `command`.
   int thread_id = 0;
   bool is_stopped = false;

@@ -32,8 +32,8 @@ struct ObjectIds {
   int64_t collections = -1;  // When `by_address` was right.
   int64_t last_id = 0;
 };
-constinit Mutex ids_lock;
-constinit ObjectIds* ids = nullptr;
+constinit Mutex<LockRank::kObjectIds> ids_lock;
+constinit ObjectIds* ids GUARDED_BY(ids_lock) = nullptr;
 
 template <typename T>
 T Read(const void* place) {

@@ -124,7 +124,7 @@ class Recorder {
   static ThrowOr<Value> CallWatchedNative(Thread& self, Arguments arguments);
 
   // One that is safe whoever calls it needs no further watching.
-  void WatchNative(Method& method, const std::string& name) {
+  void WatchNative(Method& method, const std::string& name) REQUIRES(lock_) {
     if (FindReadRule(rules_.calls, name, "*") != nullptr)
       return Note(fmt::format("{} is called", name), true);
     Method*& copy = native_copies_[&method];
@@ -136,7 +136,7 @@ class Recorder {
     method.entry = OwnEntry(method);  // And not a stub that stands in for it.
   }
 
-  void NoteJavaCall(const Call& call) {
+  void NoteJavaCall(const Call& call) REQUIRES(lock_) {
     const Method& method = *call.method;
     // What a class asks of itself belongs to the call that led to it.
     if (call.caller != nullptr && call.caller->holder == method.holder) return;
@@ -153,24 +153,24 @@ class Recorder {
          FindReadRule(rules_.properties, text, call.reader) != nullptr);
   }
 
-  void NoteCall(const Call& call) {
+  void NoteCall(const Call& call) REQUIRES(lock_) {
     const std::string name = NameOf(*call.method);
     Note(fmt::format("{} calls {}", call.reader, name),
          FindReadRule(rules_.calls, name, call.reader) != nullptr);
   }
 
-  void Note(const std::string& event, bool is_safe) {
+  void Note(const std::string& event, bool is_safe) REQUIRES(lock_) {
     if (!is_safe) ++unsafe_count_;
     events_.emplace(event, is_safe);
   }
 
   const ImageRules rules_ = CurrentImageRules();
-  Mutex lock_;
-  std::map<Method*, int32_t> calls_;  // Of each Java method that is watched.
-  std::map<Method*, Method*> native_copies_;
-  std::map<std::string, bool> events_;  // With whether each is safe.
-  int unsafe_count_ = 0;
-  bool is_finished_ = false;
+  Mutex<LockRank::kBootRecorder> lock_;
+  std::map<Method*, int32_t> calls_ GUARDED_BY(lock_);  // Of each Java method that is watched.
+  std::map<Method*, Method*> native_copies_ GUARDED_BY(lock_);
+  std::map<std::string, bool> events_ GUARDED_BY(lock_);  // With whether each is safe.
+  int unsafe_count_ GUARDED_BY(lock_) = 0;
+  bool is_finished_ GUARDED_BY(lock_) = false;
 };
 
 constinit Recorder* recorder = nullptr;

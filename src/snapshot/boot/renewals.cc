@@ -179,7 +179,8 @@ std::string UninitializeClasses() {
     Class* klass =
         rule.safety == ClassSafety::kInitializedAgain ? FindInitialized(rule.name) : nullptr;
     if (klass == nullptr) continue;
-    if (klass->first_subclass != nullptr) return fmt::format("{} has a subclass", rule.name);
+    if (LoadWithoutLock(&klass->first_subclass) != nullptr)
+      return fmt::format("{} has a subclass", rule.name);
     for (const Field& field : klass->fields) {
       // A constant was set when the class was prepared, and the initialiser does not set it again.
       if (field.is_static() &&

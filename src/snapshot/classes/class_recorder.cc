@@ -28,15 +28,15 @@ constexpr int64_t kMostUnloadedClasses = 4096;
 constexpr uint32_t kMostHiddenCopies = 64;
 
 struct Recorder {
-  Mutex lock;
-  Spool records{kMostRecordedBytes};
-  bool has_ended = false;
-  std::map<std::string, uint32_t, std::less<>> source_numbers;
-  std::vector<int64_t> missed = std::vector<int64_t>(kFirstSource);  // By source.
-  std::unordered_set<uint64_t> ids;
-  std::unordered_map<uint64_t, uint32_t> hidden_copies;  // By content hash.
+  Mutex<LockRank::kClassRecorder> lock;
+  Spool records GUARDED_BY(lock){kMostRecordedBytes};
+  bool has_ended GUARDED_BY(lock) = false;
+  std::map<std::string, uint32_t, std::less<>> source_numbers GUARDED_BY(lock);
+  std::vector<int64_t> missed GUARDED_BY(lock) = std::vector<int64_t>(kFirstSource);  // By source.
+  std::unordered_set<uint64_t> ids GUARDED_BY(lock);
+  std::unordered_map<uint64_t, uint32_t> hidden_copies GUARDED_BY(lock);  // By content hash.
 
-  uint32_t NumberOf(std::string_view url) {
+  uint32_t NumberOf(std::string_view url) REQUIRES(lock) {
     if (const auto found = source_numbers.find(url); found != source_numbers.end()) {
       return found->second;
     }
@@ -45,7 +45,7 @@ struct Recorder {
     return source_numbers[std::string(url)] = missed.size() - 1;
   }
 
-  void Write(const Record& record) {
+  void Write(const Record& record) REQUIRES(lock) {
     std::string text;
     AppendRecord(text, record);
     has_ended |= records.Append(text).empty();
@@ -102,7 +102,7 @@ bool CanBeFound(const Class* klass) {
 }
 
 // With those of the shelf and this one.
-uint32_t CountHiddenCopy(uint64_t content_hash) {
+uint32_t CountHiddenCopy(uint64_t content_hash) REQUIRES(recorder->lock) {
   uint32_t copies = ++recorder->hidden_copies[content_hash];
   for (const auto* cached = ShelvedWithHash(content_hash); cached != nullptr; cached = cached->next)
     ++copies;
@@ -139,7 +139,7 @@ void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
                  std::string_view declared_name, ClassOrigin origin, uint64_t content_hash) {
   // The boot loader's come here only if they were generated.
   if ((!origin.is_boot && IsLibraryClass(klass)) || IsReflectionAccessor(klass)) return;
-  if (LoadAcquire(recorder->has_ended) || !CanBeFound(klass->super) ||
+  if (LoadWithoutLock(&recorder->has_ended) || !CanBeFound(klass->super) ||
       !std::all_of(klass->interfaces.begin(), klass->interfaces.end(), CanBeFound)) {
     return;
   }
@@ -163,7 +163,10 @@ void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
   // A second loader's copy of a class would be a miss with the next image too.
   if (IsShelved(content_hash, id) || !recorder->ids.insert(id).second) return;
   ++recorder->missed[from.source];
-  DescribeClass(klass, from, [](const Record& record) { recorder->Write(record); });
+  DescribeClass(klass, from, [](const Record& record) {
+    recorder->lock.AssertHeld();
+    recorder->Write(record);
+  });
 }
 
 void RecordVerification(const Class* klass, std::string_view transcript) {
@@ -179,6 +182,7 @@ MissedClasses CountMissedClasses() {
   const Array32<Shelf::Source> shelved = GetShelf().sources;
   // What a program generates varies, and would have its image rebuilt for nothing.
   const auto beyond_expected = [&](uint32_t source, const Shelf::Source* known) {
+    recorder->lock.AssertHeld();
     const int64_t expected = known != shelved.end() ? 2 * int64_t{known->turned_away} : 0;
     return std::max<int64_t>(0, recorder->missed[source] - expected);
   };
@@ -194,6 +198,7 @@ MissedClasses CountMissedClasses() {
 }
 
 void DescribeClasses(std::string& recipe) {
+  const MutexLock lock(recorder->lock);
   const Shelf& shelf = GetShelf();
   for (const CachedClass* cached : shelf.in_order) {
     if (!cached->is_taken && shelf.files.size() > kMostShelvedBytes / 2) continue;

@@ -24,11 +24,11 @@ constexpr size_t kMostSpooledBytes = 64 * kMiB;
 struct Store {
   uint64_t image_checksum;
   CodeFile file;
-  Mutex lock;  // Of the rest.
-  Spool spool{kMostSpooledBytes};
-  std::map<CodeFile::Key, std::string_view> changes;  // Into the spool.
-  std::set<const Field*> varying_fields;              // Those that this run has found.
-  bool takes_changes = true;
+  Mutex<LockRank::kCodeStore> lock;
+  Spool spool GUARDED_BY(lock){kMostSpooledBytes};
+  std::map<CodeFile::Key, std::string_view> changes GUARDED_BY(lock);  // Into the spool.
+  std::set<const Field*> varying_fields GUARDED_BY(lock);  // Those that this run has found.
+  bool takes_changes GUARDED_BY(lock) = true;
 };
 constinit Store* store = nullptr;
 constinit bool offers_code = false;
@@ -179,9 +179,11 @@ void ForEachStoredProfile(FunctionRef<void(const Method&, std::string_view)> vis
 }
 
 void DescribeCodeChanges(RecipeFile& recipe) {
+  const MutexLock lock(store->lock);
   const auto describe = [&](const CodeFile::Key& key, uint64_t marks, std::string_view bytes) {
     AppendRecord(recipe.text, {RecordKind::kCodeEntry,
                                {AsField(std::bit_cast<uint64_t>(key)), AsField(marks), bytes}});
+    store->lock.AssertHeld();
     if (recipe.FlushIfLong()) store->spool.Evict();
   };
   AppendRecord(recipe.text, {RecordKind::kCodeOfImage, {AsField(store->image_checksum)}});
@@ -197,6 +199,7 @@ void DescribeCodeChanges(RecipeFile& recipe) {
 
 void StopStoringCode() {
   if (store == nullptr) return;
+  const MutexLock lock(store->lock);
   store->takes_changes = false;
   store->changes.clear();
   store->spool.Clear();

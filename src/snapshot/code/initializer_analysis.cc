@@ -22,9 +22,9 @@ constexpr int kMostCallees = 2000;
 using Slots = std::vector<Storable>;
 
 struct Findings {
-  Mutex lock;
-  std::unordered_set<const Class*> begun;
-  std::unordered_map<const Field*, Storable> fields;
+  Mutex<LockRank::kInitializerAnalysis> lock;
+  std::unordered_set<const Class*> begun GUARDED_BY(lock);
+  std::unordered_map<const Field*, Storable> fields GUARDED_BY(lock);
 };
 
 struct Analysis {
@@ -166,6 +166,7 @@ class Walk {
     const Field* field = PeekField(&method_, instruction.pool_index(), Op::kPutstatic);
     if (field == nullptr || field->holder != method_.holder) return;
     if (method_.name->view() != "<clinit>" || !IsInImage(field)) return;
+    analysis_.findings.lock.AssertHeld();
     Storable& known = analysis_.findings.fields.emplace(field, value).first->second;
     known = std::min(known, value);
   }
@@ -212,6 +213,7 @@ class Walk {
 };
 
 Storable Analysis::OfField(const Field& field, int depth) {
+  findings.lock.AssertHeld();
   if (!field.Is(kAccFinal) || !field.holder->is_initialized() || !IsInImage(&field) ||
       IsExposedStatic(field)) {
     return Storable::kIdentity;
