@@ -103,9 +103,8 @@ namespace calls {
 void Poll(Thread& self) {
   self.Poll();
   if (self.async_exception == kNullRef) return;
-  const SafepointScope lowers_poll_limit(self, "Thread.stop");
   self.pending_exception = self.async_exception;
-  self.async_exception = kNullRef;
+  SetAsyncException(self, nullptr);
 }
 
 void PollAtEntry(Thread& self, uint32_t frame_bytes) {
@@ -140,8 +139,7 @@ void MonitorEnter(Thread& self, NarrowRef object) {
     HandleScope scope(self);
     const Handle<> locked = scope.New(Decode(object));
     Leave(self.ThrowStackOverflow());
-    const SafepointScope raises_poll_limit(self, "Lock stack overflow");
-    self.async_exception = Encode(self.TakeException());
+    SetAsyncException(self, self.TakeException());
     object = Encode(locked.get());
   }
   siphon::MonitorEnter(self, Decode(object), self.anchor.fp);

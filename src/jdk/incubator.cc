@@ -1,7 +1,7 @@
 // What the incubator modules for vectors and foreign memory ask of the VM.
 #include "jdk/natives.h"
+#include "thread/handshake.h"
 #include "thread/stack_walk.h"
-#include "thread/threads.h"
 
 namespace siphon {
 namespace {
@@ -24,11 +24,13 @@ bool IsAccessingScope(Thread& thread, NarrowRef scope) {
   return holds_scope;
 }
 
-// False if another thread is between the check and the access.
+// False if another thread is between the check and the access. The library has marked the
+// scope already, so a thread that is not between them at its turn will fail its next check.
 bool CloseScope(Thread& self, Unused /*receiver*/, Handle<> scope, Unused /*error*/) {
-  const SafepointScope safepoint(self, "CloseScopedMemory");
   bool is_in_use = false;
-  ForEachThread([&](Thread& thread) { is_in_use |= IsAccessingScope(thread, *scope.slot()); });
+  HandshakeWithEachThread(self, "CloseScopedMemory", [&](Thread& thread) {
+    is_in_use |= IsAccessingScope(thread, *scope.slot());
+  });
   return !is_in_use;
 }
 

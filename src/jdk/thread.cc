@@ -53,26 +53,20 @@ void SetNativeName(Thread& self, Handle<> thread, Unused /*name*/) {
 ThrowOr<void> Stop(Thread& self, Handle<> thread, Handle<> throwable) {
   if (throwable.is_null()) return self.Throw(CoreClass::kNullPointerException);
   if (NativeThreadOf(thread.get()) == &self) return self.Throw(throwable.get());
-  const SafepointScope safepoint(self, "ThreadStop");
-  if (Thread* target = NativeThreadOf(thread.get())) {
-    SendAsyncException(*target, throwable.get());
-  } else {
+  const auto send = [&](Thread& target) { SendAsyncException(target, throwable.get()); };
+  if (!HandshakeWith(self, "ThreadStop", thread, send)) {
     thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn")) = true;
   }
   return {};
 }
 
 void Suspend(Thread& self, Handle<> thread) {
-  {
-    const SafepointScope safepoint(self, "ThreadSuspend");
-    if (Thread* target = NativeThreadOf(thread.get())) SuspendThread(*target);
-  }
+  HandshakeWith(self, "ThreadSuspend", thread, [](Thread& target) { SuspendThread(target); });
   self.Poll();  // It may have suspended itself.
 }
 
 void Resume(Thread& self, Handle<> thread) {
-  const SafepointScope safepoint(self, "ThreadResume");
-  if (Thread* target = NativeThreadOf(thread.get())) ResumeThread(*target);
+  HandshakeWith(self, "ThreadResume", thread, [](Thread& target) { ResumeThread(target); });
 }
 
 ThrowOr<ObjectArray*> GetAllThreads(Thread& self) {

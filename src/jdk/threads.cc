@@ -243,6 +243,17 @@ ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thr
   return StartWithBody(self, thread, body);
 }
 
+bool HandshakeWith(Thread& self, const char* reason, Handle<> java_thread,
+                   HandshakeFunction function) {
+  const auto find = [&] { return NativeThreadOf(java_thread.get()); };
+  bool is_alive = false;
+  Handshake(self, reason, find, [&](Thread& target) {
+    is_alive = find() == &target;  // It may have ended, and be about to detach.
+    if (is_alive) function(target);
+  });
+  return is_alive;
+}
+
 void NameOsThread(Thread& self) {
   constexpr size_t kLongestOsName = 15;
   const std::string name = NameOfThread(Decode(self.java_thread)).substr(0, kLongestOsName);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "thread/handles.h"
+#include "thread/handshake.h"
 
 namespace siphon {
 
@@ -29,6 +30,9 @@ ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thr
 inline Thread* NativeThreadOf(Object* java_thread) {
   return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
 }
+// A handshake with the thread of a java.lang.Thread. False if that is not alive.
+bool HandshakeWith(Thread& self, const char* reason, Handle<> java_thread,
+                   HandshakeFunction function);
 // Shows the name of its java.lang.Thread in `top` and debuggers.
 void NameOsThread(Thread& self);
 

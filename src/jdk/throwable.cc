@@ -1,6 +1,7 @@
 // Throwable, NullPointerException, StackTraceElement, and the stack traces of other threads.
 #include "base/flags.h"
 #include "classfile/null_message.h"
+#include "jdk/threads.h"
 #include "jni/entry.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
@@ -16,26 +17,36 @@ Object* BacktraceOf(jobject throwable) {
   return HandleOf(throwable)->GetReference(core.offsets.throwable_backtrace);
 }
 
-// One entry for each java.lang.Thread; that of a thread that is not alive is empty. New handles in
-// the caller's scope keep the frames' classes loaded.
+// New handles in the scope of `self` keep the frames' classes loaded.
+std::vector<TraceFrame> CaptureStack(Thread& self, Thread& target) {
+  std::vector<TraceFrame> stack;
+  const LoaderData* last_kept = nullptr;
+  WalkJavaFrames(target, [&](const JavaFrame& frame) {
+    stack.push_back({frame.method, frame.bci});
+    const LoaderData* owner = frame.method->holder->owner;
+    if (!owner->is_builtin && owner != last_kept) {
+      NewHandle(self, Decode(*owner->holder));
+      last_kept = owner;
+    }
+    return static_cast<int64_t>(stack.size()) != flags.max_java_stack_trace_depth;
+  });
+  return stack;
+}
+
+// One entry for each java.lang.Thread, all of one moment; that of a thread that is not alive is
+// empty.
 std::vector<std::vector<TraceFrame>> CaptureStacks(Thread& self, Handle<ObjectArray> threads) {
   std::vector<std::vector<TraceFrame>> stacks(threads->length);
+  if (threads->length == 1 && threads->Get(0) != nullptr) {
+    HandshakeWith(self, "ThreadDump", NewHandle(self, threads->Get(0)),
+                  [&](Thread& target) { stacks[0] = CaptureStack(self, target); });
+    return stacks;
+  }
   const SafepointScope safepoint(self, "ThreadDump");
-  const LoaderData* last_kept = nullptr;
   for (int32_t i = 0; i < threads->length; ++i) {
     Object* java_thread = threads->Get(i);
     if (java_thread == nullptr) continue;
-    Thread* thread = java_thread->At<Thread*>(core.offsets.thread_native);
-    if (thread == nullptr) continue;
-    WalkJavaFrames(*thread, [&](const JavaFrame& frame) {
-      stacks[i].push_back({frame.method, frame.bci});
-      const LoaderData* owner = frame.method->holder->owner;
-      if (!owner->is_builtin && owner != last_kept) {
-        NewHandle(self, Decode(*owner->holder));
-        last_kept = owner;
-      }
-      return static_cast<int64_t>(stacks[i].size()) != flags.max_java_stack_trace_depth;
-    });
+    if (Thread* thread = NativeThreadOf(java_thread)) stacks[i] = CaptureStack(self, *thread);
   }
   return stacks;
 }

@@ -7,6 +7,7 @@
 #include "heap/inspection.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
+#include "thread/handshake.h"
 #include "thread/monitors.h"
 #include "thread/stack_walk.h"
 #include "thread/threads.h"
@@ -110,6 +111,27 @@ ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames) {
                           .blocked_nanos = target.blocked_nanos,
                           .waited_nanos = target.waited_nanos};
   RecordStack(self, target, max_frames, snapshot);
+  return snapshot;
+}
+
+std::optional<ThreadSnapshot> TryTakeSnapshotAlone(Thread& self, int64_t id, size_t max_frames) {
+  const auto find = [&] {
+    Thread* found = nullptr;
+    ForEachThread([&](Thread& thread) {
+      if (id != 0 && JavaThreadId(thread) == id) found = &thread;
+    });
+    return found;
+  };
+  std::optional<ThreadSnapshot> snapshot;
+  Handshake(self, "ThreadDump", find, [&](Thread& target) {
+    if (JavaThreadId(target) != id) return;
+    // Only the thread itself leaves these states.
+    const ThreadStatus status = StatusOf(target);
+    if (status == ThreadStatus::kRunnable || status == ThreadStatus::kSleeping ||
+        status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked) {
+      snapshot = TakeSnapshot(self, target, max_frames);
+    }
+  });
   return snapshot;
 }
 

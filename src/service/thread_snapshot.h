@@ -1,9 +1,10 @@
 // What a thread is doing and which locks it holds, for thread dumps and the thread bean.
 //
-// Everything here runs inside a SafepointScope. Results hold handles of `self`'s current scope, so
-// they can be used after the safepoint.
+// All but TryTakeSnapshotAlone runs inside a SafepointScope. Results hold handles of `self`'s
+// current scope, so they can be used after the safepoint.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "runtime/exceptions/exceptions.h"
@@ -32,6 +33,9 @@ struct ThreadSnapshot {
 
 inline constexpr size_t kAllFrames = SIZE_MAX;
 ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames);
+// By a handshake. Nothing if no thread has the id, or if that thread waits at a monitor, whose
+// owner only a safepoint can tell.
+std::optional<ThreadSnapshot> TryTakeSnapshotAlone(Thread& self, int64_t id, size_t max_frames);
 // Fills in the java.util.concurrent locks that each thread owns. It walks the whole heap.
 void FindOwnedSynchronizers(Thread& self, std::span<ThreadSnapshot> snapshots);
 

@@ -14,24 +14,49 @@
 namespace siphon {
 namespace {
 
-// A thread that turns safe does not fence, so it can miss the request and fail to announce itself.
 constexpr int64_t kRecheckNanos = 100'000;
-constexpr int kSpinsBeforeSleep = 200;
 // The least time between two safepoints of one thread: enough for the others to wake and go on.
 constexpr int64_t kGraceNanos = 100'000;
 
-Thread* coordinator = nullptr;
+// Held to change a poll limit or `coordinator`, so that the end of one reason to stop hides no
+// other.
+constinit Mutex<LockRank::kStopRequests> requests_lock;
+Thread* coordinator GUARDED_BY(requests_lock) = nullptr;
 int depth = 0;
-uint32_t arrivals = 0;  // Futex: counts threads that turned safe.
-uint32_t releases = 0;  // Futex: counts ended safepoints.
+uint32_t arrivals = 0;  // Futex: see CountArrivals().
+uint32_t releases = 0;  // Futex: counts ended safepoints and suspensions.
 SafepointTotals totals;
 int64_t reached_nanos = 0;   // When the last thread stopped.
 int64_t released_nanos = 0;  // When the previous safepoint ended.
 constinit thread_local int64_t last_end_nanos = 0;
 
-bool MustStayStopped(Thread& thread) {
-  Thread* current = LoadAcquire(coordinator);
-  return current != &thread && (current != nullptr || LoadAcquire(thread.suspend_count) != 0);
+bool IsCoordinator(const Thread& thread) { return LoadWithoutLock(&coordinator) == &thread; }
+
+bool MustStayStopped(const Thread& thread) {
+  return LoadWithoutLock(&coordinator) != nullptr || LoadAcquire(thread.suspend_count) != 0;
+}
+
+void SetPollLimit(Thread& thread) REQUIRES(requests_lock) {
+  const bool is_asked = (coordinator != nullptr && coordinator != &thread) ||
+                        LoadAcquire(thread.handshakes) != nullptr ||
+                        LoadAcquire(thread.suspend_count) != 0 ||
+                        LoadAcquire(thread.async_exception) != kNullRef;
+  StoreRelease(thread.poll_limit, is_asked ? UINTPTR_MAX : LoadAcquire(thread.stack_limit));
+}
+
+// Under the world lock. Null ends the safepoint.
+void SetCoordinator(Thread* thread) {
+  const MutexLock lock(requests_lock);
+  StoreRelease(coordinator, thread);
+  ForEachThread([](Thread& each) {
+    requests_lock.AssertHeld();
+    SetPollLimit(each);
+  });
+}
+
+// Without a poll: the caller must look for reasons to stop before it touches the heap.
+void MarkRunning(Thread& self) {
+  __atomic_store_n(reinterpret_cast<uint32_t*>(&self.mode), 0, __ATOMIC_SEQ_CST);
 }
 
 void ReportTimeout(const Thread& thread, const char* reason) {
@@ -45,7 +70,7 @@ void ReportTimeout(const Thread& thread, const char* reason) {
 void WaitUntilSafe(Thread& thread, const char* reason, int64_t start_nanos) {
   bool may_time_out = flags.safepoint_timeout;
   for (int spins = 0;; ++spins) {
-    const uint32_t seen = LoadAcquire(arrivals);
+    const uint32_t seen = CountArrivals();
     if (LoadAcquire(thread.mode) != ThreadMode::kRunning) return;
     if (spins < kSpinsBeforeSleep) {
       SpinPause();
@@ -54,7 +79,7 @@ void WaitUntilSafe(Thread& thread, const char* reason, int64_t start_nanos) {
       ReportTimeout(thread, reason);
       may_time_out = false;
     } else {
-      FutexWait(arrivals, seen, kRecheckNanos);
+      AwaitArrival(seen);
     }
   }
 }
@@ -71,40 +96,60 @@ void LetOthersRun(Thread& self) {
 void LockWorld(Thread& self) {
   lock_order::CheckMayWaitFor(LockRank::kWorld);
   while (!WorldLock().TryLock()) {
-    const BlockedScope blocked(self);
+    self.BecomeSafe(ThreadMode::kBlocked);
     WorldLock().Lock();
-    // A suspended thread stops where the scope ends, and resuming it takes this lock.
-    if (self.suspend_count == 0) return;
+    // A poll here could leave the thread suspended with the lock.
+    MarkRunning(self);
+    if (LoadAcquire(self.handshakes) != nullptr) ServeHandshakes(self);
+    if (LoadAcquire(self.suspend_count) == 0) return;
     WorldLock().Unlock();
+    self.Poll();
   }
 }
 
-void Thread::AnnounceSafe() {
+void UpdatePollLimit(Thread& thread) {
+  const MutexLock lock(requests_lock);
+  SetPollLimit(thread);
+}
+
+uint32_t CountArrivals() { return LoadAcquire(arrivals); }
+
+void AnnounceArrival() {
   FetchAdd(arrivals, 1U);
   FutexWake(arrivals);
 }
 
+void AwaitArrival(uint32_t count_seen) { FutexWait(arrivals, count_seen, kRecheckNanos); }
+
+void Thread::AnnounceSafe() { AnnounceArrival(); }
+
 void Thread::StopAtSafepoint() {
-  while (MustStayStopped(*this)) {
-    StoreRelease(mode, ThreadMode::kBlocked);
-    AnnounceSafe();
-    for (uint32_t seen = LoadAcquire(releases); MustStayStopped(*this);
-         seen = LoadAcquire(releases)) {
-      FutexWait(releases, seen);
+  if (IsCoordinator(*this)) return;
+  for (;;) {
+    // First, since a handshake that is just ending may have suspended the thread.
+    const bool has_handshakes = LoadAcquire(handshakes) != nullptr;
+    if (MustStayStopped(*this)) {
+      StoreRelease(mode, ThreadMode::kBlocked);
+      AnnounceArrival();
+      for (uint32_t seen = LoadAcquire(releases); MustStayStopped(*this);
+           seen = LoadAcquire(releases)) {
+        FutexWait(releases, seen);
+      }
+      MarkRunning(*this);
+    } else if (has_handshakes) {
+      ServeHandshakes(*this);
+    } else {
+      return;
     }
-    __atomic_store_n(reinterpret_cast<uint32_t*>(&mode), 0, __ATOMIC_SEQ_CST);
   }
 }
 
 SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reason) {
-  if (LoadAcquire(coordinator) != &self) {
+  if (!IsCoordinator(self)) {
     LetOthersRun(self);
     LockWorld(self);
     start_nanos_ = MonotonicNanos();
-    StoreRelease(coordinator, &self);
-    ForEachThread([&](Thread& thread) {
-      if (&thread != &self) StoreRelease(thread.poll_limit, UINTPTR_MAX);
-    });
+    SetCoordinator(&self);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     ForEachThread([&](Thread& thread) {
       if (&thread != &self) WaitUntilSafe(thread, reason, start_nanos_);
@@ -128,11 +173,7 @@ SafepointScope::~SafepointScope() {
       reached_nanos - start_nanos_, now - reached_nanos, now - start_nanos_);
   released_nanos = now;
   NoteEvent(EventLog::kOperations, {"Safepoint ", reason_});
-  ForEachThread([](Thread& thread) {
-    const bool has_request = thread.suspend_count != 0 || thread.async_exception != kNullRef;
-    StoreRelease(thread.poll_limit, has_request ? UINTPTR_MAX : thread.stack_limit);
-  });
-  StoreRelease<Thread*>(coordinator, nullptr);
+  SetCoordinator(nullptr);
   FetchAdd(releases, 1U);
   WorldLock().Unlock();
   FutexWake(releases);
@@ -141,11 +182,21 @@ SafepointScope::~SafepointScope() {
 
 SafepointTotals GetSafepointTotals() { return totals; }
 
-void SuspendThread(Thread& target) { target.suspend_count = 1; }
-void ResumeThread(Thread& target) { target.suspend_count = 0; }
+void SuspendThread(Thread& target) { StoreRelease(target.suspend_count, 1U); }
+
+void ResumeThread(Thread& target) {
+  StoreRelease(target.suspend_count, 0U);
+  FetchAdd(releases, 1U);
+  FutexWake(releases);
+}
+
+void SetAsyncException(Thread& self, Object* throwable) {
+  StoreRelease(self.async_exception, Encode(throwable));
+  UpdatePollLimit(self);
+}
 
 void SendAsyncException(Thread& target, Object* throwable) {
-  target.async_exception = Encode(throwable);
+  StoreRelease(target.async_exception, Encode(throwable));
   if (Object* java_thread = Decode(target.java_thread)) {
     java_thread->At<bool>(core.offsets.thread_interrupted) = true;
     Interrupt(java_thread);

@@ -14,6 +14,8 @@
 
 namespace siphon {
 
+struct HandshakeRequest;
+
 enum class ThreadMode : uint32_t { kRunning, kNative, kBlocked };
 
 // The newest Java frame while the thread is outside generated code. `fp` is 0 if there is none.
@@ -85,6 +87,7 @@ struct Thread {
   uint64_t blocked_count = 0, waited_count = 0;
   int64_t blocked_nanos = 0, waited_nanos = 0;
 
+  HandshakeRequest* handshakes = nullptr;  // Those that wait for it, or are being served.
   Thread* next = nullptr;
   pthread_t os_thread{};
   int os_id = 0;
@@ -130,7 +133,7 @@ struct Thread {
     __atomic_store_n(reinterpret_cast<uint32_t*>(&mode), 0, __ATOMIC_SEQ_CST);
     Poll();
   }
-  // Lets a pending safepoint happen, so objects may move.
+  // Lets a pending safepoint or handshake happen, so objects may move.
   void Poll() {
     lock_order::CheckMayStop();
     if (is_asked_to_stop()) StopAtSafepoint();

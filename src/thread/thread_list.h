@@ -10,4 +10,21 @@ namespace siphon {
 Mutex<LockRank::kWorld>& WorldLock();
 void LockWorld(Thread& self) ACQUIRE(WorldLock());
 
+// Raises the thread's poll limit if there is any reason for it to stop, and lowers it otherwise.
+// Call it after each change to such a reason.
+void UpdatePollLimit(Thread& thread);
+
+// An arrival is a thread turning safe or serving its handshakes. The wait ends after a short time
+// even without one, since a thread that turns safe does not fence and so can miss the request.
+inline constexpr int kSpinsBeforeSleep = 200;
+uint32_t CountArrivals();
+void AnnounceArrival();
+void AwaitArrival(uint32_t count_seen);
+
+// Held to change a thread's `handshakes`, to serve one, and while a thread leaves the list.
+Mutex<LockRank::kHandshake>& HandshakeLock();
+// `self` is running, and has seen since it resumed that no safepoint is under way.
+void ServeHandshakes(Thread& self);
+void CancelHandshakes(Thread& self) REQUIRES(HandshakeLock());
+
 }  // namespace siphon

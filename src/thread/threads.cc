@@ -167,8 +167,7 @@ void RemoveStackGuard() {
   thread.stack_high = thread.stack_low + size;
   thread.stack_limit = thread.stack_low + std::min(kReservedStack, size / 2);
   if (guard == 0) AddStackGuard(thread);
-  uintptr_t not_asked_to_stop = 0;
-  CompareAndSwap(thread.poll_limit, not_asked_to_stop, thread.stack_limit);
+  UpdatePollLimit(thread);
   InstallSignalStack(thread);
   Thread::current = &thread;
   return true;
@@ -241,6 +240,8 @@ void DetachCurrentThread(Thread& self) {
   RemoveSignalStack(self);
   RemoveStackGuard();
   const MutexLock lock(WorldLock());
+  const MutexLock handshake_lock(HandshakeLock());
+  CancelHandshakes(self);
   RetireTlab(self.tlab);
   Thread::current = nullptr;
   RemoveFromList(self);

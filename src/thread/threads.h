@@ -54,9 +54,11 @@ SafepointTotals GetSafepointTotals();
 // Several threads' roots may be visited in parallel.
 void VisitThreadRoots(Thread& thread, SlotVisitor visit);
 
-// Thread.suspend, resume and stop. Call them inside a SafepointScope.
+// Thread.suspend, resume and stop. Call them in a handshake with `target`, or at a safepoint.
 void SuspendThread(Thread& target);
 void ResumeThread(Thread& target);
 void SendAsyncException(Thread& target, Object* throwable);
+// Sets or, with null, clears what `self` throws at its next poll in Java code. It does not collect.
+void SetAsyncException(Thread& self, Object* throwable);
 
 }  // namespace siphon

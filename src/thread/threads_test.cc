@@ -5,45 +5,14 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <functional>
 #include <thread>
 
 #include "base/virtual_memory.h"
 #include "thread/monitors.h"
+#include "thread/testing/worker.h"
 
 namespace siphon {
 namespace {
-
-// An attached thread that runs `body` in running mode. The destructor waits for it.
-class Worker {
- public:
-  explicit Worker(const std::function<void(Thread&)>& body)
-      : os_thread_([this, body] {
-          Thread& self = *AttachCurrentThread();
-          thread_ = &self;
-          {
-            const RunningScope running(self);
-            body(self);
-          }
-          DetachCurrentThread(self);
-        }) {}
-
-  Thread& thread() const {
-    while (thread_ == nullptr) std::this_thread::yield();
-    return *thread_;
-  }
-
- private:
-  std::atomic<Thread*> thread_ = nullptr;
-  std::jthread os_thread_;
-};
-
-void Await(Thread& self, const std::function<bool()>& holds) {
-  const BlockedScope blocked(self);
-  while (!holds()) std::this_thread::yield();
-}
-
-void Nap() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
 
 Object* NewObject() {
   static const bool is_reserved = ReserveAt(kHeapHome, kPageSize) && Commit(kHeapHome, kPageSize);

@@ -66,14 +66,20 @@ struct Detail {
 
 // One for each id, or for each thread if `ids` is null. That of an unknown id is empty.
 std::vector<ThreadSnapshot> TakeSnapshots(Thread& self, Handle<Array> ids, Detail detail) {
+  const size_t max_frames = detail.max_depth < 0 ? kAllFrames : detail.max_depth;
+  if (!ids.is_null() && ids->length == 1 && !detail.with_synchronizers) {
+    if (auto snapshot = TryTakeSnapshotAlone(self, ids->data<int64_t>()[0], max_frames)) {
+      if (!detail.with_monitors) snapshot->monitors.clear();
+      return {*std::move(snapshot)};
+    }
+  }
   const SafepointScope safepoint(self, "ThreadDump");
   const std::vector<Thread*> threads = JavaThreads();
   std::vector<ThreadSnapshot> snapshots(ids.is_null() ? threads.size() : ids->length);
   for (size_t i = 0; i < snapshots.size(); ++i) {
     Thread* thread = ids.is_null() ? threads[i] : FindThread(threads, ids->data<int64_t>()[i]);
     if (thread == nullptr) continue;
-    snapshots[i] =
-        TakeSnapshot(self, *thread, detail.max_depth < 0 ? kAllFrames : detail.max_depth);
+    snapshots[i] = TakeSnapshot(self, *thread, max_frames);
     if (!detail.with_monitors) snapshots[i].monitors.clear();
   }
   if (detail.with_synchronizers) FindOwnedSynchronizers(self, snapshots);
