@@ -171,6 +171,7 @@ using FlagText = const char*;
   V(FlagText, build_image,                    BuildImage,                   nullptr,    "Write an image to this file in place of a run") \
   V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \
   V(bool,     verify_heap,                    VerifyHeap,                   false,      "Check the heap before and after each collection") \
+  V(bool,     verify_barriers,                VerifyBarriers,               false,      "Check that every store of a reference passes the barrier") \
   V(bool,     stress_deopt,                   StressDeopt,                  false,      "Deoptimize at random") \
   V(int64_t,  stress_seed,                    StressSeed,                   1,          "Seed of the stress flags")
 

@@ -8,6 +8,7 @@
 #include "base/flags.h"
 #include "heap/cards.h"
 #include "heap/live_map.h"
+#include "heap/shadow.h"
 
 namespace siphon {
 namespace {
@@ -90,7 +91,7 @@ bool CommitTables(Space& space, uintptr_t end) REQUIRES(commit_lock) {
   end = std::min(end, space.reserved_end);
   if (!Commit(AddressOf(CardOf(ObjectAt(start))), (end - start) / kCardSize) ||
       !live_map.bits.Commit(start, end) || !live_map.destinations.Commit(start, end) ||
-      (&space == &spaces.old && !object_starts.Commit(start, end))) {
+      (&space == &spaces.old && !object_starts.Commit(start, end)) || !shadow::Commit(start, end)) {
     return false;
   }
   space.tables_end = end;
@@ -141,10 +142,11 @@ bool ReserveSpaces(HeapSizes& sizes) {
   place(spaces.eden, sizes.max.eden);
   place(spaces.survivors[1], sizes.max.survivor);
   spaces.reserved_end = next;
-  return ReserveCards() && ReserveSideTables();
+  return ReserveCards() && ReserveSideTables() && shadow::Reserve();
 }
 
 void ReleaseSpaces() {
+  shadow::Release();
   Unreserve(side_tables.start, side_tables.size());
   const AddressRange cards = CardTableRange();
   Unreserve(cards.start, cards.size());

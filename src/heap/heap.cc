@@ -9,6 +9,7 @@
 #include "heap/live_map.h"
 #include "heap/pause.h"
 #include "heap/policy.h"
+#include "heap/shadow.h"
 #include "heap/verifier.h"
 
 namespace siphon {
@@ -38,7 +39,9 @@ void RunMinor(Roots& roots, const char* cause) {
   RetireAllTlabs(roots);
   // Without a survivor space, all is promoted.
   if (Space& to = spaces.to(); !CommitUpTo(to, to.end)) to.end = to.start;
+  shadow::BeforeCollection();
   const MinorOutcome outcome = RunMinorCollection(roots, policy.ages().tenuring_threshold);
+  shadow::AfterCollection();
   policy.AfterMinorCollection(outcome, pause.start_nanos(), MonotonicNanos());
   pause.End(outcome.workers);
   roots.AfterCollection(false);
@@ -59,12 +62,14 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
 
   const int64_t oldest_soft_use =
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
+  shadow::BeforeCollection();
   const int workers = MarkLiveObjects(roots, oldest_soft_use, in_parallel);
   pause.EndPhase("Phase 1: Mark live objects");
   roots.DropDead([](NarrowRef object) { return object == kNullRef || live_map.IsLive(object); });
   ReleaseUnmarkedLoaderData();
   pause.EndPhase("Phase 2: Unload classes");
   Compact(roots, !is_last_resort, in_parallel);
+  shadow::AfterCollection();
   pause.EndPhase("Phase 3: Move objects");
 
   policy.AfterFullCollection(is_requested, pause.start_nanos(), MonotonicNanos());
@@ -102,6 +107,7 @@ Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
 std::string InitializeHeap() {
   HeapSizes sizes;
   if (std::string problem = ComputeHeapSizes(sizes); !problem.empty()) return problem;
+  barrier::is_watching = flags.verify_barriers;
   const size_t asked_bytes = flags.max_heap_size;
   if (!ReserveSpaces(sizes)) {
     return fmt::format("Could not reserve enough space for {}KB object heap: lower -Xmx",

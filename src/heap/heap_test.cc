@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "heap/slots.h"
 #include "heap/testing/toy_heap.h"
 #include "heap/verifier.h"
 
@@ -30,17 +31,17 @@ class HeapTest : public ToyHeap {
   }
   NarrowRef& KeepReference(ObjectKind kind, const NarrowRef& referent) {
     auto* reference = static_cast<ReferenceObject*>(New(NewReferenceClass(kind)));
-    reference->referent = referent;
+    reference->referent.Store(referent);
     return Keep(reference);
   }
   static NarrowRef ReferentOf(NarrowRef reference) {
-    return Decode<ReferenceObject>(reference)->referent;
+    return Decode<ReferenceObject>(reference)->referent.Load();
   }
   static std::vector<NarrowRef> TakePending() {
     std::vector<NarrowRef> pending;
     for (NarrowRef next = std::exchange(PendingReferences(), kNullRef); next != kNullRef;) {
       pending.push_back(next);
-      next = std::exchange(Decode<ReferenceObject>(next)->discovered, kNullRef);
+      next = std::exchange(RawSlot(Decode<ReferenceObject>(next)->discovered), kNullRef);
     }
     return pending;
   }
@@ -212,7 +213,7 @@ TEST_F(HeapTest, FinalizesAfterWeakAndBeforePhantom) {
     collect();
     EXPECT_THAT(TakePending(), testing::IsEmpty());
     EXPECT_EQ(ReferentOf(phantom), ReferentOf(final));
-    Decode<ReferenceObject>(final)->referent = kNullRef;
+    Decode<ReferenceObject>(final)->referent.Store(kNullRef);
     collect();
     EXPECT_THAT(TakePending(), testing::ElementsAre(phantom));
   }
@@ -252,9 +253,9 @@ TEST_F(HeapTest, VerifierFindsAMissingBarrierAndAStrayReference) {
   Start(8 * kMiB);
   const NarrowRef& holder = Keep(New(cell_));
   Full();
-  Decode(holder)->At<NarrowRef>(kNext) = Encode(New(cell_));
+  *RawSlotAt(Decode(holder), kNext) = Encode(New(cell_));
   EXPECT_THAT(FindHeapFault(*this), HasSubstr("the card is clean"));
-  Decode(holder)->At<NarrowRef>(kNext) = RefFromBits(BitsOf(holder) + 1);
+  *RawSlotAt(Decode(holder), kNext) = RefFromBits(BitsOf(holder) + 1);
   EXPECT_THAT(FindHeapFault(*this), HasSubstr("is no object"));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "heap/cards.h"
 #include "heap/policy.h"
 #include "heap/slots.h"
 #include "heap/spaces.h"
@@ -74,6 +75,11 @@ void ForEachObject(FunctionRef<void(Object*)> visit) {
       if (!IsGap(object)) visit(object);
     }
   }
+}
+
+std::span<uint8_t> OldObjectIndex() {
+  return {reinterpret_cast<uint8_t*>(&object_starts[spaces.old.start]),
+          reinterpret_cast<uint8_t*>(&object_starts[AlignUp(spaces.old.top, kCardSize)])};
 }
 
 void ForEachReferenceSlot(Object* object, SlotVisitor visit) { ForEachSlot(object, visit); }

@@ -23,6 +23,9 @@ void ResetPeakUsage(Pool pool);
 PoolUsage GetUsageAfterCollection(Pool pool);
 // 0 or 1: which survivor space is in use.
 int CurrentSurvivorSpace();
+// What the collector keeps beside the old generation's objects. An image saves it with them.
+std::span<uint8_t> OldObjectIndex();
+
 // The card table, the object-start table and the mark bitmap, for the committed heap.
 size_t CollectorTableBytes();
 

@@ -171,7 +171,7 @@ class Marker {
       auto* reference = static_cast<ReferenceObject*>(object);
       if (MayClear(reference)) {
         discovered.push_back(reference);
-        skipped = &reference->referent;
+        skipped = &RawSlot(reference->referent);
       }
     }
     ForEachSlot(object, [&](NarrowRef& slot) {
@@ -180,7 +180,8 @@ class Marker {
   }
 
   bool MayClear(ReferenceObject* reference) const {
-    if (!discovers_ || !IsActive(reference) || live_map.IsLive(reference->referent)) return false;
+    if (!discovers_ || !IsActive(reference) || live_map.IsLive(reference->referent.Load()))
+      return false;
     return reference->klass->kind != ObjectKind::kSoftReference ||
            reference->At<int64_t>(core.offsets.soft_reference_timestamp) < oldest_soft_use_;
   }

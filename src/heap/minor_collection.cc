@@ -142,7 +142,7 @@ class Scavenger {
       auto* slot = reinterpret_cast<NarrowRef*>(task);
       const NarrowRef copy = Evacuate(*slot, top);
       *slot = copy;
-      if (task < young_start_ && AddressOf(Decode(copy)) >= young_start_) WriteBarrier(slot);
+      if (task < young_start_ && AddressOf(Decode(copy)) >= young_start_) MarkCard(slot);
     }
     while (tail != head) *top++ = queue[--tail % kQueueSize];
     stack_.top = top;
@@ -226,9 +226,9 @@ class Scavenger {
     // Only a full collection knows whether memory is short, so soft references are strong here.
     if (IsReferenceKind(kind) && kind != ObjectKind::kSoftReference && discovers_) {
       auto* reference = static_cast<ReferenceObject*>(object);
-      if (IsActive(reference) && condemned_.Contains(reference->referent)) {
+      if (IsActive(reference) && condemned_.Contains(reference->referent.Load())) {
         discovered.push_back(reference);
-        skipped = &reference->referent;
+        skipped = &RawSlot(reference->referent);
       }
     }
     ForEachSlot(object, [&](NarrowRef& slot) {

@@ -1,4 +1,4 @@
-// The layout of Java objects, and the barrier through which C++ stores references in them.
+// The layout of Java objects. Their references are HeapSlots, which only the barrier writes.
 //
 // The collector moves objects, and it may run wherever a thread allocates, throws, blocks or calls
 // Java. A function that can do any of these takes a `Thread&`, so the risk shows at the call. An
@@ -6,7 +6,9 @@
 #pragma once
 
 #include "base/address_map.h"
+#include "heap/barrier.h"
 #include "metaspace/class.h"
+#include "metaspace/core_classes.h"
 
 namespace siphon {
 
@@ -18,25 +20,6 @@ inline NarrowRef Encode(const Object* object) {
 template <typename T = Object>
 T* Decode(NarrowRef reference) {
   return reinterpret_cast<T*>(uintptr_t{BitsOf(reference)} << kRefShift);
-}
-
-// A store of a reference dirties the card of the slot itself, not that of the object's start.
-inline constexpr int kCardShift = 9;
-inline constexpr uint8_t kCleanCard = 0;
-inline constexpr uint8_t kDirtyCard = 1;
-
-inline uint8_t* CardOf(const void* slot) {
-  return reinterpret_cast<uint8_t*>(bases.card_table +
-                                    (reinterpret_cast<uintptr_t>(slot) >> kCardShift));
-}
-inline void WriteBarrier(const NarrowRef* slot) { *CardOf(slot) = kDirtyCard; }
-inline void WriteBarrier(const NarrowRef* first, size_t count) {
-  if (count == 0) return;
-  __builtin_memset(CardOf(first), kDirtyCard, CardOf(first + count - 1) - CardOf(first) + 1);
-}
-inline void StoreReference(NarrowRef& slot, const Object* value) {
-  StoreRelease(slot, Encode(value));
-  WriteBarrier(&slot);
 }
 
 struct Object {
@@ -52,14 +35,21 @@ struct Object {
 
   template <typename T>
   T& At(size_t offset) {
+    static_assert(!std::is_same_v<T, NarrowRef>, "a reference in an object is a HeapSlot");
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
   }
   template <typename T = Object>
   T* GetReference(size_t offset) {
-    return Decode<T>(At<NarrowRef>(offset));
+    return Decode<T>(At<HeapSlot>(offset).Load());
+  }
+  // For a field that the program has chosen, which may be a Reference's referent.
+  NarrowRef LoadAnyReference(size_t offset) {
+    const HeapSlot& slot = At<HeapSlot>(offset);
+    if (barrier::is_watching) barrier::WatchLoad(&slot, Encode(this));
+    return slot.LoadAcquire();
   }
   void SetReference(size_t offset, const Object* value) {
-    StoreReference(At<NarrowRef>(offset), value);
+    At<HeapSlot>(offset).Store(Encode(value));
   }
   bool IsInstanceOf(const Class* type) const { return klass->IsSubtypeOf(type); }
   // In bytes, a multiple of kRefScale.
@@ -86,9 +76,9 @@ struct Array : Object {
 struct ObjectArray : Array {
   template <typename T = Object>
   T* Get(int32_t index) {
-    return Decode<T>(data<NarrowRef>()[index]);
+    return Decode<T>(data<HeapSlot>()[index].Load());
   }
-  void Set(int32_t index, const Object* value) { StoreReference(data<NarrowRef>()[index], value); }
+  void Set(int32_t index, const Object* value) { data<HeapSlot>()[index].Store(Encode(value)); }
 };
 
 // The classes below have their first fields at fixed offsets. Field layout sees to that, and boot
@@ -106,20 +96,25 @@ struct LoaderObject : Object {
 };
 
 struct ReferenceObject : Object {
-  NarrowRef referent;
-  NarrowRef queue;
-  NarrowRef next;
-  NarrowRef discovered;
+  HeapSlot referent;
+  HeapSlot queue;
+  HeapSlot next;
+  HeapSlot discovered;
 };
+
+inline bool IsReferent(const Field& field) {
+  return field.offset == offsetof(ReferenceObject, referent) && !field.is_static() &&
+         field.holder == ClassOf(CoreClass::kReference);
+}
 
 struct String : Object {
   static constexpr uint8_t kLatin1 = 0, kUtf16 = 1;
 
-  NarrowRef value;
+  HeapSlot value;
   int32_t hash;
   uint8_t coder;
 
-  Array* bytes() const { return Decode<Array>(value); }
+  Array* bytes() const { return Decode<Array>(value.Load()); }
   int32_t length() const { return bytes()->length >> coder; }
   char16_t CharAt(int32_t i) const {
     return coder == kLatin1 ? bytes()->data<uint8_t>()[i] : bytes()->data<char16_t>()[i];

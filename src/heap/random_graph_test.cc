@@ -5,6 +5,7 @@
 #include <random>
 
 #include "heap/slots.h"
+#include "heap/spaces.h"
 #include "heap/testing/toy_heap.h"
 
 namespace siphon {
@@ -109,7 +110,7 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
   // Returns what the edge led to before.
   Object* Link(Object* from, size_t index, Object* to) {
     Object* before = Decode(SlotAt(from, index));
-    StoreReference(SlotAt(from, index), to);
+    from->SetReference(AddressOf(&SlotAt(from, index)) - AddressOf(from), to);
     nodes_[IdOf(from)].edges[index] = IdOf(to);
     return before;
   }

@@ -4,14 +4,21 @@
 
 #include "base/log.h"
 #include "heap/heap.h"
+#include "heap/slots.h"
 
 namespace siphon {
 namespace {
 
 SIPHON_STATE NarrowRef pending_references = kNullRef;
 
+// The barrier is for the program. A collector only keeps the cards right.
+void StoreInPause(HeapSlot& slot, NarrowRef value) {
+  RawSlot(slot) = value;
+  MarkCard(&slot);
+}
+
 void MakePending(ReferenceObject* reference) {
-  StoreReference(reference->discovered, Decode(pending_references));
+  StoreInPause(reference->discovered, pending_references);
   pending_references = Encode(reference);
 }
 
@@ -27,8 +34,8 @@ void ProcessReferences(const DiscoveredReferences& discovered,
     size_t count = 0;
     for (ReferenceObject* reference : discovered) {
       if (reference->klass->kind != kind || !IsActive(reference)) continue;
-      if (survives(reference->referent)) {
-        WriteBarrier(&reference->referent);
+      if (survives(RawSlot(reference->referent))) {
+        MarkCard(&reference->referent);
         continue;
       }
       handle(reference);
@@ -37,14 +44,14 @@ void ProcessReferences(const DiscoveredReferences& discovered,
     }
     return count;
   };
-  const auto clear = [](ReferenceObject* reference) { reference->referent = kNullRef; };
+  const auto clear = [](ReferenceObject* reference) { RawSlot(reference->referent) = kNullRef; };
 
   const size_t soft = for_each_dead(ObjectKind::kSoftReference, clear);
   const size_t weak = for_each_dead(ObjectKind::kWeakReference, clear);
   std::vector<NarrowRef*> to_finalize;
   for_each_dead(ObjectKind::kFinalReference, [&](ReferenceObject* reference) {
-    StoreReference(reference->next, reference);
-    to_finalize.push_back(&reference->referent);
+    StoreInPause(reference->next, Encode(reference));
+    to_finalize.push_back(&RawSlot(reference->referent));
   });
   if (!to_finalize.empty()) revive(to_finalize);
   const size_t phantom = for_each_dead(ObjectKind::kPhantomReference, clear);

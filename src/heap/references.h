@@ -13,8 +13,9 @@ using DiscoveredReferences = std::vector<ReferenceObject*>;
 
 // A final reference keeps its referent after it has been handed over, and from then on strongly.
 inline bool IsActive(const ReferenceObject* reference) {
-  return reference->referent != kNullRef &&
-         (reference->klass->kind != ObjectKind::kFinalReference || reference->next == kNullRef);
+  return reference->referent.Load() != kNullRef &&
+         (reference->klass->kind != ObjectKind::kFinalReference ||
+          reference->next.Load() == kNullRef);
 }
 
 // `survives` says whether the slot's object has been reached, and updates the slot if it moved.

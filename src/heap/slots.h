@@ -1,4 +1,4 @@
-// Which parts of an object are references.
+// Which parts of an object are references. These slots are raw: only a collector may write them.
 #pragma once
 
 #include "heap/object.h"
@@ -7,19 +7,24 @@ namespace siphon {
 
 inline constexpr size_t kHeaderSize = sizeof(Object);
 
-inline NarrowRef* FirstField(Object* object) { return &object->At<NarrowRef>(kHeaderSize); }
+inline NarrowRef& RawSlot(HeapSlot& slot) { return slot.value_; }
+inline NarrowRef* RawSlotAt(Object* object, size_t offset) {
+  return &RawSlot(object->At<HeapSlot>(offset));
+}
+
+inline NarrowRef* FirstField(Object* object) { return RawSlotAt(object, kHeaderSize); }
 
 inline bool IsReferenceKind(ObjectKind kind) {
   return kind >= ObjectKind::kSoftReference && kind <= ObjectKind::kPhantomReference;
 }
 
 inline std::span<NarrowRef> StaticSlots(Mirror* mirror) {
-  return {&mirror->At<NarrowRef>(mirror->klass->instance_size), mirror->static_reference_count};
+  return {RawSlotAt(mirror, mirror->klass->instance_size), mirror->static_reference_count};
 }
 
 inline std::span<NarrowRef> ElementSlots(Object* object) {
   auto* array = static_cast<Array*>(object);
-  return {array->data<NarrowRef>(), static_cast<size_t>(array->length)};
+  return {RawSlotAt(array, Array::kDataOffset), static_cast<size_t>(array->length)};
 }
 
 template <typename Visitor>
@@ -33,7 +38,7 @@ template <typename Visitor>
     for (; bits != 0; bits &= bits - 1) visit(FirstField(object)[__builtin_ctzll(bits)]);
   } else {
     for (const ReferenceRun& run : klass->reference_runs) {
-      for (NarrowRef& slot : std::span(&object->At<NarrowRef>(run.offset), run.count)) visit(slot);
+      for (NarrowRef& slot : std::span(RawSlotAt(object, run.offset), run.count)) visit(slot);
     }
   }
   if (klass->kind == ObjectKind::kMirror) {

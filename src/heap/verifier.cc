@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "heap/cards.h"
+#include "heap/shadow.h"
 
 namespace siphon {
 namespace {
@@ -23,6 +24,7 @@ class Verifier {
     for (Survey& survey : surveys_) FindObjects(survey);
     if (!fault_.empty()) return fault_;
     for (const Survey& survey : surveys_) CheckObjects(*survey.space);
+    if (fault_.empty()) fault_ = shadow::FindFault();
 
     const auto root_checker = [this](const char* kind) {
       return [this, kind](NarrowRef& slot) {

@@ -71,7 +71,8 @@ class Quickener {
       TRY(Initialize(field->holder));
       return is_put ? Quick::kPutStatic : Quick::kGetStatic;
     }
-    if (field->offset > UINT16_MAX || (is_put && field->Is(kAccVolatile))) {
+    // Only the general templates have a fence, and the barrier of a weak load.
+    if (field->offset > UINT16_MAX || (is_put ? field->Is(kAccVolatile) : IsReferent(*field))) {
       return is_put ? Quick::kPutAnyField : Quick::kGetAnyField;
     }
     const auto offset = static_cast<uint16_t>(field->offset);

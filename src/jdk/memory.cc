@@ -10,10 +10,10 @@ namespace siphon {
 namespace {
 
 bool RefersTo(Handle<ReferenceObject> reference, Handle<> object) {
-  return LoadAcquire(reference->referent) == Encode(object.get());
+  return reference->referent.LoadAcquire() == Encode(object.get());
 }
 
-void Clear(Handle<ReferenceObject> reference) { StoreRelease(reference->referent, kNullRef); }
+void Clear(Handle<ReferenceObject> reference) { reference->referent.Store(kNullRef); }
 
 ThrowOr<Value> RefersToNative(Thread& /*self*/, Arguments arguments) {
   return Value(RefersTo(arguments.Ref<ReferenceObject>(0), arguments.Ref(1)));

@@ -10,9 +10,6 @@
 namespace siphon {
 namespace {
 
-// Stands for the element type of the accessors of references.
-enum class Reference : NarrowBits {};
-
 char* AddressOf(Handle<> base, int64_t offset) {
   return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
 }
@@ -52,13 +49,6 @@ T OperandOf(Arguments arguments, int index) {
 }
 
 template <typename T>
-void AfterStore(T* place, Arguments arguments) {
-  if constexpr (std::is_same_v<T, Reference>) {
-    if (!arguments.Ref(1).is_null()) WriteBarrier(reinterpret_cast<NarrowRef*>(place));
-  }
-}
-
-template <typename T>
 ThrowOr<Value> Get(Thread& /*self*/, Arguments arguments) {
   return Value(static_cast<int64_t>(LoadAcquire(*PlaceOf<T>(arguments))));
 }
@@ -72,7 +62,6 @@ ThrowOr<Value> Put(Thread& /*self*/, Arguments arguments) {
   T* place = PlaceOf<T>(arguments);
   T value = OperandOf<T>(arguments, 0);
   __atomic_store(place, &value, kOrder);
-  AfterStore(place, arguments);
   return Value();
 }
 
@@ -81,8 +70,32 @@ ThrowOr<Value> Exchange(Thread& /*self*/, Arguments arguments) {
   T* place = PlaceOf<T>(arguments);
   T witness = OperandOf<T>(arguments, 0);
   const bool stored = CompareAndSwap(*place, witness, OperandOf<T>(arguments, 1));
-  if (stored) AfterStore(place, arguments);
   return kGivesWitness ? Value(static_cast<int64_t>(witness)) : Value(stored);
+}
+
+// A reference without a base lies outside the heap, where the collector does not look.
+bool IsInObject(Arguments arguments) { return !arguments.Ref(1).is_null(); }
+
+ThrowOr<Value> GetReference(Thread& self, Arguments arguments) {
+  if (!IsInObject(arguments)) return Get<NarrowBits>(self, arguments);
+  return Value(Decode(arguments.Ref(1)->LoadAnyReference(arguments.Long(2))));
+}
+
+template <int kOrder>
+ThrowOr<Value> PutReference(Thread& self, Arguments arguments) {
+  if (!IsInObject(arguments)) return Put<NarrowBits, kOrder>(self, arguments);
+  arguments.Ref(1)->SetReference(arguments.Long(2), arguments.Ref(4).get());
+  __atomic_thread_fence(kOrder);
+  return Value();
+}
+
+template <bool kGivesWitness>
+ThrowOr<Value> ExchangeReference(Thread& self, Arguments arguments) {
+  if (!IsInObject(arguments)) return Exchange<NarrowBits, kGivesWitness>(self, arguments);
+  NarrowRef witness = Encode(arguments.Ref(4).get());
+  const bool stored =
+      PlaceOf<HeapSlot>(arguments)->CompareAndSwap(witness, Encode(arguments.Ref(5).get()));
+  return kGivesWitness ? Value(Decode(witness)) : Value(stored);
 }
 
 template <int kOrder>
@@ -144,10 +157,14 @@ constexpr VmNative kNatives[] = {
     ACCESSORS(Float, int32_t, Get<int32_t>),
     ACCESSORS(Long, int64_t, Get<int64_t>),
     ACCESSORS(Double, int64_t, Get<int64_t>),
-    ACCESSORS(Reference, Reference, Get<Reference>),
     EXCHANGERS(Int, int32_t),
     EXCHANGERS(Long, int64_t),
-    EXCHANGERS(Reference, Reference),
+    {"getReference", "", Guarded<GetReference>},
+    {"getReferenceVolatile", "", Guarded<GetReference>},
+    {"putReference", "", Guarded<PutReference<__ATOMIC_RELEASE>>},
+    {"putReferenceVolatile", "", Guarded<PutReference<__ATOMIC_SEQ_CST>>},
+    {"compareAndSetReference", "", Guarded<ExchangeReference<false>>},
+    {"compareAndExchangeReference", "", Guarded<ExchangeReference<true>>},
     {"loadFence", "", Native<Fence<__ATOMIC_ACQUIRE>>},
     {"storeFence", "", Native<Fence<__ATOMIC_RELEASE>>},
     {"fullFence", "", Native<Fence<__ATOMIC_SEQ_CST>>},

@@ -31,7 +31,7 @@ bool IsMetadata(const void* pointer) { return IsInMetaspace(reinterpret_cast<uin
 
 // Also catches most references that were deleted, or kept after their native method returned.
 bool IsLive(const Thread& self, jobject reference) {
-  const NarrowRef* slot = HandleOf(reference).slot();
+  const NarrowRef* slot = PeekHandle(reference).slot();
   const jobjectRefType kind = KindOfReference(self, reference);
   if (kind == JNIInvalidRefType) return false;
   if (kind == JNIWeakGlobalRefType) return true;

@@ -15,10 +15,17 @@ namespace siphon {
 inline Thread& ThreadOf(JNIEnv* env) { return *reinterpret_cast<Thread*>(env); }
 inline JNIEnv* EnvOf(Thread& thread) { return reinterpret_cast<JNIEnv*>(&thread); }
 
-// Local, global and weak references alike are addresses of slots.
+// Local, global and weak references alike are addresses of slots. This keeps no object alive, so it
+// is for the slot itself, and for comparing.
+inline Handle<> PeekHandle(jobject reference) {
+  return Handle<>(reinterpret_cast<NarrowRef*>(reference));
+}
+// For using the object.
 template <typename T = Object>
 Handle<T> HandleOf(jobject reference) {
-  return Handle<T>(reinterpret_cast<NarrowRef*>(reference));
+  const Handle<> handle = PeekHandle(reference);
+  if (barrier::is_watching) WatchLoadIfWeak(handle.slot());
+  return handle.As<T>();
 }
 inline Class* DescribedClass(jclass reference) { return HandleOf<Mirror>(reference)->described; }
 // A local reference of the calling native frame, so make it outside any HandleScope.

@@ -6,17 +6,22 @@ namespace siphon {
 namespace {
 
 // `Target` is jclass for a static field, which lies in the mirror of the class that declares it.
+template <typename Target>
+Object* BaseOf(Target target, const Field* field) {
+  return std::is_same_v<Target, jclass> ? MirrorOf(field->holder) : HandleOf(target).get();
+}
+
 template <typename Stored, typename Target>
 Stored& PlaceOf(Target target, const Field* field) {
-  Object* base = std::is_same_v<Target, jclass> ? MirrorOf(field->holder) : HandleOf(target).get();
-  return base->At<Stored>(field->offset);
+  return BaseOf(target, field)->template At<Stored>(field->offset);
 }
 
 template <typename Type, typename Target>
 Type GetField(JNIEnv* env, Target target, jfieldID id) {
   const RunningScope running(ThreadOf(env));
   if constexpr (std::is_same_v<Type, jobject>) {
-    return NewLocal(ThreadOf(env), Decode(LoadAcquire(PlaceOf<NarrowRef>(target, FieldOfId(id)))));
+    const Field* field = FieldOfId(id);
+    return NewLocal(ThreadOf(env), Decode(BaseOf(target, field)->LoadAnyReference(field->offset)));
   } else {
     return LoadAcquire(PlaceOf<Type>(target, FieldOfId(id)));
   }
@@ -28,7 +33,7 @@ void SetField(JNIEnv* env, Target target, jfieldID id, Type value) {
   const Field* field = FieldOfId(id);
   if constexpr (std::is_same_v<Target, jclass>) NoteExposedField(*field);
   if constexpr (std::is_same_v<Type, jobject>) {
-    StoreReference(PlaceOf<NarrowRef>(target, field), HandleOf(value).get());
+    BaseOf(target, field)->SetReference(field->offset, HandleOf(value).get());
   } else {
     if constexpr (std::is_same_v<Type, jboolean>) value &= 1;
     StoreRelease(PlaceOf<Type>(target, field), value);

@@ -26,7 +26,7 @@ jobject NewGlobal(JNIEnv* env, jobject reference) {
 void DeleteGlobal(JNIEnv* env, jobject reference) {
   if (reference == nullptr) return;
   const RunningScope running(ThreadOf(env));
-  DeleteGlobalHandle(HandleOf(reference).slot());
+  DeleteGlobalHandle(PeekHandle(reference).slot());
 }
 
 jobject NewLocalRef(JNIEnv* env, jobject reference) {
@@ -36,7 +36,7 @@ jobject NewLocalRef(JNIEnv* env, jobject reference) {
 
 void DeleteLocalRef(JNIEnv* env, jobject reference) {
   const RunningScope running(ThreadOf(env));
-  LocalFrame::Delete(ThreadOf(env), HandleOf(reference).slot());
+  LocalFrame::Delete(ThreadOf(env), PeekHandle(reference).slot());
 }
 
 jint EnsureLocalCapacity(JNIEnv* env, jint capacity) {
@@ -64,7 +64,7 @@ jobjectRefType GetObjectRefType(JNIEnv* env, jobject reference) {
 
 jboolean IsSameObject(JNIEnv* env, jobject first, jobject second) {
   const RunningScope running(ThreadOf(env));
-  return HandleOf(first).get() == HandleOf(second).get();
+  return PeekHandle(first).get() == PeekHandle(second).get();
 }
 
 jobject AllocObject(JNIEnv* env, jclass type) {
@@ -100,7 +100,7 @@ jint ExitMonitor(JNIEnv* env, jobject reference) {
 }  // namespace
 
 jobjectRefType KindOfReference(const Thread& self, jobject reference) {
-  const NarrowRef* slot = HandleOf(reference).slot();
+  const NarrowRef* slot = PeekHandle(reference).slot();
   if (slot == nullptr) return JNIInvalidRefType;
   if (IsGlobalHandle(slot, Strength::kStrong)) return JNIGlobalRefType;
   if (IsGlobalHandle(slot, Strength::kWeak)) return JNIWeakGlobalRefType;

@@ -103,6 +103,10 @@ bool IsGlobalHandle(const NarrowRef* slot, Strength strength) {
   return slot >= table.slots && slot < table.slots + LoadWithoutLock(&table.used);
 }
 
+void WatchLoadIfWeak(const NarrowRef* slot) {
+  if (IsGlobalHandle(slot, Strength::kWeak)) barrier::WatchWeakLoad(slot);
+}
+
 void VisitGlobalHandles(Strength strength, SlotVisitor visit) {
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);

@@ -64,6 +64,8 @@ NarrowRef* NewGlobalHandle(Object* object, Strength strength = Strength::kStrong
 bool HasSpareGlobalHandles(Strength strength);
 void DeleteGlobalHandle(NarrowRef* slot);
 bool IsGlobalHandle(const NarrowRef* slot, Strength strength);
+// The barrier's hook before the use of a handle of any kind.
+[[gnu::cold]] void WatchLoadIfWeak(const NarrowRef* slot);
 void VisitGlobalHandles(Strength strength, SlotVisitor visit);
 
 }  // namespace siphon

@@ -11,6 +11,7 @@
 #include "base/virtual_memory.h"
 #include "base/vm_output.h"
 #include "heap/inspection.h"
+#include "heap/shadow.h"
 #include "jdk/signals.h"
 #include "jdk/threads.h"
 #include "jni/call_check.h"
@@ -97,6 +98,7 @@ void EndVm(Thread& self) {
   StopServices();
   ShutDownTiers();
   StopOtherThreadsForGood(self);
+  shadow::Check();
   UpdateCache();
   LogHeapAtExit();
   PauseAtExit();

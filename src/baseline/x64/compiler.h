@@ -110,6 +110,7 @@ class BaselineCompiler : public Assembler {
   void LoadElement(BasicType type);
   void StoreElement(BasicType type);
   void GetField(BasicType type, const RegExp& place);
+  void GetField(const Field& field, Reg64 object);
   void PutField(BasicType type, const RegExp& place, const StackValue& value);
   void AccessField(const Instruction& instruction);
   void AccessFieldLate(const Instruction& instruction);

@@ -163,7 +163,7 @@ bool BaselineCompiler::InlineTrivial(Method& callee) {
   }
   const Field* field = PeekField(&callee, access.pool_index(), Op::kGetfield);
   if (field == nullptr || field->type != callee.result_type) return false;
-  GetField(field->type, InObject(stack_.InRegister(stack_.Pop()), field->offset));
+  GetField(*field, stack_.InRegister(stack_.Pop()));
   return true;
 }
 

@@ -1,6 +1,7 @@
 // Arrays, fields, allocation, type checks and locks. A null reference faults, and the signal
 // handler raises the exception.
 #include "baseline/x64/compiler.h"
+#include "codegen/x64/barrier_emitter.h"
 #include "runtime/linking/resolution.h"
 
 namespace siphon {
@@ -33,7 +34,7 @@ void BaselineCompiler::StoreElement(BasicType type) {
     return Store(type, CheckedElement(type, array, index), rax);
   }
   if (type != BasicType::kReference || value.kind == StackValue::kConstant) {
-    return StoreValue(type, CheckedElement(type, array, index), value);
+    return PutField(type, CheckedElement(type, array, index), value);
   }
   const Reg64 stored = stack_.InRegister(value);
   const Reg64 element = stack_.NewRegister();
@@ -49,8 +50,7 @@ void BaselineCompiler::StoreElement(BasicType type) {
   TestSubtypeOfEcx();
   JumpIf(Cond::kNotEqual, Defer(SlowPath::kMisfit, RuntimeCall::kThrowArrayStore).entry);
   Bind(fits);
-  Store(type, element, stored);
-  MarkCard(element, element);
+  BarrierEmitter(*this).Store(element, {}, element, [&] { Store(type, element, stored); });
 }
 
 void BaselineCompiler::GetField(BasicType type, const RegExp& place) {
@@ -59,15 +59,22 @@ void BaselineCompiler::GetField(BasicType type, const RegExp& place) {
   stack_.PushRegister(result, SlotCount(type));
 }
 
-// Clobbers rax and rcx.
+void BaselineCompiler::GetField(const Field& field, Reg64 object) {
+  const RegExp place = InObject(object, field.offset);
+  if (IsReferent(field)) BarrierEmitter(*this).BeforeWeakLoad(object, place);
+  GetField(field.type, place);
+}
+
+// Or an element. Clobbers rax and rcx.
 void BaselineCompiler::PutField(BasicType type, const RegExp& place, const StackValue& value) {
   if (type == BasicType::kBoolean) {
     stack_.MoveTo(rax, value);
     and_(eax, 1);
     return Store(type, place, rax);
   }
-  StoreValue(type, place, value);
-  if (type == BasicType::kReference && value.kind != StackValue::kConstant) MarkCard(place, rcx);
+  if (type != BasicType::kReference) return StoreValue(type, place, value);
+  BarrierEmitter(*this).Store(place, {.value_is_null = value.kind == StackValue::kConstant}, rcx,
+                              [&] { StoreValue(type, place, value); });
 }
 
 void BaselineCompiler::AccessField(const Instruction& instruction) {
@@ -79,10 +86,9 @@ void BaselineCompiler::AccessField(const Instruction& instruction) {
   const bool is_put = op == Op::kPutfield || op == Op::kPutstatic;
   const StackValue value = is_put ? stack_.Pop(SlotCount(field->type)) : StackValue{};
   if (field->is_static()) mov(edx, dword[Absolute(field->holder->mirror)]);
-  const RegExp place =
-      InObject(field->is_static() ? rdx : stack_.InRegister(stack_.Pop()), field->offset);
-  if (!is_put) return GetField(field->type, place);
-  PutField(field->type, place, value);
+  const Reg64 object = field->is_static() ? rdx : stack_.InRegister(stack_.Pop());
+  if (!is_put) return GetField(*field, object);
+  PutField(field->type, InObject(object, field->offset), value);
   if (field->Is(kAccVolatile)) StoreLoadFence();
 }
 
@@ -99,6 +105,9 @@ void BaselineCompiler::AccessFieldLate(const Instruction& instruction) {
     mov(object.cvt32(), dword[rdx]);
   }
   mov(edx, dword[rax + offsetof(Field, offset)]);
+  if (op == Op::kGetfield && type == BasicType::kReference) {
+    BarrierEmitter(*this).BeforeWeakLoad(object, rdx + object * kRefScale);
+  }
   if (!is_put) return GetField(type, rdx + object * kRefScale);
   const Reg64 field = stack_.NewRegister();
   Target is_plain;

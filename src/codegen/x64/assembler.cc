@@ -177,12 +177,6 @@ void Assembler::MaskIfBooleanArray(Reg64 value, Reg64 array, Reg64 scratch) {
   Bind(is_bytes);
 }
 
-void Assembler::MarkCard(const RegExp& slot, Reg64 scratch) {
-  lea(scratch, ptr[slot]);
-  shr(scratch, kCardShift);
-  mov(byte[scratch + bases.card_table], kDirtyCard);
-}
-
 void Assembler::StoreLoadFence() {
   lock();  // Cheaper than mfence.
   add(dword[rsp - 64], 0);

@@ -91,13 +91,12 @@ class Assembler : public Xbyak::CodeGenerator {
   static RegExp InObject(Reg64 reference, size_t offset) { return reference * kRefScale + offset; }
   static RegExp Absolute(const void* metadata) { return RegExp(Address32(metadata)); }
 
-  // Loads extend to 32 bits. A boolean is stored as it is given.
+  // Loads extend to 32 bits. A boolean is stored as it is given, and a reference without the
+  // barrier.
   void Load(BasicType type, Reg64 result, const RegExp& source);
   void Store(BasicType type, const RegExp& destination, Reg64 value);
   // For bastore, which serves both kinds of array and keeps one bit of a boolean.
   void MaskIfBooleanArray(Reg64 value, Reg64 array, Reg64 scratch);
-  // After a reference was stored at `slot`. `scratch` may be part of `slot`.
-  void MarkCard(const RegExp& slot, Reg64 scratch);
   void StoreLoadFence();
 
   // Each falls through on success. They leave the header of an array to the caller.

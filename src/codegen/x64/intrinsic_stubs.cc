@@ -3,6 +3,7 @@
 #include "codegen/frame.h"
 #include "codegen/stub_generator.h"
 #include "codegen/x64/assembler.h"
+#include "codegen/x64/barrier_emitter.h"
 #include "metaspace/intrinsics.h"
 
 namespace siphon {
@@ -202,6 +203,10 @@ class IntrinsicGenerator : public Assembler {
     return rdx + rcx * kRefScale;
   }
 
+  void UnsafeStore(BasicType type, const RegExp& place, BarrierEmitter::Emit store) {
+    type == BasicType::kReference ? BarrierEmitter(*this).Store(place, {}, rdx, store) : store();
+  }
+
   void NormalizeBoolean(BasicType type) {
     if (type != BasicType::kBoolean) return;
     test(al, al);
@@ -214,7 +219,9 @@ class IntrinsicGenerator : public Assembler {
   }
 
   void UnsafeGet(BasicType type) {
-    Load(type, rax, UnsafePlace(0));
+    const RegExp place = UnsafePlace(0);
+    if (type == BasicType::kReference) BarrierEmitter(*this).BeforeWeakLoad(rcx, place);
+    Load(type, rax, place);
     NormalizeBoolean(type);
     Return(4);
   }
@@ -224,8 +231,7 @@ class IntrinsicGenerator : public Assembler {
     const RegExp place = UnsafePlace(slots);
     Load(SlotType(type), rax, Argument(0));
     NormalizeBoolean(type);
-    Store(type, place, rax);
-    if (type == BasicType::kReference) MarkCard(place, rdx);
+    UnsafeStore(type, place, [&] { Store(type, place, rax); });
     if (is_volatile) StoreLoadFence();
     Return(4 + slots);
   }
@@ -236,13 +242,14 @@ class IntrinsicGenerator : public Assembler {
     const RegExp place = UnsafePlace(2 * slots);
     Load(SlotType(type), rax, Argument(slots));
     Load(SlotType(type), rsi, Argument(0));
-    lock();
-    slots == 2 ? cmpxchg(qword[place], rsi) : cmpxchg(dword[place], esi);
-    if (gives_success) {
-      sete(al);
-      movzx(eax, al);
-    }
-    if (type == BasicType::kReference) MarkCard(place, rdx);
+    UnsafeStore(type, place, [&] {
+      lock();
+      slots == 2 ? cmpxchg(qword[place], rsi) : cmpxchg(dword[place], esi);
+      if (gives_success) {
+        sete(al);
+        movzx(eax, al);
+      }
+    });
     Return(4 + 2 * slots);
   }
   void UnsafeCompareAndSet(BasicType type) {

@@ -11,6 +11,7 @@
 #include "codegen/tiers.h"
 #include "codegen/unwind.h"
 #include "codegen/x64/assembler.h"
+#include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/intrinsic_stubs.h"
 #include "runtime/linking/resolution.h"
 
@@ -40,11 +41,15 @@ uint32_t TryArrayCopy(NarrowRef source_ref, int32_t source_index, NarrowRef targ
   }
   // glibc moves aligned elements whole, in pieces that are never smaller than they are.
   const int shift = type->element_shift;
-  char* first = target->data<char>() + (static_cast<size_t>(target_index) << shift);
-  std::memmove(first, source->data<char>() + (static_cast<size_t>(source_index) << shift),
-               static_cast<size_t>(length) << shift);
+  const auto copy_to = [&](void* first) {
+    std::memmove(first, source->data<char>() + (static_cast<size_t>(source_index) << shift),
+                 static_cast<size_t>(length) << shift);
+  };
   if (type->kind == ObjectKind::kReferenceArray) {
-    WriteBarrier(reinterpret_cast<NarrowRef*>(first), length);
+    HeapSlot::StoreRange({target->data<HeapSlot>() + target_index, static_cast<size_t>(length)},
+                         copy_to);
+  } else {
+    copy_to(target->data<char>() + (static_cast<size_t>(target_index) << shift));
   }
   return 1;
 }
@@ -63,6 +68,7 @@ class StubGenerator : public Assembler {
     ItableSearch();
     RecordType();
     LateResolution();
+    BarrierEmitter(*this).GenerateStubs();
     stubs.baseline_is_hot = Begin();
     mov(r11, reinterpret_cast<uintptr_t>(tiers->baseline_code_is_hot));
     JumpFar(stubs.call_runtime);

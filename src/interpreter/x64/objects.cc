@@ -1,5 +1,6 @@
 // Templates for arrays, fields, allocation, type checks and locks. A null reference faults, and the
 // signal handler raises the exception.
+#include "codegen/x64/barrier_emitter.h"
 #include "interpreter/x64/generator.h"
 
 namespace siphon {
@@ -52,8 +53,7 @@ void InterpreterGenerator::ArrayAccesses() {
     TestSubtypeOfEcx();
     JumpIf(Cond::kNotEqual, misfit, Reach::kNear);
     Bind(fits);
-    mov(dword[rdi], ebx);
-    MarkCard(rdi, rdi);
+    BarrierEmitter(*this).Store(rdi, {}, rdi, [&] { mov(dword[rdi], ebx); });
     Dispatch(Top::kInMemory, 1);
     Bind(misfit);
     mov(esi, eax);
@@ -68,8 +68,8 @@ void InterpreterGenerator::ArrayAccesses() {
 // Stores rax, and clobbers rcx.
 void InterpreterGenerator::PutField(BasicType type, const RegExp& place) {
   if (type == BasicType::kBoolean) and_(eax, 1);
-  Store(type, place, rax);
-  if (type == BasicType::kReference) MarkCard(place, rcx);
+  const auto store = [&] { Store(type, place, rax); };
+  type == BasicType::kReference ? BarrierEmitter(*this).Store(place, {}, rcx, store) : store();
 }
 
 void InterpreterGenerator::QuickFields() {
@@ -123,6 +123,9 @@ void InterpreterGenerator::AnyFields() {
     load_field();
     if (!is_static) pop(rdx);
     ByFieldType([&](BasicType type) {
+      if (type == BasicType::kReference && !is_static) {
+        BarrierEmitter(*this).BeforeWeakLoad(rdx, rdi + rdx * kRefScale);
+      }
       Load(type, rax, rdi + rdx * kRefScale);
       if (SlotCount(type) == 2) push(rax);
       Dispatch(Top::kCached, 3);

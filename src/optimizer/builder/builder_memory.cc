@@ -257,9 +257,7 @@ void Builder::BuildFieldAccess(Instruction instruction) {
   const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
   // A collection may clear a referent, so no load of it may be reused.
-  const bool is_referent = field->holder == ClassOf(CoreClass::kReference) &&
-                           field->offset == offsetof(ReferenceObject, referent);
-  Push(LoadField(object, field, is_referent ? Node::kVolatile : flags));
+  Push(LoadField(object, field, IsReferent(*field) ? Node::kVolatile | Node::kWeak : flags));
 }
 
 Node* Builder::LoadElement(Node* array, Node* index, BasicType type) {

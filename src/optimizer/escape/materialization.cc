@@ -20,7 +20,7 @@ Node* Walk::Materialize(Path& path, Node* value, Cause cause) {
 }
 
 // What an object refers to is allocated first, so that its own stores follow its allocation and
-// need no barrier. Only those that close a cycle have to wait.
+// have the cheapest barrier. Only those that close a cycle have to wait.
 void Walk::AllocateReachable(Path& path, Node* object, Cause cause) {
   Allocation& allocation = AllocationOf(object);
   const Contents& contents = *ContentsOf(path, object);

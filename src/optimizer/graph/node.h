@@ -241,12 +241,15 @@ struct Node {
   enum Flag : uint16_t {
     kVolatile = 1 << 0,     // An access that no other moves across. A store is fenced.
     kOrdered = 1 << 1,      // The same without the fence.
-    kNoBarrier = 1 << 2,    // A store of a reference that needs no card mark.
+    kWeak = 1 << 2,         // A load of a Reference's referent.
     kMayFault = 1 << 3,     // An access that deoptimizes to `state` if it faults.
     kFolded = 1 << 4,       // A load that the next node makes as its own operand.
     kNonNegative = 1 << 5,  // An integer, wherever it is used.
     kNoRecompile = 1 << 6,  // A deoptimization that says nothing against the code.
     kStable = 1 << 7,       // A constant array whose elements never change once they are set.
+    // For the barrier of a store: see StoreFacts.
+    kIntoNewObject = 1 << 8,
+    kFollowsStoreInWord = 1 << 9,
   };
 
   Opcode op;

@@ -75,6 +75,7 @@ void MakeImplicit(Graph& graph, Node* check) {
   }
 }
 
+// A referent that is only compared escapes to nowhere, so such a load is not a weak one.
 void FoldIntoUser(Node* load, const std::vector<int>& uses) {
   const bool is_whole = load->Is(kArrayLength) || load->Is(kLoadClass) ||
                         (load->Is(kLoadField) && SizeShift(load->memory_type) >= 2);
@@ -85,8 +86,8 @@ void FoldIntoUser(Node* load, const std::vector<int>& uses) {
   if (compares && (user->input(0) == load || user->input(1) == load)) load->flags |= Node::kFolded;
 }
 
-// An object is young, or its cards are dirty, until something collects.
-void DropBarriers(Graph& graph) {
+// An object is new until something may collect.
+void FindStoresIntoNewObjects(Graph& graph) {
   constexpr int kLongestFreshArray = 128;
   std::vector<Node*> fresh_after(graph.block_count());
   for (Block* block : graph.blocks()) {
@@ -99,22 +100,19 @@ void DropBarriers(Graph& graph) {
             (node->Is(kNewArray) && RangeOf(node->input(0)).high <= kLongestFreshArray);
         fresh = is_small ? node : nullptr;
       }
-      if (IsStore(node) &&
-          (node->input(0) == fresh || node->input(node->input_count() - 1)->is_null())) {
-        node->flags |= Node::kNoBarrier;
-      }
+      if (IsStore(node) && node->input(0) == fresh) node->flags |= Node::kIntoNewObject;
     }
     fresh_after[block->id] = fresh;
   }
 }
 
-// A new object is all zeros, and two fields in one word share a card.
+// A new object is all zeros. This also notes the stores that follow another in the same word.
 void DropRedundantWrites(Graph& graph, const Block* block) {
   const Node* fresh = nullptr;
   uint64_t written = 0;  // By offset in units of 4 bytes, through any reference.
-  const Node* marked = nullptr;
+  const Node* previous = nullptr;
   for (Node* node : block->nodes()) {
-    if (node->HasProperty(kCollects)) marked = nullptr;
+    if (node->HasProperty(kCollects)) previous = nullptr;
     if (node->Is(kNew)) {
       fresh = node;
       written = 0;
@@ -129,12 +127,15 @@ void DropRedundantWrites(Graph& graph, const Block* block) {
       continue;
     }
     written |= place;
-    if (node->memory_type != BasicType::kReference || node->Has(Node::kNoBarrier)) continue;
-    if (marked != nullptr && marked->input(0) == node->input(0) &&
-        marked->value / kRefScale == node->value / kRefScale) {
-      node->flags |= Node::kNoBarrier;
+    if (node->memory_type != BasicType::kReference || node->Has(Node::kIntoNewObject) ||
+        node->input(1)->is_null()) {
+      continue;
     }
-    marked = node;
+    if (previous != nullptr && previous->input(0) == node->input(0) &&
+        previous->value / kRefScale == node->value / kRefScale) {
+      node->flags |= Node::kFollowsStoreInWord;
+    }
+    previous = node;
   }
 }
 
@@ -194,7 +195,7 @@ void Lower(Graph& graph) {
   DropWrappers(graph);
   RemoveDeadCode(graph);
   CopyReturns(graph);
-  DropBarriers(graph);
+  FindStoresIntoNewObjects(graph);
   for (const Block* block : graph.blocks()) DropRedundantWrites(graph, block);
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost) HoistAddresses(graph, *loop);

@@ -32,7 +32,7 @@ void Vectorize(Graph& graph);
 // Joins several turns of each small counted loop.
 void UnrollLoops(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
-// and finds the stores that need no barrier.
+// and notes what the barrier may want to know of each store.
 void Lower(Graph& graph);
 
 // In order. The second argument says whether the pass has anything to do.

@@ -56,8 +56,11 @@ bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
     for (size_t j = 0; j < fields[i].size(); ++j) {
       const SiteObject::Entry& entry = objects_[i].entries[j];
       const uint64_t bits = fields[i][j].get();
-      std::memcpy(&object->At<char>(entry.offset), &bits, size_t{1} << SizeShift(entry.type));
-      if (entry.type == BasicType::kReference) WriteBarrier(&object->At<NarrowRef>(entry.offset));
+      if (entry.type == BasicType::kReference) {
+        object->At<HeapSlot>(entry.offset).Store(RefFromBits(bits));
+      } else {
+        std::memcpy(&object->At<char>(entry.offset), &bits, size_t{1} << SizeShift(entry.type));
+      }
     }
   }
   return true;

@@ -87,7 +87,7 @@ class CodeGenerator : RegisterAllocator {
   RegExp ElementAddress(Node* base, Node* index, int shift, int32_t displacement);
   RegExp RawAddress(Node* base, Node* offset);
   void EmitLoad(Node* node);
-  void MarkCardOfField(Reg64 object, int64_t offset);
+  void EmitStoreInstruction(const Node* node, const RegExp& address, int source);
   void EmitStore(Node* node);
   void EmitAtomic(Node* node);
   void EmitAllocation(Node* node);

@@ -1,4 +1,5 @@
 // Loads, stores, atomic operations, allocation and locks.
+#include "codegen/x64/barrier_emitter.h"
 #include "optimizer/x64/code_generator.h"
 
 namespace siphon::optimizer {
@@ -11,6 +12,11 @@ constexpr int64_t kLargestDisplacement = 1 << 30;
 bool IsDisplacement(const Node* offset, int shift = 0) {
   return offset->Is(kConstant) && offset->value >= 0 &&
          offset->value < kLargestDisplacement >> shift;
+}
+
+bool MayBeWeak(const Node* load) {
+  return load->Has(Node::kWeak) ||
+         (load->Is(kLoadRaw) && load->kind == Kind::kReference && !load->input(0)->is_null());
 }
 
 }  // namespace
@@ -60,6 +66,7 @@ RegExp CodeGenerator::ElementAddress(Node* base, Node* index, int shift, int32_t
 
 void CodeGenerator::EmitLoad(Node* node) {
   const RegExp address = AddressOf(node);
+  if (MayBeWeak(node)) BarrierEmitter(*this).BeforeWeakLoad(Use(node->input(0)), address);
   const int result = DefineRegister(node, true);
   NoteAccess(node);
   if (!IsFloating(node->kind)) {
@@ -72,23 +79,12 @@ void CodeGenerator::EmitLoad(Node* node) {
   has_avx_ ? vmovsd(real, ptr[address]) : movsd(real, ptr[address]);
 }
 
-// Counting in words makes the code shorter.
-void CodeGenerator::MarkCardOfField(Reg64 object, int64_t offset) {
-  lea(eax, ptr[object + offset / kRefScale]);
-  shr(eax, kCardShift - kRefShift);
-  mov(byte[rax + bases.card_table], kDirtyCard);
-}
-
-void CodeGenerator::EmitStore(Node* node) {
-  Node* value = node->input(node->input_count() - 1);
+// `source` is the value's register, or -1 if it is an immediate.
+void CodeGenerator::EmitStoreInstruction(const Node* node, const RegExp& address, int source) {
+  const Node* value = node->input(node->input_count() - 1);
   const BasicType type = node->memory_type;
-  const bool is_immediate = IsImmediate(value) || value->Is(kObjectConstant);
-  int source = -1;
-  if (!is_immediate)
-    source = IsFloating(value->kind) ? UseXmm(value).getIdx() : Use(value).getIdx();
-  const RegExp address = AddressOf(node);
   NoteAccess(node);
-  if (is_immediate) {
+  if (source < 0) {
     const int shift = SizeShift(type);
     if (shift == 0) mov(byte[address], static_cast<uint8_t>(value->value));
     if (shift == 1) mov(word[address], static_cast<uint16_t>(value->value));
@@ -101,9 +97,26 @@ void CodeGenerator::EmitStore(Node* node) {
   } else {
     Assembler::Store(type, address, Reg64(source));
   }
-  if (type == BasicType::kReference && !node->Has(Node::kNoBarrier)) {
-    node->Is(kStoreField) ? MarkCardOfField(Use(node->input(0)), node->value)
-                          : MarkCard(address, rax);
+}
+
+void CodeGenerator::EmitStore(Node* node) {
+  Node* value = node->input(node->input_count() - 1);
+  int source = -1;
+  if (!IsImmediate(value) && !value->Is(kObjectConstant)) {
+    source = IsFloating(value->kind) ? UseXmm(value).getIdx() : Use(value).getIdx();
+  }
+  const RegExp address = AddressOf(node);
+  const auto store = [&] { EmitStoreInstruction(node, address, source); };
+  const StoreFacts facts{.value_is_null = value->is_null(),
+                         .object_is_new = node->Has(Node::kIntoNewObject),
+                         .follows_store_in_word = node->Has(Node::kFollowsStoreInWord)};
+  if (node->memory_type != BasicType::kReference) {
+    store();
+  } else if (node->Is(kStoreField)) {
+    BarrierEmitter(*this).StoreField(Use(node->input(0)), static_cast<int32_t>(node->value), facts,
+                                     rax, store);
+  } else {
+    BarrierEmitter(*this).Store(address, facts, rax, store);
   }
   if (node->Has(Node::kVolatile)) StoreLoadFence();
 }
@@ -115,18 +128,20 @@ void CodeGenerator::EmitAtomic(Node* node) {
   const Reg64 value = compares ? Use(node->input(3)) : rax;
   const Reg64 result = DefineDistinct(node);
   CopyTo(rax.getIdx(), node->input(2));
-  NoteAccess(node);
-  if (!node->Is(kGetAndSet)) lock();
-  if (compares) cmpxchg(ptr[address], Sized(kind, value));
-  if (node->Is(kGetAndAdd)) xadd(ptr[address], Sized(kind, rax));
-  if (node->Is(kGetAndSet)) xchg(ptr[address], Sized(kind, rax));
-  if (node->Is(kCompareAndSet)) {
-    sete(al);
-    movzx(result.cvt32(), al);
-  } else {
-    MoveRegister(kind, result.getIdx(), rax.getIdx());
-  }
-  if (kind == Kind::kReference) MarkCard(address, rax);
+  const auto update = [&] {
+    NoteAccess(node);
+    if (!node->Is(kGetAndSet)) lock();
+    if (compares) cmpxchg(ptr[address], Sized(kind, value));
+    if (node->Is(kGetAndAdd)) xadd(ptr[address], Sized(kind, rax));
+    if (node->Is(kGetAndSet)) xchg(ptr[address], Sized(kind, rax));
+    if (node->Is(kCompareAndSet)) {
+      sete(al);
+      movzx(result.cvt32(), al);
+    } else {
+      MoveRegister(kind, result.getIdx(), rax.getIdx());
+    }
+  };
+  kind == Kind::kReference ? BarrierEmitter(*this).Store(address, {}, rax, update) : update();
 }
 
 void CodeGenerator::EmitAllocation(Node* node) {

@@ -1,5 +1,6 @@
 // VectorLoop and CopyShort, in AVX2 or AVX-512. No vector outlives its node, so the allocator need
 // not know of them.
+#include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/cpu.h"
 #include "optimizer/graph/vector_loop.h"
 #include "optimizer/x64/code_generator.h"
@@ -319,6 +320,8 @@ void CodeGenerator::EmitShortCopy(Node* node) {
   const auto address = [&](int input) {
     return ElementAddress(node->input(input), node->input(input + 1), shift, Array::kDataOffset);
   };
+  const bool has_references = node->memory_type == BasicType::kReference;
+  if (has_references) BarrierEmitter(*this).BeforeShortCopy([&] { return address(2); }, length);
   RegExp target = rdi;
   if (MachineHasMasks()) {
     const Xmm elements = MachineShortCopyBytes() == 64 ? Xmm(zmm16) : Xmm(ymm16);
@@ -334,16 +337,7 @@ void CodeGenerator::EmitShortCopy(Node* node) {
     lea(eax, ptr[length * (1 << shift)]);
     CallFar(own_stubs_.copy_short);
   }
-  if (node->memory_type != BasicType::kReference) return;
-  // With no elements there is no card to mark, and the address may be past the array.
-  const Reg64 last = Temp();
-  Target done;
-  test(length, length);
-  JumpIf(Cond::kEqual, done, Reach::kNear);
-  lea(rax, ptr[target]);
-  MarkCard(rax + length * sizeof(NarrowRef) - sizeof(NarrowRef), last);
-  MarkCard(rax, rax);
-  Bind(done);
+  if (has_references) BarrierEmitter(*this).AfterShortCopy(target, length, rax, Temp());
 }
 
 void CodeGenerator::EmitVectorLoop(Node* node) {

@@ -7,7 +7,6 @@
 #include "base/flags.h"
 #include "codegen/runtime_calls.h"
 #include "codegen/x64/assembler.h"
-#include "heap/heap.h"
 #include "optimizer/compilation.h"
 #include "optimizer/frames.h"
 #include "optimizer/machine.h"
@@ -23,23 +22,14 @@ namespace {
 constexpr uint8_t kHalt = 0xf4;
 constexpr int kRegisterCount = 32;
 
-// Compiled code marks no cards for a small new object, which here may have been made old.
-uint64_t WithDirtyCards(Object* object) {
-  constexpr size_t kLargestFresh = 64 * kKiB;
-  if (object != nullptr && object->klass->kind != ObjectKind::kPrimitiveArray &&
-      (!object->klass->is_array() || object->Size() <= kLargestFresh) && !IsYoung(Encode(object))) {
-    WriteBarrier(&object->At<NarrowRef>(0), object->Size() / sizeof(NarrowRef));
-  }
-  return BitsOf(Encode(object));
-}
-
 uint64_t AllocateInstance(Thread& self, uint32_t klass) {
-  return WithDirtyCards(NewInstance(self, FromAddress32<Class>(klass)).value());
+  return BitsOf(Encode(NewInstance(self, FromAddress32<Class>(klass)).value()));
 }
 
 uint64_t AllocateArray(Thread& self, uint64_t operands) {
-  return WithDirtyCards(
-      NewArray(self, FromAddress32<Class>(operands), static_cast<int32_t>(operands >> 32)).value());
+  return BitsOf(
+      Encode(NewArray(self, FromAddress32<Class>(operands), static_cast<int32_t>(operands >> 32))
+                 .value()));
 }
 
 void Lock(Thread& self, NarrowRef object) { MonitorEnter(self, Decode(object), self.anchor.fp); }

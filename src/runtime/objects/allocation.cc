@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "heap/heap.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
@@ -11,10 +10,6 @@
 
 namespace siphon {
 namespace {
-
-bool MayHoldReferences(const Class* klass) {
-  return klass->kind == ObjectKind::kReferenceArray || !klass->reference_runs.empty();
-}
 
 Thrown ThrowNegativeLength(Thread& self, int32_t length) {
   return self.Throw(CoreClass::kNegativeArraySizeException, "{}", length);
@@ -40,10 +35,7 @@ ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
   if (object == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
   object->klass = klass;
   vm_events.slow_allocation.Post(self, klass);
-  // Whoever fills in a new object may leave out the write barrier, even if it is old already.
-  if (!IsYoung(Encode(object)) && MayHoldReferences(klass)) {
-    WriteBarrier(&object->At<NarrowRef>(0), bytes / sizeof(NarrowRef));
-  }
+  barrier::AfterSlowAllocation(object, bytes);
   return object;
 }
 
@@ -85,6 +77,7 @@ ThrowOr<Object*> CloneObject(Thread& self, Object* original) {
   const size_t size = original->Size();
   Object* clone = TRY(Allocate(self, klass, size));
   CopyElements(clone + 1, source.get() + 1, size - sizeof(Object));
+  barrier::AfterCloning(clone);
   if (klass->kind == ObjectKind::kClassLoader) static_cast<LoaderObject*>(clone)->data = nullptr;
   if (!klass->Has(Class::kHasFinalizer)) return clone;
   const Handle<> kept = scope.New(clone);

@@ -86,10 +86,10 @@ const char* ElementName(const Class* array_class) {
 }
 
 // Stops at the first element that does not fit, and returns how many were copied.
-int32_t CopyCheckingEach(NarrowRef* target, const NarrowRef* source, int32_t length,
+int32_t CopyCheckingEach(NarrowRef* target, const HeapSlot* source, int32_t length,
                          const Class* component) {
   for (int32_t i = 0; i < length; ++i) {
-    const NarrowRef element = LoadAcquire(source[i]);
+    const NarrowRef element = source[i].LoadAcquire();
     if (element != kNullRef && !Decode(element)->IsInstanceOf(component)) return i;
     StoreRelease(target[i], element);
   }
@@ -164,15 +164,16 @@ ThrowOr<void> CopyArray(Thread& self, Object* source, int32_t source_index, Obje
     }
     return {};
   }
-  NarrowRef* first = to->data<NarrowRef>() + target_index;
-  const NarrowRef* origin = from->data<NarrowRef>() + source_index;
+  const HeapSlot* origin = from->data<HeapSlot>() + source_index;
   int32_t copied = length;
-  if (source_class == target_class || source_class->IsSubtypeOf(target_class)) {
-    CopyElements(first, origin, length * sizeof(NarrowRef));
-  } else {
-    copied = CopyCheckingEach(first, origin, length, target_class->component);
-  }
-  WriteBarrier(first, copied);
+  HeapSlot::StoreRange(
+      {to->data<HeapSlot>() + target_index, static_cast<size_t>(length)}, [&](NarrowRef* first) {
+        if (source_class == target_class || source_class->IsSubtypeOf(target_class)) {
+          CopyElements(first, origin, length * sizeof(NarrowRef));
+        } else {
+          copied = CopyCheckingEach(first, origin, length, target_class->component);
+        }
+      });
   if (copied == length) return {};
   return ThrowElementMismatch(self, source_class->component, target_class->component);
 }

@@ -53,8 +53,11 @@ String* Find(const Key& key, uint32_t hash) REQUIRES(table.lock) {
   if (table.entries.empty()) return nullptr;
   const uint32_t mask = table.entries.size() - 1;
   for (uint32_t i = hash & mask; table.entries[i].hash != 0; i = (i + 1) & mask) {
-    auto* string = Decode<String>(table.entries[i].string);
-    if (table.entries[i].hash == hash && string != nullptr && KeyOf(string) == key) return string;
+    const Entry& entry = table.entries[i];
+    const auto* string = Decode<String>(entry.string);
+    if (entry.hash == hash && string != nullptr && KeyOf(string) == key) {
+      return Decode<String>(barrier::LoadWeak(entry.string));
+    }
   }
   return nullptr;
 }

@@ -78,7 +78,7 @@ ThrowOr<String*> MakeString(Thread& self, Text text) {
   std::copy(text.begin(), text.end(), bytes->data<Stored>());
   auto* string = static_cast<String*>(TRY(NewInstance(self, ClassOf(CoreClass::kString))));
   string->coder = sizeof(Stored) == 1 ? String::kLatin1 : String::kUtf16;
-  StoreReference(string->value, bytes.get());
+  string->value.Store(Encode(bytes.get()));
   return string;
 }
 

@@ -65,7 +65,7 @@ Value LoadValue(const void* address, BasicType type) {
 void StoreValue(void* address, BasicType type, Value value) {
   switch (type) {
     case BasicType::kReference:
-      return StoreReference(*static_cast<NarrowRef*>(address), value.as_object());
+      return static_cast<HeapSlot*>(address)->Store(Encode(value.as_object()));
     case BasicType::kBoolean:
       *static_cast<uint8_t*>(address) = value.bits & 1;
       return;

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "heap/inspection.h"
+#include "heap/slots.h"
 #include "runtime/loading/loading.h"
 #include "service/thread_snapshot.h"
 #include "thread/stack_walk.h"
@@ -80,7 +81,7 @@ std::vector<StaticValue> StaticsOf(const Class& klass) {
   for (const Field& field : mirror->klass->fields) {
     if (field.is_static() || field.type != BasicType::kReference) continue;
     if (field.offset == core.offsets.class_loader) continue;
-    add(field.name->view(), mirror->At<NarrowRef>(field.offset));
+    add(field.name->view(), *RawSlotAt(mirror, field.offset));
   }
   if (klass.owner->is_builtin || klass.owner->classes != &klass) return values;
   for (RootChunk* chunk = klass.owner->roots; chunk != nullptr; chunk = chunk->next) {

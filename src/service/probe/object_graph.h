@@ -47,7 +47,7 @@ void ForEachEdge(Object* object, Visitor visit) {
     auto* reference = static_cast<ReferenceObject*>(object);
     ForEachSlot(object, [&](NarrowRef& slot) {
       const bool is_weak =
-          &slot == &reference->referent && klass->kind != ObjectKind::kSoftReference;
+          &slot == &RawSlot(reference->referent) && klass->kind != ObjectKind::kSoftReference;
       if (!is_weak) visit_slot(slot);
     });
   } else if (klass->kind != ObjectKind::kPrimitiveArray) {

@@ -97,7 +97,7 @@ Object* ObjectWithId(int64_t id) {
   const MutexLock lock(ids_lock);
   if (ids == nullptr) return nullptr;
   for (const ObjectIds::Entry& entry : ids->entries) {
-    if (entry.id == id) return Decode(*entry.slot);
+    if (entry.id == id) return Decode(barrier::LoadWeak(*entry.slot));
   }
   return nullptr;
 }

@@ -104,6 +104,7 @@ std::optional<RenewedField> FindField(const Class* holder, const RenewalRule& ru
 }
 
 void Empty(Object* owner, const Field& field) {
+  if (field.type == BasicType::kReference) return owner->SetReference(field.offset, nullptr);
   std::memset(&owner->At<uint8_t>(field.offset), 0, size_t{1} << SizeShift(field.type));
 }
 

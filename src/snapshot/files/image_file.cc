@@ -9,10 +9,12 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/virtual_memory.h"
 #include "codegen/code_space.h"
 #include "heap/backing.h"
-#include "heap/cards.h"
+#include "heap/inspection.h"
 #include "heap/policy.h"
+#include "heap/spaces.h"
 #include "snapshot/files/cache_folder.h"
 
 // The linker defines these around the SIPHON_STATE globals.
@@ -39,8 +41,7 @@ std::array<Range, kPartCount> SavedRanges() {
   const uintptr_t heap_top = spaces.old.top;
   return {Range(__start_siphon_state, __stop_siphon_state),
           CodeBlockIndex(),
-          Between(AddressOf(&object_starts[spaces.old.start]),
-                  AddressOf(&object_starts[AlignUp(heap_top, kCardSize)])),
+          OldObjectIndex(),
           Between(kMetaspaceHome, MetaspaceAtHome().end),
           Between(spaces.old.start, heap_top),
           CodeBlockBytes()};

@@ -45,6 +45,7 @@ std::string BuildNotes() {
 const char* ReasonForNoImage(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
+  if (flags.verify_barriers) return "its code has no hooks for -XX:+VerifyBarriers";
   if (!AreAreasAtHome()) return "the host has taken its addresses";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.
   const bool thresholds_fit = (flags.use_app_cache && WasGiven(&flags.use_app_cache)) ||

@@ -74,7 +74,7 @@ SIPHON_AVX2 uint64_t OneBlock(NarrowRef cipher, Bytes source, int32_t from, Byte
 
 SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                  Bytes target, int32_t to) {
-  const Aes<false> aes(cipher_field.In<NarrowRef>(mode));
+  const Aes<false> aes(cipher_field.In<HeapSlot>(mode).Load());
   int32_t used = used_field.In<int32_t>(mode);
   if (!aes.is_ready() || !CanStream(source, from, size, target, to)) return kRoutineDeclined;
   uint8_t* saved_counter = counter_field.In<Bytes>(mode).data();
@@ -117,7 +117,7 @@ SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int
 // Each block waits for the one before, so this is the slowest routine and takes the least.
 SIPHON_AVX2 uint64_t EncryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                   Bytes target, int32_t to) {
-  const Aes<false> aes(cipher_field.In<NarrowRef>(mode));
+  const Aes<false> aes(cipher_field.In<HeapSlot>(mode).Load());
   if (!aes.is_ready() || size % kBlock != 0 || Int(size) > kMaxBytes / 4 ||
       !CanStream(source, from, size, target, to)) {
     return kRoutineDeclined;
@@ -147,7 +147,7 @@ template <int kCount>
 
 SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                   Bytes target, int32_t to) {
-  const Aes<true> aes(cipher_field.In<NarrowRef>(mode));
+  const Aes<true> aes(cipher_field.In<HeapSlot>(mode).Load());
   // The Java code reads each block of input again after it has written the output.
   if (!aes.is_ready() || size % kBlock != 0 || !CanStream(source, from, size, target, to, kBlock)) {
     return kRoutineDeclined;

@@ -1,0 +1,114 @@
+#include "codegen/x64/barrier_emitter.h"
+
+#include "heap/barrier.h"
+
+namespace siphon {
+namespace {
+
+using namespace Xbyak::util;
+
+// They exist only while the barrier watches.
+struct HookStubs {
+  uintptr_t before_stores;
+  uintptr_t after_stores;
+  uintptr_t before_load;
+};
+constinit HookStubs hook_stubs{};
+
+// A new object is young, or its cards are dirty. The two slots of a word share a card.
+bool NeedsCardMark(StoreFacts facts) {
+  return !facts.value_is_null && !facts.object_is_new && !facts.follows_store_in_word;
+}
+
+void MarkCard(Assembler& out, const RegExp& slot, Reg64 scratch) {
+  out.lea(scratch, ptr[slot]);
+  out.shr(scratch, kCardShift);
+  out.mov(byte[scratch + bases.card_table], kDirtyCard);
+}
+
+}  // namespace
+
+void BarrierEmitter::Store(const RegExp& slot, StoreFacts facts, Reg64 scratch, Emit store) {
+  CallHook(hook_stubs.before_stores, slot);
+  store();
+  CallHook(hook_stubs.after_stores, slot);
+  if (NeedsCardMark(facts)) MarkCard(out_, slot, scratch);
+}
+
+void BarrierEmitter::StoreField(Reg64 object, int32_t offset, StoreFacts facts, Reg64 scratch,
+                                Emit store) {
+  const RegExp slot = Assembler::InObject(object, offset);
+  CallHook(hook_stubs.before_stores, slot);
+  store();
+  CallHook(hook_stubs.after_stores, slot);
+  if (!NeedsCardMark(facts)) return;
+  out_.lea(scratch.cvt32(),
+           ptr[object + offset / kRefScale]);  // It counts in words, as references do.
+  out_.shr(scratch.cvt32(), kCardShift - kRefShift);
+  out_.mov(byte[scratch + bases.card_table], kDirtyCard);
+}
+
+void BarrierEmitter::BeforeShortCopy(FunctionRef<RegExp()> first, Reg64 count) {
+  if (barrier::is_watching) CallHook(hook_stubs.before_stores, first(), count);
+}
+
+void BarrierEmitter::AfterShortCopy(const RegExp& first, Reg64 count, Reg64 scratch1,
+                                    Reg64 scratch2) {
+  CallHook(hook_stubs.after_stores, first, count);
+  // With no elements there is no card to mark, and the address may be past the array.
+  Target done;
+  out_.test(count, count);
+  out_.JumpIf(Cond::kEqual, done, Reach::kNear);
+  out_.lea(scratch1, ptr[first]);
+  MarkCard(out_, scratch1 + count * sizeof(HeapSlot) - sizeof(HeapSlot), scratch2);
+  MarkCard(out_, scratch1, scratch1);
+  out_.Bind(done);
+}
+
+void BarrierEmitter::BeforeWeakLoad(Reg64 object, const RegExp& slot) {
+  CallHook(hook_stubs.before_load, slot, object);
+}
+
+// The operand is 1 unless it is given. The code has no relative address, since the optimizer may
+// copy it.
+void BarrierEmitter::CallHook(uintptr_t stub, const RegExp& slot, std::optional<Reg64> operand) {
+  if (!barrier::is_watching) return;
+  out_.push(rax);
+  operand ? out_.push(*operand) : out_.push(1);
+  out_.lea(rax, ptr[slot]);
+  out_.push(rax);
+  out_.mov(eax, stub);
+  out_.call(rax);
+  out_.pop(rax);
+}
+
+void BarrierEmitter::GenerateStubs() {
+  if (!barrier::is_watching) return;
+  hook_stubs = {
+      .before_stores = GenerateStub(reinterpret_cast<const void*>(barrier::WatchBeforeStores)),
+      .after_stores = GenerateStub(reinterpret_cast<const void*>(barrier::WatchAfterStores)),
+      .before_load = GenerateStub(reinterpret_cast<const void*>(barrier::WatchLoad))};
+}
+
+// Pops the hook's two arguments, and clobbers only rax and the flags.
+uintptr_t BarrierEmitter::GenerateStub(const void* hook) {
+  constexpr int kXmmCount = 16;
+  const Reg64 clobbered[] = {rcx, rdx, rsi, rdi, r8, r9, r10, r11};
+  const uintptr_t start = out_.address();
+  out_.push(rbp);
+  out_.mov(rbp, rsp);
+  for (const Reg64& reg : clobbered) out_.push(reg);
+  out_.sub(rsp, kXmmCount * sizeof(double));
+  for (int i = 0; i < kXmmCount; ++i) out_.movsd(qword[rsp + i * sizeof(double)], Xmm(i));
+  out_.mov(rdi, qword[rbp + 16]);
+  out_.mov(rsi, qword[rbp + 24]);
+  out_.CallLeaf(hook);
+  for (int i = 0; i < kXmmCount; ++i) out_.movsd(Xmm(i), qword[rsp + i * sizeof(double)]);
+  out_.add(rsp, kXmmCount * sizeof(double));
+  for (size_t i = std::size(clobbered); i-- > 0;) out_.pop(clobbered[i]);
+  out_.pop(rbp);
+  out_.ret(16);
+  return start;
+}
+
+}  // namespace siphon
