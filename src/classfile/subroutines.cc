@@ -2,26 +2,22 @@
 // slots hold which return addresses. Addresses that no `ret` can still use are forgotten, so code
 // that leaves a subroutine by a jump or an exception rejoins the caller's copy. In the result a
 // null stands in for the address, and every jump is direct.
+//
+// With a SubroutineSharing there is only the empty context, so each instruction has one copy.
 #include "classfile/subroutines.h"
 
 #include <algorithm>
 #include <map>
 
 #include "classfile/stack_effect.h"
+#include "classfile/subroutine_flow.h"
+#include "classfile/subroutine_sharing.h"
 
 namespace siphon {
 namespace {
 
 constexpr size_t kMaxSize = 0xffff;
-// Bounds the steps spent on code whose copies multiply without end.
-constexpr size_t kMaxWork = size_t{1} << 25;
 
-bool IsJsr(Op op) { return op == Op::kJsr || op == Op::kJsrW; }
-bool Overwrites(Instruction instruction, int local) {
-  const Op op = instruction.op();
-  return IsBetween(op, Op::kIstore, Op::kAstore) && instruction.local() <= local &&
-         local < instruction.local() + InfoOf(op).pops;
-}
 Op Negated(Op branch) {
   const Op base = branch >= Op::kIfnull ? Op::kIfnull : Op::kIfeq;
   return base + ((branch - base) ^ 1);
@@ -62,7 +58,7 @@ class ReturnLiveness {
       live[bci] = true;
     };
     for (auto [ret, end] = returns_.equal_range(local); ret != end; ++ret) mark(ret->second);
-    while (!pending.empty() && work_ < kMaxWork) {
+    while (!pending.empty() && work_ < kMaxSubroutineWork) {
       const int bci = pending.back();
       pending.pop_back();
       for (const int before : predecessors_[bci]) {
@@ -85,39 +81,10 @@ class ReturnLiveness {
   std::map<int, std::vector<bool>> by_local_;
 };
 
-// Finds the handlers that cover an instruction, through a segment tree over the code.
-class HandlerIndex {
- public:
-  explicit HandlerIndex(const CodeView& code)
-      : length_(code.bytecode.size()), nodes_(code.handlers.empty() ? 0 : 2 * length_) {
-    for (size_t i = 0; i < code.handlers.size(); ++i) {
-      size_t low = length_ + code.handlers[i].start_pc;
-      size_t high = length_ + code.handlers[i].end_pc;
-      for (; low < high; low /= 2, high /= 2) {
-        if (low % 2 != 0) nodes_[low++].push_back(i);
-        if (high % 2 != 0) nodes_[--high].push_back(i);
-      }
-    }
-  }
-
-  // Their indices in the table, in order.
-  std::vector<int> Covering(int bci) const {
-    std::vector<int> found;
-    for (size_t node = length_ + bci; node != 0 && !nodes_.empty(); node /= 2) {
-      found.insert(found.end(), nodes_[node].begin(), nodes_[node].end());
-    }
-    std::ranges::sort(found);
-    return found;
-  }
-
- private:
-  size_t length_;
-  std::vector<std::vector<uint16_t>> nodes_;
-};
-
 class Inliner {
  public:
-  explicit Inliner(const CodeView& code) : code_(code), liveness_(code, work_), handlers_(code) {}
+  Inliner(const CodeView& code, const SubroutineSharing* sharing)
+      : code_(code), sharing_(sharing), liveness_(code, work_), handlers_(code) {}
 
   std::optional<InlinedCode> Run() {
     CopyOf({}, 0);
@@ -125,7 +92,7 @@ class Inliner {
       const Copies::iterator next = pending_.back();
       pending_.pop_back();
       if (!Explore(next->first, next->second)) return {};
-      if (copies_.size() > kMaxSize || work_ > kMaxWork) return {};
+      if (copies_.size() > kMaxSize || work_ > kMaxSubroutineWork) return {};
     }
     // A pass uses the positions that the one before it found, and jumps only ever grow.
     Emit();
@@ -134,6 +101,10 @@ class Inliner {
       has_positions_ = true;
     } while (Emit());
     if (!EmitHandlers()) return {};
+    result_.shares_subroutines = sharing_ != nullptr;
+    result_.max_stack =
+        code_.max_stack + (sharing_ != nullptr ? SubroutineSharing::kExtraStack : 0);
+    result_.max_locals = sharing_ != nullptr ? sharing_->max_locals() : code_.max_locals;
     return std::move(result_);
   }
 
@@ -163,7 +134,7 @@ class Inliner {
   // An address is needed here, or once another that is needed has been returned to.
   Context WithoutDeadAddresses(Context context, int bci) {
     Context kept;
-    for (size_t i = 0; i <= kept.size() && work_ < kMaxWork; ++i) {
+    for (size_t i = 0; i <= kept.size() && work_ < kMaxSubroutineWork; ++i) {
       const int from = i == 0 ? bci : kept[i - 1].return_bci;
       work_ += context.size();
       std::erase_if(context, [&](Address address) {
@@ -216,8 +187,12 @@ class Inliner {
     if (place.bci >= std::ssize(code_.bytecode)) return false;
     const Instruction instruction(code_.bytecode.data(), place.bci);
     const Context& before = *contexts_[place.context];
-    Context after = After(instruction, before);
-    if (instruction.op() == Op::kRet) {
+    Context after = sharing_ != nullptr ? Context() : After(instruction, before);
+    if (instruction.op() == Op::kRet && sharing_ != nullptr) {
+      for (const int bci : sharing_->ReturnPoints(instruction)) {
+        copy.targets.push_back(CopyOf(after, bci));
+      }
+    } else if (instruction.op() == Op::kRet) {
       const auto used = std::find_if(before.begin(), before.end(),
                                      [&](Address a) { return a.slot == instruction.local(); });
       if (used == before.end()) return false;
@@ -272,27 +247,87 @@ class Inliner {
     }
   }
 
+  // `op` is a load, a store or iinc, in its form with an operand.
+  void EmitAccess(Op op, int local, int increment = 0) {
+    if (op != Op::kIinc && local < 4) {
+      const bool is_load = op <= Op::kAload;
+      Put((is_load ? Op::kIload0 + 4 * (op - Op::kIload) : Op::kIstore0 + 4 * (op - Op::kIstore)) +
+          local);
+      return;
+    }
+    const int width = local > UINT8_MAX || increment < INT8_MIN || increment > INT8_MAX ? 2 : 1;
+    if (width == 2) Put(Op::kWide);
+    Put(op);
+    Put(local, width);
+    if (op == Op::kIinc) Put(increment, width);
+  }
+
+  void EmitFirstValues() {
+    constexpr Op kZeros[] = {Op::kIconst0, Op::kLconst0, Op::kFconst0, Op::kDconst0,
+                             Op::kAconstNull};
+    for (const auto [kind, local] : sharing_->variables()) {
+      Put(kZeros[kind]);
+      EmitAccess(Op::kIstore + kind, local);
+    }
+    result_.original_bci.resize(position(), 0);
+  }
+
+  // False if sharing leaves the instruction as it is.
+  bool EmitShared(Instruction instruction, const Copy& copy) {
+    const Op op = instruction.op();
+    if (IsJsr(op)) {
+      Put(Op::kSipush);
+      Put(sharing_->CallNumber(instruction), 2);
+      return true;
+    }
+    const std::optional<SubroutineSharing::Variable> variable = sharing_->VariableOf(instruction);
+    if (!variable) return false;
+    if (op == Op::kIinc) {
+      EmitAccess(op, variable->local, instruction.increment());
+    } else {
+      const bool is_store = IsBetween(op, Op::kIstore, Op::kAstore);
+      EmitAccess((is_store ? Op::kIstore : Op::kIload) + variable->kind, variable->local);
+    }
+    if (op == Op::kRet) {
+      const int start = position();
+      Put(Op::kTableswitch);
+      Put(0, -position() & 3);
+      Put(copy.targets[0]->start - start, 4);
+      Put(0, 4);
+      Put(static_cast<int>(copy.targets.size()) - 1, 4);
+      for (const Copy* target : copy.targets) Put(target->start - start, 4);
+    }
+    return true;
+  }
+
+  void EmitInstruction(Instruction instruction, Copy& copy) {
+    const Op op = instruction.op();
+    if (sharing_ != nullptr && EmitShared(instruction, copy)) return;
+    if (IsJsr(op)) {
+      Put(Op::kAconstNull);
+    } else if (IsSwitch(op)) {
+      EmitSwitch(instruction, copy);
+    } else if (IsConditionalBranch(op)) {
+      EmitJump(op, *copy.targets[0], copy.target_is_far);
+    } else if (IsGoto(op) || op == Op::kRet) {
+      EmitJump(Op::kGoto, *copy.next, copy.next_is_far);
+    } else {
+      for (int i = 0; i < instruction.length(); ++i) Put(instruction.u1(i), 1);
+    }
+  }
+
   // Returns whether another pass is needed.
   bool Emit() {
     result_ = {};
     changed_ = false;
+    if (sharing_ != nullptr) EmitFirstValues();
     for (auto at = copies_.begin(); at != copies_.end() && result_.bytecode.size() <= kMaxSize;) {
       const Instruction instruction(code_.bytecode.data(), at->first.bci);
       const Op op = instruction.op();
       Copy& copy = (at++)->second;
       changed_ |= copy.start != position();
       copy.start = position();
-      if (IsJsr(op)) {
-        Put(Op::kAconstNull);
-      } else if (IsSwitch(op)) {
-        EmitSwitch(instruction, copy);
-      } else if (IsConditionalBranch(op)) {
-        EmitJump(op, *copy.targets[0], copy.target_is_far);
-      } else if (IsGoto(op) || op == Op::kRet) {
-        EmitJump(Op::kGoto, *copy.next, copy.next_is_far);
-      } else {
-        for (int i = 0; i < instruction.length(); ++i) Put(instruction.u1(i), 1);
-      }
+      EmitInstruction(instruction, copy);
       copy.end = position();
       if (FallsThrough(op) && (at == copies_.end() || copy.next != &at->second)) {
         EmitJump(Op::kGoto, *copy.next, copy.next_is_far);
@@ -328,6 +363,7 @@ class Inliner {
   }
 
   const CodeView& code_;
+  const SubroutineSharing* sharing_;  // Null for copies.
   size_t work_ = 0;
   ReturnLiveness liveness_;
   HandlerIndex handlers_;
@@ -355,6 +391,14 @@ bool HasSubroutines(std::span<const uint8_t> bytecode) {
   return false;
 }
 
-std::optional<InlinedCode> InlineSubroutines(const CodeView& code) { return Inliner(code).Run(); }
+std::optional<InlinedCode> InlineSubroutines(const CodeView& code) {
+  return Inliner(code, nullptr).Run();
+}
+
+std::optional<InlinedCode> ShareSubroutines(const CodeView& code) {
+  SubroutineSharing sharing(code);
+  if (!sharing.Plan()) return {};
+  return Inliner(code, &sharing).Run();
+}
 
 }  // namespace siphon

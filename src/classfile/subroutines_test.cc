@@ -1,5 +1,6 @@
 #include "classfile/subroutines.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -9,6 +10,11 @@
 
 namespace siphon {
 namespace {
+
+bool IsCall(const CodeView& code, int after_push) {
+  const Op op = Instruction(code.bytecode.data(), after_push).op();
+  return IsGoto(op) || op == Op::kIstore;
+}
 
 // Runs the few instructions that these tests use, and returns the operands of `sipush` in the order
 // met. Branches go by chance, and `arraylength` may throw.
@@ -21,15 +27,19 @@ std::vector<int> Trace(const CodeView& code, unsigned seed) {
     const Instruction instruction(code.bytecode.data(), bci);
     const Op op = instruction.op();
     bci = instruction.next_bci();
-    if (op == Op::kSipush) trace.push_back(instruction.s2());
-    if (op == Op::kAstore) locals[instruction.local()] = top;
+    // A call of a shared subroutine pushes a number, and goes on to store it.
+    if (op == Op::kSipush) top = instruction.s2();
+    if (op == Op::kSipush && !IsCall(code, bci)) trace.push_back(top);
+    if (op == Op::kIload) top = locals[instruction.local()];
+    if (op == Op::kTableswitch) bci = instruction.case_target(top);
+    if (op == Op::kAstore || op == Op::kIstore) locals[instruction.local()] = top;
     if (op == Op::kRet) bci = locals[instruction.local()];
     if (op == Op::kJsr) top = bci;
     if (op == Op::kJsr || IsGoto(op)) bci = instruction.target();
     if (IsConditionalBranch(op) && (random() % 2 == 0) == (op == Op::kIfeq)) {
       bci = instruction.target();
     }
-    if (IsSwitch(op))
+    if (op == Op::kLookupswitch)
       bci = random() % 2 ? instruction.default_target() : instruction.case_target(0);
     if (op == Op::kAthrow || (op == Op::kArraylength && random() % 2 == 0)) {
       bci = -1;
@@ -45,10 +55,11 @@ std::vector<int> Trace(const CodeView& code, unsigned seed) {
 }
 
 // Returns the size of the result.
-size_t ExpectSameBehavior(const std::string& text) {
+size_t ExpectSameBehavior(const std::string& text,
+                          decltype(InlineSubroutines)& remove = InlineSubroutines) {
   const BuiltMethod method({.max_locals = 300, .code = text});
   const CodeView& code = method.view();
-  const std::optional<InlinedCode> inlined = InlineSubroutines(code);
+  const std::optional<InlinedCode> inlined = remove(code);
   if (!inlined) {
     ADD_FAILURE() << text;
     return 0;
@@ -56,6 +67,7 @@ size_t ExpectSameBehavior(const std::string& text) {
   CodeView result = code;
   result.bytecode = inlined->bytecode;
   result.handlers = inlined->handlers;
+  result.max_locals = inlined->max_locals;
   for (unsigned seed = 1; seed <= 20; ++seed) {
     EXPECT_EQ(Trace(code, seed), Trace(result, seed)) << text.substr(0, 2000);
   }
@@ -149,6 +161,34 @@ class ProgramWriter {
 
 TEST(Subroutines, RandomProgramsBehaveTheSame) {
   for (unsigned seed = 0; seed < 60; ++seed) ExpectSameBehavior(ProgramWriter(seed).Write());
+}
+
+TEST(SharedSubroutines, BehaveTheSameInRandomPrograms) {
+  for (unsigned seed = 0; seed < 60; ++seed)
+    ExpectSameBehavior(ProgramWriter(seed).Write(), ShareSubroutines);
+}
+
+TEST(SharedSubroutines, KeepEachCallersKinds) {
+  ExpectSameBehavior(
+      "jsr s lconst_0 lstore_0 jsr s lload_0 pop2 aconst_null astore_1 jsr s aload_1 pop "
+      "dconst_0 dstore_1 jsr s dload_1 pop2 return s: wide astore 299 sipush 2 pop wide ret 299",
+      ShareSubroutines);
+}
+
+TEST(SharedSubroutines, MayReturnThroughSeveralLevelsOrNever) {
+  ExpectSameBehavior(
+      "jsr outer sipush 1 pop jsr outer jsr last aload_2 athrow "
+      "outer: astore_0 jsr inner sipush 2 pop ret 0 "
+      "inner: astore_1 sipush 3 ifeq far ret 1 far: ret 0 last: astore_0 return",
+      ShareSubroutines);
+}
+
+TEST(SharedSubroutines, FitWhereCopiesMultiply) {
+  std::string text = "jsr s0 return ";
+  for (int i = 0; i < 40; ++i) {
+    text += fmt::format("s{0}: astore {0} sipush {0} pop jsr s{1} jsr s{1} ret {0} ", i, i + 1);
+  }
+  EXPECT_LT(ExpectSameBehavior(text + "s40: astore 40 ret 40", ShareSubroutines), 2500u);
 }
 
 }  // namespace

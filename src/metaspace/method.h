@@ -43,6 +43,7 @@ struct Method {
     kScoped = 1 << 5,
     kConstructor = 1 << 6,
     kReservedStackAccess = 1 << 7,
+    kSharesSubroutines = 1 << 8,  // Has paths that were never verified, so it is not optimized.
   };
 
   uintptr_t entry = FirstCallEntry();  // Every call of the method jumps through here.

@@ -126,7 +126,8 @@ void Ask(Thread& self, Method& method, int entry_bci) {
 bool MayOptimize(const Method& method) {
   // The registration of finalizers is not in the bytecode of Object's constructor.
   if (method.intrinsic == Intrinsic::kObjectInit) return false;
-  return !method.state->is_not_optimizable && method.code->length <= kLongestMethod &&
+  return !method.state->is_not_optimizable && !method.Has(Method::kSharesSubroutines) &&
+         method.code->length <= kLongestMethod &&
          InterpreterSlots(method) <= kMostInterpreterSlots &&
          (flags.optimize_only == nullptr ||
           method.FullName().find(flags.optimize_only) != std::string::npos);

@@ -102,14 +102,18 @@ void CheckAnalyses(const CodeView& code, Bytes local_variables) {
     CheckFrameTypes(code);
     CheckNullMessages(code, local_variables);
   }
-  const std::optional<InlinedCode> inlined = InlineSubroutines(code);
-  if (!inlined) return;
-  CHECK(!HasSubroutines(inlined->bytecode));
-  CHECK(inlined->original_bci.size() == inlined->bytecode.size());
-  CodeView result = code;
-  result.bytecode = inlined->bytecode;
-  result.handlers = inlined->handlers;
-  CheckFrameTypes(result);
+  for (const auto remove : {InlineSubroutines, ShareSubroutines}) {
+    const std::optional<InlinedCode> inlined = remove(code);
+    if (!inlined) continue;
+    CHECK(!HasSubroutines(inlined->bytecode));
+    CHECK(inlined->original_bci.size() == inlined->bytecode.size());
+    CodeView result = code;
+    result.bytecode = inlined->bytecode;
+    result.handlers = inlined->handlers;
+    result.max_stack = inlined->max_stack;
+    result.max_locals = inlined->max_locals;
+    CheckFrameTypes(result);
+  }
 }
 
 }  // namespace siphon

@@ -228,6 +228,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
 const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
   if (callee.code == nullptr) return "no bytecode";
   if (tiers->is_held_in_interpreter(callee)) return "held by a tool";
+  if (callee.Has(Method::kSharesSubroutines)) return "shares subroutines";
   if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
   if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
       callee.Has(Method::kReservedStackAccess) || callee.intrinsic == Intrinsic::kObjectInit) {

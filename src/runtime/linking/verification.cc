@@ -179,17 +179,19 @@ ThrowOr<void> RemoveSubroutines(Thread& self, Class* klass) {
   for (Method& method : klass->methods) {
     const Code* old = method.code;
     if (old == nullptr || !HasSubroutines({old->bytes(), old->length})) continue;
-    const std::optional<InlinedCode> inlined = InlineSubroutines(MethodView(method));
+    std::optional<InlinedCode> inlined = InlineSubroutines(MethodView(method));
+    if (!inlined) inlined = ShareSubroutines(MethodView(method));
     if (!inlined) {
       return self.Throw(CoreClass::kLinkageError,
-                        "Method {} is too large once its subroutines are inlined",
+                        "Method {} is too large once its subroutines are replaced",
                         method.FullName());
     }
     void* memory = klass->owner->arena.Allocate(CodeSize(inlined->bytecode, inlined->handlers));
     Code* code = WriteCode(memory, inlined->bytecode, inlined->handlers);
-    code->max_stack = old->max_stack;
-    code->max_locals = old->max_locals;
+    code->max_stack = inlined->max_stack;
+    code->max_locals = inlined->max_locals;
     code->attributes = MapLineNumbers(method, *inlined);
+    if (inlined->shares_subroutines) method.flags |= Method::kSharesSubroutines;
     replacements.emplace_back(&method, code);
   }
   for (const auto& [method, code] : replacements) method->code = code;
