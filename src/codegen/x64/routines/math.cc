@@ -36,14 +36,24 @@ constexpr double kPowersOfATenth[] = {
 #undef SIPHON_TEN
 // clang-format on
 
+// 1 for 10, 2 for 100, and so on while a double is exact; 0 for any other number.
+int ZerosOf(double x) {
+  if (!(x >= 10 && x <= 1e22)) return 0;
+  const int bits = static_cast<int>(Bits(x) >> 52) - 1022;
+  const int zeros = bits * 1233 >> 12;  // Times log10(2).
+  return x == kPowersOfTen[zeros] ? zeros : 0;
+}
+
 uint64_t Pow(double base, double exponent) {
   if (exponent == 2) return Bits(base * base);
   if (exponent == 0.5 && base > 0) return Bits(std::sqrt(base));
-  if (std::fabs(base) == 10 && exponent > -std::ssize(kPowersOfATenth) &&
-      exponent < std::ssize(kPowersOfTen)) {
-    if (const int whole = static_cast<int>(exponent); whole == exponent) {
+  if (const int zeros = ZerosOf(std::fabs(base)); zeros != 0) {
+    const double places = zeros * exponent;
+    if (places > -std::ssize(kPowersOfATenth) && places < std::ssize(kPowersOfTen) &&
+        static_cast<int>(exponent) == exponent) {
+      const int whole = static_cast<int>(places);
       const double power = whole >= 0 ? kPowersOfTen[whole] : kPowersOfATenth[-whole];
-      return Bits(base < 0 && whole % 2 != 0 ? -power : power);
+      return Bits(base < 0 && static_cast<int>(exponent) % 2 != 0 ? -power : power);
     }
   }
   // C gives 1 for these.
