@@ -7,6 +7,7 @@ source "$(dirname "$0")/harness.bash"
 expect 0 'text alone brings unloading: true' "$java" -Xint -XX:MetaspaceSize=2m -Xms512m \
   --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED Turnover
 also 'idle loaders are unloaded: true'
-for kind in forName findStatic loader hidden proxy constraint refusal newRefusal violation duplicate; do
+for kind in forName findStatic loader hidden proxy constraint refusal newRefusal newPackage \
+  violation duplicate; do
   also "^$kind is flat"
 done

@@ -262,6 +262,13 @@ class Definer {
     if (cached_ != nullptr) TRY(Parse());
     cached_ = nullptr;
     plan_.owner = NewLoaderData(loader_);
+    const HeldSymbol package(PackageNameOf(plan_.name->view()));
+    plan_.package = FindPackage(loader_, package->view());
+    if (plan_.package == nullptr) {  // A new one would stay with the loader too.
+      plan_.package = plan_.owner->arena.New<Package>();
+      plan_.package->name = static_cast<const Symbol*>(package);
+      plan_.package->module = loader_->tables->unnamed_module;
+    }
     const Class* klass = BuildClass(plan_);
     ThrowOr<void> checked = CheckSupertypes(self_, klass);
     if (!checked.threw() && !definition_.is_hidden) checked = CheckMayRecord(self_, loader_, klass);
@@ -271,10 +278,10 @@ class Definer {
   }
 
   ThrowOr<Class*> Create(LoaderData* owner) {
-    plan_.package = PackageForClass(loader_, plan_.name->view());
     plan_.is_hidden = definition_.is_hidden;
     plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
     if (owner == loader_ && MayBeRefused()) TRY(Rehearse());
+    plan_.package = PackageForClass(loader_, plan_.name->view());
     plan_.owner = owner;
     Class* klass = cached_ != nullptr && !plan_.core_id
                        ? class_cache->revive_class(*cached_, plan_, definition_)

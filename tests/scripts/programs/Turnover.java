@@ -119,6 +119,8 @@ public class Turnover {
                 text -> lasting.define(draft("Refused", "java/lang/String", text)), unique));
         check("newRefusal", unique -> fails(IncompatibleClassChangeError.class,
                 name -> lasting.define(draft(name, "java/lang/String", "")), unique));
+        check("newPackage", unique -> fails(IncompatibleClassChangeError.class,
+                name -> lasting.define(draft(name + "/Refused", "java/lang/String", "")), unique));
         Loader bound = new Loader(lasting);
         lasting.define(draft("Disputed", OBJECT, ""));
         lasting.define(withMethodOf(draft("Base", OBJECT, ""), "Disputed"));
