@@ -71,7 +71,7 @@ public class IntrinsicProperties {
         for (int i = 0; i < WARMING_CALLS; i++) {
             try {
                 call.apply(model);
-            } catch (Exception expected) {
+            } catch (Exception | OutOfMemoryError expected) {
                 // The next call of the model shows it.
             }
         }
@@ -90,7 +90,7 @@ public class IntrinsicProperties {
         StringBuilder text = new StringBuilder();
         try {
             describe(rules.view().apply(arguments, call.apply(arguments)), text);
-        } catch (Exception thrown) {
+        } catch (Exception | OutOfMemoryError thrown) {
             describe(arguments, text);
             text.append(" threw ").append(thrown);
         }
