@@ -172,7 +172,9 @@ ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
 }
 
 Object* TakePendingReferences() {
-  return Decode(__atomic_exchange_n(&PendingReferences(), kNullRef, __ATOMIC_SEQ_CST));
+  NarrowRef none = kNullRef, taken;
+  __atomic_exchange(&PendingReferences(), &none, &taken, __ATOMIC_SEQ_CST);
+  return Decode(taken);
 }
 
 bool HasPendingReferences() { return LoadAcquire(PendingReferences()) != kNullRef; }
