@@ -25,6 +25,8 @@ attach() {
   inspector=$!
   await grep -qs http url
   url=$(cut -d' ' -f2 url)
+  # Without it curl would take a request's path for the name of a host.
+  [ -n "$url" ] || exit
 }
 ask() { curl --silent --noproxy '*' "${@:2}" "${url}api/v1/$1"; }
 # get REQUEST PATTERN, and post likewise.
