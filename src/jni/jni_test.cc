@@ -27,6 +27,7 @@ TEST(ManglingTest, EscapesEachUtf16Unit) {
 TEST(ManglingTest, AnOverloadAddsItsParametersAlone) {
   EXPECT_EQ(JniOverloadSuffix("()I"), "__");
   EXPECT_EQ(JniOverloadSuffix("(I[[Ljava/lang/String;)[B"), "__I_3_3Ljava_lang_String_2");
+  EXPECT_EQ(JniOverloadSuffix("(I)La)b;"), "__I");
 }
 
 class JniTest : public NativeTest {

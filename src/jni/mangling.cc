@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "classfile/descriptor.h"
+
 namespace siphon {
 namespace {
 
@@ -41,7 +43,8 @@ std::string ShortJniName(std::string_view class_name, std::string_view method_na
 }
 
 std::string JniOverloadSuffix(std::string_view descriptor) {
-  return "__" + Mangle(descriptor.substr(1, descriptor.rfind(')') - 1));
+  return "__" +
+         Mangle(descriptor.substr(1, descriptor.size() - ResultDescriptor(descriptor).size() - 2));
 }
 
 }  // namespace siphon
