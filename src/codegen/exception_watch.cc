@@ -22,8 +22,8 @@ std::string NewestFrame(Thread& self) {
 }  // namespace
 
 void WatchException(Thread& self) {
-  Object* exception = self.exception();
-  const String* text = exception->GetReference<String>(core.offsets.throwable_message);
+  Ref<> exception = self.exception();
+  Ref<String> text = exception->GetReference<String>(core.offsets.throwable_message);
   const std::string message = text != nullptr ? ToUtf8(text) : "";
   LOG(kExceptions, kInfo, "Exception <a '{}'{}{}> thrown in {}", exception->klass->name->view(),
       text != nullptr ? ": " : "", message, NewestFrame(self));

@@ -6,8 +6,8 @@
 namespace siphon {
 
 struct PrivilegedCall {
-  Object* context;
-  Mirror* caller;
+  Ref<> context;
+  Ref<Mirror> caller;
 };
 
 // Of a method for which IsPrivilegedCall() holds.

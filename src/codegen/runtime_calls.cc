@@ -57,7 +57,7 @@ ThrowOr<uint64_t> ConstantOperand(Thread& self) {
   if (pool.tag(index) != ConstantTag::kDynamic) return BitsOf(constant);
   const BasicType type = BasicTypeOf(pool.member_descriptor(index)->c_str()[0]);
   if (type == BasicType::kReference) return BitsOf(constant);
-  Object* box = Decode(constant);
+  Ref<> box = Decode(constant);
   const uint32_t offset = box->klass->FindDeclaredField("value")->offset;
   switch (type) {
     case BasicType::kBoolean:
@@ -81,7 +81,7 @@ ThrowOr<Method*> Callee(Thread& self, const CallTarget& target, int receiver_slo
     TRY(EnsureInitialized(self, method->holder));
     return method;
   }
-  const Object* receiver = Decode(
+  Ref<> receiver = Decode(
       *reinterpret_cast<NarrowRef*>(self.anchor.sp + (receiver_slot - 1) * size_t{kSlotSize}));
   if (receiver == nullptr) return self.Throw(CoreClass::kNullPointerException);
   if (target.receiver_check != nullptr && !receiver->IsInstanceOf(target.receiver_check)) {
@@ -257,19 +257,19 @@ ThrowOr<Value> CallThroughStub(Thread& self, Method* method, std::span<const Val
       static_cast<uint64_t*>(__builtin_alloca((method->argument_slots + 1) * size_t{kSlotSize}));
   const Value* next = arguments.data();
   uint64_t* end = slots;
-  if (!method->is_static()) *end++ = next++->bits;
+  if (!method->is_static()) *end++ = BitsOf(Encode(next++->as_object()));
   for (ParameterReader in(method->descriptor->view()); !in.done();) {
     const BasicType type = in.NextType();
     if (SlotCount(type) == 2) *end++ = 0;
-    *end++ = type == BasicType::kReference ? static_cast<NarrowBits>(next->bits) : next->bits;
+    *end++ = type == BasicType::kReference ? BitsOf(Encode(next->as_object())) : next->bits;
     ++next;
   }
   CHECK(next == arguments.data() + arguments.size());
   using Stub = uint64_t (*)(Thread*, Method*, const uint64_t* first, const uint64_t* end);
-  Value result;
-  result.bits = reinterpret_cast<Stub>(stubs.call_from_vm)(&self, method, slots, end);
+  MayCollect();
+  const uint64_t result = reinterpret_cast<Stub>(stubs.call_from_vm)(&self, method, slots, end);
   if (self.has_exception()) return Thrown{};
-  return result;
+  return Value(result);
 }
 
 }  // namespace siphon

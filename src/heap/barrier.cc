@@ -34,12 +34,12 @@ void WatchAfterStores(const HeapSlot* first, size_t count) {
 void WatchClone(Object* clone) { shadow::Record(clone); }
 
 void WatchWeakLoad(const NarrowRef* slot) {
-  const Object* object = Decode(LoadAcquire(*slot));
+  const Object* object = DecodeRaw(LoadAcquire(*slot));
   if (object != nullptr) LOG(kGcRef, kTrace, "Weak load of a {}", object->klass->ExternalName());
 }
 
 void WatchLoad(const HeapSlot* slot, NarrowRef object) {
-  auto* reference = Decode<ReferenceObject>(object);
+  auto* reference = DecodeRaw<ReferenceObject>(object);
   if (reference != nullptr && slot == &reference->referent &&
       IsReferenceKind(reference->klass->kind)) {
     WatchWeakLoad(&RawSlot(reference->referent));

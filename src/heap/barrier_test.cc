@@ -34,7 +34,9 @@ class BarrierTest : public ToyHeap {
     Full();
   }
 
-  std::span<HeapSlot> Slots() const { return {Decode<Array>(*array_)->data<HeapSlot>(), kLength}; }
+  std::span<HeapSlot> Slots() const {
+    return {DecodeRaw<Array>(*array_)->data<HeapSlot>(NoGcScope()), kLength};
+  }
   std::string Fault() { return FindHeapFault(*this); }
 
   Class* cell_ = nullptr;
@@ -55,7 +57,7 @@ TEST_F(BarrierTest, EachKindOfStoreKeepsAYoungObject) {
                        [&](NarrowRef* first) { std::fill_n(first, kLength - 2, young); });
   EXPECT_EQ(Fault(), "");
   Minor();
-  EXPECT_NE(Decode(young), nullptr);
+  EXPECT_NE(DecodeRaw(young), nullptr);
   EXPECT_EQ(Slots().back().Load(), young);
 }
 
@@ -69,7 +71,7 @@ TEST_F(BarrierTest, VerifierFindsABypassThatNeedsNoCard) {
 }
 
 TEST_F(BarrierTest, VerifierFindsABypassIntoANewObject) {
-  Array* fresh = NewArray(Decode(*array_)->klass, 1);
+  Array* fresh = NewArray(DecodeRaw(*array_)->klass, 1);
   ElementSlots(fresh)[0] = *first_;
   EXPECT_THAT(Fault(), HasSubstr("had a store at offset 16 without the barrier"));
 }

@@ -40,7 +40,7 @@ template <typename Visitor>
       const uintptr_t slot = step + __builtin_ctzll(found) * sizeof(NarrowRef);
       if (slot >= end) return;
       if (object_end < AlignDown(slot, kCardSize)) {
-        object_end = AddressOf(Decode(object_starts[slot]));
+        object_end = AddressOf(DecodeRaw(object_starts[slot]));
       }
       while (object_end <= slot) {
         object = object_end;

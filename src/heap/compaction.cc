@@ -18,7 +18,7 @@ constexpr size_t kPrefixWasteDivisor = 32;
 
 // The first word of the region that belongs to no object of an earlier one.
 uintptr_t OwnStart(uintptr_t region) {
-  return std::max(region, AddressOf(Decode(live_map.overhangs[region])));
+  return std::max(region, AddressOf(DecodeRaw(live_map.overhangs[region])));
 }
 
 // Returns the first region that does not belong to the prefix.
@@ -53,7 +53,7 @@ class Compactor {
     for (const Space* space : {&spaces.survivors[0], &spaces.eden, &spaces.survivors[1]}) {
       Plan(space->start, space->top, next);
     }
-    new_top_ = AddressOf(Decode(next));
+    new_top_ = AddressOf(DecodeRaw(next));
   }
 
   uintptr_t new_top() const { return new_top_; }
@@ -73,7 +73,7 @@ class Compactor {
       const uintptr_t first = live_map.NextLive(OwnStart(region), region + kRegionSize);
       if (first < region + kRegionSize) {
         const uintptr_t destination =
-            AddressOf(Decode(live_map.Destination(RefFromBits(first / kWordSize))));
+            AddressOf(DecodeRaw(live_map.Destination(RefFromBits(first / kWordSize))));
         const Extent extent = UpdateObjects(first, region + kRegionSize, destination);
         for (; vacated < index && regions_[vacated].start < extent.destination_end; ++vacated) {
           SpinUntilSet(regions_[vacated].is_vacated);

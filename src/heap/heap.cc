@@ -135,7 +135,7 @@ void ReleaseHeap() {
   PendingReferences() = kNullRef;
 }
 
-bool IsYoung(NarrowRef object) { return AddressOf(Decode(object)) >= spaces.young_start(); }
+bool IsYoung(NarrowRef object) { return AddressOf(DecodeRaw(object)) >= spaces.young_start(); }
 
 void CollectYoung(Roots& roots, const char* cause) { RunWhatIsDue(roots, cause); }
 

@@ -26,7 +26,7 @@ class HeapTest : public ToyHeap {
   }
   static size_t Length(NarrowRef list) {
     size_t count = 0;
-    for (Object* cell = Decode(list); cell != nullptr; cell = cell->GetReference(kNext)) ++count;
+    for (Ref<> cell = Decode(list); cell != nullptr; cell = cell->GetReference(kNext)) ++count;
     return count;
   }
   NarrowRef& KeepReference(ObjectKind kind, const NarrowRef& referent) {
@@ -35,13 +35,13 @@ class HeapTest : public ToyHeap {
     return Keep(reference);
   }
   static NarrowRef ReferentOf(NarrowRef reference) {
-    return Decode<ReferenceObject>(reference)->referent.Load();
+    return DecodeRaw<ReferenceObject>(reference)->referent.Load();
   }
   static std::vector<NarrowRef> TakePending() {
     std::vector<NarrowRef> pending;
     for (NarrowRef next = std::exchange(PendingReferences(), kNullRef); next != kNullRef;) {
       pending.push_back(next);
-      next = std::exchange(RawSlot(Decode<ReferenceObject>(next)->discovered), kNullRef);
+      next = std::exchange(RawSlot(DecodeRaw<ReferenceObject>(next)->discovered), kNullRef);
     }
     return pending;
   }
@@ -143,17 +143,17 @@ TEST_F(HeapTest, ZeroesReusedMemoryOfLargeArrays) {
   Start(12 * kMiB);
   for (int round = 0; round < 3; ++round) {
     Array* array = NewArray(bytes_, 6 * kMiB);
-    EXPECT_EQ(PoolOf(array), Pool::kOld);
-    EXPECT_EQ(memchr(array->data<char>(), 1, array->length), nullptr);
-    memset(array->data<char>(), 1, array->length);
+    EXPECT_EQ(PoolOf(Ref<>(array)), Pool::kOld);
+    EXPECT_EQ(memchr(array->data<char>(NoGcScope()), 1, array->length), nullptr);
+    memset(array->data<char>(NoGcScope()), 1, array->length);
   }
 }
 
 TEST_F(HeapTest, PretenuresByTheFlag) {
   flags.pretenure_size_threshold = 1024;
   Start(8 * kMiB);
-  EXPECT_EQ(PoolOf(NewArray(bytes_, 900)), Pool::kEden);
-  EXPECT_EQ(PoolOf(NewArray(bytes_, 1100)), Pool::kOld);
+  EXPECT_EQ(PoolOf(Ref<>(NewArray(bytes_, 900))), Pool::kEden);
+  EXPECT_EQ(PoolOf(Ref<>(NewArray(bytes_, 1100))), Pool::kOld);
 }
 
 TEST_F(HeapTest, GrowsAndShrinks) {
@@ -189,7 +189,7 @@ TEST_F(HeapTest, KeepsSoftReferencesUntilOldOrNeeded) {
   const NarrowRef& stale = KeepReference(ObjectKind::kSoftReference, Encode(New(cell_)));
   const NarrowRef& recent = KeepReference(ObjectKind::kSoftReference, Encode(New(cell_)));
   clock_ = 60'000;
-  Decode(recent)->At<int64_t>(kTimestampOffset) = clock_;
+  DecodeRaw(recent)->At<int64_t>(kTimestampOffset) = clock_;
   Full();
   EXPECT_EQ(ReferentOf(stale), kNullRef);
   EXPECT_NE(ReferentOf(recent), kNullRef);
@@ -213,7 +213,7 @@ TEST_F(HeapTest, FinalizesAfterWeakAndBeforePhantom) {
     collect();
     EXPECT_THAT(TakePending(), testing::IsEmpty());
     EXPECT_EQ(ReferentOf(phantom), ReferentOf(final));
-    Decode<ReferenceObject>(final)->referent.Store(kNullRef);
+    DecodeRaw<ReferenceObject>(final)->referent.Store(kNullRef);
     collect();
     EXPECT_THAT(TakePending(), testing::ElementsAre(phantom));
   }
@@ -233,7 +233,7 @@ TEST_F(HeapTest, UnloadsALoaderOnlyWhenNothingLeadsToIt) {
     mirror->described = klass;
     mirror->size = mirror_class->instance_size;
     klass->mirror = data->NewRoot(Encode(mirror));
-    const NarrowRef& constant = Watch(Decode(*data->NewRoot(Encode(New(cell_)))));
+    const NarrowRef& constant = Watch(DecodeRaw(*data->NewRoot(Encode(New(cell_)))));
     data->pins = 0;
 
     Object* const ways[] = {loader, mirror, New(klass)};
@@ -253,9 +253,9 @@ TEST_F(HeapTest, VerifierFindsAMissingBarrierAndAStrayReference) {
   Start(8 * kMiB);
   const NarrowRef& holder = Keep(New(cell_));
   Full();
-  *RawSlotAt(Decode(holder), kNext) = Encode(New(cell_));
+  *RawSlotAt(DecodeRaw(holder), kNext) = Encode(New(cell_));
   EXPECT_THAT(FindHeapFault(*this), HasSubstr("the card is clean"));
-  *RawSlotAt(Decode(holder), kNext) = RefFromBits(BitsOf(holder) + 1);
+  *RawSlotAt(DecodeRaw(holder), kNext) = RefFromBits(BitsOf(holder) + 1);
   EXPECT_THAT(FindHeapFault(*this), HasSubstr("is no object"));
 }
 

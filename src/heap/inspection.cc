@@ -62,17 +62,18 @@ size_t CollectorTableBytes() {
 
 const AgeTable& GetAgeTable() { return policy.ages(); }
 
-Pool PoolOf(const Object* object) {
+Pool PoolOf(Ref<> object) {
   if (!IsYoung(Encode(object))) return Pool::kOld;
-  return spaces.eden.Contains(AddressOf(object)) ? Pool::kEden : Pool::kSurvivor;
+  return spaces.eden.Contains(object.address()) ? Pool::kEden : Pool::kSurvivor;
 }
 
-void ForEachObject(FunctionRef<void(Object*)> visit) {
+void ForEachObject(FunctionRef<void(Ref<>)> visit) {
+  const NoGcScope no_gc;
   for (const Space* space : {&spaces.old, &spaces.from(), &spaces.eden}) {
     for (uintptr_t address = space->start; address < space->top;) {
       Object* object = ObjectAt(address);
       address += SizeOfObjectOrGap(object);
-      if (!IsGap(object)) visit(object);
+      if (!IsGap(object)) visit(Ref<>(object));
     }
   }
 }
@@ -82,7 +83,9 @@ std::span<uint8_t> OldObjectIndex() {
           reinterpret_cast<uint8_t*>(&object_starts[AlignUp(spaces.old.top, kCardSize)])};
 }
 
-void ForEachReferenceSlot(Object* object, SlotVisitor visit) { ForEachSlot(object, visit); }
+void ForEachReferenceSlot(Ref<> object, SlotVisitor visit) {
+  ForEachSlot(object.raw(NoGcScope()), visit);
+}
 
 std::string DescribeHeap() {
   const PoolUsage eden = GetUsage(Pool::kEden);

@@ -58,12 +58,13 @@ struct AgeTable {
 };
 const AgeTable& GetAgeTable();
 
-Pool PoolOf(const Object* object);
+Pool PoolOf(Ref<> object);
 
-// At a safepoint: every object, dead ones that no collection has found yet included.
-void ForEachObject(FunctionRef<void(Object*)> visit);
+// At a safepoint: every object, dead ones that no collection has found yet included. `visit` may
+// not collect.
+void ForEachObject(FunctionRef<void(Ref<>)> visit);
 // Every reference slot, null or not: a mirror's static fields and a Reference's referent too.
-void ForEachReferenceSlot(Object* object, SlotVisitor visit);
+void ForEachReferenceSlot(Ref<> object, SlotVisitor visit);
 
 // Writes the summary that belongs under gc+heap+exit.
 void LogHeapAtExit();

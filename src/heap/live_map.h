@@ -23,10 +23,10 @@ struct LiveMap {
   static int BitOf(uintptr_t address) { return address / kWordSize % 64; }
 
   bool IsLive(NarrowRef object) const {
-    return (bits[AddressOf(Decode(object))] >> BitsOf(object) % 64 & 1) != 0;
+    return (bits[AddressOf(DecodeRaw(object))] >> BitsOf(object) % 64 & 1) != 0;
   }
   NarrowRef Destination(NarrowRef object) const {
-    const uintptr_t address = AddressOf(Decode(object));
+    const uintptr_t address = AddressOf(DecodeRaw(object));
     const uint64_t earlier = (uint64_t{1} << BitsOf(object) % 64) - 1;
     return NarrowRef{destinations[address] + CountBits(bits[address] & earlier)};
   }

@@ -77,13 +77,13 @@ class Marker {
       } else {
         while (tail - head < kPrefetchDepth && top != stack_.bottom) {
           const Task next = *--top;
-          __builtin_prefetch(Decode(RefFromBits(next)));
+          __builtin_prefetch(DecodeRaw(RefFromBits(next)));
           queue_[tail++ % kPrefetchDepth] = next;
         }
         if (head == tail) break;
         task = queue_[head++ % kPrefetchDepth];
       }
-      Object* object = Decode(RefFromBits(task));
+      Object* object = DecodeRaw(RefFromBits(task));
       if (task >> 32 != 0) [[unlikely]] {
         stack_.top = top;
         ScanArray(object, task >> 32);
@@ -114,11 +114,11 @@ class Marker {
           NarrowRef target = FirstField(object)[__builtin_ctzll(fields)];
           if (target != kNullRef &&
               BitsOf(target) - BitsOf(Encode(object)) + kNearWords > 2 * kNearWords) {
-            __builtin_prefetch(&bitmap[AddressOf(Decode(target))]);
+            __builtin_prefetch(&bitmap[AddressOf(DecodeRaw(target))]);
             std::swap(target, distant[distant_count++ % kDistantDepth]);
           }
           if (target != kNullRef &&
-              (bitmap[AddressOf(Decode(target))] >> BitsOf(target) % 64 & 1) == 0) {
+              (bitmap[AddressOf(DecodeRaw(target))] >> BitsOf(target) % 64 & 1) == 0) {
             *top++ = BitsOf(target);
           }
           fields &= fields - 1;
@@ -197,7 +197,8 @@ class Marker {
         stack_.Push(ArrayTask(array, first + kArraySlice));
       slots = slots.first(kArraySlice);
     }
-    for (const NarrowRef slot : slots) __builtin_prefetch(&live_map.bits[AddressOf(Decode(slot))]);
+    for (const NarrowRef slot : slots)
+      __builtin_prefetch(&live_map.bits[AddressOf(DecodeRaw(slot))]);
     for (size_t i = slots.size(); i-- > 0;) Enqueue(slots[i]);
   }
 

@@ -42,8 +42,8 @@ bool IsArrayTask(Task task) { return (task & 1) != 0; }
 
 // The next line too: the object may reach into it, and what it refers to was often made next.
 void Prefetch(NarrowRef object) {
-  __builtin_prefetch(Decode(object), 1);
-  __builtin_prefetch(&Decode(object)->At<char>(64), 1);
+  __builtin_prefetch(DecodeRaw(object), 1);
+  __builtin_prefetch(&DecodeRaw(object)->At<char>(64), 1);
 }
 
 // What the workers of one collection share.
@@ -135,14 +135,14 @@ class Scavenger {
       const Task task = queue[head++ % kQueueSize];
       if (IsArrayTask(task)) [[unlikely]] {
         stack_.top = top;
-        ScanArray(Decode(RefFromBits(task >> 32)), static_cast<uint32_t>(task) >> 1);
+        ScanArray(DecodeRaw(RefFromBits(task >> 32)), static_cast<uint32_t>(task) >> 1);
         top = stack_.top;
         continue;
       }
       auto* slot = reinterpret_cast<NarrowRef*>(task);
       const NarrowRef copy = Evacuate(*slot, top);
       *slot = copy;
-      if (task < young_start_ && AddressOf(Decode(copy)) >= young_start_) MarkCard(slot);
+      if (task < young_start_ && AddressOf(DecodeRaw(copy)) >= young_start_) MarkCard(slot);
     }
     while (tail != head) *top++ = queue[--tail % kQueueSize];
     stack_.top = top;
@@ -152,7 +152,7 @@ class Scavenger {
   // Copies the object unless that has been done, and pushes the copy's slots at `top`, which stands
   // in for stack_.top so that it can stay in a register.
   [[gnu::always_inline]] NarrowRef Evacuate(NarrowRef reference, Task*& top) {
-    Object* object = Decode(reference);
+    Object* object = DecodeRaw(reference);
     uint64_t header = LoadAcquire(HeaderOf(object));
     if (IsForwarded(header)) return Forwardee(header);
     const Class* klass = FromAddress32<Class>(static_cast<uint32_t>(header));
@@ -393,7 +393,7 @@ MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold) {
 
   const auto survives = [&](NarrowRef& slot) {
     if (!condemned.Contains(slot)) return true;
-    const uint64_t header = HeaderOf(Decode(slot));
+    const uint64_t header = HeaderOf(DecodeRaw(slot));
     if (IsForwarded(header)) slot = Forwardee(header);
     return IsForwarded(header);
   };

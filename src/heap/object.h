@@ -1,26 +1,13 @@
 // The layout of Java objects. Their references are HeapSlots, which only the barrier writes.
-//
-// The collector moves objects, and it may run wherever a thread allocates, throws, blocks or calls
-// Java. A function that can do any of these takes a `Thread&`, so the risk shows at the call. An
-// Object* is dead after such a call; a Handle (thread/handles.h) survives it.
 #pragma once
 
 #include "base/address_map.h"
 #include "heap/barrier.h"
+#include "heap/ref.h"
 #include "metaspace/class.h"
 #include "metaspace/core_classes.h"
 
 namespace siphon {
-
-struct Object;
-
-inline NarrowRef Encode(const Object* object) {
-  return RefFromBits(reinterpret_cast<uintptr_t>(object) >> kRefShift);
-}
-template <typename T = Object>
-T* Decode(NarrowRef reference) {
-  return reinterpret_cast<T*>(uintptr_t{BitsOf(reference)} << kRefShift);
-}
 
 struct Object {
   // The status word. It is zero in a new object, and changed by compare-and-swap.
@@ -39,7 +26,7 @@ struct Object {
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
   }
   template <typename T = Object>
-  T* GetReference(size_t offset) {
+  Ref<T> GetReference(size_t offset) {
     return Decode<T>(At<HeapSlot>(offset).Load());
   }
   // For a field that the program has chosen, which may be a Reference's referent.
@@ -48,9 +35,7 @@ struct Object {
     if (barrier::is_watching) barrier::WatchLoad(&slot, Encode(this));
     return slot.LoadAcquire();
   }
-  void SetReference(size_t offset, const Object* value) {
-    At<HeapSlot>(offset).Store(Encode(value));
-  }
+  void SetReference(size_t offset, Ref<> value) { At<HeapSlot>(offset).Store(Encode(value)); }
   bool IsInstanceOf(const Class* type) const { return klass->IsSubtypeOf(type); }
   // In bytes, a multiple of kRefScale.
   size_t Size() const;
@@ -65,7 +50,11 @@ struct Array : Object {
   uint32_t padding;
 
   template <typename T>
-  T* data() {
+  T& Element(size_t index) {
+    return At<T>(kDataOffset + index * sizeof(T));
+  }
+  template <typename T>
+  T* data(const NoGcScope& /*proof*/) {
     return &At<T>(kDataOffset);
   }
   static size_t SizeFor(int element_shift, size_t length) {
@@ -75,10 +64,10 @@ struct Array : Object {
 
 struct ObjectArray : Array {
   template <typename T = Object>
-  T* Get(int32_t index) {
-    return Decode<T>(data<HeapSlot>()[index].Load());
+  Ref<T> Get(int32_t index) {
+    return Decode<T>(Element<HeapSlot>(index).Load());
   }
-  void Set(int32_t index, const Object* value) { data<HeapSlot>()[index].Store(Encode(value)); }
+  void Set(int32_t index, Ref<> value) { Element<HeapSlot>(index).Store(Encode(value)); }
 };
 
 // The classes below have their first fields at fixed offsets. Field layout sees to that, and boot
@@ -114,10 +103,10 @@ struct String : Object {
   int32_t hash;
   uint8_t coder;
 
-  Array* bytes() const { return Decode<Array>(value.Load()); }
+  Ref<Array> bytes() const { return Decode<Array>(value.Load()); }
   int32_t length() const { return bytes()->length >> coder; }
   char16_t CharAt(int32_t i) const {
-    return coder == kLatin1 ? bytes()->data<uint8_t>()[i] : bytes()->data<char16_t>()[i];
+    return coder == kLatin1 ? bytes()->Element<uint8_t>(i) : bytes()->Element<char16_t>(i);
   }
 };
 
@@ -129,7 +118,7 @@ inline size_t Object::Size() const {
   return klass->instance_size;
 }
 
-inline Mirror* MirrorOf(const Class* klass) { return Decode<Mirror>(*klass->mirror); }
+inline Ref<Mirror> MirrorOf(const Class* klass) { return Decode<Mirror>(*klass->mirror); }
 
 using SlotVisitor = FunctionRef<void(NarrowRef&)>;
 

@@ -98,19 +98,19 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
   }
 
   Object* PickObject() {
-    Object* object = Decode(strong_[Below(kRootCount)]);
+    Object* object = DecodeRaw(strong_[Below(kRootCount)]);
     for (size_t steps = Below(12); object != nullptr && steps > 0; --steps) {
       const size_t edges = nodes_[IdOf(object)].edges.size();
       const NarrowRef next = edges != 0 ? SlotAt(object, Below(edges)) : kNullRef;
-      if (next != kNullRef) object = Decode(next);
+      if (next != kNullRef) object = DecodeRaw(next);
     }
     return object;
   }
 
   // Returns what the edge led to before.
   Object* Link(Object* from, size_t index, Object* to) {
-    Object* before = Decode(SlotAt(from, index));
-    from->SetReference(AddressOf(&SlotAt(from, index)) - AddressOf(from), to);
+    Object* before = DecodeRaw(SlotAt(from, index));
+    from->SetReference(AddressOf(&SlotAt(from, index)) - AddressOf(from), Ref<>(to));
     nodes_[IdOf(from)].edges[index] = IdOf(to);
     return before;
   }
@@ -137,7 +137,7 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     if (holder_edges == 0) {
       const size_t root = Below(kRootCount);
       if (fresh_edges == 0) return;
-      Link(fresh, Below(fresh_edges), Decode(strong_[root]));
+      Link(fresh, Below(fresh_edges), DecodeRaw(strong_[root]));
       return SetRoot(root, fresh);
     }
     const size_t edge = Below(holder_edges);
@@ -153,7 +153,7 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     std::vector<Object*> to_visit;
     size_t mismatches = 0;
     const auto reach = [&](NarrowRef slot, Id expected) {
-      Object* object = Decode(slot);
+      Object* object = DecodeRaw(slot);
       if (IdOf(object) != expected || (found[expected] != nullptr && found[expected] != object)) {
         ++mismatches;
       } else if (std::exchange(found[expected], object) != object) {
@@ -173,12 +173,12 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     }
     for (size_t i = 0; i < watched_.size(); ++i) {
       Object* expected = found[watched_[i]];
-      if (expected != nullptr || is_exact) mismatches += Decode(weak_[i]) != expected;
+      if (expected != nullptr || is_exact) mismatches += DecodeRaw(weak_[i]) != expected;
     }
     ASSERT_EQ(mismatches, 0);
     if (!is_exact) return;
     size_t present = 0;
-    ForEachObject([&](Object*) { ++present; });
+    ForEachObject([&](Ref<>) { ++present; });
     ASSERT_EQ(present, live);
   }
 

@@ -93,14 +93,14 @@ void Record(Object* object) {
 std::string FindFault() {
   std::string fault;
   if (!barrier::is_watching) return fault;
-  ForEachObject([&](Object* object) {
-    ForEachSlot(object, [&](const NarrowRef& slot) {
+  ForEachObject([&](Ref<> object) {
+    ForEachSlot(object.raw(NoGcScope()), [&](const NarrowRef& slot) {
       const char* problem = ProblemOf(slot);
       if (problem == nullptr || !fault.empty()) return;
       const Symbol* name = object->klass->name;
       fault = fmt::format("the {} at {:#x} had a store at offset {} {}",
-                          name != nullptr ? name->view() : "?", AddressOf(object),
-                          AddressOf(&slot) - AddressOf(object), problem);
+                          name != nullptr ? name->view() : "?", object.address(),
+                          AddressOf(&slot) - object.address(), problem);
     });
   });
   return fault;
@@ -113,15 +113,15 @@ void Check() {
 void BeforeCollection() {
   if (!barrier::is_watching) return;
   Check();
-  ForEachObject([](Object* object) {
-    ForEachSlot(object, [](const NarrowRef& slot) {
+  ForEachObject([](Ref<> object) {
+    ForEachSlot(object.raw(NoGcScope()), [](const NarrowRef& slot) {
       if (EntryOf(slot) != 0) EntryOf(slot) = 0;  // A page that was never written costs no memory.
     });
   });
 }
 
 void AfterCollection() {
-  if (barrier::is_watching) ForEachObject([](Object* object) { Record(object); });
+  if (barrier::is_watching) ForEachObject([](Ref<> object) { Record(object.raw(NoGcScope())); });
 }
 
 }  // namespace siphon::shadow

@@ -82,7 +82,7 @@ class Verifier {
 
   void CheckObjectStarts(uintptr_t start, uintptr_t end) {
     for (uintptr_t card = AlignUp(start, kCardSize); card < end; card += kCardSize) {
-      if (Decode(object_starts[card]) != ObjectAt(start)) {
+      if (DecodeRaw(object_starts[card]) != ObjectAt(start)) {
         Fail("the card at {:#x} does not lead to the object at {:#x}", card, start);
       }
     }
@@ -108,7 +108,7 @@ class Verifier {
   }
 
   bool IsValid(NarrowRef reference) const {
-    const uintptr_t address = AddressOf(Decode(reference));
+    const uintptr_t address = AddressOf(DecodeRaw(reference));
     for (const Survey& survey : surveys_) {
       if (survey.space->Contains(address)) {
         return survey.is_start[(address - survey.space->start) / kWordSize];

@@ -12,12 +12,12 @@
 namespace siphon {
 namespace {
 
-Object* DomainOf(const Class* klass) {
+Ref<> DomainOf(const Class* klass) {
   return MirrorOf(klass)->GetReference(core.offsets.class_protection_domain);
 }
 
 // The domains down to the nearest privileged call. Null stands for the system's full rights.
-ThrowOr<Object*> GetStackContext(Thread& self) {
+ThrowOr<Ref<>> GetStackContext(Thread& self) {
   std::vector<const Class*> classes;  // Each stands for its domain; the stack keeps them loaded.
   Handle<> privileged_context;
   bool is_privileged = false;
@@ -29,7 +29,7 @@ ThrowOr<Object*> GetStackContext(Thread& self) {
       privileged_context = NewHandle(self, call.context);
       if (call.caller != nullptr) klass = call.caller->described;
     }
-    const Object* domain = DomainOf(klass);
+    Ref<> domain = DomainOf(klass);
     if (domain != nullptr && (classes.empty() || DomainOf(classes.back()) != domain)) {
       classes.push_back(klass);
     }
@@ -45,14 +45,14 @@ ThrowOr<Object*> GetStackContext(Thread& self) {
   if (!classes.empty()) {
     const auto count = static_cast<int32_t>(classes.size());
     Class* domain_class = TRY(LoadBootClass(self, "java/security/ProtectionDomain"));
-    ObjectArray* domains = TRY(NewObjectArray(self, domain_class, count));
+    Ref<ObjectArray> domains = TRY(NewObjectArray(self, domain_class, count));
     for (int32_t i = 0; i < count; ++i) domains->Set(i, DomainOf(classes[i]));
     context->SetReference(OffsetOf(type, "context"), domains);
   }
   return context.get();
 }
 
-Object* GetInheritedContext(Thread& self) {
+Ref<> GetInheritedContext(Thread& self) {
   return Decode(self.java_thread)
       ->GetReference(OffsetOf(ClassOf(CoreClass::kThread), "inheritedAccessControlContext"));
 }

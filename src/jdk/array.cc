@@ -31,11 +31,15 @@ ThrowOr<BasicType> CheckPrimitiveArray(Thread& self, Handle<Array> array) {
                     "Argument is not an array of primitive type");
 }
 
-ThrowOr<void*> ElementAt(Thread& self, Handle<Array> array, int32_t index) {
+ThrowOr<void> CheckIndex(Thread& self, Handle<Array> array, int32_t index) {
   if (index < 0 || index >= array->length) {
     return self.Throw(CoreClass::kArrayIndexOutOfBoundsException);
   }
-  return array->data<char>() + (static_cast<size_t>(index) << array->klass->element_shift);
+  return {};
+}
+
+void* ElementAt(Handle<Array> array, int32_t index, const NoGcScope& no_gc) {
+  return array->data<char>(no_gc) + (static_cast<size_t>(index) << array->klass->element_shift);
 }
 
 ThrowOr<int32_t> GetLength(Thread& self, Handle<Array> array) {
@@ -43,14 +47,17 @@ ThrowOr<int32_t> GetLength(Thread& self, Handle<Array> array) {
   return array->length;
 }
 
-ThrowOr<Object*> GetElement(Thread& self, Handle<Array> array, int32_t index) {
+ThrowOr<Ref<>> GetElement(Thread& self, Handle<Array> array, int32_t index) {
   const BasicType type = TRY(CheckArray(self, array));
-  return Box(self, type, LoadValue(TRY(ElementAt(self, array, index)), type));
+  TRY(CheckIndex(self, array, index));
+  const Value value = LoadValue(ElementAt(array, index, NoGcScope()), type);
+  return Box(self, type, value);
 }
 
 ThrowOr<uint64_t> GetPrimitive(Thread& self, Handle<Array> array, int32_t index, BasicType wanted) {
   const BasicType type = TRY(CheckPrimitiveArray(self, array));
-  Value value = LoadValue(TRY(ElementAt(self, array, index)), type);
+  TRY(CheckIndex(self, array, index));
+  Value value = LoadValue(ElementAt(array, index, NoGcScope()), type);
   if (!Widen(value, type, wanted)) return ThrowMismatch(self);
   return value.bits;
 }
@@ -58,9 +65,9 @@ ThrowOr<uint64_t> GetPrimitive(Thread& self, Handle<Array> array, int32_t index,
 ThrowOr<void> SetPrimitive(Thread& self, Handle<Array> array, int32_t index, Value value,
                            BasicType given) {
   const BasicType type = TRY(CheckPrimitiveArray(self, array));
-  void* element = TRY(ElementAt(self, array, index));
+  TRY(CheckIndex(self, array, index));
   if (!Widen(value, given, type)) return ThrowMismatch(self);
-  StoreValue(element, type, value);
+  StoreValue(ElementAt(array, index, NoGcScope()), type, value);
   return {};
 }
 
@@ -71,11 +78,11 @@ ThrowOr<void> SetElement(Thread& self, Handle<Array> array, int32_t index, Handl
     const Value unboxed = given != BasicType::kReference ? Unbox(value.get()) : Value();
     return SetPrimitive(self, array, index, unboxed, given);
   }
-  void* element = TRY(ElementAt(self, array, index));
+  TRY(CheckIndex(self, array, index));
   if (!value.is_null() && !value->IsInstanceOf(array->klass->component)) {
     return self.Throw(CoreClass::kIllegalArgumentException, "array element type mismatch");
   }
-  StoreValue(element, BasicType::kReference, value);
+  StoreValue(ElementAt(array, index, NoGcScope()), BasicType::kReference, value);
   return {};
 }
 
@@ -88,7 +95,7 @@ ThrowOr<Class*> AddDimensions(Thread& self, Class* component, int32_t count) {
   return component;
 }
 
-ThrowOr<Array*> NewArrayOf(Thread& self, Class* component, int32_t length) {
+ThrowOr<Ref<Array>> NewArrayOf(Thread& self, Class* component, int32_t length) {
   if (component == nullptr) return self.Throw(CoreClass::kNullPointerException);
   if (length < 0) return self.Throw(CoreClass::kNegativeArraySizeException, "{}", length);
   Class* array_class = component->array_class;
@@ -96,7 +103,7 @@ ThrowOr<Array*> NewArrayOf(Thread& self, Class* component, int32_t length) {
   return NewArray(self, array_class, length);
 }
 
-ThrowOr<Array*> NewMultiArrayOf(Thread& self, Class* component, Handle<Array> dimensions) {
+ThrowOr<Ref<Array>> NewMultiArrayOf(Thread& self, Class* component, Handle<Array> dimensions) {
   if (component == nullptr || dimensions.is_null()) {
     return self.Throw(CoreClass::kNullPointerException);
   }
@@ -104,7 +111,8 @@ ThrowOr<Array*> NewMultiArrayOf(Thread& self, Class* component, Handle<Array> di
   if (count == 0 || count > kMaxDimensions) {
     return self.Throw(CoreClass::kIllegalArgumentException);
   }
-  const std::vector lengths(dimensions->data<int32_t>(), dimensions->data<int32_t>() + count);
+  const std::vector lengths(dimensions->data<int32_t>(NoGcScope()),
+                            dimensions->data<int32_t>(NoGcScope()) + count);
   for (const int32_t length : lengths) {
     if (length < 0) return self.Throw(CoreClass::kNegativeArraySizeException, "{}", length);
   }

@@ -44,17 +44,17 @@ ThrowOr<void> FillDirectives(Thread& self, Handle<> directives, bool for_package
     states.push_back(option.enabled);
   }
   const Class* type = directives->klass;
-  const Object* name_array = TRY(NewStringArray(self, names));
+  Ref<> name_array = TRY(NewStringArray(self, names));
   directives->SetReference(OffsetOf(type, for_packages ? "packages" : "classes"), name_array);
-  Array* state_array =
+  Ref<Array> state_array =
       TRY(NewPrimitiveArray(self, BasicType::kBoolean, static_cast<int32_t>(states.size())));
-  std::copy(states.begin(), states.end(), state_array->data<uint8_t>());
+  std::copy(states.begin(), states.end(), state_array->data<uint8_t>(NoGcScope()));
   directives->SetReference(OffsetOf(type, for_packages ? "packageEnabled" : "classEnabled"),
                            state_array);
   return {};
 }
 
-ThrowOr<Object*> NewDirectives(Thread& self) {
+ThrowOr<Ref<>> NewDirectives(Thread& self) {
   Class* type = TRY(InitializeBootClass(self, "java/lang/AssertionStatusDirectives"));
   const Handle<> directives = NewHandle(self, TRY(NewInstance(self, type)));
   directives->At<bool>(OffsetOf(type, "deflt")) = GetLibraryOptions().enable_assertions;

@@ -33,7 +33,7 @@ ThrowOr<Class*> GetCallerClass(Thread& self) {
   return caller;
 }
 
-ThrowOr<ObjectArray*> GetClassContext(Thread& self) {
+ThrowOr<Ref<ObjectArray>> GetClassContext(Thread& self) {
   std::vector<Class*> classes;
   WalkJavaFrames(self, [&](const JavaFrame& frame) {
     const Method& method = *frame.method;
@@ -43,11 +43,11 @@ ThrowOr<ObjectArray*> GetClassContext(Thread& self) {
   return NewClassArray(self, classes);
 }
 
-Object* LatestUserDefinedLoader(Thread& self) {
-  Object* found = nullptr;
+Ref<> LatestUserDefinedLoader(Thread& self) {
+  Ref<> found = nullptr;
   WalkJavaFrames(self, [&](const JavaFrame& frame) {
     const Class* holder = frame.method->holder;
-    Object* loader = LoaderOf(holder->loader());
+    Ref<> loader = LoaderOf(holder->loader());
     if (loader != nullptr && !Extends(loader->klass, CoreClass::kPlatformClassLoader) &&
         !Extends(holder, CoreClass::kMethodAccessorImpl) &&
         !Extends(holder, CoreClass::kConstructorAccessorImpl)) {

@@ -43,7 +43,7 @@ Class* GetSuperclass(Thread& /*self*/, Class* klass) {
   return klass->is_interface() ? nullptr : klass->super.get();
 }
 
-ThrowOr<ObjectArray*> GetInterfaces(Thread& self, Class* klass) {
+ThrowOr<Ref<ObjectArray>> GetInterfaces(Thread& self, Class* klass) {
   if (klass->is_array()) {
     Class* const fixed[] = {ClassOf(CoreClass::kCloneable), ClassOf(CoreClass::kSerializable)};
     return NewClassArray(self, fixed);
@@ -52,14 +52,14 @@ ThrowOr<ObjectArray*> GetInterfaces(Thread& self, Class* klass) {
                        std::vector<Class*>(klass->interfaces.begin(), klass->interfaces.end()));
 }
 
-ThrowOr<String*> InitClassName(Thread& self, Class* klass) {
-  String* name = InternString(TRY(NewString(self, klass->ExternalName())));
+ThrowOr<Ref<String>> InitClassName(Thread& self, Class* klass) {
+  Ref<String> name = InternString(TRY(NewString(self, klass->ExternalName())));
   MirrorOf(klass)->SetReference(core.offsets.class_name, name);
   return name;
 }
 
-ThrowOr<Object*> GetSigners(Thread& self, Class* klass) {
-  Object* signers = MirrorOf(klass)->GetReference(core.offsets.class_signers);
+ThrowOr<Ref<>> GetSigners(Thread& self, Class* klass) {
+  Ref<> signers = MirrorOf(klass)->GetReference(core.offsets.class_signers);
   if (signers == nullptr) return nullptr;
   return CloneObject(self, signers);
 }
@@ -69,7 +69,7 @@ void SetSigners(Thread& /*self*/, Class* klass, Handle<> signers) {
   MirrorOf(klass)->SetReference(core.offsets.class_signers, signers.get());
 }
 
-Object* GetProtectionDomain(Thread& /*self*/, Class* klass) {
+Ref<> GetProtectionDomain(Thread& /*self*/, Class* klass) {
   return MirrorOf(klass)->GetReference(core.offsets.class_protection_domain);
 }
 
@@ -84,26 +84,26 @@ ThrowOr<Class*> GetPrimitiveClass(Thread& self, Handle<String> name) {
   return FindPrimitiveClass(self, ToModifiedUtf8(name.get()).c_str());
 }
 
-ThrowOr<String*> GetSignature(Thread& self, Class* klass) {
+ThrowOr<Ref<String>> GetSignature(Thread& self, Class* klass) {
   return NewSignatureString(self, klass,
                             FindAttribute(klass->attributes, AttributeKind::kSignature));
 }
 
-ThrowOr<Array*> GetAnnotations(Thread& self, Class* klass) {
+ThrowOr<Ref<Array>> GetAnnotations(Thread& self, Class* klass) {
   return NewAttributeBytes(
       self, FindAttribute(klass->attributes, AttributeKind::kRuntimeVisibleAnnotations));
 }
 
-ThrowOr<Array*> GetTypeAnnotations(Thread& self, Class* klass) {
+ThrowOr<Ref<Array>> GetTypeAnnotations(Thread& self, Class* klass) {
   return NewAttributeBytes(
       self, FindAttribute(klass->attributes, AttributeKind::kRuntimeVisibleTypeAnnotations));
 }
 
 // The mirror stands for the pool, and keeps it alive.
-ThrowOr<Object*> GetConstantPool(Thread& self, Class* klass) {
+ThrowOr<Ref<>> GetConstantPool(Thread& self, Class* klass) {
   if (klass->is_array() || klass->is_primitive()) return nullptr;
   Class* pool_class = TRY(InitializeBootClass(self, "jdk/internal/reflect/ConstantPool"));
-  Object* pool = TRY(NewInstance(self, pool_class));
+  Ref<> pool = TRY(NewInstance(self, pool_class));
   pool->SetReference(OffsetOf(pool_class, "constantPoolOop"), MirrorOf(klass));
   return pool;
 }

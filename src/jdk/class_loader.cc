@@ -19,8 +19,7 @@ enum DefineFlag { kNestmate = 1, kHidden = 2, kStrongLoaderLink = 4, kAccessVmAn
 
 // A loader gets its metadata when the VM first has something to record for it.
 bool IsUnknown(Handle<> loader) {
-  return !loader.is_null() &&
-         LoadAcquire(static_cast<LoaderObject*>(loader.get())->data) == nullptr;
+  return !loader.is_null() && LoadAcquire(loader.get().As<LoaderObject>()->data) == nullptr;
 }
 
 ThrowOr<Class*> FindClassFromCaller(Thread& self, std::string_view name, bool initialize,

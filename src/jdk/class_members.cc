@@ -15,9 +15,9 @@ namespace {
 constexpr AttributeKind kTypeAnnotations = AttributeKind::kRuntimeVisibleTypeAnnotations;
 
 template <typename Member, typename Filter>
-ThrowOr<ObjectArray*> ReflectMembers(Thread& self, Class* klass, Array32<Member> members,
-                                     bool public_only, CoreClass type, Filter is_of_kind,
-                                     ThrowOr<Object*> (*reflect)(Thread&, Member*)) {
+ThrowOr<Ref<ObjectArray>> ReflectMembers(Thread& self, Class* klass, Array32<Member> members,
+                                         bool public_only, CoreClass type, Filter is_of_kind,
+                                         ThrowOr<Ref<>> (*reflect)(Thread&, Member*)) {
   if (!klass->is_array() && !klass->is_primitive()) TRY(LinkClass(self, klass));
   const auto is_wanted = [&](const Member& member) {
     return is_of_kind(member) && (!public_only || member.Is(kAccPublic));
@@ -29,42 +29,42 @@ ThrowOr<ObjectArray*> ReflectMembers(Thread& self, Class* klass, Array32<Member>
   int32_t next = 0;
   for (Member& member : members) {
     if (!is_wanted(member)) continue;
-    const Object* reflected = TRY(reflect(self, &member));
+    Ref<> reflected = TRY(reflect(self, &member));
     result->Set(next++, reflected);
   }
   return result.get();
 }
 
-ThrowOr<ObjectArray*> GetFields(Thread& self, Class* klass, bool public_only) {
+ThrowOr<Ref<ObjectArray>> GetFields(Thread& self, Class* klass, bool public_only) {
   const auto is_declared = [](const Field& field) { return !field.Has(Field::kInjected); };
   return ReflectMembers(self, klass, klass->fields, public_only, CoreClass::kReflectField,
                         is_declared, NewReflectedField);
 }
 
-ThrowOr<ObjectArray*> GetMethods(Thread& self, Class* klass, bool public_only) {
+ThrowOr<Ref<ObjectArray>> GetMethods(Thread& self, Class* klass, bool public_only) {
   const auto is_method = [](const Method& method) { return method.name->c_str()[0] != '<'; };
   return ReflectMembers(self, klass, klass->methods, public_only, CoreClass::kReflectMethod,
                         is_method, NewReflectedMethod);
 }
 
-ThrowOr<ObjectArray*> GetConstructors(Thread& self, Class* klass, bool public_only) {
+ThrowOr<Ref<ObjectArray>> GetConstructors(Thread& self, Class* klass, bool public_only) {
   const auto is_constructor = [](const Method& method) { return method.Has(Method::kConstructor); };
   return ReflectMembers(self, klass, klass->methods, public_only, CoreClass::kReflectConstructor,
                         is_constructor, NewReflectedMethod);
 }
 
-ThrowOr<Array*> GetFieldTypeAnnotations(Thread& self, Handle<> field) {
+ThrowOr<Ref<Array>> GetFieldTypeAnnotations(Thread& self, Handle<> field) {
   return NewAttributeBytes(
       self, FindAttribute(FieldOfReflected(field.get())->attributes, kTypeAnnotations));
 }
 
-ThrowOr<Array*> GetMethodTypeAnnotations(Thread& self, Handle<> executable) {
+ThrowOr<Ref<Array>> GetMethodTypeAnnotations(Thread& self, Handle<> executable) {
   return NewAttributeBytes(
       self, FindAttribute(MethodOfReflected(executable.get())->attributes, kTypeAnnotations));
 }
 
 // JVMS 4.7.24. Its indices are checked here, since a bad one is for reflection to report.
-ThrowOr<ObjectArray*> GetParameters(Thread& self, Handle<> executable) {
+ThrowOr<Ref<ObjectArray>> GetParameters(Thread& self, Handle<> executable) {
   const Method* method = MethodOfReflected(executable.get());
   const ConstantPool& pool = method->holder->pool;
   const auto body = FindAttribute(method->attributes, AttributeKind::kMethodParameters);
@@ -73,7 +73,7 @@ ThrowOr<ObjectArray*> GetParameters(Thread& self, Handle<> executable) {
   const auto result = NewHandle(self, TRY(NewObjectArray(self, type, body[0])));
   for (int32_t i = 0; i < body[0]; ++i) {
     const uint8_t* entry = &body[1 + 4 * i];
-    const String* name = nullptr;
+    Ref<String> name = nullptr;
     if (const uint16_t index = ReadU2(entry); index >= pool.size) {
       return self.Throw(CoreClass::kIllegalArgumentException, "Constant pool index out of bounds");
     } else if (index != 0) {
@@ -83,7 +83,7 @@ ThrowOr<ObjectArray*> GetParameters(Thread& self, Handle<> executable) {
       }
       name = TRY(NewString(self, pool.utf8(index)->view()));
     }
-    const Object* parameter =
+    Ref<> parameter =
         TRY(Construct(self, type, "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V",
                       {name, ReadU2(entry + 2), executable, i}));
     result->Set(i, parameter);
@@ -92,11 +92,10 @@ ThrowOr<ObjectArray*> GetParameters(Thread& self, Handle<> executable) {
 }
 
 // Reads one record_component_info (JVMS 4.7.30), and moves `next` past it.
-ThrowOr<Object*> NewRecordComponent(Thread& self, Class* type, Class* record,
-                                    const uint8_t*& next) {
+ThrowOr<Ref<>> NewRecordComponent(Thread& self, Class* type, Class* record, const uint8_t*& next) {
   HandleScope scope(self);
   const Handle<> component = scope.New(TRY(NewInstance(self, type)));
-  const auto set = [&](std::string_view field, const Object* value) {
+  const auto set = [&](std::string_view field, Ref<> value) {
     component->SetReference(OffsetOf(type, field), value);
   };
   const Symbol* name = record->pool.utf8(ReadU2(next));
@@ -124,7 +123,7 @@ ThrowOr<Object*> NewRecordComponent(Thread& self, Class* type, Class* record,
   return component.get();
 }
 
-ThrowOr<ObjectArray*> GetRecordComponents(Thread& self, Class* klass) {
+ThrowOr<Ref<ObjectArray>> GetRecordComponents(Thread& self, Class* klass) {
   if (!klass->Has(Class::kRecord)) return nullptr;
   const uint8_t* next = FindAttribute(klass->attributes, AttributeKind::kRecord).data();
   const int32_t count = ReadU2(next);
@@ -132,7 +131,7 @@ ThrowOr<ObjectArray*> GetRecordComponents(Thread& self, Class* klass) {
   Class* type = TRY(InitializeBootClass(self, "java/lang/reflect/RecordComponent"));
   const auto result = NewHandle(self, TRY(NewObjectArray(self, type, count)));
   for (int32_t i = 0; i < count; ++i) {
-    const Object* component = TRY(NewRecordComponent(self, type, klass, next));
+    Ref<> component = TRY(NewRecordComponent(self, type, klass, next));
     result->Set(i, component);
   }
   return result.get();

@@ -37,12 +37,12 @@ ThrowOr<Number> NumberAt(Thread& self, Class* klass, int32_t index) {
   }
 }
 
-ThrowOr<String*> Utf8At(Thread& self, Class* klass, int32_t index) {
+ThrowOr<Ref<String>> Utf8At(Thread& self, Class* klass, int32_t index) {
   TRY(Expect(self, klass, index, {kUtf8}));
   return NewString(self, klass->pool.utf8(index)->view());
 }
 
-ThrowOr<String*> StringAt(Thread& self, Class* klass, int32_t index) {
+ThrowOr<Ref<String>> StringAt(Thread& self, Class* klass, int32_t index) {
   TRY(Expect(self, klass, index, {kString}));
   return InternString(self, klass->pool.text(index));
 }
@@ -53,7 +53,7 @@ ThrowOr<Class*> ClassAt(Thread& self, Class* klass, int32_t index, bool may_load
   return PeekClass(klass, index);
 }
 
-ThrowOr<Object*> MethodAt(Thread& self, Class* klass, int32_t index, bool may_load) {
+ThrowOr<Ref<>> MethodAt(Thread& self, Class* klass, int32_t index, bool may_load) {
   TRY(Expect(self, klass, index, {kMethodref, kInterfaceMethodref}));
   const ConstantPool& pool = klass->pool;
   const Class* holder = TRY(ClassAt(self, klass, pool.first_index(index), may_load));
@@ -65,7 +65,7 @@ ThrowOr<Object*> MethodAt(Thread& self, Class* klass, int32_t index, bool may_lo
   return NewReflectedMethod(self, method);
 }
 
-ThrowOr<Object*> FieldAt(Thread& self, Class* klass, int32_t index, bool may_load) {
+ThrowOr<Ref<>> FieldAt(Thread& self, Class* klass, int32_t index, bool may_load) {
   TRY(Expect(self, klass, index, {kFieldref}));
   const ConstantPool& pool = klass->pool;
   const Class* holder = TRY(ClassAt(self, klass, pool.first_index(index), may_load));
@@ -87,7 +87,7 @@ ThrowOr<int32_t> NameAndTypeIndexAt(Thread& self, Class* klass, int32_t index) {
   return klass->pool.second_index(index);
 }
 
-ThrowOr<ObjectArray*> MemberTextAt(Thread& self, Class* klass, int32_t index) {
+ThrowOr<Ref<ObjectArray>> MemberTextAt(Thread& self, Class* klass, int32_t index) {
   const ConstantPool& pool = klass->pool;
   const std::string_view texts[] = {pool.text(TRY(ClassIndexAt(self, klass, index)))->view(),
                                     pool.member_name(index)->view(),
@@ -95,7 +95,7 @@ ThrowOr<ObjectArray*> MemberTextAt(Thread& self, Class* klass, int32_t index) {
   return NewStringArray(self, texts);
 }
 
-ThrowOr<ObjectArray*> NameAndTypeTextAt(Thread& self, Class* klass, int32_t index) {
+ThrowOr<Ref<ObjectArray>> NameAndTypeTextAt(Thread& self, Class* klass, int32_t index) {
   TRY(Expect(self, klass, index, {kNameAndType}));
   const ConstantPool& pool = klass->pool;
   const std::string_view texts[] = {pool.utf8(pool.first_index(index))->view(),

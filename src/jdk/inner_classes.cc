@@ -43,7 +43,7 @@ ThrowOr<Class*> GetDeclaringClass(Thread& self, Class* klass) {
   return is_member ? outer : nullptr;
 }
 
-ThrowOr<ObjectArray*> GetDeclaredClasses(Thread& self, Class* klass) {
+ThrowOr<Ref<ObjectArray>> GetDeclaredClasses(Thread& self, Class* klass) {
   std::vector<Class*> members;
   const InnerClassTable table(klass);
   for (int i = 0; i < table.size(); ++i) {
@@ -54,14 +54,14 @@ ThrowOr<ObjectArray*> GetDeclaredClasses(Thread& self, Class* klass) {
   return NewClassArray(self, members);
 }
 
-ThrowOr<String*> GetSimpleBinaryName(Thread& self, Class* klass) {
+ThrowOr<Ref<String>> GetSimpleBinaryName(Thread& self, Class* klass) {
   const auto entry = OwnInnerClassEntry(klass);
   if (!entry || entry->simple_name == 0) return nullptr;
   return InternString(self, klass->pool.utf8(entry->simple_name));
 }
 
 // The class, then the method's name and descriptor, which are null inside an initialiser.
-ThrowOr<ObjectArray*> GetEnclosingMethod(Thread& self, Class* klass) {
+ThrowOr<Ref<ObjectArray>> GetEnclosingMethod(Thread& self, Class* klass) {
   const uint8_t* enclosing = EnclosingMethodOf(klass);
   if (enclosing == nullptr) return nullptr;
   const Class* outer = TRY(ResolveClass(self, klass, ReadU2(enclosing)));
@@ -69,9 +69,9 @@ ThrowOr<ObjectArray*> GetEnclosingMethod(Thread& self, Class* klass) {
   result->Set(0, MirrorOf(outer));
   if (const uint16_t method = ReadU2(enclosing + 2); method != 0) {
     const ConstantPool& pool = klass->pool;
-    const String* name = TRY(InternString(self, pool.utf8(pool.first_index(method))));
+    Ref<String> name = TRY(InternString(self, pool.utf8(pool.first_index(method))));
     result->Set(1, name);
-    const String* descriptor = TRY(NewString(self, pool.utf8(pool.second_index(method))->view()));
+    Ref<String> descriptor = TRY(NewString(self, pool.utf8(pool.second_index(method))->view()));
     result->Set(2, descriptor);
   }
   return result.get();
@@ -92,7 +92,7 @@ ThrowOr<void> ResolveListed(Thread& self, Class* klass, const AttributeTable& ta
   return {};
 }
 
-ThrowOr<ObjectArray*> GetNestMembers(Thread& self, Class* klass) {
+ThrowOr<Ref<ObjectArray>> GetNestMembers(Thread& self, Class* klass) {
   Class* host = TRY(NestHost(self, klass));
   std::vector<Class*> listed;
   TRY(ResolveListed(self, host, AttributeTable(host->attributes, AttributeKind::kNestMembers),
@@ -104,7 +104,7 @@ ThrowOr<ObjectArray*> GetNestMembers(Thread& self, Class* klass) {
   return NewClassArray(self, members);
 }
 
-ThrowOr<ObjectArray*> GetPermittedSubclasses(Thread& self, Class* klass) {
+ThrowOr<Ref<ObjectArray>> GetPermittedSubclasses(Thread& self, Class* klass) {
   const AttributeTable table(klass->attributes, AttributeKind::kPermittedSubclasses);
   if (!table.exists()) return nullptr;
   std::vector<Class*> permitted;

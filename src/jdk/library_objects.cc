@@ -19,19 +19,19 @@ uint32_t OffsetOf(const Class* holder, std::string_view field_name) {
   return field->offset;
 }
 
-ThrowOr<ObjectArray*> NewClassArray(Thread& self, std::span<Class* const> classes) {
+ThrowOr<Ref<ObjectArray>> NewClassArray(Thread& self, std::span<Class* const> classes) {
   const auto length = static_cast<int32_t>(classes.size());
-  ObjectArray* array = TRY(NewObjectArray(self, ClassOf(CoreClass::kClass), length));
+  Ref<ObjectArray> array = TRY(NewObjectArray(self, ClassOf(CoreClass::kClass), length));
   for (int32_t i = 0; i < length; ++i) array->Set(i, MirrorOf(classes[i]));
   return array;
 }
 
-ThrowOr<ObjectArray*> NewStringArray(Thread& self, std::span<const std::string_view> texts) {
+ThrowOr<Ref<ObjectArray>> NewStringArray(Thread& self, std::span<const std::string_view> texts) {
   HandleScope scope(self);
   const auto length = static_cast<int32_t>(texts.size());
   const auto array = scope.New(TRY(NewObjectArray(self, ClassOf(CoreClass::kString), length)));
   for (int32_t i = 0; i < length; ++i) {
-    const String* string = TRY(NewString(self, texts[i]));
+    Ref<String> string = TRY(NewString(self, texts[i]));
     array->Set(i, string);
   }
   return array.get();

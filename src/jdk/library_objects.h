@@ -10,8 +10,8 @@ ThrowOr<Class*> InitializeBootClass(Thread& self, std::string_view name);
 // Of a field that `holder` declares. It is fatal if there is none.
 uint32_t OffsetOf(const Class* holder, std::string_view field_name);
 
-ThrowOr<ObjectArray*> NewClassArray(Thread& self, std::span<Class* const> classes);
-ThrowOr<ObjectArray*> NewStringArray(Thread& self, std::span<const std::string_view> texts);
+ThrowOr<Ref<ObjectArray>> NewClassArray(Thread& self, std::span<Class* const> classes);
+ThrowOr<Ref<ObjectArray>> NewStringArray(Thread& self, std::span<const std::string_view> texts);
 
 // A time-out that may be too long to count in nanoseconds.
 inline int64_t MillisToNanos(int64_t millis) {

@@ -16,19 +16,19 @@ bool RefersTo(Handle<ReferenceObject> reference, Handle<> object) {
 void Clear(Handle<ReferenceObject> reference) { reference->referent.Store(kNullRef); }
 
 ThrowOr<Value> RefersToNative(Thread& /*self*/, Arguments arguments) {
-  return Value(RefersTo(arguments.Ref<ReferenceObject>(0), arguments.Ref(1)));
+  return Value(RefersTo(arguments.Reference<ReferenceObject>(0), arguments.Reference(1)));
 }
 
 ThrowOr<Value> ClearNative(Thread& /*self*/, Arguments arguments) {
-  Clear(arguments.Ref<ReferenceObject>(0));
+  Clear(arguments.Reference<ReferenceObject>(0));
   return Value();
 }
 
 ThrowOr<Value> InternNative(Thread& self, Arguments arguments) {
-  const Handle<String> string = arguments.Ref<String>(0);
-  if (String* interned = TryInternString(string.get())) return Value(interned);
+  const Handle<String> string = arguments.Reference<String>(0);
+  if (Ref<String> interned = TryInternString(string.get())) return Value(interned);
   CollectFully(self, "Metadata GC Threshold");
-  if (String* interned = TryInternString(string.get())) return Value(interned);
+  if (Ref<String> interned = TryInternString(string.get())) return Value(interned);
   return ThrowOutOfMemory(self, Exhausted::kStringTable);
 }
 

@@ -23,22 +23,22 @@ constexpr int kKindShift = 24;
 
 constexpr int32_t kUnconditionalLookup = 0x20;
 
-uint32_t& FlagsOf(Object* member) { return member->At<uint32_t>(core.offsets.member_flags); }
-uint32_t& TargetOf(Object* member) { return member->At<uint32_t>(core.offsets.member_target); }
-bool IsField(Object* member) { return (FlagsOf(member) & kIsField) != 0; }
-ReferenceKind KindOf(Object* member) {
+uint32_t& FlagsOf(Ref<> member) { return member->At<uint32_t>(core.offsets.member_flags); }
+uint32_t& TargetOf(Ref<> member) { return member->At<uint32_t>(core.offsets.member_target); }
+bool IsField(Ref<> member) { return (FlagsOf(member) & kIsField) != 0; }
+ReferenceKind KindOf(Ref<> member) {
   return static_cast<ReferenceKind>(FlagsOf(member) >> kKindShift & 0xf);
 }
-Field* FieldOfMemberName(Object* member) { return FromAddress32<Field>(TargetOf(member)); }
+Field* FieldOfMemberName(Ref<> member) { return FromAddress32<Field>(TargetOf(member)); }
 
-void SetTarget(Object* member, const void* target, const Class* owner, ReferenceKind kind,
+void SetTarget(Ref<> member, const void* target, const Class* owner, ReferenceKind kind,
                uint32_t flags) {
   TargetOf(member) = Address32(target);
   FlagsOf(member) = flags | static_cast<uint32_t>(kind) << kKindShift;
   member->SetReference(core.offsets.member_class, MirrorOf(owner));
 }
 
-void SetField(Object* member, const Field* field, bool is_setter) {
+void SetField(Ref<> member, const Field* field, bool is_setter) {
   const bool is_static = field->is_static();
   const ReferenceKind getter = is_static ? ReferenceKind::kGetStatic : ReferenceKind::kGetField;
   const ReferenceKind setter = is_static ? ReferenceKind::kPutStatic : ReferenceKind::kPutField;
@@ -48,7 +48,7 @@ void SetField(Object* member, const Field* field, bool is_setter) {
 }
 
 // The library picks its linkTo* by the kind, which is invokeSpecial wherever nothing is selected.
-void SetMethod(Object* member, const Method* method, const Class* referenced, bool dispatches) {
+void SetMethod(Ref<> member, const Method* method, const Class* referenced, bool dispatches) {
   const Class* owner = method->holder;
   ReferenceKind kind = ReferenceKind::kInvokeVirtual;
   if (method->is_static()) {
@@ -66,8 +66,8 @@ void SetMethod(Object* member, const Method* method, const Class* referenced, bo
                 (method->Has(Method::kCallerSensitive) ? kCallerSensitive : 0));
 }
 
-void AppendDescriptor(std::string& text, Object* mirror) {
-  const Class* type = static_cast<Mirror*>(mirror)->described;
+void AppendDescriptor(std::string& text, Ref<> mirror) {
+  const Class* type = mirror.As<Mirror>()->described;
   if (type->is_primitive()) {
     text +=
         "ZCFDBSIJLV"[static_cast<int>(type->element_type) - static_cast<int>(BasicType::kBoolean)];
@@ -81,11 +81,11 @@ void AppendDescriptor(std::string& text, Object* mirror) {
 }
 
 // `type` is a String, a Class or a MethodType.
-std::string DescriptorOfType(Object* type) {
-  if (type->klass == ClassOf(CoreClass::kString)) return ToModifiedUtf8(static_cast<String*>(type));
+std::string DescriptorOfType(Ref<> type) {
+  if (type->klass == ClassOf(CoreClass::kString)) return ToModifiedUtf8(type.As<String>());
   std::string text;
   if (type->klass == ClassOf(CoreClass::kMethodType)) {
-    ObjectArray* parameters = type->GetReference<ObjectArray>(core.offsets.type_parameters);
+    Ref<ObjectArray> parameters = type->GetReference<ObjectArray>(core.offsets.type_parameters);
     text += '(';
     for (int32_t i = 0; i < parameters->length; ++i) AppendDescriptor(text, parameters->Get(i));
     text += ')';
@@ -97,9 +97,9 @@ std::string DescriptorOfType(Object* type) {
 
 // False where the member is missing and the caller wants no error for that.
 ThrowOr<bool> ResolveMember(Thread& self, Handle<> member, Class* caller, bool is_speculative) {
-  const Mirror* owner = member->GetReference<Mirror>(core.offsets.member_class);
-  const String* name_string = member->GetReference<String>(core.offsets.member_name);
-  Object* type = member->GetReference(core.offsets.member_type);
+  Ref<Mirror> owner = member->GetReference<Mirror>(core.offsets.member_class);
+  Ref<String> name_string = member->GetReference<String>(core.offsets.member_name);
+  Ref<> type = member->GetReference(core.offsets.member_type);
   if (owner == nullptr || name_string == nullptr || type == nullptr) {
     return self.Throw(CoreClass::kIllegalArgumentException, "nothing to resolve");
   }
@@ -138,11 +138,11 @@ ThrowOr<bool> ResolveMember(Thread& self, Handle<> member, Class* caller, bool i
 }
 
 ThrowOr<Value> Resolve(Thread& self, Arguments arguments) {
-  const Handle<> member = arguments.Ref(0);
+  const Handle<> member = arguments.Reference(0);
   if (TargetOf(member.get()) != 0) return member;
   // The public lookup has no class of its own: the library checks its access.
-  const Mirror* caller =
-      arguments.Int(2) == kUnconditionalLookup ? nullptr : arguments.Ref<Mirror>(1).get();
+  Ref<Mirror> caller =
+      arguments.Int(2) == kUnconditionalLookup ? nullptr : arguments.Reference<Mirror>(1).get();
   const bool is_speculative = arguments.Bool(3);
   const ThrowOr<bool> found = ResolveMember(
       self, member, caller != nullptr ? caller->described.get() : nullptr, is_speculative);
@@ -153,8 +153,8 @@ ThrowOr<Value> Resolve(Thread& self, Arguments arguments) {
 }
 
 ThrowOr<Value> Init(Thread& /*self*/, Arguments arguments) {
-  Object* member = arguments.Ref(0).get();
-  Object* reflected = arguments.Ref(1).get();
+  Ref<> member = arguments.Reference(0).get();
+  Ref<> reflected = arguments.Reference(1).get();
   if (reflected->klass == ClassOf(CoreClass::kReflectField)) {
     SetField(member, FieldOfReflected(reflected), /*is_setter=*/false);
     return Value();
@@ -174,19 +174,19 @@ ThrowOr<Value> ExpandFrom(Thread& self, Handle<> member, const Member* target) {
   for (const auto& [offset, text] : {std::pair(core.offsets.member_name, target->name),
                                      std::pair(core.offsets.member_type, target->descriptor)}) {
     if (member->GetReference(offset) != nullptr) continue;
-    const String* string = TRY(InternString(self, text));
+    Ref<String> string = TRY(InternString(self, text));
     member->SetReference(offset, string);
   }
   return Value();
 }
 
 ThrowOr<Value> Expand(Thread& self, Arguments arguments) {
-  const Handle<> member = arguments.Ref(0);
+  const Handle<> member = arguments.Reference(0);
   if (IsField(member.get())) return ExpandFrom(self, member, FieldOfMemberName(member.get()));
   return ExpandFrom(self, member, MethodOfMemberName(member.get()));
 }
 
-ThrowOr<const Field*> ResolvedField(Thread& self, Object* member, bool is_static) {
+ThrowOr<const Field*> ResolvedField(Thread& self, Ref<> member, bool is_static) {
   const Field* field = IsField(member) ? FieldOfMemberName(member) : nullptr;
   if (field != nullptr && field->is_static() == is_static) return field;
   return self.Throw(CoreClass::kInternalError, "{}static field required", is_static ? "" : "non-");
@@ -194,16 +194,16 @@ ThrowOr<const Field*> ResolvedField(Thread& self, Object* member, bool is_static
 
 template <bool kStatic>
 ThrowOr<Value> FieldOffset(Thread& self, Arguments arguments) {
-  return TRY(ResolvedField(self, arguments.Ref(0).get(), kStatic))->offset;
+  return TRY(ResolvedField(self, arguments.Reference(0).get(), kStatic))->offset;
 }
 
 ThrowOr<Value> StaticFieldBase(Thread& self, Arguments arguments) {
-  return MirrorOf(TRY(ResolvedField(self, arguments.Ref(0).get(), true))->holder);
+  return MirrorOf(TRY(ResolvedField(self, arguments.Reference(0).get(), true))->holder);
 }
 
 // For the library's assertions: {a field's offset or a dispatch index, its class or the member}.
 ThrowOr<Value> GetMemberVmInfo(Thread& self, Arguments arguments) {
-  const Handle<> member = arguments.Ref(0);
+  const Handle<> member = arguments.Reference(0);
   const bool is_field = IsField(member.get());
   const ReferenceKind kind = KindOf(member.get());
   int64_t index = -1;
@@ -213,16 +213,16 @@ ThrowOr<Value> GetMemberVmInfo(Thread& self, Arguments arguments) {
     index = MethodOfMemberName(member.get())->dispatch_key;
   }
   const Handle<> box = NewHandle(self, TRY(Box(self, BasicType::kLong, index)));
-  ObjectArray* info = TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), 2));
+  Ref<ObjectArray> info = TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), 2));
   info->Set(0, box.get());
   info->Set(1, is_field ? member->GetReference(core.offsets.member_class) : member.get());
   return info;
 }
 
 ThrowOr<Value> SetCallSiteTarget(Thread& self, Arguments arguments) {
-  arguments.Ref(0)->SetReference(core.offsets.call_site_target, arguments.Ref(1).get());
+  arguments.Reference(0)->SetReference(core.offsets.call_site_target, arguments.Reference(1).get());
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  CallSiteChanged(self, arguments.Ref(0));
+  CallSiteChanged(self, arguments.Reference(0));
   return Value();
 }
 
@@ -256,11 +256,11 @@ constexpr VmNative kMethodHandle[] = {{"invoke", "", RefuseInvoke<false>},
 
 }  // namespace
 
-void InitMemberName(Object* member, Method* method) {
+void InitMemberName(Ref<> member, Method* method) {
   SetMethod(member, method, method->holder, method->dispatch != Dispatch::kDirect);
 }
 
-Method* MethodOfMemberName(Object* member) { return FromAddress32<Method>(TargetOf(member)); }
+Method* MethodOfMemberName(Ref<> member) { return FromAddress32<Method>(TargetOf(member)); }
 
 void RegisterInvokeNatives() {
   RegisterVmNatives(NameOf(CoreClass::kMethodHandleNatives), kMethodHandleNatives);

@@ -10,7 +10,7 @@ void RegisterInvokeNatives();
 
 // Resolves `member` to `method` as reflection names it. The name and the type are filled in later,
 // if they are asked for.
-void InitMemberName(Object* member, Method* method);
-Method* MethodOfMemberName(Object* member);
+void InitMemberName(Ref<> member, Method* method);
+Method* MethodOfMemberName(Ref<> member);
 
 }  // namespace siphon

@@ -13,13 +13,13 @@ namespace siphon {
 namespace {
 
 // Null stays null.
-HeldSymbol SymbolOf(const String* string) {
+HeldSymbol SymbolOf(Ref<String> string) {
   if (string == nullptr) return {};
   const std::string text = ToModifiedUtf8(string);
   return HeldSymbol(std::string_view(text).substr(0, UINT16_MAX));
 }
 
-std::string InternalNameOf(const String* dotted) {
+std::string InternalNameOf(Ref<String> dotted) {
   std::string name = ToModifiedUtf8(dotted);
   std::replace(name.begin(), name.end(), '.', '/');
   return name;
@@ -43,10 +43,10 @@ ThrowOr<Package*> PackageToExport(Thread& self, jobject from, jstring name) {
                     internal_name, module->name->view());
 }
 
-ThrowOr<std::vector<HeldSymbol>> ReadPackageNames(Thread& self, ObjectArray* names) {
+ThrowOr<std::vector<HeldSymbol>> ReadPackageNames(Thread& self, Ref<ObjectArray> names) {
   std::vector<HeldSymbol> packages;
   for (int32_t i = 0; names != nullptr && i < names->length; ++i) {
-    const String* dotted = names->Get<String>(i);
+    Ref<String> dotted = names->Get<String>(i);
     const std::string name = dotted != nullptr ? InternalNameOf(dotted) : "";
     if (name.empty() || name.size() > UINT16_MAX) {
       return self.Throw(CoreClass::kIllegalArgumentException, "Bad package name");
@@ -119,7 +119,7 @@ SIPHON_EXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv* env, jobject from, j
 
 // `name` is in internal form. Null unless the boot loader has loaded a class of the package.
 SIPHON_EXPORT jstring JVM_GetSystemPackage(JNIEnv* env, jstring name) {
-  return static_cast<jstring>(EnterVm(env, [&](Thread& self) -> ThrowOr<String*> {
+  return static_cast<jstring>(EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<String>> {
     const Package* package =
         FindPackage(BootLoaderData(), ToModifiedUtf8(HandleOf<String>(name).get()));
     if (package == nullptr || package->boot_source == nullptr) return nullptr;
@@ -129,7 +129,7 @@ SIPHON_EXPORT jstring JVM_GetSystemPackage(JNIEnv* env, jstring name) {
 }
 
 SIPHON_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
-  return static_cast<jobjectArray>(EnterVm(env, [&](Thread& self) -> ThrowOr<ObjectArray*> {
+  return static_cast<jobjectArray>(EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<ObjectArray>> {
     std::vector<const Symbol*> names;
     ForEachPackage(BootLoaderData(), [&](const Package& package) {
       if (package.boot_source != nullptr && package.name->length != 0)
@@ -138,7 +138,7 @@ SIPHON_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
     const Handle<ObjectArray> array =
         NewHandle(self, TRY(NewObjectArray(self, ClassOf(CoreClass::kString), names.size())));
     for (int32_t i = 0; i < array->length; ++i) {
-      const String* name = TRY(NewString(self, names[i]->view()));
+      Ref<String> name = TRY(NewString(self, names[i]->view()));
       array->Set(i, name);
     }
     return array.get();

@@ -2,7 +2,7 @@
 //
 // Such a function takes a Thread&, then one parameter for each Java argument, the receiver first:
 // a number, a Handle, or a Class* for a java.lang.Class. It returns the like, or a ThrowOr of it,
-// with a bare pointer for an object.
+// with a Ref for an object.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ T FromSlot(NarrowRef* slot) {
   if constexpr (std::is_same_v<T, Unused>) {
     return {};
   } else if constexpr (std::is_same_v<T, Class*>) {
-    const Mirror* mirror = Handle<Mirror>(slot).get();
+    Ref<Mirror> mirror = Handle<Mirror>(slot).get();
     return mirror != nullptr ? mirror->described.get() : nullptr;
   } else {
     return T(slot);
@@ -43,7 +43,7 @@ T FromFrame(Arguments arguments, int slot) {
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(arguments.Int(slot));
   } else {
-    return FromSlot<T>(arguments.Ref(slot).slot());
+    return FromSlot<T>(arguments.Reference(slot).slot());
   }
 }
 

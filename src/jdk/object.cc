@@ -13,7 +13,7 @@ int32_t HashCode(Thread& self, Handle<> object) {
   return object.is_null() ? 0 : IdentityHash(self, object.get());
 }
 
-ThrowOr<Object*> Clone(Thread& self, Handle<> object) { return CloneObject(self, object.get()); }
+ThrowOr<Ref<>> Clone(Thread& self, Handle<> object) { return CloneObject(self, object.get()); }
 
 ThrowOr<void> Notify(Thread& self, Handle<> object) {
   return MonitorNotify(self, object.get(), /*all=*/false);

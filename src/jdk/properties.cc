@@ -36,7 +36,7 @@ const char* ExecutionMode() {
 }
 
 // Text from the command line is in the locale's encoding, which only libjava knows how to read.
-ThrowOr<String*> NewPlatformString(Thread& self, const std::string& text) {
+ThrowOr<Ref<String>> NewPlatformString(Thread& self, const std::string& text) {
   if (std::all_of(text.begin(), text.end(), [](uint8_t byte) { return byte < 0x80; })) {
     return NewString(self, text);
   }
@@ -54,19 +54,19 @@ ThrowOr<String*> NewPlatformString(Thread& self, const std::string& text) {
   return HandleOf<String>(string).get();
 }
 
-ThrowOr<ObjectArray*> NewPlatformStrings(Thread& self, const std::vector<std::string>& texts) {
+ThrowOr<Ref<ObjectArray>> NewPlatformStrings(Thread& self, const std::vector<std::string>& texts) {
   const auto length = static_cast<int32_t>(texts.size());
   const auto array =
       NewHandle(self, TRY(NewObjectArray(self, ClassOf(CoreClass::kString), length)));
   for (int32_t i = 0; i < length; ++i) {
-    const String* string = TRY(NewPlatformString(self, texts[i]));
+    Ref<String> string = TRY(NewPlatformString(self, texts[i]));
     array->Set(i, string);
   }
   return array.get();
 }
 
 // Keys and values by turns.
-ThrowOr<ObjectArray*> GetProperties(Thread& self) {
+ThrowOr<Ref<ObjectArray>> GetProperties(Thread& self) {
   std::vector<std::string> texts;
   for (SystemProperty& property : InitialSystemProperties()) {
     texts.push_back(std::move(property.key));
@@ -75,7 +75,7 @@ ThrowOr<ObjectArray*> GetProperties(Thread& self) {
   return NewPlatformStrings(self, texts);
 }
 
-ThrowOr<ObjectArray*> GetVmArguments(Thread& self) {
+ThrowOr<Ref<ObjectArray>> GetVmArguments(Thread& self) {
   return NewPlatformStrings(self, GetLibraryOptions().jvm_arguments);
 }
 

@@ -18,7 +18,7 @@ Thrown WrapInTargetException(Thread& self) {
   return self.Throw(TRY(Construct(self, type, "(Ljava/lang/Throwable;)V", {cause})));
 }
 
-ThrowOr<Value> ConvertArgument(Thread& self, Object* argument, const Class* type) {
+ThrowOr<Value> ConvertArgument(Thread& self, Ref<> argument, const Class* type) {
   if (!type->is_primitive()) {
     if (argument == nullptr || argument->IsInstanceOf(type)) return Value(argument);
   } else if (argument == nullptr) {
@@ -32,7 +32,7 @@ ThrowOr<Value> ConvertArgument(Thread& self, Object* argument, const Class* type
 // Nothing collects between reading the arguments and the call, unless it throws.
 ThrowOr<Value> CallWithArray(Thread& self, Method* method, Handle<> executable, Handle<> receiver,
                              Handle<ObjectArray> arguments) {
-  ObjectArray* types = ParameterTypesOfReflected(executable.get());
+  Ref<ObjectArray> types = ParameterTypesOfReflected(executable.get());
   const int32_t count = arguments.is_null() ? 0 : arguments->length;
   if (count != types->length) {
     return self.Throw(CoreClass::kIllegalArgumentException, "wrong number of arguments");
@@ -49,8 +49,8 @@ ThrowOr<Value> CallWithArray(Thread& self, Method* method, Handle<> executable, 
   return result;
 }
 
-ThrowOr<Object*> InvokeMethod(Thread& self, Handle<> executable, Handle<> receiver,
-                              Handle<ObjectArray> arguments) {
+ThrowOr<Ref<>> InvokeMethod(Thread& self, Handle<> executable, Handle<> receiver,
+                            Handle<ObjectArray> arguments) {
   Method* method = MethodOfReflected(executable.get());
   TRY(EnsureInitialized(self, method->holder));
   if (!method->is_static()) {
@@ -69,8 +69,7 @@ ThrowOr<Object*> InvokeMethod(Thread& self, Handle<> executable, Handle<> receiv
   return Box(self, method->result_type, result);
 }
 
-ThrowOr<Object*> InvokeConstructor(Thread& self, Handle<> executable,
-                                   Handle<ObjectArray> arguments) {
+ThrowOr<Ref<>> InvokeConstructor(Thread& self, Handle<> executable, Handle<ObjectArray> arguments) {
   Method* constructor = MethodOfReflected(executable.get());
   Class* klass = constructor->holder;
   TRY(EnsureInitialized(self, klass));

@@ -118,7 +118,7 @@ void* RunDispatcher(void* /*argument*/) {
     const RunningScope running(*self);
     const HandleScope scope(*self);
     static_cast<void>(Dispatch(*self, signal));
-    if (const Object* failure = self->TakeException()) {
+    if (Ref<> failure = self->TakeException()) {
       fprintf(stderr, "Siphon warning: %s while dispatching signal %d\n",
               failure->klass->ExternalName().c_str(), signal);
     }

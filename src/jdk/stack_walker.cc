@@ -71,7 +71,7 @@ const InfoLayout& LayoutOfInfos() {
 
 // Returns the index after the last element that it filled.
 int32_t FillBatch(FrameCursor& cursor, int64_t mode, int32_t count, int32_t start,
-                  ObjectArray* batch) {
+                  Ref<ObjectArray> batch) {
   const int32_t end = std::min(start + count, batch->length);
   int32_t index = start;
   for (; index < end && cursor.Peek() != nullptr; ++index, cursor.Advance()) {
@@ -80,7 +80,7 @@ int32_t FillBatch(FrameCursor& cursor, int64_t mode, int32_t count, int32_t star
       batch->Set(index, MirrorOf(frame.method->holder));
       continue;
     }
-    Object* info = batch->Get(index);
+    Ref<> info = batch->Get(index);
     InitMemberName(info->GetReference(LayoutOfInfos().member), frame.method);
     info->At<int32_t>(LayoutOfInfos().bci) = frame.bci;
   }
@@ -91,7 +91,7 @@ int32_t FillBatch(FrameCursor& cursor, int64_t mode, int32_t count, int32_t star
 
 SIPHON_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject walker, jlong mode, jint skip,
                                         jint count, jint start, jobject batch) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     if ((mode & kLiveFrames) != 0) {
       return self.Throw(CoreClass::kUnsupportedOperationException,
                         "Siphon does not support LiveStackFrame");
@@ -129,7 +129,7 @@ SIPHON_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, jobject /*walker*/, jlong mode
 
 SIPHON_EXPORT void JVM_InitStackTraceElement(JNIEnv* env, jobject element, jobject frame_info) {
   EnterVm(env, [&](Thread& self) {
-    Object* info = HandleOf(frame_info).get();
+    Ref<> info = HandleOf(frame_info).get();
     Method* method = MethodOfMemberName(info->GetReference(LayoutOfInfos().member));
     return FillStackTraceElement(self, HandleOf(element),
                                  {method, info->At<int32_t>(LayoutOfInfos().bci)});

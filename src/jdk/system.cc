@@ -42,7 +42,7 @@ ThrowOr<void> ArrayCopy(Thread& self, Handle<> source, int32_t source_index, Han
   return CopyArray(self, source.get(), source_index, target.get(), target_index, length);
 }
 
-ThrowOr<String*> TemporaryDirectory(Thread& self) { return NewString(self, "/tmp"); }
+ThrowOr<Ref<String>> TemporaryDirectory(Thread& self) { return NewString(self, "/tmp"); }
 
 void Halt(Thread& self, int32_t status) {
   runtime_support->halt(self, status);

@@ -18,7 +18,7 @@ SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass caller, jobject thread
 
 namespace {
 
-Object* CurrentThread(Thread& self) { return Decode(self.java_thread); }
+Ref<> CurrentThread(Thread& self) { return Decode(self.java_thread); }
 
 void Yield(Thread& self) {
   const BlockedScope blocked(self);
@@ -69,12 +69,12 @@ void Resume(Thread& self, Handle<> thread) {
   HandshakeWith(self, "ThreadResume", thread, [](Thread& target) { ResumeThread(target); });
 }
 
-ThrowOr<ObjectArray*> GetAllThreads(Thread& self) {
+ThrowOr<Ref<ObjectArray>> GetAllThreads(Thread& self) {
   std::vector<Handle<>> threads;
   {
     const ThreadListScope list;
     ForEachThread([&](Thread& thread) {
-      Object* java_thread = Decode(LoadAcquire(thread.java_thread));
+      Ref<> java_thread = Decode(LoadAcquire(thread.java_thread));
       if (java_thread == nullptr || NativeThreadOf(java_thread) == nullptr) return;
       // One that attaches itself is new until its constructor has run.
       if (java_thread->At<ThreadStatus>(core.offsets.thread_status) == ThreadStatus::kNew) return;
@@ -82,12 +82,12 @@ ThrowOr<ObjectArray*> GetAllThreads(Thread& self) {
     });
   }
   const auto count = static_cast<int32_t>(threads.size());
-  ObjectArray* result = TRY(NewObjectArray(self, ClassOf(CoreClass::kThread), count));
+  Ref<ObjectArray> result = TRY(NewObjectArray(self, ClassOf(CoreClass::kThread), count));
   for (int32_t i = 0; i < count; ++i) result->Set(i, threads[i].get());
   return result;
 }
 
-ThrowOr<Object*> DumpThreads(Thread& self, Handle<> threads) {
+ThrowOr<Ref<>> DumpThreads(Thread& self, Handle<> threads) {
   const LocalFrame frame(self);
   jobject traces;
   {

@@ -28,7 +28,7 @@ int NiceValueOf(int priority) {
 }
 
 // 0, or why the kernel refused.
-int SetNiceValue(Object* java_thread, int nice) {
+int SetNiceValue(Ref<> java_thread, int nice) {
   const ThreadListScope list;  // So that the thread cannot end, and its id go to another.
   const Thread* thread = NativeThreadOf(java_thread);
   // One that is just starting applies its priority itself.
@@ -38,7 +38,7 @@ int SetNiceValue(Object* java_thread, int nice) {
 
 }  // namespace
 
-void ApplyThreadPriority(Object* java_thread) {
+void ApplyThreadPriority(Ref<> java_thread) {
   if (flags.thread_priority_policy == 0 || !flags.use_thread_priorities) return;
   const int nice = NiceValueOf(java_thread->At<int32_t>(core.offsets.thread_priority));
   const int error = SetNiceValue(java_thread, nice);

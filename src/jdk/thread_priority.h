@@ -7,6 +7,6 @@
 namespace siphon {
 
 // Gives a java.lang.Thread's OS thread, if it runs, the nice value of its priority.
-void ApplyThreadPriority(Object* java_thread);
+void ApplyThreadPriority(Ref<> java_thread);
 
 }  // namespace siphon

@@ -34,15 +34,15 @@ constinit Condition non_daemon_left;
 constinit ThreadCounts counts GUARDED_BY(census_lock){};
 constinit int non_daemons GUARDED_BY(census_lock) = 0;
 
-void SetStatus(Object* java_thread, ThreadStatus status) {
+void SetStatus(Ref<> java_thread, ThreadStatus status) {
   StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
 }
 
-void SetNativeThread(Object* java_thread, Thread* thread) {
+void SetNativeThread(Ref<> java_thread, Thread* thread) {
   StoreRelease(java_thread->At<Thread*>(core.offsets.thread_native), thread);
 }
 
-std::string NameOfThread(Object* java_thread) {
+std::string NameOfThread(Ref<> java_thread) {
   return ToUtf8(java_thread->GetReference<String>(core.offsets.thread_name));
 }
 
@@ -110,7 +110,7 @@ void ReportUncaughtException(Thread& self, Handle<> thread) {
 }
 
 void RunJavaCode(Thread& self) {
-  Object* thread = Decode(self.java_thread);
+  Ref<> thread = Decode(self.java_thread);
   // Thread.stop came before Thread.start.
   if (thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn"))) return;
   static_cast<void>(CallVirtual(self, "run", "()V", {thread}));
@@ -175,7 +175,7 @@ ThrowOr<void> StartWithBody(Thread& self, Handle<> thread, Body body) {
 ThrowOr<void> AdoptMainThread(Thread& self) {
   Class* type = TRY(InitializeBootClass(self, NameOf(CoreClass::kThreadGroup)));
   system_group = BootLoaderData()->NewRoot(Encode(TRY(Construct(self, type, "()V", {}))));
-  const String* name = TRY(NewString(self, "main"));
+  Ref<String> name = TRY(NewString(self, "main"));
   main_group = BootLoaderData()->NewRoot(Encode(
       TRY(Construct(self, type, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                     {nullptr, SystemThreadGroup(), name}))));
@@ -184,13 +184,13 @@ ThrowOr<void> AdoptMainThread(Thread& self) {
   return ConstructOwnThread(self, "main", Handle<>(main_group), /*is_daemon=*/false);
 }
 
-void ResumeMainThread(Thread& self, Object* thread) {
+void ResumeMainThread(Thread& self, Ref<> thread) {
   SetNativeThread(thread, &self);
   self.java_thread = Encode(thread);
   JoinCensus(self);
 }
 
-Object* SystemThreadGroup() { return Decode(*system_group); }
+Ref<> SystemThreadGroup() { return Decode(*system_group); }
 
 ThrowOr<void> AdoptThread(Thread& self, const char* name, Handle<> group, bool is_daemon) {
   if (group.is_null()) group = Handle<>(main_group);
@@ -235,7 +235,7 @@ ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread) {
 
 ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&)) {
   HandleScope scope(self);
-  const String* name_string = TRY(NewString(self, name));
+  Ref<String> name_string = TRY(NewString(self, name));
   const Handle<> thread = scope.New(TRY(Construct(
       self, ClassOf(CoreClass::kThread), kNamedConstructor, {SystemThreadGroup(), name_string})));
   thread->At<bool>(core.offsets.thread_daemon) = true;

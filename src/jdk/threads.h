@@ -8,7 +8,7 @@ namespace siphon {
 
 // Makes the system and main thread groups, and `self` the thread "main".
 ThrowOr<void> AdoptMainThread(Thread& self);
-Object* SystemThreadGroup();
+Ref<> SystemThreadGroup();
 
 // Gives a thread that attached itself its java.lang.Thread. A null `name` gives "Thread-N", and a
 // null `group` the main group.
@@ -27,7 +27,7 @@ ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread);
 ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&));
 
 // Null unless it is alive. It stays valid until the caller next polls or blocks.
-inline Thread* NativeThreadOf(Object* java_thread) {
+inline Thread* NativeThreadOf(Ref<> java_thread) {
   return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
 }
 // A handshake with the thread of a java.lang.Thread. False if that is not alive.
@@ -44,6 +44,6 @@ ThreadCounts GetThreadCounts();
 void ResetPeakThreadCount();
 
 // In place of AdoptMainThread, for the main thread of an image.
-void ResumeMainThread(Thread& self, Object* thread);
+void ResumeMainThread(Thread& self, Ref<> thread);
 
 }  // namespace siphon

@@ -13,7 +13,7 @@
 namespace siphon {
 namespace {
 
-Object* BacktraceOf(jobject throwable) {
+Ref<> BacktraceOf(jobject throwable) {
   return HandleOf(throwable)->GetReference(core.offsets.throwable_backtrace);
 }
 
@@ -44,7 +44,7 @@ std::vector<std::vector<TraceFrame>> CaptureStacks(Thread& self, Handle<ObjectAr
   }
   const SafepointScope safepoint(self, "ThreadDump");
   for (int32_t i = 0; i < threads->length; ++i) {
-    Object* java_thread = threads->Get(i);
+    Ref<> java_thread = threads->Get(i);
     if (java_thread == nullptr) continue;
     if (Thread* thread = NativeThreadOf(java_thread)) stacks[i] = CaptureStack(self, *thread);
   }
@@ -70,7 +70,7 @@ SIPHON_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobject array, jo
     if (static_cast<size_t>(elements->length) != frames.size()) {
       return self.Throw(CoreClass::kIndexOutOfBoundsException);
     }
-    Handle<> element = NewHandle<Object>(self, nullptr);
+    Handle<> element = NewHandle(self, Ref<>());
     for (int32_t i = 0; i < elements->length; ++i) {
       element.Set(elements->Get(i));
       if (element.is_null()) return self.Throw(CoreClass::kNullPointerException);
@@ -81,8 +81,8 @@ SIPHON_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobject array, jo
 }
 
 SIPHON_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* env, jobject throwable) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
-    Object* backtrace = BacktraceOf(throwable);
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
+    Ref<> backtrace = BacktraceOf(throwable);
     const std::vector<TraceFrame> frames = ReadBacktrace(backtrace);
     if (!flags.helpful_null_messages || frames.empty() || BacktraceHidesTopFrame(backtrace)) {
       return nullptr;
@@ -98,7 +98,7 @@ SIPHON_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* env, jobject throwable) 
 }
 
 SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass /*thread_class*/, jobject threads) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     if (threads == nullptr) return self.Throw(CoreClass::kNullPointerException);
     const auto stacks = CaptureStacks(self, HandleOf<ObjectArray>(threads));
     Class* element = TRY(LoadCoreClass(self, CoreClass::kStackTraceElement));
@@ -107,9 +107,9 @@ SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass /*thread_class*/, jobj
     const Handle<ObjectArray> traces =
         NewHandle(self, TRY(NewObjectArray(self, trace_class, count)));
     for (int32_t i = 0; i < count; ++i) {
-      Object* thread = HandleOf<ObjectArray>(threads)->Get(i);
+      Ref<> thread = HandleOf<ObjectArray>(threads)->Get(i);
       if (thread == nullptr || thread->At<Thread*>(core.offsets.thread_native) == nullptr) continue;
-      ObjectArray* trace = TRY(NewStackTrace(self, stacks[i]));
+      Ref<ObjectArray> trace = TRY(NewStackTrace(self, stacks[i]));
       traces->Set(i, trace);
     }
     return traces.get();

@@ -70,7 +70,7 @@ ThrowOr<void> Initialize(Thread& self, Unused unsafe, Class* klass) {
   return EnsureInitialized(self, klass);
 }
 
-ThrowOr<Object*> AllocateInstance(Thread& self, Unused /*unsafe*/, Class* klass) {
+ThrowOr<Ref<>> AllocateInstance(Thread& self, Unused /*unsafe*/, Class* klass) {
   if (klass == nullptr) return self.Throw(CoreClass::kNullPointerException);
   if (klass->is_primitive()) return self.Throw(CoreClass::kInstantiationException);
   if (klass->is_array() || klass->is_interface() || klass->Is(kAccAbstract)) {
@@ -89,8 +89,8 @@ ThrowOr<Class*> Define(Thread& self, Unused /*unsafe*/, Handle<String> dotted_na
   if (offset < 0 || length < 0 || offset > array->length - length) {
     return self.Throw(CoreClass::kArrayIndexOutOfBoundsException);
   }
-  const std::vector bytes(array->data<uint8_t>() + offset,
-                          array->data<uint8_t>() + offset + length);
+  const std::vector bytes(array->data<uint8_t>(NoGcScope()) + offset,
+                          array->data<uint8_t>(NoGcScope()) + offset + length);
   ClassDefinition definition{.bytes = bytes, .loader = loader, .protection_domain = domain};
   HeldSymbol symbol;
   if (!dotted_name.is_null()) {
@@ -137,7 +137,7 @@ void UnparkThread(Thread& /*self*/, Unused /*unsafe*/, Handle<> thread) {
 }
 
 int32_t GetLoadAverage(Thread& /*self*/, Unused /*unsafe*/, Handle<Array> averages, int32_t count) {
-  return getloadavg(averages->data<double>(), count);
+  return getloadavg(averages->data<double>(NoGcScope()), count);
 }
 
 // Boot tells the library that cache lines cannot be written back, so it does not ask.

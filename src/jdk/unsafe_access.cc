@@ -11,7 +11,7 @@ namespace siphon {
 namespace {
 
 char* AddressOf(Handle<> base, int64_t offset) {
-  return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
+  return reinterpret_cast<char*>(base.get().address() + offset);
 }
 
 constinit thread_local jmp_buf* fault_landing = nullptr;
@@ -20,26 +20,26 @@ constinit thread_local jmp_buf* fault_landing = nullptr;
 template <auto kAccess>
 ThrowOr<Value> Guarded(Thread& self, Arguments arguments) {
   jmp_buf landing;
-  if (_setjmp(landing) != 0) {
+  if (const NoGcScope no_gc; _setjmp(landing) == 0) {
+    fault_landing = &landing;
+    self.in_unsafe_access = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    const ThrowOr<Value> result = kAccess(self, arguments);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     self.in_unsafe_access = false;
-    return self.Throw(CoreClass::kInternalError,
-                      "a fault occurred in an unsafe memory access operation");
+    fault_landing = nullptr;
+    return result;
   }
-  fault_landing = &landing;
-  self.in_unsafe_access = true;
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  const ThrowOr<Value> result = kAccess(self, arguments);
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
   self.in_unsafe_access = false;
-  fault_landing = nullptr;
-  return result;
+  return self.Throw(CoreClass::kInternalError,
+                    "a fault occurred in an unsafe memory access operation");
 }
 
 // All accessors take (Object base, long offset), and then their operands. These are moved as the
 // integer type T of the right size, whatever their Java type.
 template <typename T>
 T* PlaceOf(Arguments arguments) {
-  return reinterpret_cast<T*>(AddressOf(arguments.Ref(1), arguments.Long(2)));
+  return reinterpret_cast<T*>(AddressOf(arguments.Reference(1), arguments.Long(2)));
 }
 
 template <typename T>
@@ -74,17 +74,17 @@ ThrowOr<Value> Exchange(Thread& /*self*/, Arguments arguments) {
 }
 
 // A reference without a base lies outside the heap, where the collector does not look.
-bool IsInObject(Arguments arguments) { return !arguments.Ref(1).is_null(); }
+bool IsInObject(Arguments arguments) { return !arguments.Reference(1).is_null(); }
 
 ThrowOr<Value> GetReference(Thread& self, Arguments arguments) {
   if (!IsInObject(arguments)) return Get<NarrowBits>(self, arguments);
-  return Value(Decode(arguments.Ref(1)->LoadAnyReference(arguments.Long(2))));
+  return Value(Decode(arguments.Reference(1)->LoadAnyReference(arguments.Long(2))));
 }
 
 template <int kOrder>
 ThrowOr<Value> PutReference(Thread& self, Arguments arguments) {
   if (!IsInObject(arguments)) return Put<NarrowBits, kOrder>(self, arguments);
-  arguments.Ref(1)->SetReference(arguments.Long(2), arguments.Ref(4).get());
+  arguments.Reference(1)->SetReference(arguments.Long(2), arguments.Reference(4).get());
   __atomic_thread_fence(kOrder);
   return Value();
 }
@@ -92,9 +92,9 @@ ThrowOr<Value> PutReference(Thread& self, Arguments arguments) {
 template <bool kGivesWitness>
 ThrowOr<Value> ExchangeReference(Thread& self, Arguments arguments) {
   if (!IsInObject(arguments)) return Exchange<NarrowBits, kGivesWitness>(self, arguments);
-  NarrowRef witness = Encode(arguments.Ref(4).get());
+  NarrowRef witness = Encode(arguments.Reference(4).get());
   const bool stored =
-      PlaceOf<HeapSlot>(arguments)->CompareAndSwap(witness, Encode(arguments.Ref(5).get()));
+      PlaceOf<HeapSlot>(arguments)->CompareAndSwap(witness, Encode(arguments.Reference(5).get()));
   return kGivesWitness ? Value(Decode(witness)) : Value(stored);
 }
 
@@ -134,8 +134,8 @@ void CopySwapMemory(Thread& /*self*/, Unused /*unsafe*/, Handle<> source, int64_
   copy(AddressOf(target, target_offset), AddressOf(source, source_offset), bytes);
 }
 
-Object* GetUncompressedObject(Thread& /*self*/, Unused /*unsafe*/, int64_t address) {
-  return *reinterpret_cast<Object**>(address);
+Ref<> GetUncompressedObject(Thread& /*self*/, Unused /*unsafe*/, int64_t address) {
+  return Decode(RefFromBits(*reinterpret_cast<uintptr_t*>(address) >> kRefShift));
 }
 
 // clang-format off

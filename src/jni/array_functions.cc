@@ -12,7 +12,7 @@
 namespace siphon {
 namespace {
 
-Array* ArrayOf(jarray reference) { return HandleOf<Array>(reference).get(); }
+Ref<Array> ArrayOf(jarray reference) { return HandleOf<Array>(reference).get(); }
 
 jsize GetArrayLength(JNIEnv* env, jarray array) {
   const RunningScope running(ThreadOf(env));
@@ -20,31 +20,31 @@ jsize GetArrayLength(JNIEnv* env, jarray array) {
 }
 
 jobjectArray NewFilledArray(JNIEnv* env, jsize length, jclass component, jobject initial) {
-  return static_cast<jobjectArray>(EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
-    ObjectArray* array = TRY(NewObjectArray(self, DescribedClass(component), length));
-    if (const Object* element = HandleOf(initial).get()) {
+  return static_cast<jobjectArray>(EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
+    Ref<ObjectArray> array = TRY(NewObjectArray(self, DescribedClass(component), length));
+    if (Ref<> element = HandleOf(initial).get()) {
       for (int32_t i = 0; i < length; ++i) array->Set(i, element);
     }
     return array;
   }));
 }
 
-ThrowOr<ObjectArray*> CheckIndex(Thread& self, jobjectArray reference, jsize index) {
-  ObjectArray* array = HandleOf<ObjectArray>(reference).get();
+ThrowOr<Ref<ObjectArray>> CheckIndex(Thread& self, jobjectArray reference, jsize index) {
+  Ref<ObjectArray> array = HandleOf<ObjectArray>(reference).get();
   if (index < 0 || index >= array->length) return ThrowIndexOutOfBounds(self, index, array->length);
   return array;
 }
 
 jobject GetElement(JNIEnv* env, jobjectArray array, jsize index) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     return TRY(CheckIndex(self, array, index))->Get(index);
   });
 }
 
 void SetElement(JNIEnv* env, jobjectArray reference, jsize index, jobject value) {
   EnterVm(env, [&](Thread& self) -> ThrowOr<void> {
-    ObjectArray* array = TRY(CheckIndex(self, reference, index));
-    const Object* element = HandleOf(value).get();
+    Ref<ObjectArray> array = TRY(CheckIndex(self, reference, index));
+    Ref<> element = HandleOf(value).get();
     if (element != nullptr && !element->IsInstanceOf(array->klass->component)) {
       std::string place = SourceTypeName(array->klass->name->view());
       place.insert(place.find('[') + 1, fmt::format("{}", index));
@@ -65,11 +65,11 @@ Reference NewArrayOf(JNIEnv* env, jsize length) {
 template <typename Reference, typename Element>
 Element* GetElements(JNIEnv* env, Reference reference, jboolean* is_copy) {
   const RunningScope running(ThreadOf(env));
-  Array* array = ArrayOf(reference);
+  Ref<Array> array = ArrayOf(reference);
   const size_t bytes = array->length * sizeof(Element);
   auto* copy = static_cast<Element*>(std::malloc(bytes));
   if (copy == nullptr) return nullptr;
-  std::memcpy(copy, array->data<Element>(), bytes);
+  std::memcpy(copy, array->data<Element>(NoGcScope()), bytes);
   if (is_copy != nullptr) *is_copy = JNI_TRUE;
   return copy;
 }
@@ -78,14 +78,14 @@ template <typename Reference, typename Element>
 void ReleaseElements(JNIEnv* env, Reference reference, Element* copy, jint mode) {
   if (mode != JNI_ABORT) {
     const RunningScope running(ThreadOf(env));
-    Array* array = ArrayOf(reference);
-    std::memcpy(array->data<Element>(), copy, array->length * sizeof(Element));
+    Ref<Array> array = ArrayOf(reference);
+    std::memcpy(array->data<Element>(NoGcScope()), copy, array->length * sizeof(Element));
   }
   if (mode != JNI_COMMIT) std::free(copy);
 }
 
-ThrowOr<Array*> CheckRegion(Thread& self, jarray reference, jsize start, jsize length) {
-  Array* array = ArrayOf(reference);
+ThrowOr<Ref<Array>> CheckRegion(Thread& self, jarray reference, jsize start, jsize length) {
+  Ref<Array> array = ArrayOf(reference);
   if (length < 0) {
     return self.Throw(CoreClass::kArrayIndexOutOfBoundsException, "Length {} is negative", length);
   }
@@ -100,24 +100,24 @@ ThrowOr<Array*> CheckRegion(Thread& self, jarray reference, jsize start, jsize l
 template <typename Reference, typename Element>
 void GetRegion(JNIEnv* env, Reference reference, jsize start, jsize length, Element* buffer) {
   const RunningScope running(ThreadOf(env));
-  Array* array = CheckRegion(ThreadOf(env), reference, start, length).value();
+  Ref<Array> array = CheckRegion(ThreadOf(env), reference, start, length).value();
   if (array == nullptr || length == 0) return;
-  std::memcpy(buffer, array->data<Element>() + start, length * sizeof(Element));
+  std::memcpy(buffer, array->data<Element>(NoGcScope()) + start, length * sizeof(Element));
 }
 
 template <typename Reference, typename Element>
 void SetRegion(JNIEnv* env, Reference reference, jsize start, jsize length, const Element* buffer) {
   const RunningScope running(ThreadOf(env));
-  Array* array = CheckRegion(ThreadOf(env), reference, start, length).value();
+  Ref<Array> array = CheckRegion(ThreadOf(env), reference, start, length).value();
   if (array == nullptr || length == 0) return;
-  std::memcpy(array->data<Element>() + start, buffer, length * sizeof(Element));
+  std::memcpy(array->data<Element>(NoGcScope()) + start, buffer, length * sizeof(Element));
 }
 
 void* GetCritical(JNIEnv* env, jarray array, jboolean* is_copy) {
   const RunningScope running(ThreadOf(env));
   EnterCritical(ThreadOf(env));
   if (is_copy != nullptr) *is_copy = JNI_FALSE;
-  return ArrayOf(array)->data<char>();
+  return &ArrayOf(array)->Element<char>(0);  // The critical section keeps it in place.
 }
 
 void ReleaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
@@ -126,7 +126,7 @@ void ReleaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*m
 }
 
 jobject NewDirectByteBuffer(JNIEnv* env, void* address, jlong capacity) {
-  return EnterJava(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterJava(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     return Construct(self, TRY(LoadBootClass(self, "java/nio/DirectByteBuffer")), "(JI)V",
                      {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
   });
@@ -139,7 +139,7 @@ Type DirectBufferField(JNIEnv* env, jobject reference, std::string_view name, Ty
   static const Symbol* const direct_name = Intern("sun/nio/ch/DirectBuffer");
   static const Symbol* const buffer_name = Intern("java/nio/Buffer");
   const Class* direct = FindLoadedClass(direct_name, BootLoaderData());
-  Object* buffer = HandleOf(reference).get();
+  Ref<> buffer = HandleOf(reference).get();
   if (buffer == nullptr || direct == nullptr || !buffer->IsInstanceOf(direct)) return otherwise;
   return buffer->At<Type>(
       FindLoadedClass(buffer_name, BootLoaderData())->FindDeclaredField(name)->offset);

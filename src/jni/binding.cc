@@ -96,7 +96,7 @@ ThrowOr<const void*> FindExportedFunction(Thread& self, const Method& method) {
     }
   }
   for (const std::string* name : {&short_name, &long_name}) {
-    String* text = TRY(NewString(self, *name));
+    Ref<String> text = TRY(NewString(self, *name));
     const Value address = TRY(CallStatic(self, CoreClass::kClassLoader, "findNative",
                                          "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
                                          {LoaderOf(method.holder->loader()), text}));

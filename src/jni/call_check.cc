@@ -77,19 +77,19 @@ void CallCheck::Fail(std::string_view what, std::string_view detail) const {
       &self_, fmt::format("{} ({}{}{})", what, function_, detail.empty() ? "" : ": ", detail));
 }
 
-const Object* CallCheck::ObjectAt(jobject reference) const {
+Ref<> CallCheck::ObjectAt(jobject reference) const {
   if (reference != nullptr && !IsLive(self_, reference)) Fail(kBadReference);
   return HandleOf(reference).get();
 }
 
-const Object* CallCheck::NonNull(jobject reference) const {
-  const Object* object = ObjectAt(reference);
+Ref<> CallCheck::NonNull(jobject reference) const {
+  Ref<> object = ObjectAt(reference);
   if (object == nullptr) Fail("Null object passed to JNI");
   return object;
 }
 
 const Class* CallCheck::ClassAt(jclass reference) const {
-  const Object* object = ObjectAt(reference);
+  Ref<> object = ObjectAt(reference);
   if (object == nullptr) Fail("JNI received a null class");
   if (object->klass != ClassOf(CoreClass::kClass)) {
     Fail("JNI received a class argument that is not a class", object->klass->ExternalName());
@@ -98,7 +98,7 @@ const Class* CallCheck::ClassAt(jclass reference) const {
 }
 
 void CallCheck::IsString(jstring reference) const {
-  const Object* object = ObjectAt(reference);
+  Ref<> object = ObjectAt(reference);
   if (object == nullptr || object->klass != ClassOf(CoreClass::kString)) {
     Fail("JNI string operation received a non-string",
          object != nullptr ? object->klass->ExternalName() : "null");
@@ -115,7 +115,7 @@ void CallCheck::IsThrowable(const Class* klass) const {
 }
 
 BasicType CallCheck::ElementTypeOf(jarray reference) const {
-  const Object* object = ObjectAt(reference);
+  Ref<> object = ObjectAt(reference);
   if (object == nullptr || !object->klass->is_array()) {
     Fail("Non-array passed to JNI array operations",
          object != nullptr ? object->klass->ExternalName() : "null");

@@ -41,7 +41,7 @@ class CallCheck {
     }
   }
 
-  const Object* NonNull(jobject reference) const;
+  Ref<> NonNull(jobject reference) const;
   const Class* ClassAt(jclass reference) const;
   BasicType ElementTypeOf(jarray reference) const;
   void IsThrowable(const Class* klass) const;
@@ -64,7 +64,7 @@ class CallCheck {
   SIPHON_ELEMENT_TYPE(Object, jobject, kReference)
 #undef SIPHON_ELEMENT_TYPE
 
-  const Object* ObjectAt(jobject reference) const;
+  Ref<> ObjectAt(jobject reference) const;
   void IsString(jstring reference) const;
   void IsArrayOf(jarray reference, BasicType type) const;
   const Method* MethodAt(jmethodID id) const;

@@ -125,7 +125,7 @@ struct CallForms {
 
 }  // namespace
 
-ThrowOr<Object*> AllocateObject(Thread& self, Class* klass) {
+ThrowOr<Ref<>> AllocateObject(Thread& self, Class* klass) {
   if (klass->Is(kAccAbstract) || klass->is_interface() || klass->is_array() ||
       klass->is_primitive()) {
     return self.Throw(CoreClass::kInstantiationException, "{}", klass->ExternalName());

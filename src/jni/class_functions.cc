@@ -41,7 +41,7 @@ ThrowOr<LoaderData*> ContextLoader(Thread& self) {
   if (context->loader() == BootLoaderData() &&
       context->name->view() == "jdk/internal/loader/NativeLibraries") {
     const Value from = TRY(CallStatic(self, context, "getFromClass", "()Ljava/lang/Class;", {}));
-    if (const Mirror* mirror = from.as_object<Mirror>()) context = mirror->described;
+    if (Ref<Mirror> mirror = from.as_object<Mirror>()) context = mirror->described;
   }
   return context->loader();
 }
@@ -86,8 +86,8 @@ jboolean IsAssignableFrom(JNIEnv* env, jclass sub, jclass super) {
 }
 
 jobject GetModule(JNIEnv* env, jclass type) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
-    Object* mirror = HandleOf(type).get();
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
+    Ref<> mirror = HandleOf(type).get();
     if (mirror == nullptr) return self.Throw(CoreClass::kNullPointerException, "class is null");
     if (mirror->klass != ClassOf(CoreClass::kClass)) {
       return self.Throw(CoreClass::kIllegalArgumentException, "Invalid class");

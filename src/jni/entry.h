@@ -29,7 +29,7 @@ Handle<T> HandleOf(jobject reference) {
 }
 inline Class* DescribedClass(jclass reference) { return HandleOf<Mirror>(reference)->described; }
 // A local reference of the calling native frame, so make it outside any HandleScope.
-inline jobject NewLocal(Thread& self, Object* object) {
+inline jobject NewLocal(Thread& self, Ref<> object) {
   if (object == nullptr) return nullptr;
   return reinterpret_cast<jobject>(LocalFrame::Add(self, object));
 }
@@ -46,7 +46,7 @@ auto EnterVm(JNIEnv* env, Body body) {
     return body(self);
   }();
   using Result = decltype(result.value());
-  if constexpr (std::is_convertible_v<Result, Object*>) {
+  if constexpr (std::is_convertible_v<Result, Ref<>>) {
     return NewLocal(self, result.value());
   } else if constexpr (std::is_same_v<Result, Class*>) {
     Class* klass = result.value();

@@ -32,10 +32,10 @@ void ExceptionDescribe(JNIEnv* env) {
   Thread& self = ThreadOf(env);
   const JavaFloatingPointScope arithmetic;
   const RunningScope running(self);
-  Object* throwable = self.TakeException();
+  Ref<> throwable = self.TakeException();
   if (throwable == nullptr || throwable->klass->name->view() == "java/lang/ThreadDeath") return;
   std::string heading = "Exception ";
-  if (Object* thread = Decode(self.java_thread)) {
+  if (Ref<> thread = Decode(self.java_thread)) {
     heading += fmt::format("in thread \"{}\" ",
                            ToUtf8(thread->GetReference<String>(core.offsets.thread_name)));
   }

@@ -7,7 +7,7 @@ namespace {
 
 // `Target` is jclass for a static field, which lies in the mirror of the class that declares it.
 template <typename Target>
-Object* BaseOf(Target target, const Field* field) {
+Ref<> BaseOf(Target target, const Field* field) {
   return std::is_same_v<Target, jclass> ? MirrorOf(field->holder) : HandleOf(target).get();
 }
 

@@ -69,6 +69,6 @@ jobjectRefType KindOfReference(const Thread& self, jobject reference);
 inline jint StatusOf(ThrowOr<void> outcome) { return outcome.threw() ? JNI_ERR : JNI_OK; }
 
 // An instance of an initialised class, on which no constructor has run.
-ThrowOr<Object*> AllocateObject(Thread& self, Class* klass);
+ThrowOr<Ref<>> AllocateObject(Thread& self, Class* klass);
 
 }  // namespace siphon

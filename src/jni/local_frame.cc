@@ -16,7 +16,7 @@ void LocalFrame::Delete(Thread& self, NarrowRef* slot) {
   }
 }
 
-NarrowRef* LocalFrame::FillHole(Thread& self, Object* object) {
+NarrowRef* LocalFrame::FillHole(Thread& self, Ref<> object) {
   NarrowRef* slot = state.first_hole;
   while (*slot != kNullRef) ++slot;
   CHECK(slot < self.handle_top);
@@ -26,7 +26,7 @@ NarrowRef* LocalFrame::FillHole(Thread& self, Object* object) {
   return slot;
 }
 
-NarrowRef* LocalFrame::AddWithoutRoom(Thread& self, Object* object) {
+NarrowRef* LocalFrame::AddWithoutRoom(Thread& self, Ref<> object) {
   // ExceptionOccurred must not answer that nothing was thrown.
   if (object == self.exception() && Room(self) > -kReservedSlots / 2) {
     return NewHandle(self, object).slot();

@@ -27,7 +27,7 @@ class LocalFrame {
     return self.handle_base + kMostHandles - self.handle_top - kReservedSlots;
   }
   // `object` is not null. Without room, it throws OutOfMemoryError and gives null.
-  static NarrowRef* Add(Thread& self, Object* object) {
+  static NarrowRef* Add(Thread& self, Ref<> object) {
     if (state.holes != 0) return FillHole(self, object);
     const bool has_room =
         Room(self) > 0 && (self.handle_top != self.handle_limit || TryGrowHandles(self));
@@ -64,8 +64,8 @@ class LocalFrame {
     self.jni_frame_base = base_;
     state = {0, nullptr, is_pushed ? this : nullptr};
   }
-  static NarrowRef* FillHole(Thread& self, Object* object);
-  [[gnu::cold]] static NarrowRef* AddWithoutRoom(Thread& self, Object* object);
+  static NarrowRef* FillHole(Thread& self, Ref<> object);
+  [[gnu::cold]] static NarrowRef* AddWithoutRoom(Thread& self, Ref<> object);
   static void DeletePushed();
 
   Thread& self_;

@@ -38,7 +38,7 @@ Value ValueOfResult(BasicType type, NativeResult result) {
 }
 
 Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
-  return method.is_static() ? Handle<>(method.holder->mirror) : arguments.Ref(0);
+  return method.is_static() ? Handle<>(method.holder->mirror) : arguments.Reference(0);
 }
 
 [[gnu::noinline]] ThrowOr<Value> CallJniFunction(Thread& self, Method& method, JniBinding& binding,
@@ -53,7 +53,7 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   words[binding.receiver_word] =
       reinterpret_cast<uint64_t>(ReceiverOrClass(method, arguments).slot());
   for (const JniBinding::Move move : binding.moves()) {
-    const NarrowRef* slot = arguments.Ref(move.slot).slot();
+    const NarrowRef* slot = arguments.Reference(move.slot).slot();
     if (move.is_reference) {
       words[move.word] = *slot != kNullRef ? reinterpret_cast<uint64_t>(slot) : 0;
     } else {
@@ -96,7 +96,7 @@ uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument)
   HandleScope scope(self);
   const Arguments arguments(first_argument);
   if (!method.Is(kAccSynchronized)) return InvokeNativeMethod(self, method, arguments).value().bits;
-  MonitorEnter(self, method.is_static() ? MirrorOf(method.holder) : arguments.Ref(0).get(),
+  MonitorEnter(self, method.is_static() ? MirrorOf(method.holder) : arguments.Reference(0).get(),
                self.anchor.fp);
   const Value result = InvokeNativeMethod(self, method, arguments).value();
   ReleaseFrameLocks(self, self.anchor.fp);

@@ -9,7 +9,7 @@ namespace {
 template <Strength kStrength>
 jobject NewGlobal(JNIEnv* env, jobject reference) {
   const RunningScope running(ThreadOf(env));
-  Object* object = HandleOf(reference).get();
+  Ref<> object = HandleOf(reference).get();
   if (object == nullptr) return nullptr;
   if (HasSpareGlobalHandles(kStrength)) {
     return reinterpret_cast<jobject>(NewGlobalHandle(object, kStrength));
@@ -52,7 +52,7 @@ jint PushLocalFrame(JNIEnv* env, jint capacity) {
 
 jobject PopLocalFrame(JNIEnv* env, jobject result) {
   const RunningScope running(ThreadOf(env));
-  Object* kept = HandleOf(result).get();
+  Ref<> kept = HandleOf(result).get();
   LocalFrame::Pop();
   return NewLocal(ThreadOf(env), kept);
 }
@@ -77,7 +77,7 @@ jclass GetObjectClass(JNIEnv* env, jobject object) {
 
 jboolean IsInstanceOf(JNIEnv* env, jobject reference, jclass type) {
   const RunningScope running(ThreadOf(env));
-  const Object* object = HandleOf(reference).get();
+  Ref<> object = HandleOf(reference).get();
   return object == nullptr || object->IsInstanceOf(DescribedClass(type));
 }
 

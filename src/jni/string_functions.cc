@@ -7,9 +7,9 @@
 namespace siphon {
 namespace {
 
-const String* StringOf(jstring reference) { return HandleOf<String>(reference).get(); }
+Ref<String> StringOf(jstring reference) { return HandleOf<String>(reference).get(); }
 
-size_t UtfLength(const String* string) {
+size_t UtfLength(Ref<String> string) {
   size_t bytes = 0;
   for (int32_t i = 0, length = string->length(); i < length; ++i) {
     const char16_t unit = string->CharAt(i);
@@ -19,7 +19,7 @@ size_t UtfLength(const String* string) {
 }
 
 // With a terminator.
-void CopyRegion(const String* string, int32_t start, int32_t length, char* out) {
+void CopyRegion(Ref<String> string, int32_t start, int32_t length, char* out) {
   for (int32_t i = start; i < start + length; ++i) {
     const char16_t unit = string->CharAt(i);
     if (unit != 0 && unit < 0x80) {
@@ -38,14 +38,14 @@ void CopyRegion(const String* string, int32_t start, int32_t length, char* out) 
 }
 
 // Without one.
-void CopyRegion(const String* string, int32_t start, int32_t length, jchar* out) {
+void CopyRegion(Ref<String> string, int32_t start, int32_t length, jchar* out) {
   for (int32_t i = 0; i < length; ++i) out[i] = string->CharAt(start + i);
 }
 
 template <typename Unit>
 void GetRegion(JNIEnv* env, jstring reference, jsize start, jsize length, Unit* buffer) {
   EnterVm(env, [&](Thread& self) -> ThrowOr<void> {
-    const String* string = StringOf(reference);
+    Ref<String> string = StringOf(reference);
     if (start < 0 || length < 0 || start > string->length() - length) {
       return self.Throw(CoreClass::kStringIndexOutOfBoundsException);
     }
@@ -57,7 +57,7 @@ void GetRegion(JNIEnv* env, jstring reference, jsize start, jsize length, Unit* 
 template <typename Unit>
 const Unit* GetCopy(JNIEnv* env, jstring reference, jboolean* is_copy) {
   const RunningScope running(ThreadOf(env));
-  const String* string = StringOf(reference);
+  Ref<String> string = StringOf(reference);
   if (string == nullptr) return nullptr;
   const size_t units = sizeof(Unit) == 1 ? UtfLength(string) : string->length();
   auto* copy = static_cast<Unit*>(std::malloc((units + 1) * sizeof(Unit)));

@@ -17,7 +17,7 @@ Node* Compilation::ObjectConstant(int number) {
   if (objects_[number] != nullptr) return objects_[number];
   Node* node = graph_.NewNode(Opcode::kObjectConstant, Kind::kReference);
   node->handle = premises_.handle(number);
-  const Object* object = Decode(*node->handle);
+  Ref<> object = Decode(*node->handle);
   node->type = {object->klass, true, true};
   if (object->klass->is_array()) node->value = premises_.LengthOf(number).value_or(-1);
   return objects_[number] = node;
@@ -51,7 +51,7 @@ CompiledCode* Compilation::Install(CodeDraft& draft) {
   const std::string packed = PackCode(*this, draft);
   CompiledCode* code = premises_.Install(draft, assumptions_, [&] {
     return std::ranges::all_of(call_sites_, [](const auto& assumed) {
-      Object* call_site = Decode(*assumed.first->handle);
+      Ref<> call_site = Decode(*assumed.first->handle);
       return Encode(call_site->GetReference(core.offsets.call_site_target)) ==
              *assumed.second->handle;
     });

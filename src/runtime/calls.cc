@@ -27,7 +27,7 @@ class RootedArguments {
     CHECK(parameters.done());
   }
 
-  std::span<const Value> WithReceiver(Object* receiver) {
+  std::span<const Value> WithReceiver(Ref<> receiver) {
     values_[0] = receiver;
     for (size_t i = 1; i < count_; ++i) {
       if (handles_[i].slot() != nullptr) values_[i] = handles_[i];
@@ -74,13 +74,13 @@ ThrowOr<Value> CallStatic(Thread& self, CoreClass klass, std::string_view name,
 
 ThrowOr<Value> CallVirtual(Thread& self, std::string_view name, std::string_view descriptor,
                            std::initializer_list<Value> arguments) {
-  const Object* receiver = arguments.begin()->as_object();
+  Ref<> receiver = arguments.begin()->as_object();
   if (receiver == nullptr) return self.Throw(CoreClass::kNullPointerException);
   return Call(self, LibraryMethod(receiver->klass, name, descriptor), arguments);
 }
 
-ThrowOr<Object*> Construct(Thread& self, Class* klass, std::string_view descriptor,
-                           std::initializer_list<Value> arguments) {
+ThrowOr<Ref<>> Construct(Thread& self, Class* klass, std::string_view descriptor,
+                         std::initializer_list<Value> arguments) {
   RootedArguments rooted(self, descriptor, arguments);
   TRY(EnsureInitialized(self, klass));
   Method* constructor = klass->FindDeclaredMethod("<init>", descriptor);

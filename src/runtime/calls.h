@@ -10,16 +10,19 @@
 namespace siphon {
 
 // One Java value as a frame's slot holds it. A type narrower than int is extended to 32 bits, and
-// the upper half of anything but a long or a double means nothing.
+// the upper half of anything but a long or a double means nothing. A reference in it goes stale as
+// a Ref does.
 struct Value {
   uint64_t bits = 0;
+  [[no_unique_address]] GcStamp stamp;
 
   Value() = default;
   template <typename T>
   requires std::is_integral_v<T> Value(T number) : bits(static_cast<uint64_t>(int64_t(number))) {}
   Value(float number) : bits(std::bit_cast<uint32_t>(number)) {}
   Value(double number) : bits(std::bit_cast<uint64_t>(number)) {}
-  Value(const Object* object) : bits(BitsOf(Encode(object))) {}
+  template <typename T>
+  Value(Ref<T> object) : bits(BitsOf(Encode(object))) {}
   Value(std::nullptr_t) {}
   template <typename T>
   Value(Handle<T> handle) : Value(handle.get()) {}
@@ -30,7 +33,8 @@ struct Value {
   float as_float() const { return std::bit_cast<float>(as_int()); }
   double as_double() const { return std::bit_cast<double>(bits); }
   template <typename T = Object>
-  T* as_object() const {
+  Ref<T> as_object() const {
+    stamp.Check(RefFromBits(bits) == kNullRef);
     return Decode<T>(RefFromBits(bits));
   }
 };
@@ -54,8 +58,8 @@ ThrowOr<Value> CallStatic(Thread& self, CoreClass klass, std::string_view name,
 ThrowOr<Value> CallVirtual(Thread& self, std::string_view name, std::string_view descriptor,
                            std::initializer_list<Value> arguments);
 // `new klass(arguments)`
-ThrowOr<Object*> Construct(Thread& self, Class* klass, std::string_view descriptor,
-                           std::initializer_list<Value> arguments);
+ThrowOr<Ref<>> Construct(Thread& self, Class* klass, std::string_view descriptor,
+                         std::initializer_list<Value> arguments);
 
 // The arguments of a native method, where they lie in its frame. They are numbered as its locals
 // would be: the receiver is 0, and a long or a double takes two numbers.
@@ -69,7 +73,7 @@ class Arguments {
   int64_t Long(int slot) const { return static_cast<int64_t>(first_[-slot - 1]); }
   double Double(int slot) const { return std::bit_cast<double>(Long(slot)); }
   template <typename T = Object>
-  Handle<T> Ref(int slot) const {
+  Handle<T> Reference(int slot) const {
     return Handle<T>(reinterpret_cast<NarrowRef*>(first_ - slot));
   }
 

@@ -25,9 +25,9 @@ bool HasSeenSecurityManager() { return LoadAcquire(has_seen_manager); }
 
 ThrowOr<void> CheckPackageAccess(Thread& self, const Class* from, const Class* target) {
   target = ElementClassOf(target);
-  const Object* loader = LoaderOf(from->owner);
+  Ref<> loader = LoaderOf(from->owner);
   if (loader == nullptr || target->is_primitive() || !HasSecurityManager()) return {};
-  const Object* domain = MirrorOf(from)->GetReference(core.offsets.class_protection_domain);
+  Ref<> domain = MirrorOf(from)->GetReference(core.offsets.class_protection_domain);
   if (domain == nullptr) return {};
   Method* check = ClassOf(CoreClass::kClassLoader)
                       ->FindDeclaredMethod("checkPackageAccess",

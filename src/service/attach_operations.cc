@@ -108,8 +108,8 @@ constexpr struct {
     {"load", LoadAgent},
 };
 
-void ReportException(Object* throwable, Report& report) {
-  const String* message = throwable->GetReference<String>(core.offsets.throwable_message);
+void ReportException(Ref<> throwable, Report& report) {
+  Ref<String> message = throwable->GetReference<String>(core.offsets.throwable_message);
   report.Line("{}{}", throwable->klass->ExternalName(),
               message != nullptr ? ": " + ToUtf8(message) : "");
 }

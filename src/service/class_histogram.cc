@@ -13,7 +13,7 @@ namespace siphon {
 std::vector<ClassTally> TallyHeap(Thread& self) {
   const SafepointScope safepoint(self, "GC_HeapInspection");
   std::unordered_map<const Class*, ClassTally> by_class;
-  ForEachObject([&](Object* object) {
+  ForEachObject([&](Ref<> object) {
     ClassTally& tally = by_class[object->klass];
     ++tally.instances;
     tally.bytes += object->Size();

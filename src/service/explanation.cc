@@ -117,8 +117,8 @@ void ExplainThreads(Report& report) {
 }
 
 // An error that the program made itself has none of these messages, and gets no explanation.
-void ExplainOutOfMemory(Object* error, Report& report) {
-  const String* text = error->GetReference<String>(core.offsets.throwable_message);
+void ExplainOutOfMemory(Ref<> error, Report& report) {
+  Ref<String> text = error->GetReference<String>(core.offsets.throwable_message);
   const std::string message = text != nullptr ? ToUtf8(text) : "";
   if (message == "Java heap space") {
     AddLatest(heap_survey, report);
@@ -138,8 +138,8 @@ void ExplainOutOfMemory(Object* error, Report& report) {
   }
 }
 
-void ExplainStackOverflow(Thread& self, Object* error, Report& report) {
-  Object* backtrace = error->GetReference(core.offsets.throwable_backtrace);
+void ExplainStackOverflow(Thread& self, Ref<> error, Report& report) {
+  Ref<> backtrace = error->GetReference(core.offsets.throwable_backtrace);
   if (backtrace == nullptr) return;
   const std::vector<TraceFrame> frames = ReadBacktrace(backtrace);
   std::vector<uint64_t> places;

@@ -25,10 +25,9 @@ std::vector<LoaderTally> TallyLoaders(Thread& self, bool with_class_names) {
   for (auto& [data, tally] : by_loader) {
     tally.data_address = reinterpret_cast<uintptr_t>(data);
     tally.type = "<boot class loader>";
-    if (Object* loader = LoaderOf(data)) {
-      tally.address = reinterpret_cast<uintptr_t>(loader);
-      tally.parent_address =
-          reinterpret_cast<uintptr_t>(loader->GetReference(core.offsets.loader_parent));
+    if (Ref<> loader = LoaderOf(data)) {
+      tally.address = loader.address();
+      tally.parent_address = loader->GetReference(core.offsets.loader_parent).address();
       tally.type = loader->klass->ExternalName();
     }
     tallies.push_back(std::move(tally));

@@ -46,12 +46,12 @@ StatusWords WordsFor(ThreadStatus status) {
 uintptr_t AddressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
 // "<0x0000000080001230> (a java.lang.Object)"
-std::string DescribeLock(Object* object) {
+std::string DescribeLock(Ref<> object) {
   std::string type = object->klass->ExternalName();
   if (object->klass->kind == ObjectKind::kMirror) {
-    type += " for " + static_cast<Mirror*>(object)->described->ExternalName();
+    type += " for " + object.As<Mirror>()->described->ExternalName();
   }
-  return fmt::format("<{:#018x}> (a {})", AddressOf(object), type);
+  return fmt::format("<{:#018x}> (a {})", object.address(), type);
 }
 
 // Unlike a stack trace, a dump names the module inside the parentheses.
@@ -103,7 +103,7 @@ std::string DescribeOsThread(const Thread& thread, ThreadDumpOptions options) {
 
 void ReportThread(const Thread& thread, const ThreadSnapshot& snapshot, ThreadDumpOptions options,
                   Report& report) {
-  Object* java_thread = snapshot.java_thread.get();
+  Ref<> java_thread = snapshot.java_thread.get();
   const StatusWords words = WordsFor(snapshot.status);
   report.Line(
       "\"{}\" #{} {}prio={} {} {}  [{:#018x}]", JavaThreadName(java_thread), JavaThreadId(thread),
@@ -125,7 +125,7 @@ void ReportDeadlock(Thread& self, const Deadlock& deadlock, Report& report) {
   for (Thread* thread : deadlock) snapshots.push_back(TakeSnapshot(self, *thread, kAllFrames));
   report.Line("\nFound one Java-level deadlock:\n=============================");
   for (const ThreadSnapshot& snapshot : snapshots) {
-    const uintptr_t lock = AddressOf(snapshot.blocker.get());
+    const uintptr_t lock = snapshot.blocker.get().address();
     const std::string type = snapshot.blocker->klass->ExternalName();
     report.Line("\"{}\":", JavaThreadName(snapshot.java_thread.get()));
     if (snapshot.status == ThreadStatus::kBlockedOnMonitor) {

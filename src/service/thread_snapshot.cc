@@ -22,7 +22,7 @@ const Field* SynchronizerOwnerField() {
   return klass != nullptr ? klass->FindDeclaredField("exclusiveOwnerThread") : nullptr;
 }
 
-Object* SynchronizerOwner(Object* object, const Field* owner_field) {
+Ref<> SynchronizerOwner(Ref<> object, const Field* owner_field) {
   if (object == nullptr || owner_field == nullptr) return nullptr;
   if (!object->IsInstanceOf(owner_field->holder)) return nullptr;
   return object->GetReference(owner_field->offset);
@@ -33,17 +33,17 @@ ThreadStatus StatusOf(const Thread& thread) {
 }
 
 struct Obstacle {
-  Object* object = nullptr;
-  Object* owner = nullptr;  // A java.lang.Thread.
+  Ref<> object = nullptr;
+  Ref<> owner = nullptr;  // A java.lang.Thread.
 };
 
 Obstacle ObstacleOf(const Thread& thread) {
   const ThreadStatus status = StatusOf(thread);
   if (status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked) {
-    Object* blocker = Decode(thread.java_thread)->GetReference(core.offsets.thread_park_blocker);
+    Ref<> blocker = Decode(thread.java_thread)->GetReference(core.offsets.thread_park_blocker);
     return {blocker, SynchronizerOwner(blocker, SynchronizerOwnerField())};
   }
-  Object* monitor = Decode(thread.entering != kNullRef ? thread.entering : thread.waiting_on);
+  Ref<> monitor = Decode(thread.entering != kNullRef ? thread.entering : thread.waiting_on);
   if (monitor == nullptr || status == ThreadStatus::kRunnable) return {};
   const Thread* owner = LockOwner(monitor);
   return {monitor, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
@@ -138,8 +138,8 @@ std::optional<ThreadSnapshot> TryTakeSnapshotAlone(Thread& self, int64_t id, siz
 void FindOwnedSynchronizers(Thread& self, std::span<ThreadSnapshot> snapshots) {
   const Field* owner_field = SynchronizerOwnerField();
   if (owner_field == nullptr) return;
-  ForEachObject([&](Object* object) {
-    const Object* owner = SynchronizerOwner(object, owner_field);
+  ForEachObject([&](Ref<> object) {
+    Ref<> owner = SynchronizerOwner(object, owner_field);
     if (owner == nullptr) return;
     for (ThreadSnapshot& snapshot : snapshots) {
       if (snapshot.java_thread.get() != owner) continue;
@@ -153,7 +153,7 @@ std::vector<Deadlock> FindDeadlocks(bool with_synchronizers) {
     const ThreadStatus status = StatusOf(thread);
     const bool is_parked = status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked;
     if (is_parked ? !with_synchronizers : status != ThreadStatus::kBlockedOnMonitor) return nullptr;
-    Object* owner = ObstacleOf(thread).owner;
+    Ref<> owner = ObstacleOf(thread).owner;
     return owner != nullptr ? owner->At<Thread*>(core.offsets.thread_native) : nullptr;
   };
   // A thread waits for at most one other, so a walk that meets itself has found a new cycle.
@@ -185,12 +185,12 @@ std::vector<Thread*> JavaThreads() {
 }
 
 int64_t JavaThreadId(const Thread& thread) {
-  Object* java_thread = Decode(LoadAcquire(thread.java_thread));
+  Ref<> java_thread = Decode(LoadAcquire(thread.java_thread));
   return java_thread != nullptr ? java_thread->At<int64_t>(core.offsets.thread_id) : 0;
 }
 
-std::string JavaThreadName(Object* java_thread) {
-  const String* name = java_thread->GetReference<String>(core.offsets.thread_name);
+std::string JavaThreadName(Ref<> java_thread) {
+  Ref<String> name = java_thread->GetReference<String>(core.offsets.thread_name);
   return name != nullptr ? ToUtf8(name) : "";
 }
 

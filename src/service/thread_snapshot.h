@@ -46,6 +46,6 @@ std::vector<Deadlock> FindDeadlocks(bool with_synchronizers);
 // Those with a java.lang.Thread, by ascending id. A ThreadListScope is enough for these.
 std::vector<Thread*> JavaThreads();
 int64_t JavaThreadId(const Thread& thread);
-std::string JavaThreadName(Object* java_thread);
+std::string JavaThreadName(Ref<> java_thread);
 
 }  // namespace siphon

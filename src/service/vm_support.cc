@@ -9,7 +9,7 @@ namespace {
 ThrowOr<void> SetProperty(Thread& self, Handle<> properties, std::string_view key,
                           std::string_view value) {
   const Handle<String> java_key = NewHandle(self, TRY(NewString(self, key)));
-  const String* java_value = TRY(NewString(self, value));
+  Ref<String> java_value = TRY(NewString(self, value));
   TRY(CallVirtual(self, "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;",
                   {properties, java_key, java_value}));
   return {};
@@ -18,7 +18,7 @@ ThrowOr<void> SetProperty(Thread& self, Handle<> properties, std::string_view ke
 }  // namespace
 
 SIPHON_EXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject reference) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     const Handle<> properties = HandleOf(reference);
     TRY(SetProperty(self, properties, "sun.java.command", InitialProperty("sun.java.command")));
     TRY(SetProperty(self, properties, "sun.jvm.flags", ""));

@@ -72,7 +72,7 @@ void GrowHandles(Thread& thread) {
   if (!Grow(thread, CommitFromSpare)) ExitForLackOf("JNI local references");
 }
 
-NarrowRef* NewGlobalHandle(Object* object, Strength strength) {
+NarrowRef* NewGlobalHandle(Ref<> object, Strength strength) {
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);
   if (table.room() == 0 && !Grow(table, CommitFromSpare)) ExitForLackOf("JNI global references");

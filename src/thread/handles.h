@@ -14,10 +14,10 @@ class Handle {
   template <typename U>
   requires std::is_convertible_v<U*, T*> Handle(Handle<U> other) : slot_(other.slot()) {}
 
-  T* get() const { return slot_ != nullptr ? Decode<T>(*slot_) : nullptr; }
-  T* operator->() const { return Decode<T>(*slot_); }
+  Ref<T> get() const { return slot_ != nullptr ? Decode<T>(*slot_) : nullptr; }
+  Ref<T> operator->() const { return Decode<T>(*slot_); }
   bool is_null() const { return get() == nullptr; }
-  void Set(T* object) { *slot_ = Encode(object); }
+  void Set(Ref<T> object) { *slot_ = Encode(object); }
   NarrowRef* slot() const { return slot_; }
   template <typename U>
   Handle<U> As() const {
@@ -35,7 +35,7 @@ inline constexpr ptrdiff_t kMostHandles = 1 << 22;  // Of one thread.
 [[gnu::cold]] void GrowHandles(Thread& thread);
 
 template <typename T>
-Handle<T> NewHandle(Thread& self, T* object) {
+Handle<T> NewHandle(Thread& self, Ref<T> object) {
   if (self.handle_top == self.handle_limit) GrowHandles(self);
   *self.handle_top = Encode(object);
   return Handle<T>(self.handle_top++);
@@ -48,7 +48,7 @@ class HandleScope {
   HandleScope(const HandleScope&) = delete;
 
   template <typename T>
-  Handle<T> New(T* object) {
+  Handle<T> New(Ref<T> object) {
     return NewHandle(self_, object);
   }
 
@@ -59,7 +59,7 @@ class HandleScope {
 
 // Slots that belong to no thread. They do not collect. A weak one is cleared when its object dies.
 enum class Strength { kStrong, kWeak };
-NarrowRef* NewGlobalHandle(Object* object, Strength strength = Strength::kStrong);
+NarrowRef* NewGlobalHandle(Ref<> object, Strength strength = Strength::kStrong);
 // Native code may take one only then, so that the VM never lacks one.
 bool HasSpareGlobalHandles(Strength strength);
 void DeleteGlobalHandle(NarrowRef* slot);

@@ -49,6 +49,7 @@ void End(HandshakeRequest& request, State state) REQUIRES(HandshakeLock()) {
 }
 
 void Serve(HandshakeRequest& request) REQUIRES(HandshakeLock()) {
+  const NoGcScope no_gc;
   request.function(*request.target);
   End(request, State::kServed);
 }

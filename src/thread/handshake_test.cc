@@ -285,7 +285,7 @@ TEST(HandshakeTest, HoldsAmongSafepointsSuspensionsAndExits) {
 #ifdef SIPHON_DEBUG
 TEST(HandshakeDeathTest, TheFunctionMayNotPoll) {
   const auto body = [](Thread& self) { Ask(self, self, [](Thread& target) { target.Poll(); }); };
-  EXPECT_DEATH(Worker{body}, "may stop for a safepoint while holding kHandshake");
+  EXPECT_DEATH(Worker{body}, "inside a NoGcScope");
 }
 #endif
 

@@ -45,7 +45,7 @@ Thread* FirstEntering(Thread* from, NarrowRef object) {
   return from;
 }
 
-bool TryAcquire(Object* object) {
+bool TryAcquire(Ref<> object) {
   uint32_t status = LoadAcquire(object->status);
   while ((status & Object::kLockedBit) == 0) {
     if (CompareAndSwap(object->status, status, status | Object::kLockedBit)) return true;
@@ -53,7 +53,7 @@ bool TryAcquire(Object* object) {
   return false;
 }
 
-bool SpinToAcquire(Object* object) {
+bool SpinToAcquire(Ref<> object) {
   for (int round = 0; round < kSpinRounds; ++round) {
     if (TryAcquire(object)) return true;
     for (int i = 0; i < 1 << round; ++i) SpinPause();
@@ -62,7 +62,7 @@ bool SpinToAcquire(Object* object) {
 }
 
 // False if the lock is free, so that nobody would wake the thread.
-bool EnqueueForLock(Thread& self, Object* object) {
+bool EnqueueForLock(Thread& self, Ref<> object) {
   SleeperQueue& queue = QueueOf(IdentityHash(self, object));
   const MutexLock lock(queue.lock);
   uint32_t status = LoadAcquire(object->status);
@@ -78,7 +78,7 @@ void SleepWhileQueued(Thread& self) {
 }
 
 // Returns the object's new address.
-Object* Acquire(Thread& self, Object* object) {
+Ref<> Acquire(Thread& self, Ref<> object) {
   if (SpinToAcquire(object)) return object;
   const StatusScope status(self, ThreadStatus::kBlockedOnMonitor);
   self.entering = Encode(object);
@@ -90,7 +90,7 @@ Object* Acquire(Thread& self, Object* object) {
   return object;
 }
 
-void Release(Object* object) {
+void Release(Ref<> object) {
   uint32_t status = LoadAcquire(object->status);
   while ((status & Object::kContendedBit) == 0) {
     if (CompareAndSwap(object->status, status, status & ~Object::kLockedBit)) return;
@@ -107,7 +107,7 @@ void Release(Object* object) {
   if (heir != nullptr) Wake(*heir);
 }
 
-LockEntry* NewestEntry(const Thread& thread, const Object* object) {
+LockEntry* NewestEntry(const Thread& thread, Ref<> object) {
   for (LockEntry* entry = thread.lock_top; entry-- != thread.lock_base;) {
     if (entry->object == Encode(object)) return entry;
   }
@@ -172,7 +172,7 @@ uint32_t NextHash(Thread& self) {
 
 }  // namespace
 
-int32_t IdentityHash(Thread& self, Object* object) {
+int32_t IdentityHash(Thread& self, Ref<> object) {
   uint32_t status = LoadAcquire(object->status);
   while (status >> Object::kHashShift == 0) {
     const uint32_t hashed = status | NextHash(self) << Object::kHashShift;
@@ -187,7 +187,7 @@ void ResetLockStack(Thread& thread) {
   thread.lock_limit = FirstLockStack(thread) + kFirstLockStackBytes / sizeof(LockEntry);
 }
 
-void MonitorEnter(Thread& self, Object* object, uintptr_t fp) {
+void MonitorEnter(Thread& self, Ref<> object, uintptr_t fp) {
   auto frame = static_cast<uint32_t>(fp);
   if (!TryAcquire(object)) {
     if (NewestEntry(self, object) != nullptr) {
@@ -198,26 +198,27 @@ void MonitorEnter(Thread& self, Object* object, uintptr_t fp) {
   }
   if (self.lock_top >= self.lock_limit) GrowLockStack(self);
   *self.lock_top++ = {Encode(object), frame};
+  MayCollect();
 }
 
-bool TryMonitorExit(Thread& self, Object* object) {
+bool TryMonitorExit(Thread& self, Ref<> object) {
   LockEntry* entry = NewestEntry(self, object);
   if (entry != nullptr) RemoveEntry(self, entry);
   return entry != nullptr;
 }
 
-ThrowOr<void> MonitorExit(Thread& self, Object* object) {
+ThrowOr<void> MonitorExit(Thread& self, Ref<> object) {
   if (!TryMonitorExit(self, object)) return ThrowNotOwner(self);
   return {};
 }
 
-bool HoldsLock(const Thread& thread, const Object* object) {
+bool HoldsLock(const Thread& thread, Ref<> object) {
   // A thread that waits keeps its entries, though it has given the lock up.
   return thread.waiting_on != Encode(object) && thread.entering != Encode(object) &&
          NewestEntry(thread, object) != nullptr;
 }
 
-Thread* LockOwner(const Object* object) {
+Thread* LockOwner(Ref<> object) {
   Thread* owner = nullptr;
   ForEachThread([&](Thread& thread) {
     if (HoldsLock(thread, object)) owner = &thread;
@@ -243,7 +244,7 @@ void ReleaseAllLocks(Thread& self) {
   while (self.lock_top != self.lock_base) RemoveEntry(self, self.lock_top - 1);
 }
 
-ThrowOr<void> MonitorWait(Thread& self, Object* object, int64_t nanos) {
+ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
   if (!HoldsLock(self, object)) return ThrowNotOwner(self);
   if (TakeInterrupt(self)) return self.Throw(CoreClass::kInterruptedException);
   SleeperQueue& queue = QueueOf(IdentityHash(self, object));
@@ -276,7 +277,7 @@ ThrowOr<void> MonitorWait(Thread& self, Object* object, int64_t nanos) {
   return {};
 }
 
-ThrowOr<void> MonitorNotify(Thread& self, Object* object, bool all) {
+ThrowOr<void> MonitorNotify(Thread& self, Ref<> object, bool all) {
   if (!HoldsLock(self, object)) return ThrowNotOwner(self);
   const uint32_t hash = LoadAcquire(object->status) >> Object::kHashShift;
   if (hash == 0) return {};  // A waiter would have given it one.

@@ -9,7 +9,7 @@
 
 namespace siphon {
 
-int32_t IdentityHash(Thread& self, Object* object);  // It does not collect.
+int32_t IdentityHash(Thread& self, Ref<> object);  // It does not collect.
 
 // The lock stack starts behind its Thread, and moves to a larger place whenever it fills its own.
 inline constexpr size_t kFirstLockStackBytes = 4 * kKiB;
@@ -22,28 +22,28 @@ inline bool IsLockStackFull(const Thread& thread) {
 void ResetLockStack(Thread& thread);
 
 // `fp` is that of the Java frame that takes the lock, if one does.
-void MonitorEnter(Thread& self, Object* object, uintptr_t fp = 0);
+void MonitorEnter(Thread& self, Ref<> object, uintptr_t fp = 0);
 // False if `self` is not the owner. It does not collect.
-[[nodiscard]] bool TryMonitorExit(Thread& self, Object* object);
-ThrowOr<void> MonitorExit(Thread& self, Object* object);
-bool HoldsLock(const Thread& thread, const Object* object);
+[[nodiscard]] bool TryMonitorExit(Thread& self, Ref<> object);
+ThrowOr<void> MonitorExit(Thread& self, Ref<> object);
+bool HoldsLock(const Thread& thread, Ref<> object);
 // At a safepoint. Null if it is free.
-Thread* LockOwner(const Object* object);
+Thread* LockOwner(Ref<> object);
 // Releases the locks that the frame at `fp` took, and counts them. It does not collect.
 int ReleaseFrameLocks(Thread& self, uintptr_t fp);
 // For a thread that ends.
 void ReleaseAllLocks(Thread& self);
 
 // Times are in nanoseconds, or kForever.
-ThrowOr<void> MonitorWait(Thread& self, Object* object, int64_t nanos);
-ThrowOr<void> MonitorNotify(Thread& self, Object* object, bool all);
+ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos);
+ThrowOr<void> MonitorNotify(Thread& self, Ref<> object, bool all);
 ThrowOr<void> Sleep(Thread& self, int64_t nanos);
 void Park(Thread& self, int64_t nanos);
 // These two take a java.lang.Thread, whose `eetop` is its Thread while it lives. A Thread is freed
 // only once no thread that read its `eetop` can still be running. They do not collect.
-void Unpark(Object* java_thread);
+void Unpark(Ref<> java_thread);
 // Wakes it from any of the above; the library has set its `interrupted` field.
-void Interrupt(Object* java_thread);
+void Interrupt(Ref<> java_thread);
 
 class ObjectLock {
  public:

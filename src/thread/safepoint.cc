@@ -94,6 +94,7 @@ void LetOthersRun(Thread& self) {
 }  // namespace
 
 void LockWorld(Thread& self) {
+  MayCollect();
   lock_order::CheckMayWaitFor(LockRank::kWorld);
   while (!WorldLock().TryLock()) {
     self.BecomeSafe(ThreadMode::kBlocked);
@@ -190,14 +191,14 @@ void ResumeThread(Thread& target) {
   FutexWake(releases);
 }
 
-void SetAsyncException(Thread& self, Object* throwable) {
+void SetAsyncException(Thread& self, Ref<> throwable) {
   StoreRelease(self.async_exception, Encode(throwable));
   UpdatePollLimit(self);
 }
 
-void SendAsyncException(Thread& target, Object* throwable) {
+void SendAsyncException(Thread& target, Ref<> throwable) {
   StoreRelease(target.async_exception, Encode(throwable));
-  if (Object* java_thread = Decode(target.java_thread)) {
+  if (Ref<> java_thread = Decode(target.java_thread)) {
     java_thread->At<bool>(core.offsets.thread_interrupted) = true;
     Interrupt(java_thread);
   }

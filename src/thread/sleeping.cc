@@ -10,7 +10,7 @@ namespace {
 // Thread::park_permit.
 constexpr uint32_t kNoPermit = 0, kPermit = 1, kParked = 2;
 
-Thread* NativeThreadOf(Object* java_thread) {
+Thread* NativeThreadOf(Ref<> java_thread) {
   return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
 }
 
@@ -25,7 +25,7 @@ void GivePermit(Thread& thread) {
 }  // namespace
 
 void SetStatus(Thread& thread, ThreadStatus status) {
-  if (Object* java_thread = Decode(thread.java_thread)) {
+  if (Ref<> java_thread = Decode(thread.java_thread)) {
     StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
   }
 }
@@ -43,6 +43,7 @@ StatusScope::~StatusScope() {
 }
 
 void SleepUntil(Thread& self, int64_t nanos, FunctionRef<bool()> is_done) {
+  MayCollect();
   const int64_t start = nanos == kForever ? 0 : MonotonicNanos();
   for (uint32_t seen = LoadAcquire(self.wakeups); !is_done(); seen = LoadAcquire(self.wakeups)) {
     int64_t left = kForever;
@@ -61,7 +62,7 @@ void Wake(Thread& thread) {
 }
 
 bool IsInterrupted(const Thread& thread) {
-  Object* java_thread = Decode(thread.java_thread);
+  Ref<> java_thread = Decode(thread.java_thread);
   return java_thread != nullptr &&
          LoadAcquire(java_thread->At<bool>(core.offsets.thread_interrupted));
 }
@@ -86,6 +87,7 @@ ThrowOr<void> Sleep(Thread& self, int64_t nanos) {
 }
 
 void Park(Thread& self, int64_t nanos) {
+  MayCollect();
   if (SwapPermit(self, kNoPermit) == kPermit || IsInterrupted(self) || nanos == 0) return;
   uint32_t expected = kNoPermit;
   if (CompareAndSwap(self.park_permit, expected, kParked)) {
@@ -97,11 +99,11 @@ void Park(Thread& self, int64_t nanos) {
   SwapPermit(self, kNoPermit);
 }
 
-void Unpark(Object* java_thread) {
+void Unpark(Ref<> java_thread) {
   if (Thread* thread = NativeThreadOf(java_thread)) GivePermit(*thread);
 }
 
-void Interrupt(Object* java_thread) {
+void Interrupt(Ref<> java_thread) {
   if (Thread* thread = NativeThreadOf(java_thread)) {
     GivePermit(*thread);
     Wake(*thread);

@@ -98,14 +98,14 @@ struct Thread {
   static Thread* Current() { return current; }
   static inline constinit thread_local Thread* current = nullptr;
 
-  Object* exception() const { return Decode(pending_exception); }
+  Ref<> exception() const { return Decode(pending_exception); }
   bool has_exception() const { return pending_exception != kNullRef; }
-  Object* TakeException() {
-    Object* taken = exception();
+  Ref<> TakeException() {
+    Ref<> taken = exception();
     pending_exception = kNullRef;
     return taken;
   }
-  Thrown Throw(Object* throwable) {
+  Thrown Throw(Ref<> throwable) {
     pending_exception = Encode(throwable);
     return {};
   }
@@ -126,6 +126,7 @@ struct Thread {
   }
 
   void BecomeSafe(ThreadMode safe_mode) {
+    MayCollect();
     StoreRelease(mode, safe_mode);
     if (is_asked_to_stop()) AnnounceSafe();
   }
@@ -135,6 +136,7 @@ struct Thread {
   }
   // Lets a pending safepoint or handshake happen, so objects may move.
   void Poll() {
+    MayCollect();
     lock_order::CheckMayStop();
     if (is_asked_to_stop()) StopAtSafepoint();
   }

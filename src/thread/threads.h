@@ -57,8 +57,8 @@ void VisitThreadRoots(Thread& thread, SlotVisitor visit);
 // Thread.suspend, resume and stop. Call them in a handshake with `target`, or at a safepoint.
 void SuspendThread(Thread& target);
 void ResumeThread(Thread& target);
-void SendAsyncException(Thread& target, Object* throwable);
+void SendAsyncException(Thread& target, Ref<> throwable);
 // Sets or, with null, clears what `self` throws at its next poll in Java code. It does not collect.
-void SetAsyncException(Thread& self, Object* throwable);
+void SetAsyncException(Thread& self, Ref<> throwable);
 
 }  // namespace siphon

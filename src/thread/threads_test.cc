@@ -8,17 +8,20 @@
 #include <thread>
 
 #include "base/virtual_memory.h"
+#include "thread/handles.h"
 #include "thread/monitors.h"
 #include "thread/testing/worker.h"
 
 namespace siphon {
 namespace {
 
-Object* NewObject() {
+Handle<> NewObject() {
   static const bool is_reserved = ReserveAt(kHeapHome, kPageSize) && Commit(kHeapHome, kPageSize);
-  static auto* next = reinterpret_cast<Object*>(kHeapHome);
+  static uintptr_t next = kHeapHome;
   CHECK(is_reserved);
-  return next++;
+  const NarrowRef object = RefFromBits(next >> kRefShift);
+  next += sizeof(Object);
+  return Handle<>(NewGlobalHandle(Decode(object)));
 }
 
 TEST(SafepointTest, StopsEveryThreadThatPollsOrChangesMode) {
@@ -102,13 +105,13 @@ TEST(SafepointDeathTest, CatchesALockThatIsHeldWhereTheThreadMayStop) {
 
 TEST(MonitorTest, ReleasesInAnyOrder) {
   const Worker worker([](Thread& self) {
-    Object *first = NewObject(), *second = NewObject();
-    for (Object* object : {first, second, first}) MonitorEnter(self, object);
-    EXPECT_TRUE(TryMonitorExit(self, second));
-    EXPECT_FALSE(TryMonitorExit(self, second));
-    EXPECT_TRUE(TryMonitorExit(self, first));
-    EXPECT_TRUE(HoldsLock(self, first));
-    EXPECT_TRUE(TryMonitorExit(self, first));
+    const Handle<> first = NewObject(), second = NewObject();
+    for (const Handle<> object : {first, second, first}) MonitorEnter(self, object.get());
+    EXPECT_TRUE(TryMonitorExit(self, second.get()));
+    EXPECT_FALSE(TryMonitorExit(self, second.get()));
+    EXPECT_TRUE(TryMonitorExit(self, first.get()));
+    EXPECT_TRUE(HoldsLock(self, first.get()));
+    EXPECT_TRUE(TryMonitorExit(self, first.get()));
     EXPECT_EQ(first->status | second->status, 0U);
   });
 }
@@ -116,9 +119,9 @@ TEST(MonitorTest, ReleasesInAnyOrder) {
 TEST(MonitorTest, ALockOutlivesTheFrameThatTookItFirst) {
   const Worker worker([](Thread& self) {
     constexpr uintptr_t kFrame = 0x1000;
-    Object* object = NewObject();
-    MonitorEnter(self, object, kFrame);
-    MonitorEnter(self, object);  // As native code does.
+    const Handle<> object = NewObject();
+    MonitorEnter(self, object.get(), kFrame);
+    MonitorEnter(self, object.get());  // As native code does.
     EXPECT_EQ(ReleaseFrameLocks(self, kFrame), 1);
     EXPECT_NE(object->status & Object::kLockedBit, 0U);
     ReleaseAllLocks(self);
@@ -128,15 +131,15 @@ TEST(MonitorTest, ALockOutlivesTheFrameThatTookItFirst) {
 
 TEST(MonitorTest, ExcludesAndIsCheapAgainAfterContention) {
   constexpr int kRounds = 2000;
-  Object* object = NewObject();
+  const Handle<> object = NewObject();
   int count = 0;
   const auto body = [&](Thread& self) {
     for (int round = 0; round < kRounds; ++round) {
-      MonitorEnter(self, object);
+      MonitorEnter(self, object.get());
       const int seen = count;
       if (round % 200 == 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
       count = seen + 1;
-      EXPECT_TRUE(TryMonitorExit(self, object));
+      EXPECT_TRUE(TryMonitorExit(self, object.get()));
     }
   };
   { const Worker a(body), b(body), c(body), d(body); }
@@ -146,20 +149,20 @@ TEST(MonitorTest, ExcludesAndIsCheapAgainAfterContention) {
 
 TEST(MonitorTest, LosesNoNotificationAmongTimeOuts) {
   constexpr int kTurns = 600;
-  Object* object = NewObject();
+  const Handle<> object = NewObject();
   int turn = 0;
   const auto player = [&](int number, int64_t patience) {
     return [&, number, patience](Thread& self) {
-      MonitorEnter(self, object);
+      MonitorEnter(self, object.get());
       while (turn < kTurns) {
         if (turn % 3 == number) {
           ++turn;
-          EXPECT_FALSE(MonitorNotify(self, object, /*all=*/true).threw());
+          EXPECT_FALSE(MonitorNotify(self, object.get(), /*all=*/true).threw());
         } else {
-          EXPECT_FALSE(MonitorWait(self, object, patience).threw());
+          EXPECT_FALSE(MonitorWait(self, object.get(), patience).threw());
         }
       }
-      EXPECT_TRUE(TryMonitorExit(self, object));
+      EXPECT_TRUE(TryMonitorExit(self, object.get()));
     };
   };
   { const Worker a(player(0, kForever)), b(player(1, kForever)), c(player(2, 1000)); }

@@ -30,8 +30,8 @@ double Remainder(double dividend, double divisor) { return std::fmod(dividend, d
 
 uint32_t TryArrayCopy(NarrowRef source_ref, int32_t source_index, NarrowRef target_ref,
                       int32_t target_index, int32_t length) {
-  auto* source = Decode<Array>(source_ref);
-  auto* target = Decode<Array>(target_ref);
+  Ref<Array> source = Decode<Array>(source_ref);
+  Ref<Array> target = Decode<Array>(target_ref);
   if (source == nullptr || target == nullptr || !source->klass->is_array()) return 0;
   const Class* type = target->klass;
   if (source->klass != type && (!type->is_array() || !source->IsInstanceOf(type))) return 0;
@@ -40,16 +40,17 @@ uint32_t TryArrayCopy(NarrowRef source_ref, int32_t source_index, NarrowRef targ
     return 0;
   }
   // glibc moves aligned elements whole, in pieces that are never smaller than they are.
+  const NoGcScope no_gc;
   const int shift = type->element_shift;
   const auto copy_to = [&](void* first) {
-    std::memmove(first, source->data<char>() + (static_cast<size_t>(source_index) << shift),
+    std::memmove(first, source->data<char>(no_gc) + (static_cast<size_t>(source_index) << shift),
                  static_cast<size_t>(length) << shift);
   };
   if (type->kind == ObjectKind::kReferenceArray) {
-    HeapSlot::StoreRange({target->data<HeapSlot>() + target_index, static_cast<size_t>(length)},
-                         copy_to);
+    HeapSlot::StoreRange(
+        {target->data<HeapSlot>(no_gc) + target_index, static_cast<size_t>(length)}, copy_to);
   } else {
-    copy_to(target->data<char>() + (static_cast<size_t>(target_index) << shift));
+    copy_to(target->data<char>(no_gc) + (static_cast<size_t>(target_index) << shift));
   }
   return 1;
 }

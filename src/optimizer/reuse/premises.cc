@@ -10,7 +10,7 @@
 namespace siphon::optimizer {
 namespace {
 
-uint64_t ReadBits(Object* object, size_t offset, BasicType type) {
+uint64_t ReadBits(Ref<> object, size_t offset, BasicType type) {
   switch (SizeShift(type)) {
     case 0:
       return LoadAcquire(object->At<uint8_t>(offset));
@@ -218,7 +218,7 @@ uint64_t Premises::AnswerOfMethod(const Premise& premise, Method* method) {
          (1 + static_cast<uint64_t>(target.dispatch)) | (target.appendix != nullptr ? 4 : 0);
 }
 
-uint64_t Premises::Identify(Object* object) {
+uint64_t Premises::Identify(Ref<> object) {
   if (object == nullptr) return 0;
   const size_t number =
       std::ranges::find(objects_, Encode(object), [](const NarrowRef* slot) { return *slot; }) -

@@ -107,7 +107,7 @@ class Premises {
   uint64_t Answer(const Premise& premise);
   uint64_t AnswerOfClass(const Premise& premise, Class* klass);
   uint64_t AnswerOfMethod(const Premise& premise, Method* method);
-  uint64_t Identify(Object* object);
+  uint64_t Identify(Ref<> object);
   uint64_t AskAt(int object, size_t offset, BasicType type, bool takes_zero);
   int TakeObject(uint64_t answer, Storable storable);
   Storable StorableAt(int object, const Field* field) const;

@@ -7,14 +7,14 @@ namespace siphon::optimizer {
 namespace {
 
 // The box that valueOf gives for that value, or null if it makes a new one.
-Object* FindCachedBox(const Class* box, BasicType type, int64_t value) {
+Ref<> FindCachedBox(const Class* box, BasicType type, int64_t value) {
   const std::string_view name = box->name->view();
   const Symbol* cache_name =
       FindSymbol(fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1)));
   const Class* cache =
       cache_name != nullptr ? FindLoadedClass(cache_name, BootLoaderData()) : nullptr;
   if (cache == nullptr) return nullptr;
-  auto* boxes =
+  Ref<ObjectArray> boxes =
       MirrorOf(cache)->GetReference<ObjectArray>(cache->FindDeclaredField("cache")->offset);
   if (type != BasicType::kLong) value = static_cast<int32_t>(value);
   const int low = type == BasicType::kChar ? 0 : INT8_MIN;
@@ -26,7 +26,7 @@ Object* FindCachedBox(const Class* box, BasicType type, int64_t value) {
 
 VirtualObjects::VirtualObjects(Thread& self, std::vector<SiteObject> objects)
     : self_(self), objects_(std::move(objects)), handles_(self.handle_top) {
-  for (size_t i = 0; i < objects_.size(); ++i) NewHandle<Object>(self, nullptr);
+  for (size_t i = 0; i < objects_.size(); ++i) NewHandle(self, Ref<>());
 }
 
 NarrowRef* VirtualObjects::Find(int64_t id) const {
@@ -52,7 +52,7 @@ bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
     if (handles_[i] == kNullRef) return false;
   }
   for (size_t i = 0; i < objects_.size(); ++i) {
-    Object* object = Decode(handles_[i]);
+    Ref<> object = Decode(handles_[i]);
     for (size_t j = 0; j < fields[i].size(); ++j) {
       const SiteObject::Entry& entry = objects_[i].entries[j];
       const uint64_t bits = fields[i][j].get();

@@ -27,11 +27,11 @@ struct PackedTrace {
   std::span<PackedFrame> frames() { return {reinterpret_cast<PackedFrame*>(this + 1), count}; }
 };
 
-PackedTrace& TraceOf(Object* backtrace) {
+PackedTrace& TraceOf(Ref<> backtrace, const NoGcScope& no_gc) {
   if (backtrace->klass->kind == ObjectKind::kReferenceArray) {
-    backtrace = static_cast<ObjectArray*>(backtrace)->Get(0);
+    backtrace = backtrace.As<ObjectArray>()->Get(0);
   }
-  return *static_cast<Array*>(backtrace)->data<PackedTrace>();
+  return *backtrace.As<Array>()->data<PackedTrace>(no_gc);
 }
 
 struct Capture {
@@ -74,26 +74,27 @@ Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit
   return capture;
 }
 
-ThrowOr<Object*> NewBacktrace(Thread& self, size_t frames, size_t holders) {
+ThrowOr<Ref<>> NewBacktrace(Thread& self, size_t frames, size_t holders) {
   const size_t words = (sizeof(PackedTrace) + frames * sizeof(PackedFrame)) / sizeof(int32_t);
-  Array* packed = TRY(NewPrimitiveArray(self, BasicType::kInt, static_cast<int32_t>(words)));
+  Ref<Array> packed = TRY(NewPrimitiveArray(self, BasicType::kInt, static_cast<int32_t>(words)));
   if (holders == 0) return packed;
   HandleScope scope(self);
   const Handle<> kept = scope.New(packed);
-  ObjectArray* outer =
+  Ref<ObjectArray> outer =
       TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), static_cast<int32_t>(holders + 1)));
   outer->Set(0, kept.get());
   return outer;
 }
 
-void Record(const Capture& capture, Object* backtrace, Object* throwable) {
-  PackedTrace& trace = TraceOf(backtrace);
+void Record(const Capture& capture, Ref<> backtrace, Ref<> throwable) {
+  const NoGcScope no_gc;
+  PackedTrace& trace = TraceOf(backtrace, no_gc);
   trace.count = static_cast<uint32_t>(capture.frames.size());
   trace.hides_top_frame = capture.hides_top_frame;
   std::copy(capture.frames.begin(), capture.frames.end(), trace.frames().begin());
   int32_t next = 1;
   for (const LoaderData* owner : capture.unloadable) {
-    static_cast<ObjectArray*>(backtrace)->Set(next++, Decode(*owner->holder));
+    backtrace.As<ObjectArray>()->Set(next++, Decode(*owner->holder));
   }
   throwable->SetReference(core.offsets.throwable_backtrace, backtrace);
   throwable->At<uint32_t>(core.offsets.throwable_depth) = trace.count;
@@ -106,32 +107,36 @@ void FillInStackTrace(Thread& self, Handle<> throwable) {
   const Capture capture = CaptureFrames(self, throwable->klass, flags.max_java_stack_trace_depth);
   HandleScope scope(self);
   const Handle<> pending = scope.New(self.TakeException());
-  const ThrowOr<Object*> backtrace =
+  const ThrowOr<Ref<>> backtrace =
       NewBacktrace(self, capture.frames.size(), capture.unloadable.size());
   if (!backtrace.threw()) Record(capture, backtrace.value(), throwable.get());
   self.pending_exception = Encode(pending.get());
 }
 
-ThrowOr<Object*> NewBlankBacktrace(Thread& self) {
+ThrowOr<Ref<>> NewBlankBacktrace(Thread& self) {
   return NewBacktrace(self, kBlankFrames, kBlankFrames);
 }
 
-void FillInBlankBacktrace(Thread& thread, Object* throwable) {
+void FillInBlankBacktrace(Thread& thread, Ref<> throwable) {
   if (!flags.stack_trace_in_throwable) return;
   Record(CaptureFrames(thread, throwable->klass, kBlankFrames),
          throwable->GetReference(core.offsets.throwable_backtrace), throwable);
 }
 
-std::vector<TraceFrame> ReadBacktrace(Object* backtrace) {
+std::vector<TraceFrame> ReadBacktrace(Ref<> backtrace) {
   std::vector<TraceFrame> frames;
   if (backtrace == nullptr) return frames;
-  frames.reserve(TraceOf(backtrace).count);
-  for (const PackedFrame& frame : TraceOf(backtrace).frames()) {
+  const NoGcScope no_gc;
+  PackedTrace& trace = TraceOf(backtrace, no_gc);
+  frames.reserve(trace.count);
+  for (const PackedFrame& frame : trace.frames()) {
     frames.push_back({frame.method, frame.bci});
   }
   return frames;
 }
 
-bool BacktraceHidesTopFrame(Object* backtrace) { return TraceOf(backtrace).hides_top_frame != 0; }
+bool BacktraceHidesTopFrame(Ref<> backtrace) {
+  return TraceOf(backtrace, NoGcScope()).hides_top_frame != 0;
+}
 
 }  // namespace siphon

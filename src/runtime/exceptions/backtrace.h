@@ -5,8 +5,8 @@
 
 namespace siphon {
 
-ThrowOr<Object*> NewBlankBacktrace(Thread& self);
+ThrowOr<Ref<>> NewBlankBacktrace(Thread& self);
 // The throwable's backtrace is a blank one. Records as many frames as fit, and does not collect.
-void FillInBlankBacktrace(Thread& thread, Object* throwable);
+void FillInBlankBacktrace(Thread& thread, Ref<> throwable);
 
 }  // namespace siphon

@@ -48,43 +48,43 @@ bool CanConstructThrowables() {
   return thread != nullptr && thread->is_initialized();
 }
 
-ThrowOr<Object*> NewThrowable(Thread& self, Class* type, const char* message) {
+ThrowOr<Ref<>> NewThrowable(Thread& self, Class* type, const char* message) {
   if (!CanConstructThrowables()) FailDuringBoot(type->name->view(), message);
   LOG(kExceptions, kInfo, "Exception <a '{}': {}>", type->name->view(),
       message != nullptr ? message : "");
   self.TakeException();
   if (message == nullptr) return Construct(self, type, "()V", {});
-  String* text = TRY(NewString(self, message));
+  Ref<String> text = TRY(NewString(self, message));
   return Construct(self, type, "(Ljava/lang/String;)V", {text});
 }
 
-ThrowOr<Object*> NewThrowable(Thread& self, CoreClass type, const char* message) {
+ThrowOr<Ref<>> NewThrowable(Thread& self, CoreClass type, const char* message) {
   if (!CanConstructThrowables()) FailDuringBoot(NameOf(type), message);
   self.TakeException();
   return NewThrowable(self, TRY(LoadCoreClass(self, type)), message);
 }
 
 // Runs no Java code, so it needs neither stack nor metaspace.
-ThrowOr<Object*> NewErrorWithoutConstructor(Thread& self, CoreClass type, const char* message) {
+ThrowOr<Ref<>> NewErrorWithoutConstructor(Thread& self, CoreClass type, const char* message) {
   if (heap_errors == nullptr) FailDuringBoot(NameOf(type), message);
   self.TakeException();
   HandleScope scope(self);
   const Handle<> error = scope.New(TRY(NewInstance(self, ClassOf(type))));
   if (message != nullptr) {
-    String* text = TRY(NewString(self, message));
+    Ref<String> text = TRY(NewString(self, message));
     error->SetReference(core.offsets.throwable_message, text);
   }
   FillInStackTrace(self, error);
   return error.get();
 }
 
-Object* TakeHeapError(Thread& thread) {
+Ref<> TakeHeapError(Thread& thread) {
   if (heap_errors == nullptr) FailDuringBoot("OutOfMemoryError", MessageFor(Exhausted::kHeap));
-  ObjectArray* errors = Decode<ObjectArray>(*heap_errors);
+  Ref<ObjectArray> errors = Decode<ObjectArray>(*heap_errors);
   int32_t index = LoadAcquire(heap_errors_used);
   while (index < kTracedHeapErrors && !CompareAndSwap(heap_errors_used, index, index + 1)) {
   }
-  Object* error = errors->Get(index);
+  Ref<> error = errors->Get(index);
   if (index < kTracedHeapErrors) {
     errors->Set(index, nullptr);  // Its trace must not keep classes loaded for ever.
     FillInBlankBacktrace(thread, error);
@@ -109,7 +109,7 @@ Thrown ThrowNew(Thread& self, Class* type, const char* message) {
 Thrown ThrowWithCause(Thread& self, CoreClass type, const char* message) {
   HandleScope scope(self);
   const Handle<> cause = scope.New(self.TakeException());
-  Object* throwable = TRY(NewThrowable(self, type, message));
+  Ref<> throwable = TRY(NewThrowable(self, type, message));
   // Not by initCause(), which some constructors rule out.
   throwable->SetReference(core.offsets.throwable_cause, cause.get());
   return self.Throw(throwable);
@@ -151,11 +151,11 @@ ThrowOr<void> PreallocateErrors(Thread& self) {
   const Handle<ObjectArray> errors =
       scope.New(TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), kTracedHeapErrors + 1)));
   for (int32_t i = 0; i <= kTracedHeapErrors; ++i) {
-    Object* error = TRY(NewInstance(self, type));
+    Ref<> error = TRY(NewInstance(self, type));
     error->SetReference(core.offsets.throwable_message, message.get());
     errors->Set(i, error);
     if (i == kTracedHeapErrors) break;
-    Object* backtrace = TRY(NewBlankBacktrace(self));
+    Ref<> backtrace = TRY(NewBlankBacktrace(self));
     errors->Get(i)->SetReference(core.offsets.throwable_backtrace, backtrace);
   }
   heap_errors = BootLoaderData()->NewRoot(Encode(errors.get()));

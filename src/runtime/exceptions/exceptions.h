@@ -34,14 +34,14 @@ struct TraceFrame {
 // Records the stack in the throwable, and keeps its classes loaded. It never throws.
 void FillInStackTrace(Thread& self, Handle<> throwable);
 // `backtrace` is the value of Throwable.backtrace.
-std::vector<TraceFrame> ReadBacktrace(Object* backtrace);
+std::vector<TraceFrame> ReadBacktrace(Ref<> backtrace);
 // Whether the newest frame was left out as hidden, so that the first one did not raise it.
-bool BacktraceHidesTopFrame(Object* backtrace);
+bool BacktraceHidesTopFrame(Ref<> backtrace);
 ThrowOr<void> FillStackTraceElement(Thread& self, Handle<> element, TraceFrame frame);
-ThrowOr<ObjectArray*> NewStackTrace(Thread& self, std::span<const TraceFrame> frames);
+ThrowOr<Ref<ObjectArray>> NewStackTrace(Thread& self, std::span<const TraceFrame> frames);
 // "java.lang.Thread.run(Thread.java:840)"
 std::string DescribeFrame(TraceFrame frame);
 // Class, message, frames and causes, without running Java code.
-std::string DescribeThrowable(Object* throwable);
+std::string DescribeThrowable(Ref<> throwable);
 
 }  // namespace siphon

@@ -44,15 +44,15 @@ int LineOf(TraceFrame frame) {
 
 ThrowOr<void> SetText(Thread& self, Handle<> element, uint32_t offset, const Symbol* text) {
   if (text == nullptr) return {};
-  String* string = TRY(InternString(self, text));
+  Ref<String> string = TRY(InternString(self, text));
   element->SetReference(offset, string);
   return {};
 }
 
 // What Class.getName() returns, which it keeps in the mirror.
-ThrowOr<Object*> NameOfClass(Thread& self, const Class* klass) {
-  if (Object* name = MirrorOf(klass)->GetReference(core.offsets.class_name)) return name;
-  String* name = InternString(TRY(NewString(self, klass->ExternalName())));
+ThrowOr<Ref<>> NameOfClass(Thread& self, const Class* klass) {
+  if (Ref<> name = MirrorOf(klass)->GetReference(core.offsets.class_name)) return name;
+  Ref<String> name = InternString(TRY(NewString(self, klass->ExternalName())));
   MirrorOf(klass)->SetReference(core.offsets.class_name, name);
   return name;
 }
@@ -64,10 +64,10 @@ ThrowOr<void> FillStackTraceElement(Thread& self, Handle<> element, TraceFrame f
   const Class* klass = frame.method->holder;
   element->SetReference(layout.mirror, MirrorOf(klass));
   element->At<int32_t>(layout.line) = LineOf(frame);
-  if (Object* loader = LoaderOf(klass->loader())) {
+  if (Ref<> loader = LoaderOf(klass->loader())) {
     element->SetReference(layout.loader_name, loader->GetReference(core.offsets.loader_name));
   }
-  Object* class_name = TRY(NameOfClass(self, klass));
+  Ref<> class_name = TRY(NameOfClass(self, klass));
   element->SetReference(layout.class_name, class_name);
   const Module* module = ModuleOf(klass);
   TRY(SetText(self, element, layout.module_name, module->name));
@@ -76,13 +76,13 @@ ThrowOr<void> FillStackTraceElement(Thread& self, Handle<> element, TraceFrame f
   return SetText(self, element, layout.file, SourceFileOf(klass));
 }
 
-ThrowOr<ObjectArray*> NewStackTrace(Thread& self, std::span<const TraceFrame> frames) {
+ThrowOr<Ref<ObjectArray>> NewStackTrace(Thread& self, std::span<const TraceFrame> frames) {
   Class* type = TRY(LoadCoreClass(self, CoreClass::kStackTraceElement));
   TRY(EnsureInitialized(self, type));
   HandleScope scope(self);
   const auto length = static_cast<int32_t>(frames.size());
   const Handle<ObjectArray> trace = scope.New(TRY(NewObjectArray(self, type, length)));
-  Handle<> element = scope.New<Object>(nullptr);
+  Handle<> element = scope.New(Ref<>());
   for (int32_t i = 0; i < length; ++i) {
     element.Set(TRY(NewInstance(self, type)));
     TRY(FillStackTraceElement(self, element, frames[i]));
@@ -104,12 +104,12 @@ std::string DescribeFrame(TraceFrame frame) {
                      place);
 }
 
-std::string DescribeThrowable(Object* throwable) {
+std::string DescribeThrowable(Ref<> throwable) {
   std::string text;
   for (int i = 0; throwable != nullptr && i < kMaxDescribedCauses; ++i) {
     if (i > 0) text += "Caused by: ";
     text += throwable->klass->ExternalName();
-    if (const String* message = throwable->GetReference<String>(core.offsets.throwable_message)) {
+    if (Ref<String> message = throwable->GetReference<String>(core.offsets.throwable_message)) {
       text += ": " + ToUtf8(message);
     }
     text += '\n';
@@ -117,7 +117,7 @@ std::string DescribeThrowable(Object* throwable) {
          ReadBacktrace(throwable->GetReference(core.offsets.throwable_backtrace))) {
       text += "\tat " + DescribeFrame(frame) + '\n';
     }
-    Object* cause = throwable->GetReference(core.offsets.throwable_cause);
+    Ref<> cause = throwable->GetReference(core.offsets.throwable_cause);
     throwable = cause != throwable ? cause : nullptr;
   }
   return text;

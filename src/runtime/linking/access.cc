@@ -15,7 +15,7 @@ namespace {
 
 std::string DescribeModule(const Module* module) {
   if (module->is_named()) return fmt::format("module {}", module->name->view());
-  Object* object = ModuleObject(module);
+  Ref<> object = ModuleObject(module);
   return fmt::format("unnamed module @{:#x}",
                      object != nullptr ? IdentityHash(*Thread::Current(), object) : 0);
 }
@@ -54,9 +54,9 @@ Class* RejectHost(Class* klass, const std::string& reason) {
   return klass;
 }
 
-std::string SummarizeThrowable(Object* throwable) {
+std::string SummarizeThrowable(Ref<> throwable) {
   std::string text = throwable->klass->ExternalName();
-  const String* message = throwable->GetReference<String>(core.offsets.throwable_message);
+  Ref<String> message = throwable->GetReference<String>(core.offsets.throwable_message);
   return message != nullptr ? text + ": " + ToUtf8(message) : text;
 }
 

@@ -110,18 +110,18 @@ ThrowOr<void> RunInitializer(Thread& self, const Class* klass) {
 }
 
 // Stands for `thrown` from now on. It has the stack trace, but keeps no class in it alive.
-ThrowOr<Object*> SummarizeFailure(Thread& self, Handle<> thrown) {
+ThrowOr<Ref<>> SummarizeFailure(Thread& self, Handle<> thrown) {
   std::string text = "Exception " + thrown->klass->ExternalName();
-  if (const auto* message = thrown->GetReference<String>(core.offsets.throwable_message)) {
+  if (Ref<String> message = thrown->GetReference<String>(core.offsets.throwable_message)) {
     text += ": " + ToModifiedUtf8(message);
   }
-  Object* thread = Decode(self.java_thread);
-  const auto* name =
+  Ref<> thread = Decode(self.java_thread);
+  Ref<String> name =
       thread != nullptr ? thread->GetReference<String>(core.offsets.thread_name) : nullptr;
   text += fmt::format(" [in thread \"{}\"]", name != nullptr ? ToModifiedUtf8(name) : "main");
 
   Class* type = TRY(LoadCoreClass(self, CoreClass::kExceptionInInitializerError));
-  const String* message = TRY(NewString(self, text));
+  Ref<String> message = TRY(NewString(self, text));
   const Handle<> summary =
       NewHandle(self, TRY(Construct(self, type, "(Ljava/lang/String;)V", {message})));
   const ThrowOr<Value> trace =
@@ -139,7 +139,7 @@ ThrowOr<Object*> SummarizeFailure(Thread& self, Handle<> thrown) {
 void RecordFailure(Thread& self, Class* klass) {
   const HandleScope scope(self);
   const Handle<> thrown = NewHandle(self, self.TakeException());
-  if (const Object* summary = SummarizeFailure(self, thrown).value()) {
+  if (Ref<> summary = SummarizeFailure(self, thrown).value()) {
     klass->details->initialization_error = klass->owner->NewRoot(Encode(summary));
   }
   static_cast<void>(self.Throw(thrown.get()));
@@ -165,6 +165,7 @@ Thrown WrapInitializerException(Thread& self) {
 }  // namespace
 
 ThrowOr<void> LinkClass(Thread& self, Class* klass) {
+  MayCollect();
   constexpr ClassState kLoaded = ClassState::kLoaded;
   if (LoadAcquire(klass->state) != kLoaded) return {};
   const auto link_supertype = [&](Class* super) -> ThrowOr<void> {

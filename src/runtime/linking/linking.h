@@ -10,6 +10,7 @@ ThrowOr<void> LinkClass(Thread& self, Class* klass);
 ThrowOr<void> InitializeSlowly(Thread& self, Class* klass);
 // Also returns while `self` is the thread that initialises the class.
 inline ThrowOr<void> EnsureInitialized(Thread& self, Class* klass) {
+  MayCollect();
   if (klass->is_initialized()) return {};
   return InitializeSlowly(self, klass);
 }

@@ -68,7 +68,7 @@ ThrowOr<Class*> LoadAccessibleType(Thread& self, Class* from, std::string_view d
 }
 
 // The MethodType or the Class that a method or field descriptor stands for.
-ThrowOr<Object*> MakeType(Thread& self, Class* from, const Symbol* descriptor) {
+ThrowOr<Ref<>> MakeType(Thread& self, Class* from, const Symbol* descriptor) {
   if (descriptor->c_str()[0] == '(') return MakeMethodType(self, from, descriptor);
   return MirrorOf(TRY(LoadAccessibleType(self, from, descriptor->view())));
 }
@@ -78,19 +78,19 @@ ThrowOr<Handle<ObjectArray>> NewAppendixBox(Thread& self) {
   return NewHandle(self, TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), 1)));
 }
 
-ThrowOr<LinkedCall> KeepLinkedCall(Thread& self, Class* from, Object* member,
+ThrowOr<LinkedCall> KeepLinkedCall(Thread& self, Class* from, Ref<> member,
                                    Handle<ObjectArray> appendix_box) {
   LinkedCall call{FromAddress32<Method>(member->At<uint32_t>(core.offsets.member_target)), {}};
   Class* holder = call.target->holder;
   if (!holder->owner->is_builtin) from->owner->NewRoot(*holder->mirror);
-  if (const Object* appendix = appendix_box->Get(0)) {
+  if (Ref<> appendix = appendix_box->Get(0)) {
     call.appendix = from->owner->NewRoot(Encode(appendix));
   }
   TRY(EnsureInitialized(self, holder));
   return call;
 }
 
-ThrowOr<Object*> ResolveStaticArgument(Thread& self, Class* from, uint16_t index) {
+ThrowOr<Ref<>> ResolveStaticArgument(Thread& self, Class* from, uint16_t index) {
   const ConstantPool& pool = from->pool;
   switch (pool.tag(index)) {
     case ConstantTag::kInteger:
@@ -129,7 +129,7 @@ ThrowOr<Bootstrap> ResolveBootstrap(Thread& self, Class* from, uint16_t index) {
   bootstrap.arguments =
       NewHandle(self, TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), count)));
   for (int i = 0; i < count; ++i) {
-    Object* argument = TRY(ResolveStaticArgument(self, from, ReadU2(entry + 4 + 2 * i)));
+    Ref<> argument = TRY(ResolveStaticArgument(self, from, ReadU2(entry + 4 + 2 * i)));
     bootstrap.arguments->Set(i, argument);
   }
   return bootstrap;
@@ -218,7 +218,7 @@ ThrowOr<LinkedCall> LinkCallSite(Thread& self, Class* from, uint16_t index) {
   return KeepLinkedCall(self, from, member.as_object(), appendix);
 }
 
-ThrowOr<Object*> MakeDynamicConstant(Thread& self, Class* from, uint16_t index) {
+ThrowOr<Ref<>> MakeDynamicConstant(Thread& self, Class* from, uint16_t index) {
   const HandleScope scope(self);
   const Bootstrap bootstrap = TRY(ResolveBootstrap(self, from, index));
   const Value constant = TRY(CallStatic(
@@ -230,7 +230,7 @@ ThrowOr<Object*> MakeDynamicConstant(Thread& self, Class* from, uint16_t index) 
   return constant.as_object();
 }
 
-ThrowOr<Object*> MakeMethodType(Thread& self, Class* from, const Symbol* descriptor) {
+ThrowOr<Ref<>> MakeMethodType(Thread& self, Class* from, const Symbol* descriptor) {
   int32_t count = 0;
   for (ParameterReader reader(descriptor->view()); !reader.done(); reader.Next()) ++count;
   HandleScope scope(self);
@@ -249,7 +249,7 @@ ThrowOr<Object*> MakeMethodType(Thread& self, Class* from, const Symbol* descrip
   return type.as_object();
 }
 
-ThrowOr<Object*> MakeMethodHandleConstant(Thread& self, Class* from, uint16_t index) {
+ThrowOr<Ref<>> MakeMethodHandleConstant(Thread& self, Class* from, uint16_t index) {
   const ConstantPool& pool = from->pool;
   const uint16_t member = pool.second_index(index);
   Class* referenced = TRY(ResolveClass(self, from, pool.first_index(member)));

@@ -18,9 +18,9 @@ LinkedCall PeekPolymorphicCall(Class* holder, const Symbol* name, const Symbol* 
 // `index` is that of an InvokeDynamic entry. Each call runs the bootstrap method again.
 ThrowOr<LinkedCall> LinkCallSite(Thread& self, Class* from, uint16_t index);
 
-ThrowOr<Object*> MakeMethodType(Thread& self, Class* from, const Symbol* descriptor);
-ThrowOr<Object*> MakeMethodHandleConstant(Thread& self, Class* from, uint16_t index);
+ThrowOr<Ref<>> MakeMethodType(Thread& self, Class* from, const Symbol* descriptor);
+ThrowOr<Ref<>> MakeMethodHandleConstant(Thread& self, Class* from, uint16_t index);
 // A primitive comes in its box.
-ThrowOr<Object*> MakeDynamicConstant(Thread& self, Class* from, uint16_t index);
+ThrowOr<Ref<>> MakeDynamicConstant(Thread& self, Class* from, uint16_t index);
 
 }  // namespace siphon

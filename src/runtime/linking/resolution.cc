@@ -45,10 +45,10 @@ Thrown ThrowAgain(Thread& self, Handle<> first) {
   if (type->FindDeclaredMethod("<init>", "(Ljava/lang/String;)V") == nullptr) {
     return self.Throw(first.get());
   }
-  const auto* message = first->GetReference<String>(core.offsets.throwable_message);
+  Ref<String> message = first->GetReference<String>(core.offsets.throwable_message);
   static_cast<void>(
       ThrowNew(self, first->klass, message != nullptr ? ToModifiedUtf8(message).c_str() : nullptr));
-  const Object* cause = first->GetReference(core.offsets.throwable_cause);
+  Ref<> cause = first->GetReference(core.offsets.throwable_cause);
   if (self.exception()->klass == type && cause != first.get()) {
     self.exception()->SetReference(core.offsets.throwable_cause, cause);
   }
@@ -84,7 +84,7 @@ CallTarget TargetOf(const LinkedCall* call) {
   return {.method = call->target, .appendix = call->appendix};
 }
 
-ThrowOr<Object*> MakeConstant(Thread& self, Class* from, uint16_t index) {
+ThrowOr<Ref<>> MakeConstant(Thread& self, Class* from, uint16_t index) {
   switch (from->pool.tag(index)) {
     case ConstantTag::kString:
       return InternString(self, from->pool.text(index));
@@ -187,6 +187,7 @@ ThrowOr<CallTarget> FindCall(Thread* self, Method* from, int bci) {
 }  // namespace
 
 ThrowOr<Class*> ResolveClass(Thread& self, Class* from, uint16_t index) {
+  MayCollect();
   if (Class* resolved = from->pool.resolved_class(index)) return resolved;
   return FromAddress32<Class>(TRY(ResolveOnce(self, from, index, [&]() -> ThrowOr<uint32_t> {
     Class* klass = TRY(LoadClass(self, from->pool.text(index), from->loader()));
@@ -206,16 +207,18 @@ Class* PeekClass(Class* from, uint16_t index) {
 }
 
 ThrowOr<NarrowRef*> ResolveConstant(Thread& self, Class* from, uint16_t index) {
+  MayCollect();
   if (from->pool.tag(index) == ConstantTag::kClass) {
     return TRY(ResolveClass(self, from, index))->mirror.get();
   }
   return FromAddress32<NarrowRef>(TRY(ResolveOnce(self, from, index, [&]() -> ThrowOr<uint32_t> {
-    const Object* value = TRY(MakeConstant(self, from, index));
+    Ref<> value = TRY(MakeConstant(self, from, index));
     return Address32(from->owner->NewRoot(Encode(value)));
   })));
 }
 
 ThrowOr<Field*> ResolveField(Thread& self, Method* from, uint16_t index, Op op) {
+  MayCollect();
   return FindField(&self, from, index, op);
 }
 
@@ -224,6 +227,7 @@ Field* PeekField(Method* from, uint16_t index, Op op) {
 }
 
 ThrowOr<CallTarget> ResolveCall(Thread& self, Method* from, int bci) {
+  MayCollect();
   return FindCall(&self, from, bci);
 }
 

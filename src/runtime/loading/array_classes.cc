@@ -129,6 +129,7 @@ void MakePrimitiveTypesAndArrays() {
 }
 
 ThrowOr<Class*> ArrayClassOf(Thread& self, Class* component) {
+  MayCollect();
   if (Class* known = LoadAcquire(component->array_class)) return known;
   if (component == PrimitiveClass(BasicType::kVoid) ||
       component->name->view().find_first_not_of('[') >= kMaxArrayDimensions) {

@@ -145,9 +145,9 @@ void InitializeLoaderTables(LoaderData* loader) {
   loader->tables->unnamed_module = NewModule(loader, nullptr);
 }
 
-LoaderData* DataOfLoader(Object* loader) {
+LoaderData* DataOfLoader(Ref<> loader) {
   if (loader == nullptr) return BootLoaderData();
-  Ptr32<LoaderData>& slot = static_cast<LoaderObject*>(loader)->data;
+  Ptr32<LoaderData>& slot = loader.As<LoaderObject>()->data;
   if (LoaderData* known = LoadAcquire(slot)) return known;
   const MutexLock lock(DictionaryLock());
   if (slot != nullptr) return slot;
@@ -161,13 +161,13 @@ LoaderData* DataOfLoader(Object* loader) {
   return data;
 }
 
-Object* LoaderOf(const LoaderData* data) {
+Ref<> LoaderOf(const LoaderData* data) {
   const NarrowRef* holder = data->loader->holder;
   return holder != nullptr ? Decode(*holder) : nullptr;
 }
 
 bool IsPrivilegedLoader(const LoaderData* loader) {
-  const Object* object = LoaderOf(loader);
+  Ref<> object = LoaderOf(loader);
   return object == nullptr || object->klass == ClassOf(CoreClass::kPlatformClassLoader);
 }
 

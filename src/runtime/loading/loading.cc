@@ -50,10 +50,10 @@ ThrowOr<Class*> LoadWithUserLoader(Thread& self, const Symbol* name, LoaderData*
   if (klass == nullptr) {
     if (!LockOfLoader(loader).is_null()) lock.emplace(self, loader);
     if (Class* loaded = FindLoadedClass(name, data)) return loaded;
-    const String* dotted = TRY(NewString(self, DottedName(name->view())));
+    Ref<String> dotted = TRY(NewString(self, DottedName(name->view())));
     const Value result = TRY(
         CallVirtual(self, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", {loader, dotted}));
-    const Mirror* mirror = result.as_object<Mirror>();
+    Ref<Mirror> mirror = result.as_object<Mirror>();
     if (mirror == nullptr) return nullptr;
     klass = mirror->described;
     if (klass->name != name || klass->is_primitive() || klass->Has(Class::kHidden)) return nullptr;
@@ -93,6 +93,7 @@ ThrowOr<void> LoadPrimordialClasses(Thread& self) {
 }
 
 ThrowOr<Class*> LoadClassOrNull(Thread& self, const Symbol* name, LoaderData* loader) {
+  MayCollect();
   if (Class* loaded = FindLoadedClass(name, loader)) return loaded;
   loader = loader->loader;
   if (name->view().starts_with('[')) return LoadArrayClass(self, name->view(), loader);
@@ -113,12 +114,14 @@ ThrowOr<Class*> LoadBootClass(Thread& self, std::string_view name) {
 }
 
 ThrowOr<Class*> LoadCoreClass(Thread& self, CoreClass id) {
+  MayCollect();
   if (Class* loaded = ClassOf(id)) return loaded;
   return LoadBootClass(self, NameOf(id));
 }
 
 ThrowOr<Class*> LoadClassOfDescriptor(Thread& self, std::string_view descriptor,
                                       LoaderData* loader) {
+  MayCollect();
   if (descriptor.size() == 1) return PrimitiveClass(BasicTypeOf(descriptor[0]));
   if (descriptor[0] == 'L') descriptor = descriptor.substr(1, descriptor.size() - 2);
   return LoadClass(self, HeldSymbol(descriptor), loader);

@@ -19,8 +19,8 @@ ThrowOr<void> LoadPrimordialClasses(Thread& self);
 void EnablePreviewClasses();
 
 // Null stands for the boot loader in both. Neither collects.
-LoaderData* DataOfLoader(Object* loader);
-Object* LoaderOf(const LoaderData* data);
+LoaderData* DataOfLoader(Ref<> loader);
+Ref<> LoaderOf(const LoaderData* data);
 
 // Takes array names too. A missing class is a NoClassDefFoundError, with the loader's exception as
 // its cause.

@@ -20,7 +20,7 @@ ThrowOr<void> StoreConstantValue(Thread& self, const Field& field) {
   const ConstantPool& pool = field.holder->pool;
   const uint16_t index = ReadU2(attribute.data());
   if (field.type == BasicType::kReference) {
-    const String* string = TRY(InternString(self, pool.text(index)));
+    Ref<String> string = TRY(InternString(self, pool.text(index)));
     MirrorOf(field.holder)->SetReference(field.offset, string);
     return {};
   }
@@ -43,7 +43,7 @@ ThrowOr<void> CreateMirror(Thread& self, Class* klass, Handle<> protection_domai
   if (!can_create_mirrors) return {};
   Class* class_class = ClassOf(CoreClass::kClass);
   const StaticLayout statics = LayOutStaticFields(klass, class_class->instance_size);
-  auto* mirror = static_cast<Mirror*>(TRY(Allocate(self, class_class, statics.mirror_size)));
+  Ref<Mirror> mirror = TRY(Allocate(self, class_class, statics.mirror_size)).As<Mirror>();
   mirror->described = klass;
   mirror->size = statics.mirror_size;
   mirror->static_reference_count = statics.reference_count;

@@ -86,13 +86,13 @@ Module* JavaBase() {
   return java_base;
 }
 
-Object* ModuleObject(const Module* module) {
+Ref<> ModuleObject(const Module* module) {
   if (module->object != nullptr) return Decode(*module->object);
-  Object* loader = LoaderOf(module->loader);
+  Ref<> loader = LoaderOf(module->loader);
   return loader != nullptr ? loader->GetReference(core.offsets.loader_unnamed_module) : nullptr;
 }
 
-Module* ModuleOfObject(Object* module) {
+Module* ModuleOfObject(Ref<> module) {
   if (module->GetReference(core.offsets.module_name) != nullptr) {
     return module->At<Ptr32<Module>>(core.offsets.module_entry);
   }
@@ -146,7 +146,7 @@ ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition) {
   return {};
 }
 
-void SetBootUnnamedModule(Object* module) {
+void SetBootUnnamedModule(Ref<> module) {
   LoaderData* boot = BootLoaderData();
   boot->tables->unnamed_module->object = boot->NewRoot(Encode(module));
 }

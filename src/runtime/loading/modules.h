@@ -41,9 +41,9 @@ struct Package {
 
 inline Module* ModuleOf(const Class* klass) { return klass->package->module; }
 // The java.lang.Module. Null for the boot loader's until the library has defined them.
-Object* ModuleObject(const Module* module);
+Ref<> ModuleObject(const Module* module);
 // Null for a named module that was never defined. It does not collect.
-Module* ModuleOfObject(Object* module);
+Module* ModuleOfObject(Ref<> module);
 // `name` is null for the unnamed one. It is not entered in the loader's table.
 Module* NewModule(LoaderData* loader, const Symbol* name);
 Module* JavaBase();
@@ -66,7 +66,7 @@ struct ModuleDefinition {
   std::span<const Symbol* const> packages;
 };
 ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition);
-void SetBootUnnamedModule(Object* module);
+void SetBootUnnamedModule(Ref<> module);
 // A null `to` stands for all unnamed modules.
 void AddReads(Module* from, Module* to);
 void AddExport(Package* package, Module* to);

@@ -7,9 +7,9 @@
 namespace siphon {
 namespace {
 
-std::string DescribeLoaderObject(Object* loader) {
+std::string DescribeLoaderObject(Ref<> loader) {
   if (loader == nullptr) return "'bootstrap'";
-  const String* name = loader->GetReference<String>(core.offsets.loader_name_and_id);
+  Ref<String> name = loader->GetReference<String>(core.offsets.loader_name_and_id);
   return name != nullptr ? ToUtf8(name) : loader->klass->ExternalName();
 }
 
@@ -30,7 +30,7 @@ std::string DescribePlace(const Class* klass, bool with_parent_loader) {
   }
   text += " of loader " + DescribeLoader(module->loader);
   if (with_parent_loader && !module->loader->is_builtin) {
-    Object* parent = LoaderOf(module->loader)->GetReference(core.offsets.loader_parent);
+    Ref<> parent = LoaderOf(module->loader)->GetReference(core.offsets.loader_parent);
     text += ", parent loader " + DescribeLoaderObject(parent);
   }
   return text;

@@ -37,7 +37,7 @@ ThrowOr<void> CheckAccess(Thread& self, const Class* klass, const Class* super, 
 // The subclasses of MagicAccessorImpl escape access checks and verification, so only reflection
 // may define classes below those of its package.
 bool MayExtendReflection(const Class* klass) {
-  const Object* loader = LoaderOf(klass->owner);
+  Ref<> loader = LoaderOf(klass->owner);
   return loader == nullptr || loader->klass == ClassOf(CoreClass::kDelegatingClassLoader);
 }
 

@@ -15,14 +15,14 @@ Thrown ThrowNegativeLength(Thread& self, int32_t length) {
   return self.Throw(CoreClass::kNegativeArraySizeException, "{}", length);
 }
 
-ThrowOr<Array*> NewNestedArrays(Thread& self, Class* array_class,
-                                std::span<const int32_t> lengths) {
-  Array* array = TRY(NewArray(self, array_class, lengths[0]));
+ThrowOr<Ref<Array>> NewNestedArrays(Thread& self, Class* array_class,
+                                    std::span<const int32_t> lengths) {
+  Ref<Array> array = TRY(NewArray(self, array_class, lengths[0]));
   if (lengths.size() == 1) return array;
   HandleScope scope(self);
-  const Handle<ObjectArray> outer = scope.New(static_cast<ObjectArray*>(array));
+  const Handle<ObjectArray> outer = scope.New(array.As<ObjectArray>());
   for (int32_t i = 0; i < lengths[0]; ++i) {
-    Array* inner = TRY(NewNestedArrays(self, array_class->component, lengths.subspan(1)));
+    Ref<Array> inner = TRY(NewNestedArrays(self, array_class->component, lengths.subspan(1)));
     outer->Set(i, inner);
   }
   return outer.get();
@@ -30,34 +30,35 @@ ThrowOr<Array*> NewNestedArrays(Thread& self, Class* array_class,
 
 }  // namespace
 
-ThrowOr<Object*> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
-  Object* object = AllocateOrCollect(self, bytes);
+ThrowOr<Ref<>> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
+  Ref<> object = AllocateOrCollect(self, bytes);
   if (object == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
   object->klass = klass;
   vm_events.slow_allocation.Post(self, klass);
-  barrier::AfterSlowAllocation(object, bytes);
+  barrier::AfterSlowAllocation(object.raw(NoGcScope()), bytes);
   return object;
 }
 
-ThrowOr<Array*> NewArray(Thread& self, Class* array_class, int32_t length) {
+ThrowOr<Ref<Array>> NewArray(Thread& self, Class* array_class, int32_t length) {
   if (length < 0) return ThrowNegativeLength(self, length);
   if (length > Array::kMaxLength) return ThrowOutOfMemory(self, Exhausted::kArrayLength);
   const size_t bytes = Array::SizeFor(array_class->element_shift, length);
-  auto* array = static_cast<Array*>(TRY(Allocate(self, array_class, bytes)));
+  Ref<Array> array = TRY(Allocate(self, array_class, bytes)).As<Array>();
   array->length = length;
   return array;
 }
 
-ThrowOr<Array*> NewPrimitiveArray(Thread& self, BasicType type, int32_t length) {
+ThrowOr<Ref<Array>> NewPrimitiveArray(Thread& self, BasicType type, int32_t length) {
   return NewArray(self, BasicArrayClass(type), length);
 }
 
-ThrowOr<ObjectArray*> NewObjectArray(Thread& self, Class* component, int32_t length) {
+ThrowOr<Ref<ObjectArray>> NewObjectArray(Thread& self, Class* component, int32_t length) {
   Class* array_class = TRY(ArrayClassOf(self, component));
-  return static_cast<ObjectArray*>(TRY(NewArray(self, array_class, length)));
+  return TRY(NewArray(self, array_class, length)).As<ObjectArray>();
 }
 
-ThrowOr<Array*> NewMultiArray(Thread& self, Class* array_class, std::span<const int32_t> lengths) {
+ThrowOr<Ref<Array>> NewMultiArray(Thread& self, Class* array_class,
+                                  std::span<const int32_t> lengths) {
   // JVMS 6.5 multianewarray: a negative length counts even after one that is zero.
   for (const int32_t length : lengths) {
     if (length < 0) return ThrowNegativeLength(self, length);
@@ -65,7 +66,7 @@ ThrowOr<Array*> NewMultiArray(Thread& self, Class* array_class, std::span<const 
   return NewNestedArrays(self, array_class, lengths);
 }
 
-ThrowOr<Object*> CloneObject(Thread& self, Object* original) {
+ThrowOr<Ref<>> CloneObject(Thread& self, Ref<> original) {
   Class* klass = original->klass;
   const bool is_reference =
       klass->kind >= ObjectKind::kSoftReference && klass->kind <= ObjectKind::kPhantomReference;
@@ -75,17 +76,18 @@ ThrowOr<Object*> CloneObject(Thread& self, Object* original) {
   HandleScope scope(self);
   const Handle<> source = scope.New(original);
   const size_t size = original->Size();
-  Object* clone = TRY(Allocate(self, klass, size));
-  CopyElements(clone + 1, source.get() + 1, size - sizeof(Object));
-  barrier::AfterCloning(clone);
-  if (klass->kind == ObjectKind::kClassLoader) static_cast<LoaderObject*>(clone)->data = nullptr;
+  Ref<> clone = TRY(Allocate(self, klass, size));
+  CopyElements(&clone->At<char>(sizeof(Object)), &source->At<char>(sizeof(Object)),
+               size - sizeof(Object));
+  barrier::AfterCloning(clone.raw(NoGcScope()));
+  if (klass->kind == ObjectKind::kClassLoader) clone.As<LoaderObject>()->data = nullptr;
   if (!klass->Has(Class::kHasFinalizer)) return clone;
   const Handle<> kept = scope.New(clone);
   TRY(RegisterFinalizer(self, clone));
   return kept.get();
 }
 
-ThrowOr<void> RegisterFinalizer(Thread& self, Object* object) {
+ThrowOr<void> RegisterFinalizer(Thread& self, Ref<> object) {
   TRY(CallStatic(self, CoreClass::kFinalizer, "register", "(Ljava/lang/Object;)V", {object}));
   return {};
 }

@@ -70,10 +70,10 @@ const char* ElementName(const Class* array_class) {
                     source->ExternalName(), target->ExternalName());
 }
 
-[[gnu::cold]] Thrown ThrowBadRange(Thread& self, const Array* source, int32_t source_index,
-                                   const Array* target, int32_t target_index, int32_t length) {
+[[gnu::cold]] Thrown ThrowBadRange(Thread& self, Ref<Array> source, int32_t source_index,
+                                   Ref<Array> target, int32_t target_index, int32_t length) {
   constexpr CoreClass kType = CoreClass::kArrayIndexOutOfBoundsException;
-  const auto out_of_bounds = [&](const char* what, int64_t index, const Array* array) {
+  const auto out_of_bounds = [&](const char* what, int64_t index, Ref<Array> array) {
     return self.Throw(kType, "arraycopy: {} index {} out of bounds for {}[{}]", what, index,
                       ElementName(array->klass), int32_t{array->length});
   };
@@ -136,7 +136,7 @@ void CopyElements(void* target, const void* source, size_t bytes) {
   store(last, tail);
 }
 
-ThrowOr<void> CopyArray(Thread& self, Object* source, int32_t source_index, Object* target,
+ThrowOr<void> CopyArray(Thread& self, Ref<> source, int32_t source_index, Ref<> target,
                         int32_t target_index, int32_t length) {
   if (source == nullptr || target == nullptr) return self.Throw(CoreClass::kNullPointerException);
   const Class* source_class = source->klass;
@@ -146,17 +146,18 @@ ThrowOr<void> CopyArray(Thread& self, Object* source, int32_t source_index, Obje
   if (!holds_references && (source_class != target_class || !source_class->is_array())) {
     return ThrowTypeMismatch(self, source_class, target_class);
   }
-  auto* from = static_cast<Array*>(source);
-  auto* to = static_cast<Array*>(target);
+  Ref<Array> from = source.As<Array>();
+  Ref<Array> to = target.As<Array>();
   if ((source_index | target_index | length) < 0 || length > from->length - source_index ||
       length > to->length - target_index) {
     return ThrowBadRange(self, from, source_index, to, target_index, length);
   }
 
   if (!holds_references) {
+    const NoGcScope no_gc;
     const int shift = source_class->element_shift;
-    char* first = to->data<char>() + (size_t(target_index) << shift);
-    const char* origin = from->data<char>() + (size_t(source_index) << shift);
+    char* first = to->data<char>(no_gc) + (size_t(target_index) << shift);
+    const char* origin = from->data<char>(no_gc) + (size_t(source_index) << shift);
     if (shift == 0) {
       memmove(first, origin, length);
     } else {
@@ -164,10 +165,11 @@ ThrowOr<void> CopyArray(Thread& self, Object* source, int32_t source_index, Obje
     }
     return {};
   }
-  const HeapSlot* origin = from->data<HeapSlot>() + source_index;
+  const HeapSlot* origin = &from->Element<HeapSlot>(source_index);
   int32_t copied = length;
   HeapSlot::StoreRange(
-      {to->data<HeapSlot>() + target_index, static_cast<size_t>(length)}, [&](NarrowRef* first) {
+      {to->data<HeapSlot>(NoGcScope()) + target_index, static_cast<size_t>(length)},
+      [&](NarrowRef* first) {
         if (source_class == target_class || source_class->IsSubtypeOf(target_class)) {
           CopyElements(first, origin, length * sizeof(NarrowRef));
         } else {

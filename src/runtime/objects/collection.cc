@@ -86,6 +86,7 @@ void StopAndCollect(Thread& self, const char* reason, FunctionRef<void(Roots&)> 
     const SafepointScope safepoint(self, reason);
     if (LoadAcquire(state.critical_threads.value) == 0) {
       VmRoots roots;
+      MayCollect();  // The safepoint may be a nested one.
       collect(roots);
       break;
     }
@@ -130,23 +131,25 @@ std::string InitializeHeapAndRoots() {
   return InitializeHeap();
 }
 
-Object* AllocateOrCollect(Thread& self, size_t bytes) {
+Ref<> AllocateOrCollect(Thread& self, size_t bytes) {
+  MayCollect();
   if (flags.stress_gc_interval != 0) CollectForStress(self);
   for (;;) {
     const int64_t collections = CollectionCount();
-    Object* object = TryAllocate(self.tlab, bytes);
+    Ref<> object(TryAllocate(self.tlab, bytes));
     if (object != nullptr) return object;
-    if (self.critical_depth != 0) return TryAllocateWithoutCollecting(self.tlab, bytes);
+    if (self.critical_depth != 0) return Ref<>(TryAllocateWithoutCollecting(self.tlab, bytes));
     bool has_collected = false;
     StopAndCollect(self, "CollectForAllocation", [&](Roots& roots) {
       has_collected = CollectionCount() == collections;  // Or another thread was first.
-      if (has_collected) object = CollectAndAllocate(roots, self.tlab, bytes);
+      if (has_collected) object = Ref<>(CollectAndAllocate(roots, self.tlab, bytes));
     });
     if (has_collected) return object;
   }
 }
 
 void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
+  MayCollect();
   if (self.critical_depth != 0) return;
   StopAndCollect(self, "CollectFully", [&](Roots& roots) {
     CollectAll(roots, cause, clear_soft_references ? Effort::kLastResort : Effort::kNormal);
@@ -154,6 +157,7 @@ void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
 }
 
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
+  MayCollect();
   const auto exceeds = [&](size_t bound) { return MetaspaceCommitted() + bytes > bound; };
   const auto is_full = [&] {
     return exceeds(flags.max_metaspace_size) || !EnsureBlocksAhead(bytes);
@@ -171,7 +175,7 @@ ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
   return {};
 }
 
-Object* TakePendingReferences() {
+Ref<> TakePendingReferences() {
   NarrowRef none = kNullRef, taken;
   __atomic_exchange(&PendingReferences(), &none, &taken, __ATOMIC_SEQ_CST);
   return Decode(taken);
@@ -180,6 +184,7 @@ Object* TakePendingReferences() {
 bool HasPendingReferences() { return LoadAcquire(PendingReferences()) != kNullRef; }
 
 void WaitForPendingReferences(Thread& self) {
+  MayCollect();
   for (;;) {
     const uint32_t seen = LoadAcquire(state.pending_news);
     if (HasPendingReferences()) return;
@@ -189,6 +194,7 @@ void WaitForPendingReferences(Thread& self) {
 }
 
 void EnterCritical(Thread& self) {
+  MayCollect();
   if (self.critical_depth == 0) {
     while (LoadAcquire(state.waiting_collectors.value) != 0)
       state.waiting_collectors.AwaitZero(self);

@@ -9,7 +9,7 @@ namespace siphon {
 std::string InitializeHeapAndRoots();
 
 // Zeroed memory for one object, or null if even a full collection leaves no room.
-Object* AllocateOrCollect(Thread& self, size_t bytes);
+Ref<> AllocateOrCollect(Thread& self, size_t bytes);
 
 // It waits for critical sections to close, so call it outside any SafepointScope.
 // `cause` is as the log shows it: "System.gc()", "Metadata GC Threshold".
@@ -19,7 +19,7 @@ void CollectFully(Thread& self, const char* cause, bool clear_soft_references = 
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes);
 
 // The references that collections have cleared, linked through `discovered`.
-Object* TakePendingReferences();
+Ref<> TakePendingReferences();
 bool HasPendingReferences();
 void WaitForPendingReferences(Thread& self);
 

@@ -72,11 +72,11 @@ class ArrayTest : public VmTest {
   Handle<Array> Ints(const std::vector<int32_t>& values) {
     const auto length = static_cast<int32_t>(values.size());
     const auto array = scope.New(Must(NewPrimitiveArray(self, BasicType::kInt, length)));
-    std::copy(values.begin(), values.end(), array->data<int32_t>());
+    std::copy(values.begin(), values.end(), array->data<int32_t>(NoGcScope()));
     return array;
   }
   static std::vector<int32_t> ValuesOf(Handle<Array> array) {
-    return {array->data<int32_t>(), array->data<int32_t>() + array->length};
+    return {array->data<int32_t>(NoGcScope()), array->data<int32_t>(NoGcScope()) + array->length};
   }
   std::string Copy(Handle<> source, int32_t from, Handle<> target, int32_t to, int32_t length) {
     return ThrownBy(CopyArray(self, source.get(), from, target.get(), to, length));

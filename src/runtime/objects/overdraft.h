@@ -9,7 +9,7 @@ namespace siphon {
 // An instance, or an array of `length`. If a collection finds no room it lies beyond the heap's
 // limit, and other allocations fail until that is made up for. It throws nothing, and gives null
 // only if the addresses for that are used up too.
-Object* AllocateWithOverdraft(Thread& self, Class* klass, int32_t length);
+Ref<> AllocateWithOverdraft(Thread& self, Class* klass, int32_t length);
 bool IsHeapOverdrawn();
 
 }  // namespace siphon

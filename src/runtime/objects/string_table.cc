@@ -40,22 +40,22 @@ struct Key {
   bool operator==(const Key&) const = default;
 };
 
-Key KeyOf(const String* string) {
-  Array* bytes = string->bytes();
-  return {{bytes->data<char>(), static_cast<size_t>(bytes->length)}, string->coder};
+Key KeyOf(Ref<String> string, const NoGcScope& no_gc) {
+  Ref<Array> bytes = string->bytes();
+  return {{bytes->data<char>(no_gc), static_cast<size_t>(bytes->length)}, string->coder};
 }
 
 uint32_t HashOf(const Key& key) {
   return std::max(static_cast<uint32_t>(std::hash<std::string_view>()(key.bytes)), 1U);
 }
 
-String* Find(const Key& key, uint32_t hash) REQUIRES(table.lock) {
+Ref<String> Find(const Key& key, uint32_t hash) REQUIRES(table.lock) {
   if (table.entries.empty()) return nullptr;
   const uint32_t mask = table.entries.size() - 1;
   for (uint32_t i = hash & mask; table.entries[i].hash != 0; i = (i + 1) & mask) {
     const Entry& entry = table.entries[i];
-    const auto* string = Decode<String>(entry.string);
-    if (entry.hash == hash && string != nullptr && KeyOf(string) == key) {
+    Ref<String> string = Decode<String>(entry.string);
+    if (entry.hash == hash && string != nullptr && KeyOf(string, NoGcScope()) == key) {
       return Decode<String>(barrier::LoadWeak(entry.string));
     }
   }
@@ -90,11 +90,12 @@ bool Rebuild(void* (*allocate)(size_t)) REQUIRES(table.lock) {
   return true;
 }
 
-String* Intern(String* string, bool may_fail) {
-  const Key key = KeyOf(string);
+Ref<String> Intern(Ref<String> string, bool may_fail) {
+  const NoGcScope no_gc;
+  const Key key = KeyOf(string, no_gc);
   const uint32_t hash = HashOf(key);
   const MutexLock lock(table.lock);
-  if (String* found = Find(key, hash)) return found;
+  if (Ref<String> found = Find(key, hash)) return found;
   if (table.used >= table.entries.size() / 4 * 3 && !Rebuild(TryAllocateTable)) {
     if (may_fail) return nullptr;
     if (table.used >= table.entries.size() / 16 * 15) Rebuild(AllocateTable);
@@ -105,10 +106,10 @@ String* Intern(String* string, bool may_fail) {
 
 }  // namespace
 
-String* InternString(String* string) { return Intern(string, /*may_fail=*/false); }
-String* TryInternString(String* string) { return Intern(string, /*may_fail=*/true); }
+Ref<String> InternString(Ref<String> string) { return Intern(string, /*may_fail=*/false); }
+Ref<String> TryInternString(Ref<String> string) { return Intern(string, /*may_fail=*/true); }
 
-String* FindInternedLatin1(std::string_view text) {
+Ref<String> FindInternedLatin1(std::string_view text) {
   const Key key{text, String::kLatin1};
   const uint32_t hash = HashOf(key);
   const MutexLock lock(table.lock);

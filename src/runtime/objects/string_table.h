@@ -6,7 +6,7 @@
 namespace siphon {
 
 // Null if the text is not there.
-String* FindInternedLatin1(std::string_view text);
+Ref<String> FindInternedLatin1(std::string_view text);
 
 // At a safepoint. `visit` may clear slots.
 void VisitInternedStrings(bool young_only, SlotVisitor visit);

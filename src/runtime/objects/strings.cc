@@ -47,7 +47,7 @@ std::u16string DecodeUtf8(std::string_view text) {
   return units;
 }
 
-std::string EncodeUtf8(const String* string, bool is_modified) {
+std::string EncodeUtf8(Ref<String> string, bool is_modified) {
   std::string text;
   const int32_t length = string->length();
   text.reserve(length);
@@ -70,13 +70,13 @@ std::string EncodeUtf8(const String* string, bool is_modified) {
 
 // `Stored` is uint8_t for Latin-1 and char16_t for UTF-16.
 template <typename Stored, typename Text>
-ThrowOr<String*> MakeString(Thread& self, Text text) {
+ThrowOr<Ref<String>> MakeString(Thread& self, Text text) {
   const size_t byte_count = text.size() * sizeof(Stored);
   if (byte_count > Array::kMaxLength) return ThrowOutOfMemory(self, Exhausted::kArrayLength);
   HandleScope scope(self);
   const Handle<Array> bytes = scope.New(TRY(NewPrimitiveArray(self, BasicType::kByte, byte_count)));
-  std::copy(text.begin(), text.end(), bytes->data<Stored>());
-  auto* string = static_cast<String*>(TRY(NewInstance(self, ClassOf(CoreClass::kString))));
+  std::copy(text.begin(), text.end(), bytes->data<Stored>(NoGcScope()));
+  Ref<String> string = TRY(NewInstance(self, ClassOf(CoreClass::kString))).As<String>();
   string->coder = sizeof(Stored) == 1 ? String::kLatin1 : String::kUtf16;
   string->value.Store(Encode(bytes.get()));
   return string;
@@ -84,12 +84,12 @@ ThrowOr<String*> MakeString(Thread& self, Text text) {
 
 }  // namespace
 
-ThrowOr<String*> NewString(Thread& self, std::string_view text) {
+ThrowOr<Ref<String>> NewString(Thread& self, std::string_view text) {
   if (flags.compact_strings && IsAscii(text)) return MakeString<char>(self, text);
   return NewString(self, DecodeUtf8(text));
 }
 
-ThrowOr<String*> NewString(Thread& self, std::u16string_view text) {
+ThrowOr<Ref<String>> NewString(Thread& self, std::u16string_view text) {
   const auto is_latin1 = [](char16_t unit) { return unit <= 0xff; };
   if (flags.compact_strings && std::all_of(text.begin(), text.end(), is_latin1)) {
     return MakeString<uint8_t>(self, text);
@@ -97,13 +97,14 @@ ThrowOr<String*> NewString(Thread& self, std::u16string_view text) {
   return MakeString<char16_t>(self, text);
 }
 
-std::string ToUtf8(const String* string) { return EncodeUtf8(string, false); }
+std::string ToUtf8(Ref<String> string) { return EncodeUtf8(string, false); }
 
-std::string ToModifiedUtf8(const String* string) { return EncodeUtf8(string, true); }
+std::string ToModifiedUtf8(Ref<String> string) { return EncodeUtf8(string, true); }
 
-ThrowOr<String*> InternString(Thread& self, const Symbol* text) {
+ThrowOr<Ref<String>> InternString(Thread& self, const Symbol* text) {
+  MayCollect();
   if (IsAscii(text->view())) {
-    if (String* found = FindInternedLatin1(text->view())) return found;
+    if (Ref<String> found = FindInternedLatin1(text->view())) return found;
   }
   return InternString(TRY(NewString(self, text->view())));
 }

@@ -85,17 +85,17 @@ void StoreValue(void* address, BasicType type, Value value) {
   }
 }
 
-ThrowOr<Object*> Box(Thread& self, BasicType type, Value value) {
+ThrowOr<Ref<>> Box(Thread& self, BasicType type, Value value) {
   if (type == BasicType::kVoid) return nullptr;
   if (type == BasicType::kReference) return value.as_object();
   Class* klass = TRY(LoadCoreClass(self, BoxClassFor(type)));
   TRY(EnsureInitialized(self, klass));
-  Object* box = TRY(NewInstance(self, klass));
+  Ref<> box = TRY(NewInstance(self, klass));
   StoreValue(&box->At<char>(kBoxValueOffset), type, value);
   return box;
 }
 
-BasicType BoxedType(const Object* object) {
+BasicType BoxedType(Ref<> object) {
   if (object == nullptr) return BasicType::kReference;
   for (auto type = BasicType::kBoolean; type != BasicType::kReference;
        type = static_cast<BasicType>(static_cast<int>(type) + 1)) {
@@ -104,7 +104,7 @@ BasicType BoxedType(const Object* object) {
   return BasicType::kReference;
 }
 
-Value Unbox(Object* box) { return LoadValue(&box->At<char>(kBoxValueOffset), BoxedType(box)); }
+Value Unbox(Ref<> box) { return LoadValue(&box->At<char>(kBoxValueOffset), BoxedType(box)); }
 
 bool Widen(Value& value, BasicType from, BasicType to) {
   if (from == to) return true;

@@ -20,15 +20,16 @@ std::optional<InnerClassEntry> OwnInnerClassEntry(const Class* klass) {
   return std::nullopt;
 }
 
-ThrowOr<Array*> NewAttributeBytes(Thread& self, std::span<const uint8_t> body) {
+ThrowOr<Ref<Array>> NewAttributeBytes(Thread& self, std::span<const uint8_t> body) {
   if (body.empty()) return nullptr;
-  Array* bytes = TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(body.size())));
-  std::memcpy(bytes->data<uint8_t>(), body.data(), body.size());
+  Ref<Array> bytes =
+      TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(body.size())));
+  std::memcpy(bytes->data<uint8_t>(NoGcScope()), body.data(), body.size());
   return bytes;
 }
 
-ThrowOr<String*> NewSignatureString(Thread& self, const Class* holder,
-                                    std::span<const uint8_t> body) {
+ThrowOr<Ref<String>> NewSignatureString(Thread& self, const Class* holder,
+                                        std::span<const uint8_t> body) {
   if (body.empty()) return nullptr;
   return NewString(self, holder->pool.utf8(ReadU2(body.data()))->view());
 }

@@ -45,8 +45,8 @@ bool EntryNames(const Class* from, uint16_t index, const Class* klass);
 std::optional<InnerClassEntry> OwnInnerClassEntry(const Class* klass);
 
 // These take an attribute's body, and give null if its data() is null.
-ThrowOr<Array*> NewAttributeBytes(Thread& self, std::span<const uint8_t> body);
-ThrowOr<String*> NewSignatureString(Thread& self, const Class* holder,
-                                    std::span<const uint8_t> body);
+ThrowOr<Ref<Array>> NewAttributeBytes(Thread& self, std::span<const uint8_t> body);
+ThrowOr<Ref<String>> NewSignatureString(Thread& self, const Class* holder,
+                                        std::span<const uint8_t> body);
 
 }  // namespace siphon

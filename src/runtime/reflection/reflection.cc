@@ -56,7 +56,7 @@ const Layout& LayoutOf(CoreClass id) {
 }
 
 // `value` is made before `target` is read.
-ThrowOr<void> Fill(Handle<> target, uint32_t offset, ThrowOr<Object*> value) {
+ThrowOr<void> Fill(Handle<> target, uint32_t offset, ThrowOr<Ref<>> value) {
   if (value.threw()) return Thrown{};
   target->SetReference(offset, value.value());
   return {};
@@ -83,7 +83,7 @@ ThrowOr<Handle<>> NewMember(Thread& self, CoreClass id, const Member& member, pt
   return result;
 }
 
-ThrowOr<ObjectArray*> LoadExceptionTypes(Thread& self, const Method& method) {
+ThrowOr<Ref<ObjectArray>> LoadExceptionTypes(Thread& self, const Method& method) {
   HandleScope scope(self);
   const AttributeTable table(method.attributes, AttributeKind::kExceptions);
   const auto types = scope.New(TRY(NewObjectArray(self, ClassOf(CoreClass::kClass), table.size())));
@@ -97,8 +97,8 @@ ThrowOr<ObjectArray*> LoadExceptionTypes(Thread& self, const Method& method) {
 
 }  // namespace
 
-ThrowOr<ObjectArray*> LoadParameterTypes(Thread& self, std::string_view method_descriptor,
-                                         LoaderData* loader) {
+ThrowOr<Ref<ObjectArray>> LoadParameterTypes(Thread& self, std::string_view method_descriptor,
+                                             LoaderData* loader) {
   HandleScope scope(self);
   int count = 0;
   for (ParameterReader in(method_descriptor); !in.done(); in.Next()) ++count;
@@ -111,7 +111,7 @@ ThrowOr<ObjectArray*> LoadParameterTypes(Thread& self, std::string_view method_d
   return types.get();
 }
 
-ThrowOr<Object*> NewReflectedMethod(Thread& self, Method* method) {
+ThrowOr<Ref<>> NewReflectedMethod(Thread& self, Method* method) {
   const HandleScope scope(self);
   const bool is_initializer = method->name->c_str()[0] == '<';
   const CoreClass id = is_initializer ? CoreClass::kReflectConstructor : CoreClass::kReflectMethod;
@@ -135,7 +135,7 @@ ThrowOr<Object*> NewReflectedMethod(Thread& self, Method* method) {
   return result.get();
 }
 
-ThrowOr<Object*> NewReflectedField(Thread& self, Field* field) {
+ThrowOr<Ref<>> NewReflectedField(Thread& self, Field* field) {
   const HandleScope scope(self);
   const Handle<> result = TRY(NewMember(self, CoreClass::kReflectField, *field,
                                         field - field->holder->fields.begin(), kFieldModifiers));
@@ -148,7 +148,7 @@ ThrowOr<Object*> NewReflectedField(Thread& self, Field* field) {
   return result.get();
 }
 
-Method* MethodOfReflected(Object* executable) {
+Method* MethodOfReflected(Ref<> executable) {
   const bool is_method = executable->klass == ClassOf(CoreClass::kReflectMethod);
   const Layout& layout =
       LayoutOf(is_method ? CoreClass::kReflectMethod : CoreClass::kReflectConstructor);
@@ -156,13 +156,13 @@ Method* MethodOfReflected(Object* executable) {
   return &holder->methods[executable->At<int32_t>(layout.slot)];
 }
 
-Field* FieldOfReflected(Object* field) {
+Field* FieldOfReflected(Ref<> field) {
   const Layout& layout = LayoutOf(CoreClass::kReflectField);
   const Class* holder = field->GetReference<Mirror>(layout.holder)->described;
   return &holder->fields[field->At<int32_t>(layout.slot)];
 }
 
-ObjectArray* ParameterTypesOfReflected(Object* executable) {
+Ref<ObjectArray> ParameterTypesOfReflected(Ref<> executable) {
   const bool is_method = executable->klass == ClassOf(CoreClass::kReflectMethod);
   return executable->GetReference<ObjectArray>(
       LayoutOf(is_method ? CoreClass::kReflectMethod : CoreClass::kReflectConstructor)

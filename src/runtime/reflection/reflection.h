@@ -8,20 +8,20 @@
 namespace siphon {
 
 // A java.lang.reflect.Method, or a Constructor for <init> and <clinit>.
-ThrowOr<Object*> NewReflectedMethod(Thread& self, Method* method);
-ThrowOr<Object*> NewReflectedField(Thread& self, Field* field);
+ThrowOr<Ref<>> NewReflectedMethod(Thread& self, Method* method);
+ThrowOr<Ref<>> NewReflectedField(Thread& self, Field* field);
 // Takes a Method or a Constructor. Neither collects.
-Method* MethodOfReflected(Object* executable);
-Field* FieldOfReflected(Object* field);
+Method* MethodOfReflected(Ref<> executable);
+Field* FieldOfReflected(Ref<> field);
 // The Class[] that a Method or a Constructor holds.
-ObjectArray* ParameterTypesOfReflected(Object* executable);
+Ref<ObjectArray> ParameterTypesOfReflected(Ref<> executable);
 
 // A new box. A reference is given back as it is, and kVoid gives null.
-ThrowOr<Object*> Box(Thread& self, BasicType type, Value value);
+ThrowOr<Ref<>> Box(Thread& self, BasicType type, Value value);
 // The type that `object` is a box of, or kReference if it is no box.
-BasicType BoxedType(const Object* object);
+BasicType BoxedType(Ref<> object);
 // `box` is a box.
-Value Unbox(Object* box);
+Value Unbox(Ref<> box);
 // A widening primitive conversion (JLS 5.1.2), or the identity. False if there is none.
 [[nodiscard]] bool Widen(Value& value, BasicType from, BasicType to);
 
@@ -32,7 +32,7 @@ void StoreValue(void* address, BasicType type, Value value);
 // Class.getModifiers(), which for a member class come from the InnerClasses attribute.
 int ModifiersOf(const Class* klass);
 // The Class[] of a method descriptor's parameters.
-ThrowOr<ObjectArray*> LoadParameterTypes(Thread& self, std::string_view method_descriptor,
-                                         LoaderData* loader);
+ThrowOr<Ref<ObjectArray>> LoadParameterTypes(Thread& self, std::string_view method_descriptor,
+                                             LoaderData* loader);
 
 }  // namespace siphon

@@ -23,12 +23,12 @@ inline ThrowOr<Handle<ObjectArray>> ToArray(Thread& self, const std::vector<Hand
 
 inline ThrowOr<void> SetString(Thread& self, Handle<ObjectArray> array, int32_t index,
                                std::string_view text) {
-  const String* string = TRY(NewString(self, text));
+  Ref<String> string = TRY(NewString(self, text));
   array->Set(index, string);
   return {};
 }
 
-inline ThrowOr<void> RequireNonNull(Thread& self, const Object* object) {
+inline ThrowOr<void> RequireNonNull(Thread& self, Ref<> object) {
   if (object == nullptr) return self.Throw(CoreClass::kNullPointerException);
   return {};
 }

@@ -105,7 +105,7 @@ ThrowOr<void> WriteFlag(Thread& self, const std::string& name, jvalue value) {
   return {};
 }
 
-ThrowOr<const Command*> CommandNamed(Thread& self, const String* name) {
+ThrowOr<const Command*> CommandNamed(Thread& self, Ref<String> name) {
   TRY(RequireNonNull(self, name));
   const Command* command = FindCommand(ToUtf8(name), Caller::kBean);
   if (command != nullptr) return command;
@@ -115,7 +115,7 @@ ThrowOr<const Command*> CommandNamed(Thread& self, const String* name) {
 }  // namespace
 
 jobject GetFlagNames(JNIEnv* env) {
-  return EnterVm(env, [](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [](Thread& self) -> ThrowOr<Ref<>> {
     const std::vector<FlagState> all = ListFlags();
     const Handle<ObjectArray> names = TRY(NewArrayOf(self, "java/lang/String", all.size()));
     for (size_t i = 0; i < all.size(); ++i) TRY(SetString(self, names, i, all[i].name));
@@ -147,7 +147,7 @@ jint DumpHeap(JNIEnv* env, jstring path, jboolean live_only) {
 }
 
 jobject GetCommandNames(JNIEnv* env) {
-  return EnterVm(env, [](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [](Thread& self) -> ThrowOr<Ref<>> {
     const std::vector<const Command*> all = ListCommands(Caller::kBean);
     const Handle<ObjectArray> names = TRY(NewArrayOf(self, "java/lang/String", all.size()));
     for (size_t i = 0; i < all.size(); ++i) TRY(SetString(self, names, i, all[i]->name));
@@ -194,7 +194,7 @@ void GetParameterInfo(JNIEnv* env, jstring name, ParameterInfo* infos) {
 }
 
 jobject ExecuteCommand(JNIEnv* env, jstring line) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     TRY(RequireNonNull(self, HandleOf(line).get()));
     Report report;
     TRY(RunCommand(self, ToUtf8(HandleOf<String>(line).get()), Caller::kBean, report));

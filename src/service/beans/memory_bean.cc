@@ -24,7 +24,7 @@ bool Manages(Manager manager, MemoryPool pool) {
 }
 
 // Two threads may make a bean at once. The first to finish wins.
-ThrowOr<Object*> Once(NarrowRef*& slot, FunctionRef<ThrowOr<Value>()> make) {
+ThrowOr<Ref<>> Once(NarrowRef*& slot, FunctionRef<ThrowOr<Value>()> make) {
   if (LoadAcquire(slot) == nullptr) {
     NarrowRef* made = NewGlobalHandle(TRY(make()).as_object());
     if (NarrowRef* none = nullptr; !CompareAndSwap(slot, none, made)) DeleteGlobalHandle(made);
@@ -32,7 +32,7 @@ ThrowOr<Object*> Once(NarrowRef*& slot, FunctionRef<ThrowOr<Value>()> make) {
   return Decode(*slot);
 }
 
-ThrowOr<int> IndexOfBean(Thread& self, std::span<NarrowRef* const> beans, const Object* bean) {
+ThrowOr<int> IndexOfBean(Thread& self, std::span<NarrowRef* const> beans, Ref<> bean) {
   TRY(RequireNonNull(self, bean));
   for (size_t i = 0; i < beans.size(); ++i) {
     if (beans[i] != nullptr && Decode(*beans[i]) == bean) return static_cast<int>(i);
@@ -40,12 +40,12 @@ ThrowOr<int> IndexOfBean(Thread& self, std::span<NarrowRef* const> beans, const 
   return self.Throw(CoreClass::kIllegalArgumentException, "Not a bean of this VM");
 }
 
-ThrowOr<Object*> PoolBean(Thread& self, MemoryPool pool) {
+ThrowOr<Ref<>> PoolBean(Thread& self, MemoryPool pool) {
   return Once(pool_beans[static_cast<int>(pool)], [&]() -> ThrowOr<Value> {
     constexpr int64_t kUnset = 0, kUnsupported = -1;
     const bool is_young = IsCollectedBy(pool, Collector::kMinor);
     Class* factory = TRY(LoadBootClass(self, kFactory));
-    const String* name = TRY(NewString(self, NameOf(pool)));
+    Ref<String> name = TRY(NewString(self, NameOf(pool)));
     return CallStatic(self, factory, "createMemoryPool",
                       "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;",
                       {name, IsInHeap(pool), is_young ? kUnsupported : kUnset,
@@ -58,20 +58,20 @@ ThrowOr<Value> NewCollectorBean(Thread& self, Collector collector) {
   Class* factory = TRY(LoadClassOrNull(
       self, Intern("com/sun/management/internal/GarbageCollectorExtImpl"), BootLoaderData()));
   if (factory == nullptr) factory = TRY(LoadBootClass(self, kFactory));
-  const String* name = TRY(NewString(self, NameOf(collector)));
+  Ref<String> name = TRY(NewString(self, NameOf(collector)));
   return CallStatic(
       self, factory, "createGarbageCollector",
       "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;",
       {name, nullptr});
 }
 
-ThrowOr<Object*> ManagerBean(Thread& self, Manager manager) {
+ThrowOr<Ref<>> ManagerBean(Thread& self, Manager manager) {
   return Once(manager_beans[static_cast<int>(manager)], [&]() -> ThrowOr<Value> {
     if (static_cast<int>(manager) < kCollectorCount) {
       return NewCollectorBean(self, static_cast<Collector>(manager));
     }
     Class* factory = TRY(LoadBootClass(self, kFactory));
-    const String* name = TRY(
+    Ref<String> name = TRY(
         NewString(self, manager == Manager::kMetaspace ? "Metaspace Manager" : "CodeCacheManager"));
     return CallStatic(self, factory, "createMemoryManager",
                       "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;", {name});
@@ -79,40 +79,40 @@ ThrowOr<Object*> ManagerBean(Thread& self, Manager manager) {
 }
 
 jobject UsageOfBean(JNIEnv* env, jobject bean, PoolUsage (*measure)(MemoryPool)) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     return NewMemoryUsage(self, measure(TRY(PoolOfBean(self, HandleOf(bean).get()))));
   });
 }
 
 }  // namespace
 
-ThrowOr<MemoryPool> PoolOfBean(Thread& self, const Object* bean) {
+ThrowOr<MemoryPool> PoolOfBean(Thread& self, Ref<> bean) {
   return static_cast<MemoryPool>(TRY(IndexOfBean(self, pool_beans, bean)));
 }
 
-ThrowOr<Collector> CollectorOfBean(Thread& self, const Object* bean) {
+ThrowOr<Collector> CollectorOfBean(Thread& self, Ref<> bean) {
   return static_cast<Collector>(TRY(IndexOfBean(self, {manager_beans, kCollectorCount}, bean)));
 }
 
-ThrowOr<Object*> BeanOf(Thread& self, Collector collector) {
+ThrowOr<Ref<>> BeanOf(Thread& self, Collector collector) {
   return ManagerBean(self, static_cast<Manager>(collector));
 }
 
-ThrowOr<Object*> NewMemoryUsage(Thread& self, PoolUsage usage) {
+ThrowOr<Ref<>> NewMemoryUsage(Thread& self, PoolUsage usage) {
   Class* type = TRY(LoadBootClass(self, "java/lang/management/MemoryUsage"));
   return Construct(self, type, "(JJJJ)V", {usage.initial, usage.used, usage.committed, usage.max});
 }
 
 ThrowOr<void> FillUsages(Thread& self, Handle<ObjectArray> array, const PoolUsage* usages) {
   for (int i = 0; i < kMemoryPoolCount && i < array->length; ++i) {
-    const Object* usage = TRY(NewMemoryUsage(self, usages[i]));
+    Ref<> usage = TRY(NewMemoryUsage(self, usages[i]));
     array->Set(i, usage);
   }
   return {};
 }
 
 jobject GetMemoryPools(JNIEnv* env, jobject manager) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     const int index =
         manager != nullptr ? TRY(IndexOfBean(self, manager_beans, HandleOf(manager).get())) : -1;
     std::vector<Handle<>> beans;
@@ -126,7 +126,7 @@ jobject GetMemoryPools(JNIEnv* env, jobject manager) {
 }
 
 jobject GetMemoryManagers(JNIEnv* env, jobject pool) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     const int index =
         pool != nullptr ? TRY(IndexOfBean(self, pool_beans, HandleOf(pool).get())) : -1;
     std::vector<Handle<>> beans;
@@ -143,7 +143,7 @@ jobject GetPoolUsage(JNIEnv* env, jobject pool) { return UsageOfBean(env, pool, 
 jobject GetPeakPoolUsage(JNIEnv* env, jobject pool) { return UsageOfBean(env, pool, PeakOf); }
 
 jobject GetPoolCollectionUsage(JNIEnv* env, jobject bean) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     const MemoryPool pool = TRY(PoolOfBean(self, HandleOf(bean).get()));
     if (!IsInHeap(pool)) return nullptr;
     return NewMemoryUsage(self, GetUsageAfterCollection(static_cast<Pool>(pool)));

@@ -9,11 +9,11 @@ namespace siphon::management {
 // A GcInfo has one attribute of the VM's own: the number of threads.
 inline constexpr int kCollectorAttributeCount = 1;
 
-ThrowOr<MemoryPool> PoolOfBean(Thread& self, const Object* bean);
-ThrowOr<Collector> CollectorOfBean(Thread& self, const Object* bean);
-ThrowOr<Object*> BeanOf(Thread& self, Collector collector);
+ThrowOr<MemoryPool> PoolOfBean(Thread& self, Ref<> bean);
+ThrowOr<Collector> CollectorOfBean(Thread& self, Ref<> bean);
+ThrowOr<Ref<>> BeanOf(Thread& self, Collector collector);
 
-ThrowOr<Object*> NewMemoryUsage(Thread& self, PoolUsage usage);
+ThrowOr<Ref<>> NewMemoryUsage(Thread& self, PoolUsage usage);
 // Fills a MemoryUsage[] that has an element for each pool.
 ThrowOr<void> FillUsages(Thread& self, Handle<ObjectArray> array, const PoolUsage* usages);
 

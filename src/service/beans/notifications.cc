@@ -46,7 +46,7 @@ ThrowOr<void> CheckSensor(Thread& self, Sensor& sensor, PoolUsage usage, bool fi
   const auto used = static_cast<int64_t>(usage.used);
   if (sensor.is_armed() && used >= sensor.high) {
     if (std::exchange(sensor.is_on, true) && !fires_each_time) return {};
-    const Object* figures = TRY(NewMemoryUsage(self, usage));
+    Ref<> figures = TRY(NewMemoryUsage(self, usage));
     TRY(CallVirtual(self, "trigger", "(ILjava/lang/management/MemoryUsage;)V",
                     {Decode(*sensor.object), 1, figures}));
   } else if (sensor.is_on && (!sensor.is_armed() || used < sensor.low)) {
@@ -63,7 +63,7 @@ ThrowOr<Handle<ObjectArray>> NewUsages(Thread& self, const PoolUsage* usages) {
   return array;
 }
 
-ThrowOr<Object*> NewGcInfo(Thread& self, Handle<> bean, const CollectionSummary& collection) {
+ThrowOr<Ref<>> NewGcInfo(Thread& self, Handle<> bean, const CollectionSummary& collection) {
   const Handle<> builder =
       NewHandle(self, TRY(CallVirtual(self, "getGcInfoBuilder",
                                       "()Lcom/sun/management/internal/GcInfoBuilder;", {bean}))

@@ -29,7 +29,7 @@ std::vector<HeldMonitor> OwnedMonitors(const ThreadSnapshot& snapshot) {
   return monitors;
 }
 
-ThrowOr<Object*> NewThreadInfo(Thread& self, const ThreadSnapshot& snapshot) {
+ThrowOr<Ref<>> NewThreadInfo(Thread& self, const ThreadSnapshot& snapshot) {
   constexpr int32_t kSuspended = 0x10'0000, kInNative = 0x40'0000;
   const HandleScope scope(self);
   const std::vector<HeldMonitor> held = OwnedMonitors(snapshot);
@@ -37,7 +37,7 @@ ThrowOr<Object*> NewThreadInfo(Thread& self, const ThreadSnapshot& snapshot) {
       NewHandle(self, TRY(NewPrimitiveArray(self, BasicType::kInt, held.size())));
   std::vector<Handle<>> objects;
   for (const HeldMonitor& monitor : held) {
-    depths->data<int32_t>()[objects.size()] = monitor.depth;
+    depths->Element<int32_t>(objects.size()) = monitor.depth;
     objects.push_back(monitor.object);
   }
   const Handle<> monitors = TRY(ToArray(self, objects));
@@ -68,7 +68,7 @@ struct Detail {
 std::vector<ThreadSnapshot> TakeSnapshots(Thread& self, Handle<Array> ids, Detail detail) {
   const size_t max_frames = detail.max_depth < 0 ? kAllFrames : detail.max_depth;
   if (!ids.is_null() && ids->length == 1 && !detail.with_synchronizers) {
-    if (auto snapshot = TryTakeSnapshotAlone(self, ids->data<int64_t>()[0], max_frames)) {
+    if (auto snapshot = TryTakeSnapshotAlone(self, ids->Element<int64_t>(0), max_frames)) {
       if (!detail.with_monitors) snapshot->monitors.clear();
       return {*std::move(snapshot)};
     }
@@ -77,7 +77,7 @@ std::vector<ThreadSnapshot> TakeSnapshots(Thread& self, Handle<Array> ids, Detai
   const std::vector<Thread*> threads = JavaThreads();
   std::vector<ThreadSnapshot> snapshots(ids.is_null() ? threads.size() : ids->length);
   for (size_t i = 0; i < snapshots.size(); ++i) {
-    Thread* thread = ids.is_null() ? threads[i] : FindThread(threads, ids->data<int64_t>()[i]);
+    Thread* thread = ids.is_null() ? threads[i] : FindThread(threads, ids->Element<int64_t>(i));
     if (thread == nullptr) continue;
     snapshots[i] = TakeSnapshot(self, *thread, max_frames);
     if (!detail.with_monitors) snapshots[i].monitors.clear();
@@ -90,7 +90,7 @@ ThrowOr<void> FillThreadInfos(Thread& self, const std::vector<ThreadSnapshot>& s
                               Handle<ObjectArray> infos) {
   for (size_t i = 0; i < snapshots.size(); ++i) {
     if (snapshots[i].java_thread.is_null()) continue;
-    const Object* info = TRY(NewThreadInfo(self, snapshots[i]));
+    Ref<> info = TRY(NewThreadInfo(self, snapshots[i]));
     infos->Set(i, info);
   }
   return {};
@@ -118,8 +118,9 @@ int64_t MeasureOne(JNIEnv* env, int64_t id, FunctionRef<int64_t(const Thread&)> 
 void MeasureMany(JNIEnv* env, jlongArray ids, jlongArray results,
                  FunctionRef<int64_t(const Thread&)> measure) {
   const RunningScope running(ThreadOf(env));
-  Array* input = HandleOf<Array>(ids).get();
-  MeasureThreads(env, input->data<int64_t>(), HandleOf<Array>(results)->data<int64_t>(),
+  Ref<Array> input = HandleOf<Array>(ids).get();
+  const NoGcScope no_gc;
+  MeasureThreads(env, input->data<int64_t>(no_gc), HandleOf<Array>(results)->data<int64_t>(no_gc),
                  input->length, measure);
 }
 
@@ -135,7 +136,7 @@ jint GetThreadInfo(JNIEnv* env, jlongArray ids, jint max_depth, jobjectArray inf
 
 jobject DumpThreads(JNIEnv* env, jlongArray ids, jboolean with_monitors,
                     jboolean with_synchronizers, jint max_depth) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     const std::vector<ThreadSnapshot> snapshots = TakeSnapshots(
         self, HandleOf<Array>(ids), {max_depth, with_monitors != 0, with_synchronizers != 0});
     const Handle<ObjectArray> infos = TRY(NewArrayOf(self, kThreadInfo, snapshots.size()));
@@ -145,7 +146,7 @@ jobject DumpThreads(JNIEnv* env, jlongArray ids, jboolean with_monitors,
 }
 
 jobject FindDeadlockedThreads(JNIEnv* env, jboolean monitors_only) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Object*> {
+  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
     std::vector<Handle<>> threads;
     {
       const SafepointScope safepoint(self, "FindDeadlocks");
@@ -189,13 +190,13 @@ jlong GetTotalAllocation(JNIEnv* env) {
 
 jint GetInternalThreadTimes(JNIEnv* env, jobjectArray names, jlongArray times) {
   return EnterVm(env, [&](Thread& self) -> ThrowOr<jint> {
-    Array* results = HandleOf<Array>(times).get();
+    Ref<Array> results = HandleOf<Array>(times).get();
     std::vector<std::string> found;
     {
       const ThreadListScope list;
       ForEachThread([&](Thread& thread) {
         if (!thread.is_internal || std::ssize(found) == results->length) return;
-        results->data<int64_t>()[found.size()] = CpuNanos(thread);
+        results->Element<int64_t>(found.size()) = CpuNanos(thread);
         found.emplace_back(thread.internal_name);
       });
     }

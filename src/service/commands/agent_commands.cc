@@ -9,7 +9,7 @@ namespace {
 
 ThrowOr<Class*> LoadAgent(Thread& self) {
   Class* modules = TRY(LoadBootClass(self, "jdk/internal/module/Modules"));
-  const String* name = TRY(NewString(self, "jdk.management.agent"));
+  Ref<String> name = TRY(NewString(self, "jdk.management.agent"));
   TRY(CallStatic(self, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", {name}));
   return LoadBootClass(self, "jdk/internal/agent/Agent");
 }
@@ -26,7 +26,7 @@ ThrowOr<void> StartRemote(Thread& self, const CommandArguments& arguments, Repor
     settings += fmt::format("com.sun.management.{}={}", argument.name, argument.value);
   }
   Class* agent = TRY(LoadAgent(self));
-  const String* text = TRY(NewString(self, settings));
+  Ref<String> text = TRY(NewString(self, settings));
   TRY(CallStatic(self, agent, "startRemoteManagementAgent", "(Ljava/lang/String;)V", {text}));
   return {};
 }

@@ -92,7 +92,7 @@ ThrowOr<void> StringTable(Thread& self, const CommandArguments& arguments, Repor
     const SafepointScope safepoint(self, "DumpHashtable");
     report.Line("VERSION: 1.1");
     VisitInternedStrings(/*young_only=*/false, [&](NarrowRef& string) {
-      ReportEntry(ToUtf8(static_cast<String*>(Decode(string))), report);
+      ReportEntry(ToUtf8(Decode(string).As<String>()), report);
     });
     return {};
   }

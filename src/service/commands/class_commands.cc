@@ -14,11 +14,9 @@
 namespace siphon {
 namespace {
 
-uintptr_t AddressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
-std::string DescribeLoader(Object* loader) {
+std::string DescribeLoader(Ref<> loader) {
   if (loader == nullptr) return "<bootstrap>";
-  const String* name = loader->GetReference<String>(core.offsets.loader_name);
+  Ref<String> name = loader->GetReference<String>(core.offsets.loader_name);
   const std::string type = loader->klass->ExternalName();
   return name != nullptr ? fmt::format("\"{}\", {}", ToUtf8(name), type) : type;
 }
@@ -26,15 +24,15 @@ std::string DescribeLoader(Object* loader) {
 struct LoaderNode {
   const LoaderData* data = nullptr;  // Null for a parent that has never loaded anything.
   std::vector<const Class*> classes;
-  std::vector<Object*> children;
+  std::vector<Ref<>> children;
   bool has_parent = false;
 };
-using LoaderTree = std::map<Object*, LoaderNode>;  // The boot loader is null.
+using LoaderTree = std::map<Ref<>, LoaderNode>;  // The boot loader is null.
 
 LoaderTree BuildLoaderTree() {
   LoaderTree tree;
   ForEachLoaderData([&](const LoaderData& data) {
-    Object* loader = LoaderOf(data.loader);
+    Ref<> loader = LoaderOf(data.loader);
     if (loader == nullptr && data.loader != BootLoaderData()) return;
     LoaderNode& node = tree[loader];
     node.data = data.loader;
@@ -42,7 +40,7 @@ LoaderTree BuildLoaderTree() {
       node.classes.push_back(klass);
     }
     while (loader != nullptr && !std::exchange(tree[loader].has_parent, true)) {
-      Object* parent = loader->GetReference(core.offsets.loader_parent);
+      Ref<> parent = loader->GetReference(core.offsets.loader_parent);
       tree[parent].children.push_back(loader);
       loader = parent;
     }
@@ -50,11 +48,12 @@ LoaderTree BuildLoaderTree() {
   return tree;
 }
 
-void ReportLoaderDetails(Object* loader, const LoaderNode& node, const CommandArguments& arguments,
+void ReportLoaderDetails(Ref<> loader, const LoaderNode& node, const CommandArguments& arguments,
                          const std::string& margin, Report& report) {
   if (arguments.IsTrue("verbose")) {
-    report.Line("{}{:>22} {:#018x}", margin, "Loader Oop:", AddressOf(loader));
-    report.Line("{}{:>22} {:#018x}", margin, "Loader Data:", AddressOf(node.data));
+    report.Line("{}{:>22} {:#018x}", margin, "Loader Oop:", loader.address());
+    report.Line("{}{:>22} {:#018x}", margin,
+                "Loader Data:", reinterpret_cast<uintptr_t>(node.data));
   }
   if (!arguments.IsTrue("show-classes")) return;
   const char* label = "Classes:";
@@ -66,7 +65,7 @@ void ReportLoaderDetails(Object* loader, const LoaderNode& node, const CommandAr
 
 ThrowOr<void> Loaders(Thread& self, const CommandArguments& arguments, Report& report) {
   struct Branch {
-    Object* loader;
+    Ref<> loader;
     std::string margin;
     bool is_last = false;
     int twins = 0;  // Childless siblings of the same name and class, which it stands for.
@@ -86,7 +85,7 @@ ThrowOr<void> Loaders(Thread& self, const CommandArguments& arguments, Report& r
     ReportLoaderDetails(branch.loader, node, arguments,
                         margin + (node.children.empty() ? ' ' : '|'), report);
     std::map<std::string, size_t> first_twins;
-    for (Object* child : node.children) {
+    for (Ref<> child : node.children) {
       if (folds && tree[child].children.empty()) {
         const auto [first, is_new] = first_twins.try_emplace(DescribeLoader(child), pending.size());
         if (!is_new) {
@@ -102,9 +101,9 @@ ThrowOr<void> Loaders(Thread& self, const CommandArguments& arguments, Report& r
 
 std::string NameWithLoader(const Class* klass) {
   const LoaderData* loader = klass->loader();
-  return loader == BootLoaderData()
-             ? klass->ExternalName() + "/null"
-             : fmt::format("{}/{:#018x}", klass->ExternalName(), AddressOf(loader));
+  return loader == BootLoaderData() ? klass->ExternalName() + "/null"
+                                    : fmt::format("{}/{:#018x}", klass->ExternalName(),
+                                                  reinterpret_cast<uintptr_t>(loader));
 }
 
 void ReportClass(const Class* klass, bool with_interfaces, Report& report) {

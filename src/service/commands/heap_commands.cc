@@ -25,9 +25,9 @@ ThrowOr<void> RunFinalizers(Thread& self, const CommandArguments&, Report&) {
 
 ThrowOr<void> FinalizerInfo(Thread& self, const CommandArguments&, Report& report) {
   Class* histogram = TRY(LoadBootClass(self, "java/lang/ref/FinalizerHistogram"));
-  ObjectArray* entries = TRY(CallStatic(self, histogram, "getFinalizerHistogram",
-                                        "()[Ljava/lang/ref/FinalizerHistogram$Entry;", {}))
-                             .as_object<ObjectArray>();
+  Ref<ObjectArray> entries = TRY(CallStatic(self, histogram, "getFinalizerHistogram",
+                                            "()[Ljava/lang/ref/FinalizerHistogram$Entry;", {}))
+                                 .as_object<ObjectArray>();
   if (entries->length == 0) {
     report.Line("No instances waiting for finalization found");
     return {};
@@ -36,7 +36,7 @@ ThrowOr<void> FinalizerInfo(Thread& self, const CommandArguments&, Report& repor
   report.Line("Unreachable instances waiting for finalization\n#instances  class name");
   report.Line("-----------------------");
   for (int32_t i = 0; i < entries->length; ++i) {
-    Object* entry = entries->Get(i);
+    Ref<> entry = entries->Get(i);
     report.Line("{:10}  {}", entry->At<int32_t>(type->FindDeclaredField("instanceCount")->offset),
                 ToUtf8(entry->GetReference<String>(type->FindDeclaredField("className")->offset)));
   }

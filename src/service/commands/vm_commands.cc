@@ -19,17 +19,18 @@ namespace {
 
 ThrowOr<void> ReportSerialized(Thread& self, std::string_view method, Report& report) {
   Class* support = TRY(LoadBootClass(self, "jdk/internal/vm/VMSupport"));
-  Array* bytes = TRY(CallStatic(self, support, method, "()[B", {})).as_object<Array>();
-  report.Add({bytes->data<char>(), static_cast<size_t>(bytes->length)});
+  Ref<Array> bytes = TRY(CallStatic(self, support, method, "()[B", {})).as_object<Array>();
+  const std::string text(bytes->data<char>(NoGcScope()), bytes->length);
+  report.Add(text);
   return {};
 }
 
 ThrowOr<void> Version(Thread& self, const CommandArguments&, Report& report) {
-  const String* key = TRY(NewString(self, "java.version"));
+  Ref<String> key = TRY(NewString(self, "java.version"));
   const Value version = TRY(CallStatic(self, CoreClass::kSystem, "getProperty",
                                        "(Ljava/lang/String;)Ljava/lang/String;", {key}));
   report.Line("{} version {}", InitialProperty("java.vm.name"), InitialProperty("java.vm.version"));
-  if (const String* text = version.as_object<String>()) report.Line("JDK {}", ToUtf8(text));
+  if (Ref<String> text = version.as_object<String>()) report.Line("JDK {}", ToUtf8(text));
   return {};
 }
 

@@ -46,8 +46,8 @@ LibraryCounter* AddCounter(const Symbol* name, Units units, Variability variabil
 ThrowOr<Value> CreateCounter(Thread& self, Arguments arguments, std::string_view initial,
                              uint32_t size) {
   constexpr size_t kMaxNameLength = 1024;
-  if (arguments.Ref(1).is_null()) return self.Throw(CoreClass::kNullPointerException);
-  const std::string name = ToUtf8(arguments.Ref<String>(1).get());
+  if (arguments.Reference(1).is_null()) return self.Throw(CoreClass::kNullPointerException);
+  const std::string name = ToUtf8(arguments.Reference<String>(1).get());
   const int variability = arguments.Int(2);
   if (name.size() > kMaxNameLength || variability < static_cast<int>(Variability::kConstant) ||
       variability > static_cast<int>(Variability::kVariable)) {
@@ -74,14 +74,15 @@ ThrowOr<Value> CreateLong(Thread& self, Arguments arguments) {
 }
 
 ThrowOr<Value> CreateByteArray(Thread& self, Arguments arguments) {
-  Array* value = arguments.Ref<Array>(4).get();
+  Ref<Array> value = arguments.Reference<Array>(4).get();
   if (value == nullptr) return self.Throw(CoreClass::kNullPointerException);
   const int32_t size = arguments.Int(5);
   if (arguments.Int(3) != static_cast<int>(Units::kString) || size <= 0 ||
       static_cast<size_t>(size) > kCounterFileSize) {
     return self.Throw(CoreClass::kIllegalArgumentException);
   }
-  return CreateCounter(self, arguments, std::string(value->data<char>(), value->length), size);
+  const std::string text(value->data<char>(NoGcScope()), value->length);
+  return CreateCounter(self, arguments, text, size);
 }
 
 ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
@@ -94,7 +95,7 @@ ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
   if (arguments.Int(3) != kReadOnly) {
     return self.Throw(CoreClass::kIllegalArgumentException, "Unsupported access mode");
   }
-  const String* user = arguments.Ref<String>(1).get();
+  Ref<String> user = arguments.Reference<String>(1).get();
   const int file = OpenCounterFileOf(pid, user != nullptr ? ToUtf8(user) : "");
   if (file < 0) return self.Throw(CoreClass::kIllegalArgumentException, "Process not found");
   struct stat status {};
@@ -109,7 +110,7 @@ ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
 // The library calls this only for another process's counters, or with our own pid.
 ThrowOr<Value> Detach(Thread& self, Arguments arguments) {
   const Class* buffer = TRY(LoadBootClass(self, "java/nio/Buffer"));
-  Object* object = arguments.Ref(1).get();
+  Ref<> object = arguments.Reference(1).get();
   char* address = object->At<char*>(buffer->FindDeclaredField("address")->offset);
   const int32_t size = object->At<int32_t>(buffer->FindDeclaredField("capacity")->offset);
   if (address != PublishCounters().data()) munmap(address, size);

@@ -67,8 +67,8 @@ struct StaticValue {
 
 // The format has no place for what a mirror's own fields and a loader's root slots keep alive.
 // Shown as static fields, those objects have their path from a root too.
-std::vector<StaticValue> StaticsOf(const Class& klass) {
-  Mirror* mirror = MirrorOf(&klass);
+std::vector<StaticValue> StaticsOf(const Class& klass, const NoGcScope& no_gc) {
+  Ref<Mirror> mirror = MirrorOf(&klass);
   std::vector<StaticValue> values;
   for (const Field& field : klass.fields) {
     if (!field.is_static()) continue;
@@ -81,7 +81,7 @@ std::vector<StaticValue> StaticsOf(const Class& klass) {
   for (const Field& field : mirror->klass->fields) {
     if (field.is_static() || field.type != BasicType::kReference) continue;
     if (field.offset == core.offsets.class_loader) continue;
-    add(field.name->view(), *RawSlotAt(mirror, field.offset));
+    add(field.name->view(), *RawSlotAt(mirror.raw(no_gc), field.offset));
   }
   if (klass.owner->is_builtin || klass.owner->classes != &klass) return values;
   for (RootChunk* chunk = klass.owner->roots; chunk != nullptr; chunk = chunk->next) {
@@ -105,7 +105,7 @@ class HeapRecords {
     for (size_t i = 0; i < threads.size(); ++i) WriteStack(*threads[i], i + 1);
 
     for (const Class* klass : classes_) WriteClass(*klass);
-    ForEachObject([&](Object* object) {
+    ForEachObject([&](Ref<> object) {
       if (!out_.failed()) WriteObject(object);
     });
     for (size_t i = 0; i < threads.size(); ++i) WriteThreadRoots(*threads[i], i + 1);
@@ -137,7 +137,7 @@ class HeapRecords {
         info.value_bytes += FormatOf(field.type).size;
       }
     }
-    for (const StaticValue& value : StaticsOf(klass)) DeclareName(value.name);
+    for (const StaticValue& value : StaticsOf(klass, no_gc_)) DeclareName(value.name);
     DeclareName(klass.name);
     out_.BeginRecord(Record::kLoadClass, 2 * (4 + kId));
     out_.U4(info.serial);
@@ -188,13 +188,13 @@ class HeapRecords {
 
   void WriteClass(const Class& klass) {
     const ClassInfo& info = infos_[&klass];
-    const std::vector<StaticValue> statics = StaticsOf(klass);
+    const std::vector<StaticValue> statics = StaticsOf(klass, no_gc_);
     const size_t own_fields = std::count_if(info.fields.begin(), info.fields.end(),
                                             [&](const Field* f) { return f->holder == &klass; });
     size_t size = 7 * kId + 2 * 4 + 3 * 2 + (statics.size() + own_fields) * (kId + 1);
     for (const StaticValue& value : statics) size += FormatOf(value.type).size;
 
-    Mirror* mirror = MirrorOf(&klass);
+    Ref<Mirror> mirror = MirrorOf(&klass);
     out_.BeginItem(Item::kClass, size);
     out_.Id(mirror);
     out_.U4(kEmptyTrace);
@@ -202,8 +202,8 @@ class HeapRecords {
     out_.Id(LoaderOf(klass.loader()));
     out_.Id(mirror->GetReference(core.offsets.class_signers));
     out_.Id(mirror->GetReference(core.offsets.class_protection_domain));
-    out_.Id(nullptr);  // Two are reserved.
-    out_.Id(nullptr);
+    out_.U8(0);  // Two are reserved.
+    out_.U8(0);
     out_.U4(info.value_bytes);
     out_.U2(0);  // Constants.
     out_.U2(statics.size());
@@ -219,10 +219,10 @@ class HeapRecords {
     }
   }
 
-  void WriteObject(Object* object) {
-    if (object->klass->is_array()) return WriteArray(static_cast<Array*>(object));
+  void WriteObject(Ref<> object) {
+    if (object->klass->is_array()) return WriteArray(object.As<Array>());
     if (object->klass->kind == ObjectKind::kMirror) {
-      const Class* described = static_cast<Mirror*>(object)->described;
+      const Class* described = object.As<Mirror>()->described;
       if (infos_.contains(described) && MirrorOf(described) == object) return;
     }
     const ClassInfo& info = infos_[object->klass];
@@ -236,7 +236,7 @@ class HeapRecords {
   }
 
   // An array that no record could hold is cut short.
-  void WriteArray(Array* array) {
+  void WriteArray(Ref<Array> array) {
     const Class& klass = *array->klass;
     const bool of_objects = klass.kind == ObjectKind::kReferenceArray;
     const BasicType type = of_objects ? BasicType::kReference : klass.element_type;
@@ -250,9 +250,9 @@ class HeapRecords {
     out_.U4(kEmptyTrace);
     out_.U4(length);
     of_objects ? out_.Id(MirrorOf(&klass)) : out_.U1(format.tag);
-    if (format.size == 1) return out_.Bytes({array->data<char>(), length});
+    if (format.size == 1) return out_.Bytes({array->data<char>(no_gc_), length});
     for (size_t i = 0; i < length; ++i) {
-      WriteValue(type, array->data<char>() + (i << klass.element_shift));
+      WriteValue(type, array->data<char>(no_gc_) + (i << klass.element_shift));
     }
   }
 
@@ -294,7 +294,7 @@ class HeapRecords {
       for (RootChunk* chunk = data.roots; chunk != nullptr; chunk = chunk->next) {
         for (const NarrowRef slot : chunk->slots()) {
           if (slot == kNullRef) continue;
-          const Mirror* object = Decode<Mirror>(slot);
+          Ref<Mirror> object = Decode<Mirror>(slot);
           const bool is_class =
               object->klass->kind == ObjectKind::kMirror && infos_.contains(object->described);
           WriteRoot(is_class ? Item::kClassRoot : Item::kOtherRoot, slot);
@@ -304,6 +304,7 @@ class HeapRecords {
   }
 
   HprofWriter& out_;
+  const NoGcScope no_gc_;
   std::vector<const Class*> classes_;
   std::unordered_map<const Class*, ClassInfo> infos_;
   std::unordered_set<const Symbol*> names_;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/function_ref.h"
+#include "heap/object.h"
 
 namespace siphon {
 
@@ -49,6 +50,7 @@ class HprofWriter {
   void U4(uint32_t value) { Put(__builtin_bswap32(value)); }
   void U8(uint64_t value) { Put(__builtin_bswap64(value)); }
   void Id(const void* address) { U8(reinterpret_cast<uintptr_t>(address)); }
+  void Id(Ref<> object) { U8(object.address()); }
   void Bytes(std::string_view bytes);
 
  private:

@@ -27,7 +27,7 @@ size_t DirectCounter(std::string_view name) {
   const Symbol* symbol = FindSymbol("java/nio/Bits");
   const Class* bits = symbol != nullptr ? FindLoadedClass(symbol, BootLoaderData()) : nullptr;
   if (bits == nullptr || !bits->is_initialized()) return 0;
-  Object* counter = MirrorOf(bits)->GetReference(bits->FindDeclaredField(name)->offset);
+  Ref<> counter = MirrorOf(bits)->GetReference(bits->FindDeclaredField(name)->offset);
   return counter->At<int64_t>(counter->klass->FindDeclaredField("value")->offset);
 }
 

@@ -126,7 +126,7 @@ void DescribeLoaders(const Request& request) {
   Json& out = request.out;
   out.Array("loaders", [&] {
     for (const auto& entry : tallies) {
-      const Object* loader = LoaderOf(entry.first);
+      Ref<> loader = LoaderOf(entry.first);
       const Tally& tally = entry.second;
       out.Object(nullptr, [&] {
         out.Number("loaderId", Address32(entry.first));

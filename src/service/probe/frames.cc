@@ -64,7 +64,7 @@ void WritePosition(Json& out, const Method& method, int bci) {
 }
 
 void WriteSlots(Json& out, const Method& method, int bci, std::span<const InspectedSlot> values,
-                std::vector<Object*>* seen) {
+                std::vector<Ref<>>* seen) {
   const std::vector<SlotType> types =
       bci == kEntryBci ? ArgumentTypes(method) : SlotTypesAt(method, bci);
   // The types are those before the instruction, whose operands may be a callee's by now.
@@ -98,7 +98,7 @@ void WriteSlots(Json& out, const Method& method, int bci, std::span<const Inspec
   write_slots("stack", locals, count);
 }
 
-void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen) {
+void WriteSlots(Json& out, const Frame& frame, std::vector<Ref<>>* seen) {
   const int arguments = frame.method->argument_slots;
   const Code* code = frame.method->code;
   const int most = frame.bci == kEntryBci ? arguments : code->max_locals + code->max_stack;

@@ -22,8 +22,8 @@ std::string_view LocalName(const Method& method, int bci, int slot);
 void WritePosition(Json& out, const Method& method, int bci);
 // Adds `locals` and `stack`, with an element for each slot. `seen` gets the objects in them.
 void WriteSlots(Json& out, const Method& method, int bci, std::span<const InspectedSlot> values,
-                std::vector<Object*>* seen = nullptr);
+                std::vector<Ref<>>* seen = nullptr);
 // The same for a frame that is not optimized.
-void WriteSlots(Json& out, const Frame& frame, std::vector<Object*>* seen = nullptr);
+void WriteSlots(Json& out, const Frame& frame, std::vector<Ref<>>* seen = nullptr);
 
 }  // namespace siphon::probe

@@ -39,7 +39,7 @@ struct Followed {
   void Note(int64_t collection) {
     if (!moves.empty() && moves.back().address == *slot) return;
     if (moves.size() == kMostMoves) moves.pop_back();
-    const Object* object = Decode(*slot);
+    Ref<> object = Decode(*slot);
     moves.push_back(object != nullptr ? Move{collection, SpaceOf(object), AgeOf(object), *slot}
                                       : Move{collection, "collected", 0, kNullRef});
   }
@@ -118,7 +118,7 @@ void DescribeCollections(const Request& request) {
 
 void FollowObject(const Request& request) {
   const int64_t id = request.Number("object");
-  Object* object = ObjectWithId(id);
+  Ref<> object = ObjectWithId(id);
   if (object == nullptr) return request.Fail("The object has been collected.");
   std::deque<Followed>& all = history->followed;
   for (const Followed& followed : all) {
@@ -138,7 +138,7 @@ void DescribeFollowed(const Request& request) {
     if (move.collection >= 0) out.Number("collection", move.collection);
     out.Text("space", move.space);
     out.Number("age", move.age);
-    out.Number("address", reinterpret_cast<intptr_t>(Decode(move.address)));
+    out.Number("address", Decode(move.address).address());
   };
   out.Array("followed", [&] {
     for (const Followed& followed : history->followed) {

@@ -76,7 +76,7 @@ void WriteResolution(Json& out, const ConstantPool& pool, int index) {
     out.Text("target", fmt::format("{}.{} {}", NameOf(method->holder), method->name->view(),
                                    is_virtual ? fmt::format("vtable[{}]", method->dispatch_key)
                                               : fmt::format("@{:#x}", Address32(method))));
-  } else if (Object* object = Decode(*pool.resolved_constant(index))) {
+  } else if (Ref<> object = Decode(*pool.resolved_constant(index))) {
     out.Object("constant", [&] { WriteReference(out, object); });
   }
 }

@@ -26,32 +26,33 @@ struct Root {
 std::vector<Root> GatherRoots();
 
 // The metadata that `object` keeps alive as a ClassLoader or a Class, unless that never dies.
-inline LoaderData* MetadataHeldBy(Object* object) {
+inline LoaderData* MetadataHeldBy(Ref<> object) {
   LoaderData* data = nullptr;
   if (object->klass->kind == ObjectKind::kClassLoader) {
-    data = static_cast<LoaderObject*>(object)->data;
+    data = object.As<LoaderObject>()->data;
   } else if (object->klass->kind == ObjectKind::kMirror) {
-    if (const Class* described = static_cast<Mirror*>(object)->described) data = described->owner;
+    if (const Class* described = object.As<Mirror>()->described) data = described->owner;
   }
   return data != nullptr && !data->is_builtin && data->holder != nullptr ? data : nullptr;
 }
 
 // Weak, final and phantom references are no edges; soft ones are. `visit` never gets null.
 template <typename Visitor>
-void ForEachEdge(Object* object, Visitor visit) {
+void ForEachEdge(Ref<> object, Visitor visit) {
+  const NoGcScope no_gc;
   const Class* klass = object->klass;
   const auto visit_slot = [&](NarrowRef target) {
     if (target != kNullRef) visit(target);
   };
   if (IsReferenceKind(klass->kind)) {
-    auto* reference = static_cast<ReferenceObject*>(object);
-    ForEachSlot(object, [&](NarrowRef& slot) {
+    Ref<ReferenceObject> reference = object.As<ReferenceObject>();
+    ForEachSlot(object.raw(no_gc), [&](NarrowRef& slot) {
       const bool is_weak =
           &slot == &RawSlot(reference->referent) && klass->kind != ObjectKind::kSoftReference;
       if (!is_weak) visit_slot(slot);
     });
   } else if (klass->kind != ObjectKind::kPrimitiveArray) {
-    ForEachSlot(object, visit_slot);
+    ForEachSlot(object.raw(no_gc), visit_slot);
   }
   if (!klass->owner->is_builtin) visit_slot(*klass->mirror);
   if (LoaderData* data = MetadataHeldBy(object)) {

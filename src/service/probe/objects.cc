@@ -24,7 +24,7 @@ struct Tally {
 void DescribeHistogram(const Request& request) {
   const SafepointScope safepoint(request.self, "Inspector");
   ClassTable<Tally> table;
-  ForEachObject([&](Object* object) {
+  ForEachObject([&](Ref<> object) {
     Tally& tally = table[object->klass];
     ++tally.count;
     tally.bytes += object->Size();
@@ -48,9 +48,9 @@ void DescribeInstances(const Request& request) {
   const Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
   // The walk starts in the old generation and ends in Eden.
-  std::vector<Object*> shown;
+  std::vector<Ref<>> shown;
   size_t count = 0;
-  ForEachObject([&](Object* object) {
+  ForEachObject([&](Ref<> object) {
     if (object->klass != klass) return;
     ++count;
     if (shown.size() == 2 * kInstancesShown) shown.erase(shown.begin() + kInstancesShown);
@@ -60,13 +60,13 @@ void DescribeInstances(const Request& request) {
   out.Text("class", NameOf(klass));
   out.Number("count", count);
   out.Array("instances", [&] {
-    for (Object* object : shown) out.Object(nullptr, [&] { WriteObject(out, object, 0); });
+    for (Ref<> object : shown) out.Object(nullptr, [&] { WriteObject(out, object, 0); });
   });
 }
 
 void DescribeObject(const Request& request) {
   const SafepointScope safepoint(request.self, "Inspector");
-  Object* object = ObjectWithId(request.Number("object"));
+  Ref<> object = ObjectWithId(request.Number("object"));
   if (object == nullptr) return request.Fail("The object has been collected.");
   WriteObject(request.out, object, kFieldsShown);
 }
@@ -80,7 +80,7 @@ void DescribeStrings(const Request& request) {
   out.Number("capacity", GetStringTableSize().capacity);
   out.Array("strings", [&] {
     VisitInternedStrings(false, [&](NarrowRef& slot) {
-      auto* string = Decode<String>(slot);
+      Ref<String> string = Decode<String>(slot);
       if (string == nullptr) return;
       if (!filter.empty() && ToUtf8(string).find(filter) == std::string::npos) return;
       if (++matches > kStringsShown) return;

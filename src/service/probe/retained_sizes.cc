@@ -71,7 +71,7 @@ class Dominators {
     return all;
   }
 
-  Object* object(uint32_t node) const { return Decode(nodes_[node].object); }
+  Ref<> object(uint32_t node) const { return Decode(nodes_[node].object); }
   uint64_t retained(uint32_t node) const { return uint64_t{nodes_[node].words} * kWordSize; }
 
  private:

@@ -29,8 +29,9 @@ class Search {
     for (size_t next = 0; next < count_ && nodes_[next].object != goal; ++next) {
       if (next % kProgressStep == 0 && !ReportProgress(words, numbers_.count())) return kCancelled;
       constexpr size_t kAhead = 8;
-      if (next + kAhead < count_) __builtin_prefetch(Decode(nodes_[next + kAhead].object));
-      Object* object = Decode(nodes_[next].object);
+      if (next + kAhead < count_)
+        __builtin_prefetch(Decode(nodes_[next + kAhead].object).raw(NoGcScope()));
+      Ref<> object = Decode(nodes_[next].object);
       words += object->Size() / kWordSize;
       ForEachEdge(object, [&](NarrowRef target) { Reach(target, next); });
     }
@@ -48,7 +49,7 @@ class Search {
   }
 
   // Fills `path` from the root's object on.
-  const Root& PathTo(uint32_t node, std::vector<Object*>& path) const {
+  const Root& PathTo(uint32_t node, std::vector<Ref<>>& path) const {
     for (;; node = nodes_[node].parent) {
       path.push_back(Decode(nodes_[node].object));
       if (node < root_nodes_) break;
@@ -91,9 +92,10 @@ void WriteRoot(Json& out, const Root& root) {
   }
 }
 
-void WriteEdge(Json& out, Object* from, Object* to) {
+void WriteEdge(Json& out, Ref<> from, Ref<> to) {
   if (from->klass->kind == ObjectKind::kReferenceArray) {
-    const std::span<NarrowRef> slots = ElementSlots(from);
+    const NoGcScope no_gc;
+    const std::span<NarrowRef> slots = ElementSlots(from.raw(no_gc));
     if (const auto at = std::find(slots.begin(), slots.end(), Encode(to)); at != slots.end()) {
       out.Text("via", "element");
       return out.Text("name", fmt::format("[{}]", at - slots.begin()));
@@ -111,7 +113,7 @@ void WriteEdge(Json& out, Object* from, Object* to) {
 }
 
 // A run of objects of one class, as in a linked list, is shown as its last.
-void WriteHops(Json& out, const std::vector<Object*>& path) {
+void WriteHops(Json& out, const std::vector<Ref<>>& path) {
   size_t written = 0;
   for (size_t i = 0, first = 0; i < path.size(); ++i) {
     const Class* klass = path[i]->klass;
@@ -133,7 +135,7 @@ void WriteHops(Json& out, const std::vector<Object*>& path) {
 void DescribePath(const Request& request) {
   const SafepointScope safepoint(request.self, "Inspector");
   Json& out = request.out;
-  Object* goal = nullptr;
+  Ref<> goal = nullptr;
   const Class* klass = nullptr;
   if (!request.Text("object").empty()) {
     goal = ObjectWithId(request.Number("object"));
@@ -147,13 +149,12 @@ void DescribePath(const Request& request) {
   }
   Search search;
   if (const char* error = search.Run(Encode(goal))) return request.Fail(error);
-  const std::vector<uint32_t> found = search.Find([&](const Object* object) {
-    return goal != nullptr ? object == goal : object->klass == klass;
-  });
+  const std::vector<uint32_t> found = search.Find(
+      [&](Ref<> object) { return goal != nullptr ? object == goal : object->klass == klass; });
   out.Text("verdict", found.empty() ? "unreachable" : "reachable");
   if (found.empty()) return;
   // The instance in the middle is held as most are; the nearest is often just a local variable.
-  std::vector<Object*> path;
+  std::vector<Ref<>> path;
   const Root& root = search.PathTo(found[found.size() / 2], path);
   out.Number("reachable", found.size());
   out.Object("root", [&] { WriteRoot(out, root); });

@@ -14,7 +14,7 @@ constexpr size_t kCallersShown = 4;
 constexpr size_t kObjectsShown = 12;
 constexpr size_t kFieldsShown = 12;
 
-void WriteCallers(Json& out, Thread& self, std::vector<Object*>& seen) {
+void WriteCallers(Json& out, Thread& self, std::vector<Ref<>>& seen) {
   FrameWalker walker(self);
   for (size_t i = 0; walker.Next(), i < kCallersShown && !walker.done(); ++i) {
     const Frame& frame = walker.frame();
@@ -26,7 +26,7 @@ void WriteCallers(Json& out, Thread& self, std::vector<Object*>& seen) {
   }
 }
 
-void WriteStatics(Json& out, const Class* klass, std::vector<Object*>& seen) {
+void WriteStatics(Json& out, const Class* klass, std::vector<Ref<>>& seen) {
   size_t count = 0;
   for (const Field& field : klass->fields) {
     if (!field.is_static() || ++count > kFieldsShown) continue;
@@ -41,10 +41,10 @@ void WriteStatics(Json& out, const Class* klass, std::vector<Object*>& seen) {
 }
 
 // Breadth first. The library's objects are shown, but not searched for more.
-void WriteObjects(Json& out, std::vector<Object*>& seen) {
-  std::vector<Object*> written;
+void WriteObjects(Json& out, std::vector<Ref<>>& seen) {
+  std::vector<Ref<>> written;
   for (size_t i = 0; i < seen.size() && written.size() < kObjectsShown; ++i) {
-    Object* object = seen[i];
+    Ref<> object = seen[i];
     if (object == nullptr || std::count(written.begin(), written.end(), object) != 0) continue;
     written.push_back(object);
     const bool is_open = object->klass->is_array() || !IsInLibrary(object->klass);
@@ -59,7 +59,7 @@ void WriteStep(Json& out, Thread& self, bool surroundings) {
   const Frame frame = FrameWalker(self).frame();
   const Method& method = *frame.method;
   const ConstantPool& pool = method.holder->pool;
-  std::vector<Object*> seen;
+  std::vector<Ref<>> seen;
   out.Text("thread", ThreadName(self));
   out.Number("threadId", self.os_id);
   // Tells the frames of one thread apart: a callee's is larger.

@@ -49,7 +49,7 @@ void Append(std::string& text, char16_t unit) {
   text += static_cast<char>(0x80 | (unit & 0x3f));
 }
 
-std::string Excerpt(const String* string) {
+std::string Excerpt(Ref<String> string) {
   std::string text;
   for (int32_t i = 0; i < std::min(string->length(), kLongestText); ++i) {
     Append(text, string->CharAt(i));
@@ -71,7 +71,7 @@ void WriteLong(Json& out, int64_t value) {
 
 }  // namespace
 
-int64_t IdOf(Object* object) {
+int64_t IdOf(Ref<> object) {
   const MutexLock lock(ids_lock);
   if (ids == nullptr) ids = new ObjectIds();
   auto& [entries, by_address, collections, last_id] = *ids;
@@ -93,7 +93,7 @@ int64_t IdOf(Object* object) {
   return last_id;
 }
 
-Object* ObjectWithId(int64_t id) {
+Ref<> ObjectWithId(int64_t id) {
   const MutexLock lock(ids_lock);
   if (ids == nullptr) return nullptr;
   for (const ObjectIds::Entry& entry : ids->entries) {
@@ -123,16 +123,16 @@ std::string NameOf(const Class* klass) {
 
 bool IsInLibrary(const Class* klass) { return IsPrivilegedLoader(klass->loader()); }
 
-const char* SpaceOf(const Object* object) {
+const char* SpaceOf(Ref<> object) {
   const Pool pool = PoolOf(object);
   if (pool != Pool::kSurvivor) return pool == Pool::kEden ? "eden" : "old";
   return CurrentSurvivorSpace() == 0 ? "survivor0" : "survivor1";
 }
 
-int AgeOf(const Object* object) { return (object->status & Object::kAgeMask) >> Object::kAgeShift; }
+int AgeOf(Ref<> object) { return (object->status & Object::kAgeMask) >> Object::kAgeShift; }
 
 std::string ThreadName(const Thread& thread) {
-  Object* object = Decode(thread.java_thread);
+  Ref<> object = Decode(thread.java_thread);
   if (object != nullptr && object->GetReference(core.offsets.thread_name) != nullptr) {
     return JavaThreadName(object);
   }
@@ -144,7 +144,7 @@ const char* NameOf(Tier tier) {
   return kNames[static_cast<int>(tier)];
 }
 
-std::vector<const Field*> FieldsOf(Object* object) {
+std::vector<const Field*> FieldsOf(Ref<> object) {
   std::vector<const Field*> fields;
   const auto add = [&](const Class* klass, bool is_static) {
     for (const Field& field : klass->fields) {
@@ -155,24 +155,24 @@ std::vector<const Field*> FieldsOf(Object* object) {
     add(klass, false);
   }
   if (object->klass->kind == ObjectKind::kMirror) {
-    if (const Class* described = static_cast<Mirror*>(object)->described) add(described, true);
+    if (const Class* described = object.As<Mirror>()->described) add(described, true);
   }
   std::sort(fields.begin(), fields.end(),
             [](const Field* a, const Field* b) { return a->offset < b->offset; });
   return fields;
 }
 
-void WriteReference(Json& out, Object* object) {
+void WriteReference(Json& out, Ref<> object) {
   const Class* klass = object->klass;
   out.Number("object", IdOf(object));
   out.Text("class", NameOf(klass));
   if (klass->is_array()) {
-    out.Number("length", static_cast<Array*>(object)->length);
+    out.Number("length", object.As<Array>()->length);
   } else if (klass == ClassOf(CoreClass::kString)) {
-    const auto* string = static_cast<String*>(object);
+    Ref<String> string = object.As<String>();
     if (string->bytes() != nullptr) out.Text("text", Excerpt(string));
   } else if (klass->kind == ObjectKind::kMirror) {
-    const Class* described = static_cast<Mirror*>(object)->described;
+    const Class* described = object.As<Mirror>()->described;
     if (described != nullptr) out.Text("describes", NameOf(described));
   }
 }
@@ -199,16 +199,16 @@ void WriteValue(Json& out, BasicType type, const void* place) {
     case BasicType::kLong:
       return WriteLong(out, Read<int64_t>(place));
     default:
-      Object* object = Decode(Read<NarrowRef>(place));
+      Ref<> object = Decode(Read<NarrowRef>(place));
       return object != nullptr ? WriteReference(out, object) : out.Null("value");
   }
 }
 
-void WriteObject(Json& out, Object* object, size_t limit, std::vector<Object*>* seen) {
+void WriteObject(Json& out, Ref<> object, size_t limit, std::vector<Ref<>>* seen) {
   const Class* klass = object->klass;
   WriteReference(out, object);
   out.Number("classId", Address32(klass));
-  out.Number("address", reinterpret_cast<intptr_t>(object));
+  out.Number("address", object.address());
   out.Number("bytes", object->Size());
   out.Text("space", SpaceOf(object));
   out.Number("age", AgeOf(object));
@@ -224,7 +224,7 @@ void WriteObject(Json& out, Object* object, size_t limit, std::vector<Object*>* 
     }
   };
   const std::vector<const Field*> fields = FieldsOf(object);
-  const size_t count = klass->is_array() ? static_cast<Array*>(object)->length : fields.size();
+  const size_t count = klass->is_array() ? object.As<Array>()->length : fields.size();
   out.Number("fieldCount", count);
   out.Array("fields", [&] {
     for (size_t i = 0; i < std::min(count, limit); ++i) {

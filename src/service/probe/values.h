@@ -12,9 +12,9 @@ namespace siphon::probe {
 
 // A number that stays with the object as it moves, and does not keep it alive. The numbers that
 // were asked for longest ago expire.
-int64_t IdOf(Object* object);
+int64_t IdOf(Ref<> object);
 // Null if the object has died or its number has expired.
-Object* ObjectWithId(int64_t id);
+Ref<> ObjectWithId(int64_t id);
 void ForgetObjects();
 
 // Null unless such a class is loaded. It stays so until the caller next polls.
@@ -22,21 +22,21 @@ Class* ClassWithId(int64_t id);
 // "java.lang.String[]"
 std::string NameOf(const Class* klass);
 bool IsInLibrary(const Class* klass);
-const char* SpaceOf(const Object* object);
-int AgeOf(const Object* object);
+const char* SpaceOf(Ref<> object);
+int AgeOf(Ref<> object);
 std::string ThreadName(const Thread& thread);
 const char* NameOf(Tier tier);
 
 // The fields of an instance by ascending offset; a mirror's include the statics that it holds.
-std::vector<const Field*> FieldsOf(Object* object);
+std::vector<const Field*> FieldsOf(Ref<> object);
 
 // Each of these adds members to the open JSON object.
 // `object`, `class`, and for some classes `text`, `length` or `describes`.
-void WriteReference(Json& out, Object* object);
+void WriteReference(Json& out, Ref<> object);
 // `type` and `value`, or for a reference that is not null, `type` and the above.
 void WriteValue(Json& out, BasicType type, const void* place);
 // The header, and at most `limit` fields or elements. `seen` gets what those refer to.
-void WriteObject(Json& out, Object* object, size_t limit, std::vector<Object*>* seen = nullptr);
+void WriteObject(Json& out, Ref<> object, size_t limit, std::vector<Ref<>>* seen = nullptr);
 // `classId`, `class`, `methodIndex`, `method` and `descriptor`.
 void WriteMethodName(Json& out, const Method& method);
 

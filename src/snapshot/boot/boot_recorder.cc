@@ -28,7 +28,7 @@ bool MatchesAny(std::span<const char[56]> patterns, std::string_view name) {
                              [&](const char* pattern) { return MatchesRule(pattern, name); });
 }
 
-Object* SystemProperties() {
+Ref<> SystemProperties() {
   const Class* system = ClassOf(CoreClass::kSystem);
   const Field* field = system->FindDeclaredField("props");
   return field != nullptr ? MirrorOf(system)->GetReference(field->offset) : nullptr;
@@ -40,7 +40,7 @@ struct Call {
   const Method* caller = nullptr;
   std::string_view reader = "the VM";
 
-  Object* Argument(int slot) const {
+  Ref<> Argument(int slot) const {
     return Decode(*reinterpret_cast<NarrowRef*>(fp + SlotOffset(slot, method->argument_slots)));
   }
 };
@@ -146,9 +146,9 @@ class Recorder {
     const std::string_view name = method.name->view();
     const bool reads_one = name == "getProperty" || name == "getSavedProperty" || name == "get" ||
                            name == "remove" || name == "containsKey";
-    const Object* key = reads_one ? call.Argument(is_of_properties ? 1 : 0) : nullptr;
+    Ref<> key = reads_one ? call.Argument(is_of_properties ? 1 : 0) : nullptr;
     if (key == nullptr || key->klass != ClassOf(CoreClass::kString)) return NoteCall(call);
-    const std::string text = ToUtf8(static_cast<const String*>(key));
+    const std::string text = ToUtf8(key.As<String>());
     Note(fmt::format("{} reads the property {}", call.reader, text),
          FindReadRule(rules_.properties, text, call.reader) != nullptr);
   }

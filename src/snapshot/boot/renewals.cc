@@ -32,15 +32,15 @@ struct RenewedField {
   Renewal renewal;
 
   const Field& field() const { return inner_field != nullptr ? *inner_field : *static_field; }
-  Object* owner() const {
-    Mirror* statics = MirrorOf(static_field->holder);
+  Ref<> owner() const {
+    Ref<Mirror> statics = MirrorOf(static_field->holder);
     return inner_field != nullptr ? statics->GetReference(static_field->offset) : statics;
   }
   template <typename T>
   void Set(T value) const {
     owner()->At<T>(field().offset) = value;
   }
-  void SetReference(const Object* value) const { owner()->SetReference(field().offset, value); }
+  void SetReference(Ref<> value) const { owner()->SetReference(field().offset, value); }
 };
 
 SIPHON_STATE Array32<RenewedField> renewed_fields;
@@ -91,7 +91,7 @@ std::optional<RenewedField> FindField(const Class* holder, const RenewalRule& ru
   RenewedField found{outer, nullptr, rule.renewal};
   if (rule.inner_field[0] != '\0') {
     if (outer->type != BasicType::kReference) return {};
-    const Object* object = MirrorOf(holder)->GetReference(outer->offset);
+    Ref<> object = MirrorOf(holder)->GetReference(outer->offset);
     if (object == nullptr) return {};
     for (const Class* type = object->klass; type != nullptr && found.inner_field == nullptr;
          type = type->super) {
@@ -103,7 +103,7 @@ std::optional<RenewedField> FindField(const Class* holder, const RenewalRule& ru
   return found;
 }
 
-void Empty(Object* owner, const Field& field) {
+void Empty(Ref<> owner, const Field& field) {
   if (field.type == BasicType::kReference) return owner->SetReference(field.offset, nullptr);
   std::memset(&owner->At<uint8_t>(field.offset), 0, size_t{1} << SizeShift(field.type));
 }
@@ -138,15 +138,15 @@ void RestoreInitializationChecks(const Class* klass) {
   });
 }
 
-ThrowOr<String*> Property(Thread& self, std::string_view key) {
-  const String* name = TRY(NewString(self, key));
+ThrowOr<Ref<String>> Property(Thread& self, std::string_view key) {
+  Ref<String> name = TRY(NewString(self, key));
   return TRY(CallStatic(self, CoreClass::kSystem, "getProperty",
                         "(Ljava/lang/String;)Ljava/lang/String;", {name}))
       .as_object<String>();
 }
 
 // By the rule of ClassLoaders.<clinit>: an empty path is the working folder, unless a module runs.
-ThrowOr<Object*> NewClassPath(Thread& self) {
+ThrowOr<Ref<>> NewClassPath(Thread& self) {
   Handle<String> path = NewHandle(self, TRY(Property(self, "java.class.path")));
   if (path->length() == 0 && TRY(Property(self, "jdk.module.main")) != nullptr) path.Set(nullptr);
   return Construct(self, FindInitialized(kClassPathClass), kClassPathConstructor, {path, false});

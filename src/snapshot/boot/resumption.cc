@@ -39,7 +39,7 @@ Array32<Ptr32<T>> Keep(const std::vector<T*>& items) {
   return kept;
 }
 
-ThrowOr<Value> CallWithKey(Thread& self, std::string_view method, const Object* key) {
+ThrowOr<Value> CallWithKey(Thread& self, std::string_view method, Ref<> key) {
   return CallStatic(self, CoreClass::kSystem, method, "(Ljava/lang/String;)Ljava/lang/String;",
                     {key});
 }
@@ -66,7 +66,7 @@ ThrowOr<void> LeaveThreadGroup(Thread& self) {
 }
 
 // So that it can run again from its start. False if the table does not say how.
-bool RewindThread(Object* thread) {
+bool RewindThread(Ref<> thread) {
   const std::span<const ThreadRule> rules = CurrentImageRules().threads;
   const auto rule = std::ranges::find_if(rules, [&](const ThreadRule& candidate) {
     return thread->klass->name->view() == candidate.type;
@@ -126,9 +126,9 @@ std::string SuspendClasses() {
 // Where the collector has left dead objects in place, their bytes would go into the file.
 void WipeGaps() {
   for (uintptr_t address = spaces.old.start; address < spaces.old.top;) {
-    Object* object = ObjectAt(address);
-    const size_t size = SizeOfObjectOrGap(object);
-    if (IsGap(object)) std::memset(static_cast<void*>(object + 1), 0, size - sizeof(Object));
+    const size_t size = SizeOfObjectOrGap(ObjectAt(address));
+    if (IsGap(ObjectAt(address)))
+      std::memset(BytesAt(address + sizeof(Object)), 0, size - sizeof(Object));
     address += size;
   }
 }

@@ -52,7 +52,7 @@ ThrowOr<void> DefineInModule(Thread& self, const Symbol* name, const Module* mod
   HandleScope scope(self);
   const Handle<Array> bytes =
       scope.New(TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(file->size()))));
-  std::copy(file->begin(), file->end(), bytes->data<char>());
+  std::copy(file->begin(), file->end(), bytes->data<char>(NoGcScope()));
   const Handle<> dotted = scope.New(TRY(NewString(self, DottedName(name->view()))));
   const Handle<> loader = scope.New(LoaderOf(module->loader));
   const Value loaded_module =
@@ -63,7 +63,7 @@ ThrowOr<void> DefineInModule(Thread& self, const Symbol* name, const Module* mod
   const Handle<> url = scope.New(
       TRY(CallVirtual(self, "codeSourceURL", "()Ljava/net/URL;", {loaded_module})).as_object());
   Class* source_type = TRY(LoadBootClass(self, "java/security/CodeSource"));
-  const Object* source = TRY(
+  Ref<> source = TRY(
       Construct(self, source_type, "(Ljava/net/URL;[Ljava/security/CodeSigner;)V", {url, nullptr}));
   TRY(CallVirtual(self, "defineClass",
                   "(Ljava/lang/String;[BIILjava/security/CodeSource;)Ljava/lang/Class;",

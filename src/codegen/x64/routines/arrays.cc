@@ -62,7 +62,8 @@ SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef
                                         int64_t b_offset, int32_t count, int32_t shift) {
   const uint64_t size = Int(count) << shift;
   if (a == kNullRef || b == kNullRef || size > kMaxBytes) return kRoutineDeclined;
-  const uint32_t at = Mismatch(Decode<char>(a) + a_offset, Decode<char>(b) + b_offset, size);
+  const uint32_t at =
+      Mismatch(&Decode(a)->At<char>(a_offset), &Decode(b)->At<char>(b_offset), size);
   return at < size ? at >> shift : Int(~0);
 }
 

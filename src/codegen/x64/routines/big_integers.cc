@@ -102,7 +102,7 @@ Ints TryNewLike(Ints model, int32_t length) {
   Tlab& tlab = Thread::Current()->tlab;
   const size_t words = Array::SizeFor(2, length) / kRefScale;
   if (tlab.top + words > tlab.end) return {};
-  auto* array = Decode<Array>(RefFromBits(std::exchange(tlab.top, tlab.top + words)));
+  Ref<Array> array = Decode<Array>(RefFromBits(std::exchange(tlab.top, tlab.top + words)));
   array->klass = Decode(model.reference)->klass;
   array->length = length;
   return {Encode(array)};

@@ -35,7 +35,8 @@ struct ArrayOf {
   int32_t length() const {
     return Decode<Array>(reference)->length / int{sizeof(T) / sizeof(Declared)};
   }
-  T* data() const { return Decode<Array>(reference)->template data<T>(); }
+  // A routine has no Thread& with which to collect.
+  T* data() const { return &Decode<Array>(reference)->template Element<T>(0); }
   // Whether these elements exist, and are few enough for a routine.
   bool Covers(int64_t first, int64_t count) const {
     return !is_null() && first >= 0 && static_cast<uint64_t>(count) <= kMaxBytes / sizeof(T) &&
