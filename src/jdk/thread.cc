@@ -54,9 +54,10 @@ ThrowOr<void> Stop(Thread& self, Handle<> thread, Handle<> throwable) {
   if (throwable.is_null()) return self.Throw(CoreClass::kNullPointerException);
   if (NativeThreadOf(thread.get()) == &self) return self.Throw(throwable.get());
   const auto send = [&](Thread& target) { SendAsyncException(target, throwable.get()); };
-  if (!HandshakeWith(self, "ThreadStop", thread, send)) {
-    thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn")) = true;
-  }
+  if (HandshakeWith(self, "ThreadStop", thread, send)) return {};
+  thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn")) = true;
+  // It may have started meanwhile, and have read the field too early.
+  HandshakeWith(self, "ThreadStop", thread, send);
   return {};
 }
 
