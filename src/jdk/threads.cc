@@ -218,7 +218,7 @@ void ExitJavaThread(Thread& self) {
     static_cast<void>(MonitorNotify(self, thread.get(), /*all=*/true));
   }
   self.java_thread = kNullRef;
-  self.async_exception = kNullRef;
+  SetAsyncException(self, nullptr);
   if (!self.is_daemon) LeaveNonDaemons();
 }
 
