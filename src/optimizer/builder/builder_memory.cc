@@ -71,6 +71,13 @@ void InitializeClass(Thread& self, Class* klass) {
   static_cast<void>(EnsureInitialized(self, klass));
 }
 
+// The library reads it plainly before each access, and counts on the VM to show a closing to every
+// thread by the end of its handshake. So no load of it may outlive a poll.
+bool IsStateOfSharedScope(const Field& field) {
+  return field.name->view() == "state" &&
+         field.holder->name->view() == "jdk/internal/foreign/SharedScope";
+}
+
 }  // namespace
 
 Node* Builder::Narrow(Node* value, BasicType type) {
@@ -254,7 +261,7 @@ void Builder::BuildFieldAccess(Instruction instruction) {
   Node* value = is_store ? Pop(KindOf(field->type)) : nullptr;
   Node* object =
       field->is_static() ? compilation_.MirrorConstant(field->holder) : NullCheckOrThrow(Pop());
-  const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
+  const int flags = field->Is(kAccVolatile) || IsStateOfSharedScope(*field) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
   // A collection may clear a referent, so no load of it may be reused.
   Push(LoadField(object, field, IsReferent(*field) ? Node::kVolatile | Node::kWeak : flags));
