@@ -13,7 +13,6 @@
 
 // On data. The second is for what a pointer leads to.
 #define GUARDED_BY(lock) SIPHON_LOCK_ATTRIBUTE(guarded_by(lock))
-#define PT_GUARDED_BY(lock) SIPHON_LOCK_ATTRIBUTE(pt_guarded_by(lock))
 
 // On functions.
 #define REQUIRES(...) SIPHON_LOCK_ATTRIBUTE(requires_capability(__VA_ARGS__))

@@ -83,10 +83,6 @@ std::span<uint8_t> OldObjectIndex() {
           reinterpret_cast<uint8_t*>(&object_starts[AlignUp(spaces.old.top, kCardSize)])};
 }
 
-void ForEachReferenceSlot(Ref<> object, SlotVisitor visit) {
-  ForEachSlot(object.raw(NoGcScope()), visit);
-}
-
 std::string DescribeHeap() {
   const PoolUsage eden = GetUsage(Pool::kEden);
   const PoolUsage survivor = GetUsage(Pool::kSurvivor);

@@ -63,8 +63,6 @@ Pool PoolOf(Ref<> object);
 // At a safepoint: every object, dead ones that no collection has found yet included. `visit` may
 // not collect.
 void ForEachObject(FunctionRef<void(Ref<>)> visit);
-// Every reference slot, null or not: a mirror's static fields and a Reference's referent too.
-void ForEachReferenceSlot(Ref<> object, SlotVisitor visit);
 
 // Writes the summary that belongs under gc+heap+exit.
 void LogHeapAtExit();

@@ -26,10 +26,6 @@ ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread);
 // Starts a daemon thread of the system group that runs `body` in place of Thread.run.
 ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&));
 
-// Null unless it is alive. It stays valid until the caller next polls or blocks.
-inline Thread* NativeThreadOf(Ref<> java_thread) {
-  return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
-}
 // A handshake with the thread of a java.lang.Thread. False if that is not alive.
 bool HandshakeWith(Thread& self, const char* reason, Handle<> java_thread,
                    HandshakeFunction function);

@@ -3,16 +3,13 @@
 #include <sched.h>
 
 #include "thread/monitors.h"
+#include "thread/threads.h"
 
 namespace siphon {
 namespace {
 
 // Thread::park_permit.
 constexpr uint32_t kNoPermit = 0, kPermit = 1, kParked = 2;
-
-Thread* NativeThreadOf(Ref<> java_thread) {
-  return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
-}
 
 uint32_t SwapPermit(Thread& thread, uint32_t permit) {
   return __atomic_exchange_n(&thread.park_permit, permit, __ATOMIC_SEQ_CST);

@@ -21,7 +21,7 @@ inline void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> v
   if (thread.anchor.fp != 0) thread_support->walk_frames(thread, visit);
 }
 
-// The references in Java frames, each with the fp of its frame. At a safepoint.
+// The references in Java frames, each with the fp of its frame. At a safepoint or in a handshake.
 inline void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
   if (thread.anchor.fp != 0) thread_support->visit_frame_roots(thread, visit);
 }

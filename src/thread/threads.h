@@ -61,4 +61,9 @@ void SendAsyncException(Thread& target, Ref<> throwable);
 // Sets or, with null, clears what `self` throws at its next poll in Java code. It does not collect.
 void SetAsyncException(Thread& self, Ref<> throwable);
 
+// Null unless it is alive. It stays valid until the caller next polls or blocks.
+inline Thread* NativeThreadOf(Ref<> java_thread) {
+  return LoadAcquire(java_thread->At<Thread*>(core.offsets.thread_native));
+}
+
 }  // namespace siphon
