@@ -6,7 +6,11 @@ import jdk.incubator.foreign.ResourceScope;
 
 /** A compiled loop that only reads must notice that another thread has freed its memory. */
 public class ClosedUnderReader {
-    static int find(MemorySegment bytes, long tries) {
+    static final ResourceScope scope = ResourceScope.newSharedScope();
+    // So large that the C library gives it back to the system at once.
+    static final MemorySegment bytes = MemorySegment.allocateNative(40 << 20, scope);
+
+    static int find(long tries) {
         for (long i = 0; i < tries; i++) {
             if (MemoryAccess.getByteAtOffset(bytes, 8) != 0) return 1;
         }
@@ -14,15 +18,12 @@ public class ClosedUnderReader {
     }
 
     public static void main(String[] arguments) throws InterruptedException {
-        ResourceScope scope = ResourceScope.newSharedScope();
-        // So large that the C library gives it back to the system at once.
-        MemorySegment bytes = MemorySegment.allocateNative(40 << 20, scope);
         Semaphore isWarm = new Semaphore(0);
         Thread reader = new Thread(() -> {
             try {
-                for (int i = 0; i < 300; i++) find(bytes, 1000);
+                for (int i = 0; i < 300; i++) find(1000);
                 isWarm.release();
-                find(bytes, Long.MAX_VALUE);
+                find(Long.MAX_VALUE);
             } catch (IllegalStateException e) {
                 System.out.println("the reader is refused");
             }
