@@ -14,6 +14,7 @@ namespace siphon {
 
 // clang-format off
 #define SIPHON_LOCK_RANKS(RANK)                                                                 \
+  RANK(kBootClassPath)     /* Held in native mode, while libzip takes its raw monitors. */      \
   RANK(kNativeCode)        /* The raw monitors of the JDK's C code, which orders them itself. */ \
   RANK(kWorld)             /* Held for the length of a safepoint. */                            \
   RANK(kHandshake)         /* Held while a handshake's function runs. */                        \
@@ -42,7 +43,6 @@ namespace siphon {
   RANK(kDynamicOperands)                                                                        \
   RANK(kLinkers)                                                                                \
   RANK(kPermanentCode)                                                                          \
-  RANK(kBootClassPath)                                                                          \
   RANK(kNameClaims)                                                                             \
   RANK(kClassStates)                                                                            \
   RANK(kDictionary)                                                                             \
