@@ -75,7 +75,7 @@ void TypeChecker::CheckHandler(Handler& handler) {
 void TypeChecker::SweepHandlers() {
   if (!sweep_) {
     std::ranges::stable_sort(handlers_, {}, &Handler::start_pc);
-    sweep_.emplace().ends.resize(2 * declared_locals_.size());
+    sweep_.emplace(Sweep{}).ends.resize(2 * declared_locals_.size());
   }
   Sweep& sweep = *sweep_;
   bool fits = !this_is_uninitialized_ || bci_ >= sweep.end_of_initialized_this;
