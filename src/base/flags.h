@@ -167,6 +167,11 @@ using FlagText = const char*;
   V(FlagSize, app_cache_size,                 AppCacheSize,                 512 << 20,  "Limit of the cache folder") \
   V(FlagText, archive_classes_at_exit,        ArchiveClassesAtExit,         nullptr,    "At exit, write this program's image to this file") \
   V(FlagText, shared_archive_file,            SharedArchiveFile,            nullptr,    "Start from this image if the cache has none") \
+  V(bool,     auto_create_shared_archive,     AutoCreateSharedArchive,      false,      "At exit, write that file if it is missing or does not fit") \
+  V(FlagText, aot_cache,                      AOTCache,                     nullptr,    "As SharedArchiveFile; with AOTMode=create, the file to write") \
+  V(FlagText, aot_cache_output,               AOTCacheOutput,               nullptr,    "As ArchiveClassesAtExit; with AOTMode=create, the file to write") \
+  V(FlagText, aot_configuration,              AOTConfiguration,             nullptr,    "The image that AOTMode=record writes and create copies") \
+  V(FlagText, aot_mode,                       AOTMode,                      nullptr,    "off, auto, on, record or create") \
   V(bool,     dump_shared_spaces,             DumpSharedSpaces,             false,      "Write a boot image there in place of a run (-Xshare:dump)") \
   V(FlagText, build_image,                    BuildImage,                   nullptr,    "Write an image to this file in place of a run") \
   V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \
