@@ -32,18 +32,21 @@ endforeach()
 
 # Compiles the Java sources with one run of the stock javac. What a test's `// flags:` line exports
 # is exported for the compiler too.
-function(compile_java name)
+function(compile_java name version folder)
   set(exports)
   foreach(source ${ARGN})
     file(STRINGS ${source} line REGEX "^// flags:" LIMIT_COUNT 1)
     string(REGEX MATCHALL "--add-(exports|modules)[= ][^ ]+" found "${line}")
     list(TRANSFORM found REPLACE " " "=")
     list(APPEND exports ${found})
+    if(line MATCHES "--enable-preview")
+      list(APPEND exports --enable-preview --source=${version})
+    endif()
   endforeach()
   list(REMOVE_DUPLICATES exports)
   add_custom_command(OUTPUT ${name}.stamp DEPENDS ${ARGN} COMMENT "Compiling ${name}"
-    COMMAND ${SIPHON_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g -nowarn -XDignore.symbol.file
-      -encoding UTF-8 ${exports} -d ${name} ${ARGN}
+    COMMAND ${jdk_${version}}/bin/javac -J-XX:TieredStopAtLevel=1 -g -nowarn -XDignore.symbol.file
+      -encoding UTF-8 ${exports} -d ${folder} ${ARGN}
     COMMAND touch ${name}.stamp VERBATIM)
   add_custom_target(compile_${name} DEPENDS ${name}.stamp)
   add_dependencies(tests compile_${name})
@@ -62,7 +65,7 @@ function(compile_natives name folder)
   endforeach()
 endfunction()
 
-# Java tests: java/<area>/<Name>/<mode>.
+# Java tests: java/<area>/<Name>/<mode>, and <version>/java/... for each of the other JDKs.
 set(modes default interpreter baseline compiled deoptimizing collecting barriers cached)
 set(flags_default)
 set(flags_interpreter -Xint)
@@ -74,32 +77,55 @@ set(flags_barriers -XX:+VerifyBarriers -XX:BaselineThreshold=2 -XX:OptimizerThre
 set(flags_cached -Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20 -XX:+UseAppCache
   -XX:+FillAppCache)
 
+# A line `// java: 17` or `// java: 21+` says which JDKs a source is for.
+function(sources_for version result)
+  set(chosen)
+  foreach(source ${ARGN})
+    file(STRINGS ${source} line REGEX "^// java:" LIMIT_COUNT 1)
+    if(NOT line MATCHES "([0-9]+)(\\+?)" OR version EQUAL CMAKE_MATCH_1
+        OR (CMAKE_MATCH_2 AND version GREATER CMAKE_MATCH_1))
+      list(APPEND chosen ${source})
+    endif()
+  endforeach()
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()
+
 file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS tests/java/*.java)
-file(GLOB_RECURSE outputs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests
-  tests/java/*.expected)
-if(java_sources)
-  compile_java(java_tests ${java_sources})
-  compile_natives(java_tests tests/java)
-endif()
-list(TRANSFORM outputs REPLACE "\\.expected$" "" OUTPUT_VARIABLE java_tests)
+file(GLOB_RECURSE outputs CONFIGURE_DEPENDS tests/java/*.expected)
+compile_natives(java_tests tests/java)
 set(sampled_tests)
 set(other_modes ${modes})
 list(REMOVE_ITEM other_modes collecting)
-foreach(test ${java_tests})
-  # The sample has each test while collecting, and in one of the other modes by turns.
-  list(POP_FRONT other_modes other_mode)
-  list(APPEND other_modes ${other_mode})
-  list(APPEND sampled_tests ${test}/collecting ${test}/${other_mode})
-  foreach(mode ${modes})
-    add_test(NAME ${test}/${mode} COMMAND ${PROJECT_SOURCE_DIR}/tests/run_java_test.sh
-      ${home}/bin/java ${PROJECT_BINARY_DIR}/java_tests ${PROJECT_SOURCE_DIR}/tests/${test}.java
-      ${flags_${mode}})
+foreach(version ${own_version} ${other_versions})
+  set(prefix)
+  set(suffix)
+  if(NOT version EQUAL own_version)
+    set(prefix ${version}/)
+    set(suffix _${version})
+  endif()
+  sources_for(${version} sources ${java_sources})
+  compile_java(java_tests${suffix} ${version} ${prefix}java_tests ${sources})
+  foreach(source ${sources})
+    string(REGEX REPLACE "\\.java$" "" stem ${source})
+    if(NOT ${stem}.expected IN_LIST outputs)
+      continue()
+    endif()
+    file(RELATIVE_PATH test ${PROJECT_SOURCE_DIR}/tests ${stem})
+    # The sample has each test while collecting, and in one of the other modes by turns.
+    list(POP_FRONT other_modes other_mode)
+    list(APPEND other_modes ${other_mode})
+    list(APPEND sampled_tests ${prefix}${test}/collecting ${prefix}${test}/${other_mode})
+    foreach(mode ${modes})
+      add_test(NAME ${prefix}${test}/${mode} COMMAND ${PROJECT_SOURCE_DIR}/tests/run_java_test.sh
+        ${PROJECT_BINARY_DIR}/${prefix}jdk/bin/java ${PROJECT_BINARY_DIR}/${prefix}java_tests
+        ${source} -Djava.library.path=${PROJECT_BINARY_DIR}/java_tests ${flags_${mode}})
+    endforeach()
   endforeach()
 endforeach()
 
 # Text tests of the optimizer: passes/<Pass>.
 file(GLOB pass_sources CONFIGURE_DEPENDS tests/passes/*.java)
-compile_java(pass_tests ${pass_sources})
+compile_java(pass_tests ${own_version} pass_tests ${pass_sources})
 foreach(source ${pass_sources})
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME passes/${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/check_graphs.py
@@ -111,7 +137,7 @@ add_test(NAME passes/each_has_a_test COMMAND ${PROJECT_SOURCE_DIR}/tests/check_g
 
 # Script tests: scripts/<name>. They share the programs in tests/scripts/programs.
 file(GLOB programs CONFIGURE_DEPENDS tests/scripts/programs/*.java)
-compile_java(script_programs ${programs})
+compile_java(script_programs ${own_version} script_programs ${programs})
 compile_natives(script_programs tests/scripts/programs)
 add_executable(old_kernel EXCLUDE_FROM_ALL tests/scripts/old_kernel.cc)
 add_dependencies(tests old_kernel)

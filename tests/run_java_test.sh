@@ -15,8 +15,7 @@ unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
 export LC_ALL=C.UTF-8
 # No cache folder can be made there, so no image is left behind and none is built in the background.
 export XDG_CACHE_HOME=/dev/null
-command=("$java" "$@" "${own_flags[@]}" "-Djava.library.path=$classes" -cp "$classes"
-  "$(basename "$source" .java)")
+command=("$java" "$@" "${own_flags[@]}" -cp "$classes" "$(basename "$source" .java)")
 runs=1
 if [[ $* = *+FillAppCache* ]]; then
   # The first run leaves an image, the second leaves code, and the third uses that.

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,6 +31,14 @@ uint64_t AvailableMemory() {
   static constinit uint64_t limit = 0;
   const uint64_t physical = sysconf(_SC_PHYS_PAGES) * kPageSize;
   return std::min(physical, CachedLimit(limit, GroupMemoryLimit));
+}
+
+bool IsInContainer() {
+  struct statvfs groups {};
+  if (statvfs("/sys/fs/cgroup", &groups) == 0 && (groups.f_flag & ST_RDONLY) != 0) return true;
+  const std::string membership = ReadWholeFile("/proc/self/cgroup").value_or("");
+  return GroupMemoryLimit(membership, "/sys/fs/cgroup") < sysconf(_SC_PHYS_PAGES) * kPageSize ||
+         GroupProcessorLimit(membership, "/sys/fs/cgroup") != kNoLimit;
 }
 
 uint64_t AddressSpaceLimit() {

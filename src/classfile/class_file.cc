@@ -11,7 +11,6 @@ namespace {
 
 constexpr uint32_t kMagic = 0xcafebabe;
 constexpr int kOldestVersion = 45;
-constexpr int kNewestVersion = 61;
 constexpr int kPreviewMinorVersion = 0xffff;
 constexpr int kMaxArgumentSlots = 255;
 
@@ -105,7 +104,7 @@ bool ClassFileParser::ParseVersion() {
   const char* refusal;
   if (major < kOldestVersion) {
     refusal = "{0} (class file version {1}.{2}) was compiled with an invalid major version";
-  } else if (major > kNewestVersion) {
+  } else if (major > options_.newest_version) {
     refusal =
         "{0} has been compiled by a more recent version of the Java Runtime (class file version "
         "{1}.{2}), this version of the Java Runtime only recognizes class file versions up to "
@@ -115,7 +114,7 @@ bool ClassFileParser::ParseVersion() {
   } else if (minor != kPreviewMinorVersion) {
     refusal =
         "{0} (class file version {1}.{2}) was compiled with an invalid non-zero minor version";
-  } else if (major != kNewestVersion) {
+  } else if (major != options_.newest_version) {
     refusal =
         "{0} (class file version {1}.{2}) was compiled with preview features that are unsupported. "
         "This version of the Java Runtime only recognizes preview features for class file version "
@@ -127,7 +126,8 @@ bool ClassFileParser::ParseVersion() {
   } else {
     return true;
   }
-  return FailAs(ClassError::kUnsupportedClassVersion, refusal, major, minor, kNewestVersion);
+  return FailAs(ClassError::kUnsupportedClassVersion, refusal, major, minor,
+                options_.newest_version);
 }
 
 bool ClassFileParser::CheckClassFlags(uint16_t flags) {

@@ -85,6 +85,7 @@ struct ParseOptions {
   std::string_view expected_name;  // For messages; the caller compares it with this_class.
   bool trusted = false;            // Skips the checks of names, descriptors and flags.
   bool enable_preview = false;
+  int newest_version = 61;  // The major one.
 };
 
 [[nodiscard]] ClassError ParseClassFile(Bytes bytes, const ParseOptions& options,

@@ -14,7 +14,7 @@ ThrowOr<void> RefuseDump(Thread& self) {
 constexpr VmNative kNatives[] = {
     {"isDumpingClassList0", "", DoNothing},     {"isDumpingArchive0", "", DoNothing},
     {"isSharingEnabled0", "", DoNothing},       {"initializeFromArchive", "", DoNothing},
-    {"getRandomSeedForDumping", "", DoNothing},
+    {"getRandomSeedForDumping", "", DoNothing}, {"getCDSConfigStatus", "", DoNothing},
 };
 
 }  // namespace
@@ -24,6 +24,10 @@ void RegisterArchiveNatives() { RegisterVmNatives("jdk/internal/misc/CDS", kNati
 SIPHON_EXPORT jboolean JVM_IsSharingEnabled(JNIEnv* /*env*/) { return JNI_FALSE; }
 SIPHON_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv* /*env*/) { return JNI_FALSE; }
 SIPHON_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv* /*env*/) { return JNI_FALSE; }
+SIPHON_EXPORT jint JVM_GetCDSConfigStatus() { return 0; }
+SIPHON_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv* /*env*/, jclass /*klass*/) {
+  return JNI_FALSE;
+}
 SIPHON_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
 SIPHON_EXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*klass*/) {}
 SIPHON_EXPORT jclass JVM_LookupLambdaProxyClassFromArchive(JNIEnv* /*env*/, ...) { return nullptr; }

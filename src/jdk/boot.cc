@@ -6,6 +6,7 @@
 #include "jdk/method_handle_natives.h"
 #include "jdk/natives.h"
 #include "jdk/threads.h"
+#include "releases/release.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 
@@ -39,10 +40,14 @@ ThrowOr<void> RunPhase1(Thread& self) {
   TRY(InitializeBootClass(self, NameOf(CoreClass::kModule)));
   // ReflectionFactory takes for granted that this came first.
   TRY(InitializeBootClass(self, "java/lang/reflect/AccessibleObject"));
-  // It starts the reference handler and the finalizer. Later these threads would inherit the class
-  // loader and the rights of whichever code came to need them.
+  // This or the next step starts the reference handler and the finalizer. Later these threads would
+  // inherit the class loader and the rights of whichever code came to need them.
   TRY(InitializeBootClass(self, NameOf(CoreClass::kFinalizer)));
   TRY(CallStatic(self, CoreClass::kSystem, "initPhase1", "()V", {}));
+  if (LinkedRelease().reflects_through_handles) {
+    TRY(InitializeBootClass(self, NameOf(CoreClass::kMethodHandle)));
+    TRY(InitializeBootClass(self, NameOf(CoreClass::kMethodHandleNatives)));
+  }
   return PreallocateErrors(self);
 }
 
@@ -60,10 +65,13 @@ void RegisterAllVmNatives() {
   RegisterMemoryNatives();
   RegisterObjectNatives();
   RegisterReflectiveCallNatives();
+  RegisterStackWalkerNatives();
   RegisterSystemNatives();
   RegisterThreadNatives();
+  RegisterThrowableNatives();
   RegisterUnsafeNatives();
   RegisterUnsafeAccessNatives();
+  RegisterVirtualThreadNatives();
 }
 
 }  // namespace

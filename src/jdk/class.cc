@@ -3,6 +3,7 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
+#include "releases/release.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
 #include "runtime/reflection/reflected_attributes.h"
@@ -26,6 +27,12 @@ int32_t GetModifiers(Thread& /*self*/, Class* klass) {
 
 int32_t GetAccessFlags(Thread& /*self*/, Class* klass) {
   return klass->is_primitive() ? ModifiersOf(klass) : klass->access_flags;
+}
+
+// The minor version is in the upper half.
+int32_t GetClassFileVersion(Thread& /*self*/, Class* klass) {
+  if (klass->is_primitive()) return LinkedRelease().newest_class_file;
+  return static_cast<int32_t>(uint32_t{klass->minor_version} << 16 | klass->major_version);
 }
 
 bool IsInstance(Thread& /*self*/, Class* klass, Handle<> object) {
@@ -118,6 +125,8 @@ constexpr VmNative kClassNatives[] = {
     {"isHidden", "", Native<IsHidden>},
     {"isRecord0", "", Native<IsRecord>},
     {"getModifiers", "", Native<GetModifiers>},
+    {"getClassAccessFlagsRaw0", "", Native<GetAccessFlags>},
+    {"getClassFileVersion0", "", Native<GetClassFileVersion>},
     {"getSuperclass", "", Native<GetSuperclass>},
     {"getInterfaces0", "", Native<GetInterfaces>},
     {"initClassName", "", Native<InitClassName>},

@@ -34,14 +34,13 @@ ThrowOr<Value> InternNative(Thread& self, Arguments arguments) {
 
 constexpr VmNative kReferenceNatives[] = {{"refersTo0", "", RefersToNative},
                                           {"clear0", "", ClearNative}};
-constexpr VmNative kPhantomReferenceNatives[] = {{"refersTo0", "", RefersToNative}};
 constexpr VmNative kStringNatives[] = {{"intern", "", InternNative}};
 
 }  // namespace
 
 void RegisterMemoryNatives() {
   RegisterVmNatives("java/lang/ref/Reference", kReferenceNatives);
-  RegisterVmNatives("java/lang/ref/PhantomReference", kPhantomReferenceNatives);
+  RegisterVmNatives("java/lang/ref/PhantomReference", kReferenceNatives);
   RegisterVmNatives("java/lang/String", kStringNatives);
 }
 
@@ -97,6 +96,10 @@ SIPHON_EXPORT void JVM_ReferenceClear(JNIEnv* env, jobject reference) {
   const RunningScope running(ThreadOf(env));
   Clear(HandleOf<ReferenceObject>(reference));
 }
+
+SIPHON_EXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv* /*env*/) { return JNI_TRUE; }
+// It feeds statistics that Siphon does not keep.
+SIPHON_EXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*object*/) {}
 
 SIPHON_EXPORT jobject JVM_InternString(JNIEnv* env, jstring string) {
   if (string == nullptr) return nullptr;

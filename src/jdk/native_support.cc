@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "jdk/boot.h"
 #include "jni/entry.h"
 
 namespace siphon {
@@ -17,6 +18,9 @@ SIPHON_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure)
     return self.Throw(CoreClass::kUnsatisfiedLinkError, "{}: {}", path, reason);
   });
   return nullptr;
+}
+SIPHON_EXPORT void* JVM_LoadZipLibrary() {
+  return dlopen((GetLibraryOptions().java_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
 }
 SIPHON_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 SIPHON_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) {

@@ -135,9 +135,12 @@ void RegisterInnerClassNatives();
 void RegisterMemoryNatives();
 void RegisterObjectNatives();
 void RegisterReflectiveCallNatives();
+void RegisterStackWalkerNatives();
 void RegisterSystemNatives();
 void RegisterThreadNatives();
+void RegisterThrowableNatives();
 void RegisterUnsafeNatives();
 void RegisterUnsafeAccessNatives();
+void RegisterVirtualThreadNatives();
 
 }  // namespace siphon

@@ -34,6 +34,7 @@ constexpr VmNative kObjectNatives[] = {
     {"getClass", "", Native<GetClass>},   {"hashCode", "", Native<HashCode>},
     {"clone", "", Native<Clone>},         {"notify", "", Native<Notify>},
     {"notifyAll", "", Native<NotifyAll>}, {"wait", "", Native<Wait>},
+    {"wait0", "", Native<Wait>},
 };
 constexpr VmNative kSystemNatives[] = {{"identityHashCode", "", Native<HashCode>}};
 

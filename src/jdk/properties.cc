@@ -9,6 +9,7 @@
 #include "base/version.h"
 #include "jdk/boot.h"
 #include "jdk/natives.h"
+#include "releases/release.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
 
@@ -87,7 +88,7 @@ std::vector<SystemProperty> InitialSystemProperties() {
   std::vector<SystemProperty> properties = {
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", "17"},
+      {"java.vm.specification.version", fmt::format("{}", LinkedRelease().feature)},
       {"java.vm.name", "OpenJDK 64-Bit Server VM Siphon"},
       {"java.vm.vendor", "Siphon"},
       {"java.vm.version", VmVersion(options.jdk_version)},

@@ -1,4 +1,4 @@
-// Method.invoke and Constructor.newInstance, until the library generates an accessor class.
+// Method.invoke and Constructor.newInstance, where the library has no accessor class or handle.
 #include <vector>
 
 #include "jdk/natives.h"
@@ -89,6 +89,10 @@ constexpr VmNative kConstructorNatives[] = {{"newInstance0", "", Native<InvokeCo
 void RegisterReflectiveCallNatives() {
   RegisterVmNatives("jdk/internal/reflect/NativeMethodAccessorImpl", kMethodNatives);
   RegisterVmNatives("jdk/internal/reflect/NativeConstructorAccessorImpl", kConstructorNatives);
+  RegisterVmNatives("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor",
+                    kMethodNatives);
+  RegisterVmNatives("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor",
+                    kConstructorNatives);
 }
 
 SIPHON_EXPORT jobject JVM_InvokeMethod(JNIEnv* env, jobject method, jobject receiver,

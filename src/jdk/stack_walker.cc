@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "jdk/library_objects.h"
 #include "jdk/method_handle_natives.h"
-#include "jni/entry.h"
+#include "jdk/natives.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/loading/loading.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {
@@ -16,8 +20,14 @@ constexpr int64_t kGetCallerClass = 0x4;
 constexpr int64_t kShowHiddenFrames = 0x20;
 constexpr int64_t kLiveFrames = 0x100;
 
+// ClassFrameInfo.flags, above the access flags.
+constexpr uint32_t kCallerSensitiveMember = 0x10'0000;
+constexpr uint32_t kHiddenMember = 0x40'0000;
+constexpr uint32_t kMemberFlags = 0xff'ffff;
+
+constexpr std::string_view kAbstractWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
+
 bool IsWalkerClass(const Class* klass) {
-  constexpr std::string_view kAbstractWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
   return klass->name->view() == "java/lang/StackWalker" || klass->name->view() == kAbstractWalker ||
          (klass->super != nullptr && klass->super->name->view() == kAbstractWalker);
 }
@@ -58,82 +68,167 @@ class FrameCursor {
   std::vector<TraceFrame> frames_;
 };
 
+// A StackFrameInfo names its method by a MemberName, or else by a ResolvedMethodName and flags,
+// which it inherits from the ClassFrameInfo that stands for a frame where the class is enough.
 struct InfoLayout {
-  uint32_t member, bci;
+  uint32_t member = 0, bci = 0, flags = 0;
 };
 
-const InfoLayout& LayoutOfInfos() {
-  static const InfoLayout layout = {
-      ClassOf(CoreClass::kStackFrameInfo)->FindDeclaredField("memberName")->offset,
-      ClassOf(CoreClass::kStackFrameInfo)->FindDeclaredField("bci")->offset};
-  return layout;
+ThrowOr<const InfoLayout*> LayoutOfInfos(Thread& self) {
+  const Class* info = TRY(LoadCoreClass(self, CoreClass::kStackFrameInfo));
+  static const InfoLayout layout = [&]() -> InfoLayout {
+    const uint32_t bci = OffsetOf(info, "bci");
+    if (const Field* member = info->FindDeclaredField("memberName")) return {member->offset, bci};
+    return {OffsetOf(info->super, "classOrMemberName"), bci, OffsetOf(info->super, "flags")};
+  }();
+  return &layout;
+}
+
+ThrowOr<void> DescribeFrame(Thread& self, TraceFrame frame, int64_t mode, Handle<ObjectArray> batch,
+                            int32_t index) {
+  const InfoLayout& layout = *TRY(LayoutOfInfos(self));
+  const Class* holder = frame.method->holder;
+  const bool is_brief = (mode & kClassesOnly) != 0;
+  if (!is_brief) batch->Get(index)->At<int32_t>(layout.bci) = frame.bci;
+  if (layout.flags == 0) {
+    if (is_brief) {
+      batch->Set(index, MirrorOf(holder));
+    } else {
+      InitMemberName(batch->Get(index)->GetReference(layout.member), frame.method);
+    }
+    return {};
+  }
+  Ref<> member = MirrorOf(holder);
+  if (!is_brief) {
+    member = TRY(NewInstance(self, TRY(LoadCoreClass(self, CoreClass::kResolvedMethodName))));
+    member->At<uint32_t>(core.offsets.resolved_method_target) = Address32(frame.method);
+    member->SetReference(core.offsets.resolved_method_holder, MirrorOf(holder));
+  }
+  Ref<> info = batch->Get(index);
+  info->SetReference(layout.member, member);
+  uint32_t& bits = info->At<uint32_t>(layout.flags);
+  bits = (bits & ~kMemberFlags) | frame.method->access_flags |
+         (frame.method->Has(Method::kCallerSensitive) ? kCallerSensitiveMember : 0) |
+         (frame.method->Has(Method::kHidden) ? kHiddenMember : 0);
+  return {};
 }
 
 // Returns the index after the last element that it filled.
-int32_t FillBatch(FrameCursor& cursor, int64_t mode, int32_t count, int32_t start,
-                  Ref<ObjectArray> batch) {
-  const int32_t end = std::min(start + count, batch->length);
+ThrowOr<int32_t> FillBatch(Thread& self, FrameCursor& cursor, int64_t mode, int32_t start,
+                           int32_t end, Handle<ObjectArray> batch) {
+  end = std::min(end, batch->length);
   int32_t index = start;
   for (; index < end && cursor.Peek() != nullptr; ++index, cursor.Advance()) {
-    const TraceFrame frame = *cursor.Peek();
-    if ((mode & kClassesOnly) != 0) {
-      batch->Set(index, MirrorOf(frame.method->holder));
-      continue;
-    }
-    Ref<> info = batch->Get(index);
-    InitMemberName(info->GetReference(LayoutOfInfos().member), frame.method);
-    info->At<int32_t>(LayoutOfInfos().bci) = frame.bci;
+    TRY(DescribeFrame(self, *cursor.Peek(), mode, batch, index));
   }
   return index;
 }
 
+// The library either gives the number of frames and is told where they end, or the other way round.
+enum class Batch { kByCount, kByEnd };
+
+ThrowOr<Ref<>> Walk(Thread& self, Handle<> walker, int64_t mode, int32_t skip, Batch kind,
+                    int32_t size, int32_t start, Handle<ObjectArray> batch) {
+  if ((mode & kLiveFrames) != 0) {
+    return self.Throw(CoreClass::kUnsupportedOperationException,
+                      "Siphon does not support LiveStackFrame");
+  }
+  FrameCursor cursor(self, flags.show_hidden_frames || (mode & kShowHiddenFrames) != 0);
+  while (cursor.Peek() != nullptr && IsWalkerClass(cursor.Peek()->method->holder)) {
+    cursor.Advance();
+  }
+  for (int32_t i = 0; i < skip && cursor.Peek() != nullptr; ++i) cursor.Advance();
+  const TraceFrame* first = cursor.Peek();
+  if ((mode & kGetCallerClass) != 0 && first != nullptr &&
+      first->method->Has(Method::kCallerSensitive)) {
+    return self.Throw(CoreClass::kUnsupportedOperationException,
+                      "StackWalker::getCallerClass called from @CallerSensitive {} method",
+                      first->method->FullName());
+  }
+  const bool by_count = kind == Batch::kByCount;
+  const int32_t end =
+      TRY(FillBatch(self, cursor, mode, start, by_count ? start + size : size, batch));
+  const Value result = TRY(CallVirtual(self, "doStackWalk", "(JIIII)Ljava/lang/Object;",
+                                       {walker, reinterpret_cast<int64_t>(&cursor), skip,
+                                        by_count ? size : end - start, start, end}));
+  return result.as_object();
+}
+
+ThrowOr<Ref<>> WalkThread(Thread& self, Handle<> walker, int64_t mode, int32_t skip, int32_t count,
+                          int32_t start, Handle<ObjectArray> batch) {
+  return Walk(self, walker, mode, skip, Batch::kByCount, count, start, batch);
+}
+
+template <typename Mode, Batch kKind>
+ThrowOr<Ref<>> WalkScope(Thread& self, Handle<> walker, Mode mode, int32_t skip, Unused /*scope*/,
+                         Unused /*continuation*/, int32_t size, int32_t start,
+                         Handle<ObjectArray> batch) {
+  return Walk(self, walker, mode, skip, kKind, size, start, batch);
+}
+
+ThrowOr<int32_t> FetchByCount(Thread& self, Unused /*walker*/, int64_t mode, int64_t cursor,
+                              int32_t count, int32_t start, Handle<ObjectArray> batch) {
+  if (cursor == 0 || cursor == -1) {
+    return self.Throw(CoreClass::kInternalError, "doStackWalk: corrupted buffers");
+  }
+  return FillBatch(self, *reinterpret_cast<FrameCursor*>(cursor), mode, start, start + count,
+                   batch);
+}
+
+ThrowOr<int32_t> FetchByEnd(Thread& self, Unused walker, int32_t mode, int64_t cursor,
+                            int32_t /*last_count*/, int32_t end, int32_t start,
+                            Handle<ObjectArray> batch) {
+  return TRY(FetchByCount(self, walker, mode, cursor, end - start, start, batch)) - start;
+}
+
+ThrowOr<TraceFrame> FrameOfInfo(Thread& self, Handle<> info) {
+  const InfoLayout& layout = *TRY(LayoutOfInfos(self));
+  Ref<> member = info->GetReference(layout.member);
+  Method* method =
+      layout.flags == 0
+          ? MethodOfMemberName(member)
+          : FromAddress32<Method>(member->At<uint32_t>(core.offsets.resolved_method_target));
+  return TraceFrame{method, info->At<int32_t>(layout.bci)};
+}
+
+ThrowOr<void> FillElement(Thread& self, Handle<> element, Handle<> info) {
+  return FillStackTraceElement(self, element, TRY(FrameOfInfo(self, info)));
+}
+
+ThrowOr<void> ExpandInfo(Thread& self, Handle<> info) {
+  const Method* method = TRY(FrameOfInfo(self, info)).method;
+  for (const auto& [field, text] :
+       {std::pair("name", method->name), std::pair("type", method->descriptor)}) {
+    const uint32_t offset = OffsetOf(ClassOf(CoreClass::kStackFrameInfo), field);
+    if (info->GetReference(offset) != nullptr) continue;
+    Ref<String> string = TRY(InternString(self, text));
+    info->SetReference(offset, string);
+  }
+  return {};
+}
+
+constexpr VmNative kWalkerNatives[] = {
+    {"callStackWalk", "(JIII[Ljava/lang/Object;)Ljava/lang/Object;", Native<WalkThread>},
+    {"callStackWalk",
+     "(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
+     "Ljava/lang/Object;",
+     Native<WalkScope<int64_t, Batch::kByCount>>},
+    {"callStackWalk",
+     "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)"
+     "Ljava/lang/Object;",
+     Native<WalkScope<int32_t, Batch::kByEnd>>},
+    {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", Native<FetchByCount>},
+    {"fetchStackFrames", "(IJIII[Ljava/lang/Object;)I", Native<FetchByEnd>},
+};
+constexpr VmNative kElementNatives[] = {{"initStackTraceElement", "", Native<FillElement>}};
+constexpr VmNative kInfoNatives[] = {{"expandStackFrameInfo", "", Native<ExpandInfo>}};
+
 }  // namespace
 
-SIPHON_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject walker, jlong mode, jint skip,
-                                        jint count, jint start, jobject batch) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<Ref<>> {
-    if ((mode & kLiveFrames) != 0) {
-      return self.Throw(CoreClass::kUnsupportedOperationException,
-                        "Siphon does not support LiveStackFrame");
-    }
-    FrameCursor cursor(self, flags.show_hidden_frames || (mode & kShowHiddenFrames) != 0);
-    while (cursor.Peek() != nullptr && IsWalkerClass(cursor.Peek()->method->holder)) {
-      cursor.Advance();
-    }
-    for (jint i = 0; i < skip && cursor.Peek() != nullptr; ++i) cursor.Advance();
-    const TraceFrame* first = cursor.Peek();
-    if ((mode & kGetCallerClass) != 0 && first != nullptr &&
-        first->method->Has(Method::kCallerSensitive)) {
-      return self.Throw(CoreClass::kUnsupportedOperationException,
-                        "StackWalker::getCallerClass called from @CallerSensitive {} method",
-                        first->method->FullName());
-    }
-    const int32_t end = FillBatch(cursor, mode, count, start, HandleOf<ObjectArray>(batch).get());
-    const Value result = TRY(CallVirtual(
-        self, "doStackWalk", "(JIIII)Ljava/lang/Object;",
-        {HandleOf(walker), reinterpret_cast<int64_t>(&cursor), skip, count, start, end}));
-    return result.as_object();
-  });
-}
-
-SIPHON_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, jobject /*walker*/, jlong mode, jlong cursor,
-                                     jint count, jint start, jobject batch) {
-  return EnterVm(env, [&](Thread& self) -> ThrowOr<jint> {
-    if (cursor == 0 || cursor == -1) {
-      return self.Throw(CoreClass::kInternalError, "doStackWalk: corrupted buffers");
-    }
-    return FillBatch(*reinterpret_cast<FrameCursor*>(cursor), mode, count, start,
-                     HandleOf<ObjectArray>(batch).get());
-  });
-}
-
-SIPHON_EXPORT void JVM_InitStackTraceElement(JNIEnv* env, jobject element, jobject frame_info) {
-  EnterVm(env, [&](Thread& self) {
-    Ref<> info = HandleOf(frame_info).get();
-    Method* method = MethodOfMemberName(info->GetReference(LayoutOfInfos().member));
-    return FillStackTraceElement(self, HandleOf(element),
-                                 {method, info->At<int32_t>(LayoutOfInfos().bci)});
-  });
+void RegisterStackWalkerNatives() {
+  RegisterVmNatives(kAbstractWalker, kWalkerNatives);
+  RegisterVmNatives("java/lang/StackTraceElement", kElementNatives);
+  RegisterVmNatives("java/lang/StackFrameInfo", kInfoNatives);
 }
 
 }  // namespace siphon

@@ -6,6 +6,7 @@
 #include "base/machine.h"
 #include "jdk/boot.h"
 #include "jdk/natives.h"
+#include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
 #include "runtime/runtime_support.h"
@@ -103,6 +104,13 @@ SIPHON_EXPORT jobject JVM_GetTemporaryDirectory(JNIEnv* env) {
 }
 SIPHON_EXPORT jint JVM_ActiveProcessorCount() { return AvailableProcessors(); }
 SIPHON_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.use_container_support; }
+SIPHON_EXPORT jboolean JVM_IsContainerized() {
+  return flags.use_container_support && IsInContainer();
+}
+SIPHON_EXPORT jboolean JVM_IsPreviewEnabled() { return ArePreviewClassesEnabled(); }
+SIPHON_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
+SIPHON_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+SIPHON_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
 SIPHON_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 SIPHON_EXPORT void JVM_BeforeHalt() {}
 SIPHON_EXPORT void JVM_Halt(jint status) { Enter(EnvOf(*Thread::Current()), Halt, status); }

@@ -1,12 +1,15 @@
 // The native methods of java.lang.Thread.
 #include <sched.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
 #include "jdk/thread_priority.h"
 #include "jdk/threads.h"
+#include "metaspace/loader_data.h"
+#include "releases/release.h"
 #include "runtime/objects/allocation.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
@@ -18,7 +21,18 @@ SIPHON_EXPORT jobject JVM_DumpThreads(JNIEnv* env, jclass caller, jobject thread
 
 namespace {
 
-Ref<> CurrentThread(Thread& self) { return Decode(self.java_thread); }
+// In the metaspace, since the library keeps its address and so does an image.
+SIPHON_STATE Ptr32<int64_t> next_thread_id;
+
+int64_t AddressOfNextThreadId(Thread& /*self*/) {
+  if (next_thread_id == nullptr) {
+    next_thread_id = BootLoaderData()->arena.New<int64_t>();
+    *next_thread_id = LinkedRelease().first_free_thread_id;
+  }
+  return reinterpret_cast<int64_t>(next_thread_id.get());
+}
+
+Ref<> CurrentThread(Thread& self) { return Decode(self.current_thread); }
 
 void Yield(Thread& self) {
   const BlockedScope blocked(self);
@@ -32,6 +46,14 @@ ThrowOr<void> SleepMillis(Thread& self, int64_t millis) {
   return Sleep(self, MillisToNanos(millis));
 }
 
+ThrowOr<void> SleepNanos(Thread& self, int64_t nanos) {
+  if (nanos < 0) {
+    return self.Throw(CoreClass::kIllegalArgumentException,
+                      "nanosecond timeout value out of range");
+  }
+  return Sleep(self, std::min(nanos, MillisToNanos(INT64_MAX)));
+}
+
 ThrowOr<bool> HoldsLockOn(Thread& self, Handle<> object) {
   if (object.is_null()) return self.Throw(CoreClass::kNullPointerException);
   return HoldsLock(self, object.get());
@@ -42,7 +64,7 @@ bool IsAlive(Thread& /*self*/, Handle<> thread) { return NativeThreadOf(thread.g
 void InterruptThread(Thread& /*self*/, Handle<> thread) { Interrupt(thread.get()); }
 
 void SetPriority(Thread& /*self*/, Handle<> thread, int32_t priority) {
-  thread->At<int32_t>(core.offsets.thread_priority) = priority;
+  PlatformFieldsOf(thread.get())->At<int32_t>(core.offsets.thread_priority) = priority;
   ApplyThreadPriority(thread.get());
 }
 
@@ -78,7 +100,7 @@ ThrowOr<Ref<ObjectArray>> GetAllThreads(Thread& self) {
       Ref<> java_thread = Decode(LoadAcquire(thread.java_thread));
       if (java_thread == nullptr || NativeThreadOf(java_thread) == nullptr) return;
       // One that attaches itself is new until its constructor has run.
-      if (java_thread->At<ThreadStatus>(core.offsets.thread_status) == ThreadStatus::kNew) return;
+      if (StatusOf(java_thread) == ThreadStatus::kNew) return;
       threads.push_back(NewHandle(self, java_thread));
     });
   }
@@ -103,7 +125,11 @@ constexpr VmNative kNatives[] = {
     {"registerNatives", "", DoNothing},
     {"currentThread", "", Native<CurrentThread>},
     {"yield", "", Native<Yield>},
+    {"yield0", "", Native<Yield>},
     {"sleep", "", Native<SleepMillis>},
+    {"sleep0", "", Native<SleepNanos>},
+    {"sleepNanos0", "", Native<SleepNanos>},
+    {"getNextThreadIdOffset", "", Native<AddressOfNextThreadId>},
     {"start0", "", Native<StartJavaThread>},
     {"holdsLock", "", Native<HoldsLockOn>},
     {"isAlive", "", Native<IsAlive>},  // Native in the early updates of JDK 17.
@@ -126,9 +152,6 @@ SIPHON_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass /*caller*/) {
   return Enter(env, CurrentThread);
 }
 SIPHON_EXPORT void JVM_Yield(JNIEnv* env, jclass /*caller*/) { Enter(env, Yield); }
-SIPHON_EXPORT void JVM_Sleep(JNIEnv* env, jclass /*caller*/, jlong millis) {
-  Enter(env, SleepMillis, millis);
-}
 SIPHON_EXPORT void JVM_StartThread(JNIEnv* env, jobject thread) {
   Enter(env, StartJavaThread, thread);
 }

@@ -40,7 +40,8 @@ int SetNiceValue(Ref<> java_thread, int nice) {
 
 void ApplyThreadPriority(Ref<> java_thread) {
   if (flags.thread_priority_policy == 0 || !flags.use_thread_priorities) return;
-  const int nice = NiceValueOf(java_thread->At<int32_t>(core.offsets.thread_priority));
+  const int nice =
+      NiceValueOf(PlatformFieldsOf(java_thread)->At<int32_t>(core.offsets.thread_priority));
   const int error = SetNiceValue(java_thread, nice);
   static constinit bool has_warned = false;
   if (bool expected = false; error != 0 && CompareAndSwap(has_warned, expected, true)) {

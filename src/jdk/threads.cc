@@ -35,11 +35,20 @@ constinit ThreadCounts counts GUARDED_BY(census_lock){};
 constinit int non_daemons GUARDED_BY(census_lock) = 0;
 
 void SetStatus(Ref<> java_thread, ThreadStatus status) {
-  StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
+  StoreRelease(PlatformFieldsOf(java_thread)->At<ThreadStatus>(core.offsets.thread_status), status);
 }
 
 void SetNativeThread(Ref<> java_thread, Thread* thread) {
   StoreRelease(java_thread->At<Thread*>(core.offsets.thread_native), thread);
+}
+
+void Become(Thread& thread, Ref<> java_thread) {
+  thread.current_thread = Encode(java_thread);
+  StoreRelease(thread.java_thread, thread.current_thread);
+}
+
+bool& DaemonFlagOf(Ref<> java_thread) {
+  return PlatformFieldsOf(java_thread)->At<bool>(core.offsets.thread_daemon);
 }
 
 std::string NameOfThread(Ref<> java_thread) {
@@ -71,27 +80,32 @@ ThrowOr<Value> CallThreadMethod(Thread& self, std::string_view name, std::string
   return Call(self, ClassOf(CoreClass::kThread)->FindDeclaredMethod(name, descriptor), arguments);
 }
 
+// Later libraries ask the VM for a group's threads.
 ThrowOr<Value> AddToGroup(Thread& self, Handle<> group, Handle<> thread) {
-  return CallVirtual(self, "add", "(Ljava/lang/Thread;)V", {group, thread});
+  Method* add =
+      ClassOf(CoreClass::kThreadGroup)->FindDeclaredMethod("add", "(Ljava/lang/Thread;)V");
+  return add != nullptr ? Call(self, add, {group, thread}) : Value();
 }
 
-// The constructor copies the priority of the current thread, which is the one that it constructs.
 ThrowOr<void> ConstructOwnThread(Thread& self, const char* name, Handle<> group, bool is_daemon) {
   HandleScope scope(self);
   Handle<> name_string;
   if (name != nullptr) name_string = scope.New(TRY(NewString(self, name)));
   const Handle<> thread = scope.New(TRY(NewInstance(self, ClassOf(CoreClass::kThread))));
-  thread->At<int32_t>(core.offsets.thread_priority) = kNormalPriority;
+  // Without a holder of fields, the constructor copies the priority of the thread that it makes.
+  if (Ref<> fields = PlatformFieldsOf(thread.get())) {
+    fields->At<int32_t>(core.offsets.thread_priority) = kNormalPriority;
+  }
   SetNativeThread(thread.get(), &self);
-  self.java_thread = *thread.slot();
+  Become(self, thread.get());
   const std::string_view descriptor =
       name != nullptr ? kNamedConstructor : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
   if (CallThreadMethod(self, "<init>", descriptor, {thread, group, name_string}).threw()) {
     SetNativeThread(thread.get(), nullptr);
-    self.java_thread = kNullRef;
+    Become(self, nullptr);
     return Thrown{};
   }
-  thread->At<bool>(core.offsets.thread_daemon) = self.is_daemon = is_daemon;
+  DaemonFlagOf(thread.get()) = self.is_daemon = is_daemon;
   SetStatus(thread.get(), ThreadStatus::kRunnable);
   JoinCensus(self);
   return {};
@@ -112,7 +126,8 @@ void ReportUncaughtException(Thread& self, Handle<> thread) {
 void RunJavaCode(Thread& self) {
   Ref<> thread = Decode(self.java_thread);
   // Thread.stop came before Thread.start.
-  if (thread->At<bool>(OffsetOf(ClassOf(CoreClass::kThread), "stillborn"))) return;
+  const Field* stillborn = ClassOf(CoreClass::kThread)->FindDeclaredField("stillborn");
+  if (stillborn != nullptr && thread->At<bool>(stillborn->offset)) return;
   static_cast<void>(CallVirtual(self, "run", "()V", {thread}));
 }
 
@@ -156,10 +171,11 @@ ThrowOr<void> StartWithBody(Thread& self, Handle<> thread, Body body) {
   if (NativeThreadOf(thread.get()) != nullptr) {
     return self.Throw(CoreClass::kIllegalThreadStateException);
   }
-  const bool is_daemon = thread->At<bool>(core.offsets.thread_daemon);
-  const int64_t stack_bytes = thread->At<int64_t>(core.offsets.thread_stack_size);
+  const bool is_daemon = DaemonFlagOf(thread.get());
+  const int64_t stack_bytes =
+      PlatformFieldsOf(thread.get())->At<int64_t>(core.offsets.thread_stack_size);
   const auto prepare = [&](Thread& child) {
-    child.java_thread = *thread.slot();
+    Become(child, thread.get());
     GiveBody(child, body);
     child.is_daemon = is_daemon;
     SetNativeThread(thread.get(), &child);
@@ -176,17 +192,16 @@ ThrowOr<void> AdoptMainThread(Thread& self) {
   Class* type = TRY(InitializeBootClass(self, NameOf(CoreClass::kThreadGroup)));
   system_group = BootLoaderData()->NewRoot(Encode(TRY(Construct(self, type, "()V", {}))));
   Ref<String> name = TRY(NewString(self, "main"));
-  main_group = BootLoaderData()->NewRoot(Encode(
-      TRY(Construct(self, type, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-                    {nullptr, SystemThreadGroup(), name}))));
+  main_group = BootLoaderData()->NewRoot(
+      Encode(TRY(Construct(self, type, kNamedConstructor, {SystemThreadGroup(), name}))));
   TRY(InitializeBootClass(self, NameOf(CoreClass::kThread)));
-  // System.initPhase1 adds it to its group.
+  // Where groups list their threads, System.initPhase1 adds it.
   return ConstructOwnThread(self, "main", Handle<>(main_group), /*is_daemon=*/false);
 }
 
 void ResumeMainThread(Thread& self, Ref<> thread) {
   SetNativeThread(thread, &self);
-  self.java_thread = Encode(thread);
+  Become(self, thread);
   JoinCensus(self);
 }
 
@@ -217,7 +232,8 @@ void ExitJavaThread(Thread& self) {
     SetNativeThread(thread.get(), nullptr);
     static_cast<void>(MonitorNotify(self, thread.get(), /*all=*/true));
   }
-  self.java_thread = kNullRef;
+  Become(self, nullptr);
+  self.scoped_value_cache = kNullRef;
   SetAsyncException(self, nullptr);
   if (!self.is_daemon) LeaveNonDaemons();
 }
@@ -238,7 +254,7 @@ ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thr
   Ref<String> name_string = TRY(NewString(self, name));
   const Handle<> thread = scope.New(TRY(Construct(
       self, ClassOf(CoreClass::kThread), kNamedConstructor, {SystemThreadGroup(), name_string})));
-  thread->At<bool>(core.offsets.thread_daemon) = true;
+  DaemonFlagOf(thread.get()) = true;
   TRY(AddToGroup(self, Handle<>(system_group), thread));
   return StartWithBody(self, thread, body);
 }

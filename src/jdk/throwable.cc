@@ -1,8 +1,8 @@
 // Throwable, NullPointerException, StackTraceElement, and the stack traces of other threads.
 #include "base/flags.h"
 #include "classfile/null_message.h"
+#include "jdk/natives.h"
 #include "jdk/threads.h"
-#include "jni/entry.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
@@ -51,33 +51,59 @@ std::vector<std::vector<TraceFrame>> CaptureStacks(Thread& self, Handle<ObjectAr
   return stacks;
 }
 
+ThrowOr<void> FillElements(Thread& self, Handle<ObjectArray> elements, Handle<> backtrace) {
+  if (elements.is_null()) return self.Throw(CoreClass::kNullPointerException);
+  const std::vector<TraceFrame> frames = ReadBacktrace(backtrace.get());
+  if (static_cast<size_t>(elements->length) != frames.size()) {
+    return self.Throw(CoreClass::kIndexOutOfBoundsException);
+  }
+  Handle<> element = NewHandle(self, Ref<>());
+  for (int32_t i = 0; i < elements->length; ++i) {
+    element.Set(elements->Get(i));
+    if (element.is_null()) return self.Throw(CoreClass::kNullPointerException);
+    TRY(FillStackTraceElement(self, element, frames[i]));
+  }
+  return {};
+}
+
+ThrowOr<void> FillElementsOfThrowable(Thread& self, Handle<ObjectArray> elements,
+                                      Handle<> throwable) {
+  if (throwable.is_null()) return self.Throw(CoreClass::kNullPointerException);
+  // Another thread may replace the backtrace, and only it keeps the methods alive.
+  return FillElements(self, elements,
+                      NewHandle(self, throwable->GetReference(core.offsets.throwable_backtrace)));
+}
+
+// Null if the thread is not alive.
+ThrowOr<Ref<ObjectArray>> GetStackTrace(Thread& self, Handle<> thread) {
+  std::vector<TraceFrame> stack;
+  if (!HandshakeWith(self, "GetStackTrace", thread,
+                     [&](Thread& target) { stack = CaptureStack(self, target); })) {
+    return nullptr;
+  }
+  std::erase_if(stack, [](TraceFrame frame) {
+    return frame.method->Has(Method::kHidden) && !flags.show_hidden_frames;
+  });
+  return NewStackTrace(self, stack);
+}
+
+constexpr VmNative kElementNatives[] = {
+    {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
+     Native<FillElementsOfThrowable>},
+    {"initStackTraceElements", "", Native<FillElements>},
+};
+constexpr VmNative kThreadNatives[] = {{"getStackTrace0", "", Native<GetStackTrace>}};
+
 }  // namespace
+
+void RegisterThrowableNatives() {
+  RegisterVmNatives("java/lang/StackTraceElement", kElementNatives);
+  RegisterVmNatives("java/lang/Thread", kThreadNatives);
+}
 
 SIPHON_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
   const RunningScope running(ThreadOf(env));
   FillInStackTrace(ThreadOf(env), HandleOf(throwable));
-}
-
-SIPHON_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobject array, jobject throwable) {
-  EnterVm(env, [&](Thread& self) -> ThrowOr<void> {
-    if (array == nullptr || throwable == nullptr) {
-      return self.Throw(CoreClass::kNullPointerException);
-    }
-    // Another thread may replace the backtrace, and only it keeps the methods alive.
-    const Handle<> backtrace = NewHandle(self, BacktraceOf(throwable));
-    const std::vector<TraceFrame> frames = ReadBacktrace(backtrace.get());
-    const Handle<ObjectArray> elements = HandleOf<ObjectArray>(array);
-    if (static_cast<size_t>(elements->length) != frames.size()) {
-      return self.Throw(CoreClass::kIndexOutOfBoundsException);
-    }
-    Handle<> element = NewHandle(self, Ref<>());
-    for (int32_t i = 0; i < elements->length; ++i) {
-      element.Set(elements->Get(i));
-      if (element.is_null()) return self.Throw(CoreClass::kNullPointerException);
-      TRY(FillStackTraceElement(self, element, frames[i]));
-    }
-    return {};
-  });
 }
 
 SIPHON_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* env, jobject throwable) {

@@ -4,6 +4,7 @@
 
 #include "classfile/descriptor.h"
 #include "jni/functions.h"
+#include "releases/release.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
@@ -127,8 +128,9 @@ void ReleaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*m
 
 jobject NewDirectByteBuffer(JNIEnv* env, void* address, jlong capacity) {
   return EnterJava(env, [&](Thread& self) -> ThrowOr<Ref<>> {
-    return Construct(self, TRY(LoadBootClass(self, "java/nio/DirectByteBuffer")), "(JI)V",
-                     {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
+    return Construct(self, TRY(LoadBootClass(self, "java/nio/DirectByteBuffer")),
+                     LinkedRelease().direct_buffer_constructor,
+                     {reinterpret_cast<int64_t>(address), int64_t{capacity}});
   });
 }
 

@@ -8,6 +8,7 @@
 #include "classfile/descriptor.h"
 #include "jni/call_native.h"
 #include "jni/mangling.h"
+#include "releases/release.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
 
@@ -86,6 +87,21 @@ void BindToJniFunction(Method& method, const void* function) {
   }
 }
 
+ThrowOr<Value> FindInLoadersLibraries(Thread& self, const Method& method,
+                                      const std::string& symbol) {
+  const Handle<> text = NewHandle(self, TRY(NewString(self, symbol)));
+  const LoaderData* loader = method.holder->loader();
+  if (!LinkedRelease().checks_native_binding) {
+    return CallStatic(self, CoreClass::kClassLoader, "findNative",
+                      "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", {LoaderOf(loader), text});
+  }
+  Ref<String> name = TRY(NewString(self, method.name->view()));
+  return CallStatic(
+      self, CoreClass::kClassLoader, "findNative",
+      "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J",
+      {LoaderOf(loader), MirrorOf(method.holder), text, name});
+}
+
 // Null on a miss.
 ThrowOr<const void*> FindExportedFunction(Thread& self, const Method& method) {
   const std::string short_name = ShortJniName(method.holder->name->view(), method.name->view());
@@ -96,10 +112,7 @@ ThrowOr<const void*> FindExportedFunction(Thread& self, const Method& method) {
     }
   }
   for (const std::string* name : {&short_name, &long_name}) {
-    Ref<String> text = TRY(NewString(self, *name));
-    const Value address = TRY(CallStatic(self, CoreClass::kClassLoader, "findNative",
-                                         "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
-                                         {LoaderOf(method.holder->loader()), text}));
+    const Value address = TRY(FindInLoadersLibraries(self, method, *name));
     if (address.bits != 0) return reinterpret_cast<const void*>(address.bits);
   }
   return nullptr;

@@ -14,6 +14,7 @@ struct Class;
   V(kCloneable, "java/lang/Cloneable") V(kSerializable, "java/io/Serializable") \
   V(kClassLoader, "java/lang/ClassLoader") V(kSystem, "java/lang/System") \
   V(kThread, "java/lang/Thread") V(kThreadGroup, "java/lang/ThreadGroup") \
+  V(kThreadFields, "java/lang/Thread$FieldHolder") \
   V(kModule, "java/lang/Module") V(kRecord, "java/lang/Record") \
   V(kThrowable, "java/lang/Throwable") V(kError, "java/lang/Error") \
   V(kStackTraceElement, "java/lang/StackTraceElement") V(kStackFrameInfo, "java/lang/StackFrameInfo") \
@@ -72,11 +73,13 @@ struct Class;
   V(kUnsupportedOperationException, "java/lang/UnsupportedOperationException") \
   V(kVerifyError, "java/lang/VerifyError") V(kVirtualMachineError, "java/lang/VirtualMachineError")
 
-// Fields whose offsets are noted when their class is defined. One with a descriptor is injected.
+// Fields whose offsets are noted when their class is defined. One with a descriptor is injected
+// unless the library declares it. One marked "?" is not in every version, and its offset then is 0.
 #define SIPHON_CORE_FIELDS(V) \
   V(class_loader, kClass, "classLoader", "") V(class_module, kClass, "module", "") \
   V(class_component_type, kClass, "componentType", "") V(class_data, kClass, "classData", "") \
-  V(class_name, kClass, "name", "") \
+  V(class_name, kClass, "name", "") V(class_modifiers, kClass, "modifiers", "?") \
+  V(class_is_primitive, kClass, "primitive", "?") \
   V(class_protection_domain, kClass, "protectionDomain", "Ljava/lang/Object;") \
   V(class_signers, kClass, "signers", "Ljava/lang/Object;") \
   V(loader_parent, kClassLoader, "parent", "") V(loader_name, kClassLoader, "name", "") \
@@ -85,11 +88,13 @@ struct Class;
   V(loader_parallel_lock_map, kClassLoader, "parallelLockMap", "") \
   V(module_name, kModule, "name", "") V(module_loader, kModule, "loader", "") \
   V(module_entry, kModule, "vmentry", "I") \
-  V(thread_name, kThread, "name", "") V(thread_priority, kThread, "priority", "") \
-  V(thread_daemon, kThread, "daemon", "") V(thread_interrupted, kThread, "interrupted", "") \
-  V(thread_native, kThread, "eetop", "") V(thread_group, kThread, "group", "") \
-  V(thread_stack_size, kThread, "stackSize", "") V(thread_id, kThread, "tid", "") \
-  V(thread_status, kThread, "threadStatus", "") V(thread_park_blocker, kThread, "parkBlocker", "") \
+  V(thread_name, kThread, "name", "") V(thread_interrupted, kThread, "interrupted", "") \
+  V(thread_native, kThread, "eetop", "") V(thread_id, kThread, "tid", "") \
+  V(thread_park_blocker, kThread, "parkBlocker", "") V(thread_fields, kThread, "holder", "?") \
+  /* These five lie in PlatformFieldsOf(thread). */ \
+  V(thread_priority, kThreadFields, "priority", "") V(thread_daemon, kThreadFields, "daemon", "") \
+  V(thread_group, kThreadFields, "group", "") V(thread_stack_size, kThreadFields, "stackSize", "") \
+  V(thread_status, kThreadFields, "threadStatus", "") \
   V(throwable_backtrace, kThrowable, "backtrace", "") V(throwable_depth, kThrowable, "depth", "") \
   V(throwable_message, kThrowable, "detailMessage", "") V(throwable_cause, kThrowable, "cause", "") \
   V(throwable_stack_trace, kThrowable, "stackTrace", "") \

@@ -8,7 +8,7 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "metaspace/class.h"
-#include "metaspace/jdk_version.h"
+#include "releases/jdk_version.h"
 
 namespace siphon {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "metaspace/intrinsic_table.h"
+#include "releases/intrinsic_table.h"
 
 namespace siphon {
 

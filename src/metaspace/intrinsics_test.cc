@@ -7,8 +7,8 @@
 
 #include "base/flags.h"
 #include "metaspace/class.h"
-#include "metaspace/jdk_version.h"
 #include "metaspace/member_index.h"
+#include "releases/jdk_version.h"
 
 namespace siphon {
 namespace {

@@ -1,5 +1,6 @@
 #include "runtime/security_checks.h"
 
+#include "releases/release.h"
 #include "runtime/calls.h"
 #include "runtime/linking/access.h"
 #include "runtime/loading/loading.h"
@@ -14,7 +15,7 @@ bool has_seen_manager = false;
 
 bool HasSecurityManager() {
   const Class* system = ClassOf(CoreClass::kSystem);
-  if (system == nullptr) return false;
+  if (system == nullptr || !LinkedRelease().has_security_manager) return false;
   if (manager_field == nullptr) manager_field = system->FindDeclaredField("security");
   if (MirrorOf(system)->GetReference(manager_field->offset) == nullptr) return false;
   StoreRelease(has_seen_manager, true);

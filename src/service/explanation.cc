@@ -150,7 +150,8 @@ void ExplainStackOverflow(Thread& self, Ref<> error, Report& report) {
   // A short trace with no cycle is that of an error which the program threw itself.
   constexpr size_t kShortTrace = 64;
   if (cycle.period == 0 && frames.size() < kShortTrace) return;
-  const int64_t given = Decode(self.java_thread)->At<int64_t>(core.offsets.thread_stack_size);
+  const int64_t given =
+      PlatformFieldsOf(Decode(self.java_thread))->At<int64_t>(core.offsets.thread_stack_size);
   report.Line("Siphon: the thread's stack ran out. Its size is {} ({}).",
               Amount(given > 0 ? given : flags.thread_stack_size * kKiB),
               given > 0 ? "as given to new Thread, in place of -Xss" : "-Xss");

@@ -107,9 +107,9 @@ void ReportThread(const Thread& thread, const ThreadSnapshot& snapshot, ThreadDu
   const StatusWords words = WordsFor(snapshot.status);
   report.Line(
       "\"{}\" #{} {}prio={} {} {}  [{:#018x}]", JavaThreadName(java_thread), JavaThreadId(thread),
-      java_thread->At<bool>(core.offsets.thread_daemon) ? "daemon " : "",
-      java_thread->At<int32_t>(core.offsets.thread_priority), DescribeOsThread(thread, options),
-      words.activity, AlignDown(thread.anchor.fp, kPageSize));
+      PlatformFieldsOf(java_thread)->At<bool>(core.offsets.thread_daemon) ? "daemon " : "",
+      PlatformFieldsOf(java_thread)->At<int32_t>(core.offsets.thread_priority),
+      DescribeOsThread(thread, options), words.activity, AlignDown(thread.anchor.fp, kPageSize));
   report.Line("   java.lang.Thread.State: {}", words.state);
   ReportStack(snapshot, report);
   report.Line("");

@@ -28,9 +28,7 @@ Ref<> SynchronizerOwner(Ref<> object, const Field* owner_field) {
   return object->GetReference(owner_field->offset);
 }
 
-ThreadStatus StatusOf(const Thread& thread) {
-  return Decode(thread.java_thread)->At<ThreadStatus>(core.offsets.thread_status);
-}
+ThreadStatus StatusOf(const Thread& thread) { return StatusOf(Decode(thread.java_thread)); }
 
 struct Obstacle {
   Ref<> object = nullptr;
@@ -174,7 +172,8 @@ std::vector<Deadlock> FindDeadlocks(bool with_synchronizers) {
 std::vector<Thread*> JavaThreads() {
   std::vector<Thread*> threads;
   ForEachThread([&](Thread& thread) {
-    if (thread.java_thread == kNullRef) return;
+    if (thread.java_thread == kNullRef || PlatformFieldsOf(Decode(thread.java_thread)) == nullptr)
+      return;
     const ThreadStatus status = StatusOf(thread);
     if (status != ThreadStatus::kTerminated && JavaThreadId(thread) != 0)
       threads.push_back(&thread);

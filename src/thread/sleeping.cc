@@ -22,8 +22,9 @@ void GivePermit(Thread& thread) {
 }  // namespace
 
 void SetStatus(Thread& thread, ThreadStatus status) {
-  if (Ref<> java_thread = Decode(thread.java_thread)) {
-    StoreRelease(java_thread->At<ThreadStatus>(core.offsets.thread_status), status);
+  if (thread.java_thread == kNullRef) return;
+  if (Ref<> fields = PlatformFieldsOf(Decode(thread.java_thread))) {
+    StoreRelease(fields->At<ThreadStatus>(core.offsets.thread_status), status);
   }
 }
 

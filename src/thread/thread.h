@@ -45,6 +45,19 @@ enum class ThreadStatus : int32_t {
   kBlockedOnMonitor = 0x401,
 };
 
+// The object that has the group, priority, stack size, status and daemon flag of a platform thread.
+// Null for a virtual thread, and early in the constructor of a thread that has attached itself.
+inline Ref<> PlatformFieldsOf(Ref<> java_thread) {
+  const uint32_t holder = core.offsets.thread_fields;
+  return holder != 0 ? java_thread->GetReference(holder) : java_thread;
+}
+
+inline ThreadStatus StatusOf(Ref<> platform_thread) {
+  Ref<> fields = PlatformFieldsOf(platform_thread);
+  if (fields == nullptr) return ThreadStatus::kNew;
+  return LoadAcquire(fields->At<ThreadStatus>(core.offsets.thread_status));
+}
+
 struct Thread {
   // First, so that a JNIEnv* is the address of its Thread.
   const void* jni_functions = nullptr;
@@ -57,7 +70,9 @@ struct Thread {
   LockEntry* lock_top = nullptr;  // One past the newest. The entry below `lock_base` is null.
   LockEntry* lock_limit = nullptr;
   NarrowRef pending_exception = kNullRef;
-  NarrowRef java_thread = kNullRef;
+  NarrowRef java_thread = kNullRef;     // The platform thread.
+  NarrowRef current_thread = kNullRef;  // That, or the virtual thread that it carries.
+  NarrowRef scoped_value_cache = kNullRef;
 
   ThreadMode mode = ThreadMode::kNative;
   uint32_t hash_state = 0;

@@ -279,8 +279,9 @@ ThreadListScope::ThreadListScope() ACQUIRE(list_lock) { list_lock.Lock(); }
 ThreadListScope::~ThreadListScope() RELEASE(list_lock) { list_lock.Unlock(); }
 
 void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
-  for (NarrowRef* slot : {&thread.pending_exception, &thread.java_thread, &thread.async_exception,
-                          &thread.entering, &thread.waiting_on}) {
+  for (NarrowRef* slot : {&thread.pending_exception, &thread.java_thread, &thread.current_thread,
+                          &thread.scoped_value_cache, &thread.async_exception, &thread.entering,
+                          &thread.waiting_on}) {
     if (*slot != kNullRef) visit(*slot);
   }
   for (NarrowRef* slot = thread.handle_base; slot < thread.handle_top; ++slot) {

@@ -7,6 +7,7 @@
 
 #include "base/check.h"
 #include "base/text.h"
+#include "releases/release.h"
 
 namespace siphon {
 
@@ -30,11 +31,11 @@ std::string LinkedJdkVersion(const std::string& java_home) {
 }
 
 std::string CheckLinkedJdk(const std::string& java_home, std::string_view version) {
-  if (version.substr(0, version.find_first_of(".-+")) == "17") return {};
+  if (FindRelease(JdkVersion::Parse(version).feature) != nullptr) return {};
   return fmt::format(
-      "Siphon needs OpenJDK 17 for its class library, but {0} is linked to {1}.\n"
-      "Install it (Debian: openjdk-17-jre-headless), or point to one with\n"
-      "  {0}/bin/siphon-use-jdk <home of an OpenJDK 17>",
+      "Siphon needs OpenJDK 17, 21 or 25 for its class library, but {0} is linked to {1}.\n"
+      "Install one (Debian: openjdk-17-jre-headless), or point to one with\n"
+      "  {0}/bin/siphon-use-jdk <home of an OpenJDK>",
       java_home, version.empty() ? "no JDK" : fmt::format("Java {}", version));
 }
 

@@ -18,7 +18,7 @@
 #include "jni/entry.h"
 #include "metaspace/arena.h"
 #include "metaspace/intrinsics.h"
-#include "metaspace/jdk_version.h"
+#include "releases/jdk_version.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"

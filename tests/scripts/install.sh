@@ -33,10 +33,10 @@ ln -s "$stock_jdk"/{conf,lib} other/
 cp "$stock_jdk/release" other/
 expect 0 "now uses Java 17.* in $scratch/other" "$moved/bin/siphon-use-jdk" other
 runs_from "$moved/bin/java" "$moved"
-echo 'JAVA_VERSION="21.0.1"' > other/release
-expect 1 'needs OpenJDK 17.* Java 21.0.1' "$moved/bin/java" -version
+echo 'JAVA_VERSION="22.0.1"' > other/release
+expect 1 'needs OpenJDK 17, 21 or 25.* Java 22.0.1' "$moved/bin/java" -version
 also siphon-use-jdk
-expect 1 'is Java 21.0.1' "$moved/bin/siphon-use-jdk" other
+expect 1 'is Java 22.0.1' "$moved/bin/siphon-use-jdk" other
 rm -r other
 expect 1 'needs OpenJDK 17' "$moved/bin/java" -version
 also siphon-use-jdk

@@ -115,7 +115,7 @@ class IntrinsicGenerator : public Assembler {
   }
 
   void CurrentThread() {
-    mov(eax, THREAD_FIELD(dword, java_thread));
+    mov(eax, THREAD_FIELD(dword, current_thread));
     ret();
   }
 

@@ -1,8 +1,12 @@
 #include "runtime/linking/method_handles.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "classfile/descriptor.h"
 #include "metaspace/intrinsics.h"
 #include "metaspace/map32.h"
+#include "releases/release.h"
 #include "runtime/calls.h"
 #include "runtime/linking/access.h"
 #include "runtime/linking/linking.h"
@@ -135,6 +139,21 @@ ThrowOr<Bootstrap> ResolveBootstrap(Thread& self, Class* from, uint16_t index) {
   return bootstrap;
 }
 
+// Only a call site has an appendix.
+ThrowOr<Value> CallLinker(Thread& self, std::string_view name, const Class* from, uint16_t index,
+                          const Bootstrap& bootstrap, Handle<ObjectArray> appendix) {
+  Class* natives = TRY(LoadCoreClass(self, CoreClass::kMethodHandleNatives));
+  TRY(EnsureInitialized(self, natives));
+  Method* linker = std::ranges::find(natives->methods, name,
+                                     [](const Method& method) { return method.name->view(); });
+  CHECK(linker != natives->methods.end());
+  std::vector<Value> arguments = {MirrorOf(from), bootstrap.method, bootstrap.name, bootstrap.type,
+                                  bootstrap.arguments};
+  if (LinkedRelease().links_by_pool_index) arguments.insert(arguments.begin() + 1, index);
+  if (!appendix.is_null()) arguments.emplace_back(appendix);
+  return Call(self, linker, arguments);
+}
+
 // The library would find the same faults, but would not word them as resolution does.
 ThrowOr<void> CheckHandleTarget(Thread& self, Class* from, uint16_t index, Class* referenced) {
   const ConstantPool& pool = from->pool;
@@ -209,25 +228,14 @@ ThrowOr<LinkedCall> LinkCallSite(Thread& self, Class* from, uint16_t index) {
   const HandleScope scope(self);
   const Bootstrap bootstrap = TRY(ResolveBootstrap(self, from, index));
   const Handle<ObjectArray> appendix = TRY(NewAppendixBox(self));
-  const Value member = TRY(CallStatic(
-      self, CoreClass::kMethodHandleNatives, "linkCallSite",
-      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-      "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;",
-      {MirrorOf(from), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments,
-       appendix}));
+  const Value member = TRY(CallLinker(self, "linkCallSite", from, index, bootstrap, appendix));
   return KeepLinkedCall(self, from, member.as_object(), appendix);
 }
 
 ThrowOr<Ref<>> MakeDynamicConstant(Thread& self, Class* from, uint16_t index) {
   const HandleScope scope(self);
   const Bootstrap bootstrap = TRY(ResolveBootstrap(self, from, index));
-  const Value constant = TRY(CallStatic(
-      self, CoreClass::kMethodHandleNatives, "linkDynamicConstant",
-      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"
-      "Object;)Ljava/lang/Object;",
-      {MirrorOf(from), index, bootstrap.method, bootstrap.name, bootstrap.type,
-       bootstrap.arguments}));
-  return constant.as_object();
+  return TRY(CallLinker(self, "linkDynamicConstant", from, index, bootstrap, {})).as_object();
 }
 
 ThrowOr<Ref<>> MakeMethodType(Thread& self, Class* from, const Symbol* descriptor) {

@@ -156,8 +156,8 @@ ThrowOr<void> Verify(Thread& self, Class* klass) {
     if (*holds) return {};
   }
   ClassFile file;
-  TRY(ThrowIfRefused(self,
-                     ParseClassFile(klass->details->unverified_bytes.span(), kParseAgain, file)));
+  TRY(ThrowIfRefused(
+      self, ParseClassFile(klass->details->unverified_bytes.span(), OptionsToParseAgain(), file)));
   LoadingHierarchy hierarchy(self, klass, file.ClassName(file.this_class));
   Transcriber transcriber(hierarchy);
   const bool is_recorded = klass->details->cache_id != 0;

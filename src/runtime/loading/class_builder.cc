@@ -204,7 +204,12 @@ class ClassBuilder {
 
   void BuildFields(Class* klass) {
     std::vector<Field> injected;
-    if (plan_.core_id) injected = InjectedFields(*plan_.core_id);
+    if (plan_.core_id) {
+      injected = InjectedFields(*plan_.core_id, [&](std::string_view name) {
+        return std::ranges::any_of(
+            file_.fields, [&](const auto& field) { return file_.Utf8(field.name_index) == name; });
+      });
+    }
     klass->fields = NewMembers<Field>(arena_, file_.fields.size() + injected.size());
     std::copy(injected.begin(), injected.end(), klass->fields.begin() + file_.fields.size());
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "classfile/descriptor.h"
 #include "metaspace/held_symbol.h"
+#include "releases/release.h"
 #include "runtime/linking/access.h"
 #include "runtime/loading/class_builder.h"
 #include "runtime/loading/class_cache.h"
@@ -151,7 +152,8 @@ class Definer {
     const Symbol* expected = definition_.name;
     const ParseOptions options = {.expected_name = expected != nullptr ? expected->view() : "",
                                   .trusted = !is_untrusted(),
-                                  .enable_preview = preview_is_enabled};
+                                  .enable_preview = preview_is_enabled,
+                                  .newest_version = LinkedRelease().newest_class_file};
     return ThrowIfRefused(self_, ParseClassFile(definition_.bytes, options, file_));
   }
 
@@ -331,6 +333,12 @@ class Definer {
 }  // namespace
 
 void EnablePreviewClasses() { preview_is_enabled = true; }
+bool ArePreviewClassesEnabled() { return preview_is_enabled; }
+
+ParseOptions OptionsToParseAgain() {
+  return {
+      .trusted = true, .enable_preview = true, .newest_version = LinkedRelease().newest_class_file};
+}
 
 ThrowOr<void> ThrowIfRefused(Thread& self, const ClassError& error) {
   switch (error.kind) {

@@ -11,7 +11,7 @@ ThrowOr<Class*> DefineBootClass(Thread& self, const ClassDefinition& definition)
 
 ThrowOr<void> ThrowIfRefused(Thread& self, const ClassError& error);
 // The options for a class file that has passed the format check before.
-inline constexpr ParseOptions kParseAgain = {.trusted = true, .enable_preview = true};
+ParseOptions OptionsToParseAgain();
 
 // The object to lock while `loader` loads or defines a class; null if it is parallel capable.
 Handle<> LockOfLoader(Handle<> loader);

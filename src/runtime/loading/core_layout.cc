@@ -11,6 +11,9 @@ struct CoreField {
   std::string_view name;
   std::string_view injected_descriptor;
   uint32_t* offset;
+
+  bool is_optional() const { return injected_descriptor == "?"; }
+  bool may_be_injected() const { return !injected_descriptor.empty() && !is_optional(); }
 };
 constexpr CoreField kCoreFields[] = {
 #define SIPHON_CORE_FIELD(member, holder, name, descriptor) \
@@ -37,7 +40,7 @@ constexpr FixedField kFixedFields[] = {
 uint32_t OffsetOf(const Class* klass, std::string_view name) {
   const Field* field = klass->FindDeclaredField(name);
   if (field == nullptr) {
-    Fatal("{} has no field {}: the class library is not OpenJDK 17's", klass->name->view(), name);
+    Fatal("{} has no field {}: the class library is not OpenJDK's", klass->name->view(), name);
   }
   return field->offset;
 }
@@ -53,10 +56,11 @@ std::optional<CoreClass> IdentifyCoreClass(std::string_view name) {
   return {};
 }
 
-std::vector<Field> InjectedFields(CoreClass id) {
+std::vector<Field> InjectedFields(CoreClass id, FunctionRef<bool(std::string_view)> is_declared) {
   std::vector<Field> fields;
   for (const CoreField& core_field : kCoreFields) {
-    if (core_field.holder != id || core_field.injected_descriptor.empty()) continue;
+    if (core_field.holder != id || !core_field.may_be_injected() || is_declared(core_field.name))
+      continue;
     Field& field = fields.emplace_back();
     field.name = Intern(core_field.name);
     field.descriptor = Intern(core_field.injected_descriptor);
@@ -94,7 +98,12 @@ ObjectKind KindIntroducedBy(CoreClass id) {
 
 void NoteCoreFields(CoreClass id, const Class* klass) {
   for (const CoreField& field : kCoreFields) {
-    if (field.holder == id) *field.offset = OffsetOf(klass, field.name);
+    if (field.holder != id) continue;
+    if (field.is_optional() && klass->FindDeclaredField(field.name) == nullptr) continue;
+    *field.offset = OffsetOf(klass, field.name);
+  }
+  if (id == CoreClass::kThread && core.offsets.thread_fields == 0) {
+    NoteCoreFields(CoreClass::kThreadFields, klass);
   }
   for (const FixedField& field : kFixedFields) {
     if (field.holder == id) CHECK(OffsetOf(klass, field.name) == field.offset);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "metaspace/class.h"
 #include "metaspace/core_classes.h"
 
@@ -14,7 +15,7 @@ namespace siphon {
 std::optional<CoreClass> IdentifyCoreClass(std::string_view name);
 
 // They have all but a holder and an offset.
-std::vector<Field> InjectedFields(CoreClass id);
+std::vector<Field> InjectedFields(CoreClass id, FunctionRef<bool(std::string_view)> is_declared);
 // The words that heap/object.h declares before the Java fields.
 int ReservedWords(CoreClass id);
 // kPlain unless the class is the root of a kind.

@@ -17,6 +17,7 @@ std::string OpenBootClassPath(const std::string& java_home,
 ThrowOr<void> LoadPrimordialClasses(Thread& self);
 // For --enable-preview.
 void EnablePreviewClasses();
+bool ArePreviewClassesEnabled();
 
 // Null stands for the boot loader in both. Neither collects.
 LoaderData* DataOfLoader(Ref<> loader);

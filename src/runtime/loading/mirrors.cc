@@ -8,6 +8,7 @@
 #include "runtime/loading/modules.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/reflection/reflection.h"
 
 namespace siphon {
 namespace {
@@ -51,6 +52,10 @@ ThrowOr<void> CreateMirror(Thread& self, Class* klass, Handle<> protection_domai
   mirror->SetReference(core.offsets.class_module, ModuleObject(ModuleOf(klass)));
   mirror->SetReference(core.offsets.class_protection_domain, protection_domain.get());
   mirror->SetReference(core.offsets.class_data, class_data.get());
+  if (core.offsets.class_modifiers != 0) {
+    mirror->At<uint16_t>(core.offsets.class_modifiers) = ModifiersOf(klass);
+    mirror->At<bool>(core.offsets.class_is_primitive) = klass->is_primitive();
+  }
   if (klass->is_array()) {
     mirror->SetReference(core.offsets.class_component_type, MirrorOf(klass->component));
   }

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "jni/entry.h"
+#include "releases/release.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
 #include "service/counters/counter_file.h"
@@ -25,7 +26,7 @@ SIPHON_STATE CounterList counters;
 
 ThrowOr<Value> NewDirectBuffer(Thread& self, const void* address, size_t size) {
   Class* type = TRY(LoadBootClass(self, "java/nio/DirectByteBuffer"));
-  return Value(TRY(Construct(self, type, "(JI)V",
+  return Value(TRY(Construct(self, type, LinkedRelease().direct_buffer_constructor,
                              {reinterpret_cast<int64_t>(address), static_cast<int32_t>(size)})));
 }
 

@@ -21,7 +21,7 @@ constexpr size_t kNewestShown = 100;
 constexpr size_t kOldestShown = 20;
 
 const char* StateOf(const Thread& thread) {
-  switch (Decode(thread.java_thread)->At<ThreadStatus>(core.offsets.thread_status)) {
+  switch (StatusOf(Decode(thread.java_thread))) {
     case ThreadStatus::kNew:
       return "NEW";
     case ThreadStatus::kTerminated:

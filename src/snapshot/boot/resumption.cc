@@ -59,7 +59,8 @@ ThrowOr<void> NoteRemovedProperties(Thread& self) {
 // System.initPhase1 will add it again.
 ThrowOr<void> LeaveThreadGroup(Thread& self) {
   const Handle<> thread(&self.java_thread);
-  const Handle<> group = NewHandle(self, thread->GetReference(core.offsets.thread_group));
+  const Handle<> group =
+      NewHandle(self, PlatformFieldsOf(thread.get())->GetReference(core.offsets.thread_group));
   TRY(CallVirtual(self, "remove", "(Ljava/lang/Thread;)V", {group, thread}));
   TRY(CallVirtual(self, "addUnstarted", "()V", {group}));
   return {};

@@ -110,7 +110,7 @@ class Shelver {
     const Bytes bytes = AsBytes(admitted->bytes);
     const ClassOrigin origin = OriginIn(record);
     ClassFile file;
-    if (ParseClassFile(bytes, kParseAgain, file) || file.super_class == 0 ||
+    if (ParseClassFile(bytes, OptionsToParseAgain(), file) || file.super_class == 0 ||
         (!LambdaNameIn(bytes, origin).empty() && !CanBeRenamed(file))) {
       return false;
     }

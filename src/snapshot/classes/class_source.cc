@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "releases/release.h"
 #include "runtime/loading/boot_class_path.h"
 #include "snapshot/files/cache_folder.h"
 
@@ -17,7 +18,6 @@ namespace {
 
 constexpr std::string_view kModulePrefix = "jrt:/";
 constexpr int kFirstJarVersion = 9;
-constexpr int kLastJarVersion = 17;
 
 std::string DecodeEscapes(std::string_view text) {
   std::string plain;
@@ -107,7 +107,7 @@ std::optional<std::string> ClassSource::Find(std::string_view name, Test test) c
 }
 
 std::optional<std::string> ClassSource::FindVersioned(std::string_view name, Test test) const {
-  for (int version = kLastJarVersion; jar_ && version >= kFirstJarVersion; --version) {
+  for (int version = LinkedRelease().feature; jar_ && version >= kFirstJarVersion; --version) {
     if (auto bytes = Find(fmt::format("META-INF/versions/{}/{}", version, name), test))
       return bytes;
   }

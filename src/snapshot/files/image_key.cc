@@ -1,4 +1,5 @@
 #include "snapshot/files/image_key.h"
+#include "releases/release.h"
 
 #include <link.h>
 #include <sys/stat.h>
@@ -45,6 +46,8 @@ std::string BuildNotes() {
 const char* ReasonForNoImage(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
+  if (LinkedRelease().feature != CurrentImageRules().jdk_version)
+    return "this JDK has no rules for one";
   if (flags.verify_barriers) return "its code has no hooks for -XX:+VerifyBarriers";
   if (!AreAreasAtHome()) return "the host has taken its addresses";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.

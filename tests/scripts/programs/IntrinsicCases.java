@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import javax.crypto.spec.SecretKeySpec;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.util.Preconditions;
 
@@ -312,6 +313,7 @@ public final class IntrinsicCases {
         asDrawn("Double", "doubleToRawLongBits longBitsToDouble", IntrinsicArguments::values);
         asDrawn("Integer Long", "bitCount numberOfLeadingZeros numberOfTrailingZeros reverseBytes",
                 IntrinsicArguments::values);
+        asDrawn("Integer Long", "compress expand", IntrinsicArguments::values);
         add("Character Short Integer Long", "valueOf", Spoiling.NONE, IntrinsicArguments::values,
                 (a, box) -> all(a, box, box.getClass(), box == a[0]));
         add("Math StrictMath", "min max abs sqrt floor ceil rint fma multiplyHigh", Spoiling.NONE,
@@ -368,7 +370,7 @@ public final class IntrinsicCases {
     }
 
     private static void strings() {
-        checked("StringCoding", "hasNegatives", d -> {
+        checked("StringCoding", "hasNegatives countPositives", d -> {
             int from = d.margin(), count = d.length();
             return all(Coder.LATIN1.draw(d, from + count + d.margin()), from, count);
         });
@@ -434,6 +436,11 @@ public final class IntrinsicCases {
         checked("Arrays", "equals", d -> {
             Object array = d.array(d.types[0].componentType(), d.length());
             return all(array, lookalike(d, array, d.oneIn(5) ? d.length() : Array.getLength(array)));
+        });
+        checked("ArraysSupport", "vectorizedHashCode", d -> {
+            int type = d.pick(4, 5, 8, 9, 10), from = d.margin(), count = d.length();
+            Class<?> element = type == 10 ? int.class : type == 9 ? short.class : type == 5 ? char.class : byte.class;
+            return all(d.array(element, from + count + d.margin()), from, count, d.value(int.class), type);
         });
         add("ArraysSupport", "vectorizedMismatch", Spoiling.NONE, d -> {
             int shift = d.below(4), count = d.length(), from = d.margin();
@@ -543,9 +550,28 @@ public final class IntrinsicCases {
                         Arrays.copyOf((int[]) result, (int) a[a.length - 3])));
     }
 
-    private static Object construct(Class<?> type, Object... arguments) {
+    private static Object limbs(Object mac, String name) {
+        Object number = field(mac, name);
+        return field(number.getClass().getSuperclass(), number, "limbs");
+    }
+
+    private static Object invoke(Object receiver, String name, Object... arguments) {
+        Method method = Arrays.stream(receiver.getClass().getDeclaredMethods())
+                .filter(m -> m.getName().equals(name) && m.getParameterCount() == arguments.length).findAny().orElseThrow();
+        method.setAccessible(true);
         try {
-            Constructor<?> constructor = type.getDeclaredConstructors()[0];
+            return method.invoke(receiver, arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static Object construct(Class<?> type, Object... arguments) {
+        return construct(type.getDeclaredConstructors()[0], arguments);
+    }
+
+    private static Object construct(Constructor<?> constructor, Object... arguments) {
+        try {
             constructor.setAccessible(true);
             return constructor.newInstance(arguments);
         } catch (ReflectiveOperationException e) {
@@ -607,6 +633,20 @@ public final class IntrinsicCases {
             return all(d.bytes(from + 16 * blocks + d.margin()), from, blocks, d.array(long.class, 2),
                     d.array(long.class, 2));
         });
+        // It may give more blocks than one, which tests/java/intrinsics/StreamCipher checks.
+        add("ChaCha20Cipher", "implChaCha20Block", Spoiling.NONE, d -> {
+            int[] state = ints(d, 16);
+            ByteBuffer.wrap("expand 32-byte k".getBytes()).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer().get(state, 0, 4);
+            return all(state, new byte[1024]);
+        }, (a, size) -> all(a[0], Arrays.copyOf((byte[]) a[1], 64)));
+        add("Poly1305", "processMultipleBlocks", Spoiling.NONE, d -> {
+            Object mac = construct(Arrays.stream(d.types[0].getDeclaredConstructors())
+                    .filter(c -> c.getParameterCount() == 0).findAny().orElseThrow());
+            invoke(mac, "engineInit", new SecretKeySpec(d.bytes(32), "Poly1305"), null);
+            invoke(mac, "processBlock", d.bytes(16), 0, 16);
+            int from = d.margin(), size = 16 * d.below(9);
+            return all(mac, d.bytes(from + size + d.margin()), from, size, limbs(mac, "a"), limbs(mac, "r"));
+        }, (a, nothing) -> all(a[1], invoke(a[0], "engineDoFinal")));
         add("MD5 SHA2 SHA SHA5", "implCompress0", Spoiling.RANGES, d -> {
             Class<?> holder = d.types[0];
             Class<?>[] variants = holder.getDeclaredClasses();

@@ -56,6 +56,28 @@ SIPHON_AVX2 uint64_t Hash(ArrayOf<T> array) {
   return array.IsModest() ? PolynomialHash(1, array.data(), array.length()) : kRoutineDeclined;
 }
 
+template <typename Array>
+SIPHON_AVX2 uint64_t HashRange(Array array, int32_t from, int32_t count, uint32_t hash) {
+  if (!array.Covers(from, count)) return kRoutineDeclined;
+  return PolynomialHash(hash, array.data() + from, count);
+}
+
+// `type` says how to read the elements: a boolean is an unsigned byte, and chars may lie in bytes.
+SIPHON_AVX2 uint64_t VectorizedHash(NarrowRef array, int32_t from, int32_t count, uint32_t hash,
+                                    int32_t type) {
+  using enum BasicType;
+  if (array == kNullRef) return kRoutineDeclined;
+  const auto is = [&](BasicType read_as, BasicType element) {
+    return type == static_cast<int>(read_as) && Decode(array)->klass == BasicArrayClass(element);
+  };
+  if (is(kBoolean, kByte)) return HashRange(Bytes{array}, from, count, hash);
+  if (is(kByte, kByte)) return HashRange(ArrayOf<int8_t>{array}, from, count, hash);
+  if (is(kChar, kByte)) return HashRange(Utf16{array}, from, count, hash);
+  if (is(kChar, kChar)) return HashRange(Chars{array}, from, count, hash);
+  if (is(kShort, kShort)) return HashRange(ArrayOf<int16_t>{array}, from, count, hash);
+  return is(kInt, kInt) ? HashRange(Ints{array}, from, count, hash) : kRoutineDeclined;
+}
+
 // Gives the index, or the complement of the number of elements that the caller has yet to compare.
 // Memory outside the heap is left to Java code, where a fault in a mapped file can be thrown.
 SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef b,
@@ -87,6 +109,7 @@ SIPHON_ROUTINE(kEqualInts, Define<Equals<uint32_t>>{});
 SIPHON_ROUTINE(kHashBytes, Define<Hash<int8_t>>{});
 SIPHON_ROUTINE(kHashChars, Define<Hash<uint16_t>>{});
 SIPHON_ROUTINE(kHashInts, Define<Hash<uint32_t>>{});
+SIPHON_ROUTINE(kVectorizedHash, Define<VectorizedHash>{});
 SIPHON_ROUTINE(kVectorizedMismatch, Define<VectorizedMismatch>{});
 
 }  // namespace siphon::routines

@@ -14,6 +14,7 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 // With one NaN for all, no result reads as kRoutineDeclined.
 uint64_t Bits(double value) { return std::bit_cast<uint64_t>(std::isnan(value) ? kNaN : value); }
 
+uint64_t Sqrt(double x) { return Bits(std::sqrt(x)); }
 uint64_t Sin(double x) { return Bits(std::sin(x)); }
 uint64_t Cos(double x) { return Bits(std::cos(x)); }
 uint64_t Tan(double x) { return Bits(std::tan(x)); }
@@ -77,6 +78,15 @@ SIPHON_AVX2 uint64_t FusedFloat(float a, float b, float c) {
 
 uint64_t MultiplyHigh(int64_t a, int64_t b) { return static_cast<__int128>(a) * b >> 64; }
 
+template <typename T>
+SIPHON_AVX2 uint64_t GatherBits(T bits, T mask) {
+  return _pext_u64(bits, mask);
+}
+template <typename T>
+SIPHON_AVX2 uint64_t ScatterBits(T bits, T mask) {
+  return _pdep_u64(bits, mask);
+}
+
 // A routine that never declines.
 template <auto kFunction>
 consteval Define<kFunction> Total(CpuFeature needs) {
@@ -87,6 +97,7 @@ consteval Define<kFunction> Total(CpuFeature needs) {
 
 using enum CpuFeature;
 
+SIPHON_ROUTINE(kStrictSqrtInJava, Total<Sqrt>(kPlain));
 SIPHON_ROUTINE(kSin, Total<Sin>(kPlain));
 SIPHON_ROUTINE(kCos, Total<Cos>(kPlain));
 SIPHON_ROUTINE(kTan, Total<Tan>(kPlain));
@@ -98,6 +109,10 @@ SIPHON_ROUTINE(kCeil, Total<Round<_MM_FROUND_TO_POS_INF>>(kAvx2));
 SIPHON_ROUTINE(kRint, Total<Round<_MM_FROUND_TO_NEAREST_INT>>(kAvx2));
 SIPHON_ROUTINE(kFmaDouble, Total<FusedDouble>(kAvx2));
 SIPHON_ROUTINE(kFmaFloat, Total<FusedFloat>(kAvx2));
+SIPHON_ROUTINE(kIntegerCompress, Total<GatherBits<uint32_t>>(kAvx2));
+SIPHON_ROUTINE(kIntegerExpand, Total<ScatterBits<uint32_t>>(kAvx2));
+SIPHON_ROUTINE(kLongCompress, Total<GatherBits<uint64_t>>(kAvx2));
+SIPHON_ROUTINE(kLongExpand, Total<ScatterBits<uint64_t>>(kAvx2));
 SIPHON_ROUTINE(kMultiplyHigh, Total<MultiplyHigh>(kPlain));
 
 }  // namespace siphon::routines

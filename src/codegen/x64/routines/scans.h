@@ -44,6 +44,7 @@ constexpr uint32_t PowerOf31(int exponent) {
 template <typename T>
 SIPHON_AVX2 inline __m256i LoadAsInts(const T* eight) {
   if constexpr (sizeof(T) == 4) return Load32(eight);
+  if constexpr (std::is_same_v<T, int16_t>) return _mm256_cvtepi16_epi32(Load16(eight));
   if constexpr (sizeof(T) == 2) return _mm256_cvtepu16_epi32(Load16(eight));
   const __m128i bytes = _mm_cvtsi64_si128(LoadUnaligned<int64_t>(eight));
   return std::is_signed_v<T> ? _mm256_cvtepi8_epi32(bytes) : _mm256_cvtepu8_epi32(bytes);

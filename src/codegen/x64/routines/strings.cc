@@ -4,10 +4,15 @@
 namespace siphon::routines {
 namespace {
 
-SIPHON_AVX2 uint64_t HasNegatives(Bytes bytes, int32_t first, int32_t count) {
+SIPHON_AVX2 uint64_t CountPositives(Bytes bytes, int32_t first, int32_t count) {
   if (!bytes.Covers(first, count)) return kRoutineDeclined;
   const uint8_t* start = bytes.data() + first;
-  return FindByte(count, [=](auto load) SIPHON_AVX2 { return load(start); }) < count;
+  return FindByte(count, [=](auto load) SIPHON_AVX2 { return load(start); });
+}
+
+SIPHON_AVX2 uint64_t HasNegatives(Bytes bytes, int32_t first, int32_t count) {
+  const uint64_t positives = CountPositives(bytes, first, count);
+  return positives == kRoutineDeclined ? positives : positives < Int(count);
 }
 
 SIPHON_AVX2 uint64_t Equals(Bytes a, Bytes b) {
@@ -153,6 +158,7 @@ uint64_t PutChars(Utf16 target, int32_t to, Chars source, int32_t from, int32_t 
 using enum BasicType;
 
 SIPHON_ROUTINE(kHasNegatives, Define<HasNegatives>{});
+SIPHON_ROUTINE(kCountPositives, Define<CountPositives>{});
 SIPHON_ROUTINE(kEncodeUtf16AsIso, Define<Encode<Utf16, 0xff>>{kByte});
 SIPHON_ROUTINE(kEncodeCharsAsAscii, Define<Encode<Chars, 0x7f>>{kByte});
 SIPHON_ROUTINE(kEncodeCharsAsIso, Define<Encode<Chars, 0xff>>{kByte});
@@ -170,6 +176,8 @@ SIPHON_ROUTINE(kUtf16IndexOf, Define<IndexOf<Utf16, Utf16>>{});
 SIPHON_ROUTINE(kUtf16IndexOfLatin1, Define<IndexOf<Utf16, Bytes>>{});
 SIPHON_ROUTINE(kCompressChars, Define<Compress<Chars>>{kByte});
 SIPHON_ROUTINE(kCompressUtf16, Define<Compress<Utf16>>{kByte});
+SIPHON_ROUTINE(kCompressCharsPartly, Define<Encode<Chars, 0xff>>{kByte});
+SIPHON_ROUTINE(kCompressUtf16Partly, Define<Encode<Utf16, 0xff>>{kByte});
 SIPHON_ROUTINE(kUtf16GetChars, Define<GetChars>{kChar, CpuFeature::kPlain});
 SIPHON_ROUTINE(kUtf16PutChars, Define<PutChars>{kByte, CpuFeature::kPlain});
 

@@ -74,4 +74,8 @@ consteval JdkVersions Jdk(int feature) {
   return versions;
 }
 
+inline constexpr JdkVersions kEveryJdk = Jdk(17) | Jdk(21) | Jdk(25);
+inline constexpr JdkVersions kSince21 = Jdk(21) | Jdk(25);
+inline constexpr JdkVersions kBefore25 = Jdk(17) | Jdk(21);
+
 }  // namespace siphon

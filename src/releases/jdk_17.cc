@@ -1,0 +1,16 @@
+#include "releases/release.h"
+
+namespace siphon {
+
+constinit const JdkRelease kJdk17 = {
+    .feature = 17,
+    .newest_class_file = 61,
+    .first_free_thread_id = 0,
+    .links_by_pool_index = true,
+    .reflects_through_handles = false,
+    .checks_native_binding = false,
+    .has_security_manager = true,
+    .direct_buffer_constructor = "(JI)V",
+};
+
+}  // namespace siphon

@@ -1,0 +1,16 @@
+#include "releases/release.h"
+
+namespace siphon {
+
+constinit const JdkRelease kJdk21 = {
+    .feature = 21,
+    .newest_class_file = 65,
+    .first_free_thread_id = 2,
+    .links_by_pool_index = false,
+    .reflects_through_handles = true,
+    .checks_native_binding = false,
+    .has_security_manager = true,
+    .direct_buffer_constructor = "(JJ)V",
+};
+
+}  // namespace siphon

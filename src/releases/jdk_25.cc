@@ -1,0 +1,16 @@
+#include "releases/release.h"
+
+namespace siphon {
+
+constinit const JdkRelease kJdk25 = {
+    .feature = 25,
+    .newest_class_file = 69,
+    .first_free_thread_id = 4,
+    .links_by_pool_index = false,
+    .reflects_through_handles = true,
+    .checks_native_binding = true,
+    .has_security_manager = false,
+    .direct_buffer_constructor = "(JJ)V",
+};
+
+}  // namespace siphon
