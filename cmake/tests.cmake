@@ -31,7 +31,7 @@ foreach(layer ${layers})
 endforeach()
 
 # Compiles the Java sources with one run of the stock javac. What a test's `// flags:` line exports
-# is exported for the compiler too.
+# is exported for the compiler too. ASM, with which tests write class files, is unpacked among them.
 function(compile_java name version folder)
   set(exports)
   foreach(source ${ARGN})
@@ -45,8 +45,10 @@ function(compile_java name version folder)
   endforeach()
   list(REMOVE_DUPLICATES exports)
   add_custom_command(OUTPUT ${name}.stamp DEPENDS ${ARGN} COMMENT "Compiling ${name}"
-    COMMAND ${jdk_${version}}/bin/javac -J-XX:TieredStopAtLevel=1 -g -nowarn -XDignore.symbol.file
-      -encoding UTF-8 ${exports} -d ${folder} ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+    COMMAND ${CMAKE_COMMAND} -E chdir ${folder} ${CMAKE_COMMAND} -E tar xf /usr/share/java/asm.jar org
+    COMMAND ${jdk_${version}}/bin/javac -J-XX:TieredStopAtLevel=1 -g -Xlint:-removal -nowarn -XDignore.symbol.file
+      -encoding UTF-8 ${exports} -cp ${folder} -d ${folder} ${ARGN}
     COMMAND touch ${name}.stamp VERBATIM)
   add_custom_target(compile_${name} DEPENDS ${name}.stamp)
   add_dependencies(tests compile_${name})

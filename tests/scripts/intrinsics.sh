@@ -9,7 +9,7 @@ grep -q '^routine .*Math.sin(D)D$' rows || fail "the list of intrinsics lacks Ma
 # The callers that the program generates are in java.base, and name its classes.
 options=("-Xbootclasspath/a:$programs" --add-reads=java.base=ALL-UNNAMED -XX:+DisplayVMOutputToStderr)
 options+=(-Xmx64m) # A bad length may ask for gigabytes.
-for package in jdk.internal.{misc,reflect,util,org.objectweb.asm} com.sun.crypto.provider \
+for package in jdk.internal.{misc,reflect,util} com.sun.crypto.provider \
   sun.security.provider; do
   options+=("--add-opens=java.base/$package=ALL-UNNAMED")
 done

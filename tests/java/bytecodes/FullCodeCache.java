@@ -1,5 +1,5 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -XX:ReservedCodeCacheSize=2500k -XX:BaselineThreshold=1
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// flags: -XX:ReservedCodeCacheSize=2500k -XX:BaselineThreshold=1
+import static org.objectweb.asm.Opcodes.*;
 
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;

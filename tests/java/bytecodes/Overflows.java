@@ -1,5 +1,5 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xss256k
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// flags: -Xss256k
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;

@@ -1,11 +1,10 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import jdk.internal.org.objectweb.asm.Label;
+import org.objectweb.asm.Label;
 
 /** Methods that do not release what they lock, in the order that they locked it, or at all. */
 public class UnbalancedLocks {

@@ -1,5 +1,4 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 /** What JVMS 5.3 refuses when a class is loaded. */
 public class ClassDerivation {
@@ -12,9 +11,9 @@ public class ClassDerivation {
         forge.add(ACC_ABSTRACT, "p/Secret", Forge.OBJECT);
         forge.add(ACC_INTERFACE | ACC_ABSTRACT, "p/SecretFace", Forge.OBJECT);
         Forge.Draft sealed = forge.add("p/Sealed", Forge.OBJECT);
-        sealed.visitPermittedSubclassExperimental("q/Permitted");
-        sealed.visitPermittedSubclassExperimental("q/PermittedButHidden");
-        forge.add(Forge.INTERFACE, "p/SealedFace", Forge.OBJECT).visitPermittedSubclassExperimental("p/None");
+        sealed.visitPermittedSubclass("q/Permitted");
+        sealed.visitPermittedSubclass("q/PermittedButHidden");
+        forge.add(Forge.INTERFACE, "p/SealedFace", Forge.OBJECT).visitPermittedSubclass("p/None");
 
         forge.add("q/ExtendsInterface", "p/Face");
         forge.add("q/ImplementsClass", Forge.OBJECT, "p/Base");

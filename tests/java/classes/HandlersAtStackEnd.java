@@ -1,9 +1,9 @@
-// flags: -Xss256k --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// flags: -Xss256k
+import static org.objectweb.asm.Opcodes.*;
 
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
-import jdk.internal.org.objectweb.asm.Label;
+import org.objectweb.asm.Label;
 
 /** With no stack left, handlers still run and locks are still given back. */
 public class HandlersAtStackEnd {
@@ -28,7 +28,7 @@ public class HandlersAtStackEnd {
         }
     }
 
-    static void count(jdk.internal.org.objectweb.asm.MethodVisitor code, String field) {
+    static void count(org.objectweb.asm.MethodVisitor code, String field) {
         code.visitFieldInsn(GETSTATIC, "HandlersAtStackEnd", field, "I");
         code.visitInsn(ICONST_1);
         code.visitInsn(IADD);

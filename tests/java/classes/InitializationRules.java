@@ -1,4 +1,3 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 /** The order of JVMS 5.5, and what a failure leaves behind. */
 public class InitializationRules {
     static int note(String name) {

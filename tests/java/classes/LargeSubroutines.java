@@ -1,8 +1,8 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xmx32m
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// flags: -Xmx32m
+import static org.objectweb.asm.Opcodes.*;
 
-import jdk.internal.org.objectweb.asm.Label;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
 
 /** Subroutines too large to copy run, and each caller's locals survive a collection in them. */
 public class LargeSubroutines {

@@ -1,5 +1,4 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 /** Two loaders that mean different classes by one name (JVMS 5.3.4). */
 public class LoaderConstraints {

@@ -1,8 +1,7 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
-import jdk.internal.org.objectweb.asm.Handle;
+import org.objectweb.asm.Handle;
 
 /** Who refuses a lookup, the VM or the library, shows in the error's words and cause. */
 public class LookupErrors {

@@ -1,8 +1,7 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.MethodVisitor;
 
 /** The errors of JVMS 5.4.3 and 5.4.4, and the instructions' own linkage checks. */
 public class MemberResolution {

@@ -1,5 +1,4 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 /** Overriding across packages (JVMS 5.4.5), default methods (5.4.6) and invokespecial. */
 public class MethodSelection {

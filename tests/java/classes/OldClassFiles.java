@@ -1,7 +1,6 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
-import jdk.internal.org.objectweb.asm.Label;
+import org.objectweb.asm.Label;
 
 /** Each version gets its verifier, and subroutines keep their line numbers. */
 public class OldClassFiles {

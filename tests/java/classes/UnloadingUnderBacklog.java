@@ -1,5 +1,5 @@
-// flags: -XX:CICompilerCount=1 -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20 --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// flags: -XX:CICompilerCount=1 -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

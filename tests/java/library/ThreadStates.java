@@ -1,3 +1,4 @@
+// java: 17
 import java.util.concurrent.locks.LockSupport;
 
 /** A thread's states from birth to death, and the rule by which the VM exits. */

@@ -1,8 +1,7 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.util.Arrays;
-import jdk.internal.org.objectweb.asm.Label;
+import org.objectweb.asm.Label;
 
 /** The collector finds the references of a frame with many locals by the method's stack map. */
 public class LargeFrames {

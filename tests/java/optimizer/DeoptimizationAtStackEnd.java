@@ -1,5 +1,5 @@
-// flags: -Xbatch --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// flags: -Xbatch
+import static org.objectweb.asm.Opcodes.*;
 
 import java.util.function.IntUnaryOperator;
 

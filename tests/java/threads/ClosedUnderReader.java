@@ -1,3 +1,4 @@
+// java: 17
 // flags: --add-modules jdk.incubator.foreign
 import java.util.concurrent.Semaphore;
 import jdk.incubator.foreign.MemoryAccess;

@@ -1,3 +1,4 @@
+// java: 17
 // flags: --add-modules jdk.incubator.foreign -Xlog:safepoint:file=safepoints.log
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;

@@ -1,3 +1,4 @@
+// java: 17
 /** Threads in endless loops can be inspected, suspended and stopped, and are not starved by it. */
 @SuppressWarnings({"deprecation", "removal"})
 public class StoppedThreads {

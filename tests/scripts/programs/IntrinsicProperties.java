@@ -1,4 +1,4 @@
-// flags: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// flags: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,5 +1,4 @@
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -8,8 +7,8 @@ import java.lang.management.MemoryUsage;
 import java.lang.reflect.Array;
 import java.lang.reflect.Proxy;
 import javax.management.ObjectName;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 
 /** Makes and drops things with ever new names, and says whether the VM keeps anything of them. */
 public class Turnover {
