@@ -15,6 +15,7 @@ import dataclasses
 import os
 import pathlib
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -58,15 +59,35 @@ def read_cases():
         yield Case("trained", name, "", [], [])
 
 
+def stock_jdk_of(home: pathlib.Path) -> pathlib.Path:
+    return (home / "release").readlink().parent
+
+
+def has_aot_cache(jdk: pathlib.Path) -> bool:
+    return 'JAVA_VERSION="25' in (jdk / "release").read_text()
+
+
+def siphon_on(jdk: pathlib.Path | None, built: pathlib.Path, copy: pathlib.Path) -> pathlib.Path:
+    """A home of the Siphon that was built, on the library of `jdk`."""
+    if jdk is None or jdk.samefile(stock_jdk_of(built)):
+        return built
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(built, copy, symlinks=True)
+    subprocess.run([copy / "bin/siphon-use-jdk", jdk], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([copy / "bin/java", f"-XX:BuildImage={copy}/lib/server/boot.image", "-version"],
+                   check=True, stdin=subprocess.DEVNULL)
+    return copy
+
+
 class Bench:
     def __init__(self, options):
         self.options = options
-        home = options.build.resolve() / "jdk"
-        self.stock_jdk = (home / "release").readlink().parent
-        self.siphon = [home / "bin/java", *options.flags.split()]
-        self.hotspot = [(options.peer or self.stock_jdk) / "bin/java", *options.hotspot_flags.split()]
         self.folder = options.build.resolve() / "bench"
         self.folder.mkdir(exist_ok=True)
+        home = siphon_on(options.jdk, options.build.resolve() / "jdk", self.folder / "jdk")
+        self.stock_jdk = stock_jdk_of(home)
+        self.siphon = [home / "bin/java", *options.flags.split()]
+        self.hotspot = [(options.peer or self.stock_jdk) / "bin/java", *options.hotspot_flags.split()]
         (self.folder / "pom.xml").write_text(trained_start.POM)
         os.environ["XDG_CACHE_HOME"] = str(self.folder / "cache")
 
@@ -134,18 +155,19 @@ class Bench:
     def measure_trained(self, case):
         arguments = trained_start.tool_arguments(PROGRAMS / "Words.java")[case.name]
         trained = trained_start.TrainedVm
-        vms = [trained(self.siphon[0].parent.parent, [[FILL]] * FILLS, []),
+        home = self.siphon[0].parent.parent
+        vms = [trained(home, [[FILL]] * FILLS, []),
                trained(self.stock_jdk, [["-XX:ArchiveClassesAtExit=trained.jsa"]],
                        ["-XX:SharedArchiveFile=trained.jsa"])]
-        if self.options.jdk25:
-            vms.append(trained(self.options.jdk25, [["-XX:AOTCacheOutput=trained.aot"]],
-                               ["-XX:AOTCache=trained.aot"]))
+        jdk25 = self.options.jdk25 or self.stock_jdk
+        if has_aot_cache(jdk25):
+            vms += [trained(siphon_on(jdk25, home, self.folder / "jdk25"), [[FILL]] * FILLS, []),
+                    trained(jdk25, [["-XX:AOTCacheOutput=trained.aot"]], ["-XX:AOTCache=trained.aot"])]
         try:
-            ours, *theirs = trained_start.median_millis(vms, arguments, self.folder,
-                                                        max(self.options.runs, 9))
+            times = trained_start.median_millis(vms, arguments, self.folder, max(self.options.runs, 9))
         except subprocess.CalledProcessError as error:
             raise Failure(error) from error
-        return "".join(compare(ours, millis, "ms") for millis in theirs)
+        return "".join(compare(ours, theirs, "ms") for ours, theirs in zip(times[::2], times[1::2]))
 
     def java_arguments(self, case):
         return [*self.siphon[1:], *case.flags, "-cp", self.folder, case.main, *case.arguments]
@@ -197,9 +219,11 @@ def main():
     parser.add_argument("--runs", type=int, default=3, help="least number of runs (default 3)")
     parser.add_argument("--flags", default="", help="more flags for Siphon, as --flags=-Xint")
     parser.add_argument("--hotspot-flags", default="", help="more flags for HotSpot")
+    parser.add_argument("--jdk", type=pathlib.Path,
+                        help="the home of a JDK for both VMs, in place of the one that was built against")
     parser.add_argument("--peer", type=pathlib.Path, help="the home of another JDK to compare with")
     parser.add_argument("--jdk25", type=pathlib.Path,
-                        help="the home of a JDK 25, to compare the trained cases with its AOT cache")
+                        help="the home of a JDK 25, to run the trained cases on it too, beside its AOT cache")
     options = parser.parse_args()
     cases = [case for case in read_cases()
              if not options.names or any(name in case.name for name in options.names)
@@ -214,7 +238,7 @@ def main():
     for kind, measure, title in [
         ("time", bench.measure_time, heading("time and peak memory", vms, vms)),
         ("trained", bench.measure_trained,
-         heading("start after training", ("Siphon", "AppCDS"), ("Siphon", "AOT cache"))),
+         heading("start after training", ("Siphon", "AppCDS"), ("Siphon on 25", "AOT cache"))),
         ("pauses", bench.measure_pauses, heading("total pause", vms)),
         ("scaling", bench.measure_scaling, heading("median pause", ("large", "small"))),
         ("watched", bench.measure_watched, heading("with the inspector", ("watched", "alone"))),

@@ -21,28 +21,6 @@ execute_process(COMMAND ${home}/bin/siphon-use-jdk ${SIPHON_JDK} OUTPUT_QUIET
 
 configure_file(packaging/siphon-cache ${home}/bin/siphon-cache COPYONLY)
 
-# An image is for one build of the JDK. A package's files keep the date of their making, so an
-# update can be older than the image: this file is rewritten whenever the JDK differs at all.
-set(jdk_stamp ${PROJECT_BINARY_DIR}/jdk.stamp)
-add_custom_target(jdk_stamp BYPRODUCTS ${jdk_stamp} VERBATIM
-  COMMAND sh -c "stat -L -c '%n %s %Y' \"$0\" > \"$1.new\"" ${home}/lib/modules ${jdk_stamp}
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${jdk_stamp}.new ${jdk_stamp})
-
-add_custom_command(OUTPUT ${home}/lib/server/siphon/WarmUp.class DEPENDS src/snapshot/WarmUp.java
-  COMMAND ${SIPHON_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g:none -d ${home}/lib/server
-    ${PROJECT_SOURCE_DIR}/src/snapshot/WarmUp.java)
-set(images ${home}/lib/server/siphon/WarmUp.class)
-install(FILES ${images} DESTINATION lib/siphon/lib/server/siphon)
-option(SIPHON_BOOT_IMAGE "Make the boot image, and fail if this JDK's boot is not known to be safe" ON)
-if(SIPHON_BOOT_IMAGE AND NOT SIPHON_SANITIZE)
-  add_custom_command(OUTPUT ${home}/lib/server/boot.image
-    DEPENDS jvm launcher ${images} ${jdk_stamp}
-    COMMAND launcher -XX:BuildImage=${home}/lib/server/boot.image -version < /dev/null)
-  list(APPEND images ${home}/lib/server/boot.image)
-  install(FILES ${home}/lib/server/boot.image DESTINATION lib/siphon/lib/server)
-endif()
-add_custom_target(boot_image ALL DEPENDS ${images})
-
 # Installed, the home is <prefix>/lib/siphon. It is not under lib/jvm, where scripts that look for
 # any Java would pick it up unasked.
 install(DIRECTORY ${home}/bin DESTINATION lib/siphon USE_SOURCE_PERMISSIONS)

@@ -88,6 +88,10 @@ ThrowOr<void> BootModuleSystem(Thread& self) {
   LOG(kStartup, kInfo, "Primordial classes loaded");
   TRY(RunPhase1(self));
   LOG(kStartup, kInfo, "Properties and standard streams ready");
+  return MakeBootLayer(self);
+}
+
+ThrowOr<void> MakeBootLayer(Thread& self) {
   const Value status = TRY(CallStatic(self, CoreClass::kSystem, "initPhase2", "(ZZ)I",
                                       {/*printToStderr=*/false, /*printStackTrace=*/false}));
   if (status.as_int() != JNI_OK) return Thrown{};

@@ -38,6 +38,8 @@ void PrepareLibrary(LibraryOptions options);
 // "main". The metaspace, the heap and the tiers exist, the boot class path is open and libjava is
 // loaded. If it throws with no exception pending, the library has printed the reason.
 ThrowOr<void> BootModuleSystem(Thread& self);
+// Its last part, System.initPhase2, which fails in the same way.
+ThrowOr<void> MakeBootLayer(Thread& self);
 // System.initPhase3.
 ThrowOr<void> FinishBoot(Thread& self);
 

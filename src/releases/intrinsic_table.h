@@ -276,9 +276,7 @@
   V(kAdlerOfMemory, "updateByteBuffer", "(IJII)I", kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("java/math/BigInteger") \
-  V(kMultiplyToLength, "implMultiplyToLen", "([II[II[I)[I", kBefore25, ROUTINE, CALL) \
-  /* It no longer makes an array for the result. */ \
-  V(kMultiplyInto, "implMultiplyToLen", "([II[II[I)[I", Jdk(25), ROUTINE, CALL) \
+  V(kMultiplyToLength, "implMultiplyToLen", "([II[II[I)[I", kEveryJdk, ROUTINE, CALL) \
   V(kSquareToLength, "implSquareToLen", "([II[II)[I", kEveryJdk, ROUTINE, CALL) \
   V(kMultiplyAdd, "implMulAdd", "([I[IIII)I", kEveryJdk, ROUTINE, CALL) \
   V(kMontgomeryMultiply, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kEveryJdk, ROUTINE, CALL) \
@@ -327,7 +325,7 @@
                 STUB(UnsafeGet(k##Type)), UnsafeGetVolatile) \
   SIPHON_UNSAFE(V, kPut##Type##Volatile, "put" #Type "Volatile", T ")V", \
                 STUB(UnsafePutVolatile(k##Type)), UnsafePutVolatile) \
-  SIPHON_UNSAFE(V, kPut##Type##Release, "put" #Type "Release", T ")V", OWN, UnsafePutOrdered) \
+  SIPHON_UNSAFE(V, kPut##Type##JdkRelease, "put" #Type "JdkRelease", T ")V", OWN, UnsafePutOrdered) \
   SIPHON_UNSAFE(V, kPut##Type##Opaque, "put" #Type "Opaque", T ")V", OWN, UnsafePutOrdered)
 
 #define SIPHON_UNSAFE_EXCHANGES(V, Type, T) \

@@ -1,12 +1,17 @@
 package siphon;
 
+import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.lang.runtime.ObjectMethods;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -24,23 +29,87 @@ import java.util.stream.Stream;
 /**
  * Runs in the VM that builds an image, so that the image holds the method-handle forms that most
  * programs need, and compiled code for making more. It must keep to what image_rules.h allows: no
- * files, locale, time or randomness. Nor may it sort, since the first sort reads a property that
- * programs set in their main method.
+ * files, default locale, time or randomness.
+ *
+ * <p>Each method that is not private is a step, which is called for a few rounds, and is left out if
+ * this JDK does something in it that is not known to be safe. One class file serves every version.
  */
 final class WarmUp {
-  /** Enough for the library's linking code to be compiled. */
-  private static final int ROUNDS = 3;
+  private int number;
+  private String text;
 
-  private WarmUp() {}
+  WarmUp() {}
 
-  static void run() throws Throwable {
-    for (int round = 0; round < ROUNDS; round++) {
-      lambdas("a", new Object(), round, round);
-      concatenations("a", new Object(), round, round, round, 'c', true);
-      collections();
-      handles();
+  static void lambdas(int round) {
+    lambdas("a", new Object(), round, round);
+  }
+
+  static void concatenations(int round) {
+    concatenations("a", new Object(), round, round, round, 'c', true);
+  }
+
+  static void collections(int round) {
+    collections();
+  }
+
+  static void locales(int round) {
+    "A".toLowerCase(Locale.ROOT);
+  }
+
+  static void handles(int round) throws Throwable {
+    handles();
+  }
+
+  /** As for a record, which would be a second class file. */
+  static void records(int round) throws Throwable {
+    Lookup lookup = MethodHandles.lookup();
+    MethodHandle number = lookup.findGetter(WarmUp.class, "number", int.class);
+    MethodHandle text = lookup.findGetter(WarmUp.class, "text", String.class);
+    MethodType ofEquals = MethodType.methodType(boolean.class, WarmUp.class, Object.class);
+    MethodType ofHashCode = MethodType.methodType(int.class, WarmUp.class);
+    String names = "number;text";
+    Object equals = ObjectMethods.bootstrap(lookup, "equals", ofEquals, WarmUp.class, names, number, text);
+    Object hashCode = ObjectMethods.bootstrap(lookup, "hashCode", ofHashCode, WarmUp.class, names, number, text);
+    WarmUp self = new WarmUp();
+    boolean isEqual = (boolean) ((CallSite) equals).getTarget().invokeExact(self, (Object) new WarmUp());
+    int hash = (int) ((CallSite) hashCode).getTarget().invokeExact(self);
+  }
+
+  /** From 21 on, each of these is a method handle. */
+  static void reflection(int round) throws ReflectiveOperationException {
+    WarmUp self = WarmUp.class.getDeclaredConstructor().newInstance();
+    String.class.getMethod("trim").invoke("a");
+    Object.class.getMethod("equals", Object.class).invoke(self, self);
+    List.class.getMethod("of").invoke(null);
+    StringBuilder.class.getConstructor(String.class).newInstance("a");
+    WarmUp.class.getDeclaredMethod("accept", String[].class).invoke(null, (Object) new String[0]);
+    for (Field field : WarmUp.class.getDeclaredFields()) field.set(self, field.get(self));
+  }
+
+  /** It calls the bootstrap method as the library does for an instruction, which 17 cannot compile. */
+  static void patternSwitches(int round) throws Throwable {
+    Lookup lookup = MethodHandles.lookup();
+    MethodHandle typeSwitch =
+        lookup.findStatic(
+            Class.forName("java.lang.runtime.SwitchBootstraps"),
+            "typeSwitch",
+            MethodType.methodType(
+                CallSite.class, Lookup.class, String.class, MethodType.class, Object[].class));
+    MethodType type = MethodType.methodType(int.class, Object.class, int.class);
+    Object first = WarmUp.class;
+    Object second = String.class;
+    Object third = Integer.class;
+    for (Object site :
+        new Object[] {
+          typeSwitch.invoke(lookup, "typeSwitch", type, first, second),
+          typeSwitch.invoke(lookup, "typeSwitch", type, first, second, third),
+          typeSwitch.invoke(lookup, "typeSwitch", type, first, second, third, (Object) "a")
+        }) {
+      int index = (int) ((CallSite) site).getTarget().invokeExact((Object) round, 0);
     }
   }
+
+  private static void accept(String[] arguments) {}
 
   private static List<Object> lambdas(String s, Object o, int i, long l) {
     WarmUp self = new WarmUp();

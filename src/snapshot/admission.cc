@@ -5,6 +5,7 @@
 #include "classfile/bytecodes.h"
 #include "jdk/boot.h"
 #include "metaspace/attributes.h"
+#include "runtime/loading/class_definition.h"
 #include "snapshot/classes/class_content.h"
 #include "snapshot/classes/library_classes.h"
 #include "snapshot/code/initializer_analysis.h"
@@ -13,11 +14,6 @@
 namespace siphon {
 namespace {
 
-constexpr std::string_view kShapeGenerators[] = {"java/lang/invoke/InvokerBytecodeGenerator",
-                                                 "java/lang/invoke/ClassSpecializer$Factory",
-                                                 "java/lang/reflect/Proxy$ProxyBuilder"};
-// A program that calls it by itself may pass any name, so it must be linking an instruction.
-constexpr std::string_view kLambdaGenerator = "java/lang/invoke/InnerClassLambdaMetafactory";
 constexpr std::string_view kCallSiteLinker = "java/lang/invoke/BootstrapMethodInvoker";
 // The frames between a generator and the VM.
 constexpr std::string_view kDefiners[] = {"java/lang/ClassLoader", "java/lang/System$",
@@ -65,6 +61,16 @@ bool IsAmong(std::string_view text, std::span<const std::string_view> texts) {
   return std::ranges::find(texts, text) != texts.end();
 }
 
+// Whether a generated class is named after a class that is not the library's.
+bool HasUnknownHost(Bytes bytes) {
+  ClassFile file;
+  if (ParseClassFile(bytes, OptionsToParseAgain(), file)) return true;
+  const std::string_view name = file.ClassName(file.this_class);
+  const size_t host_end = name.rfind("$$");
+  return host_end != std::string_view::npos &&
+         FindLibraryClass(name.substr(0, host_end)) == nullptr;
+}
+
 Storable StorableOfNative(const Method& method, bool has_storable_arguments) {
   const std::string_view holder = method.holder->name->view();
   const bool is_allowed = holder == "jdk/internal/misc/Unsafe"
@@ -76,21 +82,27 @@ Storable StorableOfNative(const Method& method, bool has_storable_arguments) {
 
 }  // namespace
 
-Generator FindGenerator(Thread& self) {
-  Generator found = Generator::kNone;
-  bool is_lambda = false;
+Generator FindGenerator(Thread& self, const Class* klass) {
+  const GeneratorRule* rule = nullptr;
+  bool is_linking = false;
   WalkJavaFrames(self, [&](const JavaFrame& frame) {
     if (frame.method->holder->loader() != BootLoaderData()) return false;
     const std::string_view holder = frame.method->holder->name->view();
-    if (is_lambda) {
-      if (holder == kCallSiteLinker) found = Generator::kOfLambdas;
-      return holder != kCallSiteLinker && holder.starts_with("java/lang/invoke/");
+    if (rule != nullptr) {
+      is_linking = holder == kCallSiteLinker;
+      return !is_linking && (holder == rule->name || holder.starts_with("java/lang/invoke/"));
     }
-    if (IsAmong(holder, kShapeGenerators)) found = Generator::kOfShapes;
-    is_lambda = holder == kLambdaGenerator;
-    return is_lambda || StartsWithAny(holder, kDefiners);
+    if (StartsWithAny(holder, kDefiners)) return true;
+    for (const GeneratorRule& candidate : AllImageRules().generators) {
+      if (holder == candidate.name) rule = &candidate;
+    }
+    return rule != nullptr && rule->generator == Generator::kOfCallSites;
   });
-  return found;
+  if (rule == nullptr || (rule->generator == Generator::kOfCallSites && !is_linking) ||
+      (rule->superclass[0] != '\0' && klass->super->name->view() != rule->superclass)) {
+    return Generator::kNone;
+  }
+  return rule->generator;
 }
 
 ClassAdmission::ClassAdmission(std::span<const Record> records) {
@@ -122,11 +134,7 @@ std::optional<ClassAdmission::Admitted> ClassAdmission::Admit(const Record& reco
   const std::string_view content = record.fields[kClassContent];
   if (own == kGeneratedSource) {
     // A host that passes for the library's may be a class that the program defined there.
-    const std::string_view lambda = LambdaNameIn(AsBytes(content), OriginIn(record));
-    if (!lambda.empty() && record.Number(kClassHost) == 0 &&
-        FindLibraryClass(lambda.substr(0, lambda.rfind("$$Lambda$"))) == nullptr) {
-      return {};
-    }
+    if (record.Number(kClassHost) == 0 && HasUnknownHost(AsBytes(content))) return {};
     return Admitted{std::string(content), own};
   }
   const auto is_same = [&](std::string_view bytes) {

@@ -2,9 +2,9 @@
 // JDK: nothing that a program has only in memory, which may be a secret.
 //
 //   classes     one whose very bytes the builder finds on disk, as the run sends only its name; or
-//               one that a generator listed here made from such classes
+//               one that a generator of image_rules.h made from such classes
 //   values      in stored code, those that StorableOfField() and its kin allow (code_store.h)
-//   properties  the switches that IsBakedProperty() allows (image_key.h)
+//   properties  the switches that IsBakedProperty() allows (image_rules.h)
 //   profiles    of stored classes: how often their code ran, which way it went, and on what classes
 //
 // The builder is another process, which has nothing of the run but the recipe.
@@ -15,19 +15,15 @@
 #include <span>
 
 #include "optimizer/reuse/code_store.h"
+#include "releases/image_rules.h"
 #include "snapshot/classes/class_source.h"
 #include "snapshot/files/recipe.h"
 #include "thread/thread.h"
 
 namespace siphon {
 
-enum class Generator {
-  kNone,
-  kOfShapes,   // The bytes follow from the JDK and the class's supertypes.
-  kOfLambdas,  // They follow from an instruction of the lookup class.
-};
-// In a run, as `self` defines a class: the generator of the library's that made it.
-Generator FindGenerator(Thread& self);
+// In a run, as `self` defines the class: the kind of the library's generator that made it.
+Generator FindGenerator(Thread& self, const Class* klass);
 
 // What ends the file in the URL of something inside it.
 inline constexpr std::string_view kSourceSeparators = "!*";

@@ -1,4 +1,5 @@
 // The VM that writes an image. It boots, warms the library up, follows the recipe and saves itself.
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -6,14 +7,18 @@
 #include <cstdio>
 
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
 #include "optimizer/optimizer.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
+#include "snapshot/boot/library_threads.h"
+#include "snapshot/boot/optional_steps.h"
 #include "snapshot/boot/resumption.h"
 #include "snapshot/classes/array_records.h"
 #include "snapshot/classes/class_shelf.h"
@@ -24,7 +29,6 @@
 #include "snapshot/files/image_file.h"
 #include "snapshot/files/image_key.h"
 #include "snapshot/snapshot.h"
-#include "thread/stack_walk.h"
 #include "thread/threads.h"
 
 namespace siphon {
@@ -41,7 +45,7 @@ std::string ReadOrFail(const std::string& path) {
   return std::move(*text);
 }
 
-// Leaves the reason for later runs, which then make do with a bare image.
+// Leaves the reason for later runs, which then make do with an image of the next kind.
 [[noreturn]] void RefuseBootedImage(const std::string& reason) {
   const std::string path = flags.build_image;
   ReplaceFile(path.substr(0, path.rfind('.')) + ".prints",
@@ -49,21 +53,27 @@ std::string ReadOrFail(const std::string& path) {
   Fail(reason);
 }
 
-// A warning of the library's, such as of an unknown module, would be missing from later runs.
-ThrowOr<void> BootSilently(Thread& self) {
-  const int output = memfd_create("boot output", 0);
-  const int errors = dup(STDERR_FILENO);
-  if (output < 0 || errors < 0 || dup2(output, STDOUT_FILENO) < 0 ||
-      dup2(output, STDERR_FILENO) < 0) {
+// The library's warnings, such as of an unknown module, are kept for each run to print.
+ThrowOr<void> BootAndListen(Thread& self) {
+  const int output = memfd_create("boot output", MFD_CLOEXEC);
+  const int warnings = memfd_create("boot warnings", MFD_CLOEXEC);
+  const int errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  if (output < 0 || warnings < 0 || errors < 0 || dup2(output, STDOUT_FILENO) < 0 ||
+      dup2(warnings, STDERR_FILENO) < 0) {
     Fail(std::strerror(errno));
   }
   const ThrowOr<void> booted = BootModuleSystem(self);
   CHECK(dup2(errors, STDERR_FILENO) >= 0);
-  if (lseek(output, 0, SEEK_END) == 0) return booted;
-  RefuseBootedImage("the library prints as it boots");
+  const std::string lines = ReadOrFail(fmt::format("/proc/self/fd/{}", warnings));
+  bool only_warns = lseek(output, 0, SEEK_END) == 0;
+  for (std::string_view rest = lines; !rest.empty();)
+    only_warns &= TakeUntil(rest, '\n').starts_with("WARNING: ");
+  if (!only_warns) RefuseBootedImage("the library prints as it boots");
+  KeepWarnings(lines);
+  return booted;
 }
 
-// The JDK's own list of the classes that most programs load.
+// The classes that most programs load: the JDK's own list, and ours.
 std::vector<Record> CommonClasses(std::string_view list) {
   static constexpr uint64_t kLinked = 1;
   std::vector<Record> records;
@@ -73,16 +83,33 @@ std::vector<Record> CommonClasses(std::string_view list) {
     records.push_back(
         {RecordKind::kLibraryClass, {line.substr(0, line.find(' ')), AsField(kLinked)}});
   }
+  for (const char* name : AllImageRules().common_classes)
+    records.push_back({RecordKind::kLibraryClass, {name, AsField(kLinked)}});
   return records;
 }
 
+// Enough times for the library's linking code to be compiled.
+void RunWarmUpStep(Thread& self, Method& step) {
+  constexpr int kRounds = 3;
+  for (int round = 0; round < kRounds; ++round) {
+    if (!Call(self, &step, {round}).threw()) continue;
+    const std::string failure = DescribeThrowable(self.TakeException());
+    LOG(kCache, kInfo, "The warm-up of {} has failed: {}", step.name->view(), failure);
+    return;
+  }
+}
+
 ThrowOr<void> BootAndWarmUp(Thread& self) {
-  TRY(BootSilently(self));
+  TRY(BootAndListen(self));
   const std::string warm_up =
       ReadOrFail(GetLibraryOptions().java_home + "/lib/server/siphon/WarmUp.class");
   Class* klass = TRY(DefineClass(
       self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
-  TRY(CallStatic(self, klass, "run", "()V", {}));
+  TRY(EnsureInitialized(self, klass));
+  for (Method& step : klass->methods) {
+    if (step.is_static() && !step.Is(kAccPrivate) && step.descriptor->view() == "(I)V")
+      RunOptionalStep(Stage::kWarmUp, [&] { RunWarmUpStep(self, step); });
+  }
   return {};
 }
 
@@ -92,6 +119,7 @@ ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bar
       ReadWholeFile(GetLibraryOptions().java_home + "/lib/classlist").value_or("");
   PrepareLibraryClasses(self, CommonClasses(list));
   PrepareLibraryClasses(self, records);
+  if (!is_bare) LinkLibraryCallSites(self, records);
   ShelveClasses(records);
   PrepareArrayClasses(self, records);
   if (const std::string fault = is_bare ? "" : DetachLibrary(self); !fault.empty())
@@ -112,18 +140,11 @@ void ForgetProfiles() {
   });
 }
 
-bool AreOthersIdle(const Thread& self) {
-  bool idle = !HasPendingReferences();
-  ForEachThread([&](Thread& thread) {
-    if (&thread == &self || thread.java_thread == kNullRef || thread.waiting_on != kNullRef) return;
-    bool awaits_references = false;
-    WalkJavaFrames(thread, [&](const JavaFrame& frame) {
-      awaits_references = frame.method->name->view() == "waitForReferencePendingList";
-      return false;
-    });
-    idle &= awaits_references;
-  });
-  return idle;
+// The build has no recipe, and tells by the name of the file.
+ImageKind KindToBuild(std::span<const Record> records, std::string_view path) {
+  const auto given = std::ranges::find(records, RecordKind::kImageKind, &Record::kind);
+  if (given != records.end()) return static_cast<ImageKind>(given->Number(0));
+  return path.ends_with("/layerless.image") ? ImageKind::kLayerless : ImageKind::kWhole;
 }
 
 }  // namespace
@@ -150,12 +171,13 @@ void BuildImage(Thread& self, LibraryOptions options) {
     options.properties.push_back({std::string(record.fields[0]), std::string(record.fields[1])});
   }
   if (const char* reason = ReasonForNoImage(options)) Fail(reason);
-  if (const char* reason = ReasonForBareImage(options)) Fail(reason);
-  const bool is_bare = std::ranges::count(records, RecordKind::kBare, &Record::kind) != 0;
-  if (is_bare) LimitLibraryToJavaBase();
-  const uint64_t key = BootKey(options, is_bare);
+  const ImageKind kind = KindToBuild(records, path);
+  if (const ImageChoice best = BestImageFor(options); best.kind > kind) Fail(best.reason);
+  const bool is_bare = kind == ImageKind::kBare;
+  if (kind != ImageKind::kWhole) LimitLibraryToJavaBase();
+  const uint64_t key = BootKey(options, kind);
   flags.optimizer_threshold = INT32_MAX;
-  if (!is_bare) IsolateLibrary(options);
+  if (!is_bare) IsolateLibrary(options, kind);
   PrepareLibrary(std::move(options));
   if (Prepare(self, records, is_bare).threw()) {
     Fail(self.has_exception() ? DescribeThrowable(self.TakeException())

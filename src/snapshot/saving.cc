@@ -10,14 +10,15 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "jdk/boot.h"
 #include "runtime/loading/loading.h"
+#include "snapshot/archives.h"
 #include "snapshot/classes/array_records.h"
 #include "snapshot/classes/class_recorder.h"
 #include "snapshot/classes/class_shelf.h"
 #include "snapshot/classes/library_classes.h"
 #include "snapshot/code/code_store.h"
 #include "snapshot/code/profiles.h"
-#include "snapshot/files/image_key.h"
 #include "snapshot/files/writer.h"
 #include "snapshot/snapshot.h"
 #include "snapshot/start.h"
@@ -104,9 +105,10 @@ bool ExitWouldKillWriter() {
 }
 
 void DescribeBoot(RecipeFile& recipe) {
-  if (GetStart().is_bare) return AppendRecord(recipe.text, {RecordKind::kBare, {}});
+  const auto kind = static_cast<uint64_t>(GetStart().kind);
+  AppendRecord(recipe.text, {RecordKind::kImageKind, {AsField(kind)}});
   for (const SystemProperty& property : GetLibraryOptions().properties) {
-    if (IsBakedProperty(property.key))
+    if (IsBakedProperty(property.key, GetStart().kind))
       AppendRecord(recipe.text, {RecordKind::kProperty, {property.key, property.value}});
   }
 }
@@ -236,7 +238,7 @@ void EnsureCacheThread() {
 }
 
 // HotSpot's archive is a file that an image build copies, so there is one whatever the flags are.
-bool WriteArchive(const char* name) {
+bool WriteArchive(const std::string& name) {
   std::error_code error;
   const std::string path = std::filesystem::absolute(name, error);
   RecipeFile recipe;
@@ -266,7 +268,7 @@ void DumpArchiveAndExit() {
 }
 
 void UpdateCache() {
-  if (flags.archive_classes_at_exit != nullptr) WriteArchive(flags.archive_classes_at_exit);
+  for (const std::string& archive : ArchivesToWrite()) WriteArchive(archive);
   const Start& start = GetStart();
   if (!start.may_use_images) return;
   if (IsLogged(LogTags::kCache)) {

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "runtime/loading/loading.h"
+#include "snapshot/archives.h"
 #include "snapshot/boot/resumption.h"
 #include "snapshot/classes/class_recorder.h"
 #include "snapshot/classes/library_classes.h"
@@ -52,72 +53,87 @@ std::string ApplicationName(uint64_t boot_key) {
                      XXH3_64bits_withSeed(name.data(), name.size(), boot_key));
 }
 
-void MapBestImage(Start& start, const char* reason_for_bare) {
-  const LibraryOptions& options = GetLibraryOptions();
-  start.is_bare = reason_for_bare != nullptr;
-  if (start.is_bare) {
-    LOG(kCache, kInfo, "Only a bare image will do: {}", reason_for_bare);
-    LimitLibraryToJavaBase();
-  }
-  const uint64_t key = BootKey(options, start.is_bare);
-  const std::string& folder = start.folder.path;
-  const auto stem_of = [&](std::string_view name) {
-    return folder.empty() ? "" : StemIn(folder, name);
-  };
-  const std::string boot_name = fmt::format("boot-{:016x}", key);
-  start.boot_stem = stem_of(boot_name);
-  if (flags.use_app_cache) start.application_stem = stem_of(ApplicationName(key));
-
-  uint64_t checksum = 0;
-  const auto try_image = [&](const std::string& path, const std::string& stamp_stem) {
-    const char* fault = MapImageFile(path, key, stamp_stem, checksum);
-    if (fault == nullptr) {
-      LOG(kCache, kInfo, "Mapped {}", path);
-    } else {
-      LOG(kCache, kInfo, "{} is not used: {}", path, fault);
-    }
-    return fault == nullptr;
-  };
-  const auto try_cached = [&](const std::string& stem) {
-    return !stem.empty() && try_image(stem + ".image", stem);
-  };
-  const auto try_archive = [&] {
-    if (flags.shared_archive_file == nullptr) return false;
-    // HotSpot takes a base and a top archive, of which the top has the program.
-    const std::string_view files = flags.shared_archive_file;
-    const std::string top(files.substr(files.rfind(':') + 1));
-    return try_image(top, stem_of(fmt::format("{}-archive-{:016x}", boot_name,
-                                              XXH3_64bits(top.data(), top.size()))));
-  };
-  const std::string& stem = start.application_stem;
-  if (!stem.empty()) start.own_identity = IdentityOf(stem + ".image");
-  start.has_own_image = try_cached(stem) || try_archive();
-  if (start.has_own_image && !stem.empty()) OpenCodeStore(stem + ".code", checksum);
-  start.has_image =
-      start.has_own_image ||
-      try_image(options.java_home + "/lib/server/boot.image", stem_of(boot_name + "-installed")) ||
-      try_cached(start.boot_stem);
+std::string StemOf(std::string_view name) {
+  const std::string& folder = GetStart().folder.path;
+  return folder.empty() ? "" : StemIn(folder, name);
 }
 
+std::string BootName(uint64_t key) { return fmt::format("boot-{:016x}", key); }
+
+// Gives its checksum.
+std::optional<uint64_t> TryImage(const std::string& path, uint64_t key,
+                                 const std::string& stamp_stem) {
+  uint64_t checksum = 0;
+  if (const char* fault = MapImageFile(path, key, stamp_stem, checksum)) {
+    LOG(kCache, kInfo, "{} is not used: {}", path, fault);
+    return {};
+  }
+  LOG(kCache, kInfo, "Mapped {}", path);
+  return checksum;
+}
+
+std::optional<uint64_t> TryCached(const std::string& stem, uint64_t key) {
+  return stem.empty() ? std::nullopt : TryImage(stem + ".image", key, stem);
+}
+
+bool TryInstalled(ImageKind kind, uint64_t key) {
+  const char* name = kind == ImageKind::kWhole ? "boot" : "layerless";
+  return kind != ImageKind::kBare &&
+         TryImage(fmt::format("{}/lib/server/{}.image", GetLibraryOptions().java_home, name), key,
+                  StemOf(BootName(key) + "-installed"));
+}
+
+void MapBestImage(Start& start, ImageChoice choice) {
+  start.kind = choice.kind;
+  if (start.kind != ImageKind::kWhole) {
+    LOG(kCache, kInfo, "Only a {} image will do: {}",
+        start.kind == ImageKind::kBare ? "bare" : "layerless", choice.reason);
+    LimitLibraryToJavaBase();
+  }
+  const uint64_t key = BootKey(GetLibraryOptions(), start.kind);
+  start.boot_stem = StemOf(BootName(key));
+  if (flags.use_app_cache) start.application_stem = StemOf(ApplicationName(key));
+
+  const std::string& stem = start.application_stem;
+  if (!stem.empty()) start.own_identity = IdentityOf(stem + ".image");
+  std::optional<uint64_t> checksum = TryCached(stem, key);
+  if (const std::string archive = ArchiveToRead(); !archive.empty()) {
+    const std::string stamp_stem = StemOf(fmt::format("{}-archive-{:016x}", BootName(key),
+                                                      XXH3_64bits(archive.data(), archive.size())));
+    start.has_fitting_archive =
+        flags.auto_create_shared_archive && FitsImageFile(archive, key, stamp_stem);
+    if (!checksum) checksum = TryImage(archive, key, stamp_stem);
+  }
+  start.has_own_image = checksum.has_value();
+  if (checksum && !stem.empty()) OpenCodeStore(stem + ".code", *checksum);
+  start.has_image = checksum || TryInstalled(start.kind, key) || TryCached(start.boot_stem, key);
+}
+
+// False if the library has yet to boot.
 bool MapImage(Start& start) {
-  if (const char* reason = ReasonForNoImage(GetLibraryOptions())) {
+  const LibraryOptions& options = GetLibraryOptions();
+  if (const char* reason = ReasonForNoImage(options)) {
     LOG(kCache, kInfo, "No image is used: {}", reason);
     return false;
   }
   start.may_use_images = true;
   start.folder = OpenCacheFolder();
-  MapBestImage(start, ReasonForBareImage(GetLibraryOptions()));
-  if (!start.has_image && !start.boot_stem.empty()) {
+  MapBestImage(start, BestImageFor(options));
+  while (!start.has_image && start.kind != ImageKind::kBare && !start.boot_stem.empty()) {
     // A builder has left this to say why the booted library cannot be saved.
-    if (const auto reason = ReadWholeFile(start.boot_stem + ".prints"))
-      MapBestImage(start, reason->c_str());
+    const std::optional<std::string> reason = ReadWholeFile(start.boot_stem + ".prints");
+    if (!reason) break;
+    const bool was_whole = start.kind == ImageKind::kWhole;
+    MapBestImage(start, {was_whole ? ImageKind::kLayerless : ImageKind::kBare, reason->c_str()});
   }
+  // Until there is a whole image for these module options. It has nothing that a whole one lacks.
+  const bool has_stand_in =
+      !start.has_image && start.kind == ImageKind::kWhole &&
+      TryInstalled(ImageKind::kLayerless, BootKey(options, ImageKind::kLayerless));
   start.library_classes = LibraryClassCount();
-  if (!start.application_stem.empty() || start.has_own_image ||
-      flags.archive_classes_at_exit != nullptr) {
+  if (!start.application_stem.empty() || start.has_own_image || !ArchivesToWrite().empty())
     StartRecordingClasses();
-  }
-  return start.has_image;
+  return has_stand_in || (start.has_image && start.kind != ImageKind::kBare);
 }
 
 }  // namespace
@@ -141,9 +157,9 @@ bool WasProgramFound() {
 }
 
 ThrowOr<void> ResumeOrBoot(Thread& self) {
+  ActOnArchiveFlags();
   if (flags.dump_shared_spaces) DumpArchiveAndExit();
-  Start& start = TheStart();
-  if (MapImage(start) && !start.is_bare) {
+  if (MapImage(TheStart())) {
     TRY(ResumeLibrary(self));
   } else {
     OfferStoredCode();

@@ -1,15 +1,17 @@
 // What this run started from.
 #pragma once
 
+#include "releases/image_rules.h"
 #include "snapshot/files/cache_folder.h"
 
 namespace siphon {
 
 struct Start {
   bool may_use_images = false;
-  bool is_bare = false;
-  bool has_image = false;
-  bool has_own_image = false;  // The application's, from the cache or an archive.
+  ImageKind kind = ImageKind::kWhole;  // Of the images that suit it best, and that it has written.
+  bool has_image = false;              // Of that kind.
+  bool has_fitting_archive = false;    // Only looked into under -XX:+AutoCreateSharedArchive.
+  bool has_own_image = false;          // The application's, from the cache or an archive.
   CacheFolder folder;
   // Of files in that folder. The first is empty under -XX:-UseAppCache, and both without a folder.
   std::string application_stem;

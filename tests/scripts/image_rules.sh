@@ -13,9 +13,10 @@ lacks() { ! grep -rlaF -- "$1" "${@:2}" || fail "'$1' is in an image"; }
 
 # Properties that are set in main.
 late() {
-  rm -rf dump && mkdir dump
-  expect 0 '^dumped 2$' "$@" LateProperties dump
-  also '^fields 1$'
+  rm -rf dump DUMP_* && mkdir dump
+  expect 0 '^fields 1$' "$@" LateProperties dump
+  also '^sorted by java.util.Arrays$'
+  [ "$(grep -v '^\[' <<< "$output")" = "${on_hotspot:=$output}" ] || fail "$* printed $output, not $on_hotspot"
 }
 late "$stock_jdk/bin/java"
 late "$java" -XX:-UseAppCache -Xlog:cache
@@ -29,7 +30,7 @@ mkdir 'made-up-folder' && cd 'made-up-folder' || exit
 HOME=/made-up-home CLASSPATH=/made-up-classes LD_LIBRARY_PATH=/made-up-libraries LC_ALL=C \
   JAVA_TOOL_OPTIONS='-Dsun.note=made-up-option -Duser.name=made-up-user -Djava.io.tmpdir=/made-up-tmp' \
   expect 0 'ImmutableCollections calls java/lang/System.nanoTime' bash -c "build_image '$home'"
-never 'Not allowed'
+never 'Not allowed|has failed'
 cd ..
 sed -n 's/ reads the property .*//p' <<< "$output" | sort -u > readers
 sed -n 's/ will be initialised again//p' <<< "$output" > again
@@ -45,26 +46,34 @@ done
 
 # Secrets, and traces of the builder.
 lacks made-up made.image
-lacks "$home" made.image "$home/lib/server/boot.image"
-expect 0 'bare image will do: jdk.security.filePermCompat' \
-  "${cached[@]}" -XX:+FillAppCache -Djdk.security.filePermCompat=SecondMadeUpWord Fresh random
+lacks "$home" made.image "$home"/lib/server/*.image
+expect 0 'bare image will do: sun.misc.URLClassPath.disableJarChecking' \
+  "${cached[@]}" -XX:+FillAppCache -Dsun.misc.URLClassPath.disableJarChecking=SecondMadeUpWord Fresh random
 lacks MadeUpWord cache
 expect 0 'Building .*app-' "${cached[@]}" -XX:+FillAppCache -Djava.lang.Integer.IntegerCache.high=999 Fresh random
 never 'bare'
 
-# Other libraries: one with a class that cannot be loaded safely, and one that reads too much.
+# Other libraries: one with a class that cannot be loaded safely, one that reads too much in a step of
+# the warm-up, and one that does so where it cannot be left out.
 cp -a "$home" other
-rm other/lib/classlist other/lib/server/boot.image
+rm other/lib/classlist other/lib/server/*.image
 printf '%s\n' java/util/zip/CRC32 java/sql/SQLDataException java/util/zip/Adler32 > other/lib/classlist
 expect 0 'Starting again, without 1 of' bash -c 'build_image other'
 mv made.image other/lib/server/boot.image
 expect 0 'Mapped .*/other/lib/server/boot.image' other/bin/java -XX:-UseAppCache -Xlog:cache Fresh random
 
-echo 'package siphon; class WarmUp { static void run() {
+warm_up() {
+  echo "package siphon; class WarmUp { $1 }" > WarmUp.java
+  "$java" -XX:-UseAppCache -m jdk.compiler/com.sun.tools.javac.Main -d other/lib/server WarmUp.java
+}
+warm_up 'static void unsafe(int round) { System.getenv(); }'
+expect 0 'Starting again, without 2 of' bash -c 'build_image other'
+rm made.image
+
+warm_up 'static {
   System.getenv(); System.currentTimeMillis(); Runtime.getRuntime().availableProcessors(); new java.util.Random();
   Boolean.getBoolean("some.switch"); System.getProperties().keySet(); System.lineSeparator();
-  new java.io.File("/").exists(); java.nio.charset.Charset.defaultCharset(); } }' > WarmUp.java
-"$java" -XX:-UseAppCache -m jdk.compiler/com.sun.tools.javac.Main -d other/lib/server WarmUp.java
+  new java.io.File("/").exists(); java.nio.charset.Charset.defaultCharset(); }'
 expect 1 'cannot build .* not known to be safe' bash -c 'build_image other'
 for read in 'java/lang/ProcessEnvironment is initialised' 'java/util/Random calls java/lang/System.nanoTime' \
   'java/io/UnixFileSystem calls java/io/UnixFileSystem.getBooleanAttributes0' \
@@ -74,6 +83,6 @@ lang/Runtime.availableProcessors,util/Properties.keySet,lang/System.lineSeparato
 done
 [ ! -e made.image ] || fail "an unsafe image was written"
 rm other/lib/server/boot.image
-expect 0 '^initialised$' other/bin/java -XX:+FillAppCache Fresh random
+for _ in whole layerless; do expect 0 '^initialised$' other/bin/java -XX:+FillAppCache Fresh random; done
 expect 0 'bare image will do: .* reads the property some.switch' other/bin/java -Xlog:cache Fresh random
 also '^initialised$'

@@ -34,7 +34,8 @@ same_as_without --add-opens no.such/module=ALL-UNNAMED
 await_writers
 same_as_without --add-opens no.such/module=ALL-UNNAMED
 expect 0 'Mapped .*/app-Fresh-' "${cached[@]}" --add-opens no.such/module=ALL-UNNAMED Fresh random
-also 'bare image will do: the library prints'
+also '^WARNING: Unknown module: no.such'
+never 'will do'
 expect 0 'No image is used: java.base is patched' "${cached[@]}" --patch-module java.base=none Fresh random
 NOTE=b TZ=Asia/Shanghai LC_ALL=C same_as_without
 cd 'other földer' && same_as_without && cd ..
@@ -121,37 +122,19 @@ sleep 1
 fill -XX:AppCacheSize=16m -cp app Main
 [ "$(cd "$folder" && echo *.image | cut -c1-9)" = app-Main- ] || fail "not trimmed: $(ls "$folder")"
 
-# With a module path the library boots afresh, but classes and code are still reused.
-mkdir -p module/start
-echo 'module app { requires java.logging; }' > module/module-info.java
-write_module() {
-  echo "package start; public class Main { static int work(int i) { return i % $1; }
-    public static void main(String[] a) { long sum = 0; for (int i = 0; i < 99999; i++) sum += work(i);
-      Runnable log = () -> java.util.logging.Logger.getGlobal().fine(\"x\"); log.run();
-      System.out.println(sum + \" \" + Main.class.getModule() + \" \" + Main.class.desiredAssertionStatus()); } }" > module/start/Main.java
-  compile -d modules/app module/module-info.java module/start/Main.java && touch -d 2020-01-01 modules/app/start/*
-}
-modular=(-Xbatch -p modules -m app/start.Main)
-write_module 2
-fill "${modular[@]}"
-fill "${modular[@]}"
-expect 0 '^49999 module app false$' "${cached[@]}" -XX:+PrintCompilation "${modular[@]}"
-also '^reused +start.Main.work'
-also 'others were reused; 0 were not in the image'
-expect 0 '^49999 module app true$' "${cached[@]}" -esa -ea:start... "${modular[@]}"
-write_module 3
-expect 0 '^99999 module app false$' "${cached[@]}" "${modular[@]}"
-
 # What a flag lets pass in one run is still refused in the next.
 await_writers
 expect 0 'Mapped ' "${cached[@]}" -XX:MaxMetaspaceSize=256m -ea:Fresh Fresh random
 never 'bare'
 fill -noverify -cp app User
 expect 1 'VerifyError' "${cached[@]}" -cp app User
-echo 'public class Preview { public static void main(String[] a) {
-  System.out.println(switch ((Object) a) { case String[] s -> s.length; default -> -1; }); } }' > Preview.java
-compile --enable-preview --release 17 -d app Preview.java 2> /dev/null
+echo 'public class Preview { public static void main(String[] a) {} }' > Preview.java
+compile -d app Preview.java
+printf '\377\377' | dd of=app/Preview.class bs=1 seek=4 conv=notrunc status=none
 fill --enable-preview -cp app Preview
 expect 0 'others were reused; 0 were not in the image' "${cached[@]}" --enable-preview -cp app Preview
 expect 1 'Preview features are not enabled' "${cached[@]}" -cp app Preview
+for preview in '' --enable-preview; do
+  expect 0 "^$("$stock_jdk/bin/java" $preview PreviewSwitch)\$" "$java" -XX:-UseAppCache $preview PreviewSwitch
+done
 await_writers

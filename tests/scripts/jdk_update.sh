@@ -17,6 +17,7 @@ cmake_minimum_required(VERSION 3.25)
 project(home LANGUAGES CXX)
 add_library(jvm SHARED jvm.cc)
 include("$repository/cmake/java_home.cmake")
+include("$repository/cmake/images.cmake")
 END
 echo 'JAVA_VERSION="17"' > jdk/release
 echo first > jdk/lib/modules

@@ -14,6 +14,7 @@ namespace {
 
 SIPHON_STATE Ptr32<Module> java_base;
 SIPHON_STATE uint32_t last_id = 0;
+SIPHON_STATE Ptr32<const Field> awaited_descriptor;
 
 uint32_t NewId() { return FetchAdd(last_id, 1U) + 1; }
 
@@ -129,6 +130,13 @@ ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition) {
     return self.Throw(CoreClass::kIllegalArgumentException,
                       "Class loader must be the boot class loader");
   }
+  if (is_java_base && awaited_descriptor != nullptr) {
+    const uint32_t offset = awaited_descriptor->offset;
+    awaited_descriptor = nullptr;
+    ModuleObject(java_base)->SetReference(offset, definition.object->GetReference(offset));
+    definition.object->At<Ptr32<Module>>(core.offsets.module_entry) = java_base;
+    return {};
+  }
   for (const Symbol* package : definition.packages) {
     const std::string_view name = package->view();
     if ((name == "java" || name.starts_with("java/")) && !IsPrivilegedLoader(loader)) {
@@ -145,6 +153,8 @@ ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition) {
       definition.location != nullptr ? definition.location->view() : "NULL");
   return {};
 }
+
+void ExpectJavaBaseAgain(const Field& descriptor) { awaited_descriptor = &descriptor; }
 
 void SetBootUnnamedModule(Ref<> module) {
   LoaderData* boot = BootLoaderData();

@@ -66,6 +66,9 @@ struct ModuleDefinition {
   std::span<const Symbol* const> packages;
 };
 ThrowOr<void> DefineModule(Thread& self, const ModuleDefinition& definition);
+// For an image that has java.base but no boot layer. The next definition of java.base only hands
+// its Module's `descriptor` to the one that the classes have.
+void ExpectJavaBaseAgain(const Field& descriptor);
 void SetBootUnnamedModule(Ref<> module);
 // A null `to` stands for all unnamed modules.
 void AddReads(Module* from, Module* to);

@@ -4,13 +4,14 @@
 #include <map>
 
 #include "base/log.h"
+#include "classfile/bytecodes.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
 #include "codegen/tiers.h"
 #include "jni/binding.h"
+#include "releases/image_rules.h"
 #include "runtime/calls.h"
 #include "runtime/objects/strings.h"
-#include "snapshot/boot/image_rules.h"
 #include "thread/vm_events.h"
 
 namespace siphon {
@@ -54,7 +55,7 @@ Call CurrentCall(Thread& self) {
       return true;
     }
     if (call.caller == nullptr) call.caller = frame.method;
-    if (MatchesAny(CurrentImageRules().go_betweens, NameOf(*frame.method))) return true;
+    if (MatchesAny(AllImageRules().go_betweens, NameOf(*frame.method))) return true;
     call.reader = OutermostName(frame.method->holder->name->view());
     return false;
   });
@@ -66,6 +67,7 @@ class Recorder {
   void OnFirstCall(Method& method) {
     const MutexLock lock(lock_);
     const std::string_view holder = method.holder->name->view();
+    if (method.code != nullptr) NoteFieldReads(method);
     if (method.name->view() == "<clinit>") {
       return Note(fmt::format("{} is initialised", holder), FindClassRule(holder) != nullptr);
     }
@@ -136,6 +138,24 @@ class Recorder {
     method.entry = OwnEntry(method);  // And not a stub that stands in for it.
   }
 
+  // No event tells of a field, so it counts as read once a method that names it has been called.
+  void NoteFieldReads(const Method& method) REQUIRES(lock_) {
+    const ConstantPool& pool = method.holder->pool;
+    for (int bci = 0; bci < method.code->length;) {
+      const Instruction instruction(method.code->bytes(), bci);
+      bci = instruction.next_bci();
+      if (instruction.raw_op() != Op::kGetstatic) continue;
+      const Symbol* holder = pool.text(pool.first_index(instruction.pool_index()));
+      if (holder == method.holder->name) continue;
+      const std::string name =
+          fmt::format("{}.{}", holder->view(), pool.member_name(instruction.pool_index())->view());
+      if (!MatchesAny(rules_.accessors, name)) continue;
+      const std::string_view reader = OutermostName(method.holder->name->view());
+      Note(fmt::format("{} reads {}", reader, name),
+           FindReadRule(rules_.calls, name, reader) != nullptr);
+    }
+  }
+
   void NoteJavaCall(const Call& call) REQUIRES(lock_) {
     const Method& method = *call.method;
     // What a class asks of itself belongs to the call that led to it.
@@ -149,7 +169,8 @@ class Recorder {
     Ref<> key = reads_one ? call.Argument(is_of_properties ? 1 : 0) : nullptr;
     if (key == nullptr || key->klass != ClassOf(CoreClass::kString)) return NoteCall(call);
     const std::string text = ToUtf8(key.As<String>());
-    Note(fmt::format("{} reads the property {}", call.reader, text),
+    Note(fmt::format("{} reads the {}property {}", call.reader, is_of_properties ? "" : "saved ",
+                     text),
          FindReadRule(rules_.properties, text, call.reader) != nullptr);
   }
 
@@ -164,7 +185,7 @@ class Recorder {
     events_.emplace(event, is_safe);
   }
 
-  const ImageRules rules_ = CurrentImageRules();
+  const ImageRules rules_ = AllImageRules();
   Mutex<LockRank::kBootRecorder> lock_;
   std::map<Method*, int32_t> calls_ GUARDED_BY(lock_);  // Of each Java method that is watched.
   std::map<Method*, Method*> native_copies_ GUARDED_BY(lock_);

@@ -8,8 +8,12 @@
 
 namespace siphon {
 
+// A step that initialises a class hides the later ones that would. So once a stage has spoilt a few
+// attempts, all its steps from the first unsafe one on are left out.
+enum class Stage { kWarmUp, kLoading, kCallSites };
+
 // Steps are known by their number, so every attempt must come here in the same order.
-void RunOptionalStep(FunctionRef<void()> step);
+void RunOptionalStep(Stage stage, FunctionRef<void()> step);
 // Returns only if no step is to blame. The new attempt reads its standard input from the start.
 void RestartWithoutUnsafeSteps();
 

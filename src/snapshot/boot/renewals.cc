@@ -18,7 +18,6 @@
 #include "runtime/calls.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
-#include "snapshot/boot/image_rules.h"
 
 namespace siphon {
 namespace {
@@ -44,12 +43,6 @@ struct RenewedField {
 };
 
 SIPHON_STATE Array32<RenewedField> renewed_fields;
-
-Class* FindInitialized(std::string_view name) {
-  const Symbol* symbol = FindSymbol(name);
-  Class* klass = symbol != nullptr ? FindLoadedClass(symbol, BootLoaderData()) : nullptr;
-  return klass != nullptr && klass->is_initialized() ? klass : nullptr;
-}
 
 bool HasClassPathConstructor() {
   const Class* type = FindInitialized(kClassPathClass);
@@ -159,11 +152,17 @@ bool Appends(int file) {
 
 }  // namespace
 
+Class* FindInitialized(std::string_view name) {
+  const Symbol* symbol = FindSymbol(name);
+  Class* klass = symbol != nullptr ? FindLoadedClass(symbol, BootLoaderData()) : nullptr;
+  return klass != nullptr && klass->is_initialized() ? klass : nullptr;
+}
+
 std::string EmptyRenewedFields() {
   std::vector<RenewedField> fields;
-  for (const RenewalRule& rule : CurrentImageRules().renewals) {
+  for (const RenewalRule& rule : AllImageRules().renewals) {
     const Class* holder = FindInitialized(rule.holder);
-    if (holder == nullptr) continue;
+    if (holder == nullptr || !Applies(rule)) continue;
     const std::optional<RenewedField> found = FindField(holder, rule);
     if (!found) return fmt::format("{}.{} is not as expected", rule.holder, rule.static_field);
     Empty(found->owner(), found->field());
@@ -175,10 +174,12 @@ std::string EmptyRenewedFields() {
   return {};
 }
 
-std::string UninitializeClasses() {
-  for (const ClassRule& rule : CurrentImageRules().classes) {
-    Class* klass =
-        rule.safety == ClassSafety::kInitializedAgain ? FindInitialized(rule.name) : nullptr;
+std::string UninitializeClasses(ImageKind kind) {
+  for (const ClassRule& rule : AllImageRules().classes) {
+    const bool is_again =
+        rule.safety == ClassSafety::kInitializedAgain ||
+        (rule.safety == ClassSafety::kOfBootLayer && kind == ImageKind::kLayerless);
+    Class* klass = is_again && Applies(rule) ? FindInitialized(rule.name) : nullptr;
     if (klass == nullptr) continue;
     if (LoadWithoutLock(&klass->first_subclass) != nullptr)
       return fmt::format("{} has a subclass", rule.name);
@@ -205,14 +206,14 @@ void RenewNumbers() {
   }
 }
 
-ThrowOr<void> RenewCopies(Thread& self) {
+ThrowOr<void> RenewCopies(Thread& self, ImageKind kind) {
   constexpr int32_t kModuleSystemReady = 2;
   const Handle<> java_home = NewHandle(self, TRY(Property(self, "java.home")));
   const Handle<> working_folder = NewHandle(self, TRY(Property(self, "user.dir")));
   for (const RenewedField& field : renewed_fields) {
     switch (field.renewal) {
       case Renewal::kModuleSystemReady:
-        field.Set(kModuleSystemReady);
+        if (kind == ImageKind::kWhole) field.Set(kModuleSystemReady);
         break;
       case Renewal::kJavaHome:
         field.SetReference(java_home.get());

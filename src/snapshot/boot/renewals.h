@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "releases/image_rules.h"
 #include "thread/thread.h"
 
 namespace siphon {
@@ -10,11 +11,13 @@ namespace siphon {
 // In the builder: finds the fields and empties them. Returns what this JDK lacks, or nothing.
 std::string EmptyRenewedFields();
 // In the builder: takes back the initialisation of the classes that are to be initialised again.
-std::string UninitializeClasses();
+std::string UninitializeClasses(ImageKind kind);
+// Null unless the boot loader has loaded and initialised it.
+Class* FindInitialized(std::string_view name);
 
 // Before any Java code runs.
 void RenewNumbers();
 // After System.initPhase1.
-ThrowOr<void> RenewCopies(Thread& self);
+ThrowOr<void> RenewCopies(Thread& self, ImageKind kind);
 
 }  // namespace siphon

@@ -4,33 +4,32 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/text.h"
 #include "codegen/method_state.h"
 #include "heap/spaces.h"
-#include "jdk/threads.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
+#include "snapshot/boot/boot_layer.h"
 #include "snapshot/boot/boot_recorder.h"
-#include "snapshot/boot/image_rules.h"
+#include "snapshot/boot/library_threads.h"
 #include "snapshot/boot/optional_steps.h"
 #include "snapshot/boot/renewals.h"
 #include "snapshot/code/code_store.h"
-#include "snapshot/files/image_key.h"
-#include "thread/threads.h"
 
 namespace siphon {
 namespace {
 
 struct Suspended {
-  Ptr32<NarrowRef> main_thread;
-  Array32<Ptr32<NarrowRef>> other_threads;
+  ImageKind kind;
+  Array32<char> warnings;
   // The natives with which libjava registers its functions and looks up its fields.
   Array32<Ptr32<Method>> native_set_up;
   // The keys of the properties that the module system took away as it booted.
   Array32<Ptr32<NarrowRef>> removed_properties;
 };
-SIPHON_STATE Suspended suspended;
+SIPHON_STATE Suspended suspended{};
 
 template <typename T>
 Array32<Ptr32<T>> Keep(const std::vector<T*>& items) {
@@ -47,7 +46,7 @@ ThrowOr<Value> CallWithKey(Thread& self, std::string_view method, Ref<> key) {
 ThrowOr<void> NoteRemovedProperties(Thread& self) {
   std::vector<NarrowRef*> keys;
   for (const SystemProperty& property : GetLibraryOptions().properties) {
-    if (!property.key.starts_with("jdk.module.")) continue;
+    if (!IsBakedProperty(property.key, suspended.kind)) continue;
     const Handle<> key = NewHandle(self, TRY(NewString(self, property.key)));
     if (TRY(CallWithKey(self, "getProperty", key.get())).as_object() == nullptr)
       keys.push_back(BootLoaderData()->NewRoot(*key.slot()));
@@ -56,55 +55,30 @@ ThrowOr<void> NoteRemovedProperties(Thread& self) {
   return {};
 }
 
-// System.initPhase1 will add it again.
-ThrowOr<void> LeaveThreadGroup(Thread& self) {
-  const Handle<> thread(&self.java_thread);
-  const Handle<> group =
-      NewHandle(self, PlatformFieldsOf(thread.get())->GetReference(core.offsets.thread_group));
-  TRY(CallVirtual(self, "remove", "(Ljava/lang/Thread;)V", {group, thread}));
-  TRY(CallVirtual(self, "addUnstarted", "()V", {group}));
+// Through System.err, which knows this run's encoding and line separator.
+ThrowOr<void> PrintWarnings(Thread& self) {
+  for (std::string_view rest(suspended.warnings.begin(), suspended.warnings.size());
+       !rest.empty();) {
+    const Class* system = ClassOf(CoreClass::kSystem);
+    Ref<> line = TRY(NewString(self, TakeUntil(rest, '\n')));
+    Ref<> stream = MirrorOf(system)->GetReference(system->FindDeclaredField("err")->offset);
+    TRY(CallVirtual(self, "println", "(Ljava/lang/String;)V", {stream, line}));
+  }
   return {};
 }
 
-// So that it can run again from its start. False if the table does not say how.
-bool RewindThread(Ref<> thread) {
-  const std::span<const ThreadRule> rules = CurrentImageRules().threads;
-  const auto rule = std::ranges::find_if(rules, [&](const ThreadRule& candidate) {
-    return thread->klass->name->view() == candidate.type;
-  });
-  if (rule == rules.end()) return false;
-  thread->At<Thread*>(core.offsets.thread_native) = nullptr;
-  if (rule->started_field[0] == '\0') return true;
-  const Field* field = thread->klass->FindDeclaredField(rule->started_field);
-  if (field == nullptr || field->type != BasicType::kBoolean) return false;
-  thread->At<bool>(field->offset) = false;
-  return true;
-}
-
-std::string SuspendThreads(Thread& self) {
+ThrowOr<std::string> Detach(Thread& self) {
+  TRY(NoteRemovedProperties(self));
   std::string fault;
-  std::vector<NarrowRef*> threads;
-  ForEachThread([&](Thread& thread) {
-    if (thread.java_thread == kNullRef) return;
-    NarrowRef* root = BootLoaderData()->NewRoot(thread.java_thread);
-    if (&thread == &self) {
-      suspended.main_thread = root;
-      return;
-    }
-    for (const LockEntry* lock = thread.lock_base; lock != thread.lock_top; ++lock) {
-      if (lock->object != thread.waiting_on) fault = "a thread holds a lock";
-    }
-    if (!RewindThread(Decode(*root)))
-      fault = fmt::format("a thread of {} runs", Decode(*root)->klass->name->view());
-    threads.insert(threads.begin(), root);
-  });
-  suspended.other_threads = Keep(threads);
-  return fault;
+  if (suspended.kind == ImageKind::kLayerless) fault = TRY(TakeBootLayerAway(self));
+  TRY(DetachThreads(self));
+  if (fault.empty()) fault = EmptyRenewedFields();
+  return fault.empty() ? UninitializeClasses(suspended.kind) : fault;
 }
 
 bool IsRepeated(const Method& native) {
   const std::string name = fmt::format("{}.{}", native.holder->name->view(), native.name->view());
-  const ReadRule* rule = FindReadRule(CurrentImageRules().calls, name, "*");
+  const ReadRule* rule = FindReadRule(AllImageRules().calls, name, "*");
   return rule != nullptr && rule->safety == Safety::kRepeated;
 }
 
@@ -136,9 +110,13 @@ void WipeGaps() {
 
 }  // namespace
 
-void IsolateLibrary(LibraryOptions& options) {
-  std::erase_if(options.properties,
-                [](const SystemProperty& property) { return !IsBakedProperty(property.key); });
+void IsolateLibrary(LibraryOptions& options, ImageKind kind) {
+  suspended.kind = kind;
+  std::erase_if(options.properties, [&](const SystemProperty& property) {
+    return !IsBakedProperty(property.key, kind);
+  });
+  if (kind == ImageKind::kLayerless)
+    options.properties.push_back({"jdk.module.limitmods", "java.base"});
   for (const char* key : {"java.class.path", "java.library.path", "user.dir", "user.home"}) {
     options.properties.push_back({key, "/"});
   }
@@ -148,43 +126,43 @@ void IsolateLibrary(LibraryOptions& options) {
   StartRecordingReads();
 }
 
+void KeepWarnings(std::string_view lines) {
+  suspended.warnings = BootLoaderData()->arena.NewArray<char>(lines.size());
+  std::ranges::copy(lines, suspended.warnings.begin());
+}
+
 std::string DetachLibrary(Thread& self) {
-  constexpr int kClassFileVersionOfJdk0 = 44;
-  const int version = ClassOf(CoreClass::kObject)->major_version - kClassFileVersionOfJdk0;
-  if (version != CurrentImageRules().jdk_version)
-    return fmt::format("there are no rules for an image of JDK {}", version);
   if (const std::string reads = FinishRecordingReads(self); !reads.empty()) {
     RestartWithoutUnsafeSteps();
     return "the library does what is not known to be safe in an image: " + reads;
   }
   const HandleScope scope(self);
-  if (NoteRemovedProperties(self).threw() || LeaveThreadGroup(self).threw())
-    return DescribeThrowable(self.TakeException());
-  const std::string fault = EmptyRenewedFields();
-  return fault.empty() ? UninitializeClasses() : fault;
+  const ThrowOr<std::string> fault = Detach(self);
+  return fault.threw() ? DescribeThrowable(self.TakeException()) : fault.value();
 }
 
 std::string SuspendLibrary(Thread& self) {
   if (UnsafeReadCount() != 0) return "a thread of the library did what is not known to be safe";
+  std::string fault = suspended.kind == ImageKind::kLayerless ? FindRestOfBootLayer() : "";
   WipeGaps();
-  const std::string fault = SuspendThreads(self);
+  if (fault.empty()) fault = SuspendThreads(self);
   return fault.empty() ? SuspendClasses() : fault;
 }
 
 ThrowOr<void> ResumeLibrary(Thread& self) {
   const HandleScope scope(self);
-  ResumeMainThread(self, Decode(*suspended.main_thread));
+  ResumeMainThread(self);
   self.hash_state = ~self.hash_state;  // Or it would give out the image's hashes again.
   RenewNumbers();
   for (Method* method : suspended.native_set_up) TRY(Call(self, method, {}));
-  TRY(CallStatic(self, CoreClass::kSystem, "initPhase1", "()V", {}));
+  TRY(RepeatPhase1(self));
   for (const NarrowRef* key : suspended.removed_properties) {
     TRY(CallWithKey(self, "clearProperty", Decode(*key)));
   }
-  TRY(RenewCopies(self));
+  TRY(RenewCopies(self, suspended.kind));
   OfferStoredCode();
-  for (NarrowRef* thread : suspended.other_threads) TRY(StartJavaThread(self, Handle<>(thread)));
-  return {};
+  TRY(ResumeOtherThreads(self));
+  return suspended.kind == ImageKind::kLayerless ? MakeBootLayer(self) : PrintWarnings(self);
 }
 
 }  // namespace siphon

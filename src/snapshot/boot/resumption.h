@@ -5,12 +5,15 @@
 #include <string>
 
 #include "jdk/boot.h"
+#include "releases/image_rules.h"
 
 namespace siphon {
 
 // In the builder, before the library boots: hides the builder's own options, user and locale from
 // it, and starts to record what it reads.
-void IsolateLibrary(LibraryOptions& options);
+void IsolateLibrary(LibraryOptions& options, ImageKind kind);
+// The lines that the boot has printed to its standard error, for each run to print again.
+void KeepWarnings(std::string_view lines);
 // Once the builder has no more Java code to run: empties all that is made anew at resumption.
 // Returns why the library cannot be saved as it is, or nothing.
 std::string DetachLibrary(Thread& self);

@@ -17,7 +17,7 @@ inline Bytes AsBytes(std::string_view text) {
 // Of a kClass record.
 ClassOrigin OriginIn(const Record& record);
 
-// The library names a lambda's class in the first constant. Empty for any other class.
+// 17 numbers a lambda's class, and names it in the first constant. Empty for any other class.
 std::string_view LambdaNameIn(Bytes bytes, ClassOrigin origin);
 
 // Never 0.

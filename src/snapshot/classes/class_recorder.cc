@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/log.h"
 #include "runtime/linking/access.h"
 #include "runtime/loading/class_details.h"
 #include "runtime/loading/loading.h"
@@ -144,9 +145,9 @@ void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
     return;
   }
   Provenance from{origin, kGeneratedSource, content_hash, declared_name, definition.bytes, 0};
-  const Generator generator = FindGenerator(self);
+  const Generator generator = FindGenerator(self, klass);
   if (generator == Generator::kNone) from.source = NumberOfSource(definition, origin);
-  if (generator == Generator::kOfLambdas) {
+  if (generator == Generator::kOfCallSites) {
     if (!CanBeFound(definition.lookup_class)) return;
     from.host_id = definition.lookup_class->details->cache_id;
   }
@@ -163,6 +164,7 @@ void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
   // A second loader's copy of a class would be a miss with the next image too.
   if (IsShelved(content_hash, id) || !recorder->ids.insert(id).second) return;
   ++recorder->missed[from.source];
+  LOG(kCache, kDebug, "{} is not in the image", declared_name);
   DescribeClass(klass, from, [](const Record& record) {
     recorder->lock.AssertHeld();
     recorder->Write(record);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/flags.h"
+#include "base/log.h"
 #include "classfile/descriptor.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
@@ -150,7 +152,7 @@ void ForEachRecord(Thread& self, std::span<const Record> records, RecordKind kin
                    FunctionRef<ThrowOr<void>(const Record&, Class*)> step) {
   for (const Record& record : records) {
     if (record.kind != kind) continue;
-    RunOptionalStep([&] {
+    RunOptionalStep(kind == RecordKind::kCallSite ? Stage::kCallSites : Stage::kLoading, [&] {
       const HandleScope scope(self);
       Class* klass = FindLibraryClass(record.fields[0]);
       if (klass != nullptr && step(record, klass).threw()) self.TakeException();
@@ -186,7 +188,10 @@ bool IsLibraryClass(const Class* klass) {
 void NoteDefinition(Class* klass) {
   StoreRelease(klass->is_absent, false);
   NoteLearntClass();
-  if (IsLibraryClass(klass)) FetchAdd(library_class_count, int64_t{1});
+  if (!IsLibraryClass(klass)) return;
+  FetchAdd(library_class_count, int64_t{1});
+  if (flags.build_image == nullptr)
+    LOG(kCache, kDebug, "{} is not in the image", klass->name->view());
 }
 
 int64_t LibraryClassCount() { return LoadAcquire(library_class_count); }
@@ -225,7 +230,7 @@ void DescribeLibraryClasses(std::string& recipe) {
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
   for (const Record& record : records) {
     if (record.kind != RecordKind::kLibraryClass) continue;
-    RunOptionalStep([&] {
+    RunOptionalStep(Stage::kLoading, [&] {
       if (Load(self, record.fields[0]).threw()) self.TakeException();
     });
   }
@@ -236,7 +241,9 @@ void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
                   ResolveKnownClasses(self, klass);
                   return {};
                 });
-  if (is_java_base_only) return;  // Linking a call site runs Java code.
+}
+
+void LinkLibraryCallSites(Thread& self, std::span<const Record> records) {
   ForEachRecord(self, records, RecordKind::kCallSite,
                 [&](const Record& record, Class* klass) -> ThrowOr<void> {
                   Method* method = MethodOf(record, klass);

@@ -8,7 +8,7 @@
 
 namespace siphon {
 
-// For a bare image, which has no other module.
+// For a layerless or a bare image, which has no other module.
 void LimitLibraryToJavaBase();
 
 // Whether a built-in loader defined it in one of the JDK's modules.
@@ -25,6 +25,7 @@ void DescribeLibraryClasses(std::string& recipe);
 
 // In the builder: does what those records say, without initialising any of the classes.
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records);
+void LinkLibraryCallSites(Thread& self, std::span<const Record> records);  // It runs Java code.
 void CompileHotMethods(Thread& self, std::span<const Record> records);
 
 // For ClassCache, which describes them.

@@ -1,7 +1,7 @@
 // The folder of the cache. For each image NAME it holds NAME.image; NAME.checked, which names the
 // very file whose checksum was last found right; NAME.code; and NAME.builds and NAME.saves, which
 // count and lock the writing of the image and of its code. NAME.prints stands for an image that
-// cannot be, as the library prints a warning while it boots.
+// cannot be, and says why.
 #pragma once
 
 #include <sys/stat.h>

@@ -131,6 +131,15 @@ std::optional<uint64_t> WriteImage(const std::string& path, uint64_t key,
   return header.checksum;
 }
 
+bool FitsImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  Header header{};
+  const char* fault = CheckImage(file, key, stamp_stem, header);
+  close(file);
+  return fault == nullptr;
+}
+
 const char* MapImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem,
                          uint64_t& checksum) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);

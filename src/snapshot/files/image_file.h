@@ -12,6 +12,8 @@ namespace siphon {
 [[nodiscard]] std::optional<uint64_t> WriteImage(const std::string& path, uint64_t key,
                                                  const std::string& stamp_stem);
 
+// Whether it is whole, and has that key.
+bool FitsImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem);
 // Maps it over the empty areas. Returns why it did not, and then nothing has changed; or null.
 const char* MapImageFile(const std::string& path, uint64_t key, const std::string& stamp_stem,
                          uint64_t& checksum);

@@ -1,5 +1,4 @@
 #include "snapshot/files/image_key.h"
-#include "releases/release.h"
 
 #include <link.h>
 #include <sys/stat.h>
@@ -12,7 +11,6 @@
 #include "codegen/processor_features.h"
 #include "codegen/stubs.h"
 #include "heap/spaces.h"
-#include "snapshot/boot/image_rules.h"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier): the linker's.
 
@@ -46,8 +44,6 @@ std::string BuildNotes() {
 const char* ReasonForNoImage(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
-  if (LinkedRelease().feature != CurrentImageRules().jdk_version)
-    return "this JDK has no rules for one";
   if (flags.verify_barriers) return "its code has no hooks for -XX:+VerifyBarriers";
   if (!AreAreasAtHome()) return "the host has taken its addresses";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.
@@ -81,35 +77,31 @@ const char* ReasonForNoImage(const LibraryOptions& options) {
   return nullptr;
 }
 
-const char* ReasonForBareImage(const LibraryOptions& options) {
+ImageChoice BestImageFor(const LibraryOptions& options) {
   // An image has initialised only classes under these names.
   constexpr std::string_view kInitialized[] = {"java.", "jdk.", "sun."};
   const auto names_library = [&](const AssertionOption& option) {
     return StartsWithAny(option.name + '.', kInitialized);
   };
   if (options.enable_system_assertions || std::ranges::any_of(options.assertions, names_library)) {
-    return "the library's assertions";
+    return {ImageKind::kBare, "the library's assertions"};
   }
+  ImageChoice choice;
   for (const SystemProperty& property : options.properties) {
-    if (EffectOfProperty(property.key, property.value) == PropertyEffect::kBare)
-      return property.key.c_str();
+    const ImageKind kind = BestImageWith(property.key, property.value);
+    if (kind > choice.kind) choice = {kind, property.key.c_str()};
   }
-  return nullptr;
+  return choice;
 }
 
-bool IsBakedProperty(std::string_view key) {
-  return EffectOfProperty(key, "") == PropertyEffect::kBaked;
-}
-
-uint64_t BootKey(const LibraryOptions& options, bool is_bare) {
+uint64_t BootKey(const LibraryOptions& options, ImageKind kind) {
   struct stat modules {};
   stat((options.java_home + "/lib/modules").c_str(), &modules);
-  std::string text =
-      BuildNotes() + ProcessorFeatures() +
-      fmt::format("{} {} {} {}", modules.st_size, modules.st_mtime, stubs.interpreter_end, is_bare);
+  std::string text = BuildNotes() + ProcessorFeatures() +
+                     fmt::format("{} {} {} {}", modules.st_size, modules.st_mtime,
+                                 stubs.interpreter_end, static_cast<int>(kind));
   for (const SystemProperty& property : options.properties) {
-    if (!is_bare && IsBakedProperty(property.key))
-      text += '\0' + property.key + '=' + property.value;
+    if (IsBakedProperty(property.key, kind)) text += '\0' + property.key + '=' + property.value;
   }
   return XXH3_64bits(text.data(), text.size());
 }

@@ -53,7 +53,9 @@ int ArrangeDescriptors(posix_spawn_file_actions_t* actions, const WriterJob& job
 int Spawn(const WriterJob& job, int recipe, pid_t& writer) {
   const std::string java = GetLibraryOptions().java_home + "/bin/java";
   const std::string image = "-XX:BuildImage=" + job.file;
-  const char* arguments[] = {java.c_str(), "-Xmx512m", image.c_str(), "-version", nullptr};
+  const char* log =
+      IsLogged(LogTags::kCache, LogLevel::kDebug) ? "-Xlog:cache=debug:stderr" : "-Xlog:cache=off";
+  const char* arguments[] = {java.c_str(), "-Xmx512m", log, image.c_str(), "-version", nullptr};
   sigset_t no_signals;
   sigemptyset(&no_signals);
   posix_spawnattr_t attributes;

@@ -88,8 +88,7 @@ final class IntrinsicCallerProbes {
 
     static Object caller(Object[] arguments) {
         try {
-            // Reflection by method handles calls through a nestmate of its caller.
-            return expect((int) arguments[1] % 2 == 0 ? Asked.caller() : ((Class<?>) CALLER.invoke(null)).getNestHost(),
+            return expect((int) arguments[1] % 2 == 0 ? Asked.caller() : CALLER.invoke(null),
                     IntrinsicCallerProbes.class);
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);

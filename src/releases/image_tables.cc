@@ -1,10 +1,13 @@
-// What an image may hold of the library of JDK 17. image_rules.h says what the verdicts mean.
-#include "snapshot/boot/image_rules.h"
+// What an image may hold of the libraries of 17, 21 and 25. image_rules.h says what the verdicts
+// mean.
+#include "releases/image_rules.h"
 
 namespace siphon {
 namespace {
 
 using enum Safety;
+
+constexpr JdkVersions kOnly17 = Jdk(17);
 
 constexpr ReadRule kProperties[] = {
     // Module options.
@@ -13,23 +16,27 @@ constexpr ReadRule kProperties[] = {
     {"jdk.module.addopens.*", "jdk/internal/module/ModuleBootstrap", kBakedModules},
     {"jdk.module.addreads.*", "jdk/internal/module/ModuleBootstrap", kBakedModules},
     {"jdk.module.enable.native.access.*", "jdk/internal/module/ModuleBootstrap", kBakedModules},
+    {"jdk.module.illegal.native.access", "jdk/internal/module/ModuleBootstrap", kBakedModules},
     {"jdk.module.limitmods", "jdk/internal/module/ModuleBootstrap", kBakedModules},
     {"jdk.module.main", "jdk/internal/module/ModuleBootstrap", kBakedModules},
-    {"jdk.module.boot.usePerfData", "jdk/internal/module/ModuleBootstrap", kBareIfGiven},
-    {"jdk.module.patch.*", "jdk/internal/module/ModuleBootstrap", kBareIfGiven},
-    {"jdk.module.path", "jdk/internal/module/ModuleBootstrap", kBareIfGiven},
-    {"jdk.module.showModuleResolution", "jdk/internal/module/ModuleBootstrap", kBareIfGiven},
-    {"jdk.module.upgrade.path", "jdk/internal/module/ModuleBootstrap", kBareIfGiven},
-    {"jdk.module.validation", "jdk/internal/module/ModuleBootstrap", kBareIfGiven},
+    {"sun.java.launcher.mode", "jdk/internal/module/ModuleBootstrap", kBakedModules},
+    {"jdk.module.boot.usePerfData", "jdk/internal/module/ModuleBootstrap", kLayerlessIfGiven},
+    {"jdk.module.patch.*", "jdk/internal/module/ModuleBootstrap", kLayerlessIfGiven},
+    {"jdk.module.path", "jdk/internal/module/ModuleBootstrap", kLayerlessIfGiven},
+    {"jdk.module.showModuleResolution", "jdk/internal/module/ModuleBootstrap", kLayerlessIfGiven},
+    {"jdk.module.upgrade.path", "jdk/internal/module/ModuleBootstrap", kLayerlessIfGiven},
+    {"jdk.module.validation", "jdk/internal/module/ModuleBootstrap", kLayerlessIfGiven},
 
     // Others that HotSpot reads before `main`.
     {"file.separator", "java/io/UnixFileSystem", kBareIfGiven},
     {"java.lang.Integer.IntegerCache.high", "java/lang/Integer", kBakedSwitch},
-    {"java.lang.invoke.*", "java/lang/invoke/MethodHandleStatics", kBareIfGiven},
-    {"java.locale.useOldISOCodes", "sun/util/locale/BaseLocale", kBakedSwitch},
+    {"java.lang.invoke.*", "java/lang/invoke/*", kBareIfGiven},
+    {"java.locale.useOldISOCodes", "sun/util/locale/BaseLocale", kBakedSwitch, kOnly17},
+    {"java.locale.useOldISOCodes", "jdk/internal/util/StaticProperty", kBareIfGiven, kSince21},
     {"java.security.debug", "sun/security/util/Debug", kBareIfGiven},
     {"java.security.auth.debug", "sun/security/util/Debug", kBareIfGiven},
     {"jdk.boot.class.path.append", "jdk/internal/loader/ClassLoaders", kBareIfGiven},
+    {"jdk.io.useMonitors", "jdk/internal/misc/InternalLock", kBakedSwitch},
     {"jdk.net.URLClassPath.disableClassPathURLCheck", "jdk/internal/loader/URLClassPath",
      kBakedSwitch},
     {"jdk.net.URLClassPath.disableRestrictedPermissions", "jdk/internal/loader/URLClassPath",
@@ -47,20 +54,28 @@ constexpr ReadRule kProperties[] = {
 
     // HotSpot reads these later, and so their readers are initialised again. Given with -D, they
     // must also govern the work that an image has done.
+    {"java.lang.invoke.*", "jdk/internal/util/ClassFileDumper", kBareIfGiven},
     {"jdk.internal.lambda.*", "java/lang/invoke/InnerClassLambdaMetafactory", kBareIfGiven},
+    {"jdk.invoke.*", "jdk/internal/util/ClassFileDumper", kBareIfGiven},
     {"jdk.system.module.finder.disableFastPath", "jdk/internal/module/SystemModuleFinders",
      kBareIfGiven},
 
     {"*", "jdk/internal/util/StaticProperty", kRenewed},
     {"file.encoding", "java/nio/charset/Charset", kRenewed},
     {"java.class.path", "jdk/internal/loader/ClassLoaders", kRenewed},
+    {"java.util.Arrays.useLegacyMergeSort", "java/util/Arrays", kRenewed},
     {"jdk.disableSerialConstructorChecks", "jdk/internal/reflect/ReflectionFactory", kRenewed},
+    {"jdk.net.url.delayParsing", "sun/net/util/IPAddressUtil", kRenewed, kSince21},
+    {"jdk.reflect.*", "jdk/internal/reflect/ReflectionFactory", kRenewed, kSince21},
     {"line.separator", "java/lang/System", kRenewed},
+    {"stderr.encoding", "java/lang/System", kRenewed},
+    {"stdout.encoding", "java/lang/System", kRenewed},
+    {"sun.jnu.encoding", "java/lang/System", kRenewed},
     {"sun.reflect.inflationThreshold", "jdk/internal/reflect/ReflectionFactory", kRenewed},
     {"sun.reflect.noInflation", "jdk/internal/reflect/ReflectionFactory", kRenewed},
     {"sun.stderr.encoding", "java/lang/System", kRenewed},
     {"sun.stdout.encoding", "java/lang/System", kRenewed},
-    {"user.*", "java/util/Locale", kRenewed},
+    {"user.*", "java/util/Locale", kRenewed, kOnly17},
 };
 
 constexpr ReadRule kCalls[] = {
@@ -84,11 +99,19 @@ constexpr ReadRule kCalls[] = {
      kRenewed},  // The class path.
     {"java/nio/charset/Charset.defaultCharset", "java/io/OutputStreamWriter", kRenewed},
     {"java/util/Locale.getDefault", "sun/net/util/URLUtil", kInert},  // For "jrt" in lower case.
+    {"jdk/internal/util/StaticProperty.USER_*", "java/util/Locale", kRenewed},
+    {"jdk/internal/util/StaticProperty.javaLocaleUseOldISOCodes", "sun/util/locale/BaseLocale",
+     kInert, kSince21},
     {"jdk/internal/util/StaticProperty.javaHome", "java/io/UnixFileSystem", kRenewed},
     {"jdk/internal/util/StaticProperty.javaHome", "java/lang/System", kNotKept},
     {"jdk/internal/util/StaticProperty.javaHome", "jdk/internal/loader/BootLoader", kRenewed},
     {"jdk/internal/util/StaticProperty.userDir", "java/io/UnixFileSystem", kRenewed},
     {"jdk/internal/util/SystemProps$Raw.*", "jdk/internal/util/SystemProps", kRenewed},
+    {"jdk/internal/misc/PreviewFeatures.isEnabled", "java/lang/runtime/SwitchBootstraps", kRenewed},
+    {"jdk/internal/misc/PreviewFeatures.isPreviewEnabled", "jdk/internal/misc/PreviewFeatures",
+     kRenewed},
+    {"jdk/internal/vm/ContinuationSupport.isSupported0", "jdk/internal/vm/ContinuationSupport",
+     kRenewed},
 
     // Standard streams, signals and threads.
     {"java/io/FileDescriptor.getAppend", "java/io/FileDescriptor", kRenewed},
@@ -96,8 +119,14 @@ constexpr ReadRule kCalls[] = {
     {"java/lang/System.setErr0", "java/lang/System", kRenewed},
     {"java/lang/System.setIn0", "java/lang/System", kRenewed},
     {"java/lang/System.setOut0", "java/lang/System", kRenewed},
+    {"java/lang/Thread.getNextThreadIdOffset", "*", kInert},    // The counter is in the metaspace.
     {"java/lang/Thread.start0", "java/lang/Thread", kRenewed},  // By kThreads.
     {"jdk/internal/misc/Signal.handle0", "jdk/internal/misc/Signal", kRenewed},
+    {"jdk/internal/misc/Unsafe.park", "java/lang/ref/ReferenceQueue", kNotKept},
+
+    // The warnings of the module options, which each run prints again.
+    {"java/io/FileOutputStream.writeBytes", "jdk/internal/module/ModuleBootstrap", kRenewed},
+    {"java/lang/System.lineSeparator", "jdk/internal/module/ModuleBootstrap", kRenewed},
 
     // Assertions of the library mean a bare image, and identity hashes follow a fixed sequence.
     {"java/lang/Class.*", "*", kInert},
@@ -113,7 +142,8 @@ constexpr ReadRule kCalls[] = {
     {"java/lang/StringUTF16.isBigEndian", "*", kInert},
     {"java/lang/System.arraycopy", "*", kInert},
     {"java/lang/System.identityHashCode", "*", kInert},
-    {"java/lang/Thread.currentThread", "*", kInert},
+    {"java/lang/Thread.current*", "*", kInert},
+    {"java/lang/Thread.ensureMaterializedForStackWalk", "*", kInert},
     {"java/lang/Thread.holdsLock", "*", kInert},
     {"java/lang/Thread.setPriority0", "*", kInert},
     {"java/lang/Throwable.fillInStackTrace", "*", kInert},
@@ -131,9 +161,13 @@ constexpr ReadRule kCalls[] = {
     {"jdk/internal/misc/Unsafe.compareAnd*", "*", kInert},
     {"jdk/internal/misc/Unsafe.ensureClassInitialized0", "*", kInert},
     {"jdk/internal/misc/Unsafe.fullFence", "*", kInert},
+    {"jdk/internal/misc/Unsafe.getBoolean*", "*", kInert},
+    {"jdk/internal/misc/Unsafe.getByte*", "*", kInert},
+    {"jdk/internal/misc/Unsafe.getChar*", "*", kInert},
     {"jdk/internal/misc/Unsafe.getInt*", "*", kInert},
     {"jdk/internal/misc/Unsafe.getLong*", "*", kInert},
     {"jdk/internal/misc/Unsafe.getReference*", "*", kInert},
+    {"jdk/internal/misc/Unsafe.getShort*", "*", kInert},
     {"jdk/internal/misc/Unsafe.loadFence", "*", kInert},
     {"jdk/internal/misc/Unsafe.objectFieldOffset*", "*", kInert},
     {"jdk/internal/misc/Unsafe.put*", "*", kInert},
@@ -149,23 +183,36 @@ constexpr char kAccessors[][56] = {
     "java/lang/System.lineSeparator",
     "java/nio/charset/Charset.defaultCharset",
     "java/util/Locale.getDefault",
+    "jdk/internal/misc/PreviewFeatures.isEnabled",
     "jdk/internal/misc/VM.getSavedProperties",
     "jdk/internal/misc/VM.isDirectMemoryPageAligned",
     "jdk/internal/misc/VM.maxDirectMemory",
     "jdk/internal/util/StaticProperty.*",
+    "jdk/internal/vm/ContinuationSupport.isSupported",
 };
 
 constexpr char kGoBetweens[][56] = {
+    "java/io/BufferedOutputStream.*",
+    "java/io/BufferedWriter.*",
+    "java/io/FileOutputStream.write*",
+    "java/io/OutputStreamWriter.flush*",
+    "java/io/PrintStream.*",
     "java/lang/Boolean.getBoolean",
     "java/lang/Integer.getInteger",
     "java/lang/Long.getLong",
     "java/lang/String.toLowerCase",
     "java/lang/String.toUpperCase",
+    "java/lang/System$Out.write",
     "java/lang/System.clearProperty",
     "java/lang/System.getProperty",
     "java/lang/System.setProperty",
     "java/security/AccessController.*",
     "java/util/Properties.*",
+    "java/util/concurrent/locks/*",
+    "sun/nio/cs/StreamEncoder.flush*",
+    "sun/nio/cs/StreamEncoder.impl*",
+    "sun/nio/cs/StreamEncoder.locked*",
+    "sun/nio/cs/StreamEncoder.write*",
     "sun/security/action/*",
 };
 
@@ -175,8 +222,17 @@ constexpr ClassSafety kAgain = ClassSafety::kInitializedAgain;
 
 constexpr ClassRule kClasses[] = {
     {"java/lang/invoke/InnerClassLambdaMetafactory", kAgain},
+    {"java/lang/runtime/SwitchBootstraps", kAgain},
+    {"java/util/Arrays$LegacyMergeSort", kAgain},
+    {"jdk/internal/misc/PreviewFeatures", kAgain},
     {"jdk/internal/module/SystemModuleFinders", kAgain},
+    {"jdk/internal/util/ClassFileDumper", kAgain},
     {"jdk/internal/util/StaticProperty", kAgain},
+    {"jdk/internal/vm/ContinuationSupport", kAgain},
+    {"sun/net/util/IPAddressUtil$MASKS", kAgain},
+
+    {"jdk/internal/module/ModuleBootstrap", ClassSafety::kOfBootLayer},
+    {"jdk/internal/module/ModuleBootstrap$Counters", ClassSafety::kOfBootLayer},
 
     {"java/io/File", kPatched},
     {"java/io/FileDescriptor", kPatched},
@@ -196,6 +252,7 @@ constexpr ClassRule kClasses[] = {
     {"java/io/FileInputStream", kPlain},
     {"java/io/FileOutputStream", kPlain},
     {"java/io/FileSystem", kPlain},
+    {"java/io/PrintStream", kPlain},
     {"java/io/UnixFileSystem", kPlain},
     {"java/lang/AbstractStringBuilder", kPlain},
     {"java/lang/Boolean", kPlain},
@@ -204,6 +261,7 @@ constexpr ClassRule kClasses[] = {
     {"java/lang/CharacterDataLatin1", kPlain},
     {"java/lang/Class", kPlain},
     {"java/lang/ClassLoader", kPlain},
+    {"java/lang/ClassValue", kPlain},
     {"java/lang/Double", kPlain},
     {"java/lang/Float", kPlain},
     {"java/lang/Integer", kPlain},
@@ -220,22 +278,32 @@ constexpr ClassRule kClasses[] = {
     {"java/lang/StringLatin1", kPlain},
     {"java/lang/StringUTF16", kPlain},
     {"java/lang/Thread", kPlain},
+    {"java/lang/ThreadGroup", kPlain},
     {"java/lang/ThreadLocal", kPlain},
     {"java/lang/Throwable", kPlain},
     {"java/lang/VersionProps", kPlain},
     {"java/lang/Void", kPlain},
+    {"java/lang/classfile/*", kPlain},
+    {"java/lang/constant/*", kPlain},
     {"java/lang/invoke/*", kPlain},
     {"java/lang/module/*", kPlain},
     {"java/lang/ref/*", kPlain},
+    {"java/lang/reflect/AccessFlag", kPlain},
     {"java/lang/reflect/AccessibleObject", kPlain},
+    {"java/lang/reflect/ClassFileFormatVersion", kPlain},
+    {"java/lang/runtime/ObjectMethods", kPlain},
     {"java/net/URI", kPlain},
     {"java/net/URL", kPlain},
     {"java/nio/Buffer", kPlain},
     {"java/nio/ByteBuffer", kPlain},
     {"java/nio/ByteOrder", kPlain},
+    {"java/nio/CharBuffer", kPlain},
     {"java/nio/HeapByteBuffer", kPlain},
+    {"java/nio/HeapCharBuffer", kPlain},
     {"java/nio/charset/CharsetEncoder", kPlain},
+    {"java/nio/charset/CoderResult", kPlain},
     {"java/nio/charset/CodingErrorAction", kPlain},
+    {"java/nio/charset/StandardCharsets", kPlain},
     {"java/security/AccessControlContext", kPlain},
     {"java/security/AccessController", kPlain},
     {"java/security/BasicPermissionCollection", kPlain},
@@ -244,31 +312,42 @@ constexpr ClassRule kClasses[] = {
     {"java/security/SecureClassLoader", kPlain},
     {"java/util/ArrayList", kPlain},
     {"java/util/Arrays", kPlain},
+    {"java/util/BitSet", kPlain},
     {"java/util/Collections", kPlain},
+    {"java/util/ComparableTimSort", kPlain},
     {"java/util/Comparators", kPlain},
     {"java/util/EnumMap", kPlain},
+    {"java/util/EnumSet", kPlain},
     {"java/util/HashSet", kPlain},
     {"java/util/HexFormat", kPlain},
+    {"java/util/IdentityHashMap", kPlain},
     {"java/util/Optional", kPlain},
     {"java/util/Properties", kPlain},
     {"java/util/Spliterators", kPlain},
     {"java/util/StringJoiner", kPlain},
+    {"java/util/TimSort", kPlain},
     {"java/util/TreeMap", kPlain},
     {"java/util/WeakHashMap", kPlain},
+    {"java/util/concurrent/CopyOnWriteArrayList", kPlain},
     {"java/util/concurrent/atomic/AtomicBoolean", kPlain},
     {"java/util/concurrent/atomic/AtomicInteger", kPlain},
     {"java/util/concurrent/atomic/AtomicReference", kPlain},
+    {"java/util/concurrent/locks/*", kPlain},
     {"java/util/regex/*", kPlain},
     {"java/util/stream/*", kPlain},
     {"jdk/internal/access/SharedSecrets", kPlain},
+    {"jdk/internal/classfile/*", kPlain},
+    {"jdk/internal/constant/*", kPlain},
     {"jdk/internal/loader/AbstractClassLoaderValue", kPlain},
     {"jdk/internal/loader/ArchivedClassLoaders", kPlain},
     {"jdk/internal/loader/BuiltinClassLoader", kPlain},
     {"jdk/internal/loader/NativeLibraries", kPlain},
     {"jdk/internal/loader/URLClassPath", kPlain},
     {"jdk/internal/math/*", kPlain},
+    {"jdk/internal/misc/Blocker", kPlain},
     {"jdk/internal/misc/CDS", kPlain},
     {"jdk/internal/misc/InnocuousThread", kPlain},
+    {"jdk/internal/misc/InternalLock", kPlain},
     {"jdk/internal/misc/ScopedMemoryAccess", kPlain},
     {"jdk/internal/misc/Signal", kPlain},
     {"jdk/internal/misc/Unsafe", kPlain},
@@ -278,10 +357,16 @@ constexpr ClassRule kClasses[] = {
     {"jdk/internal/ref/*", kPlain},
     {"jdk/internal/reflect/*", kPlain},
     {"jdk/internal/util/ArraysSupport", kPlain},
+    {"jdk/internal/util/ByteArray", kPlain},
+    {"jdk/internal/util/DecimalDigits", kPlain},
+    {"jdk/internal/util/HexDigits", kPlain},
+    {"jdk/internal/util/Preconditions", kPlain},
+    {"jdk/internal/util/ReferencedKeyMap", kPlain},
     {"jdk/internal/util/SystemProps", kPlain},
     {"sun/invoke/util/*", kPlain},
     {"sun/net/util/IPAddressUtil", kPlain},
     {"sun/net/www/ParseUtil", kPlain},
+    {"sun/nio/cs/ISO_8859_1", kPlain},
     {"sun/nio/cs/StandardCharsets", kPlain},
     {"sun/nio/cs/StreamEncoder", kPlain},
     {"sun/nio/cs/US_ASCII", kPlain},
@@ -294,13 +379,16 @@ constexpr ClassRule kClasses[] = {
 using enum Renewal;
 
 constexpr RenewalRule kRenewals[] = {
-    {"java/io/File", "fs", "javaHome", kJavaHome},
-    {"java/io/File", "fs", "userDir", kWorkingFolder},
+    {"java/io/File", "fs", "javaHome", kJavaHome, kOnly17},
+    {"java/io/File", "fs", "userDir", kWorkingFolder, kOnly17},
+    {"java/io/File", "FS", "userDir", kWorkingFolder, kSince21},
     {"java/io/FileDescriptor", "err", "append", kErrorAppends},
     {"java/io/FileDescriptor", "in", "append", kInputAppends},
     {"java/io/FileDescriptor", "out", "append", kOutputAppends},
     {"java/lang/System", "err", "", kByPhase1},
     {"java/lang/System", "in", "", kByPhase1},
+    {"java/lang/System", "initialErr", "", kByPhase1, Jdk(25)},
+    {"java/lang/System", "initialIn", "", kByPhase1, kSince21},
     {"java/lang/System", "lineSeparator", "", kByPhase1},
     {"java/lang/System", "out", "", kByPhase1},
     {"java/lang/System", "props", "", kByPhase1},
@@ -318,19 +406,60 @@ constexpr RenewalRule kRenewals[] = {
     {"jdk/internal/misc/VM", "initLevel", "", kModuleSystemReady},
     {"jdk/internal/misc/VM", "savedProps", "", kByPhase1},
     // It reads its properties at the first reflective call, which may follow a setProperty.
-    {"jdk/internal/reflect/ReflectionFactory", "initted", "", kOnDemand},
+    {"jdk/internal/reflect/ReflectionFactory", "initted", "", kOnDemand, kOnly17},
+    {"jdk/internal/reflect/ReflectionFactory", "config", "", kOnDemand, kSince21},
 };
 
 constexpr ThreadRule kThreads[] = {
-    {"java/lang/ref/Finalizer$FinalizerThread", "running"},
-    {"java/lang/ref/Reference$ReferenceHandler", ""},
-    {"jdk/internal/misc/InnocuousThread", "hasRun"},  // The common cleaner.
+    {"java/lang/ref/Finalizer$FinalizerThread", "running", Restart::kFromItsStart, kOnly17},
+    {"java/lang/ref/Finalizer$FinalizerThread", "", Restart::kByPhase1, kSince21},
+    {"java/lang/ref/Reference$ReferenceHandler", "", Restart::kFromItsStart, kOnly17},
+    {"java/lang/ref/Reference$ReferenceHandler", "", Restart::kByPhase1, kSince21},
+    {"jdk/internal/misc/InnocuousThread", "hasRun", Restart::kFromItsStart},  // The common cleaner.
+};
+
+constexpr GeneratorRule kGenerators[] = {
+    {"java/lang/invoke/ClassSpecializer$Factory", Generator::kOfShapes, ""},
+    {"java/lang/invoke/InnerClassLambdaMetafactory", Generator::kOfCallSites, ""},
+    {"java/lang/invoke/InvokerBytecodeGenerator", Generator::kOfShapes, ""},
+    // Its other classes have the constants of a concatenation in their code.
+    {"java/lang/invoke/StringConcatFactory$InlineHiddenClassStrategy", Generator::kOfShapes,
+     "java/lang/StringConcatHelper$StringConcatBase"},
+    {"java/lang/reflect/Proxy$ProxyBuilder", Generator::kOfShapes, ""},
+    {"java/lang/runtime/SwitchBootstraps", Generator::kOfCallSites, ""},
+};
+
+// For virtual threads and for the module path. They are loaded, but not initialised.
+constexpr char kCommonClasses[][64] = {
+    "java/lang/BaseVirtualThread",
+    "java/lang/ScopedValue",
+    "java/lang/ThreadBuilders",
+    "java/lang/ThreadBuilders$VirtualThreadBuilder",
+    "java/lang/ThreadBuilders$VirtualThreadFactory",
+    "java/lang/VirtualThread",
+    "java/lang/VirtualThread$VThreadContinuation",
+    "java/util/concurrent/Executors",
+    "java/util/concurrent/ForkJoinPool",
+    "java/util/concurrent/ForkJoinPool$WorkQueue",
+    "java/util/concurrent/ForkJoinTask",
+    "java/util/concurrent/ForkJoinWorkerThread",
+    "java/util/concurrent/FutureTask",
+    "java/util/concurrent/ScheduledThreadPoolExecutor",
+    "java/util/concurrent/ThreadPerTaskExecutor",
+    "jdk/internal/misc/CarrierThread",
+    "jdk/internal/module/ModuleInfo",
+    "jdk/internal/module/ModulePath",
+    "jdk/internal/module/ModuleReferences",
+    "jdk/internal/vm/Continuation",
+    "jdk/internal/vm/SharedThreadContainer",
+    "jdk/internal/vm/ThreadContainers",
 };
 
 }  // namespace
 
-ImageRules Jdk17ImageRules() {
-  return {17, kProperties, kCalls, kAccessors, kGoBetweens, kClasses, kRenewals, kThreads};
+ImageRules AllImageRules() {
+  return {kProperties, kCalls,   kAccessors,  kGoBetweens,   kClasses,
+          kRenewals,   kThreads, kGenerators, kCommonClasses};
 }
 
 }  // namespace siphon
