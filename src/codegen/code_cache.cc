@@ -11,6 +11,7 @@
 #include "codegen/disassembly.h"
 #include "codegen/execution.h"
 #include "codegen/frame.h"
+#include "codegen/frozen_frames.h"
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
 #include "heap/heap.h"
@@ -81,11 +82,12 @@ void Link(CompiledCode& code) REQUIRES(cache_lock) {
   UpdateEntry(*code.method);
 }
 
-// At a safepoint: frees the code that no frame uses, if it is retired or `is_unwanted`.
+// At a safepoint: frees the code that no frame uses, if it is retired or `is_unwanted`. That of
+// frozen frames is already marked.
 void Sweep(FunctionRef<bool(const CompiledCode&)> is_unwanted) {
   cache_lock.AssumeNoRivals();
   ForEachThread([](Thread& thread) {
-    for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+    for (FrameWalker walker(thread, Frozen::kSkip); !walker.done(); walker.Next()) {
       if (walker.frame().code != nullptr) walker.frame().code->is_on_stack = true;
     }
   });
@@ -215,6 +217,9 @@ void RetireCode(CompiledCode& code) {
 void SweepCodeCache(Thread& self, bool drop_idle) {
   const SafepointScope safepoint(self, "SweepCodeCache");
   const size_t before = GetCodeSpaceUsage().used;
+  ForEachFrozenFrameInHeap([](const Frame& frame) {
+    if (frame.code != nullptr) frame.code->is_on_stack = true;
+  });
   Sweep([&](const CompiledCode& /*code*/) { return drop_idle; });
   LOG(kCodeCache, kInfo, "Swept {}K->{}K", before / kKiB, GetCodeSpaceUsage().used / kKiB);
 }

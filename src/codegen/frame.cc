@@ -7,6 +7,7 @@
 #include "codegen/method_state.h"
 #include "codegen/reference_map.h"
 #include "codegen/stubs.h"
+#include "codegen/switching.h"
 #include "codegen/tiers.h"
 #include "thread/handles.h"
 
@@ -47,9 +48,16 @@ void FrameWalker::Next() {
     return;
   }
   frame_.pc = frame_.At<uintptr_t>(kReturnAddressOffset);
+  if (frame_.pc == stubs.return_to_frozen) [[unlikely]] {
+    while (continuation_->fp <= frame_.fp) continuation_ = continuation_->parent;
+    if (frozen_ == Frozen::kSkip) {
+      return Resume({continuation_->fp, continuation_->base(), stubs.continuation_return});
+    }
+    frame_.pc = frame_.At<uintptr_t>(kReturnAddressOffset) = ThawMore(*continuation_);
+  }
   frame_.sp = frame_.fp + kArgumentsOffset + frame_.method->argument_slots * size_t{kSlotSize};
   frame_.fp = caller_fp;
-  Identify();
+  IdentifyFrame(frame_);
 }
 
 void FrameWalker::Resume(FrameAnchor anchor) {
@@ -60,47 +68,58 @@ void FrameWalker::Resume(FrameAnchor anchor) {
   frame_.fp = anchor.fp;
   frame_.sp = anchor.sp;
   frame_.pc = anchor.pc;
-  if (!done()) Identify();
+  if (!done()) IdentifyFrame(frame_);
 }
 
-void FrameWalker::Identify() {
-  frame_.code = FindCode(frame_.pc);
-  if (frame_.code != nullptr) {
-    frame_.tier = frame_.code->tier;
-    frame_.method = frame_.code->method;
-    frame_.bci = frame_.tier == Tier::kBaseline ? BaselineBci(*frame_.code, frame_.pc) : 0;
+void IdentifyFrame(Frame& frame) {
+  frame.code = FindCode(frame.pc);
+  if (frame.code != nullptr) {
+    frame.tier = frame.code->tier;
+    frame.method = frame.code->method;
+    frame.bci = frame.tier == Tier::kBaseline ? BaselineBci(*frame.code, frame.pc) : 0;
     return;
   }
-  MethodState* state = frame_.At<Ptr32<MethodState>>(kStateOffset);
-  frame_.method = state->method;
-  if (frame_.method->code == nullptr) {
-    frame_.tier = Tier::kNative;
-    frame_.bci = kEntryBci;
+  MethodState* state = frame.At<Ptr32<MethodState>>(kStateOffset);
+  frame.method = state->method;
+  if (frame.method->code == nullptr) {
+    frame.tier = Tier::kNative;
+    frame.bci = kEntryBci;
   } else {
-    frame_.tier = Tier::kInterpreter;
-    frame_.bci =
-        static_cast<int>(frame_.At<Ptr32<uint8_t>>(kBytecodePointerOffset) - state->quick_code());
+    frame.tier = Tier::kInterpreter;
+    frame.bci =
+        static_cast<int>(frame.At<Ptr32<uint8_t>>(kBytecodePointerOffset) - state->quick_code());
   }
+}
+
+Method& MethodOfFrame(uintptr_t fp, uintptr_t pc) {
+  if (const CompiledCode* code = FindCode(pc)) return *code->method;
+  return *Frame{.fp = fp}.At<Ptr32<MethodState>>(kStateOffset)->method;
+}
+
+bool WalkMethodsOf(const Frame& frame, FunctionRef<bool(const JavaFrame&)> visit) {
+  if (frame.tier != Tier::kOptimized) {
+    return visit({frame.method, std::max(frame.bci, 0), frame.tier, false, frame.fp});
+  }
+  // Each is reported one step late, when it is known not to be the outermost.
+  JavaFrame held{nullptr, 0, frame.tier, true, frame.fp};
+  const bool goes_on = tiers->walk_inlined_methods(frame, [&](Method* method, int bci) {
+    if (held.method != nullptr && !visit(held)) return false;
+    held.method = method;
+    held.bci = std::max(bci, 0);
+    return true;
+  });
+  held.is_inlined = false;
+  return goes_on && visit(held);
+}
+
+void VisitSlotsOfFrame(const Frame& frame, SlotVisitor visit) {
+  if (frame.tier == Tier::kOptimized) return tiers->visit_optimized_frame(frame, visit);
+  VisitJvmsFrame(frame, visit);
 }
 
 void WalkFramesOf(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
-  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
-    const Frame& frame = walker.frame();
-    if (frame.tier != Tier::kOptimized) {
-      if (!visit({frame.method, std::max(frame.bci, 0), frame.tier, false, frame.fp})) return;
-      continue;
-    }
-    // Each is reported one step late, when it is known not to be the outermost.
-    JavaFrame held{nullptr, 0, frame.tier, true, frame.fp};
-    const bool goes_on = tiers->walk_inlined_methods(frame, [&](Method* method, int bci) {
-      if (held.method != nullptr && !visit(held)) return false;
-      held.method = method;
-      held.bci = std::max(bci, 0);
-      return true;
-    });
-    held.is_inlined = false;
-    if (!goes_on || !visit(held)) return;
-  }
+  FrameWalker walker(thread);
+  while (!walker.done() && WalkMethodsOf(walker.frame(), visit)) walker.Next();
 }
 
 void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
@@ -113,7 +132,7 @@ void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t
     const void*& entry = recently_kept[(Address32(owner) * 0x9e3779b9U) >> 24];
     return std::exchange(entry, owner) != owner;
   };
-  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
+  for (FrameWalker walker(thread, Frozen::kSkip); !walker.done(); walker.Next()) {
     const Frame& frame = walker.frame();
     const auto visit_slot = [&](NarrowRef& slot) {
       if (slot != kNullRef) visit(slot, frame.fp);
@@ -127,12 +146,8 @@ void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t
       if (data->holder != nullptr && is_new(data)) keep(*data->holder);
     };
     keep_loader(frame.method->holder->owner);
-    if (frame.tier != Tier::kOptimized) {
-      VisitJvmsFrame(frame, visit_slot);
-      continue;
-    }
-    tiers->visit_optimized_frame(frame, visit_slot);
-    if (!is_new(frame.code)) continue;
+    VisitSlotsOfFrame(frame, visit_slot);
+    if (frame.tier != Tier::kOptimized || !is_new(frame.code)) continue;
     for (const LoaderData* data : frame.code->loaders) keep_loader(data);
     for (const uint32_t offset : frame.code->references) {
       keep(*reinterpret_cast<NarrowRef*>(frame.code->start() + offset));

@@ -20,6 +20,7 @@
 //        operand stack
 #pragma once
 
+#include "codegen/stubs.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {
@@ -56,10 +57,28 @@ struct Frame {
   }
 };
 
+// Whether a Java frame with this return address was called by C or C++.
+inline bool IsReturnToNative(uintptr_t pc) { return pc == stubs.call_from_vm_return; }
+
+// Fills in what follows from its fp and pc.
+void IdentifyFrame(Frame& frame);
+Method& MethodOfFrame(uintptr_t fp, uintptr_t pc);
+// The activations that it stands for. False if `visit` ended the walk.
+bool WalkMethodsOf(const Frame& frame, FunctionRef<bool(const JavaFrame&)> visit);
+// Those that hold references, null or not.
+void VisitSlotsOfFrame(const Frame& frame, SlotVisitor visit);
+
+// What becomes of the frames of a running continuation that are still in its chunks. A collector
+// finds them there, and a signal handler cannot thaw them.
+enum class Frozen : uint8_t { kThaw, kSkip };
+
 // The one frame walker: for (FrameWalker walker(thread); !walker.done(); walker.Next()).
 class FrameWalker {
  public:
-  explicit FrameWalker(const Thread& thread) { Resume(thread.anchor); }
+  explicit FrameWalker(const Thread& thread, Frozen frozen = Frozen::kThaw)
+      : continuation_(thread.continuation), frozen_(frozen) {
+    Resume(thread.anchor);
+  }
 
   bool done() const { return frame_.fp == 0; }
   const Frame& frame() const { return frame_; }
@@ -69,8 +88,9 @@ class FrameWalker {
 
  private:
   void Resume(FrameAnchor anchor);
-  void Identify();
   Frame frame_;
+  ContinuationEntry* continuation_;
+  Frozen frozen_;
 };
 
 // For ThreadSupport. Others call WalkJavaFrames() and VisitFrameRoots().

@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
+#include "codegen/switching.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/exceptions/reserved_stack.h"
 #include "runtime/linking/linking.h"
@@ -142,7 +143,7 @@ void MonitorEnter(Thread& self, NarrowRef object) {
     SetAsyncException(self, self.TakeException());
     object = Encode(locked.get());
   }
-  siphon::MonitorEnter(self, Decode(object), self.anchor.fp);
+  EnterOrUnmount(self, Decode(object));
 }
 
 void MonitorExit(Thread& self, NarrowRef object) {

@@ -80,6 +80,11 @@ struct Stubs {
   uintptr_t native_entry;
   uintptr_t native_return;
   uintptr_t abstract_entry;
+  // The entries of Continuation.enterSpecial, Continuation.doYield and Object.wait0.
+  uintptr_t enter_continuation, yield_continuation, wait_unmounted;
+  // Return addresses: of a continuation's first frame, of one whose caller is in a chunk, and of a
+  // stub whose continuation has been frozen, with the fp of enterSpecial in the anchor.
+  uintptr_t continuation_return, return_to_frozen, leave_continuation;
   uintptr_t intrinsics_start, intrinsics_end;
 
   uintptr_t interpreter_start, interpreter_end;

@@ -4,6 +4,7 @@
 #include "codegen/exception_watch.h"
 #include "codegen/method_state.h"
 #include "codegen/stubs.h"
+#include "codegen/switching.h"
 #include "codegen/tiers.h"
 #include "metaspace/held_symbol.h"
 #include "runtime/exceptions/exceptions.h"
@@ -102,6 +103,9 @@ void Unwind(Thread& self, Continuation& result) {
           result = EnterHandler(self, frame, handler);
           return;
         }
+      }
+      if (self.continuation != nullptr && self.continuation->fp == frame.fp) {
+        CloseContinuation(self);
       }
       ReleaseLocksOf(self, frame);
       vm_fp = frame.At<uintptr_t>(0);

@@ -35,7 +35,8 @@ class Marker {
   }
 
   [[gnu::noinline]] void MarkLoader(LoaderData* data) {
-    if (data == nullptr || __atomic_exchange_n(&data->is_marked, 1, __ATOMIC_RELAXED) != 0) return;
+    if (data == nullptr || LoadAcquire(data->is_marked) != 0) return;
+    if (__atomic_exchange_n(&data->is_marked, 1, __ATOMIC_RELAXED) != 0) return;
     ForEachRootSlot(*data, [&](NarrowRef slot) { Enqueue(slot); });
     MarkLoader(data->loader);
   }
@@ -167,6 +168,10 @@ class Marker {
     } else if (klass->kind == ObjectKind::kMirror) {
       const Class* described = static_cast<Mirror*>(object)->described;
       if (described != nullptr) MarkLoader(described->owner);
+    } else if (klass->kind == ObjectKind::kStackChunk) {
+      chunk_frames->keep_code(
+          *static_cast<StackChunk*>(object), [&](LoaderData* data) { MarkLoader(data); },
+          [&](NarrowRef embedded) { Enqueue(embedded); });
     } else if (IsReferenceKind(klass->kind)) {
       auto* reference = static_cast<ReferenceObject*>(object);
       if (MayClear(reference)) {

@@ -159,9 +159,13 @@ class Scavenger {
     const ObjectKind kind = klass->kind;
     size_t size = klass->instance_size;
     if (kind >= ObjectKind::kMirror) {
-      size = kind == ObjectKind::kMirror
-                 ? static_cast<Mirror*>(object)->size
-                 : Array::SizeFor(klass->element_shift, static_cast<Array*>(object)->length);
+      if (kind >= ObjectKind::kPrimitiveArray) {
+        size = Array::SizeFor(klass->element_shift, static_cast<Array*>(object)->length);
+      } else {
+        size = kind == ObjectKind::kMirror
+                   ? static_cast<Mirror*>(object)->size
+                   : StackChunk::SizeFor(static_cast<StackChunk*>(object)->size);
+      }
     }
 
     const uint32_t age = header >> kAgeShift & (AgeTable::kAges - 1);

@@ -110,12 +110,41 @@ struct String : Object {
   }
 };
 
+// A jdk.internal.vm.StackChunk: a piece of a continuation's stack, word for word. Ahead of the
+// frames may come a Sleeper's address, the continuation's locks, and a stub's saved registers.
+// After the words comes a bit for each, set if its low half is a reference: see heap/stack_chunk.h.
+struct StackChunk : Object {
+  uint32_t pc;      // Of the newest frame.
+  uint32_t fp;      // The same, as an index.
+  uint32_t origin;  // The low half of the address that word 0 had, for the saved frame pointers.
+  uint32_t depth;   // The words of the older chunks' frames.
+  uint32_t lock_count;
+  uint16_t saved_words;
+  bool has_sleeper;
+  bool is_mapped;
+  HeapSlot parent;  // The next older chunk.
+  uint32_t size;    // In words. Those from `sp` up to `bottom` are in use.
+  uint32_t sp;
+  uint32_t bottom;
+
+  uint64_t* words() { return reinterpret_cast<uint64_t*>(this + 1); }
+  uint64_t* bitmap() { return words() + size; }
+  bool is_empty() const { return sp == bottom; }
+  uint32_t IndexOf(uintptr_t old_address) const {
+    return (static_cast<uint32_t>(old_address) - origin) / sizeof(uint64_t);
+  }
+  static size_t SizeFor(size_t word_count) {
+    return sizeof(StackChunk) + (word_count + (word_count + 63) / 64) * sizeof(uint64_t);
+  }
+};
+
 inline size_t Object::Size() const {
+  if (klass->kind < ObjectKind::kMirror) return klass->instance_size;
   if (klass->is_array()) {
     return Array::SizeFor(klass->element_shift, static_cast<const Array*>(this)->length);
   }
   if (klass->kind == ObjectKind::kMirror) return static_cast<const Mirror*>(this)->size;
-  return klass->instance_size;
+  return StackChunk::SizeFor(static_cast<const StackChunk*>(this)->size);
 }
 
 inline Ref<Mirror> MirrorOf(const Class* klass) { return Decode<Mirror>(*klass->mirror); }

@@ -39,6 +39,12 @@ std::pair<Entry, NarrowRef> Update(const NarrowRef& slot, Change change) {
   }
 }
 
+// Frozen frames come and go without the barrier, as those on a stack do.
+void ForEachWatchedSlot(Object* object, FunctionRef<void(const NarrowRef&)> visit) {
+  if (object->klass->kind != ObjectKind::kStackChunk) return ForEachSlot(object, visit);
+  visit(RawSlot(static_cast<StackChunk*>(object)->parent));
+}
+
 const char* ProblemOf(const NarrowRef& slot) {
   const auto entry = std::bit_cast<Entry>(EntryOf(slot));
   if (entry.open_stores != 0) return "without the barrier's hook after it";
@@ -85,7 +91,7 @@ void CloseStore(const NarrowRef& slot) {
 }
 
 void Record(Object* object) {
-  ForEachSlot(object, [](const NarrowRef& slot) {
+  ForEachWatchedSlot(object, [](const NarrowRef& slot) {
     if (slot != kNullRef) EntryOf(slot) = std::bit_cast<uint64_t>(Entry{slot, 0, 0});
   });
 }
@@ -94,7 +100,7 @@ std::string FindFault() {
   std::string fault;
   if (!barrier::is_watching) return fault;
   ForEachObject([&](Ref<> object) {
-    ForEachSlot(object.raw(NoGcScope()), [&](const NarrowRef& slot) {
+    ForEachWatchedSlot(object.raw(NoGcScope()), [&](const NarrowRef& slot) {
       const char* problem = ProblemOf(slot);
       if (problem == nullptr || !fault.empty()) return;
       const Symbol* name = object->klass->name;
@@ -114,7 +120,7 @@ void BeforeCollection() {
   if (!barrier::is_watching) return;
   Check();
   ForEachObject([](Ref<> object) {
-    ForEachSlot(object.raw(NoGcScope()), [](const NarrowRef& slot) {
+    ForEachWatchedSlot(object.raw(NoGcScope()), [](const NarrowRef& slot) {
       if (EntryOf(slot) != 0) EntryOf(slot) = 0;  // A page that was never written costs no memory.
     });
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "heap/object.h"
+#include "heap/stack_chunk.h"
 
 namespace siphon {
 
@@ -43,6 +44,8 @@ template <typename Visitor>
   }
   if (klass->kind == ObjectKind::kMirror) {
     for (NarrowRef& slot : StaticSlots(static_cast<Mirror*>(object))) visit(slot);
+  } else if (klass->kind == ObjectKind::kStackChunk) [[unlikely]] {
+    ForEachFrozenSlot(*static_cast<StackChunk*>(object), visit);
   }
 }
 
@@ -53,6 +56,9 @@ inline bool IsReferenceSlot(Object* object, size_t offset) {
     return klass->kind == ObjectKind::kReferenceArray && offset >= Array::kDataOffset;
   }
   if (offset >= klass->instance_size) {
+    if (klass->kind == ObjectKind::kStackChunk) {
+      return IsFrozenSlot(*static_cast<StackChunk*>(object), offset);
+    }
     const uint32_t statics = static_cast<Mirror*>(object)->static_reference_count;
     return (offset - klass->instance_size) / sizeof(NarrowRef) < statics;
   }

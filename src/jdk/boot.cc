@@ -65,6 +65,7 @@ void RegisterAllVmNatives() {
   RegisterMemoryNatives();
   RegisterObjectNatives();
   RegisterReflectiveCallNatives();
+  RegisterScopedValueNatives();
   RegisterStackWalkerNatives();
   RegisterSystemNatives();
   RegisterThreadNatives();

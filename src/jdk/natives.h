@@ -135,6 +135,7 @@ void RegisterInnerClassNatives();
 void RegisterMemoryNatives();
 void RegisterObjectNatives();
 void RegisterReflectiveCallNatives();
+void RegisterScopedValueNatives();
 void RegisterStackWalkerNatives();
 void RegisterSystemNatives();
 void RegisterThreadNatives();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flags.h"
+#include "jdk/frame_cursor.h"
 #include "jdk/library_objects.h"
 #include "jdk/method_handle_natives.h"
 #include "jdk/natives.h"
@@ -10,7 +11,6 @@
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
-#include "thread/stack_walk.h"
 
 namespace siphon {
 namespace {
@@ -31,42 +31,6 @@ bool IsWalkerClass(const Class* klass) {
   return klass->name->view() == "java/lang/StackWalker" || klass->name->view() == kAbstractWalker ||
          (klass->super != nullptr && klass->super->name->view() == kAbstractWalker);
 }
-
-// The frames from the one that began the walk. A stack can be read only from its top, so each read
-// takes twice as many as the last: a short walk stays cheap, and a long one linear.
-class FrameCursor {
- public:
-  FrameCursor(Thread& thread, bool shows_hidden) : thread_(thread), shows_hidden_(shows_hidden) {}
-
-  // Null at the end.
-  const TraceFrame* Peek() {
-    if (position_ == frames_.size() && !is_complete_) ReadMore();
-    return position_ < frames_.size() ? &frames_[position_] : nullptr;
-  }
-  void Advance() { ++position_; }
-
- private:
-  void ReadMore() {
-    const size_t wanted = std::max<size_t>(16, 2 * frames_.size());
-    frames_.clear();
-    WalkJavaFrames(thread_, [&](const JavaFrame& frame) {
-      if (first_fp_ == 0) first_fp_ = frame.fp;
-      if (frame.fp < first_fp_) return true;
-      if (shows_hidden_ || !frame.method->Has(Method::kHidden)) {
-        frames_.push_back({frame.method, frame.bci});
-      }
-      return frames_.size() < wanted;
-    });
-    is_complete_ = frames_.size() < wanted;
-  }
-
-  Thread& thread_;
-  bool shows_hidden_;
-  bool is_complete_ = false;
-  uintptr_t first_fp_ = 0;
-  size_t position_ = 0;
-  std::vector<TraceFrame> frames_;
-};
 
 // A StackFrameInfo names its method by a MemberName, or else by a ResolvedMethodName and flags,
 // which it inherits from the ClassFrameInfo that stands for a frame where the class is enough.
@@ -113,6 +77,18 @@ ThrowOr<void> DescribeFrame(Thread& self, TraceFrame frame, int64_t mode, Handle
   return {};
 }
 
+// That is all of a LiveStackFrame that the library itself reads: its locals and operands stay
+// empty.
+ThrowOr<void> DescribeMonitors(Thread& self, std::span<const Handle<>> monitors,
+                               Handle<ObjectArray> batch, int32_t index) {
+  const auto count = static_cast<int32_t>(monitors.size());
+  Ref<ObjectArray> array = TRY(NewObjectArray(self, ClassOf(CoreClass::kObject), count));
+  for (int32_t i = 0; i < count; ++i) array->Set(i, monitors[i].get());
+  Ref<> info = batch->Get(index);
+  info->SetReference(OffsetOf(info->klass, "monitors"), array);
+  return {};
+}
+
 // Returns the index after the last element that it filled.
 ThrowOr<int32_t> FillBatch(Thread& self, FrameCursor& cursor, int64_t mode, int32_t start,
                            int32_t end, Handle<ObjectArray> batch) {
@@ -120,6 +96,7 @@ ThrowOr<int32_t> FillBatch(Thread& self, FrameCursor& cursor, int64_t mode, int3
   int32_t index = start;
   for (; index < end && cursor.Peek() != nullptr; ++index, cursor.Advance()) {
     TRY(DescribeFrame(self, *cursor.Peek(), mode, batch, index));
+    if ((mode & kLiveFrames) != 0) TRY(DescribeMonitors(self, cursor.monitors(), batch, index));
   }
   return index;
 }
@@ -127,13 +104,14 @@ ThrowOr<int32_t> FillBatch(Thread& self, FrameCursor& cursor, int64_t mode, int3
 // The library either gives the number of frames and is told where they end, or the other way round.
 enum class Batch { kByCount, kByEnd };
 
-ThrowOr<Ref<>> Walk(Thread& self, Handle<> walker, int64_t mode, int32_t skip, Batch kind,
-                    int32_t size, int32_t start, Handle<ObjectArray> batch) {
-  if ((mode & kLiveFrames) != 0) {
-    return self.Throw(CoreClass::kUnsupportedOperationException,
-                      "Siphon does not support LiveStackFrame");
-  }
-  FrameCursor cursor(self, flags.show_hidden_frames || (mode & kShowHiddenFrames) != 0);
+ThrowOr<Ref<>> Walk(Thread& self, Handle<> walker, int64_t mode, int32_t skip, Handle<> scope,
+                    Handle<> continuation, Batch kind, int32_t size, int32_t start,
+                    Handle<ObjectArray> batch) {
+  FrameCursor cursor(self,
+                     {.shows_hidden = flags.show_hidden_frames || (mode & kShowHiddenFrames) != 0,
+                      .with_monitors = (mode & kLiveFrames) != 0,
+                      .scope = scope,
+                      .continuation = continuation});
   while (cursor.Peek() != nullptr && IsWalkerClass(cursor.Peek()->method->holder)) {
     cursor.Advance();
   }
@@ -156,14 +134,14 @@ ThrowOr<Ref<>> Walk(Thread& self, Handle<> walker, int64_t mode, int32_t skip, B
 
 ThrowOr<Ref<>> WalkThread(Thread& self, Handle<> walker, int64_t mode, int32_t skip, int32_t count,
                           int32_t start, Handle<ObjectArray> batch) {
-  return Walk(self, walker, mode, skip, Batch::kByCount, count, start, batch);
+  return Walk(self, walker, mode, skip, {}, {}, Batch::kByCount, count, start, batch);
 }
 
 template <typename Mode, Batch kKind>
-ThrowOr<Ref<>> WalkScope(Thread& self, Handle<> walker, Mode mode, int32_t skip, Unused /*scope*/,
-                         Unused /*continuation*/, int32_t size, int32_t start,
+ThrowOr<Ref<>> WalkScope(Thread& self, Handle<> walker, Mode mode, int32_t skip, Handle<> scope,
+                         Handle<> continuation, int32_t size, int32_t start,
                          Handle<ObjectArray> batch) {
-  return Walk(self, walker, mode, skip, kKind, size, start, batch);
+  return Walk(self, walker, mode, skip, scope, continuation, kKind, size, start, batch);
 }
 
 ThrowOr<int32_t> FetchByCount(Thread& self, Unused /*walker*/, int64_t mode, int64_t cursor,
@@ -219,6 +197,7 @@ constexpr VmNative kWalkerNatives[] = {
      Native<WalkScope<int32_t, Batch::kByEnd>>},
     {"fetchStackFrames", "(JJII[Ljava/lang/Object;)I", Native<FetchByCount>},
     {"fetchStackFrames", "(IJIII[Ljava/lang/Object;)I", Native<FetchByEnd>},
+    {"setContinuation", "", DoNothing},  // The cursor goes on to the parent by itself.
 };
 constexpr VmNative kElementNatives[] = {{"initStackTraceElement", "", Native<FillElement>}};
 constexpr VmNative kInfoNatives[] = {{"expandStackFrameInfo", "", Native<ExpandInfo>}};

@@ -1,6 +1,7 @@
 // Throwable, NullPointerException, StackTraceElement, and the stack traces of other threads.
 #include "base/flags.h"
 #include "classfile/null_message.h"
+#include "codegen/frozen_frames.h"
 #include "jdk/natives.h"
 #include "jdk/threads.h"
 #include "runtime/exceptions/exceptions.h"
@@ -17,11 +18,13 @@ Ref<> BacktraceOf(jobject throwable) {
   return HandleOf(throwable)->GetReference(core.offsets.throwable_backtrace);
 }
 
+using FrameVisitor = FunctionRef<bool(const JavaFrame&)>;
+
 // New handles in the scope of `self` keep the frames' classes loaded.
-std::vector<TraceFrame> CaptureStack(Thread& self, Thread& target) {
+std::vector<TraceFrame> CaptureFrames(Thread& self, FunctionRef<void(FrameVisitor)> walk) {
   std::vector<TraceFrame> stack;
   const LoaderData* last_kept = nullptr;
-  WalkJavaFrames(target, [&](const JavaFrame& frame) {
+  walk([&](const JavaFrame& frame) {
     stack.push_back({frame.method, frame.bci});
     const LoaderData* owner = frame.method->holder->owner;
     if (!owner->is_builtin && owner != last_kept) {
@@ -31,6 +34,11 @@ std::vector<TraceFrame> CaptureStack(Thread& self, Thread& target) {
     return static_cast<int64_t>(stack.size()) != flags.max_java_stack_trace_depth;
   });
   return stack;
+}
+
+std::vector<TraceFrame> CaptureStack(Thread& self, Thread& target) {
+  return CaptureFrames(
+      self, [&](FrameVisitor visit) { WalkJavaFrames(target, visit, StackPart::kPlatform); });
 }
 
 // One entry for each java.lang.Thread, all of one moment; that of a thread that is not alive is
@@ -77,8 +85,12 @@ ThrowOr<void> FillElementsOfThrowable(Thread& self, Handle<ObjectArray> elements
 // Null if the thread is not alive.
 ThrowOr<Ref<ObjectArray>> GetStackTrace(Thread& self, Handle<> thread) {
   std::vector<TraceFrame> stack;
-  if (!HandshakeWith(self, "GetStackTrace", thread,
-                     [&](Thread& target) { stack = CaptureStack(self, target); })) {
+  if (IsVirtualThread(thread.get())) {
+    InspectVirtualThread(self, thread, [&](const VirtualStack& frames) {
+      stack = CaptureFrames(self, [&](FrameVisitor visit) { frames.Walk(visit); });
+    });
+  } else if (!HandshakeWith(self, "GetStackTrace", thread,
+                            [&](Thread& target) { stack = CaptureStack(self, target); })) {
     return nullptr;
   }
   std::erase_if(stack, [](TraceFrame frame) {

@@ -1,5 +1,8 @@
-// What virtual threads and scoped values ask of the VM.
+// The native methods behind virtual threads. Those that switch stacks are stubs: see
+// codegen/switching.h. The frequent ones here have stubs too, which leave the rare cases to these.
+#include "codegen/switching.h"
 #include "jdk/natives.h"
+#include "thread/virtual_monitors.h"
 
 namespace siphon {
 namespace {
@@ -7,34 +10,67 @@ namespace {
 Ref<> CurrentCarrier(Thread& self) { return Decode(self.java_thread); }
 
 void SetCurrentThread(Thread& self, Unused /*carrier*/, Handle<> thread) {
-  self.current_thread = *thread.slot();
+  self.current_thread = Encode(thread.get());
 }
 
-Ref<> ScopedValueCache(Thread& self) { return Decode(self.scoped_value_cache); }
-
-void SetScopedValueCache(Thread& self, Handle<> cache) {
-  self.scoped_value_cache = Encode(cache.get());
+ThrowOr<void> PinContinuation(Thread& self) {
+  if (self.continuation == nullptr) return {};
+  if (self.continuation->pin_count == INT32_MAX) {
+    return self.Throw(CoreClass::kIllegalStateException, "pin overflow");
+  }
+  ++self.continuation->pin_count;
+  return {};
 }
 
-ThrowOr<void> FindScopedValueBindings(Thread& self) {
-  return self.Throw(CoreClass::kUnsupportedOperationException,
-                    "Siphon does not search the stack for the bindings of scoped values");
+ThrowOr<void> UnpinContinuation(Thread& self) {
+  if (self.continuation == nullptr) return {};
+  if (self.continuation->pin_count == 0) {
+    return self.Throw(CoreClass::kIllegalStateException, "not pinned");
+  }
+  --self.continuation->pin_count;
+  return {};
+}
+
+int32_t FindPinInScope(Thread& self, Handle<> scope) {
+  const ContinuationEntry* last = self.continuation;
+  if (last == nullptr) return static_cast<int32_t>(Pin::kNone);
+  while (last->parent != nullptr && !IsOfScope(last->continuation.get(), scope.get())) {
+    last = last->parent;
+  }
+  return static_cast<int32_t>(FindPin(self, *last));
 }
 
 constexpr VmNative kThreadNatives[] = {
     {"currentCarrierThread", "", Native<CurrentCarrier>},
     {"setCurrentThread", "", Native<SetCurrentThread>},
-    {"scopedValueCache", "", Native<ScopedValueCache>},
-    {"setScopedValueCache", "", Native<SetScopedValueCache>},
-    {"findScopedValueBindings", "", Native<FindScopedValueBindings>},
-    {"ensureMaterializedForStackWalk", "", DoNothing},
+};
+constexpr VmNative kVirtualThreadNatives[] = {
+    {"registerNatives", "", DoNothing},
+    {"takeVirtualThreadListToUnblock", "", Native<TakeThreadsToUnblock>},
+    // These tell agents and Flight Recorder.
+    {"notifyJvmtiStart", "", DoNothing},
+    {"notifyJvmtiEnd", "", DoNothing},
+    {"notifyJvmtiMount", "", DoNothing},
+    {"notifyJvmtiUnmount", "", DoNothing},
+    {"notifyJvmtiHideFrames", "", DoNothing},
+    {"notifyJvmtiDisableSuspend", "", DoNothing},
+    {"postPinnedEvent", "", DoNothing},
+};
+constexpr VmNative kContinuationNatives[] = {
+    {"registerNatives", "", DoNothing},
+    {"pin", "", Native<PinContinuation>},
+    {"unpin", "", Native<UnpinContinuation>},
+    {"isPinned0", "", Native<FindPinInScope>},
 };
 
 }  // namespace
 
-void RegisterVirtualThreadNatives() { RegisterVmNatives("java/lang/Thread", kThreadNatives); }
+void RegisterVirtualThreadNatives() {
+  RegisterVmNatives("java/lang/Thread", kThreadNatives);
+  RegisterVmNatives("java/lang/VirtualThread", kVirtualThreadNatives);
+  RegisterVmNatives("jdk/internal/vm/Continuation", kContinuationNatives);
+}
 
-// So the library gives each virtual thread an OS thread.
-SIPHON_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
+SIPHON_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
 
 }  // namespace siphon

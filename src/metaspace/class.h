@@ -39,6 +39,7 @@ enum class ObjectKind : uint8_t {
   kPhantomReference,
   kClassLoader,
   kMirror,
+  kStackChunk,
   kPrimitive,  // `int` and the like, which have no instances.
   kPrimitiveArray,
   kReferenceArray,

@@ -15,6 +15,8 @@ struct Class;
   V(kClassLoader, "java/lang/ClassLoader") V(kSystem, "java/lang/System") \
   V(kThread, "java/lang/Thread") V(kThreadGroup, "java/lang/ThreadGroup") \
   V(kThreadFields, "java/lang/Thread$FieldHolder") \
+  V(kVirtualThread, "java/lang/VirtualThread") V(kContinuation, "jdk/internal/vm/Continuation") \
+  V(kStackChunk, "jdk/internal/vm/StackChunk") \
   V(kModule, "java/lang/Module") V(kRecord, "java/lang/Record") \
   V(kThrowable, "java/lang/Throwable") V(kError, "java/lang/Error") \
   V(kStackTraceElement, "java/lang/StackTraceElement") V(kStackFrameInfo, "java/lang/StackFrameInfo") \
@@ -95,6 +97,14 @@ struct Class;
   V(thread_priority, kThreadFields, "priority", "") V(thread_daemon, kThreadFields, "daemon", "") \
   V(thread_group, kThreadFields, "group", "") V(thread_stack_size, kThreadFields, "stackSize", "") \
   V(thread_status, kThreadFields, "threadStatus", "") \
+  V(thread_bindings, kThread, "scopedValueBindings", "?") \
+  V(virtual_state, kVirtualThread, "state", "") V(virtual_continuation, kVirtualThread, "cont", "") \
+  V(virtual_carrier, kVirtualThread, "carrierThread", "") V(virtual_next, kVirtualThread, "next", "?") \
+  V(virtual_is_listed, kVirtualThread, "onWaitingList", "?") \
+  V(virtual_is_notified, kVirtualThread, "notified", "?") \
+  V(virtual_timeout, kVirtualThread, "timeout", "?") \
+  V(continuation_tail, kContinuation, "tail", "") V(continuation_scope, kContinuation, "scope", "") \
+  V(continuation_parent, kContinuation, "parent", "") V(continuation_child, kContinuation, "child", "") \
   V(throwable_backtrace, kThrowable, "backtrace", "") V(throwable_depth, kThrowable, "depth", "") \
   V(throwable_message, kThrowable, "detailMessage", "") V(throwable_cause, kThrowable, "cause", "") \
   V(throwable_stack_trace, kThrowable, "stackTrace", "") \

@@ -96,7 +96,10 @@ void IdentifyIntrinsics(Class& klass) {
 }
 
 Intrinsic IntrinsicToUse(const Method& method) {
-  const bool is_skipped = flags.skip_intrinsics != nullptr && !IsLinker(method.intrinsic) &&
+  const bool has_own_code = !IsLinker(method.intrinsic) &&
+                            method.intrinsic != Intrinsic::kEnterContinuation &&
+                            method.intrinsic != Intrinsic::kYieldContinuation;
+  const bool is_skipped = flags.skip_intrinsics != nullptr && has_own_code &&
                           method.FullName().find(flags.skip_intrinsics) != std::string::npos;
   return is_skipped ? Intrinsic::kNone : method.intrinsic;
 }

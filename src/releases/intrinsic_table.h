@@ -42,6 +42,7 @@
   V(kObjectInit, "<init>", "()V", kEveryJdk, OWN, NODES(ObjectInit)) \
   V(kGetClass, "getClass", "()Ljava/lang/Class;", kEveryJdk, STUB(GetClass()), NODES(GetClass)) \
   V(kHashCode, "hashCode", "()I", kEveryJdk, STUB(IdentityHash()), NODES(IdentityHash)) \
+  V(kWait, "wait0", "(J)V", Jdk(25), STUB(JumpFar(stubs.wait_unmounted)), CALL) \
   V(kClone, "clone", "()Ljava/lang/Object;", kEveryJdk, OWN, NODES(Clone)) \
   \
   CLASS("java/lang/System") \
@@ -54,6 +55,33 @@
   V(kCurrentThread, "currentThread", "()Ljava/lang/Thread;", \
     kEveryJdk, STUB(CurrentThread()), NODES(CurrentThread)) \
   V(kOnSpinWait, "onSpinWait", "()V", kEveryJdk, OWN, NODES(SpinWait)) \
+  V(kCarrierThread, "currentCarrierThread", "()Ljava/lang/Thread;", \
+    kSince21, STUB(CarrierThread()), NODES(CarrierThread)) \
+  V(kSetCurrentThread, "setCurrentThread", "(Ljava/lang/Thread;)V", \
+    kSince21, STUB(SetCurrentThread()), NODES(SetCurrentThread)) \
+  V(kScopedValueCache, "scopedValueCache", "()[Ljava/lang/Object;", \
+    kSince21, STUB(ScopedValueCache()), NODES(ScopedValueCache)) \
+  V(kSetScopedValueCache, "setScopedValueCache", "([Ljava/lang/Object;)V", \
+    kSince21, STUB(SetScopedValueCache()), NODES(SetScopedValueCache)) \
+  V(kEnsureMaterialized, "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", \
+    kSince21, STUB(Return(1)), NODES(Materialize)) \
+  \
+  CLASS("java/lang/VirtualThread") \
+  /* Only an agent needs these. */ \
+  V(kNotifyStart, "notifyJvmtiStart", "()V", kSince21, STUB(Return(1)), NODES(Nothing)) \
+  V(kNotifyEnd, "notifyJvmtiEnd", "()V", kSince21, STUB(Return(1)), NODES(Nothing)) \
+  V(kNotifyMount, "notifyJvmtiMount", "(Z)V", kSince21, STUB(Return(2)), NODES(Nothing)) \
+  V(kNotifyUnmount, "notifyJvmtiUnmount", "(Z)V", kSince21, STUB(Return(2)), NODES(Nothing)) \
+  V(kNotifyHideFrames, "notifyJvmtiHideFrames", "(Z)V", Jdk(21), STUB(Return(2)), NODES(Nothing)) \
+  V(kNotifyDisableSuspend, "notifyJvmtiDisableSuspend", "(Z)V", \
+    Jdk(25), STUB(Return(1)), NODES(Nothing)) \
+  \
+  CLASS("jdk/internal/vm/Continuation") \
+  V(kEnterContinuation, "enterSpecial", "(Ljdk/internal/vm/Continuation;ZZ)V", \
+    kSince21, STUB(JumpFar(stubs.enter_continuation)), CALL) \
+  V(kYieldContinuation, "doYield", "()I", kSince21, STUB(JumpFar(stubs.yield_continuation)), CALL) \
+  V(kPinContinuation, "pin", "()V", kSince21, STUB(ChangePinCount(1)), CALL) \
+  V(kUnpinContinuation, "unpin", "()V", kSince21, STUB(ChangePinCount(-1)), CALL) \
   \
   CLASS("java/lang/Class") \
   V(kIsInstance, "isInstance", "(Ljava/lang/Object;)Z", \

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "classfile/bytecodes.h"
 #include "heap/inspection.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
 #include "thread/handshake.h"
+#include "thread/lock_claims.h"
 #include "thread/monitors.h"
 #include "thread/stack_walk.h"
 #include "thread/threads.h"
@@ -47,51 +47,27 @@ Obstacle ObstacleOf(const Thread& thread) {
   return {monitor, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
 }
 
-// The lock stack names only physical frames, so those that were inlined into one claim its locks:
-// one for a synchronized method, and one for each handler that would release a lock.
-int LocksHeldByInlined(const JavaFrame& frame) {
-  int count = frame.method->Is(kAccSynchronized) ? 1 : 0;
-  if (frame.method->code == nullptr) return count;
-  const Code& code = *frame.method->code;
-  for (const ExceptionHandler& handler : code.handlers()) {
-    if (handler.catch_type != 0 || frame.bci < handler.start_pc || frame.bci >= handler.end_pc)
-      continue;
-    // Such a handler is a store, a load and monitorexit.
-    constexpr int kLongestPrefix = 5;
-    const uint8_t* first = code.bytes() + handler.handler_pc;
-    const uint8_t* last = std::min(first + kLongestPrefix, code.bytes() + code.length);
-    if (std::find(first, last, static_cast<uint8_t>(Op::kMonitorexit)) != last) ++count;
-  }
-  return count;
-}
-
-void RecordStack(Thread& self, Thread& target, size_t max_frames, ThreadSnapshot& snapshot) {
-  std::vector<LockEntry> unclaimed(target.lock_base, target.lock_top);
-  std::erase_if(unclaimed, [](const LockEntry& entry) { return entry.object == kNullRef; });
+void RecordStack(Thread& self, FunctionRef<void(FunctionRef<bool(const JavaFrame&)>)> walk,
+                 std::span<const LockEntry> locks, size_t max_frames, ThreadSnapshot& snapshot) {
+  LockClaims claims(locks);
   const LoaderData* kept_alive = nullptr;
-  WalkJavaFrames(target, [&](const JavaFrame& frame) {
+  walk([&](const JavaFrame& frame) {
     if (snapshot.frames.size() == max_frames) return false;
     const Class* holder = frame.method->holder;
     if (!holder->owner->is_builtin && holder->owner != kept_alive) {
       NewHandle(self, MirrorOf(holder));
       kept_alive = holder->owner;
     }
-    int wanted = frame.is_inlined ? LocksHeldByInlined(frame) : INT32_MAX;
-    for (size_t i = unclaimed.size(); i-- > 0 && wanted > 0;) {
-      const uint32_t locking_frame = unclaimed[i].frame & ~LockEntry::kRecursiveBit;
-      if (locking_frame != static_cast<uint32_t>(frame.fp)) continue;
+    claims.Claim(frame, [&](Ref<> lock) {
       snapshot.monitors.push_back(
-          {NewHandle(self, Decode(unclaimed[i].object)), static_cast<int>(snapshot.frames.size())});
-      unclaimed.erase(unclaimed.begin() + i);
-      --wanted;
-    }
+          {NewHandle(self, lock), static_cast<int>(snapshot.frames.size())});
+    });
     snapshot.frames.push_back({frame.method, frame.bci});
     return true;
   });
-  for (const LockEntry& entry : unclaimed) {
-    if ((entry.frame & ~LockEntry::kRecursiveBit) != 0) continue;
-    snapshot.monitors.push_back({NewHandle(self, Decode(entry.object)), HeldMonitor::kTakenByJni});
-  }
+  claims.ForEachOfNoFrame([&](Ref<> lock) {
+    snapshot.monitors.push_back({NewHandle(self, lock), HeldMonitor::kTakenByJni});
+  });
 }
 
 }  // namespace
@@ -108,7 +84,9 @@ ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames) {
                           .waited_count = target.waited_count,
                           .blocked_nanos = target.blocked_nanos,
                           .waited_nanos = target.waited_nanos};
-  RecordStack(self, target, max_frames, snapshot);
+  RecordStack(
+      self, [&](auto visit) { WalkJavaFrames(target, visit, StackPart::kPlatform); },
+      {target.lock_base, target.lock_top}, max_frames, snapshot);
   return snapshot;
 }
 

@@ -2,56 +2,21 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/native_memory.h"
 #include "base/processor.h"
+#include "thread/continuation.h"
+#include "thread/lock_bits.h"
 #include "thread/sleeping.h"
 #include "thread/threads.h"
+#include "thread/virtual_monitors.h"
 
 namespace siphon {
 namespace {
 
 constexpr int kSpinRounds = 7;  // Each twice as long as the one before.
-constexpr uint32_t kQueueCount = 256;
-
-// The threads that sleep on any of the objects with one hash, oldest first. One with `waiting_on`
-// is in a wait set; one with `entering` wants the lock. Only running threads take `lock`.
-struct SleeperQueue {
-  Mutex<LockRank::kSleepers> lock;
-  Thread* first GUARDED_BY(lock) = nullptr;
-  Thread* last GUARDED_BY(lock) = nullptr;
-
-  void Append(Thread& thread) REQUIRES(lock) {
-    thread.next_sleeper = nullptr;
-    thread.is_queued = true;
-    (last != nullptr ? last->next_sleeper : first) = &thread;
-    last = &thread;
-  }
-  void Remove(Thread& thread) REQUIRES(lock) {
-    Thread* before = nullptr;
-    for (Thread* next = first; next != &thread; next = next->next_sleeper) before = next;
-    (before != nullptr ? before->next_sleeper : first) = thread.next_sleeper;
-    if (last == &thread) last = before;
-    StoreRelease(thread.is_queued, false);
-  }
-};
-SleeperQueue queues[kQueueCount];
-
-SleeperQueue& QueueOf(uint32_t hash) { return queues[hash % kQueueCount]; }
-
-Thread* FirstEntering(Thread* from, NarrowRef object) {
-  while (from != nullptr && from->entering != object) from = from->next_sleeper;
-  return from;
-}
-
-bool TryAcquire(Ref<> object) {
-  uint32_t status = LoadAcquire(object->status);
-  while ((status & Object::kLockedBit) == 0) {
-    if (CompareAndSwap(object->status, status, status | Object::kLockedBit)) return true;
-  }
-  return false;
-}
 
 bool SpinToAcquire(Ref<> object) {
   for (int round = 0; round < kSpinRounds; ++round) {
@@ -61,62 +26,64 @@ bool SpinToAcquire(Ref<> object) {
   return TryAcquire(object);
 }
 
-// False if the lock is free, so that nobody would wake the thread.
-bool EnqueueForLock(Thread& self, Ref<> object) {
-  SleeperQueue& queue = QueueOf(IdentityHash(self, object));
-  const MutexLock lock(queue.lock);
-  uint32_t status = LoadAcquire(object->status);
-  do {
-    if ((status & Object::kLockedBit) == 0) return false;
-  } while (!CompareAndSwap(object->status, status, status | Object::kContendedBit));
-  queue.Append(self);
-  return true;
+// False if it is queued for the lock instead.
+bool AcquireOrQueue(Sleeper& sleeper) {
+  SleeperTable& table = SleepersOf(sleeper.hash);
+  const MutexLock lock(table.lock);
+  if (AcquireOrContend(Decode(*sleeper.object))) return true;
+  table.Append(sleeper, Awaiting::kLock);
+  return false;
 }
 
-void SleepWhileQueued(Thread& self) {
-  SleepUntil(self, kForever, [&] { return !LoadAcquire(self.is_queued); });
+void SleepWhileQueued(Thread& self, const Sleeper& sleeper) {
+  SleepUntil(self, kForever, [&] { return !LoadAcquire(sleeper.is_queued); });
+}
+
+Sleeper SleeperFor(Thread& self, NarrowRef& root) {
+  return {.object = &root,
+          .thread = &self,
+          .hash = static_cast<uint32_t>(IdentityHash(self, Decode(root)))};
 }
 
 // Returns the object's new address.
-Ref<> Acquire(Thread& self, Ref<> object) {
-  if (SpinToAcquire(object)) return object;
+Ref<> SleepToAcquire(Thread& self, Ref<> object) {
   const StatusScope status(self, ThreadStatus::kBlockedOnMonitor);
   self.entering = Encode(object);
-  do {
-    if (EnqueueForLock(self, object)) SleepWhileQueued(self);
-    object = Decode(self.entering);
-  } while (!SpinToAcquire(object));
-  self.entering = kNullRef;
-  return object;
+  Sleeper sleeper = SleeperFor(self, self.entering);
+  while (!AcquireOrQueue(sleeper)) {
+    SleepWhileQueued(self, sleeper);
+    if (SpinToAcquire(Decode(self.entering))) break;
+  }
+  return Decode(std::exchange(self.entering, kNullRef));
 }
 
-void Release(Ref<> object) {
-  uint32_t status = LoadAcquire(object->status);
-  while ((status & Object::kContendedBit) == 0) {
-    if (CompareAndSwap(object->status, status, status & ~Object::kLockedBit)) return;
-  }
-  SleeperQueue& queue = QueueOf(status >> Object::kHashShift);
-  queue.lock.Lock();
-  Thread* heir = FirstEntering(queue.first, Encode(object));
-  const bool others =
-      heir != nullptr && FirstEntering(heir->next_sleeper, Encode(object)) != nullptr;
-  if (heir != nullptr) queue.Remove(*heir);
-  __atomic_fetch_and(&object->status, ~(Object::kLockedBit | (others ? 0 : Object::kContendedBit)),
-                     __ATOMIC_SEQ_CST);
-  queue.lock.Unlock();
-  if (heir != nullptr) Wake(*heir);
+// With the lock of its table. It moves from the wait set to those who want the lock.
+void StopWaiting(Sleeper& sleeper) {
+  Thread& thread = *sleeper.thread;
+  thread.entering = thread.waiting_on;
+  sleeper.object = &thread.entering;
+  StoreRelease(thread.waiting_on, kNullRef);
 }
 
 LockEntry* NewestEntry(const Thread& thread, Ref<> object) {
-  for (LockEntry* entry = thread.lock_top; entry-- != thread.lock_base;) {
+  for (LockEntry* entry = thread.lock_top - 1; entry->object != kNullRef; --entry) {
     if (entry->object == Encode(object)) return entry;
   }
   return nullptr;
 }
 
+// A thread that waits keeps its entries, though it has given the lock up.
+bool IsWaitingAt(const Thread& thread, Ref<> object) {
+  return thread.waiting_on == Encode(object) || thread.entering == Encode(object);
+}
+
 void RemoveEntry(Thread& self, LockEntry* entry) {
   const LockEntry removed = *entry;
   std::copy(entry + 1, self.lock_top--, entry);
+  for (ContinuationEntry* inner = self.continuation;
+       inner != nullptr && inner->outer_locks > entry - self.lock_base; inner = inner->parent) {
+    --inner->outer_locks;
+  }
   if ((removed.frame & LockEntry::kRecursiveBit) != 0) return;
   // The oldest entry stands for the lock itself, so a newer one takes over if there is one.
   for (; entry < self.lock_top; ++entry) {
@@ -125,7 +92,7 @@ void RemoveEntry(Thread& self, LockEntry* entry) {
       return;
     }
   }
-  Release(Decode(removed.object));
+  ReleaseLockBit(Decode(removed.object));
 }
 
 // Null entries below the base, for generated code that looks at the newest ones.
@@ -187,17 +154,64 @@ void ResetLockStack(Thread& thread) {
   thread.lock_limit = FirstLockStack(thread) + kFirstLockStackBytes / sizeof(LockEntry);
 }
 
-void MonitorEnter(Thread& self, Ref<> object, uintptr_t fp) {
+// An unmounted heir may have to wait for a carrier that a sleeping thread occupies, so one of each
+// kind is woken. It keeps its place, and no other is called before it has had its try.
+void ReleaseLockBit(Ref<> object) {
+  uint32_t status = LoadAcquire(object->status);
+  while ((status & Object::kContendedBit) == 0) {
+    if (CompareAndSwap(object->status, status, status & ~Object::kLockedBit)) return;
+  }
+  const uint32_t hash = status >> Object::kHashShift;
+  SleeperTable& table = SleepersOf(hash);
+  Thread* heir = nullptr;
+  Ref<> unmounted_heir = nullptr;
+  {
+    const MutexLock lock(table.lock);
+    bool others = false;
+    if (Sleeper* first = table.First(object, hash, Awaiting::kLock)) {
+      heir = first->thread;
+      others = first->next != first;
+      table.Remove(*first);
+    }
+    if (Sleeper* first = table.First(object, hash, Awaiting::kLockUnmounted)) {
+      if (!std::exchange(first->is_called, true)) unmounted_heir = Decode(*first->virtual_thread);
+      others = true;
+    }
+    __atomic_fetch_and(&object->status,
+                       ~(Object::kLockedBit | (others ? 0 : Object::kContendedBit)),
+                       __ATOMIC_SEQ_CST);
+  }
+  if (heir != nullptr) Wake(*heir);
+  if (unmounted_heir != nullptr) Unblock(unmounted_heir);
+}
+
+void PushLock(Thread& self, LockEntry entry) {
+  if (self.lock_top >= self.lock_limit) GrowLockStack(self);
+  *self.lock_top++ = entry;
+}
+
+std::span<const LockEntry> LocksOf(const Thread& thread, const ContinuationEntry& entry) {
+  // Bytecode may have released an outer lock without the runtime.
+  return {std::min(thread.lock_base + entry.outer_locks, thread.lock_top), thread.lock_top};
+}
+
+bool TryMonitorEnter(Thread& self, Ref<> object, uintptr_t fp) {
   auto frame = static_cast<uint32_t>(fp);
   if (!TryAcquire(object)) {
     if (NewestEntry(self, object) != nullptr) {
       frame |= LockEntry::kRecursiveBit;
-    } else {
-      object = Acquire(self, object);
+    } else if (!SpinToAcquire(object)) {
+      return false;
     }
   }
-  if (self.lock_top >= self.lock_limit) GrowLockStack(self);
-  *self.lock_top++ = {Encode(object), frame};
+  PushLock(self, {Encode(object), frame});
+  return true;
+}
+
+void MonitorEnter(Thread& self, Ref<> object, uintptr_t fp) {
+  if (!TryMonitorEnter(self, object, fp)) {
+    PushLock(self, {Encode(SleepToAcquire(self, object)), static_cast<uint32_t>(fp)});
+  }
   MayCollect();
 }
 
@@ -213,15 +227,17 @@ ThrowOr<void> MonitorExit(Thread& self, Ref<> object) {
 }
 
 bool HoldsLock(const Thread& thread, Ref<> object) {
-  // A thread that waits keeps its entries, though it has given the lock up.
-  return thread.waiting_on != Encode(object) && thread.entering != Encode(object) &&
-         NewestEntry(thread, object) != nullptr;
+  return !IsWaitingAt(thread, object) && NewestEntry(thread, object) != nullptr;
 }
 
 Thread* LockOwner(Ref<> object) {
   Thread* owner = nullptr;
   ForEachThread([&](Thread& thread) {
-    if (HoldsLock(thread, object)) owner = &thread;
+    const std::span<const LockEntry> locks(thread.lock_base, thread.lock_top);
+    if (std::ranges::count(locks, Encode(object), &LockEntry::object) != 0 &&
+        !IsWaitingAt(thread, object)) {
+      owner = &thread;
+    }
   });
   return owner;
 }
@@ -247,33 +263,34 @@ void ReleaseAllLocks(Thread& self) {
 ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
   if (!HoldsLock(self, object)) return ThrowNotOwner(self);
   if (TakeInterrupt(self)) return self.Throw(CoreClass::kInterruptedException);
-  SleeperQueue& queue = QueueOf(IdentityHash(self, object));
-  bool was_notified = false;
+  self.waiting_on = Encode(object);
+  Sleeper sleeper = SleeperFor(self, self.waiting_on);
+  sleeper.needs_notification = true;
+  SleeperTable& table = SleepersOf(sleeper.hash);
   {
     const StatusScope status(
         self, nanos == kForever ? ThreadStatus::kWaiting : ThreadStatus::kTimedWaiting);
     {
-      const MutexLock lock(queue.lock);
-      self.waiting_on = Encode(object);
-      queue.Append(self);
+      const MutexLock lock(table.lock);
+      table.Append(sleeper, Awaiting::kNotification);
     }
-    Release(object);
-    SleepUntil(self, nanos, [&] { return !LoadAcquire(self.is_queued) || IsInterrupted(self); });
+    ReleaseLockBit(object);
+    SleepUntil(self, nanos, [&] { return !LoadAcquire(sleeper.is_queued) || IsInterrupted(self); });
     {
-      const MutexLock lock(queue.lock);
-      was_notified = self.waiting_on == kNullRef;
-      if (!was_notified) {
-        queue.Remove(self);
-        self.entering = self.waiting_on;
-        self.waiting_on = kNullRef;
+      const MutexLock lock(table.lock);
+      if (sleeper.needs_notification) {
+        table.Remove(sleeper);
+        StopWaiting(sleeper);
       }
     }
-    SleepWhileQueued(self);
+    SleepWhileQueued(self, sleeper);
   }
-  Acquire(self, Decode(self.entering));
+  if (!SpinToAcquire(Decode(self.entering))) SleepToAcquire(self, Decode(self.entering));
   self.entering = kNullRef;
   // A notified thread returns normally even if interrupted, so that the notification is not lost.
-  if (!was_notified && TakeInterrupt(self)) return self.Throw(CoreClass::kInterruptedException);
+  if (sleeper.needs_notification && TakeInterrupt(self)) {
+    return self.Throw(CoreClass::kInterruptedException);
+  }
   return {};
 }
 
@@ -281,14 +298,19 @@ ThrowOr<void> MonitorNotify(Thread& self, Ref<> object, bool all) {
   if (!HoldsLock(self, object)) return ThrowNotOwner(self);
   const uint32_t hash = LoadAcquire(object->status) >> Object::kHashShift;
   if (hash == 0) return {};  // A waiter would have given it one.
-  SleeperQueue& queue = QueueOf(hash);
-  const MutexLock lock(queue.lock);
-  for (Thread* waiter = queue.first; waiter != nullptr; waiter = waiter->next_sleeper) {
-    if (waiter->waiting_on != Encode(object)) continue;
+  SleeperTable& table = SleepersOf(hash);
+  const MutexLock lock(table.lock);
+  while (Sleeper* waiter = table.First(object, hash, Awaiting::kNotification)) {
     // It could not get the lock now, so it sleeps on until the lock is released.
-    waiter->entering = waiter->waiting_on;
-    waiter->waiting_on = kNullRef;
-    SetStatus(*waiter, ThreadStatus::kBlockedOnMonitor);
+    waiter->needs_notification = false;
+    if (waiter->thread != nullptr) {
+      table.Move(*waiter, Awaiting::kLock);
+      StopWaiting(*waiter);
+      SetStatus(*waiter->thread, ThreadStatus::kBlockedOnMonitor);
+    } else {
+      table.Move(*waiter, Awaiting::kLockUnmounted);
+      NoteNotified(Decode(*waiter->virtual_thread));
+    }
     __atomic_fetch_or(&object->status, Object::kContendedBit, __ATOMIC_SEQ_CST);
     if (!all) break;
   }

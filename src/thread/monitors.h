@@ -5,6 +5,8 @@
 // hash. Nothing is inflated, so a lock is cheap again as soon as contention ends.
 #pragma once
 
+#include <span>
+
 #include "thread/handles.h"
 
 namespace siphon {
@@ -21,13 +23,20 @@ inline bool IsLockStackFull(const Thread& thread) {
 // Gives the thread an empty lock stack in its first place.
 void ResetLockStack(Thread& thread);
 
+// For a lock that is taken otherwise than by the functions below.
+void PushLock(Thread& self, LockEntry entry);
+// The entries that were pushed since the continuation was entered.
+std::span<const LockEntry> LocksOf(const Thread& thread, const ContinuationEntry& entry);
+
 // `fp` is that of the Java frame that takes the lock, if one does.
 void MonitorEnter(Thread& self, Ref<> object, uintptr_t fp = 0);
+// False if it would have to sleep. It does not collect.
+[[nodiscard]] bool TryMonitorEnter(Thread& self, Ref<> object, uintptr_t fp);
 // False if `self` is not the owner. It does not collect.
 [[nodiscard]] bool TryMonitorExit(Thread& self, Ref<> object);
 ThrowOr<void> MonitorExit(Thread& self, Ref<> object);
 bool HoldsLock(const Thread& thread, Ref<> object);
-// At a safepoint. Null if it is free.
+// At a safepoint. Null if it is free, or held by a continuation that is not mounted.
 Thread* LockOwner(Ref<> object);
 // Releases the locks that the frame at `fp` took, and counts them. It does not collect.
 int ReleaseFrameLocks(Thread& self, uintptr_t fp);

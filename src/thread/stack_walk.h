@@ -15,10 +15,19 @@ struct JavaFrame {
   uintptr_t fp;     // LockEntry::frame refers to this.
 };
 
+// These differ while a thread carries a virtual thread.
+enum class StackPart : uint8_t { kCurrent, kPlatform, kWhole };
+
+void WalkAroundContinuations(Thread& thread, StackPart part,
+                             FunctionRef<bool(const JavaFrame&)> visit);
+
 // `thread` is the caller's own, or stopped. Ends early when `visit` returns false, which may
 // collect if the thread is the caller's own.
-inline void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
-  if (thread.anchor.fp != 0) thread_support->walk_frames(thread, visit);
+inline void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit,
+                           StackPart part = StackPart::kCurrent) {
+  if (thread.anchor.fp == 0) return;
+  if (thread.continuation != nullptr) return WalkAroundContinuations(thread, part, visit);
+  thread_support->walk_frames(thread, visit);
 }
 
 // The references in Java frames, each with the fp of its frame. At a safepoint or in a handshake.

@@ -14,6 +14,7 @@
 
 namespace siphon {
 
+struct ContinuationEntry;
 struct HandshakeRequest;
 
 enum class ThreadMode : uint32_t { kRunning, kNative, kBlocked };
@@ -25,11 +26,14 @@ struct FrameAnchor {
   uintptr_t pc = 0;
 };
 
-// One acquisition of a lock. A thread owns exactly the objects on its lock stack.
+// One acquisition of a lock. A thread owns exactly the objects on its lock stack. An entry with no
+// object parts those of a virtual thread from its carrier's.
 struct LockEntry {
   static constexpr uint32_t kRecursiveBit = 1;  // An older entry holds the same object.
   NarrowRef object;
   uint32_t frame;  // The low half of the locking frame's fp, plus kRecursiveBit.
+
+  bool is_of_frame() const { return frame > kRecursiveBit; }  // Else native code took it.
 };
 
 // The values of java.lang.Thread.threadStatus.
@@ -80,6 +84,7 @@ struct Thread {
   uintptr_t stack_low = 0;
   uintptr_t stack_high = 0;
   LockEntry* lock_base = nullptr;
+  ContinuationEntry* continuation = nullptr;  // The innermost that it runs.
 
   // Handles and JNI local references share one stack of slots.
   NarrowRef* handle_base = nullptr;
@@ -94,8 +99,6 @@ struct Thread {
   uint32_t park_permit = 0;
   uint32_t suspend_count = 0;
   uint32_t critical_depth = 0;  // Open JNI critical sections.
-  Thread* next_sleeper = nullptr;
-  bool is_queued = false;
   bool is_daemon = false;
   bool is_internal = false;       // One of the VM's own, with no java.lang.Thread.
   bool in_unsafe_access = false;  // A fault now is the program's InternalError, not our crash.

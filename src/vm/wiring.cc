@@ -3,8 +3,10 @@
 // No table is SIPHON_STATE: they point into libjvm.so, which lies elsewhere in each run.
 #include "vm/wiring.h"
 
+#include "codegen/frozen_frames.h"
 #include "codegen/runtime_calls.h"
 #include "codegen/tiers.h"
+#include "heap/stack_chunk.h"
 #include "interpreter/interpreter.h"
 #include "jdk/old_verifier.h"
 #include "jni/binding.h"
@@ -24,6 +26,11 @@
 
 namespace siphon {
 namespace {
+
+constexpr ChunkFrames kChunkFrames = {
+    .map = MapChunk,
+    .keep_code = KeepCodeOfChunk,
+};
 
 constexpr ThreadSupport kThreadSupport = {
     .walk_frames = WalkFramesOf,
@@ -64,6 +71,7 @@ constexpr Tiers kTiers = {
 }  // namespace
 
 void InstallInterfaces() {
+  chunk_frames = &kChunkFrames;
   thread_support = &kThreadSupport;
   runtime_support = &kRuntimeSupport;
   class_cache = &kClassCache;

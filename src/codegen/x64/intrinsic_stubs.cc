@@ -5,6 +5,7 @@
 #include "codegen/x64/assembler.h"
 #include "codegen/x64/barrier_emitter.h"
 #include "metaspace/intrinsics.h"
+#include "thread/continuation.h"
 
 namespace siphon {
 namespace {
@@ -114,8 +115,32 @@ class IntrinsicGenerator : public Assembler {
     Return(1);
   }
 
-  void CurrentThread() {
-    mov(eax, THREAD_FIELD(dword, current_thread));
+  void LoadThreadRoot(size_t offset) {
+    mov(eax, dword[r15 + offset]);
+    ret();
+  }
+  void StoreThreadRoot(size_t offset, int slots) {
+    mov(eax, dword[Argument(0)]);
+    mov(dword[r15 + offset], eax);
+    Return(slots);
+  }
+  void CurrentThread() { LoadThreadRoot(offsetof(Thread, current_thread)); }
+  void CarrierThread() { LoadThreadRoot(offsetof(Thread, java_thread)); }
+  void ScopedValueCache() { LoadThreadRoot(offsetof(Thread, scoped_value_cache)); }
+  void SetCurrentThread() { StoreThreadRoot(offsetof(Thread, current_thread), 2); }
+  void SetScopedValueCache() { StoreThreadRoot(offsetof(Thread, scoped_value_cache), 1); }
+
+  // The native method throws if the count cannot change so.
+  void ChangePinCount(int change) {
+    Target done;
+    mov(rax, THREAD_FIELD(qword, continuation));
+    test(rax, rax);
+    JumpIf(Cond::kEqual, done, Reach::kNear);
+    mov(ecx, dword[rax + offsetof(ContinuationEntry, pin_count)]);
+    add(ecx, change);
+    ToNativeIf(Cond::kSign);
+    mov(dword[rax + offsetof(ContinuationEntry, pin_count)], ecx);
+    Bind(done);
     ret();
   }
 

@@ -13,6 +13,7 @@
 #include "codegen/x64/assembler.h"
 #include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/intrinsic_stubs.h"
+#include "codegen/x64/switching_stubs.h"
 #include "runtime/linking/resolution.h"
 
 namespace siphon {
@@ -339,6 +340,7 @@ class StubGenerator : public Assembler {
 
 void GenerateStubs() {
   StubGenerator().Generate();
+  GenerateSwitchingStubs();
   GenerateIntrinsicStubs();
   GenerateRoutineStubs();
 }

@@ -180,6 +180,7 @@ void InterpreterGenerator::MethodEntry(bool is_synchronized) {
   if (is_synchronized) {
     Bind(contended);
     CallVm(RuntimeCall::kMonitorEnter);
+    RestoreRegisters();  // A virtual thread may go on elsewhere.
     Jump(locked);
   }
 }

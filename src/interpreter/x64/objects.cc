@@ -262,6 +262,7 @@ void InterpreterGenerator::Monitors() {
     Dispatch(Top::kInMemory, 1);
     Bind(slow);
     CallVm(op == Op::kMonitorenter ? RuntimeCall::kMonitorEnter : RuntimeCall::kMonitorExit);
+    RestoreRegisters();  // A virtual thread may go on elsewhere.
     Dispatch(Top::kInMemory, 1);
   }
 }

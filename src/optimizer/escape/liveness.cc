@@ -31,7 +31,8 @@ void Liveness::FindValues(const Graph& graph, Allocations& allocations) {
     for (Node* node : block->nodes()) {
       if (node->kind != Kind::kReference) continue;
       const Allocation* allocation = allocations.Find(node);
-      const bool is_derived = node->is_wrapper() || node->HasProperty(kReads);
+      const bool is_derived =
+          node->is_wrapper() || (node->HasProperty(kReads) && !node->inputs.empty());
       if (allocation != nullptr ? !allocation->is_pinned
                                 : is_derived && is_found(node->inputs[0])) {
         add(node);

@@ -166,7 +166,7 @@ Node* Graph::Constant(Kind kind, int64_t bits) {
 Location Graph::LocationOf(const Field* field) {
   const size_t index = std::ranges::find(fields_, field) - fields_.begin();
   if (index == fields_.size()) fields_.push_back(field);
-  return kFirstFieldLocation + index % (kImmutable - kFirstFieldLocation);
+  return kFirstFieldLocation + index % (kThreadRoots - kFirstFieldLocation);
 }
 
 void Graph::Analyze() {

@@ -81,7 +81,8 @@ enum Property : uint8_t {
   V(LoadClass, kPure)             /* (object) */ \
   V(LoadMetadata, kPure)          /* (address as an int); `memory_type`, at offset `value`. */ \
   V(LoadMirror, kPure)            /* (Class) */ \
-  V(CurrentThread, kPure) \
+  V(LoadThreadRoot, kReads)       /* The reference at offset `value` of the Thread. */ \
+  V(StoreThreadRoot, kWrites)     /* (value); the same. */ \
   V(Address, kRemovable)          /* (object): a long, good until anything collects. */ \
   /* Accesses have a `memory_type` and a `location`, and `value` is added to the address. */ \
   V(LoadField, kReads)            /* (object); `field`, unless the VM alone knows of it. */ \
@@ -182,6 +183,8 @@ struct Type {
 using Location = uint8_t;
 using LocationSet = uint64_t;
 inline constexpr Location kFirstFieldLocation = 9;
+// The roots in the Thread. Besides their stores, only what may yield changes them.
+inline constexpr Location kThreadRoots = 61;
 inline constexpr Location kImmutable = 62;  // Never written once it can be read.
 inline constexpr Location kAnywhere = 63;
 constexpr Location ElementLocation(BasicType type) {
@@ -297,7 +300,8 @@ struct Node {
   }
   // The locations whose earlier loads it makes stale.
   LocationSet kills() const {
-    constexpr LocationSet kAll = ~(LocationSet{1} << kImmutable);
+    constexpr LocationSet kAll = ~(LocationSet{1} << kImmutable | LocationSet{1} << kThreadRoots);
+    if (is_call() || op == Opcode::kMonitorEnter) return kAll | LocationSet{1} << kThreadRoots;
     if (Has(kVolatile | kOrdered)) return kAll;
     if (!HasProperty(kWrites)) return 0;
     return location == kAnywhere ? kAll : LocationSet{1} << location;

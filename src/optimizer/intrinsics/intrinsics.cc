@@ -130,12 +130,6 @@ bool BuildModifiers(Builder& builder, Method& method, NodeSpan arguments) {
   return true;
 }
 
-bool BuildCurrentThread(Builder& builder, Method& /*method*/, NodeSpan /*arguments*/) {
-  Node* thread = builder.Add(Opcode::kCurrentThread, Kind::kReference, {});
-  thread->type = {ClassOf(CoreClass::kThread), false, true};
-  return Give(builder, thread);
-}
-
 bool BuildIsInstance(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   return GiveTruth(
       builder, {Condition::kInstanceOf, arguments[1], LoadDescribedClass(builder, arguments[0])});

@@ -134,6 +134,9 @@ class Deoptimizer {
   Resumption* Abandon() {
     static_cast<void>(ThrowOutOfMemory(self_, Exhausted::kHeap));
     ReleaseFrameLocks(self_, frame_.fp);
+    // This thaws the caller, at which the anchor is about to point.
+    for (FrameWalker walker(self_); !walker.done() && walker.frame().fp <= frame_.fp;)
+      walker.Next();
     const uintptr_t sp = frame_.fp + kSlotSize * (1 + size_t{frame_.method->argument_slots});
     Resumption* resumption =
         NewResumption({stubs.unwind_from_call, frame_.At<uintptr_t>(0), sp, 0}, sp + kSlotSize);

@@ -180,7 +180,7 @@ bool CodeGenerator::IsRelocatable(const Block* block, int start) const {
                           node->Is(kArrayLength) || node->HasProperty(kReads) ||
                           (node->Is(kBranch) && node->condition < Condition::kSubtype);
     if (!is_plain || node->state != nullptr || IsFloating(node->kind) ||
-        IsFloating(node->input(0)->kind)) {
+        (!node->inputs.empty() && IsFloating(node->input(0)->kind))) {
       return false;
     }
   }
@@ -386,11 +386,13 @@ void CodeGenerator::EmitNode(Node* node) {
     case kLoadClass:
     case kLoadMetadata:
     case kLoadMirror:
-    case kCurrentThread:
+    case kLoadThreadRoot:
     case kLoadField:
     case kLoadElement:
     case kLoadRaw:
       return EmitLoad(node);
+    case kStoreThreadRoot:
+      return mov(dword[AddressOf(node)], Use(node->input(0)).cvt32());
     case kStoreField:
     case kStoreElement:
     case kStoreRaw:

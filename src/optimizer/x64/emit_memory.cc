@@ -29,7 +29,7 @@ RegExp CodeGenerator::RawAddress(Node* base, Node* offset) {
 }
 
 RegExp CodeGenerator::AddressOf(const Node* access) {
-  if (access->Is(kCurrentThread)) return r15 + offsetof(Thread, current_thread);
+  if (access->Is(kLoadThreadRoot) || access->Is(kStoreThreadRoot)) return r15 + access->value;
   Node* base = access->input(0);
   const auto displacement = static_cast<int32_t>(access->value);
   switch (access->op) {

@@ -6,6 +6,7 @@
 
 #include "base/flags.h"
 #include "codegen/runtime_calls.h"
+#include "codegen/switching.h"
 #include "codegen/x64/assembler.h"
 #include "optimizer/compilation.h"
 #include "optimizer/frames.h"
@@ -21,6 +22,7 @@ namespace {
 
 constexpr uint8_t kHalt = 0xf4;
 constexpr int kRegisterCount = 32;
+constexpr int kSaveArea = kRegisterCount * kSlotSize;
 
 uint64_t AllocateInstance(Thread& self, uint32_t klass) {
   return BitsOf(Encode(NewInstance(self, FromAddress32<Class>(klass)).value()));
@@ -32,7 +34,10 @@ uint64_t AllocateArray(Thread& self, uint64_t operands) {
                  .value()));
 }
 
-void Lock(Thread& self, NarrowRef object) { MonitorEnter(self, Decode(object), self.anchor.fp); }
+void Lock(Thread& self, NarrowRef object) {
+  EnterOrUnmount(self, Decode(object),
+                 {kSaveArea, static_cast<uint32_t>(GetOptimizerStubs().restore)});
+}
 
 // Compiled locks are balanced, so only native code can have released this one.
 void Unlock(Thread& self, NarrowRef object) {
@@ -63,6 +68,7 @@ class StubGenerator : public Assembler {
     SaveAndCall();
     cmp(THREAD_FIELD(dword, pending_exception), 0);
     JumpFarIf(Cond::kNotEqual, stubs.unwind);
+    made.restore = address();
     Restore();
     ret();
 
@@ -79,7 +85,6 @@ class StubGenerator : public Assembler {
   }
 
  private:
-  static constexpr int kSaveArea = kRegisterCount * kSlotSize;
   // From rsp at the stub's entry. The integer registers lie within the red zone.
   static int Saved(int r) { return kSlotSize + SavedRegisterOffset(r); }
   static bool IsSaved(int r) { return r != 4 && r != 5 && r != 15; }

@@ -15,6 +15,7 @@ struct OptimizerStubs {
   uintptr_t poll_at_entry;
   uintptr_t monitor_enter;  // (object)
   uintptr_t monitor_exit;   // (object)
+  uintptr_t restore;        // The end of those six.
   uintptr_t deoptimize;     // Called from a site.
   uintptr_t resume;
   // Moves eax bytes, at most kShortCopyBytes, from rsi to rdi. Changes rsi and xmm15.

@@ -92,6 +92,13 @@ Ref<> TakeHeapError(Thread& thread) {
   return error;
 }
 
+// The library may not get to undo a binding now. Without these it searches the stack for them.
+void ForgetScopedValues(Thread& self) {
+  if (core.offsets.thread_bindings == 0 || self.current_thread == kNullRef) return;
+  self.scoped_value_cache = kNullRef;
+  Decode(self.current_thread)->SetReference(core.offsets.thread_bindings, nullptr);
+}
+
 }  // namespace
 
 Thrown ThrowCoreClass(Thread& self, CoreClass type, const char* message) {
@@ -99,6 +106,7 @@ Thrown ThrowCoreClass(Thread& self, CoreClass type, const char* message) {
 }
 
 Thrown ThrowStackOverflowError(Thread& self) {
+  ForgetScopedValues(self);
   return self.Throw(TRY(NewErrorWithoutConstructor(self, CoreClass::kStackOverflowError, nullptr)));
 }
 
@@ -138,6 +146,7 @@ Thrown ThrowArrayStore(Thread& self, const Class* stored) {
 Thrown ThrowOutOfMemory(Thread& self, Exhausted area) {
   const char* message = MessageFor(area);
   vm_events.out_of_memory.Post(self, area, message);
+  ForgetScopedValues(self);
   if (area == Exhausted::kHeap) return self.Throw(TakeHeapError(self));
   return self.Throw(TRY(NewErrorWithoutConstructor(self, CoreClass::kOutOfMemoryError, message)));
 }

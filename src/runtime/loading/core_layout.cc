@@ -35,6 +35,10 @@ constexpr FixedField kFixedFields[] = {
     {CoreClass::kReference, "queue", offsetof(ReferenceObject, queue)},
     {CoreClass::kReference, "next", offsetof(ReferenceObject, next)},
     {CoreClass::kReference, "discovered", offsetof(ReferenceObject, discovered)},
+    {CoreClass::kStackChunk, "parent", offsetof(StackChunk, parent)},
+    {CoreClass::kStackChunk, "size", offsetof(StackChunk, size)},
+    {CoreClass::kStackChunk, "sp", offsetof(StackChunk, sp)},
+    {CoreClass::kStackChunk, "bottom", offsetof(StackChunk, bottom)},
 };
 
 uint32_t OffsetOf(const Class* klass, std::string_view name) {
@@ -74,6 +78,7 @@ std::vector<Field> InjectedFields(CoreClass id, FunctionRef<bool(std::string_vie
 int ReservedWords(CoreClass id) {
   if (id == CoreClass::kClass) return (sizeof(Mirror) - sizeof(Object)) / 4;
   if (id == CoreClass::kClassLoader) return (sizeof(LoaderObject) - sizeof(Object)) / 4;
+  if (id == CoreClass::kStackChunk) return (offsetof(StackChunk, parent) - sizeof(Object)) / 4;
   return 0;
 }
 
@@ -81,6 +86,8 @@ ObjectKind KindIntroducedBy(CoreClass id) {
   switch (id) {
     case CoreClass::kClass:
       return ObjectKind::kMirror;
+    case CoreClass::kStackChunk:
+      return ObjectKind::kStackChunk;
     case CoreClass::kClassLoader:
       return ObjectKind::kClassLoader;
     case CoreClass::kSoftReference:

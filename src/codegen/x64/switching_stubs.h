@@ -1,0 +1,8 @@
+#pragma once
+
+namespace siphon {
+
+// Those of Stubs that enter, leave and resume continuations.
+void GenerateSwitchingStubs();
+
+}  // namespace siphon
