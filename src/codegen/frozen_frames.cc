@@ -128,17 +128,17 @@ VirtualStack::VirtualStack(Ref<> virtual_thread, Thread* carrier)
   if (entry != nullptr && entry->continuation.get() == continuation_) carrier_ = carrier;
 }
 
-Ref<> VirtualStack::Innermost() const {
-  Ref<> innermost = continuation_;
-  while (Ref<> child = innermost->GetReference(core.offsets.continuation_child)) innermost = child;
-  return innermost;
+void VirtualStack::ForEachContinuation(FunctionRef<bool(Ref<>)> visit) const {
+  Ref<> next = continuation_;
+  while (Ref<> child = next->GetReference(core.offsets.continuation_child)) next = child;
+  while (visit(next) && next != continuation_) {
+    next = next->GetReference(core.offsets.continuation_parent);
+  }
 }
 
 void VirtualStack::Walk(FunctionRef<bool(const JavaFrame&)> visit) const {
   if (carrier_ != nullptr) return WalkJavaFrames(*carrier_, visit);
-  for (Ref<> next = Innermost(); WalkFrozenFrames(next, visit) && next != continuation_;) {
-    next = next->GetReference(core.offsets.continuation_parent);
-  }
+  ForEachContinuation([&](Ref<> continuation) { return WalkFrozenFrames(continuation, visit); });
 }
 
 std::span<const LockEntry> VirtualStack::Locks() const {

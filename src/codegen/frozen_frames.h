@@ -44,6 +44,9 @@ class VirtualStack {
 
   // Null if the frames are in the heap.
   Thread* carrier() const { return carrier_; }
+  // Unless it has a carrier: its own and those that it runs, the innermost first, while `visit`
+  // gives true.
+  void ForEachContinuation(FunctionRef<bool(Ref<>)> visit) const;
   // `visit` may not collect.
   void Walk(FunctionRef<bool(const JavaFrame&)> visit) const;
   // Oldest first. They include those of a monitor that it waits at.
@@ -52,8 +55,6 @@ class VirtualStack {
   Ref<> AwaitedMonitor() const;
 
  private:
-  Ref<> Innermost() const;
-
   Ref<> continuation_;
   Thread* carrier_ = nullptr;
 };

@@ -11,6 +11,7 @@
 #include "service/counters/library_counters.h"
 #include "service/explanation.h"
 #include "service/hprof/automatic_dumps.h"
+#include "service/library_snapshots.h"
 #include "service/out_of_memory.h"
 #include "service/periodic_collection.h"
 #include "service/probe/probe.h"
@@ -51,6 +52,7 @@ void OnOutOfMemory(Thread& self, Exhausted area, const char* message) {
 void PrepareServices() {
   NoteVmStart();
   RegisterPerfNatives();
+  RegisterThreadSnapshotNatives();
 }
 
 ThrowOr<void> StartServices(Thread& self) {

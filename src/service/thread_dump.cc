@@ -101,8 +101,17 @@ std::string DescribeOsThread(const Thread& thread, ThreadDumpOptions options) {
                      AddressOf(&thread), thread.os_id);
 }
 
-void ReportThread(const Thread& thread, const ThreadSnapshot& snapshot, ThreadDumpOptions options,
-                  Report& report) {
+void ReportCarried(Thread& self, Thread& carrier, ThreadSnapshot own, Report& report) {
+  const auto id = Decode(carrier.current_thread)->At<int64_t>(core.offsets.thread_id);
+  report.Line("   Carrying virtual thread #{}", id);
+  own.blocker = {};
+  ReportStack(own, report);
+  report.Line("   Mounted virtual thread #{}", id);
+  ReportStack(TakeSnapshot(self, carrier, kAllFrames, StackPart::kCurrent), report);
+}
+
+void ReportThread(Thread& self, Thread& thread, const ThreadSnapshot& snapshot,
+                  ThreadDumpOptions options, Report& report) {
   Ref<> java_thread = snapshot.java_thread.get();
   const StatusWords words = WordsFor(snapshot.status);
   report.Line(
@@ -110,8 +119,12 @@ void ReportThread(const Thread& thread, const ThreadSnapshot& snapshot, ThreadDu
       PlatformFieldsOf(java_thread)->At<bool>(core.offsets.thread_daemon) ? "daemon " : "",
       PlatformFieldsOf(java_thread)->At<int32_t>(core.offsets.thread_priority),
       DescribeOsThread(thread, options), words.activity, AlignDown(thread.anchor.fp, kPageSize));
-  report.Line("   java.lang.Thread.State: {}", words.state);
-  ReportStack(snapshot, report);
+  if (VirtualThreadEntry(thread) != nullptr) {
+    ReportCarried(self, thread, snapshot, report);
+  } else {
+    report.Line("   java.lang.Thread.State: {}", words.state);
+    ReportStack(snapshot, report);
+  }
   report.Line("");
   if (!options.with_synchronizers) return;
   report.Line("   Locked ownable synchronizers:");
@@ -122,7 +135,9 @@ void ReportThread(const Thread& thread, const ThreadSnapshot& snapshot, ThreadDu
 
 void ReportDeadlock(Thread& self, const Deadlock& deadlock, Report& report) {
   std::vector<ThreadSnapshot> snapshots;
-  for (Thread* thread : deadlock) snapshots.push_back(TakeSnapshot(self, *thread, kAllFrames));
+  for (Thread* thread : deadlock) {
+    snapshots.push_back(TakeSnapshot(self, *thread, kAllFrames, StackPart::kCurrent));
+  }
   report.Line("\nFound one Java-level deadlock:\n=============================");
   for (const ThreadSnapshot& snapshot : snapshots) {
     const uintptr_t lock = snapshot.blocker.get().address();
@@ -169,7 +184,7 @@ void ReportThreads(Thread& self, ThreadDumpOptions options, Report& report) {
   for (Thread* thread : threads) snapshots.push_back(TakeSnapshot(self, *thread, kAllFrames));
   if (options.with_synchronizers) FindOwnedSynchronizers(self, snapshots);
   for (size_t i = 0; i < threads.size(); ++i) {
-    ReportThread(*threads[i], snapshots[i], options, report);
+    ReportThread(self, *threads[i], snapshots[i], options, report);
   }
   ForEachThread([&](Thread& thread) {
     if (!thread.is_internal) return;

@@ -35,16 +35,49 @@ struct Obstacle {
   Ref<> owner = nullptr;  // A java.lang.Thread.
 };
 
+bool IsParked(ThreadStatus status) {
+  return status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked;
+}
+
+Ref<> BlockerOf(const Thread& thread, ThreadStatus status) {
+  if (IsParked(status)) {
+    return Decode(thread.current_thread)->GetReference(core.offsets.thread_park_blocker);
+  }
+  if (status == ThreadStatus::kRunnable) return nullptr;
+  const NarrowRef waiting_on = LoadAcquire(thread.waiting_on);
+  return Decode(waiting_on != kNullRef ? waiting_on : LoadAcquire(thread.entering));
+}
+
 Obstacle ObstacleOf(const Thread& thread) {
   const ThreadStatus status = StatusOf(thread);
-  if (status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked) {
-    Ref<> blocker = Decode(thread.java_thread)->GetReference(core.offsets.thread_park_blocker);
-    return {blocker, SynchronizerOwner(blocker, SynchronizerOwnerField())};
+  Ref<> blocker = BlockerOf(thread, status);
+  if (blocker == nullptr) return {};
+  if (IsParked(status)) return {blocker, SynchronizerOwner(blocker, SynchronizerOwnerField())};
+  const Thread* owner = LockOwner(blocker);
+  return {blocker, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
+}
+
+ThreadStatus StatusOfUnmounted(Ref<> virtual_thread) {
+  const auto state = static_cast<int32_t>(LoadAcquire(StateOfVirtual(virtual_thread)));
+  switch (VirtualState{state & ~static_cast<int32_t>(VirtualState::kSuspendedBit)}) {
+    case VirtualState::kNew:
+      return ThreadStatus::kNew;
+    case VirtualState::kParked:
+      return ThreadStatus::kParked;
+    case VirtualState::kTimedParked:
+      return ThreadStatus::kTimedParked;
+    case VirtualState::kBlocking:
+    case VirtualState::kBlocked:
+      return ThreadStatus::kBlockedOnMonitor;
+    case VirtualState::kWait:
+      return ThreadStatus::kWaiting;
+    case VirtualState::kTimedWait:
+      return ThreadStatus::kTimedWaiting;
+    case VirtualState::kTerminated:
+      return ThreadStatus::kTerminated;
+    default:
+      return ThreadStatus::kRunnable;
   }
-  Ref<> monitor = Decode(thread.entering != kNullRef ? thread.entering : thread.waiting_on);
-  if (monitor == nullptr || status == ThreadStatus::kRunnable) return {};
-  const Thread* owner = LockOwner(monitor);
-  return {monitor, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
 }
 
 void RecordStack(Thread& self, FunctionRef<void(FunctionRef<bool(const JavaFrame&)>)> walk,
@@ -70,12 +103,25 @@ void RecordStack(Thread& self, FunctionRef<void(FunctionRef<bool(const JavaFrame
   });
 }
 
+void RecordStack(Thread& self, Thread& target, StackPart part, size_t max_frames,
+                 ThreadSnapshot& snapshot) {
+  std::span<const LockEntry> locks(target.lock_base, target.lock_top);
+  if (const ContinuationEntry* entry = VirtualThreadEntry(target)) {
+    const size_t inner = LocksOf(target, *entry).size();
+    locks = part == StackPart::kPlatform ? locks.first(locks.size() - inner) : locks.last(inner);
+  }
+  RecordStack(
+      self, [&](auto visit) { WalkJavaFrames(target, visit, part); }, locks, max_frames, snapshot);
+}
+
 }  // namespace
 
-ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames) {
-  const Obstacle obstacle = ObstacleOf(target);
+ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames, StackPart part) {
+  const bool only_carries = part == StackPart::kPlatform && VirtualThreadEntry(target) != nullptr;
+  Ref<> current = Decode(target.current_thread);
+  const Obstacle obstacle = only_carries ? Obstacle{current, current} : ObstacleOf(target);
   ThreadSnapshot snapshot{.java_thread = NewHandle(self, Decode(target.java_thread)),
-                          .status = StatusOf(target),
+                          .status = only_carries ? ThreadStatus::kWaiting : StatusOf(target),
                           .is_in_native = LoadAcquire(target.mode) == ThreadMode::kNative,
                           .is_suspended = target.suspend_count > 0,
                           .blocker = NewHandle(self, obstacle.object),
@@ -84,9 +130,34 @@ ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames) {
                           .waited_count = target.waited_count,
                           .blocked_nanos = target.blocked_nanos,
                           .waited_nanos = target.waited_nanos};
+  RecordStack(self, target, part, max_frames, snapshot);
+  return snapshot;
+}
+
+ThreadSnapshot TakeSnapshotWithoutOwner(Thread& self, Thread& target) {
+  ThreadSnapshot snapshot{.java_thread = NewHandle(self, Decode(target.java_thread)),
+                          .status = StatusOf(target)};
+  if (VirtualThreadEntry(target) == nullptr) {
+    snapshot.blocker = NewHandle(self, BlockerOf(target, snapshot.status));
+  }
+  RecordStack(self, target, StackPart::kPlatform, kAllFrames, snapshot);
+  return snapshot;
+}
+
+ThreadSnapshot TakeSnapshot(Thread& self, Ref<> virtual_thread, const VirtualStack& stack) {
+  const Thread* carrier = stack.carrier();
+  ThreadSnapshot snapshot{
+      .java_thread = NewHandle(self, virtual_thread),
+      .carrier = NewHandle(self, carrier != nullptr ? Decode(carrier->java_thread) : nullptr),
+      .status = carrier != nullptr ? StatusOf(*carrier) : StatusOfUnmounted(virtual_thread)};
+  if (IsParked(snapshot.status)) {
+    snapshot.blocker =
+        NewHandle(self, virtual_thread->GetReference(core.offsets.thread_park_blocker));
+  } else if (snapshot.status != ThreadStatus::kRunnable) {
+    snapshot.blocker = NewHandle(self, stack.AwaitedMonitor());
+  }
   RecordStack(
-      self, [&](auto visit) { WalkJavaFrames(target, visit, StackPart::kPlatform); },
-      {target.lock_base, target.lock_top}, max_frames, snapshot);
+      self, [&](auto visit) { stack.Walk(visit); }, stack.Locks(), kAllFrames, snapshot);
   return snapshot;
 }
 
@@ -104,7 +175,7 @@ std::optional<ThreadSnapshot> TryTakeSnapshotAlone(Thread& self, int64_t id, siz
     // Only the thread itself leaves these states.
     const ThreadStatus status = StatusOf(target);
     if (status == ThreadStatus::kRunnable || status == ThreadStatus::kSleeping ||
-        status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked) {
+        IsParked(status)) {
       snapshot = TakeSnapshot(self, target, max_frames);
     }
   });
@@ -127,8 +198,8 @@ void FindOwnedSynchronizers(Thread& self, std::span<ThreadSnapshot> snapshots) {
 std::vector<Deadlock> FindDeadlocks(bool with_synchronizers) {
   const auto awaited = [&](const Thread& thread) -> Thread* {
     const ThreadStatus status = StatusOf(thread);
-    const bool is_parked = status == ThreadStatus::kParked || status == ThreadStatus::kTimedParked;
-    if (is_parked ? !with_synchronizers : status != ThreadStatus::kBlockedOnMonitor) return nullptr;
+    if (IsParked(status) ? !with_synchronizers : status != ThreadStatus::kBlockedOnMonitor)
+      return nullptr;
     Ref<> owner = ObstacleOf(thread).owner;
     return owner != nullptr ? owner->At<Thread*>(core.offsets.thread_native) : nullptr;
   };

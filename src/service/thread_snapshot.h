@@ -1,12 +1,13 @@
 // What a thread is doing and which locks it holds, for thread dumps and the thread bean.
 //
-// All but TryTakeSnapshotAlone runs inside a SafepointScope. Results hold handles of `self`'s
+// Unless they say otherwise these run inside a SafepointScope. Results hold handles of `self`'s
 // current scope, so they can be used after the safepoint.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "codegen/frozen_frames.h"
 #include "runtime/exceptions/exceptions.h"
 
 namespace siphon {
@@ -19,6 +20,7 @@ struct HeldMonitor {
 
 struct ThreadSnapshot {
   Handle<> java_thread;
+  Handle<> carrier;  // Of a virtual thread that is mounted.
   ThreadStatus status = ThreadStatus::kRunnable;
   bool is_in_native = false;
   bool is_suspended = false;
@@ -32,7 +34,12 @@ struct ThreadSnapshot {
 };
 
 inline constexpr size_t kAllFrames = SIZE_MAX;
-ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames);
+// Of a carrier, kPlatform shows it waiting for its virtual thread, and kCurrent as that thread.
+ThreadSnapshot TakeSnapshot(Thread& self, Thread& target, size_t max_frames,
+                            StackPart part = StackPart::kPlatform);
+// A handshake is enough for these two, which do not tell who owns the blocker.
+ThreadSnapshot TakeSnapshotWithoutOwner(Thread& self, Thread& target);
+ThreadSnapshot TakeSnapshot(Thread& self, Ref<> virtual_thread, const VirtualStack& stack);
 // By a handshake. Nothing if no thread has the id, or if that thread waits at a monitor, whose
 // owner only a safepoint can tell.
 std::optional<ThreadSnapshot> TryTakeSnapshotAlone(Thread& self, int64_t id, size_t max_frames);

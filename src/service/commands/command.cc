@@ -82,8 +82,9 @@ constexpr Command kHelp = {"help", "List the commands, or explain one.", "Low", 
 
 std::vector<const Command*> ListCommands(Caller caller) {
   std::vector<const Command*> commands = {&kHelp};
-  for (const auto group : {VmCommands(), HeapCommands(), AreaCommands(), ClassCommands(),
-                           CompilerCommands(), SurveyCommands(), AgentCommands()}) {
+  for (const auto group :
+       {VmCommands(), HeapCommands(), AreaCommands(), ClassCommands(), CompilerCommands(),
+        SurveyCommands(), AgentCommands(), VirtualThreadCommands()}) {
     for (const Command& command : group) {
       if (caller == Caller::kBean && command.access == Access::kAttachOnly) continue;
       commands.push_back(&command);

@@ -79,5 +79,6 @@ std::span<const Command> ClassCommands();
 std::span<const Command> CompilerCommands();
 std::span<const Command> SurveyCommands();
 std::span<const Command> AgentCommands();
+std::span<const Command> VirtualThreadCommands();
 
 }  // namespace siphon

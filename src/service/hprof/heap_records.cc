@@ -6,8 +6,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "codegen/frozen_frames.h"
 #include "heap/inspection.h"
 #include "heap/slots.h"
+#include "heap/stack_chunk.h"
 #include "runtime/loading/loading.h"
 #include "service/thread_snapshot.h"
 #include "thread/stack_walk.h"
@@ -90,6 +92,20 @@ std::vector<StaticValue> StaticsOf(const Class& klass, const NoGcScope& no_gc) {
   return values;
 }
 
+std::vector<Ref<>> VirtualThreadsWithFrames() {
+  std::vector<Ref<>> threads;
+  if (ClassOf(CoreClass::kVirtualThread) == nullptr) return threads;
+  ForEachObject([&](Ref<> object) {
+    if (!IsVirtualThread(object)) return;
+    Ref<> continuation = object->GetReference(core.offsets.virtual_continuation);
+    if (continuation == nullptr) return;  // It is being constructed.
+    if (TailOf(continuation) != nullptr || VirtualStack(object).carrier() != nullptr) {
+      threads.push_back(object);
+    }
+  });
+  return threads;
+}
+
 class HeapRecords {
  public:
   explicit HeapRecords(HprofWriter& out) : out_(out) {}
@@ -102,13 +118,24 @@ class HeapRecords {
     for (const Class* klass : classes_) DeclareClass(*klass);
     WriteTrace(kEmptyTrace, 0, 0, 0);
     const std::vector<Thread*> threads = JavaThreads();
-    for (size_t i = 0; i < threads.size(); ++i) WriteStack(*threads[i], i + 1);
+    const std::vector<Ref<>> virtual_threads = VirtualThreadsWithFrames();
+    uint32_t serial = 0;
+    for (Thread* thread : threads) {
+      WriteStack([&](auto visit) { WalkJavaFrames(*thread, visit, StackPart::kPlatform); },
+                 ++serial);
+    }
+    for (Ref<> thread : virtual_threads) {
+      WriteStack([&](auto visit) { VirtualStack(thread).Walk(visit); }, ++serial);
+    }
 
     for (const Class* klass : classes_) WriteClass(*klass);
     ForEachObject([&](Ref<> object) {
       if (!out_.failed()) WriteObject(object);
     });
-    for (size_t i = 0; i < threads.size(); ++i) WriteThreadRoots(*threads[i], i + 1);
+    serial = 0;
+    for (Thread* thread : threads) WriteThreadRoots(*thread, ++serial);
+    for (Ref<> thread : virtual_threads) WriteVirtualThreadRoots(thread, ++serial);
+    WriteRootsOfOtherChunks();
     WriteGlobalRoots();
   }
 
@@ -154,10 +181,10 @@ class HeapRecords {
     for (uint32_t i = 0; i < depth; ++i) out_.U8(first_frame + i);
   }
 
-  void WriteStack(Thread& thread, uint32_t serial) {
+  void WriteStack(FunctionRef<void(FunctionRef<bool(const JavaFrame&)>)> walk, uint32_t serial) {
     constexpr int kNativeLine = -3;
     const uint64_t first = next_frame_id_;
-    WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+    walk([&](const JavaFrame& frame) {
       const Method& method = *frame.method;
       const Symbol* names[] = {method.name, method.descriptor, SourceFileOf(*method.holder)};
       for (const Symbol* name : names) DeclareName(name);
@@ -263,17 +290,66 @@ class HeapRecords {
     for (const uint32_t detail : details) out_.U4(detail);
   }
 
-  void WriteThreadRoots(Thread& thread, uint32_t serial) {
-    WriteRoot(Item::kThreadRoot, thread.java_thread, {serial, kEmptyTrace + serial});
+  void WriteFrameRoots(Thread& thread, StackPart part, uint32_t serial) {
     std::unordered_map<uintptr_t, uint32_t> depth_by_fp;
     uint32_t depth = 0;
-    WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+    const auto note = [&](const JavaFrame& frame) {
       depth_by_fp[frame.fp] = depth++;
       return true;
-    });
+    };
+    WalkJavaFrames(thread, note, part);
     VisitFrameRoots(thread, [&](NarrowRef& slot, uintptr_t fp) {
-      WriteRoot(Item::kFrameRoot, slot, {serial, depth_by_fp[fp]});
+      const auto found = depth_by_fp.find(fp);
+      if (found != depth_by_fp.end()) WriteRoot(Item::kFrameRoot, slot, {serial, found->second});
     });
+  }
+
+  // Gives the depth of the frames that follow.
+  uint32_t WriteChunkRoots(Ref<StackChunk> chunk, uint32_t serial, uint32_t depth) {
+    written_chunks_.insert(Encode(chunk));
+    for (const LockEntry& lock : LocksIn(*chunk.raw(no_gc_))) {
+      WriteRoot(Item::kMonitorRoot, lock.object);
+    }
+    ForEachFrozenFrame(*chunk.raw(no_gc_), [&](const Frame& frame) {
+      WalkMethodsOf(frame, [&](const JavaFrame& /*inlined*/) { return ++depth != 0; });
+      VisitSlotsOfFrame(frame, [&](NarrowRef& slot) {
+        WriteRoot(Item::kFrameRoot, slot, {serial, depth - 1});
+      });
+      return true;
+    });
+    return depth;
+  }
+
+  void WriteVirtualThreadRoots(Ref<> thread, uint32_t serial) {
+    WriteRoot(Item::kThreadRoot, Encode(thread), {serial, kEmptyTrace + serial});
+    const VirtualStack stack(thread);
+    if (stack.carrier() != nullptr) {
+      return WriteFrameRoots(*stack.carrier(), StackPart::kCurrent, serial);
+    }
+    uint32_t depth = 0;
+    stack.ForEachContinuation([&](Ref<> continuation) {
+      for (Ref<StackChunk> chunk = TailOf(continuation); chunk != nullptr;
+           chunk = Decode<StackChunk>(chunk->parent.Load())) {
+        depth = WriteChunkRoots(chunk, serial, depth);
+      }
+      return true;
+    });
+  }
+
+  // The format has no place for the frames of a continuation that is no thread's.
+  void WriteRootsOfOtherChunks() {
+    if (ClassOf(CoreClass::kStackChunk) == nullptr) return;
+    ForEachObject([&](Ref<> object) {
+      if (object->klass->kind != ObjectKind::kStackChunk) return;
+      if (written_chunks_.contains(Encode(object))) return;
+      ForEachFrozenSlot(*object.As<StackChunk>().raw(no_gc_),
+                        [&](NarrowRef slot) { WriteRoot(Item::kOtherRoot, slot); });
+    });
+  }
+
+  void WriteThreadRoots(Thread& thread, uint32_t serial) {
+    WriteRoot(Item::kThreadRoot, thread.java_thread, {serial, kEmptyTrace + serial});
+    WriteFrameRoots(thread, StackPart::kPlatform, serial);
     for (const NarrowRef* slot = thread.handle_base; slot != thread.handle_top; ++slot) {
       WriteRoot(Item::kJniLocalRoot, *slot, {serial, kNoFrame});
     }
@@ -308,6 +384,7 @@ class HeapRecords {
   std::vector<const Class*> classes_;
   std::unordered_map<const Class*, ClassInfo> infos_;
   std::unordered_set<const Symbol*> names_;
+  std::unordered_set<NarrowRef> written_chunks_;
   uint64_t next_frame_id_ = 1;
 };
 

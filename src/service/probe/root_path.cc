@@ -106,6 +106,10 @@ void WriteEdge(Json& out, Ref<> from, Ref<> to) {
     out.Text("via", field->is_static() ? "static" : "field");
     return out.Text("name", field->name->view());
   }
+  if (from->klass->kind == ObjectKind::kStackChunk) {
+    out.Text("via", "field");
+    return out.Text("name", "<frames>");
+  }
   const LoaderData* data = MetadataHeldBy(from);
   out.Text("via", to == MirrorOf(from->klass)   ? "class"
                   : *data->holder == Encode(to) ? "loader"
