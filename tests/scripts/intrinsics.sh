@@ -3,7 +3,10 @@
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 
-"$java" -XX:+ListIntrinsics -version 2> /dev/null > rows
+# These change what the thread is running, and tests/java/threads has them in every tier.
+switching='\.(VirtualThread\.|Continuation\.|wait0|currentCarrierThread|setCurrentThread|ensureMaterialized)'
+switching+='|[sS]copedValueCache'
+"$java" -XX:+ListIntrinsics -version 2> /dev/null | grep -vE "$switching" > rows
 grep -q '^routine .*Math.sin(D)D$' rows || fail "the list of intrinsics lacks Math.sin"
 
 # The callers that the program generates are in java.base, and name its classes.
