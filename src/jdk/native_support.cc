@@ -7,6 +7,7 @@
 
 #include "jdk/boot.h"
 #include "jni/entry.h"
+#include "releases/jni_versions.h"
 
 namespace siphon {
 
@@ -28,11 +29,7 @@ SIPHON_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) {
 }
 
 SIPHON_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
-  for (const jint known : {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
-                           JNI_VERSION_1_8, JNI_VERSION_9, JNI_VERSION_10}) {
-    if (version == known) return JNI_TRUE;
-  }
-  return JNI_FALSE;
+  return version == JNI_VERSION_1_1 || IsJniVersion(version);
 }
 
 // Linux takes paths as they are.

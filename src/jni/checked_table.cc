@@ -9,7 +9,7 @@ namespace siphon {
 namespace {
 
 using enum Allowed;
-using Table = JNINativeInterface_;
+using Table = JniTable;
 
 constinit const Table* plain = nullptr;
 
@@ -135,9 +135,11 @@ size_t BytesOfCopy(JNIEnv* env, jobject source) {
   if (kKind == CopyKind::kElements) {
     return sizeof(Unit) * plain->GetArrayLength(env, static_cast<jarray>(source));
   }
-  const auto length =
-      kKind == CopyKind::kChars ? plain->GetStringLength : plain->GetStringUTFLength;
-  return sizeof(Unit) * (length(env, static_cast<jstring>(source)) + size_t{1});
+  auto* const string = static_cast<jstring>(source);
+  const size_t length = kKind == CopyKind::kChars
+                            ? plain->GetStringLength(env, string)
+                            : plain->newer().GetStringUTFLengthAsLong(env, string);
+  return sizeof(Unit) * (length + 1);
 }
 
 template <Name kName, auto kSlot, Allowed kAllowed, CopyKind kKind, typename Source, typename Unit>
@@ -211,6 +213,10 @@ void CheckObjectFunctions(Table& table) {
   SIPHON_CHECK_TYPES(IsInstanceOf);
   SIPHON_CHECK_TYPES(MonitorEnter);
   SIPHON_CHECK(MonitorExit, kWithException, NoRule);
+  table.newer().IsVirtualThread = [](JNIEnv* env, jobject object) {
+    CallCheck(env, "IsVirtualThread", kUsually).ByType(object);
+    return plain->newer().IsVirtualThread(env, object);
+  };
 }
 
 void CheckStringFunctions(Table& table) {
@@ -218,6 +224,10 @@ void CheckStringFunctions(Table& table) {
   SIPHON_CHECK(NewStringUTF, kUsually, TakesUtf);
   SIPHON_CHECK_TYPES(GetStringLength);
   SIPHON_CHECK_TYPES(GetStringUTFLength);
+  table.newer().GetStringUTFLengthAsLong = [](JNIEnv* env, jstring string) {
+    CallCheck(env, "GetStringUTFLengthAsLong", kUsually).ByType(string);
+    return plain->newer().GetStringUTFLengthAsLong(env, string);
+  };
   SIPHON_CHECK_TYPES(GetStringRegion);
   SIPHON_CHECK_TYPES(GetStringUTFRegion);
   SIPHON_GUARD(StringChars, CopyKind::kChars, kUsually, kWithException);

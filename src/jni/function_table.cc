@@ -1,11 +1,12 @@
 #include "jni/functions.h"
+#include "releases/jni_versions.h"
 
 namespace siphon {
 
 const void* JniFunctionTable() {
-  static JNINativeInterface_ table;
+  static JniTable table;
   if (table.GetVersion != nullptr) return &table;
-  table.GetVersion = [](JNIEnv*) -> jint { return JNI_VERSION_10; };
+  table.GetVersion = [](JNIEnv*) -> jint { return NewestJniVersion(); };
   table.GetJavaVM = [](JNIEnv*, JavaVM** vm) -> jint {
     *vm = &java_vm;
     return JNI_OK;

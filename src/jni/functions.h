@@ -9,13 +9,27 @@
 
 namespace siphon {
 
+// The functions that follow GetModule, of which the jni.h that Siphon is built with may have none,
+// the first or both.
+struct NewerJniFunctions {
+  jboolean (*IsVirtualThread)(JNIEnv* env, jobject object);
+  jlong (*GetStringUTFLengthAsLong)(JNIEnv* env, jstring string);
+};
+
+struct JniTable : JNINativeInterface_ {
+  NewerJniFunctions& newer() { return *reinterpret_cast<NewerJniFunctions*>(&GetModule + 1); }
+  const NewerJniFunctions& newer() const { return const_cast<JniTable*>(this)->newer(); }
+
+  NewerJniFunctions room;
+};
+
 void AddArrayFunctions(JNINativeInterface_& table);
 void AddCallFunctions(JNINativeInterface_& table);
 void AddClassFunctions(JNINativeInterface_& table);
 void AddExceptionFunctions(JNINativeInterface_& table);
 void AddFieldFunctions(JNINativeInterface_& table);
-void AddObjectFunctions(JNINativeInterface_& table);
-void AddStringFunctions(JNINativeInterface_& table);
+void AddObjectFunctions(JniTable& table);
+void AddStringFunctions(JniTable& table);
 
 // V(name in the table, C type, BasicType)
 #define SIPHON_JNI_PRIMITIVES(V) \

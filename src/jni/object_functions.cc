@@ -81,6 +81,15 @@ jboolean IsInstanceOf(JNIEnv* env, jobject reference, jclass type) {
   return object == nullptr || object->IsInstanceOf(DescribedClass(type));
 }
 
+jboolean IsVirtualThread(JNIEnv* env, jobject reference) {
+  const RunningScope running(ThreadOf(env));
+  Ref<> object = HandleOf(reference).get();
+  if (object == nullptr) return JNI_FALSE;
+  // Its subclasses are final, and only the library's loaders may define a class of that name.
+  const Class* super = object->klass->super;
+  return super != nullptr && super->name->view() == "java/lang/BaseVirtualThread";
+}
+
 jint EnterMonitor(JNIEnv* env, jobject reference) {
   Thread& self = ThreadOf(env);
   const RunningScope running(self);
@@ -111,7 +120,7 @@ jobjectRefType KindOfReference(const Thread& self, jobject reference) {
   return is_made || is_argument || is_class_argument ? JNILocalRefType : JNIInvalidRefType;
 }
 
-void AddObjectFunctions(JNINativeInterface_& table) {
+void AddObjectFunctions(JniTable& table) {
   table.NewGlobalRef = NewGlobal<Strength::kStrong>;
   table.NewWeakGlobalRef = NewGlobal<Strength::kWeak>;
   table.DeleteGlobalRef = table.DeleteWeakGlobalRef = DeleteGlobal;
@@ -127,6 +136,7 @@ void AddObjectFunctions(JNINativeInterface_& table) {
   table.IsInstanceOf = IsInstanceOf;
   table.MonitorEnter = EnterMonitor;
   table.MonitorExit = ExitMonitor;
+  table.newer().IsVirtualThread = IsVirtualThread;
 }
 
 }  // namespace siphon

@@ -9,11 +9,14 @@ namespace {
 
 Ref<String> StringOf(jstring reference) { return HandleOf<String>(reference).get(); }
 
-size_t UtfLength(Ref<String> string) {
+// Of as many whole characters as fit in `most` bytes.
+size_t UtfLength(Ref<String> string, size_t most = SIZE_MAX) {
   size_t bytes = 0;
   for (int32_t i = 0, length = string->length(); i < length; ++i) {
     const char16_t unit = string->CharAt(i);
-    bytes += unit != 0 && unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+    const size_t size = unit != 0 && unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+    if (bytes + size > most) break;
+    bytes += size;
   }
   return bytes;
 }
@@ -80,7 +83,7 @@ jstring NewLocalString(JNIEnv* env, Text text) {
 
 }  // namespace
 
-void AddStringFunctions(JNINativeInterface_& table) {
+void AddStringFunctions(JniTable& table) {
   table.NewString = [](JNIEnv* env, const jchar* units, jsize length) {
     return NewLocalString(env,
                           std::u16string_view(reinterpret_cast<const char16_t*>(units), length));
@@ -94,7 +97,12 @@ void AddStringFunctions(JNINativeInterface_& table) {
   };
   table.GetStringUTFLength = [](JNIEnv* env, jstring string) {
     const RunningScope running(ThreadOf(env));
-    return static_cast<jsize>(UtfLength(StringOf(string)));
+    // The caller must be able to add one for the terminator.
+    return static_cast<jsize>(UtfLength(StringOf(string), INT32_MAX - 1));
+  };
+  table.newer().GetStringUTFLengthAsLong = [](JNIEnv* env, jstring string) {
+    const RunningScope running(ThreadOf(env));
+    return static_cast<jlong>(UtfLength(StringOf(string)));
   };
   table.GetStringRegion = GetRegion<jchar>;
   table.GetStringUTFRegion = GetRegion<char>;
