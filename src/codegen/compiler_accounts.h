@@ -1,6 +1,8 @@
 // What came of compilations in this run, for jstat and the beans. Any thread may write or read.
 #pragma once
 
+#include <vector>
+
 #include "codegen/code_cache.h"
 
 namespace siphon {
@@ -22,5 +24,17 @@ void AccountFailed(const Method& method, int entry_bci, const char* reason);
 void AccountDeoptimized(const CompiledCode& code, const char* reason);
 
 CompileAccount GetCompileAccount(CompileOutcome outcome);
+
+// The working memory of one of the optimizer's compilations.
+struct CompileMemory {
+  size_t bytes = 0;
+  int bytecodes = 0;
+  char method[sizeof CompileAccount::method] = "";
+};
+inline constexpr size_t kLargestKept = 16;
+
+void AccountMemory(const Method& method, size_t bytes);
+// The largest first.
+std::vector<CompileMemory> LargestCompilations();
 
 }  // namespace siphon

@@ -5,6 +5,7 @@
 #include "codegen/compile_commands.h"
 #include "codegen/compiler_accounts.h"
 #include "optimizer/builder/builder.h"
+#include "optimizer/graph/zone_usage.h"
 #include "optimizer/passes/passes.h"
 
 namespace siphon::optimizer {
@@ -42,6 +43,7 @@ void RunPasses(Graph& graph) {
 
 void Compile(Thread& self, Method& method, int entry_bci) {
   const int64_t start = MonotonicNanos();
+  const size_t earlier_bytes = ZoneBytesTaken();
   Compilation compilation(self, &method, entry_bci);
   if (PrintsInliningInto(method))
     PrintVmOutput(fmt::format("inlining into {}\n", method.FullName()));
@@ -62,6 +64,7 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   }
   const int64_t nanos = MonotonicNanos() - start;
   CountCompileTime(nanos);
+  AccountMemory(method, ZoneBytesTaken() - earlier_bytes);
   if (failure != nullptr) AccountFailed(method, entry_bci, failure);
   if (!ReportsCompilations()) return;
   const std::string name =

@@ -98,14 +98,28 @@ ThrowOr<bool> LoadAgent(Thread&, Operands, Report& report) {
   return Refuse(report, "Siphon does not load agents: it has no JVMTI.");
 }
 
+// Tools of Java 25 ask first. The second version only adds what HotSpot's limits on a request
+// needed.
+ThrowOr<bool> ProtocolVersion(Thread&, Operands, Report& report) {
+  report.Line("1");
+  return true;
+}
+
 constexpr struct {
   const char* name;
   ThrowOr<bool> (*run)(Thread&, Operands, Report&);
 } kOperations[] = {
-    {"jcmd", RunCommands},        {"threaddump", DumpThreads}, {"datadump", DumpThreadsLocally},
-    {"inspectheap", InspectHeap}, {"dumpheap", WriteHeapDump}, {"printflag", PrintFlag},
-    {"setflag", ChangeFlag},      {"properties", Properties},  {"agentProperties", AgentProperties},
+    {"jcmd", RunCommands},
+    {"threaddump", DumpThreads},
+    {"datadump", DumpThreadsLocally},
+    {"inspectheap", InspectHeap},
+    {"dumpheap", WriteHeapDump},
+    {"printflag", PrintFlag},
+    {"setflag", ChangeFlag},
+    {"properties", Properties},
+    {"agentProperties", AgentProperties},
     {"load", LoadAgent},
+    {"getversion", ProtocolVersion},
 };
 
 void ReportException(Ref<> throwable, Report& report) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "base/flag_table.h"
 #include "base/flags.h"
 #include "base/text.h"
 #include "base/vm_output.h"
@@ -53,6 +54,9 @@ void MakeExitReports(Thread& self) {
       {flags.print_string_table_statistics, "VM.stringtable"},
       {flags.print_metaspace_statistics, "VM.metaspace"},
       {flags.print_nmt_statistics, "VM.native_memory"},
+      {IsInertFlagOn("PrintCompilerMemoryStatisticsAtExit"), "Compiler.memory"},
+      {IsInertFlagOn("PrintMemoryMapAtExit"), "System.map"},
+      {IsInertFlagOn("PrintVMInfoAtExit"), "VM.info"},
   };
   Report report;
   if (flags.print_compile_time) ReportCompileTime(report);

@@ -1,10 +1,6 @@
 #include "service/perf_map.h"
 
-#include <fcntl.h>
 #include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 
 #include "codegen/code_cache.h"
 #include "codegen/stubs.h"
@@ -14,7 +10,7 @@
 
 namespace siphon {
 
-std::string WritePerfMap() {
+std::string WritePerfMap(const std::string& path) {
   Report map;
   const auto add = [&](uintptr_t start, uintptr_t end, std::string_view name) {
     map.Line("{:x} {:x} {}", start, end - start, name);
@@ -29,11 +25,8 @@ std::string WritePerfMap() {
           (code.tier == Tier::kBaseline ? "baseline " : "optimized ") + code.method->FullName());
     });
   }
-  const std::string path = fmt::format("{}/perf-{}.map", kToolDirectory, getpid());
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
-  bool is_written = file >= 0 && WriteFully(file, map.text());
-  if (file >= 0 && close(file) != 0) is_written = false;
-  return is_written ? "" : fmt::format("Unable to write {}: {}", path, strerror(errno));
+  return WriteReportFile(
+      path.empty() ? fmt::format("{}/perf-{}.map", kToolDirectory, getpid()) : path, map.text());
 }
 
 }  // namespace siphon

@@ -1,8 +1,10 @@
 #include "service/process.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 #include <ctime>
 
 #include "jdk/boot.h"
@@ -61,6 +63,13 @@ bool WriteFully(int descriptor, std::string_view bytes) {
     if (written > 0) bytes.remove_prefix(written);
   }
   return true;
+}
+
+std::string WriteReportFile(const std::string& path, std::string_view text) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
+  bool is_written = file >= 0 && WriteFully(file, text);
+  if (file >= 0 && close(file) != 0) is_written = false;
+  return is_written ? "" : fmt::format("Unable to write {}: {}", path, std::strerror(errno));
 }
 
 }  // namespace siphon

@@ -29,5 +29,7 @@ int64_t CpuNanos(const Thread& thread, bool with_system_time = true);
 
 // Writes all of `bytes`. False, with errno set, if it cannot.
 bool WriteFully(int descriptor, std::string_view bytes);
+// Makes or replaces a file, but follows no link to it. Returns what went wrong, if so.
+std::string WriteReportFile(const std::string& path, std::string_view text);
 
 }  // namespace siphon

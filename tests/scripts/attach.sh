@@ -22,7 +22,7 @@ tool 0 '^"rival" #[0-9]+ daemon prio=5 .* waiting on condition' jstack -l $pid
 also '^   java.lang.Thread.State: WAITING \(parking\)'
 also '- parking to wait for  <0x[0-9a-f]{16}> \(a java.util.concurrent.locks.ReentrantLock.NonfairSync'
 also '- locked <0x[0-9a-f]{16}> \(a java.lang.Class for Subject\)'
-also 'at java.lang.Thread.run\(java.base@[0-9.]+/Thread.java:[0-9]+\)'
+also 'at java.lang.Thread.run\(java.base@[^/]+/Thread.java:[0-9]+\)'
 also '^	- <0x[0-9a-f]{16}> \(a java.util.concurrent.locks.ReentrantLock.NonfairSync\)'
 never deadlock
 expect 0 '^600 600 $' bash -c "stat -c %a $counters $socket | tr '\n' ' '"
@@ -36,13 +36,14 @@ tool 0 '^$' jinfo -flag +HeapDumpOnOutOfMemoryError $pid
 tool 0 '^-XX:\+HeapDumpOnOutOfMemoryError' jinfo -flag HeapDumpOnOutOfMemoryError $pid
 tool 1 NewRatio jinfo -flag NewRatio=3 $pid
 
-printf '%s\n' help 'help GC.heap_dump' VM.version VM.uptime VM.metaspace VM.classloader_stats \
+printf '%s\n' help 'help GC.heap_dump' 'GC.run -h' VM.version VM.uptime VM.metaspace VM.classloader_stats \
   VM.stringtable VM.symboltable GC.heap_info GC.finalizer_info GC.run_finalization \
   Compiler.codecache 'VM.native_memory baseline' 'VM.native_memory summary.diff scale=MB' \
   Compiler.perfmap 'VM.log what=gc output=gc.log' GC.run > commands
 jcmd '^VM.native_memory$' -f commands
 also '^Syntax : GC.heap_dump \[options\] <filename>'
-also '^JDK 17'
+also '^Syntax : GC.run$'
+also "^JDK $feature"
 also '^[0-9]+\.[0-9]{3} s$'
 also '^MaxMetaspaceSize: unlimited'
 also ' [0-9]+  jdk.internal.loader.ClassLoaders.AppClassLoader$'
@@ -66,13 +67,13 @@ also '^cut short: $'
 also '^too long: $'
 
 rm "$socket"
-jcmd '^JDK 17' VM.version
+jcmd "^JDK $feature" VM.version
 stop_subject
 if [ -e "$counters" ] || [ -e "$socket" ]; then fail 'files are left behind'; fi
 
 start_subject -Xrs -XX:+PerfDisableSharedMem
 until [ -e /tmp/.java_pid$pid ]; do sleep 0.05; done
-jcmd '^JDK 17' VM.version
+jcmd "^JDK $feature" VM.version
 [ ! -e "/tmp/hsperfdata_$(id -un)/$pid" ] || fail 'there is a counter file'
 stop_subject
 

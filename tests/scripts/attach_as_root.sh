@@ -15,6 +15,6 @@ java=as_nobody
 
 start_subject -Xmx40m
 expect 0 '^65534$' stat -c %u "/proc/$pid"
-jcmd '^JDK 17' VM.version
+jcmd "^JDK $feature" VM.version
 expect 0 '^65534 600$' stat -c '%u %a' "/tmp/.java_pid$pid"
 stop_subject

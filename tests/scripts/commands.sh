@@ -37,6 +37,17 @@ also '^Event: [0-9.]+ (baseline|optimized) [a-z]+/'
 also '^Max open files'
 never secret
 
+expect 0 '^0x[0-9a-f]{16} +[0-9]+  fully_initialized +Commands.Derived$' "$java" -Xbatch -XX:OptimizeOnly=busy Commands \
+  'vmClasses -verbose' systemMap systemNativeHeapInfo 'systemDumpMap -F=map-%p' 'compilerPerfmap perf' \
+  busy compilerMemory
+also '^ - interface: java.util.RandomAccess$'
+also '^0x[0-9a-f]{16}-0x[0-9a-f]{16} +[0-9]+ rw-p +[0-9]+ Java Heap'
+also ' r-xp .*/libjvm.so$'
+also '^<malloc version'
+also '^ +[1-9][0-9]+ +[0-9]+ Commands busy$'
+expect 0 '^Number of mappings' cat map-[0-9]*
+expect 0 ' interpreter$' cat perf
+
 expect 1 "'detail' is not supported" "$java" Commands 'vmNativeMemory detail'
 expect 1 'must be less than or equal' "$java" Commands 'set MinHeapFreeRatio 90'
 expect 0 'Pause Full \(Periodic Collection\)' "$java" -Xlog:gc -Xmn200m Commands \

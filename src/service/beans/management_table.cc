@@ -21,7 +21,13 @@ namespace {
 
 constexpr jlong kUnknown = -1;
 
-jint GetVersion(JNIEnv*) { return kVersion; }
+// Each library asks for the one version of the table that it was built with.
+constexpr jint kVersion3 = 0x2003'0000, kVersion4 = 0x2004'0000;
+
+template <jint kVersion>
+jint GetVersion(JNIEnv*) {
+  return kVersion;
+}
 
 // One bit for each optional feature, from low-memory detection to diagnostic commands.
 jint GetOptionalSupport(JNIEnv*, uint32_t* features) {
@@ -188,10 +194,13 @@ jboolean ResetStatistic(JNIEnv* env, jvalue subject, Statistic statistic) {
 // The set of commands never changes, so there is nothing to announce.
 void EnableCommandNotifications(JNIEnv*, jboolean) {}
 
+// Version 4 puts GetTotalAllocation between these two runs of slots, and leaves its old one unused.
 // clang-format off
-#define SIPHON_MANAGEMENT_SLOTS(V) \
-  V(GetVersion) V(GetOptionalSupport) V(GetThreadInfo) V(GetMemoryPools) V(GetMemoryManagers) \
-  V(GetPoolUsage) V(GetPeakPoolUsage) V(GetThreadAllocation) V(GetThreadAllocations) \
+#define SIPHON_FIRST_SLOTS(V) \
+  V(GetOptionalSupport) V(GetThreadInfo) V(GetMemoryPools) V(GetMemoryManagers) V(GetPoolUsage) \
+  V(GetPeakPoolUsage)
+#define SIPHON_LATER_SLOTS(V) \
+  V(GetThreadAllocation) V(GetThreadAllocations) \
   V(GetMemoryUsage) V(GetLongAttribute) V(GetBoolAttribute) V(SetBoolAttribute) \
   V(GetLongAttributes) V(FindMonitorDeadlockedThreads) V(GetThreadCpuTime) V(GetFlagNames) \
   V(GetFlags) V(GetInternalThreadTimes) V(ResetStatistic) V(SetPoolSensor) V(SetPoolThreshold) \
@@ -201,18 +210,30 @@ void EnableCommandNotifications(JNIEnv*, jboolean) {}
   V(GetParameterInfo) V(ExecuteCommand) V(EnableCommandNotifications)
 // clang-format on
 
-struct Table {
+#define SIPHON_SLOT(function) decltype(&function) slot_##function = function;
+struct Table3 {
   void* reserved[2] = {};
-#define SIPHON_MANAGEMENT_SLOT(function) decltype(&function) slot_##function = function;
-  SIPHON_MANAGEMENT_SLOTS(SIPHON_MANAGEMENT_SLOT)
-#undef SIPHON_MANAGEMENT_SLOT
+  jint (*version)(JNIEnv*) = GetVersion<kVersion3>;
+  SIPHON_FIRST_SLOTS(SIPHON_SLOT)
+  SIPHON_LATER_SLOTS(SIPHON_SLOT)
 };
-constexpr Table kTable;
+struct Table4 {
+  void* reserved[2] = {};
+  jint (*version)(JNIEnv*) = GetVersion<kVersion4>;
+  SIPHON_FIRST_SLOTS(SIPHON_SLOT)
+  jlong (*total_allocation)(JNIEnv*) = GetTotalAllocation;
+  SIPHON_LATER_SLOTS(SIPHON_SLOT)
+};
+#undef SIPHON_SLOT
+
+constexpr Table3 kTable3;
+constexpr Table4 kTable4;
 
 }  // namespace
 
 SIPHON_EXPORT const void* JVM_GetManagement(jint version) {
-  return version == kVersion ? &kTable : nullptr;
+  if (version == kVersion3) return &kTable3;
+  return version == kVersion4 ? &kTable4 : nullptr;
 }
 
 }  // namespace siphon::management

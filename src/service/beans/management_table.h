@@ -6,8 +6,6 @@
 
 namespace siphon::management {
 
-inline constexpr jint kVersion = 0x2003'0000;
-
 enum class LongAttribute : jint {
   kLoadedClasses = 1,
   kUnloadedClasses = 2,

@@ -163,6 +163,43 @@ ThrowOr<void> Dictionary(Thread& self, const CommandArguments& arguments, Report
   return {};
 }
 
+std::string TraitsOf(const Class& klass) {
+  const bool has_final_method =
+      std::any_of(klass.methods.begin(), klass.methods.end(),
+                  [](const Method& method) { return method.Is(kAccFinal); });
+  return std::string(klass.Has(Class::kHasFinalizer) ? "F" : "") + (has_final_method ? "f" : "");
+}
+
+void ReportMembers(const Class& klass, Report& report) {
+  if (klass.super != nullptr) report.Line(" - super: {}", klass.super->ExternalName());
+  for (const Class* declared : klass.interfaces) {
+    report.Line(" - interface: {}", declared->ExternalName());
+  }
+  for (const Field& field : klass.fields) {
+    report.Line(" - {}field: {} {} @{}", field.is_static() ? "static " : "", field.name->view(),
+                field.descriptor->view(), field.offset);
+  }
+  for (const Method& method : klass.methods) report.Line(" - method: {}", method.FullName());
+  report.Line("");
+}
+
+ThrowOr<void> Classes(Thread& self, const CommandArguments& arguments, Report& report) {
+  // By ClassState, in the words that HotSpot uses.
+  constexpr const char* kStates[] = {"loaded", "linked", "being_initialized",
+                                     "initialization_error", "fully_initialized"};
+  report.Line("{:18}  {:4}  {:20}  {:7}  ClassName", "KlassAddr", "Size", "State", "Flags");
+  const SafepointScope safepoint(self, "PrintClasses");
+  ForEachClass([&](const Class& klass) {
+    if (klass.is_array() || klass.is_primitive()) return;
+    const size_t words = (sizeof klass + klass.vtable_length * sizeof(Ptr32<Method>) + 7) / 8;
+    report.Line("{:#018x}  {:4}  {:20}  {:7}  {}", reinterpret_cast<uintptr_t>(&klass), words,
+                kStates[static_cast<int>(klass.state)], TraitsOf(klass), klass.ExternalName());
+    if (arguments.IsTrue("-verbose")) ReportMembers(klass, report);
+  });
+  return {};
+}
+
+constexpr Parameter kClassesParameters[] = {{"-verbose", "Print each class's members too"}};
 constexpr Parameter kLoaderParameters[] = {
     {"show-classes", "Print each loader's classes"},
     {"verbose", "Print each loader's addresses"},
@@ -181,6 +218,8 @@ constexpr Parameter kDictionaryParameters[] = {{"-verbose", "Print each class to
 constexpr char kWalksClasses[] =
     "Medium: Stops the program for a time that follows the number of classes.";
 constexpr Command kCommands[] = {
+    {"VM.classes", "Print each class and its state. F: it has a finalizer; f: a final method.",
+     kWalksClasses, Classes, kClassesParameters},
     {"VM.classloaders", "Print the tree of class loaders.", kWalksClasses, Loaders,
      kLoaderParameters},
     {"VM.class_hierarchy", "Print the tree of classes.", kWalksClasses, Hierarchy,

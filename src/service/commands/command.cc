@@ -84,7 +84,7 @@ std::vector<const Command*> ListCommands(Caller caller) {
   std::vector<const Command*> commands = {&kHelp};
   for (const auto group :
        {VmCommands(), HeapCommands(), AreaCommands(), ClassCommands(), CompilerCommands(),
-        SurveyCommands(), AgentCommands(), VirtualThreadCommands()}) {
+        SurveyCommands(), SystemCommands(), AgentCommands(), VirtualThreadCommands()}) {
     for (const Command& command : group) {
       if (caller == Caller::kBean && command.access == Access::kAttachOnly) continue;
       commands.push_back(&command);
@@ -111,6 +111,10 @@ ThrowOr<void> RunCommand(Thread& self, std::string_view line, Caller caller, Rep
     const std::string refusal = ExplainAbsence(name);
     return self.Throw(CoreClass::kIllegalArgumentException, "{}",
                       refusal.empty() ? "Unknown diagnostic command" : refusal);
+  }
+  if (line == "-h" || line == "-help" || line == "--help") {
+    ReportUsage(*command, report);
+    return {};
   }
   CommandArguments arguments;
   const std::string problem = arguments.Parse(command->parameters, line);

@@ -12,7 +12,7 @@ namespace siphon {
 struct Parameter {
   // An option is given by name, as `key` or `key=value`; the others by position.
   enum Kind : uint8_t { kOption, kOptional, kMandatory };
-  enum Type : uint8_t { kBoolean, kInteger, kText };
+  enum Type : uint8_t { kBoolean, kInteger, kText, kFile };  // In a file's name %p is the pid.
 
   const char* name;
   const char* description;
@@ -78,6 +78,7 @@ std::span<const Command> AreaCommands();
 std::span<const Command> ClassCommands();
 std::span<const Command> CompilerCommands();
 std::span<const Command> SurveyCommands();
+std::span<const Command> SystemCommands();
 std::span<const Command> AgentCommands();
 std::span<const Command> VirtualThreadCommands();
 

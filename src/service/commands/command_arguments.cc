@@ -1,4 +1,5 @@
 #include <strings.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -54,6 +55,10 @@ std::string Normalize(const Parameter& parameter, std::string& value) {
     if (result.ec != std::errc() || result.ptr != end) {
       return fmt::format("Integer parsing error in command argument '{}'.", parameter.name);
     }
+  } else if (parameter.type == Parameter::kFile) {
+    const std::string pid = std::to_string(getpid());
+    for (size_t at = 0; (at = value.find("%p", at)) != std::string::npos;)
+      value.replace(at, 2, pid);
   }
   return "";
 }

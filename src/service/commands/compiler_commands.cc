@@ -1,6 +1,8 @@
 // The Compiler.* commands.
 #include "base/flags.h"
+#include "base/text.h"
 #include "codegen/code_cache.h"
+#include "codegen/compiler_accounts.h"
 #include "codegen/execution.h"
 #include "codegen/method_state.h"
 #include "runtime/loading/loading.h"
@@ -50,16 +52,46 @@ ThrowOr<void> Queue(Thread& self, const CommandArguments&, Report& report) {
   return {};
 }
 
-ThrowOr<void> PerfMap(Thread&, const CommandArguments&, Report& report) {
-  if (const std::string problem = WritePerfMap(); !problem.empty()) report.Line("{}", problem);
+ThrowOr<void> PerfMap(Thread&, const CommandArguments& arguments, Report& report) {
+  const std::string problem = WritePerfMap(arguments.Text("filename"));
+  if (!problem.empty()) report.Line("{}", problem);
   return {};
 }
+
+ThrowOr<void> Memory(Thread& self, const CommandArguments& arguments, Report& report) {
+  const std::optional<uint64_t> least =
+      arguments.Has("minsize") ? ParseSize(arguments.Text("minsize")) : 0;
+  if (!least) {
+    return self.Throw(CoreClass::kIllegalArgumentException, "Invalid minsize option: \"{}\".",
+                      arguments.Text("minsize"));
+  }
+  report.Line("Compilation memory statistics\n\nThe optimizer's {} largest compilations:",
+              kLargestKept);
+  report.Line("{:>10} {:>10} method", "bytes", "bytecodes");
+  for (const CompileMemory& compile : LargestCompilations()) {
+    if (compile.bytes < *least) break;
+    report.Line("{:10} {:10} {}", compile.bytes, compile.bytecodes, compile.method);
+  }
+  return {};
+}
+
+constexpr Parameter kPerfMapParameters[] = {
+    {"filename", "Another file to write", Parameter::kFile, Parameter::kOptional},
+};
+constexpr Parameter kMemoryParameters[] = {
+    {"minsize", "Leave out compilations that took less memory", Parameter::kText},
+    {"verbose", "Accepted; the report is the same"},
+    {"legend", "Accepted; the report is the same"},
+};
 
 constexpr Command kCommands[] = {
     {"Compiler.codecache", "Print the use of the code cache.", "Low", CodeCache},
     {"Compiler.codelist", "Print every compiled method.", "Medium", CodeList},
     {"Compiler.queue", "Print the methods that wait for the optimizer.", "Low", Queue},
-    {"Compiler.perfmap", "Write /tmp/perf-<pid>.map for perf.", "Low", PerfMap},
+    {"Compiler.perfmap", "Write /tmp/perf-<pid>.map for perf.", "Low", PerfMap, kPerfMapParameters,
+     Access::kControl},
+    {"Compiler.memory", "Print the compilations that took most memory.", "Low", Memory,
+     kMemoryParameters},
 };
 
 }  // namespace

@@ -72,11 +72,12 @@ constexpr Parameter kAll = {"-all", "Do not collect first, so include unreachabl
 constexpr Parameter kParallel = {"-parallel", "Accepted; one thread does it", Parameter::kInteger};
 constexpr Parameter kHistogramParameters[] = {kAll, kParallel};
 constexpr Parameter kDumpParameters[] = {
-    {"filename", "Where to write, relative to the VM's directory", Parameter::kText,
+    {"filename", "Where to write, relative to the VM's directory", Parameter::kFile,
      Parameter::kMandatory},
     kAll,
     {"-gz", "Compress with gzip at this level, from 1 to 9", Parameter::kInteger},
     {"-overwrite", "Replace the file if it exists"},
+    kParallel,
 };
 
 constexpr char kWalksHeap[] = "High: Stops the program for a time that follows the heap's size.";

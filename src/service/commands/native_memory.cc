@@ -66,21 +66,41 @@ void Book(Range mapping, int64_t resident, const std::vector<Range>& known, Ledg
   ledger[mapping.area].resident += rest.resident;
 }
 
-Ledger TakeStock() {
-  const std::vector<Range> known = KnownRanges();
+struct Mapping {
+  Range range;
+  std::string permissions;
+  std::string file;  // Or the kernel's name for it, such as [stack].
+  int64_t resident = 0;
+};
+
+std::vector<Mapping> ListMappings() {
   const std::string text = ReadWholeFile("/proc/self/smaps").value_or("");
-  Ledger ledger;
-  Range mapping{};
+  std::vector<Mapping> mappings;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string line(TakeUntil(rest, '\n'));
     uintptr_t start, end;
+    char permissions[5];
+    int file_at = 0;
     int64_t kibibytes;
-    if (sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR, &start, &end) == 2) {
-      mapping = {start, end, line.find('/') != std::string::npos ? kFiles : kOther};
-    } else if (sscanf(line.c_str(), "Rss: %" SCNd64, &kibibytes) == 1 && mapping.end <= INT64_MAX) {
-      Book(mapping, kibibytes * kKiB, known, ledger);
+    if (sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4s %*s %*s %*s %n", &start, &end,
+               permissions, &file_at) == 3) {
+      const std::string file = line.substr(file_at);
+      mappings.push_back(
+          {{start, end, file.starts_with('/') ? kFiles : kOther}, permissions, file});
+    } else if (sscanf(line.c_str(), "Rss: %" SCNd64, &kibibytes) == 1 && !mappings.empty()) {
+      mappings.back().resident = kibibytes * kKiB;
     }
   }
+  // The kernel's own page of system calls.
+  std::erase_if(mappings, [](const Mapping& mapping) { return mapping.range.end > INT64_MAX; });
+  return mappings;
+}
+
+Ledger TakeStock() {
+  const std::vector<Range> known = KnownRanges();
+  Ledger ledger;
+  for (const Mapping& mapping : ListMappings())
+    Book(mapping.range, mapping.resident, known, ledger);
   // Where the VM has no notion of committing, memory is committed by touching it.
   for (Figures& figures : ledger) figures.committed = figures.resident;
   ledger[kHeap].committed = GetHeapUsage().committed;
@@ -141,6 +161,29 @@ void ReportLedger(const Ledger& now, const Ledger& earlier, Scale scale, Report&
 }
 
 }  // namespace
+
+void ReportMemoryMap(Report& report) {
+  const std::vector<Range> known = KnownRanges();
+  const std::vector<Mapping> mappings = ListMappings();
+  report.Line("Memory mappings:\n\n{:18} {:18} {:>14} prot {:>12} {:20} file", "from", "to",
+              "vsize", "rss", "areas");
+  int64_t size = 0, resident = 0;
+  for (const Mapping& mapping : mappings) {
+    Ledger shares;
+    Book(mapping.range, 0, known, shares);
+    std::string areas;
+    for (int area = 0; area < kFiles; ++area) {
+      if (shares[area].reserved > 0) areas.append(areas.empty() ? "" : ",") += kAreaNames[area];
+    }
+    const auto [start, end, unused] = mapping.range;
+    report.Line("{:#018x}-{:#018x} {:14} {} {:12} {:20} {}", start, end, end - start,
+                mapping.permissions, mapping.resident, areas.empty() ? "-" : areas, mapping.file);
+    size += static_cast<int64_t>(end - start);
+    resident += mapping.resident;
+  }
+  report.Line("\nNumber of mappings: {}\n             vsize: {}\n               rss: {}",
+              mappings.size(), size, resident);
+}
 
 ThrowOr<void> ReportNativeMemory(Thread& self, const CommandArguments& arguments, Report& report) {
   const Scale scale = TRY(ParseScale(self, arguments.Text("scale")));

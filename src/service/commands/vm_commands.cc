@@ -1,8 +1,6 @@
 // The commands about the VM as a whole, and its threads.
 #include "service/commands/vm_commands.h"
 
-#include <malloc.h>
-
 #include "base/flag_table.h"
 #include "base/log_options.h"
 #include "base/text.h"
@@ -102,11 +100,6 @@ ThrowOr<void> Mappings(Thread&, const CommandArguments&, Report& report) {
   return {};
 }
 
-ThrowOr<void> TrimNativeHeap(Thread&, const CommandArguments&, Report& report) {
-  report.Line("Trim native heap: {}", malloc_trim(0) != 0 ? "done" : "nothing to give back");
-  return {};
-}
-
 ThrowOr<void> PrintThreads(Thread& self, const CommandArguments& arguments, Report& report) {
   ReportThreads(self, {arguments.IsTrue("-l"), arguments.IsTrue("-e")}, report);
   return {};
@@ -142,12 +135,6 @@ constexpr Command kCommands[] = {
     {"VM.uptime", "Print the time since the VM started.", "Low", Uptime, kUptimeParameters},
     {"VM.system_properties", "Print the system properties.", "Low", SystemProperties},
     {"VM.dynlibs", "Print the memory mappings, libraries among them.", "Low", Mappings},
-    {"System.trim_native_heap",
-     "Give malloc's free memory back to the OS.",
-     "Low",
-     TrimNativeHeap,
-     {},
-     Access::kControl},
     {"Thread.print", "Print each thread's stack and locks, and any deadlocks.",
      "Medium: Stops the program for a time that follows the number of threads.", PrintThreads,
      kThreadParameters},

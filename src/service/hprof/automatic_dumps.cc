@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/flag_table.h"
 #include "base/flags.h"
 #include "base/text.h"
 #include "base/vm_output.h"
@@ -25,11 +26,21 @@ std::string DumpPath(bool is_compressed) {
 
 class FullCollectionDumper final : public CollectionClient {
   void BeforeFullCollection() override {
-    if (flags.heap_dump_before_full_gc) DumpHeapAutomatically(*Thread::current);
+    if (flags.heap_dump_before_full_gc) DumpWithinLimit();
   }
   void AfterCollection(bool was_full) override {
-    if (was_full && flags.heap_dump_after_full_gc) DumpHeapAutomatically(*Thread::current);
+    if (was_full && flags.heap_dump_after_full_gc) DumpWithinLimit();
   }
+
+  void DumpWithinLimit() {
+    const std::optional<FlagState> flag = ReadFlag("FullGCHeapDumpLimit");
+    const uint64_t limit = flag ? ParseSize(flag->value).value_or(0) : 0;
+    if (limit != 0 && dumps_ >= limit) return;
+    ++dumps_;
+    DumpHeapAutomatically(*Thread::current);
+  }
+
+  uint64_t dumps_ = 0;
 };
 constinit FullCollectionDumper dumper;
 

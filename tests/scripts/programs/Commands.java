@@ -17,6 +17,10 @@ public class Commands {
         return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(b -> b.getCollectionCount()).sum();
     }
 
+    static int busy(int n) {
+        return n * n;
+    }
+
     static Object invoke(String operation, String[] arguments) throws Exception {
         var server = ManagementFactory.getPlatformMBeanServer();
         var name = new ObjectName("com.sun.management:type=DiagnosticCommand");
@@ -41,6 +45,9 @@ public class Commands {
                 }
                 case "set" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                         .setVMOption(words[1], words[2]);
+                case "busy" -> {
+                    for (int i = 0; i < 100_000; i++) busy(i);
+                }
                 case "idle" -> {
                     for (long before = collections(); collections() == before; ) Thread.sleep(20);
                 }
