@@ -139,7 +139,10 @@ add_test(NAME passes/each_has_a_test COMMAND ${PROJECT_SOURCE_DIR}/tests/check_g
 
 # Script tests: scripts/<name>. They share the programs in tests/scripts/programs.
 file(GLOB programs CONFIGURE_DEPENDS tests/scripts/programs/*.java)
-compile_java(script_programs ${own_version} script_programs ${programs})
+set(oldest_version ${own_version} ${other_versions})
+list(SORT oldest_version)
+list(GET oldest_version 0 oldest_version)
+compile_java(script_programs ${oldest_version} script_programs ${programs})
 compile_natives(script_programs tests/scripts/programs)
 add_executable(old_kernel EXCLUDE_FROM_ALL tests/scripts/old_kernel.cc)
 add_dependencies(tests old_kernel)
@@ -149,6 +152,13 @@ file(GLOB scripts CONFIGURE_DEPENDS tests/scripts/*.sh)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME scripts/${name} COMMAND bash ${script} ${PROJECT_BINARY_DIR})
+  # A line `# also on: 21 25` adds <version>/scripts/<name> for those of the other JDKs.
+  file(STRINGS ${script} line REGEX "^# also on:" LIMIT_COUNT 1)
+  foreach(version ${other_versions})
+    if(line MATCHES " ${version}")
+      add_test(NAME ${version}/scripts/${name} COMMAND bash ${script} ${PROJECT_BINARY_DIR} ${version})
+    endif()
+  endforeach()
 endforeach()
 
 add_test(NAME docs COMMAND ${PROJECT_SOURCE_DIR}/tests/check_docs.py)

@@ -9,6 +9,14 @@ shift 3
 read -ra own_flags < <(sed -n '1,5s|^// flags:||p' "$source")
 read -r expected_exit < <(sed -n '1,5s|^// exit:||p' "$source")
 
+# NAME.21.expected is for a library of that version or later.
+feature=$(sed -nE 's/^JAVA_VERSION="([0-9]+).*/\1/p' "$(dirname "$java")/../release")
+expected=${source%.java}.expected
+for file in "${source%.java}".[0-9]*.expected; do
+  since=${file%.expected}
+  if [ -e "$file" ] && [ "${since##*.}" -le "$feature" ]; then expected=$file; fi
+done
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
@@ -26,7 +34,7 @@ for run in $(seq $runs); do
   mkdir "$scratch/$run" && cd "$scratch/$run" || exit
   "${command[@]}" > ../out 2> ../err < /dev/null
   actual_exit=$?
-  diff -u "${source%.java}.expected" ../out && [ $actual_exit -eq "${expected_exit:-0}" ] && continue
+  diff -u "$expected" ../out && [ $actual_exit -eq "${expected_exit:-0}" ] && continue
   echo "exit code $actual_exit, expected ${expected_exit:-0}, from run $run of: ${command[*]}"
   head -n 200 ../err
   exit 1

@@ -63,7 +63,10 @@ constexpr Range kRanges[] = {
 // Inert flags that programs read to learn about the VM. They keep their defaults whatever is given.
 constexpr std::string_view kFacts =
     " ObjectAlignmentInBytes UseCompressedClassPointers UseCompressedOops TieredCompilation"
-    " UseSerialGC UseG1GC UseParallelGC UseShenandoahGC UseZGC UseEpsilonGC ";
+    " UseSerialGC UseG1GC UseParallelGC UseShenandoahGC UseZGC UseEpsilonGC"
+    " UseCompactObjectHeaders ";
+// Those that are read by name, and that tools may set.
+constexpr std::string_view kManageableByName = " FullGCHeapDumpLimit ";
 
 constinit Mutex<LockRank::kFlags> table_lock;
 constinit FlagOrigin origins[std::size(kDefinitions)] GUARDED_BY(table_lock);
@@ -138,13 +141,14 @@ FlagState StateOf(const InertFlagGroup& group, std::string_view entry) REQUIRES(
           .value = std::string(entry),
           .type = TypeOfDefault(entry),
           .lock = group.lock,
-          .why_inert = group.why_inert};
+          .why_inert = group.why_inert,
+          .is_manageable = ListHas(kManageableByName, name)};
 }
 
 std::optional<FlagState> InertState(std::string_view name) REQUIRES(table_lock) {
   if (name.find_first_of(" =") != std::string_view::npos) return {};
   const std::string key = fmt::format(" {}=", name);
-  for (const InertFlagGroup& group : InertFlagGroups()) {
+  for (const InertFlagGroup& group : stock_options->flag_groups()) {
     const size_t at = group.entries.find(key);
     if (at == std::string_view::npos) continue;
     std::string_view rest = group.entries.substr(at + 1);
@@ -154,7 +158,7 @@ std::optional<FlagState> InertState(std::string_view name) REQUIRES(table_lock) 
 }
 
 void ForEachInertEntry(FunctionRef<void(const InertFlagGroup&, std::string_view entry)> visit) {
-  for (const InertFlagGroup& group : InertFlagGroups()) {
+  for (const InertFlagGroup& group : stock_options->flag_groups()) {
     for (std::string_view rest = group.entries.substr(1); !rest.empty();) {
       const std::string_view entry = TakeUntil(rest, ' ');
       const bool has_effect = FindNamed(kDefinitions, entry.substr(0, entry.find('='))) != nullptr;

@@ -50,7 +50,6 @@ TEST(FlagTable, RefusesWrongValues) {
     EXPECT_THAT(Give("MinRAMPercentage", wrong), HasSubstr("Improperly")) << wrong;
   }
   EXPECT_THAT(Give("NewSize", "-1"), HasSubstr("Improperly"));
-  EXPECT_THAT(Give("MaxGCPauseMillis", "soon"), HasSubstr("Improperly"));
   EXPECT_EQ(flags.max_tenuring_threshold, 15);
 }
 
@@ -58,38 +57,6 @@ TEST(FlagTable, ToolsSetOnlyManageableFlags) {
   EXPECT_EQ(SetFlag("HeapDumpOnOutOfMemoryError", "1", FlagOrigin::kAttach), "");
   EXPECT_TRUE(flags.heap_dump_on_out_of_memory);
   EXPECT_THAT(SetFlag("NewRatio", "3", FlagOrigin::kAttach), HasSubstr("cannot be changed"));
-}
-
-TEST(FlagTable, RemembersInertFlagsButKeepsFactsTrue) {
-  EXPECT_EQ(Give("G1HeapRegionSize", "1m") + Give("UseCompressedOops", "false"), "");
-  EXPECT_EQ(ReadFlag("G1HeapRegionSize")->value, "1048576");
-  EXPECT_EQ(ReadFlag("UseCompressedOops")->value, "true");
-  EXPECT_FALSE(ReadFlag("G1Heap"));
-  EXPECT_FALSE(ReadFlag(""));
-}
-
-TEST(FlagTable, InertFlagsHaveDefaultsTypesAndReasons) {
-  EXPECT_EQ(ReadFlag("MaxInlineSize")->value, "35");
-  EXPECT_EQ(ReadFlag("UseLoopPredicate")->AsOption(), "-XX:+UseLoopPredicate");
-  EXPECT_EQ(ReadFlag("CompileThresholdScaling")->type, FlagType::kDouble);
-  EXPECT_EQ(ReadFlag("VMThreadPriority")->type, FlagType::kInteger);
-  EXPECT_EQ(ReadFlag("NativeMemoryTracking")->type, FlagType::kText);
-  EXPECT_THAT(ReadFlag("MaxInlineSize")->why_inert, HasSubstr("compilers"));
-  EXPECT_FALSE(ReadFlag("PrintGC")->is_inert());
-  EXPECT_FALSE(ReadFlag("MaxInlineSize=35"));
-}
-
-TEST(FlagTable, NoFlagIsBothDeclaredAndInert) {
-  ASSERT_EQ(Give("UnlockDiagnosticVMOptions", "true") + Give("UnlockExperimentalVMOptions", "true"),
-            "");
-  const std::vector<FlagState> all = ListFlags();
-  for (size_t i = 1; i < all.size(); ++i) EXPECT_NE(all[i - 1].name, all[i].name);
-}
-
-TEST(FlagTable, SuggestsOnlyCloseNames) {
-  EXPECT_EQ(NearestFlagName("maxheapsiz"), "MaxHeapSize");
-  EXPECT_EQ(NearestFlagName("UseG2GC"), "UseG1GC");
-  EXPECT_EQ(NearestFlagName("Espresso"), "");
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
+// The flags and log tags of the JDK's own VM that are not Siphon's. They depend on the JDK's
+// version, so the layer `releases` has the lists.
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "base/flag_table.h"
 
@@ -12,6 +14,16 @@ struct InertFlagGroup {
   // Each is "Name=default" with a space on both sides. The default's form gives the type.
   std::string_view entries;
 };
-std::span<const InertFlagGroup> InertFlagGroups();
+
+struct StockOptions {
+  std::vector<InertFlagGroup> (*flag_groups)();
+  bool (*is_log_tag)(std::string_view tag);
+};
+
+inline constexpr StockOptions kNoStockOptions = {
+    .flag_groups = [] { return std::vector<InertFlagGroup>(); },
+    .is_log_tag = [](std::string_view) { return false; },
+};
+inline constinit const StockOptions* stock_options = &kNoStockOptions;
 
 }  // namespace siphon

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "base/inert_flags.h"
 #include "base/log_options.h"
 #include "base/log_output.h"
 #include "base/sync.h"
@@ -11,26 +12,6 @@
 
 namespace siphon {
 namespace {
-
-// The tags of OpenJDK 17's own VM. A selection may name them though Siphon logs nothing under most.
-constexpr std::string_view kAcceptedTags =
-    " "
-    "add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint "
-    "bytecode cds census class classhisto cleanup codecache compaction compilation condy "
-    "constantpool constraints container coops cpu cset data datacreation dcmd decoder "
-    "defaultmethods director dump dynamic ergo event exceptions exit fingerprint free freelist "
-    "gc handshake hashtables heap humongous ihop iklass indy init inlining install interpreter "
-    "itables jfr jit jni jvmci jvmti lambda library liveness load loader logging malloc map mark "
-    "marking membername memops metadata metaspace methodcomparator methodhandles mirror mmu "
-    "module monitorinflation monitormismatch nestmates nmethod nmt normalize numa objecttagging "
-    "obsolete oldobject oom oopmap oops oopstorage os owner pagesize parser patch path perf "
-    "periodic phases plab placeholders preorder preview promotion protectiondomain ptrqueue "
-    "purge record redefine ref refine region reloc remset resolve safepoint sampling scavenge "
-    "sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime "
-    "state stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable "
-    "system table task thread throttle time timer tlab tracking trimnative unload unshareable "
-    "update valuebasedclasses verification verify vmmutex vmoperation vmthread vtables "
-    "vtablestubs workgang ";
 
 constexpr char kDecoratorNames[kDecoratorCount][2][16] = {
     {"time", "t"},          {"utctime", "utc"},  {"uptime", "u"},       {"timemillis", "tm"},
@@ -96,10 +77,11 @@ bool ContainsAll(std::string_view list, char separator, std::string_view items,
   return true;
 }
 
+// A selection may name the tags of the JDK's own VM, though Siphon logs nothing under most.
 bool IsTag(std::string_view tag) {
   const auto has_tag = [&](const char* set) { return Contains(set, ',', tag); };
   return !tag.empty() && (std::any_of(kLogTagSetNames, std::end(kLogTagSetNames), has_tag) ||
-                          Contains(kAcceptedTags, ' ', tag));
+                          stock_options->is_log_tag(tag));
 }
 
 // "gc+heap*=debug,class+load"
@@ -143,7 +125,13 @@ std::string ParseDecorators(std::string_view text, uint32_t& decorators) {
   return {};
 }
 
-std::string ParseRotation(std::string_view text, LogRotation& rotation) {
+struct OutputOptions {
+  LogRotation rotation;
+  std::optional<bool> folds_lines;
+};
+
+std::string ParseOutputOptions(std::string_view text, OutputOptions& options) {
+  LogRotation& rotation = options.rotation;
   while (!text.empty()) {
     const std::string_view option = TakeUntil(text, ',');
     std::string_view value = option;
@@ -153,6 +141,8 @@ std::string ParseRotation(std::string_view text, LogRotation& rotation) {
       rotation.file_size = *number;
     } else if (key == "filecount" && number && *number <= kMaxFileCount) {
       rotation.file_count = *number;
+    } else if (key == "foldmultilines" && (value == "true" || value == "false")) {
+      options.folds_lines = value == "true";
     } else {
       return fmt::format("Invalid option '{}' for a log output.", option);
     }
@@ -200,7 +190,7 @@ void CloseSilentFiles() REQUIRES(log_lock) {
 }
 
 std::string Apply(std::string_view selections, const Selection& selection, std::string_view name,
-                  uint32_t decorators, LogRotation rotation) {
+                  uint32_t decorators, const OutputOptions& options) {
   const MutexLock lock(log_lock);
   Outputs();
   LogOutput** link = &outputs;
@@ -211,11 +201,12 @@ std::string Apply(std::string_view selections, const Selection& selection, std::
   if (*link == nullptr) {
     if (name.starts_with('#')) return fmt::format("Invalid output index '{}'", name);
     LogOutput opened(name);
-    if (std::string error = opened.Open(rotation); !error.empty()) return error;
+    if (std::string error = opened.Open(options.rotation); !error.empty()) return error;
     *link = new LogOutput(opened);
   }
   LogOutput& output = **link;
   output.decorators = decorators;
+  output.folds_lines = options.folds_lines.value_or(output.folds_lines);
   for (size_t set = 0; set < kLogTagSetCount; ++set) {
     output.levels[set] = selection[set].value_or(output.levels[set]);
   }
@@ -266,7 +257,7 @@ void StartLogClock() { start_nanos = MonotonicNanos(); }
 int64_t LogClockStart() { return start_nanos; }
 
 std::string ConfigureLog(std::string_view option) {
-  if (option == "async") return {};
+  if (option == "async" || option == "async:drop" || option == "async:stall") return {};
   if (option == "disable") {
     DisableLog();
     return {};
@@ -276,11 +267,11 @@ std::string ConfigureLog(std::string_view option) {
   const std::string_view name = TakeOutputName(option);
   Selection selection;
   uint32_t decorators = 0;
-  LogRotation rotation;
+  OutputOptions options;
   std::string error = ParseSelection(selections, selection);
   if (error.empty()) error = ParseDecorators(Lowered(TakeUntil(option, ':')), decorators);
-  if (error.empty()) error = ParseRotation(option, rotation);
-  return error.empty() ? Apply(selections, selection, name, decorators, rotation) : error;
+  if (error.empty()) error = ParseOutputOptions(option, options);
+  return error.empty() ? Apply(selections, selection, name, decorators, options) : error;
 }
 
 std::string ListLogOutputs() {
@@ -309,8 +300,8 @@ std::string LogHelp() {
   std::string help =
       "Usage: -Xlog[:[selections][:[output][:[decorators][:options]]]], or -Xlog:disable\n"
       "  selections  tag[+tag...][*][=level], separated by commas; * allows further tags\n"
-      "  output      stdout, stderr or file=PATH, where %p is the process id and %t the time\n"
-      "  options     filecount=N,filesize=SIZE\n"
+      "  output      stdout, stderr or file=PATH, with %p for the pid, %t the time, %hn the host\n"
+      "  options     filecount=N,filesize=SIZE,foldmultilines=true\n"
       "Levels:";
   for (const char* level : kLogLevelNames) help.append(" ") += level;
   help += "\nDecorators: none";

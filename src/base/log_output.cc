@@ -54,10 +54,8 @@ std::string Decoration(Decorator decorator, LogTags tags, LogLevel level, int64_
       return fmt::format("{}ns", MonotonicNanos());
     case Decorator::kUptimeNanos:
       return fmt::format("{}ns", uptime_nanos);
-    case Decorator::kHostname: {
-      char host[256] = {};
-      return gethostname(host, sizeof host - 1) == 0 ? host : "unknown";
-    }
+    case Decorator::kHostname:
+      return ExpandPlaceholders("%hn");
     case Decorator::kPid:
       return std::to_string(getpid());
     case Decorator::kTid:
@@ -107,7 +105,12 @@ void LogOutput::Write(LogTags tags, LogLevel level, int64_t uptime_nanos, std::s
     text += fmt::format("[{:{}}]", decoration, widths_[i]);
   }
   if (!text.empty()) text += ' ';
-  text.append(line) += '\n';
+  for (const char letter : line) {
+    const bool is_escaped = folds_lines && (letter == '\n' || letter == '\\');
+    if (is_escaped) text += '\\';
+    text += is_escaped && letter == '\n' ? 'n' : letter;
+  }
+  text += '\n';
   // A full disk loses lines, but does not stop the program.
   if (write(descriptor_, text.data(), text.size()) > 0) written_ += text.size();
   if (rotation_.file_size > 0 && written_ >= rotation_.file_size) Rotate();

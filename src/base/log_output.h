@@ -60,6 +60,7 @@ class LogOutput {
   LogLevel levels[kLogTagSetCount] = {};
   std::string selections = "all=off";  // What led to `levels`.
   uint32_t decorators = kDefaultDecorators;
+  bool folds_lines = false;  // Writes a message's line breaks as \n, and its backslashes twice.
   LogOutput* next = nullptr;
 
  private:

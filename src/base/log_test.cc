@@ -61,6 +61,12 @@ TEST_F(Log, RotatesOnRequest) {
   EXPECT_EQ(folder_.Read("log"), "new\n");
 }
 
+TEST_F(Log, FoldsLinesOnRequest) {
+  Send("gc", "none:foldmultilines=true");
+  LOG(kGc, kInfo, "a\nb\\c");
+  EXPECT_EQ(folder_.Read("log"), "a\\nb\\\\c\n");
+}
+
 TEST_F(Log, NamesWhatIsWrong) {
   EXPECT_THAT(ConfigureLog("gc+nope"), HasSubstr("tag 'nope'"));
   EXPECT_THAT(ConfigureLog("gc=loud"), HasSubstr("level 'loud'"));

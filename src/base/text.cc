@@ -27,6 +27,9 @@ std::string ExpandPlaceholders(std::string_view pattern) {
   while (!pattern.empty()) {
     if (SkipPrefix(pattern, "%p")) {
       expanded += std::to_string(getpid());
+    } else if (SkipPrefix(pattern, "%hn")) {
+      char host[256] = {};
+      expanded += gethostname(host, sizeof host - 1) == 0 ? host : "unknown";
     } else if (SkipPrefix(pattern, "%t")) {
       const time_t now = time(nullptr);
       tm local{};

@@ -4,6 +4,7 @@
 #include "jdk/natives.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/collection.h"
+#include "runtime/objects/finalization.h"
 #include "runtime/objects/strings.h"
 
 namespace siphon {
@@ -97,7 +98,9 @@ SIPHON_EXPORT void JVM_ReferenceClear(JNIEnv* env, jobject reference) {
   Clear(HandleOf<ReferenceObject>(reference));
 }
 
-SIPHON_EXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv* /*env*/) { return JNI_TRUE; }
+SIPHON_EXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv* /*env*/) {
+  return is_finalization_enabled;
+}
 // It feeds statistics that Siphon does not keep.
 SIPHON_EXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*object*/) {}
 

@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "base/fault_signals.h"
+#include "base/flag_table.h"
 #include "base/flags.h"
 #include "base/floating_point.h"
 #include "base/native_memory.h"
@@ -190,6 +191,12 @@ void* RunThread(void* argument) {
     const MutexLock lock(WorldLock());
     if (!AdoptCurrentOsThread(self)) ExitForLackOf("native memory for a new thread");
     if (self.is_internal) AddToList(self);
+  }
+  if (IsInertFlagOn("AlwaysPreTouchStacks")) {
+    const uintptr_t start = AlignUp(self.stack_limit, kPageSize);
+    // An old kernel refuses, and the pages come as they are used.
+    static_cast<void>(
+        madvise(reinterpret_cast<void*>(start), self.stack_high - start, MADV_POPULATE_WRITE));
   }
   if (self.is_internal) {
     pthread_setname_np(pthread_self(), std::string(self.internal_name).substr(0, 15).c_str());

@@ -38,7 +38,7 @@ constexpr std::string_view kInertCommands =
     "ReplayInline DumpReplay DumpInline CompileThresholdScaling ControlIntrinsic DisableIntrinsic "
     "NoRTMLockEliding UseRTMLockEliding BlockLayoutByFrequency TraceOptoPipelining TraceOptoOutput "
     "TraceSpilling PrintIdeal IGVPrintLevel Vectorize VectorizeDebug CloneMapDebug "
-    "IncrementalInlineForceCleanup MaxNodeLimit";
+    "IncrementalInlineForceCleanup MaxNodeLimit MemLimit MemStat PrintCompilation";
 
 constexpr std::string_view kValueTypes = "bool intx uintx double ccstr ccstrlist";
 

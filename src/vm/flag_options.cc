@@ -4,6 +4,8 @@
 
 #include "base/flags.h"
 #include "base/text.h"
+#include "base/warning.h"
+#include "releases/stock_options.h"
 #include "vm/ineffective_options.h"
 
 namespace siphon {
@@ -21,7 +23,7 @@ std::string Unrecognized(std::string_view setting, std::string_view name) {
     return message + "\nThe collector's log is set by -Xlog; see -Xlog:help.";
   }
   const std::optional<FlagState> nearest = ReadFlag(NearestFlagName(name));
-  if (!nearest) return message;
+  if (!nearest || nearest->name == name) return message;
   const bool is_bool = nearest->type == FlagType::kBool;
   return fmt::format("{}\nDid you mean '{}{}{}'?", message, is_bool ? "(+/-)" : "", nearest->name,
                      is_bool ? "" : "=<value>");
@@ -45,6 +47,11 @@ std::string CheckUse(const FlagState& flag, bool has_sign, bool has_value) {
   return {};
 }
 
+std::string_view CurrentName(std::string_view name) {
+  if (name == "CreateMinidumpOnCrash") return "CreateCoredumpOnCrash";
+  return name == "DefaultMaxRAMFraction" ? "MaxRAMFraction" : name;
+}
+
 bool ChoosesCollector(std::string_view name) {
   return name == "UseSerialGC" || name == "UseParallelGC" || name == "UseG1GC" ||
          name == "UseZGC" || name == "UseShenandoahGC" || name == "UseEpsilonGC";
@@ -65,16 +72,23 @@ std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin, bo
   const bool turns_on = SkipPrefix(text, "+");
   const bool has_sign = turns_on || SkipPrefix(text, "-");
   std::string_view value = text;
-  const std::string_view name = TakeUntil(value, '=');
+  std::string_view name = TakeUntil(value, '=');
   if (name == "Flags") return {};  // Read while the options were gathered.
   if (name.starts_with("StartFlightRecording")) {
     return "-XX:StartFlightRecording is not supported: Siphon has no flight recorder.";
   }
   if (name.starts_with("FlightRecorderOptions")) return {};
+  if (const std::optional<int> version = VersionThatDropped(name)) {
+    Warn(fmt::format("Ignoring option {}; support was removed in {}.0", name, *version));
+    return skip("this version of Java has dropped it");
+  }
+  const bool has_value = name != text;
+  const bool is_unknown = IsOfOtherRelease(name);
+  if (!is_unknown) name = CurrentName(name);
 
-  const std::optional<FlagState> flag = ReadFlag(name);
+  const std::optional<FlagState> flag = is_unknown ? std::nullopt : ReadFlag(name);
   if (!flag) return skip_unknown ? skip("it is unknown, and skipped") : Unrecognized(text, name);
-  if (std::string error = CheckUse(*flag, has_sign, name != text); !error.empty()) {
+  if (std::string error = CheckUse(*flag, has_sign, has_value); !error.empty()) {
     return skip_unknown ? skip("it is locked or malformed, and skipped") : error;
   }
   if (has_sign) value = turns_on ? "true" : "false";

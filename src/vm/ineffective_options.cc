@@ -92,7 +92,9 @@ std::string WhyIneffective(std::string_view option, std::span<const Option> late
 
 void FindUnusedSelections(std::string_view option, std::vector<Finding>& findings) {
   if (!SkipPrefix(option, "-Xlog:") || option == "disable") return;
-  if (option == "async") return findings.push_back({"-Xlog:async", "each line is written at once"});
+  if (option.substr(0, option.find(':')) == "async") {
+    return findings.push_back({fmt::format("-Xlog:{}", option), "each line is written at once"});
+  }
   for (std::string_view selections = TakeUntil(option, ':'); !selections.empty();) {
     const std::string_view selection = TakeUntil(selections, ',');
     if (SelectsAnyTagSet(selection)) continue;

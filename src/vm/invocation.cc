@@ -14,7 +14,10 @@
 #include "base/vm_output.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
+#include "releases/jni_versions.h"
+#include "runtime/loading/boot_class_path.h"
 #include "thread/threads.h"
+#include "vm/java_home.h"
 #include "vm/lifecycle.h"
 
 namespace siphon {
@@ -34,18 +37,12 @@ struct OldInitArgs {
   jint java_stack_size;
 };
 
-bool IsSupportedVersion(jint version) {
-  return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
-         version == JNI_VERSION_1_8 || version == JNI_VERSION_9 || version == JNI_VERSION_10;
-}
-
 bool Adopt(Thread& self, const JavaVMAttachArgs* arguments, bool is_daemon) {
   // Half of so small a stack is kept for the VM, which could not even throw with less.
   constexpr size_t kSmallestStack = 48 * kKiB;
   if (self.stack_high - self.stack_low < kSmallestStack) return false;
-  const JavaVMAttachArgs given = arguments != nullptr && IsSupportedVersion(arguments->version)
-                                     ? *arguments
-                                     : JavaVMAttachArgs{};
+  const JavaVMAttachArgs given =
+      arguments != nullptr && IsJniVersion(arguments->version) ? *arguments : JavaVMAttachArgs{};
   const RunningScope running(self);
   const HandleScope scope(self);
   if (!AdoptThread(self, given.name, HandleOf(given.group), is_daemon).threw()) return true;
@@ -109,7 +106,7 @@ jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* self = Thread::Current();
   if (self == nullptr) return JNI_EDETACHED;
-  if (version != JNI_VERSION_1_1 && !IsSupportedVersion(version)) return JNI_EVERSION;
+  if (version != JNI_VERSION_1_1 && !IsJniVersion(version)) return JNI_EVERSION;
   *env = EnvOf(*self);
   return JNI_OK;
 }
@@ -164,18 +161,20 @@ jint GiveUp(const std::vector<Option>& options) {
 }  // namespace
 
 SIPHON_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
+  IdentifyLinkedJdk();
   const jint version = static_cast<JavaVMInitArgs*>(arguments)->version;
   if (version == JNI_VERSION_1_1) {
     auto* old = static_cast<OldInitArgs*>(arguments);
     old->version = JNI_VERSION_1_2;
     old->java_stack_size = static_cast<jint>(flags.thread_stack_size * kKiB);
   }
-  return IsSupportedVersion(version) ? JNI_OK : JNI_EVERSION;
+  return IsJniVersion(version) ? JNI_OK : JNI_EVERSION;
 }
 
 SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments) {
   const auto& arguments = *static_cast<JavaVMInitArgs*>(raw_arguments);
-  if (!IsSupportedVersion(arguments.version)) return JNI_EVERSION;
+  const LinkedJdk& jdk = IdentifyLinkedJdk();
+  if (!IsJniVersion(arguments.version)) return JNI_EVERSION;
   if (VmState found = VmState::kAbsent; !CompareAndSwap(vm_state, found, VmState::kStarting)) {
     return found == VmState::kDestroyed ? JNI_ERR : JNI_EEXIST;
   }
@@ -183,7 +182,7 @@ SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments
   StartLogClock();
   std::vector<Option> options = TakeOptions(arguments);
   VmOptions parsed;
-  std::string error = GatherOptions(options);
+  std::string error = GatherOptions(ReadImageOptions(jdk.java_home), options);
   if (error.empty()) error = ParseOptions(options, arguments.ignoreUnrecognized != 0, parsed);
   if (!error.empty()) {
     PrintVmProblem(error + '\n');

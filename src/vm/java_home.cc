@@ -10,6 +10,7 @@
 #include "releases/release.h"
 
 namespace siphon {
+namespace {
 
 std::string FindJavaHome() {
   Dl_info library{};
@@ -30,7 +31,20 @@ std::string LinkedJdkVersion(const std::string& java_home) {
   return {};
 }
 
-std::string CheckLinkedJdk(const std::string& java_home, std::string_view version) {
+}  // namespace
+
+const LinkedJdk& IdentifyLinkedJdk() {
+  static const LinkedJdk* const kJdk = [] {
+    auto* jdk = new LinkedJdk{.java_home = FindJavaHome()};
+    jdk->version = LinkedJdkVersion(jdk->java_home);
+    linked_jdk = JdkVersion::Parse(jdk->version);
+    return jdk;
+  }();
+  return *kJdk;
+}
+
+std::string CheckLinkedJdk(const LinkedJdk& jdk) {
+  const auto& [java_home, version] = jdk;
   if (FindRelease(JdkVersion::Parse(version).feature) != nullptr) return {};
   return fmt::format(
       "Siphon needs OpenJDK 17, 21 or 25 for its class library, but {0} is linked to {1}.\n"

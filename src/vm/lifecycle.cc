@@ -18,7 +18,6 @@
 #include "jni/entry.h"
 #include "metaspace/arena.h"
 #include "metaspace/intrinsics.h"
-#include "releases/jdk_version.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
@@ -140,11 +139,11 @@ Thread* StartVm(VmOptions options) {
   InstallInterfaces();
   LetNewUseSpareMemory();
   PrepareServices();
-  const std::string home = FindJavaHome();
+  const LinkedJdk& jdk = IdentifyLinkedJdk();
+  const std::string& home = jdk.java_home;
   options.library.java_home = home;
-  options.library.jdk_version = LinkedJdkVersion(home);
-  if (!Passes("Options read", CheckLinkedJdk(home, options.library.jdk_version))) return nullptr;
-  linked_jdk = JdkVersion::Parse(options.library.jdk_version);
+  options.library.jdk_version = jdk.version;
+  if (!Passes("Options read", CheckLinkedJdk(jdk))) return nullptr;
   const char* const kNoMetaspace = "Could not reserve the address range for class metadata";
   if (!Passes("Metaspace reserved", InitializeMetaspace() ? "" : kNoMetaspace)) return nullptr;
   if (!Passes("Heap reserved", InitializeHeapAndRoots())) return nullptr;

@@ -93,8 +93,11 @@ bool SplitOptions(std::string_view text, FlagOrigin origin, std::vector<Option>&
   return open_quote == 0;
 }
 
-std::string GatherOptions(std::vector<Option>& options) {
+std::string GatherOptions(std::string_view of_image, std::vector<Option>& options) {
   std::vector<Option> first;
+  if (!SplitOptions(of_image, FlagOrigin::kConfigFile, first)) {
+    return "Unmatched quote in the options of the run-time image";
+  }
   std::string error = AddFromEnvironment("JAVA_TOOL_OPTIONS", first);
   options.insert(options.begin(), first.begin(), first.end());
   if (error.empty()) error = AddFromEnvironment("_JAVA_OPTIONS", options);

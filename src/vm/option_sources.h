@@ -18,7 +18,8 @@ struct Option {
                                 std::vector<Option>& options);
 
 // Surrounds `options` with JAVA_TOOL_OPTIONS and _JAVA_OPTIONS, replaces each -XX:VMOptionsFile by
-// the file's contents, and puts those of -XX:Flags first. Returns what is wrong, if so.
-std::string GatherOptions(std::vector<Option>& options);
+// the file's contents, and puts the run-time image's and then those of -XX:Flags before them.
+// Returns what is wrong, if so.
+std::string GatherOptions(std::string_view of_image, std::vector<Option>& options);
 
 }  // namespace siphon

@@ -16,7 +16,9 @@
 #include "base/vm_output.h"
 #include "base/warning.h"
 #include "classfile/descriptor.h"
+#include "releases/stock_options.h"
 #include "runtime/loading/class_list.h"
+#include "runtime/objects/finalization.h"
 #include "vm/compile_options.h"
 #include "vm/flag_options.h"
 #include "vm/ineffective_options.h"
@@ -71,7 +73,7 @@ constexpr Shorthand kShorthands[] = {
 
 // The library reads these from jdk.module.<property>, with a number appended if they may repeat.
 struct ModuleOption {
-  char option[24];
+  char option[32];
   char property[24];
   bool repeats;
 };
@@ -83,6 +85,7 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--add-reads=", "addreads", true},
     {"--patch-module=", "patch", true},
     {"--enable-native-access=", "enable.native.access", true},
+    {"--illegal-native-access=", "illegal.native.access", false},
     {"--limit-modules=", "limitmods", false},
     {"--module-path=", "path", false},
     {"--upgrade-module-path=", "upgrade.path", false},
@@ -112,12 +115,13 @@ class Parser {
     if (!IsFromLauncher(text)) parsed_.library.jvm_arguments.push_back(option.text);
     const bool skip_unknown = skip_unknown_ || flags.ignore_unrecognized_options;
     if (SkipPrefix(text, "-XX:")) return flag_parser_.Parse(text, origin_, skip_unknown);
-    const bool is_shorthand = ApplyShorthand(text);
-    if (SkipPrefix(text, "-D")) return ParseProperty(text);
+    const bool is_known = !IsOfOtherRelease(text.substr(0, text.find('=')));
+    const bool is_shorthand = is_known && ApplyShorthand(text);
+    if (SkipPrefix(text, "-D")) return ParseProperty(text, is_known);
     if (is_shorthand) return {};
     for (const auto kind : {&Parser::ParseSizing, &Parser::ParseModules, &Parser::ParseAssertions,
-                            &Parser::ParseLogging, &Parser::ParseOthers}) {
-      if (const Outcome outcome = (this->*kind)(text)) return *outcome;
+                            &Parser::ParseLogging, &Parser::ParsePolicies, &Parser::ParseOthers}) {
+      if (const Outcome outcome = is_known ? (this->*kind)(text) : Outcome()) return *outcome;
     }
     if (!skip_unknown) return fmt::format("Unrecognized option: {}", text);
     NoteIneffectiveOption(text, "it is unknown, and skipped");
@@ -161,8 +165,13 @@ class Parser {
     return found;
   }
 
-  std::string ParseProperty(std::string_view value) {
+  // A property that was an option of the VM's in another version is still set.
+  std::string ParseProperty(std::string_view value, bool is_of_this_release) {
     const std::string_view key = TakeUntil(value, '=');
+    if (!is_of_this_release) {
+      Warn(fmt::format("The {} system property is obsolete and no longer supported", key));
+      NoteIneffectiveOption(fmt::format("-D{}", key), "this version of Java has dropped it");
+    }
     if ((key == "java.ext.dirs" || key == "java.endorsed.dirs") && !value.empty()) {
       return fmt::format("-D{}={} is not supported. Use the class path or the module path.", key,
                          value);
@@ -179,6 +188,8 @@ class Parser {
 
   Outcome ParseSizing(std::string_view text) {
     if (text.starts_with("-Xminf") || text.starts_with("-Xmaxf")) return ParseFreeShare(text);
+    if (SkipPrefix(text, "-Xmaxjitcodesize"))
+      return SetFlag("ReservedCodeCacheSize", text, origin_);
     const std::string_view kind = text.substr(0, 4);
     const std::optional<uint64_t> size = ParseSize(text.substr(kind.size()));
     const auto set = [&](const char* flag) {
@@ -265,6 +276,21 @@ class Parser {
     }
     const std::string error = ConfigureLog(rest);
     return error.empty() ? error : fmt::format("Invalid -Xlog option '{}': {}", text, error);
+  }
+
+  Outcome ParsePolicies(std::string_view text) {
+    if (SkipPrefix(text, "--finalization=")) {
+      is_finalization_enabled = text == "enabled";
+      if (is_finalization_enabled || text == "disabled") return kAccepted;
+      return fmt::format("Invalid finalization value '{}', must be 'disabled' or 'enabled'.", text);
+    }
+    if (!SkipPrefix(text, "--sun-misc-unsafe-memory-access=")) return {};
+    if (text != "allow" && text != "warn" && text != "debug" && text != "deny") {
+      return fmt::format("Value specified to --sun-misc-unsafe-memory-access not recognized: '{}'",
+                         text);
+    }
+    AddProperty("sun.misc.unsafe.memory.access", text);
+    return kAccepted;
   }
 
   Outcome ParseOthers(std::string_view text) {
@@ -359,6 +385,7 @@ void ActOnOptions(const std::vector<Option>& options) {
 }  // namespace
 
 std::string ParseOptions(const std::vector<Option>& options, bool skip_unknown, VmOptions& parsed) {
+  UseOptionsOfLinkedJdk();
   // These cover the options before them too.
   for (const Option& option : options) {
     if (option.text == "-XX:+IgnoreUnrecognizedVMOptions") flags.ignore_unrecognized_options = true;

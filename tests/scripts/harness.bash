@@ -1,13 +1,15 @@
-# What the script tests share. A test is run as `bash tests/scripts/NAME.sh BUILD_FOLDER`, works in
-# an empty folder, and fails if any of its expectations did.
+# What the script tests share. A test is run as `bash tests/scripts/NAME.sh BUILD_FOLDER [VERSION]`,
+# where a version picks one of the build's other JDKs. It works in an empty folder, and fails if any
+# of its expectations did.
 # shellcheck disable=SC2034  # The tests use these variables.
 set -u
 
 repository=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=$(realpath "$1")
-home=$build/jdk
+home=$build/${2:+$2/}jdk
 java=$home/bin/java
 stock_jdk=$(dirname "$(readlink "$home/release")")
+feature=$(sed -nE 's/^JAVA_VERSION="([0-9]+).*/\1/p' "$home/release")
 programs=$build/script_programs
 
 unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS

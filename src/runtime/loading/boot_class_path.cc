@@ -23,12 +23,21 @@ struct PathEntry {
 };
 
 struct BootClassPath {
-  Jimage image;
   std::string java_home;
   std::vector<PathEntry> entries;
   Mutex<LockRank::kBootClassPath> entries_lock;
 };
 BootClassPath* boot_path = nullptr;
+Jimage* module_image = nullptr;
+
+// Once it has succeeded it does nothing.
+std::string OpenModuleImage(const std::string& java_home) {
+  if (module_image != nullptr) return {};
+  Jimage image;
+  std::string error = image.Open(java_home + "/lib/modules");
+  if (error.empty()) module_image = new Jimage(image);
+  return error;
+}
 
 void AddEntries(std::string_view module, std::string_view paths) {
   while (!paths.empty()) {
@@ -88,11 +97,16 @@ std::string OpenBootClassPath(const std::string& java_home,
     if (equals == 0 || equals == std::string_view::npos) return "Missing '=' after module name";
     AddEntries(patch.substr(0, equals), patch.substr(equals + 1));
   }
-  return boot_path->image.Open(java_home + "/lib/modules");
+  return OpenModuleImage(java_home);
+}
+
+std::string ReadImageOptions(const std::string& java_home) {
+  if (!OpenModuleImage(java_home).empty()) return {};  // OpenBootClassPath will say why.
+  return module_image->Read("java.base", "jdk/internal/vm/options").value_or("");
 }
 
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name) {
-  return boot_path->image.ReadClass(module, name);
+  return module_image->ReadClass(module, name);
 }
 
 std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view name) {
@@ -104,7 +118,7 @@ std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view na
     module = package->module;
   }
   if (auto patched = SearchEntries(self, module->name->view(), name)) return patched;
-  std::optional<std::string> bytes = boot_path->image.ReadClass(module->name->view(), name);
+  std::optional<std::string> bytes = module_image->ReadClass(module->name->view(), name);
   if (!bytes) return {};
   return BootClassFile{std::move(*bytes), std::string("jrt:/").append(module->name->view())};
 }

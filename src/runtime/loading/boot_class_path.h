@@ -15,6 +15,9 @@ struct BootClassFile {
 
 std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view name);
 
+// What jlink --add-options has put into the module image. It needs nothing of the VM.
+std::string ReadImageOptions(const std::string& java_home);
+
 // From the JDK's module image, whichever loader the module has.
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name);
 

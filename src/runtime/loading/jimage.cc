@@ -73,7 +73,7 @@ std::string Jimage::Open(const std::string& path) {
   if (pread(file_, &header, sizeof header, 0) != sizeof header || header.magic != kMagic ||
       header.version != kVersion || header.table_length == 0 ||
       lseek(file_, 0, SEEK_END) < static_cast<off_t>(header.index_size())) {
-    return fmt::format("{} is not a module image of OpenJDK 17", path);
+    return fmt::format("{} is not a module image that Siphon can read", path);
   }
   void* index = mmap(nullptr, header.index_size(), PROT_READ, MAP_SHARED, file_, 0);
   if (index == MAP_FAILED) return fmt::format("cannot map {}: {}", path, strerror(errno));
@@ -117,12 +117,16 @@ std::optional<Jimage::Location> Jimage::Find(std::string_view path) const {
 
 std::optional<std::string> Jimage::ReadClass(std::string_view module,
                                              std::string_view class_name) const {
-  const std::string path = fmt::format("/{}/{}.class", module, class_name);
+  return Read(module, fmt::format("{}.class", class_name));
+}
+
+std::optional<std::string> Jimage::Read(std::string_view module, std::string_view name) const {
+  const std::string path = fmt::format("/{}/{}", module, name);
   const std::optional<Location> location = Find(path);
   if (!location) return {};
   std::string bytes(location->values[Location::kSize], '\0');
   if (location->values[Location::kCompressedSize] != 0) {
-    Decompress(path_, std::string(module), fmt::format("{}.class", class_name), bytes);
+    Decompress(path_, std::string(module), std::string(name), bytes);
     return bytes;
   }
   const off_t offset = header_->index_size() + location->values[Location::kOffset];

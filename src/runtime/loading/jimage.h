@@ -17,6 +17,7 @@ class Jimage {
   std::string Open(const std::string& path);
   // `class_name` is in internal form.
   std::optional<std::string> ReadClass(std::string_view module, std::string_view class_name) const;
+  std::optional<std::string> Read(std::string_view module, std::string_view name) const;
 
  private:
   struct Header;

@@ -6,6 +6,7 @@
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
+#include "runtime/objects/finalization.h"
 #include "thread/vm_events.h"
 
 namespace siphon {
@@ -88,6 +89,7 @@ ThrowOr<Ref<>> CloneObject(Thread& self, Ref<> original) {
 }
 
 ThrowOr<void> RegisterFinalizer(Thread& self, Ref<> object) {
+  if (!is_finalization_enabled) return {};
   TRY(CallStatic(self, CoreClass::kFinalizer, "register", "(Ljava/lang/Object;)V", {object}));
   return {};
 }
