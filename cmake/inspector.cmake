@@ -29,7 +29,7 @@ add_custom_command(OUTPUT page.o DEPENDS ${PROJECT_BINARY_DIR}/page.html src/ins
 set(examples ${home}/lib/inspector)
 file(GLOB example_sources CONFIGURE_DEPENDS examples/inspector/*.java)
 add_custom_command(OUTPUT ${examples}/Example.class DEPENDS ${example_sources}
-  COMMAND ${SIPHON_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g -d ${examples} ${example_sources}
+  COMMAND ${javac_for_every_jdk} -g -d ${examples} ${example_sources}
   COMMAND cp ${example_sources} ${examples} COMMENT "Compiling the inspector's examples")
 add_library(callback MODULE EXCLUDE_FROM_ALL examples/inspector/callback.cc)
 set_target_properties(callback PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${examples})
@@ -42,6 +42,11 @@ target_link_libraries(inspector PRIVATE base PkgConfig::httplib)
 set_target_properties(inspector PROPERTIES OUTPUT_NAME siphon-inspect
   RUNTIME_OUTPUT_DIRECTORY ${home}/bin)
 add_dependencies(inspector inspector_packages callback jvm launcher)
+foreach(version ${other_versions})
+  add_custom_command(TARGET inspector POST_BUILD
+    COMMAND cp --remove-destination $<TARGET_FILE:inspector> ${version}/jdk/bin/
+    COMMAND cp -r ${examples} ${version}/jdk/lib/)
+endforeach()
 
 install(DIRECTORY ${examples} DESTINATION lib/siphon/lib OPTIONAL)
 install(CODE "

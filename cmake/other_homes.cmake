@@ -22,16 +22,20 @@ foreach(jdk ${SIPHON_OTHER_JDKS})
   list(APPEND other_versions ${version})
   set(other ${PROJECT_BINARY_DIR}/${version}/jdk)
 
-  foreach(file bin/siphon-use-jdk bin/siphon-cache lib/jvm.cfg)
+  foreach(file bin/siphon-use-jdk bin/siphon-cache lib/jvm.cfg lib/launchers)
     configure_file(${home}/${file} ${other}/${file} COPYONLY)
   endforeach()
-  execute_process(COMMAND ${other}/bin/siphon-use-jdk ${jdk} OUTPUT_QUIET
+  execute_process(COMMAND ${other}/bin/siphon-use-jdk --keep-images ${jdk} OUTPUT_QUIET
     COMMAND_ERROR_IS_FATAL ANY)
 
   add_custom_command(OUTPUT ${other}/lib/server/libjvm.so DEPENDS jvm VERBATIM
     COMMAND cp --remove-destination $<TARGET_FILE:jvm> ${other}/lib/server/)
-  add_custom_command(OUTPUT ${other}/bin/java DEPENDS launcher VERBATIM
-    COMMAND cp --remove-destination java siphon ${tools} ${other}/bin/ WORKING_DIRECTORY ${home}/bin)
+  find_tools_of(${jdk} other_tools)
+  set(copies)
+  foreach(tool siphon ${other_tools} java)
+    list(APPEND copies COMMAND cp --remove-destination $<TARGET_FILE:launcher> ${other}/bin/${tool})
+  endforeach()
+  add_custom_command(OUTPUT ${other}/bin/java DEPENDS launcher VERBATIM ${copies})
   add_custom_target(home_${version} DEPENDS ${other}/lib/server/libjvm.so ${other}/bin/java)
   add_dependencies(homes home_${version})
 endforeach()

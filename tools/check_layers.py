@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 SOURCE = pathlib.Path(__file__).resolve().parent.parent / "src"
 # Programs of their own, which no layer may include, and what they may include besides themselves.
-PROGRAMS: dict[str, set[str]] = {"launcher": set(), "inspector": set()}
+PROGRAMS: dict[str, set[str]] = {"launcher": {"releases"}, "inspector": set()}
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(["<])(.+?)[">]', re.MULTILINE)
 X86_HEADER = re.compile(r"(^|/)(x64|xbyak|Zydis|Zycore)/|(intrin|cpuid|x86)\.h$")

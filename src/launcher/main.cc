@@ -1,6 +1,7 @@
 // bin/java and the tools. The JDK's libjli reads the command line, loads lib/server/libjvm.so from
 // the home that holds this program, and calls `main`. This program needs only the C library.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <jni.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <cstring>
 
 #include "launcher/tools.h"
+#include "releases/tool_options.h"
 
 namespace siphon {
 namespace {
@@ -32,9 +34,10 @@ class Jli {
     if (exists) library_ = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
     if (library_ != nullptr) return;
     std::fprintf(stderr,
-                 "Error: Siphon needs OpenJDK 17 for its class library, and cannot load %s%s%s.\n"
-                 "Install it (Debian: openjdk-17-jre-headless), or point to one with\n"
-                 "  %s/bin/siphon-use-jdk <home of an OpenJDK 17>\n",
+                 "Error: Siphon needs OpenJDK 17, 21 or 25 for its class library, and cannot load "
+                 "%s%s%s.\n"
+                 "Install one (Debian: openjdk-17-jre-headless), or point to one with\n"
+                 "  %s/bin/siphon-use-jdk <home of an OpenJDK>\n",
                  link, exists ? ": " : "", exists ? dlerror() : "", home);
     std::exit(1);
   }
@@ -43,7 +46,7 @@ class Jli {
   Result Call(const char* name, Args... arguments) const {
     void* function = dlsym(library_, name);
     if (function == nullptr) {
-      std::fprintf(stderr, "Error: Siphon needs OpenJDK 17: %s\n", dlerror());
+      std::fprintf(stderr, "Error: Siphon needs OpenJDK 17, 21 or 25: %s\n", dlerror());
       std::exit(1);
     }
     return reinterpret_cast<Result (*)(Args...)>(function)(arguments...);
@@ -100,6 +103,59 @@ bool NeedsLocalExecution(const Tool& tool, int argc, char** argv) {
   return true;
 }
 
+// As the JDK's `release` file has it, or empty. The VM says what is wrong with a JDK.
+struct FullVersion {
+  explicit FullVersion(const char* home) {
+    char path[PATH_MAX + sizeof "/release"];
+    std::snprintf(path, sizeof path, "%s/release", home);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    char contents[4096] = {};
+    const bool is_read = read(file, contents, sizeof contents - 1) > 0;
+    close(file);
+    // Only the second is in an image that jlink made.
+    for (const char* key : {"JAVA_RUNTIME_VERSION=\"", "JAVA_VERSION=\""}) {
+      const char* line = is_read ? std::strstr(contents, key) : nullptr;
+      if (line != nullptr && std::sscanf(line + std::strlen(key), "%127[^\"]", text) == 1) return;
+    }
+  }
+
+  char text[128] = "";
+};
+
+// What goes before a tool's own arguments.
+struct ToolArguments {
+  void Add(const char* argument) { elements[count++] = argument; }
+
+  const char* elements[16];
+  int count = 0;
+};
+
+ToolArguments ArgumentsOf(const Tool& tool, const char* home, JdkVersion version) {
+  ToolArguments arguments;
+  for (const char* option : tool.vm_options) {
+    if (option != nullptr) arguments.Add(option);
+  }
+  for (const auto& [name, versions, option] : kToolOptions) {
+    if (std::strcmp(name, tool.name) == 0 && versions.Contains(version)) arguments.Add(option);
+  }
+  if (tool.kind == ToolKind::kLinking) {
+    static char class_path[PATH_MAX + sizeof "/lib/linker"];
+    std::snprintf(class_path, sizeof class_path, "%s/lib/linker", home);
+    arguments.Add("-J--add-modules=ALL-DEFAULT,jdk.jlink");
+    arguments.Add("-J--add-exports=jdk.jlink/jdk.tools.jlink.internal=ALL-UNNAMED");
+    arguments.Add("-J--add-exports=jdk.jlink/jdk.tools.jlink.plugin=ALL-UNNAMED");
+    arguments.Add("-cp");
+    arguments.Add(class_path);
+    arguments.Add("siphon.Linker");
+    arguments.Add(tool.name);
+  } else {
+    arguments.Add("-m");
+    arguments.Add(tool.main);
+  }
+  return arguments;
+}
+
 int Launch(int argc, char** argv) {
   char home[PATH_MAX] = {};
   if (readlink("/proc/self/exe", home, sizeof home - 1) < 0) {
@@ -109,24 +165,26 @@ int Launch(int argc, char** argv) {
   const Tool* tool = FindTool(CutLastName(home));
   CutLastName(home);
 
-  const char* tool_arguments[4];
-  int tool_count = 0;
+  if (tool != nullptr && tool->kind == ToolKind::kRefused) {
+    std::fprintf(stderr, "Error: %s does not work with Siphon: %s.\n", tool->name, tool->main);
+    return 1;
+  }
+  const FullVersion version(home);
+  ToolArguments own;
   if (tool != nullptr) {
-    if (tool->vm_option != nullptr) tool_arguments[tool_count++] = tool->vm_option;
-    tool_arguments[tool_count++] = "-m";
-    tool_arguments[tool_count++] = tool->main;
-    if (NeedsLocalExecution(*tool, argc, argv)) tool_arguments[tool_count++] = "--execution=local";
+    own = ArgumentsOf(*tool, home, JdkVersion::Parse(version.text));
+    if (NeedsLocalExecution(*tool, argc, argv)) own.Add("--execution=local");
   }
 
   const Jli jli(home);
   const ArgumentList* arguments = ExpandArguments(jli, tool != nullptr, argc, argv);
   return jli.Call<int>("JLI_Launch", static_cast<int>(arguments->size), arguments->elements,
-                       tool_count, tool_arguments,
-                       /*class path entries*/ 0, static_cast<const char**>(nullptr),
-                       /*full version*/ "17", /*short version*/ "17",
+                       own.count, own.elements,
+                       /*class path entries*/ 0, static_cast<const char**>(nullptr), version.text,
+                       /*short version*/ version.text,
                        /*program*/ tool != nullptr ? tool->name : "java", /*launcher*/ "openjdk",
                        jboolean{tool != nullptr},
-                       jboolean{tool == nullptr || tool->expands_wildcards},
+                       jboolean{tool == nullptr || tool->kind == ToolKind::kWithWildcards},
                        /*javaw*/ jboolean{JNI_FALSE}, /*ergonomics*/ jint{0});
 }
 

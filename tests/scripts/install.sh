@@ -23,16 +23,19 @@ runs_from "$moved/bin/java" "$moved"
 dpkg-deb --raw-extract packages/*.deb deb
 DPKG_ROOT=$scratch/deb deb/DEBIAN/postinst configure > /dev/null
 runs_from deb/usr/bin/siphon "$scratch/deb/usr/lib/siphon"
+expect 0 '^javac ' deb/usr/lib/siphon/bin/javac --version
 [ ! -e deb/usr/bin/java ] || fail "the package takes the name java"
 DPKG_ROOT=$scratch/deb deb/DEBIAN/prerm remove
-[ -z "$(find deb/usr/lib -type l)" ] || fail "removing the package leaves links"
+[ -z "$(find deb/usr/lib -type l -o -name javac)" ] || fail "removing the package leaves files"
 
-# A JDK in another place, which then changes its version, and then goes away.
-mkdir other
+# A run-time in another place, which then changes its version, and then goes away.
+mkdir -p other/bin
 ln -s "$stock_jdk"/{conf,lib} other/
+ln -s "$stock_jdk/bin/keytool" other/bin/
 cp "$stock_jdk/release" other/
-expect 0 "now uses Java 17.* in $scratch/other" "$moved/bin/siphon-use-jdk" other
+expect 0 "now uses Java $feature.* in $scratch/other" "$moved/bin/siphon-use-jdk" other
 runs_from "$moved/bin/java" "$moved"
+[[ -x $moved/bin/keytool && ! -e $moved/bin/javac ]] || fail "the launchers are not the run-time's"
 echo 'JAVA_VERSION="22.0.1"' > other/release
 expect 1 'needs OpenJDK 17, 21 or 25.* Java 22.0.1' "$moved/bin/java" -version
 also siphon-use-jdk
@@ -40,5 +43,15 @@ expect 1 'is Java 22.0.1' "$moved/bin/siphon-use-jdk" other
 rm -r other
 expect 1 'needs OpenJDK 17' "$moved/bin/java" -version
 also siphon-use-jdk
-expect 0 'now uses' "$moved/bin/siphon-use-jdk" "$stock_jdk"
+
+# The build's last JDK, as conda lays it out. The first run under it starts from an image.
+releases=("$build"/jdk/release "$build"/*/jdk/release)
+[ -e "${releases[-1]}" ] || unset 'releases[-1]'
+mkdir -p conda/lib
+ln -s "$(dirname "$(readlink "${releases[-1]}")")" conda/lib/jvm
+expect 0 "now uses .* in $scratch/conda/lib/jvm" "$moved/bin/siphon-use-jdk" conda
 runs_from "$moved/bin/java" "$moved"
+expect 0 '^javac ' "$moved/bin/javac" --version
+if [ -e "$(dirname "${releases[-1]}")/lib/server/boot.image" ]; then
+  expect 0 "Mapped $moved/lib/server/boot.image" "$moved/bin/java" -Xlog:cache -version
+fi

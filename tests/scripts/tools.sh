@@ -17,3 +17,19 @@ expect 0 'Generating 256 bit EC' "$bin/keytool" -genkeypair -keyalg EC -dname CN
   -keystore keys -storepass throwaway
 printf 'System.out.println(6 * 7)\n/exit\n' > snippets
 expect 0 '^42$' "$bin/jshell" "-J-Djava.util.prefs.userRoot=$scratch" snippets
+
+expect 1 'jhsdb does not work with Siphon' "$bin/jhsdb" jstack
+for launcher in "$stock_jdk"/bin/*; do
+  [ -x "$bin/${launcher##*/}" ] || fail "there is no ${launcher##*/}"
+done
+for launcher in "$bin"/*; do
+  [[ -x $stock_jdk/bin/${launcher##*/} || ${launcher##*/} == siphon* ]] || fail "$launcher has no tool"
+done
+expect 0 'This is jdb version' "$bin/jdb" -version
+expect 0 '^  --siphon ' "$bin/jlink" --list-plugins
+expect 0 "^$feature" "$bin/jpackage" --version
+expect 0 'jfr print' "$bin/jfr" help
+expect 1 'usage: jstatd' "$bin/jstatd" -x
+expect 1 'not a number' "$bin/rmiregistry" port
+[ "$feature" -lt 21 ] || expect 0 "^jwebserver $feature" "$bin/jwebserver" --version
+[ "$feature" -lt 25 ] || expect 0 'no restricted methods' "$bin/jnativescan" --class-path tour.jar

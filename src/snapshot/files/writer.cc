@@ -51,7 +51,8 @@ int ArrangeDescriptors(posix_spawn_file_actions_t* actions, const WriterJob& job
 }
 
 int Spawn(const WriterJob& job, int recipe, pid_t& writer) {
-  const std::string java = GetLibraryOptions().java_home + "/bin/java";
+  // An application's run-time image may have no `java`.
+  const std::string java = GetLibraryOptions().java_home + "/bin/siphon";
   const std::string image = "-XX:BuildImage=" + job.file;
   const char* log =
       IsLogged(LogTags::kCache, LogLevel::kDebug) ? "-Xlog:cache=debug:stderr" : "-Xlog:cache=off";
