@@ -59,12 +59,14 @@ void RegisterAllVmNatives() {
   RegisterCallerNatives();
   RegisterClassNatives();
   RegisterClassMemberNatives();
+  RegisterDowncallNatives();
   RegisterIncubatorNatives();
   RegisterInnerClassNatives();
   RegisterInvokeNatives();
   RegisterMemoryNatives();
   RegisterObjectNatives();
   RegisterReflectiveCallNatives();
+  RegisterScopedMemoryNatives();
   RegisterScopedValueNatives();
   RegisterStackWalkerNatives();
   RegisterSystemNatives();
@@ -72,6 +74,7 @@ void RegisterAllVmNatives() {
   RegisterThrowableNatives();
   RegisterUnsafeNatives();
   RegisterUnsafeAccessNatives();
+  RegisterUpcallNatives();
   RegisterVirtualThreadNatives();
 }
 

@@ -1,65 +1,152 @@
-// What the incubator modules for vectors and foreign memory ask of the VM.
+// What the incubator modules ask of the VM: that for vectors, and Java 17's for foreign calls.
+//
+// 17's linker describes a call as the later ones do if it has no stack arguments and at most one
+// result. For any other it copies the registers to and from a buffer, in Java.
+#include <alloca.h>
+
+#include <algorithm>
+
+#include "codegen/linker_objects.h"
+#include "jdk/foreign_calls.h"
+#include "jdk/library_objects.h"
 #include "jdk/natives.h"
-#include "thread/handshake.h"
-#include "thread/stack_walk.h"
 
 namespace siphon {
 namespace {
 
-// A @Scoped method checks that its scope is open and then accesses the memory, all within a few
-// frames.
-bool IsAccessingScope(Thread& thread, NarrowRef scope) {
-  constexpr int kDeepestAccess = 10;
-  uintptr_t access_fp = 0;
-  int depth = 0;
-  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
-    if (frame.method->Has(Method::kScoped)) access_fp = frame.fp;
-    return access_fp == 0 && ++depth < kDeepestAccess;
-  });
-  if (access_fp == 0) return false;
-  bool holds_scope = false;
-  VisitFrameRoots(thread, [&](NarrowRef& slot, uintptr_t fp) {
-    holds_scope |= fp == access_fp && slot == scope;
-  });
-  return holds_scope;
-}
-
-// False if another thread is between the check and the access. The library has marked the
-// scope already, so a thread that is not between them at its turn will fail its next check.
-bool CloseScope(Thread& self, Unused /*receiver*/, Handle<> scope, Unused /*error*/) {
-  bool is_in_use = false;
-  HandshakeWithEachThread(self, "CloseScopedMemory", [&](Thread& thread) {
-    is_in_use |= IsAccessingScope(thread, *scope.slot());
-  });
-  return !is_in_use;
-}
-
 // -1 makes the library use its own Java code for every vector operation.
 int32_t GetMaxLaneCount(Thread& /*self*/, Unused /*element_type*/) { return -1; }
 
-ThrowOr<void> RefuseForeignLinker(Thread& self) {
-  return self.Throw(CoreClass::kUnsupportedOperationException,
-                    "Siphon does not support the linker of jdk.incubator.foreign");
+// In words of 8 bytes.
+struct BufferLayout {
+  struct Register {
+    size_t place;
+    uint16_t word;
+  };
+  size_t size, function, stack_bytes, stack;
+  std::vector<Register> arguments, results;
+};
+
+std::vector<BufferLayout::Register> ReadRegisters(Ref<ObjectArray> by_type, Ref<Array> offsets,
+                                                  uint16_t (*word_of)(LinkerStorage)) {
+  // The third type is the x87's, for which the module has no Java type.
+  constexpr int kUsedTypes = 2;
+  std::vector<BufferLayout::Register> registers;
+  for (int type = 0; type < kUsedTypes; ++type) {
+    Ref<ObjectArray> storages = by_type->Get(type).As<ObjectArray>();
+    size_t offset = offsets->data<int64_t>(NoGcScope())[type];
+    for (int32_t i = 0; i < storages->length; ++i) {
+      const LinkerStorage storage = ReadStorage(storages->Get(i));
+      registers.push_back({offset / sizeof(uint64_t), word_of(storage)});
+      offset += BufferBytesOf(storage);
+    }
+  }
+  return registers;
 }
 
-constexpr VmNative kScopedNatives[] = {
-    {"registerNatives", "", DoNothing},
-    {"closeScope0", "", Native<CloseScope>},
+// There is one convention, and so one layout.
+const BufferLayout& LayoutOf(Ref<> abi, Ref<> layout) {
+  const auto place = [&](std::string_view name) {
+    return layout->At<uint64_t>(OffsetOf(layout->klass, name)) / sizeof(uint64_t);
+  };
+  const auto registers = [&](std::string_view storages, std::string_view offsets, auto word_of) {
+    return ReadRegisters(abi->GetReference<ObjectArray>(OffsetOf(abi->klass, storages)),
+                         layout->GetReference<Array>(OffsetOf(layout->klass, offsets)), word_of);
+  };
+  static const auto* const only =
+      new BufferLayout{place("size"),
+                       place("arguments_next_pc"),
+                       place("stack_args_bytes"),
+                       place("stack_args"),
+                       registers("inputStorage", "input_type_offsets", WordOfArgument),
+                       registers("outputStorage", "output_type_offsets", WordOfResult)};
+  return *only;
+}
+
+int64_t GenerateAdapter(Thread& /*self*/, Handle<> abi, Handle<> layout) {
+  return reinterpret_cast<int64_t>(&LayoutOf(abi.get(), layout.get()));
+}
+
+ThrowOr<void> InvokeNative(Thread& self, int64_t adapter, int64_t address) {
+  const auto& layout = *reinterpret_cast<const BufferLayout*>(adapter);
+  auto* buffer = reinterpret_cast<uint64_t*>(address);
+  const auto stacked = static_cast<int>(buffer[layout.stack_bytes] / sizeof(uint64_t));
+  const size_t count = NativeStackWord(stacked);
+  auto* words = static_cast<uint64_t*>(alloca(count * sizeof(uint64_t)));
+  words[kFunctionWord] = buffer[layout.function];
+  for (const auto [place, word] : layout.arguments) words[word] = buffer[place];
+  std::copy_n(reinterpret_cast<const uint64_t*>(buffer[layout.stack]), stacked,
+              words + NativeStackWord(0));
+  TRY(CallForeignFunction(self, words, count, /*is_critical=*/false, /*saves_errno=*/false));
+  for (const auto [place, word] : layout.results) buffer[place] = words[word];
+  return {};
+}
+
+struct BufferedUpcall final : Upcall {
+  BufferedUpcall(Ref<> target, const BufferLayout& places, Method* method)
+      : Upcall(Run, target), layout(places), invoke(method) {}
+
+  static void Run(const UpcallTarget& target, uint64_t* words) {
+    const auto& upcall = static_cast<const BufferedUpcall&>(target);
+    const BufferLayout& layout = upcall.layout;
+    auto* buffer = static_cast<uint64_t*>(alloca(layout.size * sizeof(uint64_t)));
+    for (const auto [place, word] : layout.arguments) buffer[place] = words[word];
+    for (const auto [place, word] : layout.results) buffer[place] = words[word];
+    buffer[layout.stack] = reinterpret_cast<uint64_t>(words + NativeStackWord(0));
+    Thread& self = ThreadOfUpcall();
+    const JavaFloatingPointScope arithmetic;
+    const RunningScope running(self);
+    self.TakeException();
+    if (Call(self, upcall.invoke, {Decode(*upcall.handle), reinterpret_cast<int64_t>(buffer)})
+            .threw()) {
+      EndAfterUpcallThrew(self);
+    }
+    for (const auto [place, word] : layout.results) words[word] = buffer[place];
+  }
+
+  const BufferLayout& layout;
+  Method* const invoke;
 };
+
+constexpr std::string_view kUpcallHandler = "jdk/internal/foreign/abi/ProgrammableUpcallHandler";
+
+ThrowOr<int64_t> MakeBufferedStub(Thread& self, Handle<> handle, Handle<> abi, Handle<> layout) {
+  Method* invoke = TRY(InitializeBootClass(self, kUpcallHandler))
+                       ->FindDeclaredMethod("invoke", "(Ljava/lang/invoke/MethodHandle;J)V");
+  return PublishUpcall(self,
+                       new BufferedUpcall(handle.get(), LayoutOf(abi.get(), layout.get()), invoke));
+}
+
+bool SupportsDirectUpcalls(Thread& /*self*/) { return true; }
+
+int64_t EncodeStorage(Thread& /*self*/, int32_t type, int32_t index) {
+  return PackStorage({type, index});
+}
+
 constexpr VmNative kVectorNatives[] = {
     {"registerNatives", "", DoNothing},
     {"getMaxLaneCount", "", Native<GetMaxLaneCount>},
 };
-constexpr VmNative kLinkerNatives[] = {{"registerNatives", "", Native<RefuseForeignLinker>}};
+constexpr VmNative kEntryPointNatives[] = {{"vmStorageToVMReg", "", Native<EncodeStorage>}};
+constexpr VmNative kInvokerNatives[] = {
+    {"registerNatives", "", DoNothing},
+    {"generateAdapter", "", Native<GenerateAdapter>},
+    {"invokeNative", "", Native<InvokeNative>},
+};
+constexpr VmNative kUpcallNatives[] = {
+    {"registerNatives", "", DoNothing},
+    {"supportsOptimizedUpcalls", "", Native<SupportsDirectUpcalls>},
+    {"allocateOptimizedUpcallStub", "", Native<MakeUpcallStub>},
+    {"allocateUpcallStub", "", Native<MakeBufferedStub>},
+};
 
 }  // namespace
 
 void RegisterIncubatorNatives() {
-  RegisterVmNatives("jdk/internal/misc/ScopedMemoryAccess", kScopedNatives);
   RegisterVmNatives("jdk/internal/vm/vector/VectorSupport", kVectorNatives);
-  RegisterVmNatives("jdk/internal/invoke/NativeEntryPoint", kLinkerNatives);
-  RegisterVmNatives("jdk/internal/foreign/abi/ProgrammableInvoker", kLinkerNatives);
-  RegisterVmNatives("jdk/internal/foreign/abi/ProgrammableUpcallHandler", kLinkerNatives);
+  RegisterVmNatives("jdk/internal/invoke/NativeEntryPoint", kEntryPointNatives);
+  RegisterVmNatives("jdk/internal/foreign/abi/ProgrammableInvoker", kInvokerNatives);
+  RegisterVmNatives(kUpcallHandler, kUpcallNatives);
 }
 
 }  // namespace siphon

@@ -130,11 +130,13 @@ void RegisterAssertionNatives();
 void RegisterCallerNatives();
 void RegisterClassNatives();
 void RegisterClassMemberNatives();
+void RegisterDowncallNatives();
 void RegisterIncubatorNatives();
 void RegisterInnerClassNatives();
 void RegisterMemoryNatives();
 void RegisterObjectNatives();
 void RegisterReflectiveCallNatives();
+void RegisterScopedMemoryNatives();
 void RegisterScopedValueNatives();
 void RegisterStackWalkerNatives();
 void RegisterSystemNatives();
@@ -142,6 +144,7 @@ void RegisterThreadNatives();
 void RegisterThrowableNatives();
 void RegisterUnsafeNatives();
 void RegisterUnsafeAccessNatives();
+void RegisterUpcallNatives();
 void RegisterVirtualThreadNatives();
 
 }  // namespace siphon

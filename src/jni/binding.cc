@@ -6,7 +6,6 @@
 
 #include "base/log.h"
 #include "classfile/descriptor.h"
-#include "jni/call_native.h"
 #include "jni/mangling.h"
 #include "releases/release.h"
 #include "runtime/loading/loading.h"
@@ -55,24 +54,26 @@ VmFunction FindVmNative(const Method& method) {
   return nullptr;
 }
 
+bool IsFloating(BasicType type) { return type == BasicType::kFloat || type == BasicType::kDouble; }
+
 JniBinding* NewJniBinding(const Method& method) {
   auto* binding =
-      method.holder->owner->arena.New<JniBinding>(method.argument_slots * sizeof(JniBinding::Move));
+      method.holder->owner->arena.New<JniBinding>(method.argument_slots * sizeof(NativeArgument));
   binding->loads_library = IsBootMethod(method) && method.name->view() == "load" &&
                            method.holder->name->view() == "jdk/internal/loader/NativeLibraries";
-  NativeArgumentLayout layout;
+  NativeWordLayout layout;
   binding->env_word = layout.Next(false);
   binding->receiver_word = layout.Next(false);
   int slot = method.is_static() ? 0 : 1;
   for (ParameterReader parameters(method.descriptor->view()); !parameters.done();) {
     const BasicType type = parameters.NextType();
     slot += SlotCount(type);  // A long or a double lies in the last of its slots.
-    ++binding->move_count;
-    binding->moves().back() = {
-        static_cast<uint8_t>(slot - 1), type == BasicType::kReference,
-        layout.Next(type == BasicType::kFloat || type == BasicType::kDouble)};
+    ++binding->argument_count;
+    binding->arguments().back() = {static_cast<uint8_t>(slot - 1), type,
+                                   layout.Next(IsFloating(type))};
   }
-  binding->word_count = static_cast<uint16_t>(layout.words());
+  binding->word_count = layout.word_count();
+  binding->result_word = NativeWordLayout().Next(IsFloating(method.result_type));
   return binding;
 }
 

@@ -5,26 +5,24 @@
 #pragma once
 
 #include "codegen/method_state.h"
+#include "codegen/native_call.h"
 #include "jni/entry.h"
 
 namespace siphon {
 
 // A JNI function, and where its arguments go, worked out once from the descriptor.
 struct JniBinding {
-  struct Move {
-    uint8_t slot;
-    bool is_reference;
-    uint16_t word;
-  };
-
   const void* function;  // Null after UnregisterNatives.
   uint16_t word_count;
   uint16_t env_word;
   uint16_t receiver_word;  // Or that of the class.
-  uint8_t move_count;
+  uint16_t result_word;
+  uint8_t argument_count;
   bool loads_library;  // So its initialisers and JNI_OnLoad run inside the call.
 
-  std::span<Move> moves() { return {reinterpret_cast<Move*>(this + 1), move_count}; }
+  std::span<NativeArgument> arguments() {
+    return {reinterpret_cast<NativeArgument*>(this + 1), argument_count};
+  }
 };
 
 // Throws UnsatisfiedLinkError if there is no such code.

@@ -4,38 +4,11 @@
 #include "base/flags.h"
 #include "jni/binding.h"
 #include "jni/call_check.h"
-#include "jni/call_native.h"
 #include "runtime/exceptions/reserved_stack.h"
 #include "thread/monitors.h"
 
 namespace siphon {
 namespace {
-
-Value ValueOfResult(BasicType type, NativeResult result) {
-  switch (type) {
-    case BasicType::kBoolean:
-      return static_cast<uint8_t>(result.integer) != 0;
-    case BasicType::kByte:
-      return static_cast<int8_t>(result.integer);
-    case BasicType::kChar:
-      return static_cast<uint16_t>(result.integer);
-    case BasicType::kShort:
-      return static_cast<int16_t>(result.integer);
-    case BasicType::kInt:
-      return static_cast<int32_t>(result.integer);
-    case BasicType::kLong:
-      return result.integer;
-    case BasicType::kFloat:
-      return static_cast<uint32_t>(std::bit_cast<uint64_t>(result.floating));
-    case BasicType::kDouble:
-      return result.floating;
-    case BasicType::kReference:
-      return HandleOf(reinterpret_cast<jobject>(result.integer));
-    case BasicType::kVoid:
-      return {};
-  }
-  UNREACHABLE();
-}
 
 Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   return method.is_static() ? Handle<>(method.holder->mirror) : arguments.Reference(0);
@@ -49,29 +22,32 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
     function = LoadAcquire(binding.function);
   }
   auto* words = static_cast<uint64_t*>(alloca(binding.word_count * sizeof(uint64_t)));
+  words[kFunctionWord] = reinterpret_cast<uint64_t>(function);
   words[binding.env_word] = reinterpret_cast<uint64_t>(EnvOf(self));
   words[binding.receiver_word] =
       reinterpret_cast<uint64_t>(ReceiverOrClass(method, arguments).slot());
-  for (const JniBinding::Move move : binding.moves()) {
-    const NarrowRef* slot = arguments.Reference(move.slot).slot();
-    if (move.is_reference) {
-      words[move.word] = *slot != kNullRef ? reinterpret_cast<uint64_t>(slot) : 0;
+  for (const NativeArgument argument : binding.arguments()) {
+    const NarrowRef* slot = arguments.Reference(argument.slot).slot();
+    if (argument.type == BasicType::kReference) {
+      words[argument.word] = *slot != kNullRef ? reinterpret_cast<uint64_t>(slot) : 0;
     } else {
-      words[move.word] = *reinterpret_cast<const uint64_t*>(slot);
+      words[argument.word] = *reinterpret_cast<const uint64_t*>(slot);
     }
   }
   const LocalFrame frame(self);
   self.BecomeSafe(ThreadMode::kNative);
-  const NativeResult result = CallNative(function, words, binding.word_count);
+  CallNative(words, binding.word_count);
+  const uint64_t result = words[binding.result_word];
+  const bool is_reference = method.result_type == BasicType::kReference;
   // A library that was built with -ffast-math changes the mode of the thread that loads it.
   if (binding.loads_library || flags.restore_mxcsr_on_jni_calls) UseJavaFloatingPointMode();
   self.BecomeRunning();
   if (flags.check_jni_calls) [[unlikely]] {
-    const bool is_reference = method.result_type == BasicType::kReference;
-    CheckNativeReturn(self, is_reference ? reinterpret_cast<jobject>(result.integer) : nullptr);
+    CheckNativeReturn(self, is_reference ? reinterpret_cast<jobject>(result) : nullptr);
   }
   if (self.has_exception()) return Thrown{};
-  return ValueOfResult(method.result_type, result);
+  if (is_reference) return Value(HandleOf(reinterpret_cast<jobject>(result)));
+  return Value(FromNativeWord(method.result_type, result));
 }
 
 [[gnu::noinline]] ThrowOr<Value> BindAndCall(Thread& self, Method& method, Arguments arguments) {

@@ -23,7 +23,7 @@ enum class Intrinsic : uint16_t {
 
 // The signature-polymorphic methods that call a handle's target. They have no code but the VM's.
 constexpr bool IsLinker(Intrinsic id) {
-  return id >= Intrinsic::kInvokeBasic && id <= Intrinsic::kLinkToInterface;
+  return id >= Intrinsic::kInvokeBasic && id <= Intrinsic::kLinkToNative;
 }
 // kNone if MethodHandle has no linker of that name.
 Intrinsic FindLinker(std::string_view name);

@@ -14,6 +14,10 @@ void VisitOptimizedFrame(const Frame& frame, SlotVisitor visit);
 std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& frame);
 bool HandleOptimizedFault(Thread& self, CompiledCode& code, int signal, void* context);
 
+// For the newest frame of a thread that stands still. If it has stopped to poll or to allocate, and
+// so still relies on what it read before, it goes on in the interpreter. Its code stays in use.
+void DeoptimizeUnlessInCall(const Frame& frame);
+
 // The rest is for a tool, at a safepoint.
 
 struct InspectedSlot {

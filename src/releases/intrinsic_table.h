@@ -31,6 +31,8 @@
     kEveryJdk, STUB(LinkToSelected()), NODES(CallThroughHandle)) \
   V(kLinkToInterface, "linkToInterface", "", \
     kEveryJdk, STUB(LinkToSelected()), NODES(CallThroughHandle)) \
+  /* This one takes a NativeEntryPoint last. */ \
+  V(kLinkToNative, "linkToNative", "", kEveryJdk, OWN, NODES(Downcall)) \
   \
   CLASS("java/lang/invoke/MethodHandleImpl") \
   V(kProfileBoolean, "profileBoolean", "(Z[I)Z", kEveryJdk, OWN, NODES(FirstArgument)) \
@@ -118,10 +120,14 @@
   CLASS("jdk/internal/util/Preconditions") \
   V(kCheckIndex, "checkIndex", "(IILjava/util/function/BiFunction;)I", \
     kEveryJdk, OWN, NODES(CheckIndex)) \
+  V(kCheckLongIndex, "checkIndex", "(JJLjava/util/function/BiFunction;)J", \
+    kEveryJdk, OWN, NODES(CheckLongIndex)) \
   \
   CLASS("jdk/internal/misc/Unsafe") \
   V(kAllocateInstance, "allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", \
     kEveryJdk, OWN, NODES(AllocateInstance)) \
+  V(kAllocateMemory, "allocateMemory0", "(J)J", kEveryJdk, ROUTINE, CALL) \
+  V(kFreeMemory, "freeMemory0", "(J)V", kEveryJdk, ROUTINE, CALL) \
   V(kLoadFence, "loadFence", "()V", Jdk(17), STUB(Return(1)), NODES(CompilerFence)) \
   V(kStoreFence, "storeFence", "()V", Jdk(17), STUB(Return(1)), NODES(CompilerFence)) \
   V(kLoadFenceInJava, "loadFence", "()V", kSince21, OWN, NODES(CompilerFence)) \

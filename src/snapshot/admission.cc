@@ -35,6 +35,7 @@ constexpr ListedField kListedFields[] = {
     {"java/lang/invoke/BoundMethodHandle$Species", "", Storable::kIdentity},  // Bound arguments.
     {"java/lang/invoke/", ""},
     {"sun/invoke/", ""},
+    {"jdk/internal/foreign/layout/", ""},
     {"java/lang/Enum", "ordinal"},
     {"java/lang/String", "coder"},
     {"java/lang/Integer$IntegerCache", "cache"},

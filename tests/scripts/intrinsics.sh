@@ -6,7 +6,9 @@ source "$(dirname "$0")/harness.bash"
 # These change what the thread is running, and tests/java/threads has them in every tier.
 switching='\.(VirtualThread\.|Continuation\.|wait0|currentCarrierThread|setCurrentThread|ensureMaterialized)'
 switching+='|[sS]copedValueCache'
-"$java" -XX:+ListIntrinsics -version 2> /dev/null | grep -vE "$switching" > rows
+# This needs a linker, which each version has in another form, and tests/java/foreign has those.
+linking=linkToNative
+"$java" -XX:+ListIntrinsics -version 2> /dev/null | grep -vE "$switching|$linking" > rows
 grep -q '^routine .*Math.sin(D)D$' rows || fail "the list of intrinsics lacks Math.sin"
 
 # The callers that the program generates are in java.base, and name its classes.

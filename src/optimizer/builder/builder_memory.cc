@@ -39,6 +39,13 @@ bool IsWrittenAfterInitialization(const Field& field) {
   return false;
 }
 
+// Segments, layouts and scopes: the library counts on their final fields being constants.
+bool IsOfForeignMemory(const Class& holder) {
+  const std::string_view name = holder.name->view();
+  return holder.loader() == BootLoaderData() &&
+         (name.starts_with("jdk/internal/foreign/") || name.starts_with("jdk/incubator/foreign/"));
+}
+
 // Whether reflection cannot, or in the library's core classes does not, write this final field.
 bool IsTrustedFinal(const Field& field) {
   if (!field.Is(kAccFinal)) return false;
@@ -52,14 +59,14 @@ bool IsTrustedFinal(const Field& field) {
   const std::string_view name = holder->name->view();
   return name.starts_with("java/lang/invoke/") || name.starts_with("sun/invoke/") ||
          (name.starts_with("java/lang/") && name.rfind('/') == 9) ||
-         name.ends_with("FieldUpdaterImpl");
+         name.ends_with("FieldUpdaterImpl") || IsOfForeignMemory(*holder);
 }
 
 // Whether it has its last value from the constructor on, so that a call cannot change it.
 bool IsImmutable(const Field& field) {
   if (!field.Is(kAccFinal) || field.is_static()) return false;
   if (field.Has(Field::kTrustedFinal)) return !IsWrittenAfterInitialization(field);
-  if (field.holder == ClassOf(CoreClass::kString)) return true;
+  if (field.holder == ClassOf(CoreClass::kString) || IsOfForeignMemory(*field.holder)) return true;
   for (auto box = CoreClass::kBoolean; box <= CoreClass::kLong;
        box = static_cast<CoreClass>(static_cast<int>(box) + 1)) {
     if (field.holder == ClassOf(box)) return true;
@@ -69,13 +76,6 @@ bool IsImmutable(const Field& field) {
 
 void InitializeClass(Thread& self, Class* klass) {
   static_cast<void>(EnsureInitialized(self, klass));
-}
-
-// The library reads it plainly before each access, and counts on the VM to show a closing to every
-// thread by the end of its handshake. So no load of it may outlive a poll.
-bool IsStateOfSharedScope(const Field& field) {
-  return field.name->view() == "state" &&
-         field.holder->name->view() == "jdk/internal/foreign/SharedScope";
 }
 
 }  // namespace
@@ -261,7 +261,7 @@ void Builder::BuildFieldAccess(Instruction instruction) {
   Node* value = is_store ? Pop(KindOf(field->type)) : nullptr;
   Node* object =
       field->is_static() ? compilation_.MirrorConstant(field->holder) : NullCheckOrThrow(Pop());
-  const int flags = field->Is(kAccVolatile) || IsStateOfSharedScope(*field) ? Node::kVolatile : 0;
+  const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
   // A collection may clear a referent, so no load of it may be reused.
   Push(LoadField(object, field, IsReferent(*field) ? Node::kVolatile | Node::kWeak : flags));

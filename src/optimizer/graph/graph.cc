@@ -26,12 +26,36 @@ FrameState* Loop::PredicateState() const {
   return HasTrapped(*state->method, state->bci, TrapReason::kLoopPredicate) ? nullptr : state;
 }
 
+FrameState* Loop::GuessState() const {
+  FrameState* state = PredicateState();
+  return state != nullptr && !HasTrapped(*state->method, state->bci, TrapReason::kLoopGuard)
+             ? state
+             : nullptr;
+}
+
+bool Loop::HasRawAccess() const {
+  for (const Block* block : blocks) {
+    for (const Node* node : block->nodes()) {
+      if (node->is_raw_access() && node->location == kPrimitiveMemory) return true;
+    }
+  }
+  return false;
+}
+
 LocationSet Loop::Kills() const {
   LocationSet kills = 0;
   for (const Block* block : blocks) {
     for (const Node* node : block->nodes()) kills |= node->kills();
   }
   return kills;
+}
+
+Block* Loop::SplitPreheader(Graph& graph) const {
+  Block* old = preheader();
+  const Node* checkpoint = old->last;
+  while (!checkpoint->Is(Opcode::kCheckpoint)) checkpoint = checkpoint->previous;
+  graph.InsertBefore(graph.SplitBefore(old->last)->last, graph.Clone(checkpoint));
+  return old;
 }
 
 void Loop::SetTurns(float turns) const {
@@ -113,6 +137,16 @@ FrameState* Graph::Clone(const FrameState* state) {
   FrameState* copy = zone_.New<FrameState>(*state);
   copy->values = zone_.Copy(state->values);
   copy->mark = 0;
+  return copy;
+}
+
+FrameState* Graph::Clone(const FrameState* state, FunctionRef<Node*(Node*)> replace) {
+  FrameState* copy = Clone(state);
+  for (ObjectState** link = &copy->objects; *link != nullptr; link = &(*link)->next) {
+    *link = zone_.New<ObjectState>(**link);
+    (*link)->entries = zone_.Copy((*link)->entries);
+  }
+  ForEachOwnValue(*copy, [&](Node*& value) { value = replace(value); });
   return copy;
 }
 

@@ -5,14 +5,17 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "codegen/optimizer_journal.h"
 #include "optimizer/graph/node.h"
 
 namespace siphon::optimizer {
 
+class Graph;
 struct Loop;
 
 // Iterates over a block's nodes. The current one may be removed; what is added after it is skipped.
@@ -74,7 +77,14 @@ struct Loop {
   // The state of the preheader's Checkpoint, for checks that are moved there. Null if there is none
   // or if such a check has failed before.
   FrameState* PredicateState() const;
+  // The same for a guess that may well fail: null too once one of those has.
+  FrameState* GuessState() const;
   LocationSet Kills() const;
+  // Whether it reads or writes as memory segments and buffers do.
+  bool HasRawAccess() const;
+  // Gives the loop a new preheader with the same Checkpoint, and returns the old one. That is left
+  // without an end, for the caller to join the two.
+  Block* SplitPreheader(Graph& graph) const;
   // Scales the frequencies of its blocks, once another loop does most of its work.
   void SetTurns(float turns) const;
 };
@@ -123,6 +133,8 @@ class Graph {
   Node* Clone(const Node* node);
   // With values of its own, and the same caller and objects.
   FrameState* Clone(const FrameState* state);
+  // Also with objects of its own, and with each value replaced.
+  FrameState* Clone(const FrameState* state, FunctionRef<Node*(Node*)> replace);
   Node* NewPhi(Block* block, Kind kind);
   Node* Append(Block* block, Node* node);
   Node* InsertBefore(Node* position, Node* node);
@@ -143,6 +155,7 @@ class Graph {
   bool has_boxes = false;
   bool has_virtual_objects = false;
   std::vector<AllocationNote> allocation_notes;
+  std::vector<std::shared_ptr<const NativeCall>> native_calls;  // Those that CallInfos point to.
 
  private:
   void OrderBlocks();

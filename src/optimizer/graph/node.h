@@ -10,6 +10,10 @@
 #include "codegen/method_state.h"
 #include "optimizer/graph/zone.h"
 
+namespace siphon {
+struct NativeCall;
+}
+
 namespace siphon::optimizer {
 
 struct Block;
@@ -182,6 +186,8 @@ struct Type {
 // array element; Graph::LocationOf gives those of fields.
 using Location = uint8_t;
 using LocationSet = uint64_t;
+// For a raw store that is to no field: it may change any array of primitives.
+inline constexpr Location kPrimitiveMemory = 0;
 inline constexpr Location kFirstFieldLocation = 9;
 // The roots in the Thread. Besides their stores, only what may yield changes them.
 inline constexpr Location kThreadRoots = 61;
@@ -196,12 +202,14 @@ struct CallInfo {
     kDirect,
     kVirtual,  // The receiver is not null.
     kInterface,
-    kRuntime,    // `value` is a RuntimeCall, with up to three operands.
-    kFunction,   // The same for the C++ function at `value`, whose first parameter is the Thread.
-    kMultiArray  // (lengths); `value` is the Class.
+    kRuntime,     // `value` is a RuntimeCall, with up to three operands.
+    kFunction,    // The same for the C++ function at `value`, whose first parameter is the Thread.
+    kMultiArray,  // (lengths); `value` is the Class.
+    kNative,      // Of a C function: one input for each of the arguments of `native`.
   };
   Form form;
   Method* method = nullptr;
+  const NativeCall* native = nullptr;
 };
 
 // What became of one allocation that escape analysis removed, as of one FrameState.
@@ -295,6 +303,7 @@ struct Node {
   bool IsConstant(int64_t bits) const { return op == Opcode::kConstant && value == bits; }
   bool is_null() const { return kind == Kind::kReference && op == Opcode::kConstant; }
   bool is_call() const { return op == Opcode::kCall || op == Opcode::kInvoke; }
+  bool is_raw_access() const { return op == Opcode::kLoadRaw || op == Opcode::kStoreRaw; }
   bool is_wrapper() const {
     return op == Opcode::kRefine || op == Opcode::kNullCheck || op == Opcode::kBoundsCheck;
   }
@@ -304,6 +313,7 @@ struct Node {
     if (is_call() || op == Opcode::kMonitorEnter) return kAll | LocationSet{1} << kThreadRoots;
     if (Has(kVolatile | kOrdered)) return kAll;
     if (!HasProperty(kWrites)) return 0;
+    if (location == kPrimitiveMemory) return (1U << ElementLocation(BasicType::kReference)) - 1;
     return location == kAnywhere ? kAll : LocationSet{1} << location;
   }
 };

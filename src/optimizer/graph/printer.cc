@@ -47,6 +47,7 @@ std::string DescribeOperands(const Node& node) {
     case Opcode::kCall:
     case Opcode::kInvoke:
       if (node.call->method != nullptr) return " " + node.call->method->FullName();
+      if (node.call->native != nullptr) return " native";
       break;
     default:
       break;

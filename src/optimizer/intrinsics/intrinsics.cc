@@ -221,4 +221,13 @@ bool BuildCheckIndex(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   return Give(builder, builder.BoundsCheck(arguments[0], arguments[1]));
 }
 
+// It never declines: all memory segments share one call of it, so one failure there says nothing of
+// the others.
+bool BuildCheckLongIndex(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  builder.Guard({Condition::kGreaterOrEqual, arguments[1], builder.graph().Long(0)},
+                TrapReason::kRange);
+  builder.Guard({Condition::kBelow, arguments[0], arguments[1]}, TrapReason::kRange);
+  return Give(builder, arguments[0]);
+}
+
 }  // namespace siphon::optimizer

@@ -42,6 +42,18 @@ SIPHON_OPERATION(SameBits, Opcode::kReinterpret)
 bool BuildMultiplyExact(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   if (builder.HasFailed(TrapReason::kIntrinsic)) return false;
   Node* product = builder.Binary(Opcode::kMul, arguments[0], arguments[1]);
+  // Bounds on the other factor are cheaper, and can leave a loop.
+  const int constant = arguments[1]->is_constant() ? 1 : 0;
+  if (const int64_t factor = arguments[constant]->value;
+      arguments[constant]->is_constant() && factor > 0) {
+    Node* other = arguments[1 - constant];
+    Graph& graph = builder.graph();
+    builder.Guard({Condition::kLessOrEqual, other, graph.Long(INT64_MAX / factor)},
+                  TrapReason::kIntrinsic);
+    builder.Guard({Condition::kGreaterOrEqual, other, graph.Long(INT64_MIN / factor)},
+                  TrapReason::kIntrinsic);
+    return Give(builder, product);
+  }
   Node* high = builder.Binary(Opcode::kMulHigh, arguments[0], arguments[1]);
   builder.Guard(
       {Condition::kEqual, high, builder.Binary(Opcode::kShr, product, builder.graph().Int(63))},

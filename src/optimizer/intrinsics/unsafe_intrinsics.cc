@@ -32,6 +32,17 @@ BasicType AccessedType(const Method& method) {
   return in.done() ? method.result_type : in.NextType();
 }
 
+// A memory segment or a buffer lies outside the heap or in an array of primitives.
+bool ReachesNoField(const Builder& builder, const Node* base) {
+  if (base->is_null()) return true;
+  if (base->type.klass != nullptr && base->type.klass->kind == ObjectKind::kPrimitiveArray)
+    return true;
+  for (const Builder* frame = &builder; frame != nullptr; frame = frame->caller()) {
+    if (frame->method().Has(Method::kScoped)) return true;
+  }
+  return false;
+}
+
 // `arguments` are the Unsafe, the base, the offset and then the operands.
 bool Access(Builder& builder, const Method& method, NodeSpan arguments, Opcode op, int flags = 0) {
   const BasicType type = AccessedType(method);
@@ -51,7 +62,9 @@ bool Access(Builder& builder, const Method& method, NodeSpan arguments, Opcode o
   const bool may_fault = !base->type.is_non_null && type != BasicType::kReference;
   if (may_fault && builder.HasFailed(TrapReason::kIntrinsic)) return false;
   builder.CheckpointIfAllocating();
-  Node* node = builder.NewAccess(op, type, kAnywhere, {base, offset});
+  const bool is_plain = (op == Opcode::kLoadRaw || op == Opcode::kStoreRaw) && flags == 0 &&
+                        type != BasicType::kReference && ReachesNoField(builder, base);
+  Node* node = builder.NewAccess(op, type, is_plain ? kPrimitiveMemory : kAnywhere, {base, offset});
   for (Node* operand : arguments.subspan(3)) node->inputs.Add(builder.graph().zone(), operand);
   if (op == Opcode::kCompareAndSet) node->kind = Kind::kInt;
   node->flags = flags;

@@ -11,14 +11,14 @@ constexpr int kLargestStep = 1 << 16;
 std::pair<Node*, int32_t> SplitConstant(Node* value) {
   value = Unwrap(value);
   if (value->Is(Opcode::kAdd) && value->input(1)->is_constant() &&
-      std::abs(value->input(1)->value) <= kLargestStep) {
+      value->input(1)->value >= -kLargestStep && value->input(1)->value <= kLargestStep) {
     return {Unwrap(value->input(0)), static_cast<int32_t>(value->input(1)->value)};
   }
   return {value, 0};
 }
 
 std::optional<CountedLoop> Match(const Loop& loop, Test goes_on, Node* test, Block* body) {
-  if (goes_on.left->kind != Kind::kInt || goes_on.condition < Condition::kLess ||
+  if (IsFloating(goes_on.left->kind) || goes_on.condition < Condition::kLess ||
       goes_on.condition > Condition::kGreater) {
     return {};
   }

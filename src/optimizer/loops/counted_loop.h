@@ -1,4 +1,4 @@
-// Loops whose int counter steps by a constant towards an invariant limit.
+// Loops whose int or long counter steps by a constant towards an invariant limit.
 #pragma once
 
 #include <optional>

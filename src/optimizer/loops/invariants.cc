@@ -47,8 +47,7 @@ bool GuardAgainstAliases(Graph& graph, const Loop& loop, const Node* load, Frame
 void HoistFrom(Graph& graph, const Loop& loop) {
   const LocationSet kills = loop.Kills();
   FrameState* const state = loop.PredicateState();
-  const bool moves_guards =
-      state != nullptr && !HasTrapped(*state->method, state->bci, TrapReason::kLoopGuard);
+  const bool moves_guards = loop.GuessState() != nullptr;
   Block* preheader = loop.preheader();
   for (Block* block : loop.blocks) {
     if (block->loop != &loop || block->frequency < preheader->frequency * 0.9) continue;

@@ -18,7 +18,7 @@ class RangeChecks {
     const bool is_strict =
         counted_.condition == Condition::kLess || counted_.condition == Condition::kGreater;
     if (counted_.step == 1 && is_strict && counted_.bias == 0) MarkCounter();
-    if (state_ == nullptr) return;
+    if (state_ == nullptr || counted_.counter->kind != Kind::kInt) return;
     for (Block* block : loop_.blocks) {
       if (block->loop != &loop_ || !counted_.body->Dominates(block) ||
           !block->Dominates(loop_.latch())) {

@@ -99,9 +99,12 @@ class Unroller {
     int32_t margin = counted_.bias + (copies_ - 1) * counted_.step;
     if (counted_.condition == Condition::kLessOrEqual) --margin;
     if (counted_.condition == Condition::kGreaterOrEqual) ++margin;
-    Node* clamped = make(ascends ? kMax : kMin, Kind::kInt,
-                         {counted_.limit, graph_.Int((ascends ? INT32_MIN : INT32_MAX) + margin)});
-    return make(kAdd, Kind::kInt, {clamped, graph_.Int(-margin)});
+    const Kind kind = counted_.counter->kind;
+    const int64_t highest = kind == Kind::kInt ? INT32_MAX : INT64_MAX;
+    Node* clamped =
+        make(ascends ? kMax : kMin, kind,
+             {counted_.limit, graph_.Constant(kind, (ascends ? ~highest : highest) + margin)});
+    return make(kAdd, kind, {clamped, graph_.Constant(kind, -margin)});
   }
 
   Node* CopyOf(Node* node) const {
@@ -114,13 +117,8 @@ class Unroller {
     if (state == nullptr) return nullptr;
     const auto known = std::ranges::find(states_, state, &StateCopy::original);
     if (known != states_.end()) return known->copy;
-    FrameState* copy = graph_.Clone(state);
+    FrameState* copy = graph_.Clone(state, [&](Node* value) { return CopyOf(value); });
     copy->caller = CopyOf(state->caller);
-    for (ObjectState** link = &copy->objects; *link != nullptr; link = &(*link)->next) {
-      *link = graph_.zone().New<ObjectState>(**link);
-      (*link)->entries = graph_.zone().Copy((*link)->entries);
-    }
-    ForEachOwnValue(*copy, [&](Node*& value) { value = CopyOf(value); });
     states_.push_back({state, copy});
     return copy;
   }

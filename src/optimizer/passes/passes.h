@@ -21,6 +21,11 @@ void AnalyzeEscapes(Graph& graph);
 void ExpandBoxes(Graph& graph);
 // Moves invariant values, loads and checks to the preheader.
 void HoistInvariants(Graph& graph);
+// In loops over memory segments, moves invariant branches with their arms to before the loop.
+void HoistInvariantBranches(Graph& graph);
+// Replaces the checks of segments, and the bounds checks of long counters, with checks before the
+// loop.
+void HoistLinearChecks(Graph& graph);
 // Replaces the bounds checks of counted loops with checks before the loop.
 void EliminateRangeChecks(Graph& graph);
 // Drops the polls of counted inner loops, and the one at the entry of code without calls.
@@ -47,6 +52,8 @@ void Lower(Graph& graph);
   V(SimplifyControlFlow, graph.has_virtual_objects) \
   V(ExpandBoxes, graph.has_boxes) \
   V(HoistInvariants, !graph.loops().empty()) \
+  V(HoistInvariantBranches, !graph.loops().empty()) \
+  V(HoistLinearChecks, !graph.loops().empty()) \
   V(EliminateRangeChecks, !graph.loops().empty()) \
   V(RemovePolls, true) \
   V(NumberValues, !graph.loops().empty() || graph.has_boxes) \

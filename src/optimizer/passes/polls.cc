@@ -35,8 +35,9 @@ bool MustEnd(const CountedLoop& loop) {
   const bool is_strict =
       loop.condition == Condition::kLess || loop.condition == Condition::kGreater;
   const Range limit = RangeOf(loop.limit);
-  return loop.step > 0 ? limit.high + loop.step - is_strict <= INT32_MAX
-                       : limit.low + loop.step + is_strict >= INT32_MIN;
+  const int64_t highest = loop.counter->kind == Kind::kInt ? INT32_MAX : INT64_MAX;
+  return loop.step > 0 ? limit.high <= highest - (loop.step - is_strict)
+                       : limit.low >= ~highest - (loop.step + is_strict);
 }
 
 // No longer than a collection would take to copy the array that it walks.
@@ -44,7 +45,8 @@ bool IsBrief(const Loop& loop, const CountedLoop& counted) {
   constexpr int64_t kMostTurns = 1 << 16;
   const Range start = RangeOf(counted.start);
   const Range limit = RangeOf(counted.limit);
-  const int64_t span = counted.step > 0 ? limit.high - start.low : start.high - limit.low;
+  const __int128 span =
+      counted.step > 0 ? __int128{limit.high} - start.low : __int128{start.high} - limit.low;
   return loop.walks_array || span <= kMostTurns ||
          (start.low >= 0 && Unwrap(counted.limit)->Is(Opcode::kArrayLength));
 }

@@ -219,6 +219,8 @@ void CodeGenerator::EmitCall(Node* call) {
     std::pair<int, Node*> operands[] = {{rsi.getIdx(), {}}, {rdx.getIdx(), {}}, {rcx.getIdx(), {}}};
     for (int i = 0; i < call->input_count(); ++i) operands[i].second = call->input(i);
     CopyAllTo(std::span(operands).first(call->input_count()));
+  } else if (form == Form::kNative) {
+    EmitNativeCall(call);
   } else {
     for (Node* argument : call->inputs) {
       if (IsWide(argument->kind)) push(rax);
@@ -253,6 +255,8 @@ void CodeGenerator::EmitCall(Node* call) {
       mov(rdx, rsp);
       mov(ecx, call->input_count());
       CallRuntime(RuntimeCall::kNewMultiArray);
+      break;
+    case Form::kNative:
       break;
   }
   NoteCall(call);
@@ -319,6 +323,10 @@ void CodeGenerator::EmitSlowPath(SlowPath& path) {
     case kMonitorExit:
       mov(eax, Reg32(path.operand));
       stub = node->Is(kMonitorEnter) ? own_stubs_.monitor_enter : own_stubs_.monitor_exit;
+      break;
+    case kCall:
+    case kInvoke:
+      stub = own_stubs_.return_from_native;
       break;
     default:
       break;

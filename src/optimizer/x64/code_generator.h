@@ -78,6 +78,11 @@ class CodeGenerator : RegisterAllocator {
   void EmitRealUnary(Node* node);
   void EmitConversion(Node* node);
 
+  // emit_native_calls.cc
+  void EmitNativeCall(const Node* call);
+  RegExp PassNativeArguments(const Node* call);
+  void TakeNativeResults(const NativeCall& native);
+
   // emit_vectors.cc
   void EmitVectorLoop(Node* node);
   void EmitShortCopy(Node* node);

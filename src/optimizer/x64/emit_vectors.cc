@@ -89,8 +89,10 @@ void MoveMasked(Assembler& out, int shift, const auto& to, const auto& from) {
 class VectorEmitter {
  public:
   VectorEmitter(Assembler& out, const VectorProgram& program, bool reduces,
-                std::span<const int> inputs, std::span<const int> vectors)
+                std::span<const int> inputs, std::span<const int> vectors,
+                FunctionRef<void()> note_access)
       : out_(out),
+        note_access_(note_access),
         program_(program),
         reduces_(reduces),
         inputs_(inputs),
@@ -98,6 +100,18 @@ class VectorEmitter {
         count_(inputs[0]),
         shift_(program.lane_shift),
         lanes_(MachineVectorBytes() >> shift_) {}
+
+  // After a fault the interpreter starts again from the first element, so no store may come before
+  // one. It is the end of a mapped file that goes missing.
+  void ProbeLastElements() {
+    if (std::ranges::find(program_.steps, kStoreElement, &VectorStep::op) == program_.steps.end())
+      return;
+    for (const VectorStep& step : program_.steps) {
+      if (step.op != kLoadElement && step.op != kStoreElement) continue;
+      note_access_();
+      out_.cmp(byte[Reg64(inputs_[step.operand]) + count_ * (1 << SizeShift(step.element)) - 1], 0);
+    }
+  }
 
   void Begin() {
     for (const VectorStep& step : program_.steps) {
@@ -113,9 +127,9 @@ class VectorEmitter {
   }
 
   // The count is a multiple of the lanes.
-  void WholeVectors() {
+  void WholeVectors(Reg64 scratch) {
     program_.descends ? out_.lea(rax, ptr[count_ - lanes_]) : out_.xor_(eax, eax);
-    Repeat(count_);
+    Repeat(count_, scratch);
   }
 
   // A partial vector at each end lets those between them be aligned for one of the accesses.
@@ -132,7 +146,7 @@ class VectorEmitter {
     out_.lea(first, ptr[count_ - (lanes_ - 1)]);
     Advance(first);
     out_.JumpIf(siphon::Negate(GoesOn()), last);
-    Repeat(first);
+    Repeat(first, second);
     out_.Bind(last);
     program_.descends ? out_.cmp(rax, -lanes_) : out_.cmp(count_, rax);
     out_.JumpIf(Cond::kLessOrEqual, done);
@@ -164,6 +178,8 @@ class VectorEmitter {
     return Xbyak::Ymm(vectors_[number]);
   }
 
+  static Xmm Scratch() { return MachineVectorBytes() == 64 ? Xmm(zmm15) : Xmm(ymm15); }
+
   Xmm InXmm(int input) {
     if (IsFloating(program_.kind)) return Xmm(inputs_[input]);
     shift_ == 3 ? out_.vmovq(xmm15, Reg64(inputs_[input]))
@@ -187,7 +203,33 @@ class VectorEmitter {
     out_.cmp(rax, end);
   }
 
-  void Repeat(Reg64 end) {
+  // One total would make each vector wait for the one before. This joins several first, while more
+  // than that are left.
+  void RepeatInGroups(Reg64 end, Reg64 last_start) {
+    constexpr int kGroup = 4;
+    const int stride = program_.descends ? -lanes_ : lanes_;
+    const VectorStep& reduction = program_.reduction;
+    Target next, done;
+    program_.descends ? out_.mov(last_start, kGroup * lanes_)
+                      : out_.lea(last_start, ptr[end - kGroup * lanes_]);
+    out_.cmp(rax, last_start);
+    out_.JumpIf(siphon::Negate(GoesOn()), done);
+    out_.Bind(next);
+    for (int i = 0; i < kGroup; ++i) {
+      Steps(false, i * stride);
+      i == 0 ? out_.vmovaps(Scratch(), Vector(reduction.left))
+             : EmitInteger(out_, reduction, shift_, Scratch(), Scratch(), Vector(reduction.left));
+    }
+    EmitInteger(out_, reduction, shift_, Vector(reduction.result), Vector(reduction.result),
+                Scratch());
+    out_.add(rax, kGroup * stride);
+    out_.cmp(rax, last_start);
+    out_.JumpIf(GoesOn(), next);
+    out_.Bind(done);
+  }
+
+  void Repeat(Reg64 end, Reg64 scratch) {
+    if (reduces_) RepeatInGroups(end, scratch);
     Target next;
     out_.nop(-out_.offset() & 15);
     out_.Bind(next);
@@ -215,13 +257,14 @@ class VectorEmitter {
     Body(true);
   }
 
-  Address Elements(const VectorStep& access) const {
-    return ptr[Reg64(inputs_[access.operand]) + rax * (1 << SizeShift(access.element))];
+  Address Elements(const VectorStep& access, int skipped) const {
+    const int size = 1 << SizeShift(access.element);
+    return ptr[Reg64(inputs_[access.operand]) + rax * size + skipped * size];
   }
 
-  void Load(const VectorStep& step, bool is_partial) {
+  void Load(const VectorStep& step, bool is_partial, int skipped) {
     const Xmm to = is_partial ? Vector(step.result) | k1 | out_.T_z : Vector(step.result);
-    const Address from = Elements(step);
+    const Address from = Elements(step, skipped);
     if (SizeShift(step.element) == shift_)
       return is_partial ? MoveMasked(out_, shift_, to, from) : out_.vmovups(to, from);
     switch (step.element) {
@@ -237,8 +280,8 @@ class VectorEmitter {
     }
   }
 
-  void Store(const VectorStep& step, bool is_partial) {
-    const Address to = is_partial ? Elements(step) | k1 : Elements(step);
+  void Store(const VectorStep& step, bool is_partial, int skipped) {
+    const Address to = is_partial ? Elements(step, skipped) | k1 : Elements(step, skipped);
     const Xmm from = Vector(step.left);
     const int size = SizeShift(step.element);
     if (size == shift_)
@@ -249,19 +292,22 @@ class VectorEmitter {
 
   // The result's register may be that of any operand.
   void MultiplyAdd(const VectorStep& step) {
-    const Xmm sum = MachineVectorBytes() == 64 ? Xmm(zmm15) : Xmm(ymm15);
+    const Xmm sum = Scratch();
     out_.vmovaps(sum, Vector(step.addend));
     shift_ == 3 ? out_.vfmadd231pd(sum, Vector(step.left), Vector(step.right))
                 : out_.vfmadd231ps(sum, Vector(step.left), Vector(step.right));
     out_.vmovaps(Vector(step.result), sum);
   }
 
-  void Body(bool is_partial) {
+  // For the vector that begins `skipped` elements from rax.
+  void Steps(bool is_partial, int skipped) {
     for (const VectorStep& step : program_.steps) {
       if (step.op == kLoadElement) {
-        Load(step, is_partial);
+        note_access_();
+        Load(step, is_partial, skipped);
       } else if (step.op == kStoreElement) {
-        Store(step, is_partial);
+        note_access_();
+        Store(step, is_partial, skipped);
       } else if (step.op == kMultiplyAdd) {
         MultiplyAdd(step);
       } else if (step.op != kParameter) {
@@ -272,6 +318,10 @@ class VectorEmitter {
             : EmitInteger(out_, step, shift_, Vector(step.result), left, right);
       }
     }
+  }
+
+  void Body(bool is_partial) {
+    Steps(is_partial, 0);
     if (!reduces_) return;
     const VectorStep& reduction = program_.reduction;
     const Xmm total = Vector(reduction.result);
@@ -280,6 +330,7 @@ class VectorEmitter {
   }
 
   Assembler& out_;
+  const FunctionRef<void()> note_access_;  // Just before each instruction that makes one.
   const VectorProgram& program_;
   const bool reduces_;
   const std::span<const int> inputs_;
@@ -356,9 +407,11 @@ void CodeGenerator::EmitVectorLoop(Node* node) {
   if (reduces) mov(rax, Reg64(inputs[program.reduction.operand]));
   test(Reg64(inputs[0]), Reg64(inputs[0]));
   JumpIf(Cond::kEqual, done);
-  VectorEmitter emitter(*this, program, reduces, inputs, vectors);
+  const auto note_access = [&] { NoteAccess(node); };
+  VectorEmitter emitter(*this, program, reduces, inputs, vectors, note_access);
+  if (node->Has(Node::kMayFault)) emitter.ProbeLastElements();
   emitter.Begin();
-  MachineHasMasks() ? emitter.AnyCount(first, second) : emitter.WholeVectors();
+  MachineHasMasks() ? emitter.AnyCount(first, second) : emitter.WholeVectors(first);
   emitter.End();
   Bind(done);
   if (reduces) mov(Sized(node->kind, Define(node)), Sized(node->kind, rax));

@@ -2,7 +2,9 @@
 
 #include <ucontext.h>
 
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 
 #include "base/flags.h"
 #include "codegen/runtime_calls.h"
@@ -44,6 +46,8 @@ void Unlock(Thread& self, NarrowRef object) {
   static_cast<void>(TryMonitorExit(self, Decode(object)));
 }
 
+void PollAfterNativeCall(Thread& self) { self.Poll(); }
+
 class StubGenerator : public Assembler {
  public:
   StubGenerator() : Assembler(Permanent{}) {}
@@ -72,6 +76,8 @@ class StubGenerator : public Assembler {
     Restore();
     ret();
 
+    made.deoptimize_on_return = address();
+    push(THREAD_FIELD(qword, anchor.pc));
     made.deoptimize = address();
     mov(qword[rsp + Saved(r11.getIdx())], r11);
     mov(r11, reinterpret_cast<uintptr_t>(DeoptimizeNewestFrame));
@@ -81,6 +87,10 @@ class StubGenerator : public Assembler {
     align(16);
     made.copy_short = address();
     CopyShort();
+    made.save_errno = address();
+    SaveErrno();
+    made.return_from_native = address();
+    ReturnFromNative();
     return made;
   }
 
@@ -163,6 +173,27 @@ class StubGenerator : public Assembler {
     ret();
   }
 
+  // The C library is loaded with the program, so errno lies as far from every thread's pointer.
+  void SaveErrno() {
+    const ptrdiff_t distance =
+        reinterpret_cast<char*>(&errno) - static_cast<char*>(__builtin_thread_pointer());
+    CHECK(distance == static_cast<int32_t>(distance));
+    for (const uint8_t code : {0x64, 0x8b, 0x0c, 0x25}) db(code);  // mov ecx, fs:[distance]
+    dd(static_cast<uint32_t>(distance));
+    mov(dword[r13], ecx);
+    ret();
+  }
+
+  void ReturnFromNative() {
+    mov(rbx, rax);
+    mov(rdi, r15);
+    CallLeaf(reinterpret_cast<const void*>(PollAfterNativeCall));
+    cmp(THREAD_FIELD(dword, pending_exception), 0);
+    JumpFarIf(Cond::kNotEqual, stubs.unwind);
+    mov(rax, rbx);
+    ret();
+  }
+
   void Resume() {
     const auto next = [&](size_t offset) {
       return qword[rax + offsetof(Resumption, next) + offset];
@@ -204,6 +235,19 @@ bool MachineHas(Opcode op) {
 }
 
 }  // namespace siphon::optimizer
+
+void siphon::DeoptimizeUnlessInCall(const Frame& frame) {
+  constexpr uint8_t kCall = 0xe8;
+  int32_t distance = 0;
+  std::memcpy(&distance, reinterpret_cast<const char*>(frame.pc) - sizeof distance,
+              sizeof distance);
+  const uintptr_t callee = frame.pc + distance;
+  const optimizer::OptimizerStubs& own = optimizer::GetOptimizerStubs();
+  if (*reinterpret_cast<const uint8_t*>(frame.pc - sizeof distance - 1) == kCall &&
+      (callee == own.poll || callee == own.new_instance || callee == own.new_array)) {
+    *reinterpret_cast<uintptr_t*>(frame.sp - kSlotSize) = own.deoptimize_on_return;
+  }
+}
 
 bool siphon::HandleOptimizedFault(Thread& /*self*/, CompiledCode& code, int /*signal*/,
                                   void* context) {

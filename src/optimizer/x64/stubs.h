@@ -20,6 +20,12 @@ struct OptimizerStubs {
   uintptr_t resume;
   // Moves eax bytes, at most kShortCopyBytes, from rsi to rdi. Changes rsi and xmm15.
   uintptr_t copy_short;
+  // Stores errno at the address in r13. Changes ecx.
+  uintptr_t save_errno;
+  // With the anchor set: polls, and unwinds if an exception is pending. Keeps rax.
+  uintptr_t return_from_native;
+  // In place of a return address: deoptimizes as if there were a trap at the anchor's pc.
+  uintptr_t deoptimize_on_return;
 };
 // Made at first need.
 const OptimizerStubs& GetOptimizerStubs();

@@ -25,7 +25,7 @@ constexpr int LinkerIndex(Intrinsic id) {
 
 Mutex<LockRank::kLinkers> linkers_lock;
 // For each linker, from an erased descriptor to its Method.
-SIPHON_STATE Map32 linkers[LinkerIndex(Intrinsic::kLinkToInterface) + 1] GUARDED_BY(linkers_lock);
+SIPHON_STATE Map32 linkers[LinkerIndex(Intrinsic::kLinkToNative) + 1] GUARDED_BY(linkers_lock);
 
 std::string_view ErasedType(std::string_view type) {
   switch (type[0]) {

@@ -215,9 +215,11 @@ public final class IntrinsicCases {
                 (a, isConstant) -> (boolean) a[1] ? "either" : isConstant);
         checked("Preconditions", "checkIndex", d -> {
             int length = d.sometimesSteady(() -> d.oneIn(9) ? Integer.MAX_VALUE : 1 + d.length());
-            return all(d.oneIn(3) ? length - 1 : d.below(length), length,
-                    d.oneIn(2) ? null
-                            : Preconditions.outOfBoundsExceptionFormatter(StringIndexOutOfBoundsException::new));
+            int index = d.oneIn(3) ? length - 1 : d.below(length);
+            Object formatter = d.oneIn(2) ? null
+                    : Preconditions.outOfBoundsExceptionFormatter(StringIndexOutOfBoundsException::new);
+            if (d.types[0] == int.class) return all(index, length, formatter);
+            return d.isHostile ? all(d.integer(), d.integer(), formatter) : all((long) index << 20, (long) length << 20, formatter);
         });
     }
 
@@ -279,6 +281,14 @@ public final class IntrinsicCases {
 
     private static void unsafe() {
         asDrawn("Unsafe", "loadFence storeFence fullFence", d -> all(UNSAFE));
+        add("Unsafe", "allocateMemory0", Spoiling.NONE, d -> all(UNSAFE, d.isHostile ? Long.MAX_VALUE : 8L + d.below(64)),
+                (a, address) -> {
+            if ((long) address == 0) return "none";
+            UNSAFE.putLong((long) address, (long) a[1]);
+            return UNSAFE.getLong((long) address);
+        });
+        // The same arguments are used many times, and only null can be freed twice.
+        asDrawn("Unsafe", "freeMemory0", d -> all(UNSAFE, 0L));
         for (Class<?> type : List.of(ELEMENTS).subList(0, 9)) {
             String name = type.isPrimitive() ? type.getName().toUpperCase().charAt(0) + type.getName().substring(1)
                     : "Reference";
