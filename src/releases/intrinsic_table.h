@@ -359,7 +359,7 @@
                 STUB(UnsafeGet(k##Type)), UnsafeGetVolatile) \
   SIPHON_UNSAFE(V, kPut##Type##Volatile, "put" #Type "Volatile", T ")V", \
                 STUB(UnsafePutVolatile(k##Type)), UnsafePutVolatile) \
-  SIPHON_UNSAFE(V, kPut##Type##JdkRelease, "put" #Type "JdkRelease", T ")V", OWN, UnsafePutOrdered) \
+  SIPHON_UNSAFE(V, kPut##Type##Release, "put" #Type "Release", T ")V", OWN, UnsafePutOrdered) \
   SIPHON_UNSAFE(V, kPut##Type##Opaque, "put" #Type "Opaque", T ")V", OWN, UnsafePutOrdered)
 
 #define SIPHON_UNSAFE_EXCHANGES(V, Type, T) \

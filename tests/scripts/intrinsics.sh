@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Each intrinsic does, in each tier, what the library's own code does.
+# also on: 21 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 

@@ -88,7 +88,8 @@ final class IntrinsicCallerProbes {
 
     static Object caller(Object[] arguments) {
         try {
-            return expect((int) arguments[1] % 2 == 0 ? Asked.caller() : CALLER.invoke(null),
+            // Reflection by method handles calls through a nestmate of its caller.
+            return expect((int) arguments[1] % 2 == 0 ? Asked.caller() : ((Class<?>) CALLER.invoke(null)).getNestHost(),
                     IntrinsicCallerProbes.class);
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);

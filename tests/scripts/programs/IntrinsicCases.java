@@ -81,6 +81,8 @@ public final class IntrinsicCases {
 
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final int MEMORY_BYTES = 1024;
+    // The internal Unsafe has another type for it in each version.
+    private static final long FIRST_ELEMENT = sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET;
     private static final long MEMORY = UNSAFE.allocateMemory(MEMORY_BYTES);
     private static final Class<?>[] ELEMENTS = {boolean.class, byte.class, char.class, short.class, int.class,
             long.class,
@@ -251,7 +253,7 @@ public final class IntrinsicCases {
     }
 
     private static long inMemory(byte[] bytes) {
-        UNSAFE.copyMemory(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, null, MEMORY, bytes.length);
+        UNSAFE.copyMemory(bytes, FIRST_ELEMENT, null, MEMORY, bytes.length);
         return MEMORY;
     }
 
@@ -264,8 +266,8 @@ public final class IntrinsicCases {
         Object[] place = switch ((d.round + d.round / 6) % (type.isPrimitive() ? 5 : 3)) {
             case 2 -> all(fields(d, new Fields()), UNSAFE.objectFieldOffset(Fields.class, "a" + name));
             case 0 -> all(Fields.class, staticOffset(Fields.class, "static" + name));
-            case 1 -> all(d.array(type, 4), (long) UNSAFE.arrayBaseOffset(type.arrayType()) + at - at % size);
-            case 3 -> all(d.bytes(32), (long) Unsafe.ARRAY_BYTE_BASE_OFFSET + at);
+            case 1 -> all(d.array(type, 4), FIRST_ELEMENT + at - at % size);
+            case 3 -> all(d.bytes(32), FIRST_ELEMENT + at);
             default -> all(null, inMemory(d.bytes(32)) + at);
         };
         arguments[0] = UNSAFE;
@@ -296,7 +298,7 @@ public final class IntrinsicCases {
                     + " compareAndSet# compareAndExchange# getAndSet# getAndAdd#";
             add("Unsafe", names.replace("#", name), Spoiling.NONE, d -> access(d, name, type), (a, result) -> {
                 byte[] memory = new byte[32];
-                if (a[1] == null) UNSAFE.copyMemory(null, MEMORY, memory, Unsafe.ARRAY_BYTE_BASE_OFFSET, memory.length);
+                if (a[1] == null) UNSAFE.copyMemory(null, MEMORY, memory, FIRST_ELEMENT, memory.length);
                 return all(a[1] == null ? memory : a[1] == Fields.class ? Fields.staticValues() : a[1],
                         Arrays.copyOfRange(a, 3, a.length), result);
             });
@@ -455,7 +457,7 @@ public final class IntrinsicCases {
         add("ArraysSupport", "vectorizedMismatch", Spoiling.NONE, d -> {
             int shift = d.below(4), count = d.length(), from = d.margin();
             byte[] bytes = d.bytes(from + (count << shift) + d.margin());
-            long offset = Unsafe.ARRAY_BYTE_BASE_OFFSET + from;
+            long offset = FIRST_ELEMENT + from;
             return all(bytes, offset, lookalike(d, bytes, bytes.length), offset, count, shift);
         }, (a, result) -> {
             // It may leave any number of elements at the end to its caller.
