@@ -310,7 +310,9 @@
   V(kAdlerOfMemory, "updateByteBuffer", "(IJII)I", kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("java/math/BigInteger") \
-  V(kMultiplyToLength, "implMultiplyToLen", "([II[II[I)[I", kEveryJdk, ROUTINE, CALL) \
+  V(kMultiplyToLength, "implMultiplyToLen", "([II[II[I)[I", kBefore25, ROUTINE, CALL) \
+  /* It no longer makes an array for the result. */ \
+  V(kMultiplyInto, "implMultiplyToLen", "([II[II[I)[I", Jdk(25), ROUTINE, CALL) \
   V(kSquareToLength, "implSquareToLen", "([II[II)[I", kEveryJdk, ROUTINE, CALL) \
   V(kMultiplyAdd, "implMulAdd", "([I[IIII)I", kEveryJdk, ROUTINE, CALL) \
   V(kMontgomeryMultiply, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kEveryJdk, ROUTINE, CALL) \

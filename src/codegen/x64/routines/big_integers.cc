@@ -121,6 +121,11 @@ SIPHON_AVX2 uint64_t MultiplyToLength(Ints x, int32_t x_length, Ints y, int32_t 
   return BitsOf(result.reference);
 }
 
+SIPHON_AVX2 uint64_t MultiplyInto(Ints x, int32_t x_length, Ints y, int32_t y_length, Ints result) {
+  if (!result.Covers(0, int64_t{x_length} + y_length)) return kRoutineDeclined;
+  return MultiplyToLength(x, x_length, y, y_length, result);
+}
+
 // The library's code counts from the end of `result`, and so treats a longer one otherwise.
 SIPHON_AVX2 uint64_t SquareToLength(Ints x, int32_t length, Ints result, int32_t result_length) {
   if (!IsOperand(x, length) || result_length != 2 * length || result.is_null() ||
@@ -203,6 +208,7 @@ using enum BasicType;
 using enum CpuFeature;
 
 SIPHON_ROUTINE(kMultiplyToLength, Define<MultiplyToLength>{kInt, kAdx});
+SIPHON_ROUTINE(kMultiplyInto, Define<MultiplyInto>{kInt, kAdx});
 SIPHON_ROUTINE(kSquareToLength, Define<SquareToLength>{kInt, kAdx});
 SIPHON_ROUTINE(kMultiplyAdd, Define<MultiplyAdd>{kInt});
 SIPHON_ROUTINE(kMontgomeryMultiply, Define<MontgomeryMultiply>{kInt, kAdx});
