@@ -2,7 +2,8 @@
 //
 // The builder records each initialiser that runs and each read of something that belongs to the
 // process (boot_recorder.h), and writes no image unless the table allows them all. So another
-// update or vendor of the JDK can cost the image, but cannot get a wrong one.
+// update or vendor of the JDK can cost the image, but cannot get a wrong one. The boot itself may
+// initialise any class, as HotSpot does so at the same point, as long as its reads are allowed.
 //
 // A row holds for every version unless it names some. One about something that a version lacks is
 // harmless, so a row names versions only if its verdict is not true of the others.
@@ -37,6 +38,10 @@ enum class Safety : uint8_t {
   kRepeated,
   // The result is kept only in what the renewals make anew.
   kRenewed,
+  // For a property that no row names, and that only -D can give. The boot itself may find it
+  // absent;
+  // the image then lists it, and a run that is given it takes a bare one.
+  kAbsent,
 
   // The rest are for properties. Of those given with -D, the builder sees only the first two kinds,
   // and its image is for that one value. Any other value, which could be a secret, means a lesser
@@ -55,7 +60,8 @@ struct ReadRule {
   JdkVersions versions = kEveryJdk;
 };
 
-// Why a class may be initialised in an image. A class without an initialiser always may.
+// Why a class may be initialised in an image sooner than on HotSpot. A class without an initialiser
+// always may.
 enum class ClassSafety : uint8_t {
   kPlainData,  // It computes constants and tables, and reads no more than its read rules say.
   kRenewed,    // The same, but for the fields that the renewals name.

@@ -76,6 +76,11 @@ constexpr ReadRule kProperties[] = {
     {"sun.stderr.encoding", "java/lang/System", kRenewed},
     {"sun.stdout.encoding", "java/lang/System", kRenewed},
     {"user.*", "java/util/Locale", kRenewed, kOnly17},
+
+    // Where later updates and vendors put their own.
+    {"com.*", "*", kAbsent},
+    {"jdk.*", "*", kAbsent},
+    {"org.*", "*", kAbsent},
 };
 
 constexpr ReadRule kCalls[] = {
@@ -95,6 +100,8 @@ constexpr ReadRule kCalls[] = {
     {"java/lang/System.nanoTime", "java/util/ImmutableCollections", kRenewed},
 
     // The user, the locale, the folders and the options.
+    {"java/io/File.get*", "jdk/internal/loader/URLClassPath", kRenewed},
+    {"java/io/File.get*", "sun/net/www/ParseUtil", kRenewed},
     {"java/io/UnixFileSystem.canonicalize0", "java/io/UnixFileSystem",
      kRenewed},  // The class path.
     {"java/nio/charset/Charset.defaultCharset", "java/io/OutputStreamWriter", kRenewed},
@@ -180,9 +187,15 @@ constexpr ReadRule kCalls[] = {
 };
 
 constexpr char kAccessors[][56] = {
+    "java/io/File.getAbsolute*",
+    "java/io/File.getCanonical*",
+    "java/io/File.toUR*",
     "java/lang/System.lineSeparator",
     "java/nio/charset/Charset.defaultCharset",
+    "java/util/ImmutableCollections.REVERSE",
+    "java/util/ImmutableCollections.SALT32L",
     "java/util/Locale.getDefault",
+    "java/util/concurrent/ConcurrentHashMap.NCPU",
     "jdk/internal/misc/PreviewFeatures.isEnabled",
     "jdk/internal/misc/VM.getSavedProperties",
     "jdk/internal/misc/VM.isDirectMemoryPageAligned",
@@ -392,7 +405,7 @@ constexpr RenewalRule kRenewals[] = {
     {"java/lang/System", "lineSeparator", "", kByPhase1},
     {"java/lang/System", "out", "", kByPhase1},
     {"java/lang/System", "props", "", kByPhase1},
-    {"java/lang/Terminator", "handler", "", kByPhase1},
+    {"java/lang/Terminator", "handler", "", kOnDemand},
     {"java/nio/charset/Charset", "defaultCharset", "", kOnDemand},
     {"java/util/ImmutableCollections", "REVERSE", "", kSaltIsEven},
     {"java/util/ImmutableCollections", "SALT32L", "", kSalt},

@@ -17,6 +17,7 @@
 #include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
+#include "snapshot/boot/boot_recorder.h"
 #include "snapshot/boot/library_threads.h"
 #include "snapshot/boot/optional_steps.h"
 #include "snapshot/boot/resumption.h"
@@ -106,6 +107,7 @@ ThrowOr<void> BootAndWarmUp(Thread& self) {
   Class* klass = TRY(DefineClass(
       self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
   TRY(EnsureInitialized(self, klass));
+  NoteEndOfBoot();
   for (Method& step : klass->methods) {
     if (step.is_static() && !step.Is(kAccPrivate) && step.descriptor->view() == "(I)V")
       RunOptionalStep(Stage::kWarmUp, [&] { RunWarmUpStep(self, step); });
@@ -199,7 +201,7 @@ void BuildImage(Thread& self, LibraryOptions options) {
     ForgetProfiles();
     SealMetaspace();
     const std::string stem = is_in_cache ? path.substr(0, path.rfind('.')) : "";
-    const std::optional<uint64_t> checksum = WriteImage(path, key, stem);
+    const std::optional<uint64_t> checksum = WriteImage(path, key, AbsentProperties(), stem);
     if (!checksum) Fail(std::strerror(errno));
     if (is_in_cache) {
       unlink((stem + ".saves").c_str());

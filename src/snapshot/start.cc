@@ -53,6 +53,8 @@ std::string ApplicationName(uint64_t boot_key) {
                      XXH3_64bits_withSeed(name.data(), name.size(), boot_key));
 }
 
+constinit bool needs_bare_image = false;  // As another image has told.
+
 std::string StemOf(std::string_view name) {
   const std::string& folder = GetStart().folder.path;
   return folder.empty() ? "" : StemIn(folder, name);
@@ -66,6 +68,7 @@ std::optional<uint64_t> TryImage(const std::string& path, uint64_t key,
   uint64_t checksum = 0;
   if (const char* fault = MapImageFile(path, key, stamp_stem, checksum)) {
     LOG(kCache, kInfo, "{} is not used: {}", path, fault);
+    needs_bare_image |= fault == &kHasReadProperty[0];
     return {};
   }
   LOG(kCache, kInfo, "Mapped {}", path);
@@ -119,6 +122,8 @@ bool MapImage(Start& start) {
   start.may_use_images = true;
   start.folder = OpenCacheFolder();
   MapBestImage(start, BestImageFor(options));
+  if (needs_bare_image && !start.has_image)
+    MapBestImage(start, {ImageKind::kBare, kHasReadProperty});
   while (!start.has_image && start.kind != ImageKind::kBare && !start.boot_stem.empty()) {
     // A builder has left this to say why the booted library cannot be saved.
     const std::optional<std::string> reason = ReadWholeFile(start.boot_stem + ".prints");

@@ -30,7 +30,7 @@ mkdir 'made-up-folder' && cd 'made-up-folder' || exit
 HOME=/made-up-home CLASSPATH=/made-up-classes LD_LIBRARY_PATH=/made-up-libraries LC_ALL=C \
   JAVA_TOOL_OPTIONS='-Dsun.note=made-up-option -Duser.name=made-up-user -Djava.io.tmpdir=/made-up-tmp' \
   expect 0 'ImmutableCollections calls java/lang/System.nanoTime' bash -c "build_image '$home'"
-never 'Not allowed|has failed'
+never 'Not allowed|has failed|has no row'
 cd ..
 sed -n 's/ reads the property .*//p' <<< "$output" | sort -u > readers
 sed -n 's/ will be initialised again//p' <<< "$output" > again
@@ -66,16 +66,31 @@ warm_up() {
   echo "package siphon; class WarmUp { $1 }" > WarmUp.java
   "$java" -XX:-UseAppCache -m jdk.compiler/com.sun.tools.javac.Main -d other/lib/server WarmUp.java
 }
-warm_up 'static void unsafe(int round) { System.getenv(); }'
+warm_up 'static void unsafe(int round) { new java.math.BigInteger("1"); Boolean.getBoolean("jdk.late"); }'
 expect 0 'Starting again, without 2 of' bash -c 'build_image other'
+also '^Not allowed: java/math/BigInteger is initialised'
+also '^Not allowed: siphon/WarmUp reads the property jdk.late'
 rm made.image
+
+# The initialiser stands for the boot of a later update. A new class or property costs it nothing.
+warm_up 'static final boolean ON = Boolean.getBoolean("jdk.new.switch");'
+expect 0 '^siphon/WarmUp is initialised, and has no row$' bash -c 'build_image other'
+mv made.image other/lib/server/boot.image
+expect 0 'Mapped .*/boot.image' other/bin/java -XX:-UseAppCache -Xlog:cache -Djdk.new.other=true Fresh random
+expect 0 'bare image will do: .* a property that this run is given' \
+  other/bin/java -XX:-UseAppCache -Xlog:cache -Djdk.new.switch=true Fresh random
+never 'Mapped'
+warm_up 'static final Object KEPT = System.out;'
+expect 1 'cannot build .* keeps what was in java/lang/System.out' bash -c 'build_image other'
 
 warm_up 'static {
   System.getenv(); System.currentTimeMillis(); Runtime.getRuntime().availableProcessors(); new java.util.Random();
   Boolean.getBoolean("some.switch"); System.getProperties().keySet(); System.lineSeparator();
-  new java.io.File("/").exists(); java.nio.charset.Charset.defaultCharset(); }'
+  new java.io.File(new java.io.File("a").getAbsolutePath()).exists();
+  java.nio.charset.Charset.defaultCharset(); }'
 expect 1 'cannot build .* not known to be safe' bash -c 'build_image other'
-for read in 'java/lang/ProcessEnvironment is initialised' 'java/util/Random calls java/lang/System.nanoTime' \
+for read in 'java/lang/ProcessEnvironment calls java/lang/ProcessEnvironment.environ' \
+  'siphon/WarmUp calls java/io/File.getAbsolutePath' 'java/util/Random calls java/lang/System.nanoTime' \
   'java/io/UnixFileSystem calls java/io/UnixFileSystem.getBooleanAttributes0' \
   'siphon/WarmUp reads the property some.switch' 'siphon/WarmUp calls java/'{lang/System.currentTimeMillis,\
 lang/Runtime.availableProcessors,util/Properties.keySet,lang/System.lineSeparator,nio/charset/Charset.defaultCharset}; do

@@ -37,6 +37,7 @@ expect 0 'Mapped .*/app-Fresh-' "${cached[@]}" --add-opens no.such/module=ALL-UN
 also '^WARNING: Unknown module: no.such'
 never 'will do'
 expect 0 'No image is used: java.base is patched' "${cached[@]}" --patch-module java.base=none Fresh random
+if "$stock_jdk/bin/java" --finalization=disabled -version 2> /dev/null; then same_as_without --finalization=disabled; fi
 NOTE=b TZ=Asia/Shanghai LC_ALL=C same_as_without
 cd 'other földer' && same_as_without && cd ..
 for _ in 1 2 3 4 5 6 7 8; do "$java" -XX:+UseAppCache Fresh random | tail -1; done > draws

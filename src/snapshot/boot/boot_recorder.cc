@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/log.h"
 #include "classfile/bytecodes.h"
@@ -9,8 +10,8 @@
 #include "codegen/method_state.h"
 #include "codegen/tiers.h"
 #include "jni/binding.h"
-#include "releases/image_rules.h"
 #include "runtime/calls.h"
+#include "runtime/loading/modules.h"
 #include "runtime/objects/strings.h"
 #include "thread/vm_events.h"
 
@@ -18,6 +19,7 @@ namespace siphon {
 namespace {
 
 constexpr std::string_view kPropertiesClass = "java/util/Properties";
+constexpr const char* kWithoutRow = ", and has no row";
 constexpr std::string_view kSavedPropertyGetter = "jdk/internal/misc/VM.getSavedProperty";
 
 std::string NameOf(const Method& method) {
@@ -64,12 +66,19 @@ Call CurrentCall(Thread& self) {
 
 class Recorder {
  public:
+  explicit Recorder(ImageKind kind) : kind_(kind) {}
+
   void OnFirstCall(Method& method) {
     const MutexLock lock(lock_);
     const std::string_view holder = method.holder->name->view();
     if (method.code != nullptr) NoteFieldReads(method);
     if (method.name->view() == "<clinit>") {
-      return Note(fmt::format("{} is initialised", holder), FindClassRule(holder) != nullptr);
+      // What a class of an unknown kind keeps of a layer would outlive it.
+      const bool is_as_in_any_run =
+          is_booting_ && (kind_ == ImageKind::kWhole || !IsJavaBaseDefined());
+      const bool is_known = FindClassRule(holder) != nullptr;
+      return Note(fmt::format("{} is initialised{}", holder, is_known ? "" : kWithoutRow),
+                  is_known || is_as_in_any_run);
     }
     const std::string name = NameOf(method);
     if (method.Is(kAccNative)) return WatchNative(method, name);
@@ -94,6 +103,16 @@ class Recorder {
     const Call call = CurrentCall(self);
     NoteCall(call);
     return *native_copies_.at(call.method);
+  }
+
+  void NoteEndOfBoot() {
+    const MutexLock lock(lock_);
+    is_booting_ = false;
+  }
+
+  std::vector<std::string> absent_properties() {
+    const MutexLock lock(lock_);
+    return {absent_properties_.begin(), absent_properties_.end()};
   }
 
   int unsafe_count() {
@@ -146,11 +165,11 @@ class Recorder {
       bci = instruction.next_bci();
       if (instruction.raw_op() != Op::kGetstatic) continue;
       const Symbol* holder = pool.text(pool.first_index(instruction.pool_index()));
-      if (holder == method.holder->name) continue;
+      const std::string_view reader = OutermostName(method.holder->name->view());
+      if (holder->view() == reader) continue;
       const std::string name =
           fmt::format("{}.{}", holder->view(), pool.member_name(instruction.pool_index())->view());
       if (!MatchesAny(rules_.accessors, name)) continue;
-      const std::string_view reader = OutermostName(method.holder->name->view());
       Note(fmt::format("{} reads {}", reader, name),
            FindReadRule(rules_.calls, name, reader) != nullptr);
     }
@@ -169,9 +188,12 @@ class Recorder {
     Ref<> key = reads_one ? call.Argument(is_of_properties ? 1 : 0) : nullptr;
     if (key == nullptr || key->klass != ClassOf(CoreClass::kString)) return NoteCall(call);
     const std::string text = ToUtf8(key.As<String>());
-    Note(fmt::format("{} reads the {}property {}", call.reader, is_of_properties ? "" : "saved ",
-                     text),
-         FindReadRule(rules_.properties, text, call.reader) != nullptr);
+    const ReadRule* rule = FindReadRule(rules_.properties, text, call.reader);
+    const bool must_be_absent = rule != nullptr && rule->safety == Safety::kAbsent;
+    if (must_be_absent) absent_properties_.insert(text);
+    Note(fmt::format("{} reads the {}property {}{}", call.reader, is_of_properties ? "" : "saved ",
+                     text, must_be_absent ? kWithoutRow : ""),
+         must_be_absent ? is_booting_ : rule != nullptr);
   }
 
   void NoteCall(const Call& call) REQUIRES(lock_) {
@@ -182,15 +204,18 @@ class Recorder {
 
   void Note(const std::string& event, bool is_safe) REQUIRES(lock_) {
     if (!is_safe) ++unsafe_count_;
-    events_.emplace(event, is_safe);
+    events_.emplace(event, true).first->second &= is_safe;
   }
 
+  const ImageKind kind_;
   const ImageRules rules_ = AllImageRules();
   Mutex<LockRank::kBootRecorder> lock_;
   std::map<Method*, int32_t> calls_ GUARDED_BY(lock_);  // Of each Java method that is watched.
   std::map<Method*, Method*> native_copies_ GUARDED_BY(lock_);
   std::map<std::string, bool> events_ GUARDED_BY(lock_);  // With whether each is safe.
   int unsafe_count_ GUARDED_BY(lock_) = 0;
+  std::set<std::string> absent_properties_ GUARDED_BY(lock_);
+  bool is_booting_ GUARDED_BY(lock_) = true;
   bool is_finished_ GUARDED_BY(lock_) = false;
 };
 
@@ -202,13 +227,19 @@ ThrowOr<Value> Recorder::CallWatchedNative(Thread& self, Arguments arguments) {
 
 }  // namespace
 
-void StartRecordingReads() {
-  recorder = new Recorder;
+void StartRecordingReads(ImageKind kind) {
+  recorder = new Recorder(kind);
   vm_events.first_call.Subscribe([](Method& method) { recorder->OnFirstCall(method); });
 }
 
 bool RecordsCallOf(Thread& self, Method& method, int bci) {
   return recorder != nullptr && recorder->OnCountdown(self, method, bci);
+}
+
+void NoteEndOfBoot() { recorder->NoteEndOfBoot(); }
+
+std::vector<std::string> AbsentProperties() {
+  return recorder != nullptr ? recorder->absent_properties() : std::vector<std::string>();
 }
 
 int UnsafeReadCount() { return recorder != nullptr ? recorder->unsafe_count() : 0; }

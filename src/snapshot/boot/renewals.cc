@@ -13,11 +13,13 @@
 #include "classfile/bytecodes.h"
 #include "codegen/code_cache.h"
 #include "codegen/method_state.h"
+#include "heap/inspection.h"
 #include "interpreter/interpreter.h"
 #include "metaspace/attributes.h"
 #include "runtime/calls.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
+#include "thread/monitors.h"
 
 namespace siphon {
 namespace {
@@ -43,6 +45,27 @@ struct RenewedField {
 };
 
 SIPHON_STATE Array32<RenewedField> renewed_fields;
+
+// An object that belongs to the builder's process, known in a way that does not keep it alive.
+struct OldValue {
+  const Field* field;
+  const Class* klass;
+  int32_t identity_hash;
+};
+std::vector<OldValue>& OldValues() {
+  static auto* values = new std::vector<OldValue>;
+  return *values;
+}
+
+void NoteOldValue(Thread& self, const RenewedField& renewed) {
+  const Field& field = renewed.field();
+  const bool is_replaced =
+      renewed.renewal == Renewal::kByPhase1 || renewed.renewal == Renewal::kClassPath;
+  if (!is_replaced || field.type != BasicType::kReference) return;
+  Ref<> value = renewed.owner()->GetReference(field.offset);
+  if (value != nullptr && value->klass != ClassOf(CoreClass::kString))
+    OldValues().push_back({&field, value->klass, IdentityHash(self, value)});
+}
 
 bool HasClassPathConstructor() {
   const Class* type = FindInitialized(kClassPathClass);
@@ -158,13 +181,14 @@ Class* FindInitialized(std::string_view name) {
   return klass != nullptr && klass->is_initialized() ? klass : nullptr;
 }
 
-std::string EmptyRenewedFields() {
+std::string EmptyRenewedFields(Thread& self) {
   std::vector<RenewedField> fields;
   for (const RenewalRule& rule : AllImageRules().renewals) {
     const Class* holder = FindInitialized(rule.holder);
     if (holder == nullptr || !Applies(rule)) continue;
     const std::optional<RenewedField> found = FindField(holder, rule);
     if (!found) return fmt::format("{}.{} is not as expected", rule.holder, rule.static_field);
+    NoteOldValue(self, *found);
     Empty(found->owner(), found->field());
     fields.push_back(*found);
   }
@@ -172,6 +196,18 @@ std::string EmptyRenewedFields() {
   renewed_fields = BootLoaderData()->arena.NewArray<RenewedField>(fields.size());
   std::ranges::copy(fields, renewed_fields.begin());
   return {};
+}
+
+std::string FindRenewedObjects(Thread& self) {
+  std::string fault;
+  ForEachObject([&](Ref<> object) {
+    for (const OldValue& old : OldValues()) {
+      if (object->klass != old.klass || IdentityHash(self, object) != old.identity_hash) continue;
+      fault = fmt::format("the library keeps what was in {}.{}", old.field->holder->name->view(),
+                          old.field->name->view());
+    }
+  });
+  return fault;
 }
 
 std::string UninitializeClasses(ImageKind kind) {

@@ -9,7 +9,9 @@
 namespace siphon {
 
 // In the builder: finds the fields and empties them. Returns what this JDK lacks, or nothing.
-std::string EmptyRenewedFields();
+std::string EmptyRenewedFields(Thread& self);
+// Later, after a full collection. Names one whose old value the library has kept elsewhere, if any.
+std::string FindRenewedObjects(Thread& self);
 // In the builder: takes back the initialisation of the classes that are to be initialised again.
 std::string UninitializeClasses(ImageKind kind);
 // Null unless the boot loader has loaded and initialised it.

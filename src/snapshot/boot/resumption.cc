@@ -72,7 +72,7 @@ ThrowOr<std::string> Detach(Thread& self) {
   std::string fault;
   if (suspended.kind == ImageKind::kLayerless) fault = TRY(TakeBootLayerAway(self));
   TRY(DetachThreads(self));
-  if (fault.empty()) fault = EmptyRenewedFields();
+  if (fault.empty()) fault = EmptyRenewedFields(self);
   return fault.empty() ? UninitializeClasses(suspended.kind) : fault;
 }
 
@@ -123,7 +123,7 @@ void IsolateLibrary(LibraryOptions& options, ImageKind kind) {
   options.properties.push_back({"user.name", "?"});
   // The locale decides which charset's classes are initialised.
   CHECK(setenv("LC_ALL", "C.UTF-8", /*overwrite=*/1) == 0);
-  StartRecordingReads();
+  StartRecordingReads(kind);
 }
 
 void KeepWarnings(std::string_view lines) {
@@ -144,6 +144,7 @@ std::string DetachLibrary(Thread& self) {
 std::string SuspendLibrary(Thread& self) {
   if (UnsafeReadCount() != 0) return "a thread of the library did what is not known to be safe";
   std::string fault = suspended.kind == ImageKind::kLayerless ? FindRestOfBootLayer() : "";
+  if (fault.empty()) fault = FindRenewedObjects(self);
   WipeGaps();
   if (fault.empty()) fault = SuspendThreads(self);
   return fault.empty() ? SuspendClasses() : fault;

@@ -5,16 +5,21 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstring>
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/text.h"
 #include "base/virtual_memory.h"
 #include "codegen/code_space.h"
 #include "heap/backing.h"
 #include "heap/inspection.h"
 #include "heap/policy.h"
 #include "heap/spaces.h"
+#include "jdk/boot.h"
 #include "snapshot/files/cache_folder.h"
 
 // The linker defines these around the SIPHON_STATE globals.
@@ -31,7 +36,20 @@ struct Header {
   uint64_t checksum;  // Of all the file after this field.
   uint64_t key;
   uint64_t sizes[kPartCount];
+  char absent_properties[1024];  // A line for each key.
 };
+static_assert(sizeof(Header) <= kPageSize);
+
+bool IsGivenAny(const Header& header) {
+  std::string_view keys(header.absent_properties,
+                        strnlen(header.absent_properties, sizeof header.absent_properties));
+  while (!keys.empty()) {
+    if (std::ranges::count(GetLibraryOptions().properties, TakeUntil(keys, '\n'),
+                           &SystemProperty::key) != 0)
+      return true;
+  }
+  return false;
+}
 
 Range Between(uintptr_t start, uintptr_t end) {
   return {reinterpret_cast<uint8_t*>(start), end - start};
@@ -117,9 +135,16 @@ void Load(int file, const Header& header) {
 }  // namespace
 
 std::optional<uint64_t> WriteImage(const std::string& path, uint64_t key,
+                                   std::span<const std::string> absent_properties,
                                    const std::string& stamp_stem) {
   if (!AreAreasAtHome() || MetaspaceAtHome().size() == 0) return {};
-  Header header{0, key, {}};
+  Header header{0, key, {}, {}};
+  std::string lines;
+  for (const std::string& property : absent_properties) lines += property + '\n';
+  if (lines.copy(header.absent_properties, sizeof header.absent_properties) != lines.size()) {
+    errno = E2BIG;
+    return {};
+  }
   int written = -1;
   if (!ReplaceFile(path,
                    [&](int file) { return (written = dup(file)) >= 0 && Fill(file, header); })) {
@@ -146,6 +171,7 @@ const char* MapImageFile(const std::string& path, uint64_t key, const std::strin
   if (file < 0) return "it is missing";
   Header header{};
   const char* fault = CheckImage(file, key, stamp_stem, header);
+  if (fault == nullptr && IsGivenAny(header)) fault = kHasReadProperty;
   if (fault == nullptr && header.sizes[kCode] > GetCodeSpaceUsage().limit / 2)
     fault = "the code cache is too small";
   if (fault == nullptr && !CommitFor(header)) fault = "the system refused the memory";

@@ -11,6 +11,7 @@
 #include "codegen/processor_features.h"
 #include "codegen/stubs.h"
 #include "heap/spaces.h"
+#include "runtime/objects/finalization.h"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier): the linker's.
 
@@ -86,6 +87,7 @@ ImageChoice BestImageFor(const LibraryOptions& options) {
   if (options.enable_system_assertions || std::ranges::any_of(options.assertions, names_library)) {
     return {ImageKind::kBare, "the library's assertions"};
   }
+  if (!is_finalization_enabled) return {ImageKind::kBare, "--finalization=disabled"};
   ImageChoice choice;
   for (const SystemProperty& property : options.properties) {
     const ImageKind kind = BestImageWith(property.key, property.value);
