@@ -130,6 +130,7 @@ constexpr ReadRule kCalls[] = {
     {"java/lang/Thread.start0", "java/lang/Thread", kRenewed},  // By kThreads.
     {"jdk/internal/misc/Signal.handle0", "jdk/internal/misc/Signal", kRenewed},
     {"jdk/internal/misc/Unsafe.park", "java/lang/ref/ReferenceQueue", kNotKept},
+    {"jdk/internal/misc/Unsafe.unpark", "java/lang/ref/ReferenceQueue", kNotKept},
 
     // The warnings of the module options, which each run prints again.
     {"java/io/FileOutputStream.writeBytes", "jdk/internal/module/ModuleBootstrap", kRenewed},
@@ -153,6 +154,7 @@ constexpr ReadRule kCalls[] = {
     {"java/lang/Thread.ensureMaterializedForStackWalk", "*", kInert},
     {"java/lang/Thread.holdsLock", "*", kInert},
     {"java/lang/Thread.setPriority0", "*", kInert},
+    {"java/lang/Thread.yield*", "*", kInert},
     {"java/lang/Throwable.fillInStackTrace", "*", kInert},
     {"java/lang/invoke/*", "*", kInert},
     {"java/lang/ref/*", "*", kInert},
@@ -342,6 +344,7 @@ constexpr ClassRule kClasses[] = {
     {"java/util/TreeMap", kPlain},
     {"java/util/WeakHashMap", kPlain},
     {"java/util/concurrent/CopyOnWriteArrayList", kPlain},
+    {"java/util/concurrent/TimeUnit", kPlain},
     {"java/util/concurrent/atomic/AtomicBoolean", kPlain},
     {"java/util/concurrent/atomic/AtomicInteger", kPlain},
     {"java/util/concurrent/atomic/AtomicReference", kPlain},
@@ -442,7 +445,8 @@ constexpr GeneratorRule kGenerators[] = {
     {"java/lang/runtime/SwitchBootstraps", Generator::kOfCallSites, ""},
 };
 
-// For virtual threads and for the module path. They are loaded, but not initialised.
+// For virtual threads, folders of classes and the module path. They are loaded, but not
+// initialised.
 constexpr char kCommonClasses[][64] = {
     "java/lang/BaseVirtualThread",
     "java/lang/ScopedValue",
@@ -459,6 +463,8 @@ constexpr char kCommonClasses[][64] = {
     "java/util/concurrent/FutureTask",
     "java/util/concurrent/ScheduledThreadPoolExecutor",
     "java/util/concurrent/ThreadPerTaskExecutor",
+    "jdk/internal/loader/URLClassPath$FileLoader",
+    "jdk/internal/loader/URLClassPath$FileLoader$1",
     "jdk/internal/misc/CarrierThread",
     "jdk/internal/module/ModuleInfo",
     "jdk/internal/module/ModulePath",

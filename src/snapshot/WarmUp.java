@@ -176,6 +176,7 @@ final class WarmUp {
     return List.of(
         (int) length.invokeExact("exact"),
         (Object) length.invoke((Object) "converted"),
+        MethodHandles.insertArguments(MethodHandles.identity(int.class), 0, 1),
         new AtomicReference<String>().compareAndSet(null, ""),
         new AtomicBoolean().compareAndSet(false, true));
   }
