@@ -66,7 +66,7 @@ enum class ClassSafety : uint8_t {
   kPlainData,  // It computes constants and tables, and reads no more than its read rules say.
   kRenewed,    // The same, but for the fields that the renewals name.
   // It is not initialised in the image after all, so that its initialiser runs again when a
-  // program first uses it. It must have no subclass, and no instance that depends on its statics.
+  // program first uses it. No subclass may be initialised, and no instance depend on its statics.
   kInitializedAgain,
   kOfBootLayer,  // That in a layerless image, and plain data in a whole one.
 };

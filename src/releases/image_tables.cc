@@ -66,6 +66,7 @@ constexpr ReadRule kProperties[] = {
     {"java.util.Arrays.useLegacyMergeSort", "java/util/Arrays", kRenewed},
     {"jdk.disableSerialConstructorChecks", "jdk/internal/reflect/ReflectionFactory", kRenewed},
     {"jdk.net.url.delayParsing", "sun/net/util/IPAddressUtil", kRenewed, kSince21},
+    {"jdk.preserveScopedValueCache", "jdk/internal/vm/Continuation", kRenewed},
     {"jdk.reflect.*", "jdk/internal/reflect/ReflectionFactory", kRenewed, kSince21},
     {"line.separator", "java/lang/System", kRenewed},
     {"stderr.encoding", "java/lang/System", kRenewed},
@@ -186,6 +187,9 @@ constexpr ReadRule kCalls[] = {
     {"jdk/internal/misc/Unsafe.storeFence", "*", kInert},
     {"jdk/internal/misc/VM.initialize", "*", kInert},
     {"jdk/internal/reflect/*", "*", kInert},
+    {"jdk/internal/vm/Continuation.pin", "*", kInert},  // It does nothing on a platform thread.
+    {"jdk/internal/vm/Continuation.registerNatives", "*", kInert},
+    {"jdk/internal/vm/Continuation.unpin", "*", kInert},
 };
 
 constexpr char kAccessors[][56] = {
@@ -243,6 +247,7 @@ constexpr ClassRule kClasses[] = {
     {"jdk/internal/module/SystemModuleFinders", kAgain},
     {"jdk/internal/util/ClassFileDumper", kAgain},
     {"jdk/internal/util/StaticProperty", kAgain},
+    {"jdk/internal/vm/Continuation", kAgain},
     {"jdk/internal/vm/ContinuationSupport", kAgain},
     {"sun/net/util/IPAddressUtil$MASKS", kAgain},
 

@@ -122,11 +122,14 @@ bool MapImage(Start& start) {
   start.may_use_images = true;
   start.folder = OpenCacheFolder();
   MapBestImage(start, BestImageFor(options));
-  if (needs_bare_image && !start.has_image)
-    MapBestImage(start, {ImageKind::kBare, kHasReadProperty});
-  while (!start.has_image && start.kind != ImageKind::kBare && !start.boot_stem.empty()) {
+  while (!start.has_image && start.kind != ImageKind::kBare) {
+    if (needs_bare_image) {
+      MapBestImage(start, {ImageKind::kBare, kHasReadProperty});
+      break;
+    }
     // A builder has left this to say why the booted library cannot be saved.
-    const std::optional<std::string> reason = ReadWholeFile(start.boot_stem + ".prints");
+    const std::optional<std::string> reason =
+        start.boot_stem.empty() ? std::nullopt : ReadWholeFile(start.boot_stem + ".prints");
     if (!reason) break;
     const bool was_whole = start.kind == ImageKind::kWhole;
     MapBestImage(start, {was_whole ? ImageKind::kLayerless : ImageKind::kBare, reason->c_str()});

@@ -79,7 +79,7 @@ mv made.image other/lib/server/boot.image
 expect 0 'Mapped .*/boot.image' other/bin/java -XX:-UseAppCache -Xlog:cache -Djdk.new.other=true Fresh random
 expect 0 'bare image will do: .* a property that this run is given' \
   other/bin/java -XX:-UseAppCache -Xlog:cache -Djdk.new.switch=true Fresh random
-never 'Mapped'
+never 'Mapped .*/boot.image'
 warm_up 'static final Object KEPT = System.out;'
 expect 1 'cannot build .* keeps what was in java/lang/System.out' bash -c 'build_image other'
 

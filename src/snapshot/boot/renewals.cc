@@ -124,6 +124,13 @@ void Empty(Ref<> owner, const Field& field) {
   std::memset(&owner->At<uint8_t>(field.offset), 0, size_t{1} << SizeShift(field.type));
 }
 
+bool HasInitializedSubclass(const Class* klass) {
+  bool has_one = false;
+  ForEachClass(
+      [&](const Class& other) { has_one |= other.super == klass && other.is_initialized(); });
+  return has_one;
+}
+
 // Whether an instruction of the method initialises `klass` (JVMS 5.5), and has been resolved.
 bool Initializes(Method& method, const Class* klass) {
   for (int bci = 0; bci < method.code->length;) {
@@ -217,8 +224,7 @@ std::string UninitializeClasses(ImageKind kind) {
         (rule.safety == ClassSafety::kOfBootLayer && kind == ImageKind::kLayerless);
     Class* klass = is_again && Applies(rule) ? FindInitialized(rule.name) : nullptr;
     if (klass == nullptr) continue;
-    if (LoadWithoutLock(&klass->first_subclass) != nullptr)
-      return fmt::format("{} has a subclass", rule.name);
+    if (HasInitializedSubclass(klass)) return fmt::format("{} has a subclass in use", rule.name);
     for (const Field& field : klass->fields) {
       // A constant was set when the class was prepared, and the initialiser does not set it again.
       if (field.is_static() &&
