@@ -26,6 +26,7 @@ struct FixedField {
   CoreClass holder;
   std::string_view name;
   size_t offset;
+  std::string_view earlier_name = "";
 };
 constexpr FixedField kFixedFields[] = {
     {CoreClass::kString, "value", offsetof(String, value)},
@@ -38,7 +39,8 @@ constexpr FixedField kFixedFields[] = {
     {CoreClass::kStackChunk, "parent", offsetof(StackChunk, parent)},
     {CoreClass::kStackChunk, "size", offsetof(StackChunk, size)},
     {CoreClass::kStackChunk, "sp", offsetof(StackChunk, sp)},
-    {CoreClass::kStackChunk, "bottom", offsetof(StackChunk, bottom)},
+    // The first updates of 21 have another field there, which only their assertions read.
+    {CoreClass::kStackChunk, "bottom", offsetof(StackChunk, bottom), "argsize"},
 };
 
 uint32_t OffsetOf(const Class* klass, std::string_view name) {
@@ -113,7 +115,9 @@ void NoteCoreFields(CoreClass id, const Class* klass) {
     NoteCoreFields(CoreClass::kThreadFields, klass);
   }
   for (const FixedField& field : kFixedFields) {
-    if (field.holder == id) CHECK(OffsetOf(klass, field.name) == field.offset);
+    if (field.holder != id) continue;
+    const bool is_earlier = klass->FindDeclaredField(field.earlier_name) != nullptr;
+    CHECK(OffsetOf(klass, is_earlier ? field.earlier_name : field.name) == field.offset);
   }
 }
 
