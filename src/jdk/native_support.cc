@@ -5,9 +5,9 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "jdk/boot.h"
 #include "jni/entry.h"
 #include "releases/jni_versions.h"
+#include "runtime/loading/boot_class_path.h"
 
 namespace siphon {
 
@@ -20,8 +20,9 @@ SIPHON_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure)
   });
   return nullptr;
 }
+// libjimage calls this, maybe for the image's options and so before the library's are known.
 SIPHON_EXPORT void* JVM_LoadZipLibrary() {
-  return dlopen((GetLibraryOptions().java_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
+  return dlopen((BootLibraryFolder() + "/libzip.so").c_str(), RTLD_LAZY);
 }
 SIPHON_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 SIPHON_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) {

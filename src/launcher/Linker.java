@@ -13,11 +13,15 @@ import jdk.tools.jlink.internal.PluginRepository;
 public final class Linker {
     public static void main(String[] arguments) throws IOException {
         Path home = Path.of(System.getProperty("java.home"));
-        // Without jmods, jlink copies files from java.home and refuses any that is not the JDK's.
+        String[] ofTool = Arrays.copyOfRange(arguments, 1, arguments.length);
+        // The tools look for jmods in java.home. Where there are none, jlink copies that home's
+        // files, and refuses any that is not the JDK's.
         Path jdk = home.resolve("release").toRealPath().getParent();
+        if (mayLink(ofTool) && PackagedModules.areNeededBy(jdk)) {
+            jdk = PackagedModules.make(jdk);
+        }
         System.setProperty("java.home", jdk.toString());
 
-        String[] ofTool = Arrays.copyOfRange(arguments, 1, arguments.length);
         PluginRepository.registerPlugin(new VmPlugin(home, mainModules(ofTool)));
         PrintWriter out = new PrintWriter(System.out, true);
         PrintWriter err = new PrintWriter(System.err, true);
@@ -25,6 +29,12 @@ public final class Linker {
         out.flush();
         err.flush();
         System.exit(status);
+    }
+
+    private static boolean mayLink(String[] arguments) {
+        Set<String> withoutLinking =
+                Set.of("-h", "-?", "--help", "--version", "--list-plugins", "--app-image", "--runtime-image");
+        return arguments.length > 0 && Arrays.stream(arguments).noneMatch(withoutLinking::contains);
     }
 
     /** From jlink's {@code --launcher NAME=MODULE/CLASS} and jpackage's {@code -m MODULE/CLASS}. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Run-time images of jlink and jpackage: Siphon's own put it in, and it runs in the stock ones.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 
@@ -17,12 +18,14 @@ END
 
 # One level shares strings and the other deflates. Compressing a part keeps jlink quick.
 part='filter=/java.base/java/util/*,/java.base/jdk/internal/vm/*,/demo/**'
-"$stock_jdk/bin/jlink" -J-XX:TieredStopAtLevel=1 --add-modules java.base --compress="1:$part" \
-  --output stock 2> /dev/null
-rm stock/lib/server/*
-cp "$home/lib/server/libjvm.so" stock/lib/server
-expect 0 '^initialised$' stock/bin/java -showversion Fresh random
-also Siphon
+if [ -e "$stock_jdk/jmods" ]; then
+  "$stock_jdk/bin/jlink" -J-XX:TieredStopAtLevel=1 --add-modules java.base --compress="1:$part" \
+    --output stock 2> /dev/null
+  rm stock/lib/server/*
+  cp "$home/lib/server/libjvm.so" stock/lib/server
+  expect 0 '^initialised$' stock/bin/java -showversion Fresh random
+  also Siphon
+fi
 
 expect 0 '' "$home/bin/jlink" -p modules --add-modules demo --launcher start=demo/demo.Main \
   --compress="2:$part" --add-options='-Dnote="a b" -Dother=image -Xlog:cache' --output made

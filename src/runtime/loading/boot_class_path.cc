@@ -105,6 +105,8 @@ std::string ReadImageOptions(const std::string& java_home) {
   return module_image->Read("java.base", "jdk/internal/vm/options").value_or("");
 }
 
+std::string BootLibraryFolder() { return module_image->folder(); }
+
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name) {
   return module_image->ReadClass(module, name);
 }

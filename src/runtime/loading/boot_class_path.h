@@ -17,6 +17,8 @@ std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view na
 
 // What jlink --add-options has put into the module image. It needs nothing of the VM.
 std::string ReadImageOptions(const std::string& java_home);
+// That of the module image, which is open.
+std::string BootLibraryFolder();
 
 // From the JDK's module image, whichever loader the module has.
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name);

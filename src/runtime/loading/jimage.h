@@ -18,6 +18,7 @@ class Jimage {
   // `class_name` is in internal form.
   std::optional<std::string> ReadClass(std::string_view module, std::string_view class_name) const;
   std::optional<std::string> Read(std::string_view module, std::string_view name) const;
+  std::string folder() const { return path_.substr(0, path_.rfind('/')); }
 
  private:
   struct Header;
