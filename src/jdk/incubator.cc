@@ -10,12 +10,16 @@
 #include "jdk/foreign_calls.h"
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
+#include "runtime/objects/strings.h"
 
 namespace siphon {
 namespace {
 
 // -1 makes the library use its own Java code for every vector operation.
 int32_t GetMaxLaneCount(Thread& /*self*/, Unused /*element_type*/) { return -1; }
+
+// With none, it calls no native library for vector arithmetic either.
+ThrowOr<Ref<String>> GetCpuFeatures(Thread& self) { return NewString(self, ""); }
 
 // In words of 8 bytes.
 struct BufferLayout {
@@ -126,6 +130,7 @@ int64_t EncodeStorage(Thread& /*self*/, int32_t type, int32_t index) {
 constexpr VmNative kVectorNatives[] = {
     {"registerNatives", "", DoNothing},
     {"getMaxLaneCount", "", Native<GetMaxLaneCount>},
+    {"getCPUFeatures", "", Native<GetCpuFeatures>},
 };
 constexpr VmNative kEntryPointNatives[] = {{"vmStorageToVMReg", "", Native<EncodeStorage>}};
 constexpr VmNative kInvokerNatives[] = {

@@ -20,6 +20,7 @@ constexpr char kPages[] =
     "the heap is ordinary memory, in transparent huge pages where the kernel has them";
 constexpr char kLayout[] =
     "references and class pointers always take 32 bits, and the layout of objects is fixed";
+constexpr char kContinuations[] = "virtual threads always run on continuations";
 constexpr char kTraces[] = "every exception gets its stack trace";
 constexpr char kFrames[] = "every frame has a frame pointer";
 constexpr char kValueBased[] = "Siphon does not check which classes are locked";
@@ -57,7 +58,7 @@ constexpr struct {
    "AlwaysPreTouchStacks=false ShowCarrierFrames=false "}},
   {Jdk(25), {nullptr, FlagLock::kDiagnostic, " "
    "PrintCompilerMemoryStatisticsAtExit=false PrintMemoryMapAtExit=false PrintVMInfoAtExit=false "}},
-  {Jdk(21) | Jdk(25), {nullptr, FlagLock::kExperimental, " "
+  {Jdk(21) | Jdk(25), {kContinuations, FlagLock::kExperimental, " "
    "VMContinuations=true "}},
   {kAll, {kCollectorChoice, FlagLock::kNone, " "
    "UseG1GC=false UseParallelGC=false UseSerialGC=true UseShenandoahGC=false UseZGC=false "}},

@@ -10,6 +10,8 @@ constinit const JdkRelease kJdk17 = {
     .reflects_through_handles = false,
     .checks_native_binding = false,
     .has_security_manager = true,
+    .dumps_os_ids_twice = false,
+    .names_sealing_rules = false,
     .direct_buffer_constructor = "(JI)V",
 };
 

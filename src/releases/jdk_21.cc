@@ -10,6 +10,8 @@ constinit const JdkRelease kJdk21 = {
     .reflects_through_handles = true,
     .checks_native_binding = false,
     .has_security_manager = true,
+    .dumps_os_ids_twice = true,
+    .names_sealing_rules = false,
     .direct_buffer_constructor = "(JJ)V",
 };
 

@@ -10,6 +10,8 @@ constinit const JdkRelease kJdk25 = {
     .reflects_through_handles = true,
     .checks_native_binding = true,
     .has_security_manager = false,
+    .dumps_os_ids_twice = true,
+    .names_sealing_rules = true,
     .direct_buffer_constructor = "(JJ)V",
 };
 

@@ -20,6 +20,10 @@ struct JdkRelease {
   // ClassLoader.findNative checks native access, for which it takes the method's class and name.
   bool checks_native_binding;
   bool has_security_manager;
+  // A thread dump gives the OS's id of each thread in decimal, and also after its Java id.
+  bool dumps_os_ids_twice;
+  // The error for a subclass of a sealed class says which of the three rules it breaks.
+  bool names_sealing_rules;
   // For NewDirectByteBuffer: an address and a capacity.
   const char* direct_buffer_constructor;
 };

@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/vm_output.h"
 #include "heap/inspection.h"
+#include "releases/release.h"
 #include "runtime/loading/modules.h"
 #include "service/class_histogram.h"
 #include "service/process.h"
@@ -92,13 +93,15 @@ void ReportStack(const ThreadSnapshot& snapshot, Report& report) {
 }
 
 std::string DescribeOsThread(const Thread& thread, ThreadDumpOptions options) {
-  return fmt::format("os_prio=0 cpu={:.2f}ms elapsed={:.2f}s {}tid={:#018x} nid={:#x}",
+  return fmt::format("os_prio=0 cpu={:.2f}ms elapsed={:.2f}s {}tid={:#018x} nid={}",
                      static_cast<double>(CpuNanos(thread)) / kNanosPerMilli,
                      static_cast<double>(MonotonicNanos() - thread.start_nanos) / kNanosPerSecond,
                      options.with_allocation
                          ? fmt::format("allocated={}K ", thread.tlab.allocated_bytes() / kKiB)
                          : "",
-                     AddressOf(&thread), thread.os_id);
+                     AddressOf(&thread),
+                     LinkedRelease().dumps_os_ids_twice ? std::to_string(thread.os_id)
+                                                        : fmt::format("{:#x}", thread.os_id));
 }
 
 void ReportCarried(Thread& self, Thread& carrier, ThreadSnapshot own, Report& report) {
@@ -115,7 +118,8 @@ void ReportThread(Thread& self, Thread& thread, const ThreadSnapshot& snapshot,
   Ref<> java_thread = snapshot.java_thread.get();
   const StatusWords words = WordsFor(snapshot.status);
   report.Line(
-      "\"{}\" #{} {}prio={} {} {}  [{:#018x}]", JavaThreadName(java_thread), JavaThreadId(thread),
+      "\"{}\" #{} {}{}prio={} {} {}  [{:#018x}]", JavaThreadName(java_thread), JavaThreadId(thread),
+      LinkedRelease().dumps_os_ids_twice ? fmt::format("[{}] ", thread.os_id) : "",
       PlatformFieldsOf(java_thread)->At<bool>(core.offsets.thread_daemon) ? "daemon " : "",
       PlatformFieldsOf(java_thread)->At<int32_t>(core.offsets.thread_priority),
       DescribeOsThread(thread, options), words.activity, AlignDown(thread.anchor.fp, kPageSize));

@@ -43,6 +43,8 @@ expect 0 '^finalized=false$' "$java" --finalization=disabled Policies finalized
 expect 1 "Invalid finalization value 'off'" "$java" --finalization=off -version
 expect 0 '^stack=false$' "$java" Policies stack
 expect 0 '^stack=true$' "$java" -XX:+UnlockDiagnosticVMOptions -XX:+AlwaysPreTouchStacks Policies stack
+expect 0 '^carrier=false$' "$java" Policies carrier
+expect 0 '^carrier=true$' "$java" -XX:+UnlockDiagnosticVMOptions -XX:+ShowCarrierFrames Policies carrier
 
 if [ "$feature" -eq 21 ]; then
   known_to 21 -XX:+ZGenerational

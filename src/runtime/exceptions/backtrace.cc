@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/flag_table.h"
 #include "base/flags.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/allocation.h"
@@ -45,7 +46,9 @@ Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit
   Skipping skipping = Skipping::kFillInStackTrace;
   Capture capture;
   capture.frames.reserve(kBlankFrames);
-  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+  static const StackPart kPart =
+      IsInertFlagOn("ShowCarrierFrames") ? StackPart::kWhole : StackPart::kCurrent;
+  const auto visit = [&](const JavaFrame& frame) {
     Method* method = frame.method;
     if (skipping != Skipping::kNothing) {
       if (throwable_class->IsSubtypeOf(method->holder)) {
@@ -70,7 +73,8 @@ Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit
       owners.push_back(owner);
     }
     return capture.frames.size() != limit;
-  });
+  };
+  WalkJavaFrames(thread, visit, kPart);
   return capture;
 }
 

@@ -86,18 +86,15 @@ ThrowOr<Value> CreateByteArray(Thread& self, Arguments arguments) {
   return CreateCounter(self, arguments, text, size);
 }
 
-ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
-  constexpr int kReadOnly = 0;
-  const int pid = arguments.Int(2);
-  if (pid == 0 || pid == getpid()) {
+bool IsThisProcess(int pid) { return pid == 0 || pid == getpid(); }
+
+// An empty `user` stands for any.
+ThrowOr<Value> MapCounters(Thread& self, int pid, const std::string& user) {
+  if (IsThisProcess(pid)) {
     const std::span<const char> own = PublishCounters();
     return NewDirectBuffer(self, own.data(), own.size());
   }
-  if (arguments.Int(3) != kReadOnly) {
-    return self.Throw(CoreClass::kIllegalArgumentException, "Unsupported access mode");
-  }
-  Ref<String> user = arguments.Reference<String>(1).get();
-  const int file = OpenCounterFileOf(pid, user != nullptr ? ToUtf8(user) : "");
+  const int file = OpenCounterFileOf(pid, user);
   if (file < 0) return self.Throw(CoreClass::kIllegalArgumentException, "Process not found");
   struct stat status {};
   void* address = fstat(file, &status) == 0
@@ -106,6 +103,20 @@ ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
   close(file);
   if (address == MAP_FAILED) return self.Throw(CoreClass::kIOException, "Could not map PerfMemory");
   return NewDirectBuffer(self, address, status.st_size);
+}
+
+ThrowOr<Value> AttachAsUser(Thread& self, Arguments arguments) {
+  constexpr int kReadOnly = 0;
+  const int pid = arguments.Int(2);
+  if (!IsThisProcess(pid) && arguments.Int(3) != kReadOnly) {
+    return self.Throw(CoreClass::kIllegalArgumentException, "Unsupported access mode");
+  }
+  Ref<String> user = arguments.Reference<String>(1).get();
+  return MapCounters(self, pid, user != nullptr ? ToUtf8(user) : "");
+}
+
+ThrowOr<Value> Attach(Thread& self, Arguments arguments) {
+  return MapCounters(self, arguments.Int(1), "");
 }
 
 // The library calls this only for another process's counters, or with our own pid.
@@ -122,7 +133,8 @@ constexpr VmNative kNatives[] = {
     {"registerNatives", "", [](Thread&, Arguments) -> ThrowOr<Value> { return Value(); }},
     {"createLong", "", CreateLong},
     {"createByteArray", "", CreateByteArray},
-    {"attach", "", Attach},
+    {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", AttachAsUser},
+    {"attach0", "", Attach},
     {"detach", "", Detach},
     {"highResCounter", "", [](Thread&, Arguments) -> ThrowOr<Value> { return UptimeNanos(); }},
     {"highResFrequency", "", [](Thread&, Arguments) -> ThrowOr<Value> { return kNanosPerSecond; }},

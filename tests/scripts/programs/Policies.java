@@ -33,6 +33,11 @@ public class Policies {
                 new Thread(null, measure, "large", size).start();
                 happened = measure.get() - before > size / 2;
             }
+            case "carrier" -> {
+                Runnable look = () -> happened = java.util.Arrays.toString(new Throwable().getStackTrace())
+                        .contains("ForkJoinWorkerThread.run");
+                ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, look)).join();
+            }
             case "unsafe" -> {
                 var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
                 field.setAccessible(true);
