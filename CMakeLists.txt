@@ -7,6 +7,7 @@ set(SIPHON_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK to bui
 set(SIPHON_OTHER_JDKS "" CACHE STRING "JDKs of other versions, each of which gets a home in <version>/jdk")
 option(SIPHON_DEBUG "Turn on DCHECK and full debug information" OFF)
 option(SIPHON_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(SIPHON_BRIEF "Leave out the tests that repeat others, and the debugger's information" OFF)
 option(SIPHON_PRECOMPILE "Precompile the system's headers for the tests and the checking builds" OFF)
 
 # Each may name a conda environment, as for siphon-use-jdk.

@@ -20,7 +20,7 @@ endif()
 
 if(SIPHON_DEBUG)
   add_compile_definitions(SIPHON_DEBUG)
-  add_compile_options(-Og -g)
+  add_compile_options(-Og $<$<NOT:$<BOOL:${SIPHON_BRIEF}>>:-g>)
 endif()
 
 if(SIPHON_SANITIZE)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The stock JDK's jps, jstat, jcmd, jstack, jmap and jinfo work on a Siphon process.
+# also on: 25
 # shellcheck source=subject.bash
 source "$(dirname "$0")/subject.bash"
 
@@ -18,7 +19,9 @@ also 'Locked ownable synchronizers'
 also ' 777 +18648  Subject.Link$'
 tool 0 ' [12] [^ ]+ [<a-z]' jstat -printcompilation $pid
 
-tool 0 '^"rival" #[0-9]+ daemon prio=5 .* waiting on condition' jstack -l $pid
+ids='daemon prio=5 .* nid=0x[0-9a-f]+'
+[ "$feature" -eq 17 ] || ids='\[([0-9]+)\] daemon prio=5 .* nid=\1'
+tool 0 "^\"rival\" #[0-9]+ $ids waiting on condition" jstack -l $pid
 also '^   java.lang.Thread.State: WAITING \(parking\)'
 also '- parking to wait for  <0x[0-9a-f]{16}> \(a java.util.concurrent.locks.ReentrantLock.NonfairSync'
 also '- locked <0x[0-9a-f]{16}> \(a java.lang.Class for Subject\)'

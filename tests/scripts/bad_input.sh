@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Each mistake is refused by name, with exit code 1.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 

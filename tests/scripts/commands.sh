@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The diagnostic commands and the manageable flags, through the beans.
+# also on: 21 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # A crash names the faulting code and shows both stacks, and leaves that in a file.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 
-crash=("$java" "-Djava.library.path=$programs")
+crash=("$java" --enable-native-access=ALL-UNNAMED "-Djava.library.path=$programs")
 saved_as() { sed -n '/is saved as:$/{n;s/^# //p}' <<< "$output"; }
 no_report_is_left() { ! compgen -G 'hs_err_*' > /dev/null || fail "there is a report: $(ls)"; }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The VM as the guest of a program other than the launcher.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Running out of an area is explained, and the ...OnOutOfMemoryError flags act on it.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The ways in which a program ends.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Dumps are private, fail cleanly, and open in VisualVM's reader if that is installed.
+# also on: 25
 # shellcheck source=subject.bash
 source "$(dirname "$0")/subject.bash"
 

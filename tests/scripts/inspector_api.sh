@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The inspector's API on a VM that was started without it: its guards, its views and stepping.
+# also on: 25
 # shellcheck source=inspector.bash
 source "$(dirname "$0")/inspector.bash"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # siphon-inspect without a browser: --trace, and what it says to bad input.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 inspect=$home/bin/siphon-inspect

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A client on HotSpot reads every bean over JMX, through the loopback interface.
+# also on: 25
 # shellcheck source=subject.bash
 source "$(dirname "$0")/subject.bash"
 

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # -Xcheck:jni names the common mistakes of native code, and has nothing to say of sound code.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 
-checked=("$java" -Xcheck:jni "-Djava.library.path=$programs" Misuse)
+checked=("$java" --enable-native-access=ALL-UNNAMED -Xcheck:jni "-Djava.library.path=$programs" Misuse)
 # fatal MESSAGE MISTAKE...
 fatal() {
   expect 134 "^FATAL ERROR in native method: $1" "${checked[@]}" "${@:2}"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Where classes come from, and what modules and a security manager let them see.
+# also on: 25
 # shellcheck source=tests/scripts/harness.bash
 source "$(dirname "$0")/harness.bash"
 
@@ -50,5 +51,5 @@ done
 # An appended path cannot add to a module's package.
 expect 1 'ClassNotFoundException: java.util.Extra' \
   "$java" -Xbootclasspath/a:patched "${where[@]}" java.util.Extra
-expect 1 'access denied .*accessClassInPackage.sun.misc' \
+[ "$feature" -ge 25 ] || expect 1 'access denied .*accessClassInPackage.sun.misc' \
   "$java" -Djava.security.manager "${where[@]}" direct

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The JDK's tools, run by Siphon's launchers.
+# also on: 25
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 
@@ -13,7 +14,7 @@ expect 0 'adding: Tour.class' "$bin/jar" cvf tour.jar -C ours .
 expect 0 'static boolean isPrime\(int\)' "$bin/javap" -cp tour.jar Tour
 expect 0 'tour.jar -> java.base' "$bin/jdeps" -s tour.jar
 expect 0 'Generating .*Hello.html' "$bin/javadoc" -d doc "$repository/examples/Hello.java"
-expect 0 'Generating 256 bit EC' "$bin/keytool" -genkeypair -keyalg EC -dname CN=test \
+expect 0 'Generating [0-9]+.bit EC' "$bin/keytool" -genkeypair -keyalg EC -dname CN=test \
   -keystore keys -storepass throwaway
 printf 'System.out.println(6 * 7)\n/exit\n' > snippets
 expect 0 '^42$' "$bin/jshell" "-J-Djava.util.prefs.userRoot=$scratch" snippets
@@ -28,7 +29,7 @@ done
 expect 0 'This is jdb version' "$bin/jdb" -version
 expect 0 '^  --siphon ' "$bin/jlink" --list-plugins
 expect 0 "^$feature" "$bin/jpackage" --version
-expect 0 'jfr print' "$bin/jfr" help
+expect 0 ' jdk.jcmd/sun.tools.jps.Jps$' "$bin/jps" -l
 expect 1 'usage: jstatd' "$bin/jstatd" -x
 expect 1 'not a number' "$bin/rmiregistry" port
 [ "$feature" -lt 21 ] || expect 0 "^jwebserver $feature" "$bin/jwebserver" --version

@@ -137,7 +137,7 @@ NATIVE(void, classes)(JNIEnv* env, jclass self, jbyteArray spare, jobject loader
   size_t missing = 0;
   for (size_t i = 4; i < sizeof(JNINativeInterface_) / sizeof(void*); ++i) missing += !functions[i];
   EXPECT(missing == 0);
-  EXPECT(env->GetVersion() == JNI_VERSION_10);
+  EXPECT(env->GetVersion() >= JNI_VERSION_10);
   JavaVM* vm = nullptr;
   EXPECT(env->GetJavaVM(&vm) == JNI_OK && vm->DetachCurrentThread() == JNI_ERR);
 

@@ -1,11 +1,9 @@
-// java: 17
 import java.util.concurrent.locks.LockSupport;
 
 /** A thread's states from birth to death, and the rule by which the VM exits. */
 public class ThreadStates {
   static final Object lock = new Object();
   static volatile boolean released;
-  static volatile boolean spinning;
 
   static void await(Thread thread, Thread.State state) {
     while (thread.getState() != state) Thread.yield();
@@ -29,10 +27,9 @@ public class ThreadStates {
     throw new IllegalStateException("uncaught");
   }
 
-  @SuppressWarnings({"deprecation", "removal"})
   public static void main(String[] args) throws Exception {
     Thread main = Thread.currentThread();
-    System.out.println(main);
+    System.out.println(main.getName() + " " + main.getPriority() + " " + main.getThreadGroup().getName());
     System.out.println(main.getThreadGroup().getParent());
 
     Thread worker = new Thread(ThreadStates::passThroughStates);
@@ -54,22 +51,6 @@ public class ThreadStates {
     await(worker, Thread.State.TERMINATED);
     System.out.println(worker.isAlive());
     System.out.println(worker.getThreadGroup());
-
-    Thread spinner =
-        new Thread(
-            () -> {
-              try {
-                while (true) spinning = true;
-              } catch (ThreadDeath e) {
-                System.out.println("stopped");
-              }
-            });
-    spinner.start();
-    while (!spinning) Thread.yield();
-    spinner.suspend();
-    spinner.resume();
-    spinner.stop();
-    spinner.join();
 
     Thread daemon = new Thread(() -> { while (true) LockSupport.park(); });
     daemon.setDaemon(true);

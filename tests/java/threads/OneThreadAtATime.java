@@ -1,5 +1,4 @@
-// java: 17
-// flags: --add-modules jdk.incubator.foreign -Xlog:safepoint:file=safepoints.log
+// flags: -Xlog:safepoint:file=safepoints.log
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
@@ -7,19 +6,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
-import jdk.incubator.foreign.MemoryAccess;
-import jdk.incubator.foreign.MemorySegment;
-import jdk.incubator.foreign.ResourceScope;
 
 /** What concerns one thread stops only that thread. */
-@SuppressWarnings({"deprecation", "removal"})
+@SuppressWarnings("deprecation")
 public class OneThreadAtATime {
   static final ThreadMXBean BEAN = ManagementFactory.getThreadMXBean();
   static volatile long steps;
+  static volatile boolean isOver;
   static volatile Object garbage;
 
   static void spin() {
-    for (;;) {
+    while (!isOver) {
       if (++steps % 64 == 0) {
         garbage = new int[8];
         Thread.yield();
@@ -38,13 +35,7 @@ public class OneThreadAtATime {
   }
 
   static void runningThread() throws Exception {
-    Thread spinner = start("spinner", () -> {
-      try {
-        spin();
-      } catch (ThreadDeath death) {
-        System.out.println("stopped");
-      }
-    });
+    Thread spinner = start("spinner", OneThreadAtATime::spin);
     while (steps == 0) Thread.yield();
     boolean isSeen = true;
     for (int i = 0; i < 20; i++) {
@@ -53,14 +44,7 @@ public class OneThreadAtATime {
     }
     System.out.println("seen " + isSeen);
 
-    spinner.suspend();
-    long before = steps;
-    System.gc();
-    System.out.println("suspended " + BEAN.getThreadInfo(spinner.getId()).isSuspended());
-    System.out.println("still " + (steps == before));
-    spinner.resume();
-    while (steps == before) Thread.yield();
-    spinner.stop();
+    isOver = true;
     spinner.join();
     System.out.println("frames when dead " + spinner.getStackTrace().length);
   }
@@ -81,28 +65,6 @@ public class OneThreadAtATime {
     waiter.join();
   }
 
-  static void sharedScope() throws Exception {
-    ResourceScope scope = ResourceScope.newSharedScope();
-    MemorySegment segment = MemorySegment.allocateNative(8, scope);
-    steps = 0;
-    Thread reader = start("reader", () -> {
-      try {
-        for (;; Thread.yield()) steps += 1 + MemoryAccess.getInt(segment);
-      } catch (IllegalStateException closed) {
-        System.out.println("reader sees the scope closed");
-      }
-    });
-    while (steps == 0) Thread.yield();
-    while (scope.isAlive()) {
-      try {
-        scope.close();
-      } catch (IllegalStateException inUse) {
-        Thread.yield();
-      }
-    }
-    reader.join();
-  }
-
   static long safepointsForThreads() throws Exception {
     return Files.readAllLines(Path.of("safepoints.log")).stream()
         .filter(line -> line.contains("\"Thread") || line.contains("\"CloseScoped"))
@@ -112,7 +74,6 @@ public class OneThreadAtATime {
   public static void main(String[] arguments) throws Exception {
     runningThread();
     parkedThread();
-    sharedScope();
     System.out.println("safepoints " + safepointsForThreads());
     Thread.getAllStackTraces();
     System.out.println("after a dump of all threads " + safepointsForThreads());

@@ -40,8 +40,8 @@ public class Traces {
       System.out.println("raised in a hidden frame: " + e.getMessage());
     }
 
-    StackWalker walker = StackWalker.getInstance();
-    System.out.println(below(1, () -> walker.walk(frames -> frames.toList()).toString()));
+    StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+    System.out.println(below(1, () -> walker.walk(frames -> frames.toList()).toString()).replaceAll("[$]\\d", ""));
     System.out.println(below(300, () -> walker.<Long>walk(frames -> frames.count())));
     var frame = walker.walk(frames -> frames.findFirst()).get();
     System.out.println(frame.getMethodName() + frame.getDescriptor() + " " + caller());
