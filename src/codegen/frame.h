@@ -20,7 +20,6 @@
 //        operand stack
 #pragma once
 
-#include "codegen/stubs.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {
@@ -56,9 +55,6 @@ struct Frame {
     return *reinterpret_cast<T*>(fp + offset);
   }
 };
-
-// Whether a Java frame with this return address was called by C or C++.
-inline bool IsReturnToNative(uintptr_t pc) { return pc == stubs.call_from_vm_return; }
 
 // Fills in what follows from its fp and pc.
 void IdentifyFrame(Frame& frame);

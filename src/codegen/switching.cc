@@ -4,9 +4,10 @@
 #include <cstring>
 
 #include "codegen/frozen_frames.h"
+#include "codegen/stubs.h"
 #include "heap/heap.h"
 #include "heap/stack_chunk.h"
-#include "runtime/objects/allocation.h"
+#include "runtime/objects/overdraft.h"
 #include "thread/monitors.h"
 #include "thread/sleeping.h"
 #include "thread/virtual_monitors.h"
@@ -56,6 +57,12 @@ uint32_t CutAfter(StackChunk& chunk, uint32_t limit) {
   return fp + 1;
 }
 
+// Moves the saved frame pointers from `fp` up to `end`.
+void Relink(uintptr_t fp, uintptr_t end, uintptr_t distance) {
+  if (distance == 0) return;
+  while (fp < end) fp = *WordsAt(fp) += distance;
+}
+
 // Gives the pc and the fp of the newest.
 RegisterPair Thaw(ContinuationEntry& entry, StackChunk& chunk) {
   const uintptr_t place = PlaceOf(chunk, entry);
@@ -70,11 +77,9 @@ RegisterPair Thaw(ContinuationEntry& entry, StackChunk& chunk) {
   uint64_t* stack = WordsAt(place);
   std::memcpy(stack + start, chunk.words() + start, size_t{end - start} * kSlotSize);
   if (cut != 0) stack[cut] = stubs.return_to_frozen;
-  for (uint32_t fp = first_fp; fp < end;) {
-    const uint32_t caller_fp = chunk.IndexOf(chunk.words()[fp]);
-    stack[fp] = place + size_t{caller_fp} * kSlotSize;
-    fp = caller_fp;
-  }
+  const uintptr_t old_link = chunk.words()[first_fp];
+  const uintptr_t old_place = old_link - size_t{chunk.IndexOf(old_link)} * kSlotSize;
+  Relink(newest.second, place + size_t{end} * kSlotSize, place - old_place);
   entry.frozen_words = chunk.depth + chunk.bottom - end;
   entry.thaw_words = std::min(entry.thaw_words * kThawGrowth, kMostThawWords);
   return newest;
@@ -96,8 +101,7 @@ ThrowOr<Ref<StackChunk>> ChunkToFreeze(Thread& self, uint32_t extra_words) {
   // Whoever walks this stack while the thread is stopped thaws it.
   do {
     words = count_words();
-    chunk = TRY(Allocate(self, ClassOf(CoreClass::kStackChunk), StackChunk::SizeFor(words)))
-                .As<StackChunk>();
+    chunk = TRY(AllocateChunkWithOverdraft(self, StackChunk::SizeFor(words)));
     chunk->size = words;
   } while (words != count_words());
   return chunk;
@@ -157,14 +161,6 @@ bool CanTakeLocksAlong(std::span<const LockEntry> locks, bool is_virtual_thread)
          });
 }
 
-bool HasNativeFrame(FrameAnchor newest, const ContinuationEntry& entry) {
-  if (IsReturnToNative(newest.pc)) return true;
-  for (uintptr_t fp = newest.fp; fp < entry.thawed_end(); fp = WordsAt(fp)[0]) {
-    if (IsReturnToNative(WordsAt(fp)[1])) return true;
-  }
-  return false;
-}
-
 bool MayUnmountAtMonitor(const Thread& self) {
   const ContinuationEntry* entry = self.continuation;
   return entry != nullptr && entry->is_virtual_thread && MonitorsFollowVirtualThreads() &&
@@ -200,13 +196,11 @@ Method* FirstMethod() {
 }  // namespace
 
 Pin FindPin(const Thread& self, const ContinuationEntry& last) {
-  FrameAnchor newest = self.anchor;
   for (const ContinuationEntry* entry = self.continuation;; entry = entry->parent) {
     if (entry->pin_count != 0) return Pin::kCriticalSection;
     if (!CanTakeLocksAlong(LocksOf(self, *entry), entry->is_virtual_thread)) return Pin::kMonitor;
-    if (HasNativeFrame(newest, *entry)) return Pin::kNativeFrame;
+    if (entry->native_calls != 0) return Pin::kNativeFrame;
     if (entry == &last) return Pin::kNone;
-    newest = {.fp = entry->fp};
   }
 }
 
@@ -235,6 +229,7 @@ RegisterPair OpenContinuation(Thread& self, ContinuationEntry& entry) {
            .thaw_words = kFirstThawWords,
            .outer_locks = 0,
            .pin_count = 0,
+           .native_calls = 0,
            .result = 0,
            .is_virtual_thread = arguments.Bool(2),
            .hides_outer_locks = false};

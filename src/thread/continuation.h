@@ -16,7 +16,8 @@ struct ContinuationEntry {
   uint32_t thaw_words;    // About as many come back next.
   uint32_t outer_locks;   // The entries of the lock stack that are not the continuation's.
   uint32_t pin_count;
-  uint32_t result;  // Of the call in which it was frozen.
+  uint32_t native_calls;  // The calls from C or C++ into Java among its frames.
+  uint32_t result;        // Of the call in which it was frozen.
   bool is_virtual_thread;
   bool hides_outer_locks;  // The last of them is a null entry.
 

@@ -15,6 +15,7 @@
 #include "codegen/x64/intrinsic_stubs.h"
 #include "codegen/x64/switching_stubs.h"
 #include "runtime/linking/resolution.h"
+#include "thread/continuation.h"
 
 namespace siphon {
 
@@ -138,6 +139,16 @@ class StubGenerator : public Assembler {
     }
   }
 
+  // Frames of C and C++ cannot be moved, so they pin the continuation. Clobbers rcx.
+  void CountNativeCall(int change) {
+    Target done;
+    mov(rcx, THREAD_FIELD(qword, continuation));
+    test(rcx, rcx);
+    JumpIf(Cond::kEqual, done, Reach::kNear);
+    add(dword[rcx + offsetof(ContinuationEntry, native_calls)], change);
+    Bind(done);
+  }
+
   // uint64_t (Thread*, Method*, const uint64_t* first_slot, const uint64_t* end)
   void CallFromVm() {
     stubs.call_from_vm = Begin();
@@ -159,8 +170,10 @@ class StubGenerator : public Assembler {
     Bind(check);
     cmp(rdx, rcx);
     JumpIf(Cond::kNotEqual, next);
+    CountNativeCall(1);
     call(qword[rbx]);
     stubs.call_from_vm_return = address();
+    CountNativeCall(-1);
     pop(THREAD_FIELD(qword, anchor.fp));
     pop(THREAD_FIELD(qword, anchor.sp));
     pop(THREAD_FIELD(qword, anchor.pc));

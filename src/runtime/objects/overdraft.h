@@ -10,6 +10,9 @@ namespace siphon {
 // limit, and other allocations fail until that is made up for. It throws nothing, and gives null
 // only if the addresses for that are used up too.
 Ref<> AllocateWithOverdraft(Thread& self, Class* klass, int32_t length);
+// For the frames of a continuation, which get half as much. A virtual thread that could not unmount
+// would keep its carrier from the threads that it waits for. The caller sets the chunk's size.
+ThrowOr<Ref<StackChunk>> AllocateChunkWithOverdraft(Thread& self, size_t bytes);
 bool IsHeapOverdrawn();
 
 }  // namespace siphon
