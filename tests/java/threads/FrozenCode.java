@@ -1,8 +1,9 @@
 // java: 21+
-// flags: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED -XX:ReservedCodeCacheSize=3m
+// flags: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED -XX:ReservedCodeCacheSize=2500k -XX:BaselineThreshold=1
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
+import java.util.function.IntUnaryOperator;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.ContinuationScope;
 
@@ -42,83 +43,66 @@ public class FrozenCode {
         System.out.println("across " + total[0]);
     }
 
-    public static class Guest {
-        public static void stay() {
-            int sum = 0;
-            for (int i = 0; i < 3000; i++) sum += i;
-            if (Continuation.getCurrentContinuation(SCOPE) == null) return;
+    public static Runnable guest;
+    public static int stays;
+
+    /** Once it is optimized, nothing in its frame refers to its class. */
+    public static class Guest implements Runnable {
+        static final int[] OWN = {0};
+
+        @Override public void run() {
             Continuation.yield(SCOPE);
-            System.out.println("guest " + sum);
+            stays = ++OWN[0];
         }
     }
 
-    static WeakReference<Class<?>> guest;
-
-    /** Only the frame of `stay` refers to the class. */
-    static void visit(byte[] bytes) {
-        try {
-            var lookup = MethodHandles.lookup().defineHiddenClass(bytes, true);
-            guest = new WeakReference<>(lookup.lookupClass());
-            lookup.lookupClass().getMethod("stay").invoke(null);
-        } catch (ReflectiveOperationException e) {
-            throw new AssertionError(e);
+    static WeakReference<Class<?>> invite() throws Exception {
+        try (InputStream in = FrozenCode.class.getResourceAsStream("FrozenCode$Guest.class")) {
+            Class<?> type = MethodHandles.lookup().defineHiddenClass(in.readAllBytes(), true).lookupClass();
+            guest = (Runnable) type.getConstructor().newInstance();
+            return new WeakReference<>(type);
         }
     }
 
-    static void unloading(byte[] bytes) {
-        var continuation = new Continuation(SCOPE, () -> visit(bytes));
-        continuation.run();
-        WeakReference<Class<?>> frozen = guest;
+    static void unloading() throws Exception {
+        WeakReference<Class<?>> type = invite();
+        var continuation = new Continuation(SCOPE, () -> {
+            for (;;) {
+                if (guest != null) guest.run();
+                else Continuation.yield(SCOPE);
+            }
+        });
+        for (int i = 0; i < 20_000; i++) continuation.run();
+        guest = null;
         System.gc();
-        System.out.println("kept " + !frozen.refersTo(null));
+        System.out.println("kept " + !type.refersTo(null));
         continuation.run();
+        System.out.println("stays " + stays);
 
-        continuation = new Continuation(SCOPE, () -> visit(bytes));
-        continuation.run();
         var dropped = new WeakReference<>(continuation);
         continuation = null;
         System.gc();
-        System.out.println("dropped " + dropped.refersTo(null));
+        System.out.println("dropped " + dropped.refersTo(null) + " with its classes " + type.refersTo(null));
     }
 
-    public static class Filler implements Runnable {
-        static long state;
-
-        static void mix() {
-            long x = state;
-            for (int i = 0; i < 80; i++) {
-                x += String.valueOf(x).length() + Long.toHexString(x).length() + Long.signum(x);
-                x += Math.floorMod(x, 7) + Math.floorDiv(x, 9) + Long.bitCount(x) + Long.hashCode(x);
-            }
-            state = x;
-        }
-
-        @Override public void run() { mix(); }
-    }
-
-    static void flushing(byte[] filler) throws ReflectiveOperationException {
+    static void flushing() throws Exception {
         int[] total = {0};
         var continuation = new Continuation(SCOPE, () -> {
             for (;;) total[0] = count(5);
         });
         for (int i = 0; i < 300; i++) continuation.run();
-        for (int i = 0; i < 2500; i++) {
-            Class<?> type = MethodHandles.lookup().defineHiddenClass(filler, true).lookupClass();
-            ((Runnable) type.getConstructor().newInstance()).run();
+        Forge forge = new Forge();
+        for (int i = 0; i < 60; i++) {
+            IntUnaryOperator bulky = FullCodeCache.bulky(forge, i);
+            for (int call = 1; call <= 3; call++) bulky.applyAsInt(call);
         }
         continuation.run();
         System.out.println("after a flush " + total[0]);
     }
 
-    static byte[] bytesOf(String name) throws Exception {
-        try (InputStream in = FrozenCode.class.getResourceAsStream("FrozenCode$" + name + ".class")) {
-            return in.readAllBytes();
-        }
-    }
-
     public static void main(String[] args) throws Exception {
         deoptimization();
-        unloading(bytesOf("Guest"));
-        flushing(bytesOf("Filler"));
+        unloading();
+        flushing();
     }
 }

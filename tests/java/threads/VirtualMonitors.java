@@ -1,7 +1,8 @@
 // java: 25+
-// flags: -Djdk.virtualThreadScheduler.parallelism=1 -Djdk.virtualThreadScheduler.maxPoolSize=1
+// flags: -Djdk.virtualThreadScheduler.parallelism=1 -Djdk.virtualThreadScheduler.maxPoolSize=1 --add-opens=java.base/java.lang=ALL-UNNAMED
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 
 /** With one carrier, a virtual thread that kept it at a monitor would stop all the others. */
@@ -191,6 +192,21 @@ public class VirtualMonitors {
         joinAll(threads);
     }
 
+    static void carriersOwnLock() throws Exception {
+        var constructor = Thread.ofVirtual().getClass().getDeclaredConstructor(Executor.class);
+        constructor.setAccessible(true);
+        Thread.Builder onCaller = constructor.newInstance((Executor) Runnable::run);
+        Thread thread;
+        synchronized (SHARED) {
+            thread = onCaller.start(() -> {
+                System.out.println("holds its carrier's " + Thread.holdsLock(SHARED));
+                synchronized (SHARED) { System.out.println("entered after it"); }
+            });
+            System.out.println(thread.getState() + ", carrier holds " + Thread.holdsLock(SHARED));
+        }
+        thread.join();
+    }
+
     public static void main(String[] args) throws Exception {
         exclusion();
         heldWhileParked();
@@ -198,5 +214,6 @@ public class VirtualMonitors {
         mixedWaiters();
         manyMonitors();
         pinnedBehindUnmounted();
+        carriersOwnLock();
     }
 }
