@@ -62,7 +62,11 @@ void ForEachFrozenFrameInHeap(FunctionRef<void(const Frame&)> visit) {
 
 std::span<const LockEntry> FrozenLocksOf(Ref<> continuation) {
   Ref<StackChunk> tail = TailOf(continuation);
-  return tail != nullptr ? LocksIn(*tail.raw(NoGcScope())) : std::span<LockEntry>();
+  if (tail == nullptr) return {};
+  const NoGcScope no_gc;
+  const std::span<const LockEntry> locks = LocksIn(*tail.raw(no_gc));
+  const Sleeper* sleeper = SleeperIn(*tail.raw(no_gc));
+  return sleeper != nullptr && sleeper->has_early_entry ? locks.first(locks.size() - 1) : locks;
 }
 
 void MapChunk(StackChunk& chunk) {

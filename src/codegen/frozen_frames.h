@@ -19,7 +19,7 @@ inline std::span<LockEntry> LocksIn(StackChunk& chunk) {
   return {reinterpret_cast<LockEntry*>(chunk.words()) + (chunk.has_sleeper ? 1 : 0),
           chunk.lock_count};
 }
-// Good until anything collects.
+// Without one that it has yet to get. Good until anything collects.
 std::span<const LockEntry> FrozenLocksOf(Ref<> continuation);
 // Null unless it was frozen at a monitor.
 inline Sleeper* SleeperIn(StackChunk& chunk) {

@@ -22,6 +22,8 @@ struct Sleeper {
   bool is_queued = false;
   bool needs_notification = false;  // It began to wait, and has not been notified.
   bool is_called = false;           // It is unmounted, and has been told to try for the lock.
+  bool has_early_entry =
+      false;  // It is unmounted, and its newest LockEntry is of this lock to come.
   Sleeper* next = nullptr;
   Sleeper* previous = nullptr;
   Sleeper* next_ring = nullptr;  // Only in the first of a ring.

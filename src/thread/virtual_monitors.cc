@@ -50,6 +50,7 @@ bool AcquireOrQueue(Sleeper& sleeper) {
 Sleeper* EnterOrQueue(Thread& self, Ref<> object, uintptr_t fp) {
   PushLock(self, {Encode(object), static_cast<uint32_t>(fp)});
   Sleeper* sleeper = NewSleeper(self, object);
+  sleeper->has_early_entry = true;
   if (!AcquireOrQueue(*sleeper)) return sleeper;
   Free(sleeper);
   return nullptr;

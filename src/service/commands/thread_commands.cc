@@ -40,7 +40,7 @@ ThrowOr<void> PrintPollers(Thread& self, const CommandArguments& /*arguments*/, 
 constexpr Parameter kDumpParameters[] = {
     {"-overwrite", "Replace a file that exists"},
     {"-format", "plain or json", Parameter::kText},
-    {"filepath", "The file to write", Parameter::kText, Parameter::kMandatory},
+    {"filepath", "The file to write", Parameter::kFile, Parameter::kMandatory},
 };
 
 // Those of the oldest library first.
