@@ -1,3 +1,4 @@
+// modes: default
 /** Native code that never gives back its references or locks gets an error that it can survive. */
 public class NativeLeaks {
   static native void leakReferences(Object object);
