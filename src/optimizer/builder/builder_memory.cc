@@ -58,6 +58,7 @@ bool IsTrustedFinal(const Field& field) {
   if (holder->loader() != BootLoaderData()) return false;
   const std::string_view name = holder->name->view();
   return name.starts_with("java/lang/invoke/") || name.starts_with("sun/invoke/") ||
+         name.starts_with("jdk/internal/reflect/") ||
          (name.starts_with("java/lang/") && name.rfind('/') == 9) ||
          name.ends_with("FieldUpdaterImpl") || IsOfForeignMemory(*holder);
 }
