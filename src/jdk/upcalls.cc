@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "codegen/linker_objects.h"
+#include "codegen/native_stubs.h"
 #include "codegen/stubs.h"
-#include "codegen/upcall_stubs.h"
 #include "jdk/foreign_calls.h"
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"

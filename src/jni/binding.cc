@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/log.h"
 #include "classfile/descriptor.h"
@@ -147,6 +148,10 @@ ThrowOr<void> BindNativeMethod(Thread& self, Method& method) {
       method.holder->ExternalName(), method.name->view());
   BindToJniFunction(method, function);
   return {};
+}
+
+void UnbindNativeMethod(Method& method) {
+  if (static_cast<intptr_t>(std::exchange(NativeBinding(method), 0)) < 0) UpdateEntry(method);
 }
 
 void SetJniFunction(Method& method, const void* function) {

@@ -17,6 +17,7 @@ struct JniBinding {
   uint16_t env_word;
   uint16_t receiver_word;  // Or that of the class.
   uint16_t result_word;
+  uint16_t calls;  // Counted loosely, until the method gets a stub.
   uint8_t argument_count;
   bool loads_library;  // So its initialisers and JNI_OnLoad run inside the call.
 
@@ -27,6 +28,8 @@ struct JniBinding {
 
 // Throws UnsatisfiedLinkError if there is no such code.
 ThrowOr<void> BindNativeMethod(Thread& self, Method& method);
+// For an image, which may hold no address of a function or of a stub.
+void UnbindNativeMethod(Method& method);
 // RegisterNatives and, with null, UnregisterNatives. A VmNative stays as it is.
 void SetJniFunction(Method& method, const void* function);
 

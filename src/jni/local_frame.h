@@ -41,18 +41,21 @@ class LocalFrame {
     DeletePushed();
     return true;
   }
-  // For a thread that detaches, whose references belong to no frame.
+  // Leaves no state, as for a thread that detaches, whose references belong to no frame.
   static void ForgetAll();
 
- private:
-  // For the VM's own handles, so that it can go on when native code has used up the rest.
-  static constexpr ptrdiff_t kReservedSlots = 1 << 17;
-
+  // Of the innermost frame. Generated code opens and closes frames by itself while it is empty.
   struct State {
     size_t holes;
     NarrowRef* first_hole;  // There is none below this.
     LocalFrame* pushed;     // The innermost frame, if native code opened it.
   };
+  static const State* CurrentState() { return &state; }
+
+ private:
+  // For the VM's own handles, so that it can go on when native code has used up the rest.
+  static constexpr ptrdiff_t kReservedSlots = 1 << 17;
+
   static inline constinit thread_local State state{};
 
   LocalFrame(Thread& self, bool is_pushed)

@@ -2,8 +2,10 @@
 #include <alloca.h>
 
 #include "base/flags.h"
+#include "codegen/stubs.h"
 #include "jni/binding.h"
 #include "jni/call_check.h"
+#include "jni/method_stubs.h"
 #include "runtime/exceptions/reserved_stack.h"
 #include "thread/monitors.h"
 
@@ -14,12 +16,29 @@ Handle<> ReceiverOrClass(const Method& method, Arguments arguments) {
   return method.is_static() ? Handle<>(method.holder->mirror) : arguments.Reference(0);
 }
 
+constexpr uint16_t kCallsBeforeStub = 200;
+
+[[gnu::cold]] void GiveStub(Method& method, JniBinding& binding) {
+  if (method.Is(kAccSynchronized) || binding.loads_library || flags.check_jni_calls ||
+      flags.restore_mxcsr_on_jni_calls || !UsesBaseline()) {
+    return;
+  }
+  uintptr_t common = stubs.native_entry;  // An intrinsic has a better one.
+  if (LoadAcquire(method.entry) != common) return;
+  if (const uintptr_t stub = JniMethodStub(method, binding))
+    CompareAndSwap(method.entry, common, stub);
+}
+
 [[gnu::noinline]] ThrowOr<Value> CallJniFunction(Thread& self, Method& method, JniBinding& binding,
                                                  Arguments arguments) {
   const void* function = LoadAcquire(binding.function);
   while (function == nullptr) {
     TRY(BindNativeMethod(self, method));
     function = LoadAcquire(binding.function);
+  }
+  if (const uint16_t calls = LoadAcquire(binding.calls); calls < kCallsBeforeStub) {
+    StoreRelease<uint16_t>(binding.calls, calls + 1);
+    if (calls + 1 == kCallsBeforeStub) GiveStub(method, binding);
   }
   auto* words = static_cast<uint64_t*>(alloca(binding.word_count * sizeof(uint64_t)));
   words[kFunctionWord] = reinterpret_cast<uint64_t>(function);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/check.h"
+#include "codegen/x64/assembler.h"
 #include "codegen/x64/native_words.h"
 
 namespace siphon {
@@ -51,6 +52,30 @@ uint16_t WordOfResult(LinkerStorage storage) {
 }
 
 int BufferBytesOf(LinkerStorage storage) { return storage.type == kVector ? 16 : 8; }
+
+void TakeNativeResult(Assembler& out, BasicType type) {
+  using namespace Xbyak::util;
+  switch (type) {
+    case BasicType::kBoolean:
+      out.test(al, al);
+      out.setne(al);
+      return out.movzx(eax, al);
+    case BasicType::kByte:
+      return out.movsx(eax, al);
+    case BasicType::kChar:
+      return out.movzx(eax, ax);
+    case BasicType::kShort:
+      return out.movsx(eax, ax);
+    case BasicType::kInt:
+      return out.mov(eax, eax);
+    case BasicType::kFloat:
+      return out.movd(eax, xmm0);
+    case BasicType::kDouble:
+      return out.movq(rax, xmm0);
+    default:
+      return;
+  }
+}
 
 extern "C" [[gnu::visibility("hidden")]] void EnterUpcall();
 

@@ -14,4 +14,9 @@ inline constexpr uint16_t kFirstVectorWord = kFirstRegisterWord + 6;
 inline constexpr uint16_t kVectorArgumentCount = 8;
 inline constexpr uint16_t kFirstStackWord = kFirstVectorWord + kVectorArgumentCount + 2;
 
+class Assembler;
+// Just after a call of C: leaves its result in rax, as a Java method would. A jobject stays as it
+// is.
+void TakeNativeResult(Assembler& out, BasicType type);
+
 }  // namespace siphon

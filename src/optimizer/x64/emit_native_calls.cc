@@ -77,23 +77,7 @@ void CodeGenerator::TakeNativeResults(const NativeCall& native) {
       reg >= kFirstXmm ? movq(place, Xmm(reg - kFirstXmm)) : mov(place, Reg64(reg));
     }
   }
-  switch (native.result_type) {
-    case BasicType::kBoolean:
-      test(al, al);
-      setne(al);
-      return movzx(eax, al);
-    case BasicType::kByte:
-      return movsx(eax, al);
-    case BasicType::kChar:
-      return movzx(eax, ax);
-    case BasicType::kShort:
-      return movsx(eax, ax);
-    case BasicType::kFloat:
-    case BasicType::kDouble:
-      return MoveRegister(KindOf(native.result_type), rax.getIdx(), kFirstXmm);
-    default:
-      return;
-  }
+  TakeNativeResult(*this, native.result_type);
 }
 
 // The registers have been saved. It ends at the site.

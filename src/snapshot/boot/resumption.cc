@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "codegen/method_state.h"
 #include "heap/spaces.h"
+#include "jni/binding.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
@@ -91,7 +92,7 @@ std::string SuspendClasses() {
     for (Method& method : klass.methods) {
       if (!method.Is(kAccNative) || method.state == nullptr) continue;
       if (klass.is_initialized() && IsRepeated(method)) set_up.insert(set_up.begin(), &method);
-      NativeBinding(method) = 0;
+      UnbindNativeMethod(method);
     }
   });
   suspended.native_set_up = Keep(set_up);

@@ -1,7 +1,8 @@
-#include "codegen/upcall_stubs.h"
+#include "codegen/native_stubs.h"
 
+#include <algorithm>
 #include <deque>
-#include <span>
+#include <utility>
 
 #include "base/address_map.h"
 #include "base/check.h"
@@ -18,14 +19,26 @@ constexpr UpcallTarget kFreed = {[](const UpcallTarget& /*target*/, uint64_t* /*
 constinit Mutex<LockRank::kPermanentCode> stubs_lock;
 // The one that was freed first is used first, so that a stale call most likely finds it free.
 constinit std::deque<UpcallStub*>* free_stubs GUARDED_BY(stubs_lock) = nullptr;
+constinit std::span<uint8_t> room GUARDED_BY(stubs_lock);
+
+uintptr_t Allocate(size_t bytes) REQUIRES(stubs_lock) {
+  bytes = AlignUp(bytes, sizeof(UpcallStub));
+  if (bytes > room.size()) {
+    const size_t size = AlignUp(bytes, kPageSize);
+    const uintptr_t pages = ReserveAddresses(size);
+    if (pages == 0) return 0;
+    if (!Commit(pages, size, Protection::kExecutable)) {
+      Unreserve(pages, size);
+      return 0;
+    }
+    room = {reinterpret_cast<uint8_t*>(pages), size};
+  }
+  return reinterpret_cast<uintptr_t>(std::exchange(room, room.subspan(bytes)).data());
+}
 
 bool AddPage() REQUIRES(stubs_lock) {
-  const uintptr_t page = ReserveAddresses(kPageSize);
+  const uintptr_t page = Allocate(kPageSize);
   if (page == 0) return false;
-  if (!Commit(page, kPageSize, Protection::kExecutable)) {
-    Unreserve(page, kPageSize);
-    return false;
-  }
   for (UpcallStub& stub :
        std::span(reinterpret_cast<UpcallStub*>(page), kPageSize / sizeof(UpcallStub))) {
     WriteUpcallStub(stub);
@@ -36,6 +49,13 @@ bool AddPage() REQUIRES(stubs_lock) {
 }
 
 }  // namespace
+
+uintptr_t KeepStubCode(std::span<const uint8_t> code) {
+  const MutexLock lock(stubs_lock);
+  const uintptr_t copy = Allocate(code.size());
+  if (copy != 0) std::ranges::copy(code, reinterpret_cast<uint8_t*>(copy));
+  return copy;
+}
 
 uintptr_t NewUpcallStub(const UpcallTarget& target) {
   const MutexLock lock(stubs_lock);
