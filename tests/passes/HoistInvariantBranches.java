@@ -39,12 +39,11 @@ public class HoistInvariantBranches {
         return sum;
     }
 
-    // GRAPH: keepsArmWithStore after HoistInvariantBranches
+    // GRAPH: copiesLoopForEachArm after HoistInvariantBranches
+    // CHECK: Branch \S+ i0 0
     // CHECK: loop from
-    // CHECK: Branch
-    // CHECK: Branch
-    // CHECK: StoreRaw
-    static void keepsArmWithStore(boolean writes) {
+    // CHECK: loop from
+    static void copiesLoopForEachArm(boolean writes) {
         for (int i = 0; i < 8; i++) {
             if (writes) BUFFER.put(i, (byte) 1);
         }
@@ -54,7 +53,7 @@ public class HoistInvariantBranches {
         for (int i = 0; i < 1000; i++) {
             dispatch(i % 2 == 0 ? new Twice(i) : new Once(i));
             rareExit(i < 12 ? i : 0);
-            keepsArmWithStore(i % 2 == 0);
+            copiesLoopForEachArm(i % 2 == 0);
         }
     }
 }

@@ -1,7 +1,8 @@
 // An access to a memory segment branches on what no turn changes: the segment's class, and whether
 // its scope has an owner. All segments share the profile of those branches, so they are rarely
-// pruned. This moves each, with its arms, to before the loop. A rare way out of the loop, as to the
-// throw for a closed scope, becomes a guard there.
+// pruned. This moves each, with its arms, to before the loop. A rare way, as to the throw for
+// a closed scope, becomes a guard there. If the accesses are in the arms, each gets its own loop.
+#include "optimizer/loops/unswitching.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
 
@@ -11,25 +12,10 @@ namespace {
 using enum Opcode;
 
 constexpr int kMostMoves = 48;
-// Of the loop's entries.
-constexpr float kMostExitShare = 0.3;
-
-// A Refine that names no check may rest on any branch before it. This is for the one just before.
-bool FollowsFromBranch(const Node* refine) {
-  const Block* block = refine->block;
-  if (block->predecessors.size() != 1 || !block->predecessors[0]->last->Is(kBranch)) return false;
-  const Node* branch = block->predecessors[0]->last;
-  const Condition holds =
-      branch->block->successors[0] == block ? branch->condition : Negate(branch->condition);
-  const Node* object = Unwrap(refine->input(0));
-  Node* left = branch->input(0);
-  const Node* right = branch->input(1);
-  if (holds == Condition::kNotEqual && right->is_null())
-    return Unwrap(left) == object && refine->type.klass == refine->input(0)->type.klass;
-  if (!right->IsConstant(Address32(refine->type.klass.get()))) return false;
-  if (holds == Condition::kEqual && left->Is(kLoadClass)) return Unwrap(left->input(0)) == object;
-  return holds == Condition::kInstanceOf && Unwrap(left) == object;
-}
+constexpr int kMostUnswitches = 3;
+// A rare way has less than so much of the loop's entries; inside the loop, also of its branch.
+constexpr float kRareOfEntries = 0.3;
+constexpr float kRareOfBranch = 0.001;
 
 // The blocks between a branch that every turn takes and the next block that every turn reaches.
 class Arms {
@@ -42,8 +28,10 @@ class Arms {
         !HasInvariantInputs(head_->last)) {
       return false;
     }
+    if (RareWayOf(head_) >= 0) return CanMove(head_->last, kills);
     for (Block* block : loop_.blocks) {
-      if (block != head_ && head_->Dominates(block) && !merge_->Dominates(block))
+      if (block != head_ && head_->Dominates(block) && !merge_->Dominates(block) &&
+          IsReached(block))
         blocks_.push_back(block);
     }
     const auto can_move = [&](const Block* block) {
@@ -57,7 +45,7 @@ class Arms {
   }
 
   void Move(FrameState* state) {
-    if (blocks_.empty()) return TurnExitIntoGuard(head_, loop_.preheader()->last, state);
+    if (RareWayOf(head_) >= 0) return TurnIntoGuard(head_, loop_.preheader()->last, state);
     const float scale = loop_.preheader()->frequency / head_->frequency;
     for (Block* block : blocks_) {
       for (Node* node : block->nodes()) {
@@ -66,7 +54,10 @@ class Arms {
         node->state = state;
         node->reason = TrapReason::kLoopGuard;
       }
-      if (ExitOf(block) >= 0) TurnExitIntoGuard(block, block->last, state);
+    }
+    // Last first, since each changes the frequency of its successor.
+    for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
+      if (RareWayOf(*block) >= 0) TurnIntoGuard(*block, (*block)->last, state);
     }
     for (Block* block : blocks_) block->frequency *= scale;
 
@@ -86,34 +77,55 @@ class Arms {
   }
 
  private:
+  bool Moves(const Block* block) const {
+    return std::ranges::find(blocks_, block) != blocks_.end();
+  }
+  bool IsInvariant(const Node* node) const { return loop_.IsInvariant(node) || Moves(node->block); }
   bool HasInvariantInputs(const Node* node) const {
-    return std::ranges::all_of(node->inputs, [&](Node*& input) {
-      return loop_.IsInvariant(Resolve(input)) ||
-             std::ranges::find(blocks_, input->block) != blocks_.end();
+    return std::ranges::all_of(node->inputs,
+                               [&](Node*& input) { return IsInvariant(Resolve(input)); });
+  }
+
+  // Once the rare ways are gone.
+  bool IsReached(const Block* block) const {
+    return std::ranges::any_of(block->predecessors, [&](const Block* from) {
+      const int rare = RareWayOf(from);
+      return (from == head_ || Moves(from)) && (rare < 0 || from->successors[rare] != block);
     });
   }
 
   bool HasInvariantPhis(const Block* block) const {
     return std::ranges::all_of(block->phis, [&](const Node* phi) {
-      return phi->replacement != nullptr || HasInvariantInputs(phi);
+      for (int i = 0; phi->replacement == nullptr && i < phi->input_count(); ++i) {
+        if (Moves(block->predecessors[i]) && !IsInvariant(phi->input(i))) return false;
+      }
+      return true;
     });
   }
 
-  // The index of the successor that lies outside the loop, or -1.
-  int ExitOf(const Block* block) const {
-    for (int i = 0; i < block->successors.size(); ++i) {
-      if (!loop_.Contains(block->successors[i])) return i;
+  // The index of that successor, or -1.
+  int RareWayOf(const Block* block) const {
+    if (!block->last->Is(kBranch)) return -1;
+    // A branch that has no profile yet gives both ways the same frequency.
+    for (const int i : {0, 1}) {
+      const Node* end = block->successors[i]->last;
+      if (end->Is(kDeoptimize) || end->Is(kThrow)) return i;
     }
-    return -1;
+    const int rarer = block->successors[0]->frequency < block->successors[1]->frequency ? 0 : 1;
+    const Block* way = block->successors[rarer];
+    const bool is_rare =
+        way->frequency < kRareOfEntries * loop_.preheader()->frequency &&
+        (!loop_.Contains(way) || way->frequency < kRareOfBranch * block->frequency);
+    return is_rare ? rarer : -1;
   }
 
   bool CanMove(const Node* node, LocationSet kills) const {
     if (node->Is(kGoto) || node->Is(kCheckpoint)) return true;
     if (!HasInvariantInputs(node)) return false;
     if (node->Is(kBranch)) {
-      const int exit = ExitOf(node->block);
-      return exit < 0 || node->block->successors[exit]->frequency <
-                             kMostExitShare * loop_.preheader()->frequency;
+      const ZoneVector<Block*>& ways = node->block->successors;
+      const int rare = RareWayOf(node->block);
+      return (rare == 0 || loop_.Contains(ways[0])) && (rare == 1 || loop_.Contains(ways[1]));
     }
     if (node->Is(kRefine))
       return (node->input_count() == 2 && !node->input(1)->is_constant()) ||
@@ -123,18 +135,18 @@ class Arms {
            (node->HasProperty(kReads) && node->kills() == 0 && (kills >> node->location & 1) == 0);
   }
 
-  void TurnExitIntoGuard(Block* block, Node* position, FrameState* state) {
-    const int exit = ExitOf(block);
+  void TurnIntoGuard(Block* block, Node* position, FrameState* state) {
+    const int rare = RareWayOf(block);
     Node* guard = graph_.InsertBefore(position, graph_.Clone(block->last));
     guard->op = kGuard;
-    if (exit == 0) guard->condition = Negate(guard->condition);
+    if (rare == 0) guard->condition = Negate(guard->condition);
     guard->reason = TrapReason::kLoopGuard;
     guard->state = state;
     // What the branch has proved, the guard now does.
-    Node* first = block->successors[1 - exit]->first;
+    Node* first = block->successors[1 - rare]->first;
     if (first->Is(kRefine) && first->input_count() == 1 && FollowsFromBranch(first))
       first->inputs.Add(graph_.zone(), guard);
-    graph_.KeepOnlySuccessor(block, 1 - exit);
+    graph_.KeepOnlySuccessor(block, 1 - rare);
   }
 
   Graph& graph_;
@@ -160,16 +172,47 @@ bool MoveOneBranch(Graph& graph) {
   return false;
 }
 
+bool HasAccessInArms(const Loop& loop, const Block* head, const Block* merge) {
+  for (const Block* block : loop.blocks) {
+    if (block == head || !head->Dominates(block) || merge->Dominates(block)) continue;
+    for (const Node* node : block->nodes()) {
+      if (node->is_raw_access() && node->location == kPrimitiveMemory) return true;
+    }
+  }
+  return false;
+}
+
+bool UnswitchOneLoop(Graph& graph) {
+  for (const Loop* loop : graph.loops()) {
+    if (!loop->HasRawAccess() || !CanUnswitch(*loop)) continue;
+    for (Block* merge = loop->latch(); merge != loop->header; merge = merge->dominator) {
+      Node* branch = merge->dominator->last;
+      if (!branch->Is(kBranch) || !loop->IsInvariant(branch->input(0)) ||
+          !loop->IsInvariant(branch->input(1)) || !HasAccessInArms(*loop, branch->block, merge)) {
+        continue;
+      }
+      Unswitch(graph, *loop, branch);
+      graph.Analyze();
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void HoistInvariantBranches(Graph& graph) {
   int moves = 0;
-  for (int earlier = -1; moves != earlier;) {
-    earlier = moves;
+  for (int unswitches = 0;;) {
+    const int earlier = moves;
     while (moves < kMostMoves && MoveOneBranch(graph)) ++moves;
-    if (moves != earlier) HoistInvariants(graph);
+    if (moves == earlier && (++unswitches > kMostUnswitches || !UnswitchOneLoop(graph))) return;
+    // What is now decided before the loop may decide other branches inside it.
+    NumberValues(graph);
+    RemoveDeadCode(graph);
+    SimplifyControlFlow(graph);
+    HoistInvariants(graph);
   }
-  if (moves != 0) SimplifyControlFlow(graph);
 }
 
 }  // namespace siphon::optimizer

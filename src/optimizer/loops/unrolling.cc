@@ -2,6 +2,7 @@
 // counter, while that many are left. The loop itself stays as it is and does the rest, so all that
 // follows still sees only its values.
 #include "optimizer/loops/counted_loop.h"
+#include "optimizer/loops/loop_copier.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
 
@@ -45,12 +46,7 @@ int CopiesFor(const Loop& loop, const CountedLoop& counted) {
 class Unroller {
  public:
   Unroller(Graph& graph, const Loop& loop, const CountedLoop& counted, int copies)
-      : graph_(graph),
-        loop_(loop),
-        counted_(counted),
-        copies_(copies),
-        nodes_(graph.node_count()),
-        blocks_(graph.block_count()) {}
+      : graph_(graph), loop_(loop), counted_(counted), copies_(copies), copier_(graph, loop) {}
 
   void Run() {
     Block* preheader = loop_.preheader();
@@ -62,7 +58,7 @@ class Unroller {
     for (Node* phi : loop_.header->phis) {
       if (phi->replacement != nullptr) continue;
       phis.push_back(phi);
-      values.push_back(CopyPhi(phi, header));
+      values.push_back(copier_.CopyPhi(phi, header));
       values.back()->inputs.Add(graph_.zone(), phi->input(0));
       phi->inputs[0] = values.back();
     }
@@ -73,9 +69,9 @@ class Unroller {
     Block* end = graph_.NewBlock(header->frequency);
     graph_.AddEdge(header, end);
     for (int turn = 1; turn <= copies_; ++turn) {
-      for (size_t i = 0; i < phis.size(); ++i) nodes_[phis[i]->id] = values[i];
+      for (size_t i = 0; i < phis.size(); ++i) copier_.SetCopy(phis[i], values[i]);
       end = CopyTurn(end, turn == copies_);
-      for (size_t i = 0; i < phis.size(); ++i) values[i] = CopyOf(phis[i]->input(1));
+      for (size_t i = 0; i < phis.size(); ++i) values[i] = copier_.CopyOf(phis[i]->input(1));
     }
     graph_.Append(end, graph_.NewNode(kGoto, Kind::kVoid));
     graph_.AddEdge(end, header);
@@ -107,87 +103,20 @@ class Unroller {
     return make(kAdd, kind, {clamped, graph_.Constant(kind, -margin)});
   }
 
-  Node* CopyOf(Node* node) const {
-    if (node == nullptr) return nullptr;
-    return loop_.IsInvariant(Resolve(node)) ? node : nodes_[node->id];
-  }
-
-  // Sites share the states of callers, and so do their copies.
-  FrameState* CopyOf(FrameState* state) {
-    if (state == nullptr) return nullptr;
-    const auto known = std::ranges::find(states_, state, &StateCopy::original);
-    if (known != states_.end()) return known->copy;
-    FrameState* copy = graph_.Clone(state, [&](Node* value) { return CopyOf(value); });
-    copy->caller = CopyOf(state->caller);
-    states_.push_back({state, copy});
-    return copy;
-  }
-
-  Node* CopyPhi(const Node* phi, Block* block) {
-    Node* copy = graph_.NewPhi(block, phi->kind);
-    copy->type = phi->type;
-    copy->flags = phi->flags;
-    return copy;
-  }
-
-  // Starts in `first`, which has no end yet, and gives the latch's copy, which has none either.
   Block* CopyTurn(Block* first, bool is_last) {
-    states_.clear();
-    for (const Block* block : loop_.blocks) {
-      blocks_[block->id] = block == loop_.header
-                               ? first
-                               : graph_.NewBlock(block->frequency / static_cast<float>(copies_));
-    }
-    for (const Block* block : loop_.blocks) {
-      Block* copy = blocks_[block->id];
-      if (block != loop_.header) CopyMerge(block, copy);
-      for (Node* node : block->nodes()) {
-        if (node == counted_.test) {
-          nodes_[node->id] = graph_.Null();  // What a Refine names when no check is its proof.
-          if (node->Is(kBranch)) graph_.Append(copy, graph_.NewNode(kGoto, Kind::kVoid));
-        } else if (node != loop_.latch()->last && !node->Is(kCheckpoint) &&
-                   (is_last || !node->Is(kPoll))) {
-          CopyNode(node, copy);
-        }
-      }
-      for (const Block* successor : block->successors) {
-        if (loop_.Contains(successor) && successor != loop_.header)
-          copy->successors.Add(graph_.zone(), blocks_[successor->id]);
-      }
-    }
-    return blocks_[loop_.latch()->id];
+    return copier_.CopyTurn(first, 1 / static_cast<float>(copies_), [&](Node* node, Block* block) {
+      if (node != counted_.test) return !node->Is(kCheckpoint) && (is_last || !node->Is(kPoll));
+      copier_.SetCopy(node, graph_.Null());  // What a Refine names when no check is its proof.
+      if (node->Is(kBranch)) graph_.Append(block, graph_.NewNode(kGoto, Kind::kVoid));
+      return false;
+    });
   }
-
-  void CopyMerge(const Block* block, Block* copy) {
-    for (const Block* from : block->predecessors)
-      copy->predecessors.Add(graph_.zone(), blocks_[from->id]);
-    for (const Node* phi : block->phis) {
-      if (phi->replacement != nullptr) continue;
-      Node* own = nodes_[phi->id] = CopyPhi(phi, copy);
-      for (Node* input : phi->inputs) own->inputs.Add(graph_.zone(), CopyOf(input));
-    }
-  }
-
-  void CopyNode(const Node* node, Block* block) {
-    Node* copy = graph_.Append(block, graph_.Clone(node));
-    for (Node*& input : copy->inputs) input = CopyOf(input);
-    copy->state = CopyOf(node->state);
-    nodes_[node->id] = copy;
-  }
-
-  struct StateCopy {
-    const FrameState* original;
-    FrameState* copy;
-  };
 
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop counted_;
   const int copies_;
-  // The copies in the present turn, by the ids of the originals.
-  std::vector<Node*> nodes_;
-  std::vector<Block*> blocks_;
-  std::vector<StateCopy> states_;
+  LoopCopier copier_;
 };
 
 }  // namespace
