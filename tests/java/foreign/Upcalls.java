@@ -6,6 +6,8 @@ import java.lang.foreign.*;
 import java.lang.invoke.*;
 import java.lang.ref.WeakReference;
 import java.util.*;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 
 /** From C into Java: each class of argument, stacks through both directions, threads and lifetimes. */
 public class Upcalls extends ForeignLibrary {
@@ -44,6 +46,13 @@ public class Upcalls extends ForeignLibrary {
     static int visit(int value) {
         visitors.add(Thread.currentThread());
         return 2 * value;
+    }
+
+    // The frames of C pin the virtual thread.
+    static int pause(int value) {
+        Thread.yield();
+        LockSupport.parkNanos(1000);
+        return Thread.currentThread().isVirtual() ? value : 0;
     }
 
     static int closeOwnArena(int value) {
@@ -122,6 +131,19 @@ public class Upcalls extends ForeignLibrary {
 
         System.out.println("new thread " + function("ApplyTwiceOnNewThread", APPLYING).invoke(stub("visit", UNARY, global), 3));
         for (Thread visitor : visitors) System.out.println("daemon " + visitor.isDaemon() + ", alive " + visitor.isAlive());
+
+        MemorySegment pause = stub("pause", UNARY, global);
+        FutureTask<Object> virtual = new FutureTask<>(() -> {
+            try {
+                int first = (int) APPLY.invokeExact(pause, 1);
+                Thread.yield();
+                return (int) APPLY.invokeExact(pause, first);
+            } catch (Throwable e) {
+                return e;
+            }
+        });
+        Thread.startVirtualThread(virtual);
+        System.out.println("virtual " + virtual.get());
 
         WeakReference<Object> bound = bindAndClose();
         System.gc();
