@@ -75,7 +75,7 @@ TEST_F(IntrinsicsTest, ARowOutsideItsVersionsIsNotUsed) {
   EXPECT_EQ(compress("17"), Intrinsic::kCompressChars);
   EXPECT_EQ(compress("17.0.21.1"), Intrinsic::kCompressChars);
   EXPECT_EQ(compress("17.0.200"), Intrinsic::kNone);
-  EXPECT_EQ(compress("25.0.3"), Intrinsic::kNone);
+  EXPECT_EQ(compress("21.0.2"), Intrinsic::kNone);
   EXPECT_EQ(ListIntrinsics().find("StringUTF16.compress"), std::string::npos);
 }
 
