@@ -93,7 +93,9 @@ ThrowOr<Class*> DefineBesideLookup(Thread& self, Class* lookup, const char* name
                              .is_nestmate = (flags & kNestmate) != 0,
                              .lives_with_loader = (flags & kStrongLoaderLink) != 0,
                              .may_use_vm_annotations = (flags & kAccessVmAnnotations) != 0}));
-  if (klass->package != lookup->package) {
+  // MethodHandleProxies puts its hidden classes into modules of their own.
+  const bool may_lie_elsewhere = (flags & (kHidden | kNestmate)) == kHidden;
+  if (!may_lie_elsewhere && klass->package != lookup->package) {
     return self.Throw(CoreClass::kIllegalArgumentException,
                       "Lookup class and defined class are in different packages");
   }
