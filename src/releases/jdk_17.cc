@@ -12,6 +12,8 @@ constinit const JdkRelease kJdk17 = {
     .has_security_manager = true,
     .dumps_os_ids_twice = false,
     .names_sealing_rules = false,
+    .describes_missing_fields = false,
+    .names_default_conflicts = false,
     .direct_buffer_constructor = "(JI)V",
 };
 

@@ -12,6 +12,8 @@ constinit const JdkRelease kJdk21 = {
     .has_security_manager = true,
     .dumps_os_ids_twice = true,
     .names_sealing_rules = false,
+    .describes_missing_fields = true,
+    .names_default_conflicts = false,
     .direct_buffer_constructor = "(JJ)V",
 };
 

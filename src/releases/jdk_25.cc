@@ -12,6 +12,8 @@ constinit const JdkRelease kJdk25 = {
     .has_security_manager = false,
     .dumps_os_ids_twice = true,
     .names_sealing_rules = true,
+    .describes_missing_fields = true,
+    .names_default_conflicts = true,
     .direct_buffer_constructor = "(JJ)V",
 };
 

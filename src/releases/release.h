@@ -24,6 +24,11 @@ struct JdkRelease {
   bool dumps_os_ids_twice;
   // The error for a subclass of a sealed class says which of the three rules it breaks.
   bool names_sealing_rules;
+  // NoSuchFieldError gives the class and the field's type, and not only its name.
+  bool describes_missing_fields;
+  // If not, an invokeinterface that meets conflicting default methods throws AbstractMethodError, a
+  // subclass of what the JVMS asks for.
+  bool names_default_conflicts;
   // For NewDirectByteBuffer: an address and a capacity.
   const char* direct_buffer_constructor;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "releases/release.h"
 #include "runtime/linking/access.h"
 #include "runtime/linking/linking.h"
 #include "runtime/linking/lookup.h"
@@ -69,7 +70,13 @@ std::string MemberResolver::DescribeReference() const {
 
 ThrowOr<Field*> MemberResolver::FindField(bool checks_access) const {
   Field* field = LookUpField(referenced_, name_, descriptor_);
-  if (field == nullptr) return Refuse(CoreClass::kNoSuchFieldError, [&] { return name_->view(); });
+  if (field == nullptr) {
+    return Refuse(CoreClass::kNoSuchFieldError, [&] {
+      if (!LinkedRelease().describes_missing_fields) return std::string(name_->view());
+      return fmt::format("Class {} does not have member field '{} {}'", referenced_->ExternalName(),
+                         SourceTypeName(descriptor_->view()), name_->view());
+    });
+  }
   Class* holder = field->holder;
   if (checks_access && !TRY(IsAccessible(holder, field->access_flags))) {
     return Refuse(CoreClass::kIllegalAccessError, [&] {

@@ -1,5 +1,6 @@
 // Method selection (JVMS 5.4.6), and the itables that remember it.
 
+#include "releases/release.h"
 #include "runtime/linking/lookup.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/modules.h"
@@ -117,9 +118,10 @@ ThrowOr<Method*> SelectMethod(Thread& self, Class* receiver, Method* resolved) {
                                  receiver->vtable()[resolved->dispatch_key]);
   }
   const Implementation found = FindImplementation(receiver, resolved->name, resolved->descriptor);
-  // For invokeinterface HotSpot throws AbstractMethodError, a subclass of what the JVMS asks for.
-  if (found.is_ambiguous && !FindFailingCall(self).is_invokeinterface)
+  if (found.is_ambiguous &&
+      (LinkedRelease().names_default_conflicts || !FindFailingCall(self).is_invokeinterface)) {
     return ThrowConflictingDefaults(self, receiver, resolved);
+  }
   if (found.method != nullptr && !found.method->Is(kAccPublic)) {
     return self.Throw(CoreClass::kIllegalAccessError, "'{}'",
                       DescribeMethod(receiver, resolved->name, resolved->descriptor));
