@@ -18,6 +18,8 @@ constexpr size_t kZeroStep = 16 * kKiB;
 // A buffer is given up for an object that does not fit only if less than this part of it is left.
 constexpr size_t kRefillWasteDivisor = 64;
 
+constinit size_t loan = 0;
+
 uintptr_t Bytes(uint64_t words) { return words * kWordSize; }
 
 // On average half of each buffer is unused when a collection comes.
@@ -83,6 +85,18 @@ Object* AllocateInEden(Tlab& tlab, size_t bytes) {
 }
 
 }  // namespace
+
+size_t HeapLimitWithLoan() { return spaces.sizes.max.usable() + LoadAcquire(loan); }
+
+void LendToHeap(size_t bytes, size_t most) {
+  size_t lent = LoadAcquire(loan);
+  while (!CompareAndSwap(loan, lent, std::min(lent + bytes, most))) continue;
+}
+
+void SettleHeapLoan() {
+  const size_t usable = spaces.sizes.max.usable();
+  if (spaces.old.used() + std::min(loan, usable / 2) <= usable) loan = 0;
+}
 
 bool IsPretenured(size_t bytes) {
   return flags.pretenure_size_threshold != 0 && bytes >= flags.pretenure_size_threshold;

@@ -91,7 +91,7 @@ bool RunWhatIsDue(Roots& roots, const char* cause) {
 // The young generation is empty, so the object may have all the room that is left.
 Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
   if (Object* object = TryAllocate(tlab, bytes)) return object;
-  const uintptr_t limit = spaces.old.start + spaces.sizes.max.usable();
+  const uintptr_t limit = spaces.old.start + HeapLimitWithLoan();
   if (spaces.old.top + bytes > limit) return nullptr;
   Object* object = AllocateOld(tlab, bytes, limit);
   if (object == nullptr) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/flags.h"
+#include "heap/allocator.h"
 #include "heap/backing.h"
 #include "heap/cards.h"
 #include "heap/live_map.h"
@@ -97,13 +98,14 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   last_collection_end_ = last_full_end_ = end_nanos;
   const size_t headroom = spaces.old.capacity() - std::min(spaces.old.capacity(), live_after_full_);
   live_after_full_ = spaces.old.used();
+  SettleHeapLoan();
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
   PopulateInBackground(0, 0);
   ResizeOld(!is_requested && share > kGrowOldFastAbove ? headroom : 0);
   if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_after_full_));
   ResizeYoung();
-  const size_t limit = spaces.sizes.max.usable();
+  const size_t limit = HeapLimitWithLoan();
   const bool is_starved =
       is_eden_refused_ || live_after_full_ > limit - std::min(limit / 100, kStarvedBelow);
   starved_collections_ = is_starved && !is_requested ? starved_collections_ + 1 : 0;
@@ -183,7 +185,7 @@ void Policy::ResizeYoung() {
   eden_size_ = std::min(eden_size_, SoftLimit() / 4);  // With the survivor spaces, under a third.
   eden_size_ = std::clamp(AlignUp(eden_size_, kSpaceAlignment), sizes.min.eden, sizes.max.eden);
   const size_t taken = std::max(spaces.old.used(), spaces.old.capacity()) + spaces.from().used();
-  const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), taken);
+  const size_t room = HeapLimitWithLoan() - std::min(HeapLimitWithLoan(), taken);
   ResizeEden(std::min(eden_size_, room));
 
   size_t survivor = AlignDown(eden_size_ / flags.survivor_ratio, kSpaceAlignment);
@@ -228,7 +230,7 @@ void Policy::ResizeOld(size_t headroom) {
   capacity = std::clamp(capacity, sizes.min.old, sizes.max.old);
   // Live data that all but fills the old generation would make every collection a full one. It
   // then shares the heap's remaining room with Eden.
-  const size_t room = sizes.max.usable() - std::min(sizes.max.usable(), live);
+  const size_t room = HeapLimitWithLoan() - std::min(HeapLimitWithLoan(), live);
   if (live > sizes.max.old / 10 * 9 && room > sizes.max.usable() / 16) {
     capacity = std::max(capacity, live + room / 2);
   }

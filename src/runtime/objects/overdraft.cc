@@ -46,6 +46,7 @@ ThrowOr<Ref<StackChunk>> AllocateChunkWithOverdraft(Thread& self, size_t bytes) 
   }
   Ref<> chunk = AllocateOrOverdraw(self, bytes, kMostOverdraft / 2);
   if (chunk == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
+  if (IsHeapOverdrawn()) LendToHeap(bytes, kMostOverdraft / 2);
   chunk->klass = klass;
   barrier::AfterSlowAllocation(chunk.raw(NoGcScope()), bytes);
   return chunk.As<StackChunk>();

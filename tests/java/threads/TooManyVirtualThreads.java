@@ -53,7 +53,7 @@ public class TooManyVirtualThreads {
         };
         Thread first = Thread.startVirtualThread(waiter);
         Crew.await(first, Thread.State.WAITING);
-        ballast = new byte[10 << 20];
+        ballast = new byte[3 << 20];
         try {
             for (;;) Thread.startVirtualThread(() -> below(200, waiter));
         } catch (OutOfMemoryError e) {
