@@ -1,6 +1,7 @@
 #include "snapshot/classes/library_classes.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/flags.h"
 #include "base/log.h"
@@ -130,11 +131,17 @@ void ResolveKnownClasses(Thread& self, Class* klass) {
 }
 
 void DescribeMethods(std::string& recipe, const Class& klass) {
+  const bool has_sites = !FindAttribute(klass.attributes, AttributeKind::kBootstrapMethods).empty();
   for (uint64_t index = 0; index < klass.methods.size(); ++index) {
     Method& method = klass.methods[index];
     if (method.state == nullptr || method.code == nullptr) continue;
     if (method.state->baseline != nullptr || method.state->optimized != nullptr) {
       AppendRecord(recipe, {RecordKind::kHotMethod, {klass.name->view(), AsField(index)}});
+    }
+    // The program's exit waits for this, and few methods are worth decoding.
+    const auto opcode = static_cast<uint8_t>(Op::kInvokedynamic);
+    if (!has_sites || std::memchr(method.code->bytes(), opcode, method.code->length) == nullptr) {
+      continue;
     }
     for (uint64_t bci = 0; bci < method.code->length;) {
       const Instruction instruction(method.code->bytes(), static_cast<int>(bci));

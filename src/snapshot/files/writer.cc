@@ -81,7 +81,9 @@ int Spawn(const WriterJob& job, int recipe, pid_t& writer) {
 
 }  // namespace
 
-RecipeFile::RecipeFile() : file_(memfd_create("siphon-recipe", MFD_CLOEXEC)) {}
+RecipeFile::RecipeFile() : file_(memfd_create("siphon-recipe", MFD_CLOEXEC)) {
+  text.reserve(2 * kLongText);  // Growing would touch each page twice.
+}
 
 RecipeFile::~RecipeFile() {
   if (file_ >= 0) close(file_);
