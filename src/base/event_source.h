@@ -13,7 +13,7 @@ template <typename... Arguments>
 class EventSource {
  public:
   using Listener = void (*)(Arguments...);
-  static constexpr int kMostListeners = 4;
+  static constexpr int kMostListeners = 8;
 
   // For a poster that has work to do before it can post.
   bool has_listeners() const { return LoadAcquire(count_) != 0; }

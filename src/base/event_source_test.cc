@@ -49,8 +49,9 @@ TEST(EventSourceTest, KeepsAListenerWhileOthersComeAndGo) {
 
 TEST(EventSourceDeathTest, DropsNoListenerSilently) {
   EventSource<int&> source;
-  for (const auto listener : {Add<1>, Add<2>, Add<3>, Add<4>}) source.Subscribe(listener);
-  EXPECT_DEATH(source.Subscribe(Add<5>), "Replace");
+  for (const auto listener : {Add<1>, Add<2>, Add<3>, Add<4>, Add<5>, Add<6>, Add<7>, Add<8>})
+    source.Subscribe(listener);
+  EXPECT_DEATH(source.Subscribe(Add<9>), "Replace");
 }
 
 }  // namespace

@@ -103,6 +103,7 @@ using FlagText = const char*;
   V(bool,     perf_data_save_to_file,         PerfDataSaveToFile,           false,      "At exit, save the counters as hsperfdata_PID") \
   V(FlagText, perf_data_save_file,            PerfDataSaveFile,             nullptr,    "Save them in this file; %p is the process id") \
   V(bool,     start_attach_listener,          StartAttachListener,          false,      "Listen for tools from the start, so that they need send no signal") \
+  V(bool,     enable_dynamic_agent_loading,   EnableDynamicAgentLoading,    true,       "Let tools load an agent into the running VM") \
   V(bool,     disable_attach_mechanism,       DisableAttachMechanism,       false,      "Refuse jcmd, jstack and the like") \
   V(bool,     reduce_signal_usage,            ReduceSignalUsage,            false,      "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone (-Xrs)") \
   V(bool,     heap_dump_on_out_of_memory,     HeapDumpOnOutOfMemoryError,   false,      "Dump the heap at the first OutOfMemoryError") \

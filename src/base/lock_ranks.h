@@ -27,6 +27,9 @@ namespace siphon {
   RANK(kAllocationSamples)                                                                      \
   RANK(kOptimizerJournal)                                                                       \
   RANK(kGuardedCopies)                                                                          \
+  RANK(kAgentThreads)                                                                           \
+  RANK(kFrameEdits)                                                                             \
+  RANK(kTags)                                                                                   \
   /* Compiling. */                                                                              \
   RANK(kBaselineCompilation)                                                                    \
   RANK(kBootRecorder)                                                                           \
@@ -36,7 +39,7 @@ namespace siphon {
   RANK(kCodeStore)                                                                              \
   RANK(kCompileQueue)                                                                           \
   RANK(kCompileAccounts)                                                                        \
-  RANK(kBreakpoints)                                                                            \
+  RANK(kAgentEvents)       /* Installing code queues one. */                                    \
   /* Loading and linking. */                                                                    \
   RANK(kClassRecorder)                                                                          \
   RANK(kExposedStatics)                                                                         \

@@ -17,6 +17,7 @@
 #include "heap/heap.h"
 #include "runtime/objects/collection.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -102,6 +103,7 @@ void Sweep(FunctionRef<bool(const CompiledCode&)> is_unwanted) {
     }
     cache_lock.AssumeNoRivals();
     Unlink(code);
+    vm_events.code_freed.Post(code);
     FreeCodeBlock(reinterpret_cast<uintptr_t>(&code), code.block_size);
   });
   TrimCodeSpace();
@@ -180,7 +182,8 @@ bool InitializeCodeCache() {
 CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   const size_t size =
       AlignUp(sizeof(CompiledCode) + TableBytes(draft.machine_code) + TableBytes(draft.positions) +
-                  TableBytes(draft.references) + TableBytes(draft.loaders) + TableBytes(draft.data),
+                  TableBytes(draft.references) + TableBytes(draft.loaders) +
+                  TableBytes(draft.inlined) + TableBytes(draft.data),
               kCodeBlockAlignment);
   const MutexLock lock(cache_lock);
   const uintptr_t block = AllocateCodeBlock(size);
@@ -191,11 +194,13 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   code->code_size = draft.machine_code.size();
   code->entry_bci = draft.entry_bci;
   code->tier = draft.tier;
+  code->hides_throws = draft.hides_throws;
   uintptr_t next = code->start();
   CopyTable(draft.machine_code, next);
   code->positions = CopyTable(draft.positions, next);
   code->references = CopyTable(draft.references, next);
   code->loaders = CopyTable(draft.loaders, next);
+  code->inlined = CopyTable(draft.inlined, next);
   code->data = CopyTable(draft.data, next);
   for (const uint32_t offset : draft.far_jumps) {
     *reinterpret_cast<uint32_t*>(code->start() + offset) -= code->start() + offset + 4;
@@ -205,6 +210,7 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   ++totals.compilations;
   AccountInstalled(*code);
   Link(*code);
+  vm_events.code_installed.Post(*code);
   if (PrintsCodeOf(*code->method)) PrintDisassembly(*code);
   return code;
 }

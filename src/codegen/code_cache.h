@@ -28,9 +28,12 @@ struct alignas(32) CompiledCode {
   bool is_retired = false;  // Never entered again.
   bool is_on_stack = false;
   bool may_hold_young = false;
+  bool hides_throws = false;  // An athrow in it may jump straight to its handler.
+  bool is_abandoned = false;  // Its frames go on in the interpreter (debugging/control.h).
   Array32<const CodePosition> positions;  // By ascending pc.
   Array32<const uint32_t> references;     // The offsets of the NarrowRefs in the machine code.
   Array32<const Ptr32<LoaderData>> loaders;
+  Array32<const Ptr32<Method>> inlined;
   Array32<const uint8_t> data;  // Aligned to 8.
 
   uintptr_t start() const { return reinterpret_cast<uintptr_t>(this + 1); }
@@ -50,6 +53,9 @@ struct CodeDraft {
   std::vector<uint32_t> references;
   // The owners of all metadata that it embeds, which are weak in the same way.
   std::vector<Ptr32<LoaderData>> loaders;
+  // Each other method whose bytecode it stands for, though it may have no frames of it.
+  std::vector<Ptr32<Method>> inlined;
+  bool hides_throws = false;
   std::vector<uint8_t> data;
 };
 

@@ -17,14 +17,6 @@ namespace {
 constexpr int kReturnAddressOffset = 8;
 constexpr int kArgumentsOffset = 16;
 
-int BaselineBci(const CompiledCode& code, uintptr_t pc) {
-  const auto offset = static_cast<uint32_t>(pc - code.start());
-  const CodePosition* after = std::partition_point(
-      code.positions.begin(), code.positions.end(),
-      [&](const CodePosition& position) { return position.pc_offset < offset; });
-  return after[-1].info;
-}
-
 void VisitJvmsFrame(const Frame& frame, SlotVisitor visit) {
   const int arguments = frame.method->argument_slots;
   for (const uint32_t slot : ReferenceSlots(*frame.method, frame.bci)) {
@@ -36,6 +28,14 @@ void VisitJvmsFrame(const Frame& frame, SlotVisitor visit) {
 }
 
 }  // namespace
+
+int BaselineBci(const CompiledCode& code, uintptr_t pc) {
+  const auto offset = static_cast<uint32_t>(pc - code.start());
+  const CodePosition* after = std::partition_point(
+      code.positions.begin(), code.positions.end(),
+      [&](const CodePosition& position) { return position.pc_offset < offset; });
+  return after[-1].info;
+}
 
 bool FrameWalker::is_called_from_vm() const {
   return frame_.At<uintptr_t>(kReturnAddressOffset) == stubs.call_from_vm_return;

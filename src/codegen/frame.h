@@ -56,6 +56,9 @@ struct Frame {
   }
 };
 
+// Of the instruction in baseline code whose call returns to `pc`.
+int BaselineBci(const CompiledCode& code, uintptr_t pc);
+
 // Fills in what follows from its fp and pc.
 void IdentifyFrame(Frame& frame);
 Method& MethodOfFrame(uintptr_t fp, uintptr_t pc);

@@ -46,19 +46,25 @@ MethodState& StateOf(Method& method) {
   return CompareAndSwap<Ptr32<MethodState>>(method.state, existing, state) ? *state : *existing;
 }
 
+uintptr_t InterpretedEntry(Method& method) {
+  StateOf(method);
+  if (method.code == nullptr) return LoadAcquire(method.entry);
+  return method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry
+                                     : stubs.interpreter_entry;
+}
+
 uintptr_t OwnEntry(Method& method) {
   const MethodState& state = StateOf(method);
   if (const CompiledCode* optimized = LoadAcquire(state.optimized)) return optimized->start();
   if (const CompiledCode* baseline = LoadAcquire(state.baseline)) return baseline->start();
   if (method.code == nullptr)
     return method.Is(kAccNative) ? stubs.native_entry : stubs.abstract_entry;
-  return method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry
-                                     : stubs.interpreter_entry;
+  return InterpretedEntry(method);
 }
 
 static uintptr_t BestEntry(Method& method) {
   const uintptr_t own = OwnEntry(method);
-  if (method.intrinsic == Intrinsic::kNone) return own;
+  if (method.intrinsic == Intrinsic::kNone || IsHeldInInterpreter(method)) return own;
   const Intrinsic id = IntrinsicToUse(method);
   // A stub leaves the rare cases to the native entry, which a patched class may not have.
   if (const uintptr_t stub = IntrinsicStub(id)) return method.Is(kAccNative) ? stub : own;

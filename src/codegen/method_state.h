@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metaspace/class.h"
+#include "metaspace/core_classes.h"
 
 namespace siphon {
 
@@ -28,6 +29,19 @@ enum class TrapReason : uint8_t {
   kMovedAllocation,  // The heap was full where escape analysis had put off an allocation to.
 };
 
+// The instructions of a method at which the interpreter reports to a tool (debugging/control.h).
+// It changes only at a safepoint.
+struct Marks {
+  struct Entry {
+    uint16_t count;
+    uint8_t displaced;  // The opcode whose place the mark has taken.
+  };
+  uint32_t count;
+  uint32_t holds;  // Those of them that no call may pass by in compiled code.
+
+  Entry& at(int bci) { return reinterpret_cast<Entry*>(this + 1)[bci]; }
+};
+
 struct alignas(8) MethodState {
   // One call counts as this many turns of a loop in `baseline_countdown`.
   static constexpr int kCallWeight = 8;
@@ -46,6 +60,7 @@ struct alignas(8) MethodState {
   Ptr32<CompiledCode> loop_entries;  // Optimized code that starts at a loop; linked by `next`.
   Ptr32<Profile> profile;            // Made with the first baseline code, and kept.
   Ptr32<Trap> traps;
+  Ptr32<Marks> marks;  // Made with the first one, and kept.
   // What is left to count, after `baseline_countdown`, before it deserves to be optimized.
   int32_t patience = 0;
   uint8_t invalidations = 0;  // Of its optimized code.
@@ -66,6 +81,20 @@ MethodState& StateOf(Method& method);
 void UpdateEntry(Method& method);
 // The same without the stub or routine that may stand in for it.
 uintptr_t OwnEntry(Method& method);
+
+// Where a call goes that must not run compiled code.
+uintptr_t InterpretedEntry(Method& method);
+
+// Whether code that replaces the method must list it among those that it has inlined. Of the many
+// native intrinsics, only those that tell of virtual threads are worth the room.
+inline bool IsListedWhenReplaced(const Method& method) {
+  return method.code != nullptr || method.holder == ClassOf(CoreClass::kVirtualThread);
+}
+// Whether no tier may compile, inline or replace it, for a tool's sake.
+inline bool IsHeldInInterpreter(const Method& method) {
+  const MethodState* state = LoadAcquire(method.state);
+  return state != nullptr && state->marks != nullptr && state->marks->holds != 0;
+}
 
 // A word for each native method, in which the JNI remembers how it is bound. It starts as 0.
 uintptr_t& NativeBinding(Method& method);

@@ -21,16 +21,15 @@ struct ReferenceMap {
 
 namespace {
 
-std::vector<uint32_t> ReferenceArguments(const Method& method) {
-  std::vector<uint32_t> slots;
-  uint32_t slot = 0;
-  if (!method.is_static()) slots.push_back(slot++);
+std::vector<SlotType> ArgumentTypes(const Method& method) {
+  std::vector<SlotType> types;
+  if (!method.is_static()) types.push_back(SlotType::kReference);
   for (ParameterReader in(method.descriptor->view()); !in.done();) {
     const BasicType type = in.NextType();
-    if (type == BasicType::kReference) slots.push_back(slot);
-    slot += SlotCount(type);
+    types.push_back(SlotTypeOf(type));
+    if (SlotCount(type) == 2) types.push_back(SlotType::kSecondHalf);
   }
-  return slots;
+  return types;
 }
 
 std::vector<uint32_t> ReferencesBefore(const Method& method, int bci) {
@@ -44,7 +43,23 @@ std::vector<uint32_t> ReferencesBefore(const Method& method, int bci) {
 
 }  // namespace
 
+SlotType SlotTypeOf(BasicType type) {
+  switch (type) {
+    case BasicType::kReference:
+      return SlotType::kReference;
+    case BasicType::kFloat:
+      return SlotType::kFloat;
+    case BasicType::kLong:
+      return SlotType::kLong;
+    case BasicType::kDouble:
+      return SlotType::kDouble;
+    default:
+      return SlotType::kInt;
+  }
+}
+
 std::vector<SlotType> SlotTypesAt(const Method& method, int bci) {
+  if (bci == kEntryBci) return ArgumentTypes(method);
   const MethodView view(method);
   const Bytes stack_map = FindAttribute(method.code->attributes, AttributeKind::kStackMapTable);
   if (stack_map.empty() || !method.holder->details->is_type_checked)
@@ -57,8 +72,7 @@ std::span<const uint32_t> ReferenceSlots(Method& method, int bci) {
   for (ReferenceMap* map = LoadAcquire(maps); map != nullptr; map = map->next) {
     if (map->bci == bci) return {map->slots(), map->count};
   }
-  const std::vector<uint32_t> slots =
-      bci == kEntryBci ? ReferenceArguments(method) : ReferencesBefore(method, bci);
+  const std::vector<uint32_t> slots = ReferencesBefore(method, bci);
   auto* map = method.holder->owner->arena.New<ReferenceMap>(slots.size() * sizeof(uint32_t));
   map->bci = bci;
   map->count = slots.size();

@@ -6,7 +6,10 @@
 
 namespace siphon {
 
-// The locals and then the operand stack before the instruction, as the collector sees them.
+SlotType SlotTypeOf(BasicType type);
+
+// The locals and then the operand stack before the instruction, as the collector sees them. At
+// kEntryBci there are only the arguments.
 std::vector<SlotType> SlotTypesAt(const Method& method, int bci);
 
 // Ascending, numbered as SlotOffset() takes them. Worked out when a collection first finds a frame

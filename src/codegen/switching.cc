@@ -11,6 +11,7 @@
 #include "thread/monitors.h"
 #include "thread/sleeping.h"
 #include "thread/virtual_monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -164,6 +165,7 @@ bool CanTakeLocksAlong(std::span<const LockEntry> locks, bool is_virtual_thread)
 bool MayUnmountAtMonitor(const Thread& self) {
   const ContinuationEntry* entry = self.continuation;
   return entry != nullptr && entry->is_virtual_thread && MonitorsFollowVirtualThreads() &&
+         !vm_events.monitor_entered.has_listeners() && !vm_events.monitor_waited.has_listeners() &&
          IsVirtualThread(Decode(self.current_thread)) &&
          StateOfVirtual(Decode(self.current_thread)) == VirtualState::kRunning;
 }

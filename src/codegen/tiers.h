@@ -2,12 +2,14 @@
 // tier reaches the policy that moves methods between them.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "codegen/frame.h"
 
 namespace siphon {
 
+struct FrameEdits;
 struct MethodState;
 
 struct Tiers {
@@ -23,9 +25,9 @@ struct Tiers {
   uintptr_t (&interpreted_code_is_hot)(Thread& self, Method& method, int bci);
   uintptr_t (&baseline_code_is_hot)(Thread& self, Method& method, int bci);
 
-  // Whether a tool wants to see the method run in the interpreter, so that no tier may compile or
-  // inline it. It is called on any thread, and does not collect.
-  bool (&is_held_in_interpreter)(const Method& method);
+  // What a debugger has changed in an optimized frame of `self` that now ends, or null. It does not
+  // collect.
+  std::unique_ptr<FrameEdits> (&take_frame_edits)(Thread& self, const Frame& frame);
 
   // Only the optimizer knows the layout of its frames.
 

@@ -1,5 +1,6 @@
 #include "codegen/unwind.h"
 
+#include "codegen/abandoned_code.h"
 #include "codegen/code_cache.h"
 #include "codegen/exception_watch.h"
 #include "codegen/method_state.h"
@@ -11,9 +12,15 @@
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/dictionary.h"
 #include "thread/monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
+
+Continuation GoOnInInterpreter(const Frame& frame, int bci, uintptr_t sp) {
+  PointFrameAt(frame.fp, *frame.method, bci);
+  return {stubs.interpreter_resume, frame.fp, sp, 0};
+}
 
 Continuation EnterHandler(Thread& self, const Frame& frame, int handler) {
   Method& method = *frame.method;
@@ -23,11 +30,22 @@ Continuation EnterHandler(Thread& self, const Frame& frame, int handler) {
   // The slot may be a dead frame's, but it lies above the unwinder's own.
   const NarrowBits exception = BitsOf(Encode(self.TakeException()));
   *reinterpret_cast<uint64_t*>(sp) = exception;
-  if (frame.tier == Tier::kBaseline) {
+  if (frame.tier == Tier::kBaseline && !frame.code->is_abandoned && !self.is_unwinding_watched) {
     return {BaselineEntryAt(*frame.code, handler), frame.fp, sp, exception};
   }
-  frame.At<Ptr32<uint8_t>>(kBytecodePointerOffset) = method.state->quick_code() + handler;
-  return {stubs.interpreter_resume, frame.fp, sp, exception};
+  const Continuation next = GoOnInInterpreter(frame, handler, sp);
+  if (self.is_unwinding_watched) {
+    self.anchor = {next.fp, next.sp, next.pc};
+    vm_events.exception_caught.Post(self, Handle<>(reinterpret_cast<NarrowRef*>(sp)));
+  }
+  return next;
+}
+
+// False if a tool has taken the exception, so that the frame goes on.
+bool Announce(const EventSource<Thread&>& event, Thread& self, const Frame& frame) {
+  self.anchor = {frame.fp, frame.sp, frame.pc};
+  event.Post(self);
+  return self.has_exception();
 }
 
 // A frame that leaves with other locks than its method's own throws for that instead (JVMS 6.5).
@@ -89,6 +107,13 @@ void Unwind(Thread& self, Continuation& result) {
   if (WatchesExceptions()) WatchException(self);
   uintptr_t vm_fp = self.anchor.fp;
   if (self.anchor.pc != stubs.call_from_vm_return) {
+    if (self.is_unwinding_watched) [[unlikely]] {
+      const Frame frame = FrameWalker(self).frame();
+      if (!Announce(vm_events.unwinding_starts, self, frame)) {
+        result = GoOnInInterpreter(frame, frame.bci, frame.sp);
+        return;
+      }
+    }
     for (FrameWalker walker(self);; walker.Next()) {
       const Frame& frame = walker.frame();
       if (frame.tier == Tier::kOptimized) {
@@ -103,6 +128,11 @@ void Unwind(Thread& self, Continuation& result) {
           result = EnterHandler(self, frame, handler);
           return;
         }
+      }
+      if (self.is_unwinding_watched && frame.tier != Tier::kOptimized &&
+          !Announce(vm_events.frame_unwinding, self, frame)) [[unlikely]] {
+        result = GoOnInInterpreter(frame, frame.bci, frame.sp);
+        return;
       }
       if (self.continuation != nullptr && self.continuation->fp == frame.fp) {
         CloseContinuation(self);

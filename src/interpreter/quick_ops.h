@@ -72,11 +72,16 @@ enum class Quick : uint8_t {
   // The runtime checks and selects at each call.
   kCallSelected,
   kCallSelectedLong,
+
+  kMarked,  // See tracing.h.
 };
 
 constexpr Quick operator+(Quick first, int step) {
   return static_cast<Quick>(static_cast<int>(first) + step);
 }
+
+// The opcode to run, wherever a mark has put it. The place lasts until the next safepoint.
+uint8_t& OpcodeAt(MethodState& state, int bci);
 
 // Resolves the operand of the instruction at `position` and gives the quick form to run. That is
 // written back, unless the class is still being initialised and other threads must wait for it.

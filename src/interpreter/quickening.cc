@@ -43,11 +43,13 @@ class Quickener {
   ThrowOr<Quick> Run() {
     const Op op = instruction_.op();
     const Quick quick = TRY(op == Op::kNew ? New() : IsInvoke(op) ? Invoke() : FieldAccess());
-    if (is_final_) StoreRelease(*position_, static_cast<uint8_t>(quick));
+    if (is_final_) StoreRelease(opcode(), static_cast<uint8_t>(quick));
     return quick;
   }
 
  private:
+  uint8_t& opcode() const { return OpcodeAt(*method_.state, instruction_.bci()); }
+
   ThrowOr<void> Initialize(Class* klass) {
     TRY(EnsureInitialized(self_, klass));
     is_final_ = klass->is_initialized();
@@ -82,12 +84,12 @@ class Quickener {
 
   Quick LinkDynamic(const CallTarget& target) {
     const MutexLock lock(dynamic_operand_lock);
-    if (*position_ == static_cast<uint8_t>(Op::kInvokedynamic)) {
+    if (opcode() == static_cast<uint8_t>(Op::kInvokedynamic)) {
       auto* call = method_.holder->owner->arena.New<LinkedCall>();
       *call = {target.method, target.appendix};
       const uint32_t address = Address32(call);
       std::memcpy(position_ + 1, &address, sizeof address);
-      StoreRelease(*position_, static_cast<uint8_t>(Quick::kCallDynamic));
+      StoreRelease(opcode(), static_cast<uint8_t>(Quick::kCallDynamic));
     }
     return Quick::kCallDynamic;
   }

@@ -14,7 +14,7 @@ namespace siphon {
 namespace {
 
 // Never freed: other threads may read it while the process exits.
-constinit const LibraryOptions* library_options = nullptr;
+constinit LibraryOptions* library_options = nullptr;
 
 template <typename T>
 void SetStatic(const Class* klass, std::string_view name, T value) {
@@ -110,5 +110,9 @@ ThrowOr<void> FinishBoot(Thread& self) {
 }
 
 const LibraryOptions& GetLibraryOptions() { return *library_options; }
+
+void AddInitialProperty(SystemProperty property) {
+  library_options->properties.push_back(std::move(property));
+}
 
 }  // namespace siphon

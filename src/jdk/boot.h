@@ -44,6 +44,8 @@ ThrowOr<void> MakeBootLayer(Thread& self);
 ThrowOr<void> FinishBoot(Thread& self);
 
 const LibraryOptions& GetLibraryOptions();
+// Between the first two steps: as one more -D.
+void AddInitialProperty(SystemProperty property);
 // The system properties that the VM hands to the library: its own, then those of the options.
 std::vector<SystemProperty> InitialSystemProperties();
 

@@ -110,7 +110,6 @@ SIPHON_EXPORT jboolean JVM_IsContainerized() {
 SIPHON_EXPORT jboolean JVM_IsPreviewEnabled() { return ArePreviewClassesEnabled(); }
 SIPHON_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 SIPHON_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_TRUE; }
-SIPHON_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
 SIPHON_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 SIPHON_EXPORT void JVM_BeforeHalt() {}
 SIPHON_EXPORT void JVM_Halt(jint status) { Enter(EnvOf(*Thread::Current()), Halt, status); }

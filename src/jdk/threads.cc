@@ -161,6 +161,7 @@ void LiveAndExit(Thread& self) {
       self.os_id);
   {
     const HandleScope scope(self);
+    vm_events.thread_started.Post(self);
     TakeBody(self)(self);
   }
   LOG(kOsThread, kInfo, "Thread finished (tid: {})", self.os_id);
@@ -196,7 +197,9 @@ ThrowOr<void> AdoptMainThread(Thread& self) {
       Encode(TRY(Construct(self, type, kNamedConstructor, {SystemThreadGroup(), name}))));
   TRY(InitializeBootClass(self, NameOf(CoreClass::kThread)));
   // Where groups list their threads, System.initPhase1 adds it.
-  return ConstructOwnThread(self, "main", Handle<>(main_group), /*is_daemon=*/false);
+  TRY(ConstructOwnThread(self, "main", Handle<>(main_group), /*is_daemon=*/false));
+  vm_events.thread_started.Post(self);
+  return {};
 }
 
 void ResumeMainThread(Thread& self, Ref<> thread) {
@@ -210,7 +213,10 @@ Ref<> SystemThreadGroup() { return Decode(*system_group); }
 ThrowOr<void> AdoptThread(Thread& self, const char* name, Handle<> group, bool is_daemon) {
   if (group.is_null()) group = Handle<>(main_group);
   TRY(ConstructOwnThread(self, name, group, is_daemon));
-  if (!AddToGroup(self, group, Handle<>(&self.java_thread)).threw()) return {};
+  if (!AddToGroup(self, group, Handle<>(&self.java_thread)).threw()) {
+    vm_events.thread_started.Post(self);
+    return {};
+  }
   HandleScope scope(self);
   const Handle<> failure = scope.New(self.TakeException());
   ExitJavaThread(self);
@@ -224,6 +230,7 @@ void ExitJavaThread(Thread& self) {
   if (self.has_exception()) ReportUncaughtException(self, thread);
   static_cast<void>(CallThreadMethod(self, "exit", "()V", {thread}));
   self.TakeException();
+  vm_events.thread_ending.Post(self);
   ReleaseAllLocks(self);
   LeaveCounts(self.is_daemon);
   {
@@ -249,14 +256,18 @@ ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread) {
   return StartWithBody(self, thread, RunJavaCode);
 }
 
+ThrowOr<void> StartAsDaemon(Thread& self, Handle<> thread, void (*body)(Thread&)) {
+  DaemonFlagOf(thread.get()) = true;
+  return StartWithBody(self, thread, body);
+}
+
 ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&)) {
   HandleScope scope(self);
   Ref<String> name_string = TRY(NewString(self, name));
   const Handle<> thread = scope.New(TRY(Construct(
       self, ClassOf(CoreClass::kThread), kNamedConstructor, {SystemThreadGroup(), name_string})));
-  DaemonFlagOf(thread.get()) = true;
   TRY(AddToGroup(self, Handle<>(system_group), thread));
-  return StartWithBody(self, thread, body);
+  return StartAsDaemon(self, thread, body);
 }
 
 bool HandshakeWith(Thread& self, const char* reason, Handle<> java_thread,

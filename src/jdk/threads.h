@@ -23,7 +23,9 @@ void WaitForNonDaemonThreads(Thread& self);
 
 // Thread.start0.
 ThrowOr<void> StartJavaThread(Thread& self, Handle<> thread);
-// Starts a daemon thread of the system group that runs `body` in place of Thread.run.
+// Starts it as a daemon that runs `body` in place of Thread.run. Its group is not told.
+ThrowOr<void> StartAsDaemon(Thread& self, Handle<> thread, void (*body)(Thread&));
+// The same for a new thread of the system group.
 ThrowOr<void> StartDaemonThread(Thread& self, const char* name, void (*body)(Thread&));
 
 // A handshake with the thread of a java.lang.Thread. False if that is not alive.

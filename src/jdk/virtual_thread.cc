@@ -3,6 +3,7 @@
 #include "codegen/switching.h"
 #include "jdk/natives.h"
 #include "thread/virtual_monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -40,6 +41,16 @@ int32_t FindPinInScope(Thread& self, Handle<> scope) {
   return static_cast<int32_t>(FindPin(self, *last));
 }
 
+template <VirtualStep kStep>
+void Announce(Thread& self, Handle<> thread) {
+  vm_events.virtual_thread.Post(self, thread, kStep);
+}
+
+template <VirtualStep kBeginning, VirtualStep kEnd>
+void AnnounceEither(Thread& self, Handle<> thread, bool begins) {
+  vm_events.virtual_thread.Post(self, thread, begins ? kBeginning : kEnd);
+}
+
 constexpr VmNative kThreadNatives[] = {
     {"currentCarrierThread", "", Native<CurrentCarrier>},
     {"setCurrentThread", "", Native<SetCurrentThread>},
@@ -48,11 +59,13 @@ constexpr VmNative kVirtualThreadNatives[] = {
     {"registerNatives", "", DoNothing},
     {"takeVirtualThreadListToUnblock", "", Native<TakeThreadsToUnblock>},
     // These tell agents and Flight Recorder.
-    {"notifyJvmtiStart", "", DoNothing},
-    {"notifyJvmtiEnd", "", DoNothing},
-    {"notifyJvmtiMount", "", DoNothing},
-    {"notifyJvmtiUnmount", "", DoNothing},
-    {"notifyJvmtiHideFrames", "", DoNothing},
+    {"notifyJvmtiStart", "", Native<Announce<VirtualStep::kStarted>>},
+    {"notifyJvmtiEnd", "", Native<Announce<VirtualStep::kEnding>>},
+    {"notifyJvmtiMount", "", Native<AnnounceEither<VirtualStep::kMounting, VirtualStep::kMounted>>},
+    {"notifyJvmtiUnmount", "",
+     Native<AnnounceEither<VirtualStep::kUnmounting, VirtualStep::kUnmounted>>},
+    {"notifyJvmtiHideFrames", "",
+     Native<AnnounceEither<VirtualStep::kActingAsCarrier, VirtualStep::kActingAsItself>>},
     {"notifyJvmtiDisableSuspend", "", DoNothing},
     {"postPinnedEvent", "", DoNothing},
 };

@@ -11,11 +11,10 @@
 #include "releases/release.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
-
-using VmFunction = decltype(VmNative::function);
 
 struct VmNativeTable {
   std::string_view class_name;
@@ -26,6 +25,12 @@ size_t vm_table_count = 0;
 
 void* boot_library = nullptr;
 
+struct AgentLibrary {
+  void* handle;
+  const AgentLibrary* next;
+};
+constinit const AgentLibrary* agent_libraries = nullptr;
+
 // No library stands behind these, so their `registerNatives` has nothing left to do.
 constexpr std::string_view kVmSuppliedClasses[] = {"java/lang/invoke/MethodHandleNatives",
                                                    "jdk/internal/invoke/NativeEntryPoint",
@@ -35,25 +40,6 @@ constexpr std::string_view kVmSuppliedClasses[] = {"java/lang/invoke/MethodHandl
                                                    "jdk/internal/vm/vector/VectorSupport"};
 
 bool IsBootMethod(const Method& method) { return method.holder->loader() == BootLoaderData(); }
-
-VmFunction FindVmNative(const Method& method) {
-  if (!IsBootMethod(method)) return nullptr;
-  const std::string_view class_name = method.holder->name->view();
-  for (const VmNativeTable& table : std::span(vm_tables, LoadAcquire(vm_table_count))) {
-    if (table.class_name != class_name) continue;
-    for (const VmNative& native : table.natives) {
-      if (method.name->view() != native.name) continue;
-      if (*native.descriptor == '\0' || method.descriptor->view() == native.descriptor) {
-        return native.function;
-      }
-    }
-  }
-  if (method.name->view() == "registerNatives" &&
-      std::count(std::begin(kVmSuppliedClasses), std::end(kVmSuppliedClasses), class_name) != 0) {
-    return [](Thread&, Arguments) -> ThrowOr<Value> { return Value(); };
-  }
-  return nullptr;
-}
 
 bool IsFloating(BasicType type) { return type == BasicType::kFloat || type == BasicType::kDouble; }
 
@@ -117,15 +103,46 @@ ThrowOr<const void*> FindExportedFunction(Thread& self, const Method& method) {
     const Value address = TRY(FindInLoadersLibraries(self, method, *name));
     if (address.bits != 0) return reinterpret_cast<const void*>(address.bits);
   }
+  for (const AgentLibrary* next = LoadAcquire(agent_libraries); next != nullptr;
+       next = next->next) {
+    for (const std::string* name : {&short_name, &long_name}) {
+      if (const void* function = dlsym(next->handle, name->c_str())) return function;
+    }
+  }
   return nullptr;
 }
 
 }  // namespace
 
+VmFunction FindVmNative(const Method& method) {
+  if (!IsBootMethod(method)) return nullptr;
+  const std::string_view class_name = method.holder->name->view();
+  for (const VmNativeTable& table : std::span(vm_tables, LoadAcquire(vm_table_count))) {
+    if (table.class_name != class_name) continue;
+    for (const VmNative& native : table.natives) {
+      if (method.name->view() != native.name) continue;
+      if (*native.descriptor == '\0' || method.descriptor->view() == native.descriptor) {
+        return native.function;
+      }
+    }
+  }
+  if (method.name->view() == "registerNatives" &&
+      std::count(std::begin(kVmSuppliedClasses), std::end(kVmSuppliedClasses), class_name) != 0) {
+    return [](Thread&, Arguments) -> ThrowOr<Value> { return Value(); };
+  }
+  return nullptr;
+}
+
 void RegisterVmNatives(std::string_view class_name, std::span<const VmNative> natives) {
   CHECK(vm_table_count < std::size(vm_tables));
   vm_tables[vm_table_count] = {class_name, natives};
   StoreRelease(vm_table_count, vm_table_count + 1);
+}
+
+void SearchAgentLibrary(void* handle) {
+  auto* library = new AgentLibrary{handle, LoadAcquire(agent_libraries)};
+  while (!CompareAndSwap<const AgentLibrary*>(agent_libraries, library->next, library)) {
+  }
 }
 
 std::string LoadBootNativeLibrary(const std::string& java_home) {
@@ -146,6 +163,7 @@ ThrowOr<void> BindNativeMethod(Thread& self, Method& method) {
   }
   LOG(kJniResolve, kDebug, "[Dynamic-linking native method {}.{} ... JNI]",
       method.holder->ExternalName(), method.name->view());
+  vm_events.native_binding.Post(self, method, function);
   BindToJniFunction(method, function);
   return {};
 }

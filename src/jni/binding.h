@@ -26,6 +26,13 @@ struct JniBinding {
   }
 };
 
+// Makes an agent's library the last place to look, for the methods of every loader.
+void SearchAgentLibrary(void* handle);
+
+using VmFunction = decltype(VmNative::function);
+// Null unless the VM implements the method itself.
+VmFunction FindVmNative(const Method& method);
+
 // Throws UnsatisfiedLinkError if there is no such code.
 ThrowOr<void> BindNativeMethod(Thread& self, Method& method);
 // For an image, which may hold no address of a function or of a stub.

@@ -12,6 +12,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/reflection/reflection.h"
 #include "thread/stack_walk.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -170,7 +171,9 @@ ThrowOr<void> RegisterNative(Thread& self, const Class* klass, const JNINativeMe
   }
   LOG(kJniResolve, kDebug, "[Registering JNI native method {}.{}]", klass->ExternalName(),
       native.name);
-  SetJniFunction(*method, native.fnPtr);
+  const void* function = native.fnPtr;
+  if (function != nullptr) vm_events.native_binding.Post(self, *method, function);
+  SetJniFunction(*method, function);
   return {};
 }
 

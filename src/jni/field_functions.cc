@@ -1,6 +1,9 @@
 // Get<Type>Field and Set<Type>Field, static or not.
+#include <cstring>
+
 #include "jni/functions.h"
 #include "runtime/reflection/exposed_statics.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -11,6 +14,11 @@ Ref<> BaseOf(Target target, const Field* field) {
   return std::is_same_v<Target, jclass> ? MirrorOf(field->holder) : HandleOf(target).get();
 }
 
+template <typename Target>
+Handle<> InstanceOf(Target target) {
+  return std::is_same_v<Target, jclass> ? Handle<>() : PeekHandle(target);
+}
+
 template <typename Stored, typename Target>
 Stored& PlaceOf(Target target, const Field* field) {
   return BaseOf(target, field)->template At<Stored>(field->offset);
@@ -19,6 +27,7 @@ Stored& PlaceOf(Target target, const Field* field) {
 template <typename Type, typename Target>
 Type GetField(JNIEnv* env, Target target, jfieldID id) {
   const RunningScope running(ThreadOf(env));
+  vm_events.jni_field_read.Post(ThreadOf(env), *FieldOfId(id), InstanceOf(target));
   if constexpr (std::is_same_v<Type, jobject>) {
     const Field* field = FieldOfId(id);
     return NewLocal(ThreadOf(env), Decode(BaseOf(target, field)->LoadAnyReference(field->offset)));
@@ -31,6 +40,11 @@ template <typename Type, typename Target>
 void SetField(JNIEnv* env, Target target, jfieldID id, Type value) {
   const RunningScope running(ThreadOf(env));
   const Field* field = FieldOfId(id);
+  if (vm_events.jni_field_write.has_listeners()) [[unlikely]] {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof(Type));
+    vm_events.jni_field_write.Post(ThreadOf(env), *FieldOfId(id), InstanceOf(target), bits);
+  }
   if constexpr (std::is_same_v<Target, jclass>) NoteExposedField(*field);
   if constexpr (std::is_same_v<Type, jobject>) {
     BaseOf(target, field)->SetReference(field->offset, HandleOf(value).get());

@@ -8,6 +8,7 @@
 #include "jni/method_stubs.h"
 #include "runtime/exceptions/reserved_stack.h"
 #include "thread/monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -74,6 +75,11 @@ constexpr uint16_t kCallsBeforeStub = 200;
   return InvokeNativeMethod(self, method, arguments);
 }
 
+[[gnu::cold]] uint64_t AnnounceResult(Thread& self, Method& method, uint64_t result) {
+  vm_events.native_returning.Post(self, method, result);
+  return result;
+}
+
 }  // namespace
 
 ThrowOr<Value> InvokeNativeMethod(Thread& self, Method& method, Arguments arguments) {
@@ -90,12 +96,17 @@ uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument)
   }
   HandleScope scope(self);
   const Arguments arguments(first_argument);
-  if (!method.Is(kAccSynchronized)) return InvokeNativeMethod(self, method, arguments).value().bits;
-  MonitorEnter(self, method.is_static() ? MirrorOf(method.holder) : arguments.Reference(0).get(),
-               self.anchor.fp);
-  const Value result = InvokeNativeMethod(self, method, arguments).value();
-  ReleaseFrameLocks(self, self.anchor.fp);
-  return result.bits;
+  const bool is_synchronized = method.Is(kAccSynchronized);
+  if (is_synchronized) MonitorEnter(self, ReceiverOrClass(method, arguments).get(), self.anchor.fp);
+  if (self.tracers != 0) [[unlikely]] {
+    vm_events.native_entered.Post(self, method);
+  }
+  uint64_t result = InvokeNativeMethod(self, method, arguments).value().bits;
+  if (self.tracers != 0 && !self.has_exception()) [[unlikely]] {
+    result = AnnounceResult(self, method, result);
+  }
+  if (is_synchronized) ReleaseFrameLocks(self, self.anchor.fp);
+  return result;
 }
 
 }  // namespace siphon

@@ -94,15 +94,6 @@ const Tool* FindTool(const char* name) {
   return nullptr;
 }
 
-// By default jshell runs snippets in a second VM under a debugger's agent, which Siphon refuses.
-bool NeedsLocalExecution(const Tool& tool, int argc, char** argv) {
-  if (std::strcmp(tool.name, "jshell") != 0) return false;
-  for (int i = 1; i < argc; ++i) {
-    if (std::strstr(argv[i], "-execution") != nullptr) return false;
-  }
-  return true;
-}
-
 // As the JDK's `release` file has it, or empty. The VM says what is wrong with a JDK.
 struct FullVersion {
   explicit FullVersion(const char* home) {
@@ -171,10 +162,7 @@ int Launch(int argc, char** argv) {
   }
   const FullVersion version(home);
   ToolArguments own;
-  if (tool != nullptr) {
-    own = ArgumentsOf(*tool, home, JdkVersion::Parse(version.text));
-    if (NeedsLocalExecution(*tool, argc, argv)) own.Add("--execution=local");
-  }
+  if (tool != nullptr) own = ArgumentsOf(*tool, home, JdkVersion::Parse(version.text));
 
   const Jli jli(home);
   const ArgumentList* arguments = ExpandArguments(jli, tool != nullptr, argc, argv);

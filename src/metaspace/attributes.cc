@@ -30,6 +30,9 @@ constexpr KeptAttribute kKept[] = {
     {"RuntimeVisibleTypeAnnotations", 49},
     {"Record", 60},
     {"PermittedSubclasses", 61},
+    {"LocalVariableTypeTable", 49},
+    {"SourceDebugExtension", 45},
+    {"Synthetic", 45},
     {"StackMapTable", 50},
 };
 static_assert(std::size(kKept) == static_cast<size_t>(AttributeKind::kStackMapTable) + 1);

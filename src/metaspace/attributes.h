@@ -31,6 +31,9 @@ enum class AttributeKind : uint8_t {
   kRuntimeVisibleTypeAnnotations,
   kRecord,
   kPermittedSubclasses,
+  kLocalVariableTypeTable,
+  kSourceDebugExtension,
+  kSynthetic,
   kStackMapTable,  // Only of a method with a large frame.
 };
 

@@ -8,6 +8,8 @@
 
 namespace siphon {
 
+struct FrameEdits;
+
 // For Tiers, which describes them.
 bool WalkInlinedMethods(const Frame& frame, FunctionRef<bool(Method*, int bci)> visit);
 void VisitOptimizedFrame(const Frame& frame, SlotVisitor visit);
@@ -21,8 +23,8 @@ void DeoptimizeUnlessInCall(const Frame& frame);
 // The rest is for a tool, at a safepoint.
 
 struct InspectedSlot {
-  bool is_dead = false;  // Nothing reads it again, so the code does not keep it.
-  uint64_t bits = 0;
+  bool is_dead = false;             // Nothing reads it again, so the code does not keep it.
+  uint64_t bits = 0;                // Of a replaced object, its index in FrameEdits::objects.
   const Class* replaced = nullptr;  // The class of an object that was never allocated.
 };
 
@@ -31,7 +33,13 @@ struct InspectedSlot {
 void ReadOptimizedFrame(const Frame& frame,
                         FunctionRef<void(Method&, int bci, std::span<const InspectedSlot>)> visit);
 
-// Retires the frame's code. Each frame of it goes on in the interpreter.
-void DeoptimizeForTool(const Frame& frame);
+// Retires the code. Each frame of it goes on in the interpreter.
+void DeoptimizeForTool(CompiledCode& code);
+
+// Fills in the `objects` of the edits, without a collection. False if the heap has no room.
+[[nodiscard]] bool AllocateReplacedObjects(Thread& self, const Frame& frame, FrameEdits& edits);
+
+// On any running thread: a way to `next` that first writes `words` to the stack, from its sp up.
+Continuation ResumeWithWords(Continuation next, std::span<const uint64_t> words);
 
 }  // namespace siphon

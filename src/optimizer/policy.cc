@@ -2,7 +2,6 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "codegen/frame.h"
-#include "codegen/tiers.h"
 #include "metaspace/intrinsics.h"
 #include "optimizer/builder/block_map.h"
 #include "optimizer/compilation.h"
@@ -62,7 +61,7 @@ Queue& TheQueue() {
 void Serve(Thread& self, const Request& request) {
   Method& method = *request.method;
   FetchAdd(method.holder->owner->pins, 1U);
-  if (!tiers->is_held_in_interpreter(method)) Compile(self, method, request.entry_bci);
+  if (!IsHeldInInterpreter(method)) Compile(self, method, request.entry_bci);
   MethodState& state = StateOf(method);
   if (request.entry_bci >= 0) state.baseline_countdown = kEntryCountdown;
   StoreRelease(state.is_queued, false);

@@ -11,7 +11,7 @@ namespace {
 constexpr char kCollectorChoice[] =
     "Siphon has one collector, which is generational and stops the program";
 constexpr char kFlightRecorder[] = "Siphon has no flight recorder";
-constexpr char kAgents[] = "Siphon runs no agents and has no DTrace probes";
+constexpr char kAgents[] = "it tunes HotSpot's own support for agents and DTrace";
 constexpr char kCompilerInterface[] = "Siphon has no JVMCI, so it uses its own compilers";
 constexpr char kDirectives[] = "Siphon reads no compiler directives; use -XX:CompileCommand";
 constexpr char kSharing[] = "an archive is an image of Siphon's, which needs no tuning; see siphon-cache";
@@ -68,7 +68,7 @@ constexpr struct {
    "FlightRecorder=false FlightRecorderOptions= StartFlightRecording= "}},
   {kAll, {kAgents, FlagLock::kNone, " "
    "AllowRedefinitionToAddDeleteMethods=false DTraceAllocProbes=false DTraceMethodProbes=false "
-   "DTraceMonitorProbes=false EagerXrunInit=false EnableDynamicAgentLoading=false TraceJVMTI= "
+   "DTraceMonitorProbes=false EagerXrunInit=false TraceJVMTI= "
    "UseOprofile=false "}},
   {Jdk(17), {kAgents, FlagLock::kNone, " "
    "ExtendedDTraceProbes=false "}},

@@ -14,6 +14,9 @@ constinit const JdkRelease kJdk17 = {
     .names_sealing_rules = false,
     .describes_missing_fields = false,
     .names_default_conflicts = false,
+    .warns_of_attached_agents = false,
+    .lists_wait_set_as_waiters = true,
+    .jni_table_length = 234,
     .direct_buffer_constructor = "(JI)V",
 };
 

@@ -14,6 +14,9 @@ constinit const JdkRelease kJdk21 = {
     .names_sealing_rules = false,
     .describes_missing_fields = true,
     .names_default_conflicts = false,
+    .warns_of_attached_agents = true,
+    .lists_wait_set_as_waiters = true,
+    .jni_table_length = 235,
     .direct_buffer_constructor = "(JJ)V",
 };
 

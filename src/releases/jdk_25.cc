@@ -14,6 +14,9 @@ constinit const JdkRelease kJdk25 = {
     .names_sealing_rules = true,
     .describes_missing_fields = true,
     .names_default_conflicts = true,
+    .warns_of_attached_agents = true,
+    .lists_wait_set_as_waiters = false,
+    .jni_table_length = 236,
     .direct_buffer_constructor = "(JJ)V",
 };
 

@@ -29,6 +29,11 @@ struct JdkRelease {
   // If not, an invokeinterface that meets conflicting default methods throws AbstractMethodError, a
   // subclass of what the JVMS asks for.
   bool names_default_conflicts;
+  // JEP 451: unless -XX:+EnableDynamicAgentLoading is given.
+  bool warns_of_attached_agents;
+  // GetObjectMonitorUsage lists those in Object.wait among the threads that want the lock too.
+  bool lists_wait_set_as_waiters;
+  int jni_table_length;  // With its reserved slots.
   // For NewDirectByteBuffer: an address and a capacity.
   const char* direct_buffer_constructor;
 };

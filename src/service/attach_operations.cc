@@ -8,6 +8,7 @@
 
 #include "base/flag_table.h"
 #include "base/text.h"
+#include "jvmti/agents.h"
 #include "runtime/objects/strings.h"
 #include "service/class_histogram.h"
 #include "service/commands/command.h"
@@ -45,6 +46,7 @@ ThrowOr<bool> DumpThreads(Thread& self, Operands operands, Report& report) {
 
 ThrowOr<bool> DumpThreadsLocally(Thread& self, Operands, Report&) {
   PrintThreadDump(self);
+  jvmti::AskAgentsToDump(self);
   return true;
 }
 
@@ -94,8 +96,11 @@ ThrowOr<bool> AgentProperties(Thread& self, Operands, Report& report) {
   return true;
 }
 
-ThrowOr<bool> LoadAgent(Thread&, Operands, Report& report) {
-  return Refuse(report, "Siphon does not load agents: it has no JVMTI.");
+ThrowOr<bool> LoadAgent(Thread& self, Operands operands, Report& report) {
+  const jvmti::AttachOutcome outcome =
+      TRY(jvmti::AttachAgent(self, {operands[0], operands[1] == "true", operands[2]}));
+  report.Line("{}", outcome.report);
+  return outcome.was_called;
 }
 
 // Tools of Java 25 ask first. The second version only adds what HotSpot's limits on a request

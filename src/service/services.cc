@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "jdk/signals.h"
 #include "jdk/threads.h"
+#include "jvmti/agents.h"
 #include "service/attach_listener.h"
 #include "service/beans/notifications.h"
 #include "service/counters/counter_file.h"
@@ -38,6 +39,7 @@ void OnQuitSignal(Thread& self) {
     static_cast<void>(StartAttachListener(self));  // The dispatcher reports a failure.
   } else {
     PrintThreadDump(self);
+    jvmti::AskAgentsToDump(self);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "codegen/tool_needs.h"
 #include "runtime/loading/loading.h"
 #include "snapshot/archives.h"
 #include "snapshot/boot/resumption.h"
@@ -49,6 +50,7 @@ std::string ApplicationName(uint64_t boot_key) {
   if (runs_jar) std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
   std::string label = name.substr(0, kLongestLabel);
   std::erase_if(label, [](uint8_t c) { return c >= 0x80 || (std::isalnum(c) == 0 && c != '.'); });
+  if (tool_needs.reads_locals) name += " under a debugger";  // Its optimized code is not the same.
   return fmt::format("app-{}-{:016x}", label,
                      XXH3_64bits_withSeed(name.data(), name.size(), boot_key));
 }

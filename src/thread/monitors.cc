@@ -12,6 +12,7 @@
 #include "thread/sleeping.h"
 #include "thread/threads.h"
 #include "thread/virtual_monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -55,6 +56,14 @@ Ref<> SleepToAcquire(Thread& self, Ref<> object) {
     if (SpinToAcquire(Decode(self.entering))) break;
   }
   return Decode(std::exchange(self.entering, kNullRef));
+}
+
+void EnterContended(Thread& self, Ref<> object, uintptr_t fp) {
+  HandleScope scope(self);
+  const Handle<> monitor = scope.New(object);
+  vm_events.monitor_contended.Post(self, monitor);
+  PushLock(self, {Encode(SleepToAcquire(self, monitor.get())), static_cast<uint32_t>(fp)});
+  vm_events.monitor_entered.Post(self, monitor);
 }
 
 // With the lock of its table. It moves from the wait set to those who want the lock.
@@ -168,10 +177,13 @@ void ReleaseLockBit(Ref<> object) {
   {
     const MutexLock lock(table.lock);
     bool others = false;
-    if (Sleeper* first = table.First(object, hash, Awaiting::kLock)) {
+    while (Sleeper* first = table.First(object, hash, Awaiting::kLock)) {
       heir = first->thread;
       others = first->next != first;
       table.Remove(*first);
+      // A suspended heir tries once it is resumed, and must not keep the rest asleep until then.
+      if (LoadAcquire(heir->suspend_count) == 0) break;
+      Wake(*std::exchange(heir, nullptr));
     }
     if (Sleeper* first = table.First(object, hash, Awaiting::kLockUnmounted)) {
       if (!std::exchange(first->is_called, true)) unmounted_heir = Decode(*first->virtual_thread);
@@ -183,6 +195,10 @@ void ReleaseLockBit(Ref<> object) {
   }
   if (heir != nullptr) Wake(*heir);
   if (unmounted_heir != nullptr) Unblock(unmounted_heir);
+}
+
+void PassOnIfFree(Ref<> object) {
+  if (TryAcquire(object)) ReleaseLockBit(object);
 }
 
 void PushLock(Thread& self, LockEntry entry) {
@@ -209,9 +225,7 @@ bool TryMonitorEnter(Thread& self, Ref<> object, uintptr_t fp) {
 }
 
 void MonitorEnter(Thread& self, Ref<> object, uintptr_t fp) {
-  if (!TryMonitorEnter(self, object, fp)) {
-    PushLock(self, {Encode(SleepToAcquire(self, object)), static_cast<uint32_t>(fp)});
-  }
+  if (!TryMonitorEnter(self, object, fp)) EnterContended(self, object, fp);
   MayCollect();
 }
 
@@ -262,7 +276,14 @@ void ReleaseAllLocks(Thread& self) {
 
 ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
   if (!HoldsLock(self, object)) return ThrowNotOwner(self);
-  if (TakeInterrupt(self)) return self.Throw(CoreClass::kInterruptedException);
+  HandleScope scope(self);
+  const Handle<> monitor = scope.New(object);
+  vm_events.monitor_waiting.Post(self, monitor, nanos);
+  if (TakeInterrupt(self)) {
+    vm_events.monitor_waited.Post(self, monitor, false);
+    return self.Throw(CoreClass::kInterruptedException);
+  }
+  object = monitor.get();
   self.waiting_on = Encode(object);
   Sleeper sleeper = SleeperFor(self, self.waiting_on);
   sleeper.needs_notification = true;
@@ -288,9 +309,9 @@ ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
   if (!SpinToAcquire(Decode(self.entering))) SleepToAcquire(self, Decode(self.entering));
   self.entering = kNullRef;
   // A notified thread returns normally even if interrupted, so that the notification is not lost.
-  if (sleeper.needs_notification && TakeInterrupt(self)) {
-    return self.Throw(CoreClass::kInterruptedException);
-  }
+  const bool throws = sleeper.needs_notification && TakeInterrupt(self);
+  vm_events.monitor_waited.Post(self, monitor, sleeper.needs_notification && !throws);
+  if (throws) return self.Throw(CoreClass::kInterruptedException);
   return {};
 }
 

@@ -40,6 +40,8 @@ bool HoldsLock(const Thread& thread, Ref<> object);
 Thread* LockOwner(Ref<> object);
 // Releases the locks that the frame at `fp` took, and counts them. It does not collect.
 int ReleaseFrameLocks(Thread& self, uintptr_t fp);
+// After a thread was suspended that may have been woken to take the lock: wakes the next.
+void PassOnIfFree(Ref<> object);
 // For a thread that ends.
 void ReleaseAllLocks(Thread& self);
 

@@ -102,6 +102,12 @@ struct Thread {
   bool is_daemon = false;
   bool is_internal = false;       // One of the VM's own, with no java.lang.Thread.
   bool in_unsafe_access = false;  // A fault now is the program's InternalError, not our crash.
+  uint8_t tracers = 0;            // A bit for each tool that sees all its instructions.
+  bool is_unwinding_watched = false;
+  // While agents follow the mounts of virtual threads (jvmti/virtual_threads.cc).
+  bool is_switching = false;
+  bool is_suspension_deferred = false;
+  int64_t carried_id = 0;
   uint64_t blocked_count = 0, waited_count = 0;
   int64_t blocked_nanos = 0, waited_nanos = 0;
 

@@ -14,6 +14,7 @@
 #include "base/vm_output.h"
 #include "jdk/threads.h"
 #include "jni/entry.h"
+#include "jvmti/environment.h"
 #include "releases/jni_versions.h"
 #include "runtime/loading/boot_class_path.h"
 #include "thread/threads.h"
@@ -37,6 +38,13 @@ struct OldInitArgs {
   jint java_stack_size;
 };
 
+// An agent may attach its threads from VMInit on, before JNI_CreateJavaVM returns.
+bool IsOpen() {
+  const VmState state = LoadAcquire(vm_state);
+  return state == VmState::kRunning ||
+         (state == VmState::kStarting && jvmti::CurrentPhase() == jvmti::kLive);
+}
+
 bool Adopt(Thread& self, const JavaVMAttachArgs* arguments, bool is_daemon) {
   // Half of so small a stack is kept for the VM, which could not even throw with less.
   constexpr size_t kSmallestStack = 48 * kKiB;
@@ -54,7 +62,7 @@ template <bool kIsDaemon>
 jint Attach(JavaVM* /*vm*/, void** env, void* arguments) {
   Thread* self = Thread::Current();
   if (self == nullptr) {
-    if (LoadAcquire(vm_state) != VmState::kRunning) return JNI_ERR;
+    if (!IsOpen()) return JNI_ERR;
     self = AttachCurrentThread();
     if (self == nullptr) return JNI_ENOMEM;
     const JavaFloatingPointScope arithmetic;
@@ -104,6 +112,7 @@ jint Destroy(JavaVM* vm) {
 
 jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (jvmti::IsInterfaceVersion(version)) return jvmti::NewEnvironment(version, env);
   Thread* self = Thread::Current();
   if (self == nullptr) return JNI_EDETACHED;
   if (version != JNI_VERSION_1_1 && !IsJniVersion(version)) return JNI_EVERSION;
@@ -205,7 +214,7 @@ SIPHON_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments
 }
 
 SIPHON_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  const bool exists = LoadAcquire(vm_state) == VmState::kRunning;
+  const bool exists = IsOpen();
   if (count != nullptr) *count = exists ? 1 : 0;
   if (exists && capacity > 0) *vms = &java_vm;
   return JNI_OK;

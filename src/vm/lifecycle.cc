@@ -16,6 +16,7 @@
 #include "jdk/threads.h"
 #include "jni/call_check.h"
 #include "jni/entry.h"
+#include "jvmti/agents.h"
 #include "metaspace/arena.h"
 #include "metaspace/intrinsics.h"
 #include "runtime/exceptions/exceptions.h"
@@ -92,6 +93,7 @@ void EndVm(Thread& self) {
     const BlockedScope blocked(self);
     for (;;) pause();
   }
+  jvmti::EndAgents(self);
   probe::LingerAtExit(self);
   MakeExitReports(self);
   StopServices();
@@ -110,13 +112,13 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
   return {};
 }
 
-ThrowOr<void> StartLibrary(Thread& self, VmOptions& options) {
-  if (flags.build_image != nullptr) BuildImage(self, std::move(options.library));
-  PrepareLibrary(std::move(options.library));
+ThrowOr<void> StartLibrary(Thread& self, const VmOptions& options) {
   TRY(ResumeOrBoot(self));
   DropCodeThatDefiesFlags(self);
+  jvmti::StartAgents(self);
   TRY(FinishBoot(self));
   TRY(StartServices(self));
+  jvmti::InitializeAgents(self);
   if (!options.start_management_agent) return {};
   return CallBootMethod(self, "jdk/internal/agent/Agent", "startAgent");
 }
@@ -166,6 +168,12 @@ Thread* StartVm(VmOptions options) {
 
   const RunningScope running(*self);
   const HandleScope scope(*self);
+  if (flags.build_image != nullptr) BuildImage(*self, std::move(options.library));
+  PrepareLibrary(std::move(options.library));
+  if (const std::string error = jvmti::LoadAgents(*self, options.agents); !error.empty()) {
+    FailToStart(error);
+    return nullptr;
+  }
   if (StartLibrary(*self, options).threw()) {
     FailToStart(self->has_exception() ? DescribeThrowable(self->TakeException()) : "");
     StopOtherThreadsForGood(*self);

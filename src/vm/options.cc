@@ -132,6 +132,11 @@ class Parser {
   std::string Finish() {
     if (IsInertFlagOn("ManagementServer")) parsed_.start_management_agent = true;
     if (parsed_.start_management_agent) ParseModules("--add-modules=jdk.management.agent");
+    // A program on the class path has the module anyway, and naming it would cost the boot image.
+    if (std::ranges::any_of(parsed_.agents, &jvmti::AgentOption::is_java_agent) &&
+        (HasProperty("jdk.module.main") || HasProperty("jdk.module.limitmods"))) {
+      ParseModules("--add-modules=java.instrument");
+    }
     if (!parsed_.boot_class_path.empty()) {
       std::string joined;
       for (const std::string& entry : parsed_.boot_class_path) joined.append(":") += entry;
@@ -149,6 +154,10 @@ class Parser {
  private:
   void AddProperty(std::string_view key, std::string_view value) {
     parsed_.library.properties.push_back({std::string(key), std::string(value)});
+  }
+
+  bool HasProperty(std::string_view key) const {
+    return std::ranges::count(parsed_.library.properties, key, &SystemProperty::key) != 0;
   }
 
   bool ApplyShorthand(std::string_view text) const {
@@ -294,9 +303,9 @@ class Parser {
   }
 
   Outcome ParseOthers(std::string_view text) {
-    if (text.starts_with("-javaagent:") || text.starts_with("-agentlib:") ||
-        text.starts_with("-agentpath:") || text.starts_with("-Xrun")) {
-      return fmt::format("{} is not supported: Siphon cannot run agents or debuggers.", text);
+    if (std::optional<jvmti::AgentOption> agent = jvmti::ParseAgentOption(text)) {
+      parsed_.agents.push_back(std::move(*agent));
+      return kAccepted;
     }
     if (text.starts_with("-Xbootclasspath:") || text.starts_with("-Xbootclasspath/p:")) {
       return fmt::format("{} is no longer a supported option.", TakeUntil(text, ':'));

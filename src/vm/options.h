@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jdk/boot.h"
+#include "jvmti/agents.h"
 #include "vm/option_sources.h"
 
 namespace siphon {
@@ -10,6 +11,7 @@ struct VmOptions {
   LibraryOptions library;
   std::vector<std::string> boot_class_path;  // From -Xbootclasspath/a.
   std::vector<std::string> module_patches;
+  std::vector<jvmti::AgentOption> agents;
   bool enable_preview = false;
   bool start_management_agent = false;
   // Set by an option such as -Xlog:help, which asks for this text in place of a run.

@@ -13,7 +13,6 @@
 #include "codegen/method_state.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
-#include "codegen/tiers.h"
 #include "codegen/unwind.h"
 #include "interpreter/interpreter.h"
 #include "optimizer/optimizer.h"
@@ -34,7 +33,7 @@ Mutex<LockRank::kBaselineCompilation> method_locks[64];
 bool TryCompile(Thread& self, Method& method) {
   MethodState& state = *method.state;
   const MutexLock lock(method_locks[Address32(&method) / sizeof(Method) % std::size(method_locks)]);
-  if (state.baseline != nullptr) return true;
+  if (state.baseline != nullptr || IsHeldInInterpreter(method)) return true;
   const int64_t start = MonotonicNanos();
   CodeDraft draft;
   if (!MayBeCompiled(method) || !CompileBaseline(method, UsesOptimizer(), draft)) {
@@ -75,8 +74,11 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
     state.interpreter_countdown = InitialInterpreterCountdown();
     return 0;
   }
-  if (state.baseline == nullptr && !tiers->is_held_in_interpreter(method)) Compile(self, method);
-  const CompiledCode* code = LoadAcquire(state.baseline);
+  const auto must_stay = [&] {
+    return self.tracers != 0 || (state.marks != nullptr && state.marks->count != 0);
+  };
+  if (state.baseline == nullptr && !must_stay()) Compile(self, method);
+  const CompiledCode* code = must_stay() ? nullptr : LoadAcquire(state.baseline).get();
   // Frames that are still interpreted, or are again after deoptimization, ask at each back edge.
   state.interpreter_countdown = code != nullptr ? 0 : kRetryCountdown;
   if (code == nullptr) return 0;

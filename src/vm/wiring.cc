@@ -6,6 +6,7 @@
 #include "codegen/frozen_frames.h"
 #include "codegen/runtime_calls.h"
 #include "codegen/tiers.h"
+#include "debugging/activations.h"
 #include "heap/stack_chunk.h"
 #include "interpreter/interpreter.h"
 #include "jdk/old_verifier.h"
@@ -15,7 +16,6 @@
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/class_cache.h"
 #include "runtime/runtime_support.h"
-#include "service/probe/probe.h"
 #include "snapshot/classes/class_recorder.h"
 #include "snapshot/classes/class_shelf.h"
 #include "snapshot/classes/library_classes.h"
@@ -61,7 +61,7 @@ constexpr Tiers kTiers = {
     .run_native_method = RunNativeMethod,
     .interpreted_code_is_hot = InterpretedCodeIsHot,
     .baseline_code_is_hot = BaselineCountRanOut,
-    .is_held_in_interpreter = probe::HoldsInInterpreter,
+    .take_frame_edits = TakeFrameEdits,
     .walk_inlined_methods = WalkInlinedMethods,
     .visit_optimized_frame = VisitOptimizedFrame,
     .unwind_optimized_frame = UnwindOptimizedFrame,

@@ -1,9 +1,10 @@
 // Branches, switches, calls and returns.
+#include <algorithm>
+
 #include "baseline/x64/compiler.h"
 #include "classfile/descriptor.h"
 #include "codegen/compile_commands.h"
 #include "codegen/runtime_calls.h"
-#include "codegen/tiers.h"
 #include "metaspace/intrinsics.h"
 #include "runtime/linking/resolution.h"
 
@@ -143,7 +144,12 @@ void BaselineCompiler::LoadReceiverClass(int slots) {
 
 // A getter, or a method that the interpreter would spend longer entering than running.
 bool BaselineCompiler::InlineTrivial(Method& callee) {
+  if (IsHeldInInterpreter(callee)) return false;
+  const auto note_inlined = [&] {
+    if (std::ranges::count(draft_.inlined, Ptr32(&callee)) == 0) draft_.inlined.push_back(&callee);
+  };
   if (callee.intrinsic == Intrinsic::kObjectInit) {
+    note_inlined();
     const StackValue object = stack_.Pop();
     stack_.Spill();
     stack_.MoveTo(rsi, object);
@@ -152,8 +158,7 @@ bool BaselineCompiler::InlineTrivial(Method& callee) {
   }
   const Code* code = callee.code;
   if (code == nullptr || code->length != 5 || callee.argument_slots != 1 || callee.is_static() ||
-      callee.Is(kAccSynchronized) || tiers->is_held_in_interpreter(callee) ||
-      !MayBeInlined(callee)) {
+      callee.Is(kAccSynchronized) || !MayBeInlined(callee)) {
     return false;
   }
   const Instruction access(code->bytes(), 1);
@@ -163,6 +168,7 @@ bool BaselineCompiler::InlineTrivial(Method& callee) {
   }
   const Field* field = PeekField(&callee, access.pool_index(), Op::kGetfield);
   if (field == nullptr || field->type != callee.result_type) return false;
+  note_inlined();
   GetField(*field, stack_.InRegister(stack_.Pop()));
   return true;
 }

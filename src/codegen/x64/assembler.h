@@ -124,6 +124,9 @@ class Assembler : public Xbyak::CodeGenerator {
   void CallMethod(const Method* method);
   void CallVirtual(const Method* resolved);
   void CallInterface(const Method* resolved);
+  // Through the entry of the Method in ebx, in permanent code that a traced thread may run.
+  void CallEntry();
+  void JumpToEntry();
   // From the resolved Method in ebx and the Class in eax: leaves the selected Method in ebx, or
   // goes to `miss` with both unchanged. Clobbers ecx and edx.
   void ProbeItable(Target& miss);
@@ -145,6 +148,7 @@ class Assembler : public Xbyak::CodeGenerator {
 
  private:
   explicit Assembler(std::span<uint8_t> room);
+  void EntrySite(bool is_call);
   bool IsNear(const Target& target, Reach reach) const;
   void TryPopLock(Reg64 object, Reg64 top, Reg64 scratch, Target& slow);
   void FarDisplacement(uintptr_t destination);
@@ -153,5 +157,8 @@ class Assembler : public Xbyak::CodeGenerator {
   bool is_permanent_ = false;
   std::vector<uint32_t> far_jumps_;
 };
+
+// At a safepoint. Makes each CallEntry() and JumpToEntry() go to `stub`, or with 0 to the entry.
+void DivertEntrySites(uintptr_t stub);
 
 }  // namespace siphon

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "codegen/abandoned_code.h"
 #include "codegen/code_cache.h"
 #include "codegen/code_space.h"
 #include "codegen/execution.h"
@@ -36,6 +37,7 @@ bool HandleFaultInGeneratedCode(Thread& self, int signal, void* fault_address, v
   if (CompiledCode* code = FindCode(pc)) {
     if (code->tier == Tier::kOptimized)
       return tiers->handle_optimized_fault(self, *code, signal, context);
+    if (code->is_abandoned) return LeaveAbandonedCode(*code, context), true;
     if (!is_null_access) return false;
     // As if the instruction were a call of the stub.
     registers[REG_RSP] -= kSlotSize;

@@ -69,18 +69,18 @@ class IntrinsicGenerator : public Assembler {
     LoadCoreField(rax, core.offsets.form_entry);
     LoadCoreField(rax, core.offsets.member_target);
     mov(ebx, eax);
-    jmp(qword[rbx]);
+    JumpToEntry();
   }
 
   void LinkToStatic() {
     PopMemberName();
-    jmp(qword[rbx]);
+    JumpToEntry();
   }
 
   void LinkToSpecial() {
     PopMemberName();
     LoadReceiver();
-    jmp(qword[rbx]);
+    JumpToEntry();
   }
 
   void LinkToSelected() {
@@ -94,7 +94,7 @@ class IntrinsicGenerator : public Assembler {
     mov(ebx, dword[rbx + offsetof(Method, dispatch_key)]);
     mov(ebx, dword[rax + rbx * 4 + sizeof(Class)]);
     Bind(direct);
-    jmp(qword[rbx]);
+    JumpToEntry();
   }
 
   void IdentityHash() {

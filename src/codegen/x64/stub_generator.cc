@@ -171,7 +171,7 @@ class StubGenerator : public Assembler {
     cmp(rdx, rcx);
     JumpIf(Cond::kNotEqual, next);
     CountNativeCall(1);
-    call(qword[rbx]);
+    CallEntry();
     stubs.call_from_vm_return = address();
     CountNativeCall(-1);
     pop(THREAD_FIELD(qword, anchor.fp));
@@ -278,7 +278,7 @@ class StubGenerator : public Assembler {
 
     stubs.itable_miss = Begin();
     CallFar(stubs.search_itable);
-    jmp(qword[rbx]);
+    JumpToEntry();
   }
 
   uintptr_t BeginLate(RuntimeCall call) {

@@ -56,7 +56,7 @@ class SwitchingGenerator : public Assembler {
     push(Argument(0));
     push(Argument(1));
     mov(ebx, edx);
-    call(qword[rbx]);
+    CallEntry();
     stubs.continuation_return = address();
     mov(rdi, r15);
     CallLeaf(reinterpret_cast<const void*>(CloseContinuation));

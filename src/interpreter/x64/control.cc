@@ -164,7 +164,7 @@ void InterpreterGenerator::LoadReceiverClass() {
 // Calls the Method in ebx.
 void InterpreterGenerator::CallAndContinue(int length, int result_slots) {
   mov(dword[rbp + kBytecodePointerOffset], r13d);
-  call(qword[rbx]);
+  CallEntry();
   stubs.interpreter_return[length == 5 ? 1 : 0][result_slots] = address();
   RestoreRegisters();
   if (result_slots == 2) push(rax);

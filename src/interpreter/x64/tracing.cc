@@ -1,11 +1,10 @@
 #include "interpreter/tracing.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
-#include "classfile/descriptor.h"
-#include "codegen/frame.h"
 #include "codegen/method_state.h"
+#include "codegen/runtime_calls.h"
 #include "interpreter/x64/generator.h"
 #include "thread/vm_events.h"
 
@@ -14,10 +13,11 @@ namespace {
 
 constexpr int kOpcodes = 256;
 
-// Both arrays are indexed by whether the top slot is cached.
+// The arrays are indexed by whether the top slot is cached.
 struct Tracing {
   uintptr_t* tables[2];
   uintptr_t stubs[2];
+  uintptr_t entry_stub;
   // The table that leads to the templates themselves: the real one, or its saved copy.
   const uintptr_t* templates;
   bool is_on;
@@ -25,20 +25,26 @@ struct Tracing {
 constinit Tracing tracing{};
 constinit uintptr_t saved_tables[2][kOpcodes] = {};
 
-void Observe(Thread& self) { vm_events.instruction.Post(self); }
+constinit thread_local bool has_just_called = false;
+constinit thread_local Continuation diversion{};
 
-bool IsAfterPoll(uintptr_t pc) {
-  constexpr uint8_t kCall = 0xe8;
-  const auto* end = reinterpret_cast<const uint8_t*>(pc);
-  int32_t distance;
-  std::memcpy(&distance, end - sizeof distance, sizeof distance);
-  return end[-5] == kCall && pc + distance == stubs[RuntimeCall::kPoll];
+// Gives the opcode to run, or else where to go.
+RegisterPair Observe(Thread& self, MethodState& state, const uint8_t* position) {
+  const auto bci = static_cast<int>(position - state.quick_code());
+  InstructionEvent event{.is_first_of_call = std::exchange(has_just_called, false) && bci == 0,
+                         .is_marked = *position == static_cast<uint8_t>(Quick::kMarked),
+                         .is_return = IsReturn(static_cast<Op>(state.method->code->bytes()[bci]))};
+  vm_events.instruction.Post(self, event);
+  if (!event.diversion) return {OpcodeAt(state, bci), 0};
+  diversion = *event.diversion;
+  return {0, reinterpret_cast<uint64_t>(&diversion)};
 }
 
-void FillLinkage(const Frame& frame) {
-  MethodState* state = frame.method->state;
-  frame.At<Ptr32<MethodState>>(kStateOffset) = state;
-  frame.At<Ptr32<uint8_t>>(kBytecodePointerOffset) = state->quick_code() + frame.bci;
+uintptr_t EntryOnTracedThread(Method& method) {
+  // A call that selects no method is given a piece of a stub in its place.
+  if (!IsInMetaspace(Address32(&method))) return method.entry;
+  has_just_called = method.code != nullptr;
+  return InterpretedEntry(method);
 }
 
 }  // namespace
@@ -50,49 +56,62 @@ void InterpreterGenerator::JumpToTemplate() {
 }
 
 void InterpreterGenerator::TracingStubs() {
+  Target observe[2], diverted, is_traced;
   std::copy_n(tables_, 2, tracing.tables);
   tracing.templates = tables_[0];
-  tracing.stubs[1] = address();
-  push(rax);
-  tracing.stubs[0] = address();
+  Begin(Quick::kMarked, Top::kInMemory);
+  Bind(observe[0]);
+  mov(esi, r12d);
+  mov(edx, r13d);
   CallVm(reinterpret_cast<const void*>(Observe));
-  movzx(eax, byte[r13]);
+  test(rdx, rdx);
+  JumpIf(Cond::kNotEqual, diverted, Reach::kNear);
   JumpToTemplate();
+  Bind(diverted);
+  mov(rbp, qword[rdx + offsetof(Continuation, fp)]);
+  mov(rsp, qword[rdx + offsetof(Continuation, sp)]);
+  mov(rax, qword[rdx + offsetof(Continuation, result)]);
+  jmp(qword[rdx + offsetof(Continuation, pc)]);
+  Bind(observe[1]);
+  push(rax);
+  Jump(observe[0]);
+
+  for (int top = 0; top < 2; ++top) {  // The opcode is in ecx.
+    tracing.stubs[top] = address();
+    cmp(THREAD_FIELD(byte, tracers), 0);
+    JumpIf(Cond::kNotEqual, observe[top]);
+    mov(rdx, reinterpret_cast<uintptr_t>(saved_tables[top]));
+    jmp(qword[rdx + rcx * 8]);
+  }
+
+  tracing.entry_stub = address();
+  cmp(THREAD_FIELD(byte, tracers), 0);
+  JumpIf(Cond::kNotEqual, is_traced, Reach::kNear);
+  jmp(qword[rbx]);
+  Bind(is_traced);
+  push(rsi);  // With rdx, the operands of ThrowSelectionError.
+  push(rdx);
+  mov(edi, ebx);
+  CallLeaf(reinterpret_cast<const void*>(EntryOnTracedThread));
+  pop(rdx);
+  pop(rsi);
+  jmp(rax);
 }
 
-void UpdateInstructionEvents() {
-  const bool is_wanted = vm_events.instruction.has_listeners();
+void SwitchTracing(bool is_on) {
+  if (is_on == tracing.is_on) return;
   for (int top = 0; top < 2; ++top) {
     uintptr_t* table = tracing.tables[top];
-    if (!tracing.is_on) std::copy_n(table, kOpcodes, saved_tables[top]);
-    if (is_wanted) {
+    if (is_on) {
+      std::copy_n(table, kOpcodes, saved_tables[top]);
       std::fill_n(table, kOpcodes, tracing.stubs[top]);
     } else {
       std::copy_n(saved_tables[top], kOpcodes, table);
     }
   }
+  DivertEntrySites(is_on ? tracing.entry_stub : 0);
   tracing.templates = saved_tables[0];
-  tracing.is_on = is_wanted;
-}
-
-void ReturnToInterpreter(Thread& thread, FunctionRef<bool(const Method&)> is_chosen) {
-  uintptr_t* return_address = nullptr;  // Of the Java frame that this one called.
-  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
-    const Frame& frame = walker.frame();
-    if (frame.tier == Tier::kBaseline && frame.bci != kEntryBci && is_chosen(*frame.method)) {
-      const Instruction instruction(frame.method->code->bytes(), frame.bci);
-      if (return_address != nullptr && IsInvoke(instruction.op())) {
-        const Symbol* type = frame.method->holder->pool.member_descriptor(instruction.pool_index());
-        const int slots = SlotCount(BasicTypeOf(ResultDescriptor(type->view())[0]));
-        FillLinkage(frame);
-        *return_address = stubs.interpreter_return[instruction.length() == 5 ? 1 : 0][slots];
-      } else if (frame.fp == thread.anchor.fp && IsAfterPoll(frame.pc)) {
-        FillLinkage(frame);
-        thread.anchor.pc = reinterpret_cast<uintptr_t*>(frame.sp)[-1] = stubs.interpreter_resume;
-      }
-    }
-    return_address = walker.is_called_from_vm() ? nullptr : &frame.At<uintptr_t>(kSlotSize);
-  }
+  tracing.is_on = is_on;
 }
 
 }  // namespace siphon

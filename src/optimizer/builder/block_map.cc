@@ -2,6 +2,8 @@
 
 #include "classfile/stack_effect.h"
 #include "codegen/method_state.h"
+#include "codegen/tool_needs.h"
+#include "metaspace/variables.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -88,8 +90,23 @@ void BlockMap::FindInstructions() {
   }
 }
 
+void BlockMap::KeepLocalsForTools() {
+  const auto keep = [&](int slot, int start, int end) {
+    if (slot >= code_.max_locals) return;
+    for (int bci = start; bci < std::min<int>(end, code_.length); ++bci) {
+      live_[bci * words_ + slot / 64] |= uint64_t{1} << slot % 64;
+    }
+  };
+  for (int slot = 0; slot < method_.argument_slots; ++slot) keep(slot, 0, code_.length);
+  ForEachVariable(method_, [&](const Variable& variable) {
+    const int slots = SlotCount(BasicTypeOf(variable.descriptor->c_str()[0]));
+    keep(variable.slot + slots - 1, variable.start, variable.end);
+  });
+}
+
 void BlockMap::ComputeLiveness() {
   live_ = zone_.NewArray<uint64_t>((code_.length + 1) * words_);
+  if (tool_needs.reads_locals) KeepLocalsForTools();
   for (int word = 0; word < words_; ++word) {
     const auto at = [&](int bci) -> uint64_t& { return live_[bci * words_ + word]; };
     const auto bit = [&](int slot) { return slot / 64 == word ? uint64_t{1} << slot % 64 : 0; };
@@ -111,6 +128,7 @@ void BlockMap::ComputeLiveness() {
         for (const ExceptionHandler& handler : code_.handlers()) {
           if (handler.start_pc <= bci && bci < handler.end_pc) live |= at(handler.handler_pc);
         }
+        live |= at(bci);
         changed |= live != at(bci);
         at(bci) = live;
       }

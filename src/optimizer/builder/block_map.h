@@ -50,6 +50,7 @@ class BlockMap {
  private:
   void FindInstructions();
   void ComputeLiveness();
+  void KeepLocalsForTools();
   void Connect(int entry_bci);
   BytecodeBlock* BlockAt(int bci, int copy);
   void AddSuccessors(BytecodeBlock* block);

@@ -4,7 +4,6 @@
 #include "base/vm_output.h"
 #include "classfile/descriptor.h"
 #include "codegen/compile_commands.h"
-#include "codegen/tiers.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/reuse/code_store.h"
@@ -214,7 +213,10 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
         "{:{}}@{} {} ({} bytes, x{:.3g}): {}\n", "", 2 * depth + 8, bci_, method->FullName(),
         method->code != nullptr ? method->code->length : 0, frequency(), decision));
   };
-  if (method->intrinsic != Intrinsic::kNone && IntrinsicToUse(*method) != Intrinsic::kNone) {
+  if (IsHeldInInterpreter(*method)) {
+    premises().TieToThisRun();
+  } else if (method->intrinsic != Intrinsic::kNone && IntrinsicToUse(*method) != Intrinsic::kNone) {
+    if (IsListedWhenReplaced(*method)) premises().NoteInlined(*method);
     if (BuildIntrinsic(*this, *method, arguments)) return explain("intrinsic");
     if (CallRoutine(*this, *method, arguments)) return explain("routine");
   }
@@ -227,7 +229,7 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
 
 const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
   if (callee.code == nullptr) return "no bytecode";
-  if (tiers->is_held_in_interpreter(callee)) return "held by a tool";
+  if (IsHeldInInterpreter(callee)) return "held by a tool";
   if (callee.Has(Method::kSharesSubroutines)) return "shares subroutines";
   if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
   if (!flags.inline_calls || callee.Has(Method::kDontInline) ||

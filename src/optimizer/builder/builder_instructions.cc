@@ -97,7 +97,9 @@ void Builder::BuildInstruction(Instruction instruction) {
       return Push(ArrayLength(NullCheckOrThrow(Pop())));
     case Op::kAthrow: {
       Node* exception[] = {NullCheck(Pop())};
-      if (is_dead_ || !WatchesExceptions()) return Throw(exception[0]);
+      if (is_dead_ || !CatchesHere() || (!WatchesExceptions() && premises().MayHideThrow())) {
+        return Throw(exception[0]);
+      }
       // A jump to a handler would hide the exception from the unwinder.
       AddCall({CallInfo::Form::kRuntime}, static_cast<int>(RuntimeCall::kThrow), Kind::kVoid,
               exception, StateBefore());

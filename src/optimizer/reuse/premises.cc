@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codegen/tiers.h"
+#include "codegen/method_state.h"
+#include "codegen/tool_needs.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
 
@@ -63,9 +64,16 @@ Class* Premises::ClassNamed(const Symbol* name, const Class* user) {
   return klass;
 }
 
-void Premises::NoteInlined(const Method& method) {
-  // A tool may have taken hold of it just now.
-  if (records_ && Ask({Premise::kMayInline, 0, Address32(&method)}) == 0) TieToThisRun();
+void Premises::NoteInlined(Method& method) {
+  if (std::ranges::count(inlined_, Ptr32(&method)) != 0) return;
+  // If it is not linked yet, or a tool has taken hold of it just now, Install() must still know.
+  if (Ask({Premise::kMayInline, 0, Address32(&method)}) == 0) inlined_.push_back(&method);
+}
+
+bool Premises::MayHideThrow() {
+  if (Ask({Premise::kMayHideThrows}) != 0) return true;
+  TieToThisRun();
+  return false;
 }
 
 int Premises::Mirror(const Class* klass) {
@@ -170,6 +178,10 @@ uint64_t Premises::Answer(const Premise& premise) {
     auto* method = FromAddress32<Method>(premise.subject);
     return method->holder->is_present() ? AnswerOfMethod(premise, method) : 0;
   }
+  if (premise.kind == Premise::kMayHideThrows) {
+    hides_throws_ |= !tool_needs.sees_throws;
+    return tool_needs.sees_throws ? 0 : 1;
+  }
   if (premise.kind == Premise::kStaticValue) {
     const auto* field = FromAddress32<Field>(premise.subject);
     return ReadBits(MirrorOf(field->holder), field->offset, field->type);
@@ -203,7 +215,11 @@ uint64_t Premises::AnswerOfClass(const Premise& premise, Class* klass) {
 
 uint64_t Premises::AnswerOfMethod(const Premise& premise, Method* method) {
   if (LoadAcquire(method->holder->state) == ClassState::kLoaded) return 0;
-  if (premise.kind == Premise::kMayInline) return tiers->is_held_in_interpreter(*method) ? 0 : 1;
+  if (premise.kind == Premise::kMayInline) {
+    if (IsHeldInInterpreter(*method)) return 0;
+    inlined_.push_back(method);
+    return 1;
+  }
   if (premise.kind == Premise::kFieldAt) {
     return Address32(PeekField(method, premise.index, static_cast<Op>(premise.detail)));
   }
@@ -272,6 +288,13 @@ CompiledCode* Premises::Install(CodeDraft& draft, std::span<const Assumption> as
     embedded = BitsOf(*objects_[embedded]);
   }
   draft.loaders = loaders_;
+  draft.inlined = inlined_;
+  draft.hides_throws = hides_throws_;
+  const auto is_held = [](const Method* method) { return IsHeldInInterpreter(*method); };
+  if (is_held(draft.method) || std::ranges::any_of(inlined_, is_held) ||
+      (hides_throws_ && tool_needs.sees_throws)) {
+    return nullptr;
+  }
   CompiledCode* code = nullptr;
   InstallUnderAssumptions(assumptions, [&] {
     if (is_current()) code = InstallCode(self_, draft);

@@ -35,6 +35,8 @@ struct Premise {
     kValueAt,  // An offset, with the BasicType in `detail`.
     // Of a Field, which is primitive and static.
     kStaticValue,
+    // Of the run.
+    kMayHideThrows,
   };
 
   Kind kind;
@@ -63,7 +65,9 @@ class Premises {
   const Field* FieldAt(Method& from, uint16_t index, Op op);
   void NoteCall(Method& from, int bci);
   Class* ClassNamed(const Symbol* name, const Class* user);
-  void NoteInlined(const Method& method);
+  void NoteInlined(Method& method);
+  // Whether an athrow may jump to its handler, unseen by tools.
+  bool MayHideThrow();
 
   // These give the number of an object, or kNone.
   static constexpr int kNone = -1;
@@ -92,7 +96,7 @@ class Premises {
   const Premise* FindFalse(std::span<const Premise> premises);
 
   // The draft's references hold the numbers of objects. Null if an assumption is broken by now, if
-  // `is_current` says no, or if the cache is full.
+  // `is_current` says no, if a tool has come to need other code, or if the cache is full.
   CompiledCode* Install(CodeDraft& draft, std::span<const Assumption> assumptions,
                         FunctionRef<bool()> is_current);
 
@@ -122,6 +126,8 @@ class Premises {
   std::vector<NarrowRef*> objects_;
   std::vector<Storable> storable_;  // Of each object.
   std::vector<Ptr32<LoaderData>> loaders_;
+  std::vector<Ptr32<Method>> inlined_;
+  bool hides_throws_ = false;
   std::vector<Premise> recorded_;
   std::unordered_set<Premise, Hash> known_;
 };

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/packing.h"
 #include "codegen/compilation_report.h"
-#include "codegen/tiers.h"
+#include "codegen/tool_needs.h"
 #include "optimizer/reuse/code_store.h"
 #include "optimizer/speculation/site_table.h"
 
@@ -13,10 +13,11 @@ namespace siphon::optimizer {
 namespace {
 
 constexpr const char* kQuestions[] = {
-    "a class is not loaded",  "a class is not initialised", "a class reference differs",
-    "a class name differs",   "a mirror differs",           "a constant differs",
-    "a callee is not linked", "a field reference differs",  "a method reference differs",
-    "a call site differs",    "a constant's field differs", "a static field differs"};
+    "a class is not loaded",    "a class is not initialised", "a class reference differs",
+    "a class name differs",     "a mirror differs",           "a constant differs",
+    "a callee is not linked",   "a field reference differs",  "a method reference differs",
+    "a call site differs",      "a constant's field differs", "a static field differs",
+    "a tool watches exceptions"};
 
 // Padding would carry whatever the memory held before into the cache.
 std::vector<AllocationNote> WithZeroPadding(std::span<const AllocationNote> notes) {
@@ -46,7 +47,7 @@ void MoveReasons(std::span<AllocationNote> notes, intptr_t direction) {
 
 std::string Describe(const Premise& premise) {
   const char* question = kQuestions[premise.kind];
-  if (premise.kind == Premise::kValueAt) return question;
+  if (premise.kind == Premise::kValueAt || premise.kind == Premise::kMayHideThrows) return question;
   if (premise.kind == Premise::kStaticValue) {
     return fmt::format("{}: {}", question, FromAddress32<Field>(premise.subject)->name->view());
   }
@@ -69,7 +70,7 @@ std::string PackCode(Compilation& compilation, const CodeDraft& draft) {
 
 bool ReuseCode(Thread& self, Method& method, int entry_bci) {
   const std::string bytes = code_store->read_stored_code(method, entry_bci);
-  if (bytes.empty() || tiers->is_held_in_interpreter(method)) return false;
+  if (bytes.empty() || IsHeldInInterpreter(method) || tool_needs.sees_vm_allocations) return false;
   Unpacker in(bytes);
   Premises premises(self, /*records=*/false);
   const bool has_same_stubs = in.Next<uintptr_t>().front() == OwnStubsAddress();

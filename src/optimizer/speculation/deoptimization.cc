@@ -10,8 +10,10 @@
 #include "classfile/descriptor.h"
 #include "codegen/compilation_report.h"
 #include "codegen/compiler_accounts.h"
+#include "codegen/frame_edits.h"
 #include "codegen/optimizer_journal.h"
 #include "codegen/stubs.h"
+#include "codegen/tiers.h"
 #include "optimizer/frames.h"
 #include "optimizer/reuse/code_store.h"
 #include "optimizer/speculation/virtual_objects.h"
@@ -59,6 +61,13 @@ void Report(const Frame& frame, const Site& site, const char* reason) {
   ReportCompilation(line);
 }
 
+Resumption* NewResumption(Continuation next, uintptr_t end) {
+  const size_t bytes = end - next.sp;
+  void* memory = Reallocate(nullptr, sizeof(Resumption) + bytes, kResumptionArea);
+  std::memset(memory, 0, sizeof(Resumption) + bytes);
+  return new (memory) Resumption{next, 0, bytes / kSlotSize};
+}
+
 class Deoptimizer {
  public:
   Deoptimizer(Thread& self, const Frame& frame, const Site& site)
@@ -68,14 +77,19 @@ class Deoptimizer {
   Resumption* Run() {
     const Handle<> exception = scope_.New(self_.TakeException());
     ReadFrames(!exception.is_null());
-    const bool has_objects = objects_.Rebuild([&](Place place) { return Read(place); });
-    if (!has_objects) return Abandon();
+    const std::unique_ptr<FrameEdits> edits = tiers->take_frame_edits(self_, frame_);
+    if ((edits == nullptr || !Apply(*edits)) && !RebuildObjects()) return Abandon();
     // Slower code makes its objects where it may fail to, and so cannot add to the debt.
     if (IsHeapOverdrawn()) Discard(*frame_.code);
     self_.pending_exception = Encode(exception.get());
     Resumption* resumption = WriteFrames();
     MoveLocks();
     return resumption;
+  }
+
+  // Empty if there is no room for them.
+  std::span<const NarrowRef> ObjectsAlone() {
+    return RebuildObjects() ? objects_.handles() : std::span<NarrowRef>();
   }
 
  private:
@@ -95,6 +109,10 @@ class Deoptimizer {
     }
     if (!place.is_reference) return {bits};
     return {0, scope_.New(Decode(RefFromBits(bits))).slot()};
+  }
+
+  bool RebuildObjects() {
+    return objects_.Rebuild([&](Place place) { return Read(place); });
   }
 
   void ReadFrames(bool is_throwing) {
@@ -123,11 +141,14 @@ class Deoptimizer {
     return stubs.interpreter_return[is_long][SlotCount(ResultType(caller))];
   }
 
-  static Resumption* NewResumption(Continuation next, uintptr_t end) {
-    const size_t bytes = end - next.sp;
-    void* memory = Reallocate(nullptr, sizeof(Resumption) + bytes, kResumptionArea);
-    std::memset(memory, 0, sizeof(Resumption) + bytes);
-    return new (memory) Resumption{next, 0, bytes / kSlotSize};
+  // False if the objects are still to be made.
+  bool Apply(const FrameEdits& edits) {
+    for (const FrameEdits::Slot& edit : edits.slots) {
+      activations_[edit.activation].values[edit.slot] = {edit.bits, edit.object};
+    }
+    std::ranges::transform(edits.objects, objects_.handles().begin(),
+                           [](const NarrowRef* object) { return *object; });
+    return !edits.objects.empty();
   }
 
   // Handlers have kept megabytes of rebuilt objects in a full heap. The caller gets the error.
@@ -226,13 +247,14 @@ class Deoptimizer {
 };
 
 // Nothing has run yet, so the call is simply made again.
-Resumption* RepeatCall(const Frame& frame) {
+Resumption* RepeatCall(const Thread& self, const Frame& frame) {
+  const uintptr_t entry = self.tracers != 0 || self.is_unwinding_watched
+                              ? InterpretedEntry(*frame.method)
+                              : LoadAcquire(frame.method->entry);
   auto* resumption =
       static_cast<Resumption*>(Reallocate(nullptr, sizeof(Resumption), kResumptionArea));
   *resumption = {
-      {LoadAcquire(frame.method->entry), frame.At<uintptr_t>(0), frame.fp + kSlotSize, 0},
-      Address32(frame.method),
-      0};
+      {entry, frame.At<uintptr_t>(0), frame.fp + kSlotSize, 0}, Address32(frame.method), 0};
   return resumption;
 }
 
@@ -277,7 +299,7 @@ Resumption* DeoptimizeNewestFrame(Thread& self) {
   const bool is_invalid = site.kind == SiteKind::kAfterCall;
   Report(frame, site,
          is_invalid ? "broken assumption" : kReasonNames[static_cast<int>(site.reason)]);
-  if (innermost.bci == kEntryBci) return RepeatCall(frame);
+  if (innermost.bci == kEntryBci) return RepeatCall(self, frame);
   if (!is_invalid && site.recompiles) {
     RecordTrap(*innermost.method, innermost.bci, site.reason);
     Discard(*frame.code);
@@ -308,7 +330,9 @@ void VisitOptimizedFrame(const Frame& frame, SlotVisitor visit) {
 std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& frame) {
   const Site site = *Site::At(*frame.code, frame.pc);
   const auto& header = optimizer::SiteTableHeader::Of(*frame.code);
-  if (site.landing != 0 && header.is_invalid == 0) {
+  // A tool hears of an exception's end, and of a frame's, only from the interpreter's frames.
+  const bool is_watched = self.is_unwinding_watched;
+  if (site.landing != 0 && header.is_invalid == 0 && !is_watched) {
     return Continuation{frame.code->start() + site.landing, frame.fp, frame.fp - header.frame_size,
                         BitsOf(Encode(self.TakeException()))};
   }
@@ -318,10 +342,14 @@ std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& fram
     self.TakeException();
     optimizer::Report(frame, site, optimizer::kReasonNames[static_cast<int>(site.reason)]);
     optimizer::Discard(*frame.code);
-  } else if (site.ForEachFrame(
-                 [&](SiteFrame& inlined) { return !optimizer::MayCatch(self, inlined); })) {
+  } else if (site.ForEachFrame([&](SiteFrame& inlined) {
+               const bool is_wanted =
+                   is_watched && header.is_invalid != 0 && inlined.bci != kEntryBci;
+               return !is_wanted && !optimizer::MayCatch(self, inlined);
+             })) {
+    if (header.is_invalid != 0) tiers->take_frame_edits(self, frame);
     return {};
-  } else {
+  } else if (!is_watched) {
     optimizer::Report(frame, site, "exception");
     // The interpreter records the way to the handler, and the next compilation follows it.
     if (StateOf(*frame.method).invalidations < optimizer::kMostRecompilationsForHandlers) {
@@ -331,6 +359,22 @@ std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& fram
   const optimizer::Resumption* resumption = optimizer::Deoptimizer(self, frame, site).Run();
   return Continuation{optimizer::ResumptionStub(), frame.fp, frame.sp,
                       reinterpret_cast<uint64_t>(resumption)};
+}
+
+bool AllocateReplacedObjects(Thread& self, const Frame& frame, FrameEdits& edits) {
+  optimizer::Deoptimizer deoptimizer(self, frame, *Site::At(*frame.code, frame.pc));
+  ++self.critical_depth;  // The frame may be in a continuation, and must stay where it is.
+  for (const NarrowRef object : deoptimizer.ObjectsAlone()) {
+    edits.objects.push_back(NewGlobalHandle(Decode(object)));
+  }
+  --self.critical_depth;
+  return !edits.objects.empty();
+}
+
+Continuation ResumeWithWords(Continuation next, std::span<const uint64_t> words) {
+  optimizer::Resumption* resumption = optimizer::NewResumption(next, next.sp + words.size_bytes());
+  std::ranges::copy(words, resumption->words());
+  return {optimizer::ResumptionStub(), next.fp, next.sp, reinterpret_cast<uint64_t>(resumption)};
 }
 
 }  // namespace siphon

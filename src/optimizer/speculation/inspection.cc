@@ -22,9 +22,10 @@ InspectedSlot Read(const Frame& frame, std::span<const optimizer::SiteObject> ob
       const uintptr_t table = frame.code->start() + SiteTableHeader::Of(*frame.code).objects_offset;
       return {.bits = reinterpret_cast<NarrowBits*>(table)[number]};
     }
-    case Place::kVirtual:
-      return {.replaced =
-                  std::ranges::find(objects, place.number, &optimizer::SiteObject::id)->klass};
+    case Place::kVirtual: {
+      const auto object = std::ranges::find(objects, place.number, &optimizer::SiteObject::id);
+      return {.bits = static_cast<uint64_t>(object - objects.begin()), .replaced = object->klass};
+    }
     default:
       return {.is_dead = true};
   }
@@ -44,10 +45,10 @@ void ReadOptimizedFrame(const Frame& frame,
   });
 }
 
-void DeoptimizeForTool(const Frame& frame) {
-  if (SiteTableHeader::Of(*frame.code).is_invalid != 0) return;
-  RetireCode(*frame.code);  // First, so that it does not count against the method.
-  optimizer::Invalidate(*frame.code);
+void DeoptimizeForTool(CompiledCode& code) {
+  if (SiteTableHeader::Of(code).is_invalid != 0) return;
+  RetireCode(code);  // First, so that it does not count against the method.
+  optimizer::Invalidate(code);
 }
 
 }  // namespace siphon

@@ -12,6 +12,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/loading/unloading.h"
 #include "runtime/objects/strings.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -44,13 +45,15 @@ Turn TakeTurn(Thread& self, Class* klass, ClassState from, ClassState during) {
   }
 }
 
-void EndTurn(Thread& self, Class* klass, ClassState during, ClassState result) {
+// False if the turn was over already.
+bool EndTurn(Thread& self, Class* klass, ClassState during, ClassState result) {
   const MutexLock lock(state_lock);
   // A loader that the verifier called may have linked the class, and more, on this thread.
-  if (klass->state != during || klass->details->busy_thread != &self) return;
+  if (klass->state != during || klass->details->busy_thread != &self) return false;
   klass->details->busy_thread = nullptr;
   StoreRelease(klass->state, result);
   state_changed.NotifyAll();
+  return true;
 }
 
 ThrowOr<void> VerifyAndPrepare(Thread& self, Class* klass) {
@@ -180,9 +183,11 @@ ThrowOr<void> LinkClass(Thread& self, Class* klass) {
   if (turn == Turn::kOver) return {};
   const ThrowOr<void> result = VerifyAndPrepare(self, klass);
   if (turn == Turn::kAlreadyOurs && result.threw()) return result;
-  EndTurn(self, klass, kLoaded, result.threw() ? kLoaded : ClassState::kLinked);
+  const bool is_ours =
+      EndTurn(self, klass, kLoaded, result.threw() ? kLoaded : ClassState::kLinked);
   // Only the outermost attempt knows that no verifier reads the bytes any more.
   if (turn == Turn::kTaken && !result.threw()) DropUnverifiedBytes(*klass);
+  if (is_ours && !result.threw()) vm_events.class_prepared.Post(self, klass);
   return result;
 }
 

@@ -23,6 +23,7 @@
 #include "runtime/objects/collection.h"
 #include "runtime/runtime_support.h"
 #include "thread/monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -105,6 +106,13 @@ class Definer {
       : self_(self), definition_(definition), loader_(DataOfLoader(definition.loader.get())) {}
 
   ThrowOr<Class*> Define(bool is_from_boot_path) {
+    Class* klass = TRY(DefineOrFind(is_from_boot_path));
+    if (klass == created_) vm_events.class_loaded.Post(self_, klass);
+    return klass;
+  }
+
+ private:
+  ThrowOr<Class*> DefineOrFind(bool is_from_boot_path) {
     if (is_from_boot_path ? !class_cache->is_library_source(definition_.source)
                           : definition_.name != nullptr || !definition_.is_hidden) {
       content_hash_ = class_cache->content_hash(definition_.bytes, origin());
@@ -135,7 +143,6 @@ class Definer {
     return Thrown{};
   }
 
- private:
   bool is_boot() const { return loader_ == BootLoaderData(); }
   bool MayDefineTwice() const {
     return IsInertFlagOn("AllowParallelDefineClass") && LockOfLoader(definition_.loader).is_null();
@@ -310,7 +317,7 @@ class Definer {
     CountLoadedClass(MetadataSize(*klass), MonotonicNanos() - start_nanos_);
     AddToClassList(*klass);
     LOG(kClassLoad, kInfo, "{} source: {}", klass->ExternalName(), Source());
-    return klass;
+    return created_ = klass;
   }
 
   std::string Source() const {
@@ -325,6 +332,7 @@ class Definer {
   int64_t start_nanos_ = MonotonicNanos();
   uint64_t content_hash_ = 0;
   CachedClass* cached_ = nullptr;  // While there is one, `file_` may be empty.
+  Class* created_ = nullptr;
   HeldSymbol declared_name_;
   ClassFile file_;
   ClassPlan plan_{file_};

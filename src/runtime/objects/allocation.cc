@@ -29,6 +29,13 @@ ThrowOr<Ref<Array>> NewNestedArrays(Thread& self, Class* array_class,
   return outer.get();
 }
 
+Ref<> Announce(Thread& self, Ref<> object) {
+  HandleScope scope(self);
+  const Handle<> kept = scope.New(object);
+  vm_events.object_allocated.Post(self, kept);
+  return kept.get();
+}
+
 }  // namespace
 
 ThrowOr<Ref<>> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
@@ -36,6 +43,10 @@ ThrowOr<Ref<>> AllocateSlowly(Thread& self, Class* klass, size_t bytes) {
   if (object == nullptr) return ThrowOutOfMemory(self, Exhausted::kHeap);
   object->klass = klass;
   vm_events.slow_allocation.Post(self, klass);
+  if (vm_events.object_allocated.has_listeners() && klass->kind != ObjectKind::kMirror &&
+      !klass->is_array()) {
+    object = Announce(self, object);
+  }
   barrier::AfterSlowAllocation(object.raw(NoGcScope()), bytes);
   return object;
 }
@@ -44,8 +55,13 @@ ThrowOr<Ref<Array>> NewArray(Thread& self, Class* array_class, int32_t length) {
   if (length < 0) return ThrowNegativeLength(self, length);
   if (length > Array::kMaxLength) return ThrowOutOfMemory(self, Exhausted::kArrayLength);
   const size_t bytes = Array::SizeFor(array_class->element_shift, length);
+  const bool is_slow = self.tlab.top + bytes / kRefScale > self.tlab.end;
   Ref<Array> array = TRY(Allocate(self, array_class, bytes)).As<Array>();
   array->length = length;
+  if (is_slow && vm_events.object_allocated.has_listeners()) {
+    array = Announce(self, array).As<Array>();
+    barrier::AfterSlowAllocation(array.raw(NoGcScope()), bytes);
+  }
   return array;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/string_table.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -79,6 +80,13 @@ class VmRoots final : public Roots {
   }
 };
 
+class AnnouncedCollection {
+ public:
+  AnnouncedCollection() { vm_events.collection_starts.Post(); }
+  ~AnnouncedCollection() { vm_events.collection_ends.Post(); }
+  AnnouncedCollection(const AnnouncedCollection&) = delete;
+};
+
 // Runs `collect` at a safepoint at which no critical section is open.
 void StopAndCollect(Thread& self, const char* reason, FunctionRef<void(Roots&)> collect) {
   bool has_waited = false;
@@ -107,6 +115,7 @@ void CollectForStress(Thread& self) {
   const int64_t count = FetchAdd(state.stress_allocations, int64_t{1}) + 1;
   if (count % flags.stress_gc_interval != 0 || self.critical_depth != 0) return;
   StopAndCollect(self, "Stress", [&](Roots& roots) {
+    const AnnouncedCollection announced;
     if (count / flags.stress_gc_interval % kStressFullPeriod == 0) {
       CollectAll(roots, "Stress");
     } else {
@@ -142,7 +151,9 @@ Ref<> AllocateOrCollect(Thread& self, size_t bytes) {
     bool has_collected = false;
     StopAndCollect(self, "CollectForAllocation", [&](Roots& roots) {
       has_collected = CollectionCount() == collections;  // Or another thread was first.
-      if (has_collected) object = Ref<>(CollectAndAllocate(roots, self.tlab, bytes));
+      if (!has_collected) return;
+      const AnnouncedCollection announced;
+      object = Ref<>(CollectAndAllocate(roots, self.tlab, bytes));
     });
     if (has_collected) return object;
   }
@@ -152,6 +163,7 @@ void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
   MayCollect();
   if (self.critical_depth != 0) return;
   StopAndCollect(self, "CollectFully", [&](Roots& roots) {
+    const AnnouncedCollection announced;
     CollectAll(roots, cause, clear_soft_references ? Effort::kLastResort : Effort::kNormal);
   });
 }

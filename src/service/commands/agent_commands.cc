@@ -1,4 +1,5 @@
-// The commands that control the library's JMX agent.
+// The commands for JVMTI agents, and those that control the library's JMX agent.
+#include "jvmti/agents.h"
 #include "runtime/calls.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
@@ -47,6 +48,26 @@ ThrowOr<void> Status(Thread& self, const CommandArguments&, Report& report) {
   return {};
 }
 
+ThrowOr<void> Attach(Thread& self, const CommandArguments& arguments, Report& report) {
+  jvmti::AgentOption agent{arguments.Text("library path"), true, {}};
+  if (arguments.Has("agent option")) agent.options = arguments.Text("agent option");
+  if (agent.library.ends_with(".jar")) {
+    agent = {"instrument", false, agent.library + (agent.options ? '=' + *agent.options : "")};
+  }
+  report.Line("{}", TRY(jvmti::AttachAgent(self, agent)).report);
+  return {};
+}
+
+ThrowOr<void> DumpData(Thread& self, const CommandArguments&, Report&) {
+  jvmti::AskAgentsToDump(self);
+  return {};
+}
+
+constexpr Parameter kAttachParameters[] = {
+    {"library path", "The agent's library or jar", Parameter::kText, Parameter::kMandatory},
+    {"agent option", "What the agent is given", Parameter::kText, Parameter::kOptional},
+};
+
 constexpr Parameter Setting(const char* name) {
   return {name, "As the com.sun.management property of that name", Parameter::kText};
 }
@@ -68,6 +89,9 @@ constexpr Parameter kRemoteParameters[] = {
 };
 
 constexpr Command kCommands[] = {
+    {"JVMTI.agent_load", "Load a native or a Java agent.", "Low", Attach, kAttachParameters,
+     Access::kAttachOnly},
+    {"JVMTI.data_dump", "Ask the agents to dump their data.", "High", DumpData},
     {"ManagementAgent.start", "Accept remote JMX connections.", "Low", StartRemote,
      kRemoteParameters, Access::kAttachOnly},
     {"ManagementAgent.start_local",

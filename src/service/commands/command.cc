@@ -15,7 +15,6 @@ constexpr struct {
   const char* reason;
 } kRefusals[] = {
     {"JFR.", "Siphon has no flight recorder"},
-    {"JVMTI.", "Siphon has no JVMTI"},
     {"VM.cds", "Siphon keeps its images and its cache up to date by itself"},
     {"VM.print_touched_methods", "Siphon does not record which methods have run"},
     {"Compiler.directives_", "Siphon has no compiler directives; see -XX:CompileCommand"},

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "codegen/method_state.h"
 #include "metaspace/attributes.h"
+#include "metaspace/variables.h"
 #include "runtime/loading/loading.h"
 #include "service/probe/frames.h"
 #include "service/probe/listing.h"
@@ -95,8 +96,8 @@ void WriteCode(Json& out, const Method& method) {
     ForEachVariable(method, [&](const Variable& variable) {
       out.Object(nullptr, [&] {
         out.Number("slot", variable.slot);
-        out.Text("name", variable.name);
-        out.Text("declared", SourceTypeName(variable.descriptor));
+        out.Text("name", variable.name->view());
+        out.Text("declared", SourceTypeName(variable.descriptor->view()));
         out.Number("from", variable.start);
         out.Number("to", variable.end);
       });

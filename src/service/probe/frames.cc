@@ -1,8 +1,7 @@
 #include "service/probe/frames.h"
 
-#include "classfile/descriptor.h"
 #include "codegen/reference_map.h"
-#include "metaspace/attributes.h"
+#include "metaspace/variables.h"
 #include "service/probe/listing.h"
 #include "service/probe/values.h"
 
@@ -16,40 +15,13 @@ BasicType TypeOf(SlotType type) {
   return kTypes[static_cast<int>(type)];
 }
 
-std::vector<SlotType> ArgumentTypes(const Method& method) {
-  std::vector<SlotType> types;
-  if (!method.is_static()) types.push_back(SlotType::kReference);
-  for (ParameterReader in(method.descriptor->view()); !in.done();) {
-    const BasicType type = in.NextType();
-    types.push_back(type == BasicType::kReference ? SlotType::kReference
-                    : type == BasicType::kFloat   ? SlotType::kFloat
-                    : type == BasicType::kLong    ? SlotType::kLong
-                    : type == BasicType::kDouble  ? SlotType::kDouble
-                                                  : SlotType::kInt);
-    if (SlotCount(type) == 2) types.push_back(SlotType::kSecondHalf);
-  }
-  return types;
-}
-
 }  // namespace
-
-void ForEachVariable(const Method& method, FunctionRef<void(const Variable&)> visit) {
-  if (method.code == nullptr) return;
-  const ConstantPool& pool = method.holder->pool;
-  ForEachAttribute(method.code->attributes, AttributeKind::kLocalVariableTable, [&](Bytes table) {
-    constexpr size_t kEntrySize = 10;
-    for (size_t at = 2; at + kEntrySize <= table.size(); at += kEntrySize) {
-      const auto item = [&](int i) { return ReadU2(&table[at + 2 * i]); };
-      visit({item(4), item(0), item(0) + item(1), pool.utf8(item(2))->view(),
-             pool.utf8(item(3))->view()});
-    }
-  });
-}
 
 std::string_view LocalName(const Method& method, int bci, int slot) {
   std::string_view name;
   ForEachVariable(method, [&](const Variable& variable) {
-    if (variable.slot == slot && variable.start <= bci && bci < variable.end) name = variable.name;
+    if (variable.slot == slot && variable.start <= bci && bci < variable.end)
+      name = variable.name->view();
   });
   return name;
 }
@@ -65,8 +37,7 @@ void WritePosition(Json& out, const Method& method, int bci) {
 
 void WriteSlots(Json& out, const Method& method, int bci, std::span<const InspectedSlot> values,
                 std::vector<Ref<>>* seen) {
-  const std::vector<SlotType> types =
-      bci == kEntryBci ? ArgumentTypes(method) : SlotTypesAt(method, bci);
+  const std::vector<SlotType> types = SlotTypesAt(method, bci);
   // The types are those before the instruction, whose operands may be a callee's by now.
   const int count = static_cast<int>(std::min(types.size(), values.size()));
   const int locals = bci == kEntryBci ? count : std::min<int>(method.code->max_locals, count);

@@ -9,12 +9,6 @@
 
 namespace siphon::probe {
 
-// An entry of the LocalVariableTable, which javac writes when given -g.
-struct Variable {
-  int slot, start, end;
-  std::string_view name, descriptor;
-};
-void ForEachVariable(const Method& method, FunctionRef<void(const Variable&)> visit);
 // Empty if it is not known.
 std::string_view LocalName(const Method& method, int bci, int slot);
 

@@ -23,7 +23,4 @@ void AwaitLaunchingInspector(Thread& self);
 // Gives an inspector that asked for it a moment to take the last state.
 void LingerAtExit(Thread& self);
 
-// For Tiers::is_held_in_interpreter.
-bool HoldsInInterpreter(const Method& method);
-
 }  // namespace siphon::probe

@@ -1,18 +1,17 @@
 // Breakpoints, stepping and tracing.
 //
-// While there is a breakpoint, the interpreter reports each instruction, and the methods that the
-// breakpoints name are held in it. Everything else is compiled as usual. One thread at a time is
-// stepped; the others run on, and pass breakpoints meanwhile.
+// A breakpoint marks the instructions that it names, in classes that are linked now or later. One
+// thread at a time is stepped; the others run on, and pass breakpoints meanwhile.
 #include <algorithm>
 #include <charconv>
-
+#include <set>
 #include <utility>
+
 #include "classfile/bytecodes.h"
-#include "codegen/code_cache.h"
-#include "codegen/frame.h"
+#include "debugging/control.h"
 #include "interpreter/tracing.h"
 #include "metaspace/attributes.h"
-#include "optimizer/frames.h"
+#include "runtime/loading/loading.h"
 #include "service/probe/probe.h"
 #include "service/probe/request.h"
 #include "service/probe/step_record.h"
@@ -62,47 +61,96 @@ struct Breakpoint {
 
 enum class Command : uint32_t { kStay, kInto, kIntoLibrary, kOver, kOut, kContinue };
 
+// The classes of marked methods stay loaded.
+class MarkSet {
+ public:
+  explicit MarkSet(MarkedFor reach) : reach_(reach) {}
+
+  void Add(Method& method, FunctionRef<bool(int bci)> is_wanted) {
+    const Code& code = *method.code;
+    for (int bci = 0; bci < code.length; bci = Instruction(code.bytes(), bci).next_bci()) {
+      if (!is_wanted(bci) || !marks_.emplace(&method, bci).second) continue;
+      FetchAdd(method.holder->owner->pins, 1U);
+      AddMark(method, bci, reach_);
+    }
+  }
+
+  void Clear() {
+    for (const auto& [method, bci] : std::exchange(marks_, {})) {
+      RemoveMark(*method, bci, reach_);
+      FetchAdd(method->holder->owner->pins, -1U);
+    }
+  }
+
+ private:
+  MarkedFor reach_;
+  std::set<std::pair<Method*, int>> marks_;
+};
+
+// It changes at a safepoint.
+struct Requests {
+  std::vector<Breakpoint> breakpoints;
+  MarkSet of_breakpoints{MarkedFor::kEveryCall};
+  MarkSet of_step{MarkedFor::kInterpretedFrames};
+};
+
 struct Stepper {
-  // Changed at a safepoint, and under `hold_lock` since compiler threads run through those.
-  // So either is enough to read it.
-  std::vector<Breakpoint>* breakpoints = nullptr;
-  Mutex<LockRank::kBreakpoints> hold_lock;
-  bool holds_all GUARDED_BY(hold_lock) =
-      false;  // During a step into a call, whose callee is not known yet.
+  Requests* requests = nullptr;
   // The thread that is stepped. It alone writes the rest, but for `command`.
   int thread_id = 0;
   bool is_stopped = false;
   uint32_t command = 0;  // Futex.
   Command last_command = Command::kStay;
   uintptr_t last_fp = 0;
-  bool may_hold = false;  // Spares the compilers the lock while nobody steps.
 };
 constinit Stepper stepper;
 
-bool IsHeld(const Method& method) {
-  const MutexLock lock(stepper.hold_lock);
-  if (stepper.breakpoints == nullptr) return false;
-  return stepper.holds_all ||
-         std::any_of(stepper.breakpoints->begin(), stepper.breakpoints->end(),
-                     [&](const Breakpoint& breakpoint) { return breakpoint.IsIn(method); });
+bool IsNamed(const Class& klass) {
+  return stepper.requests != nullptr &&
+         std::ranges::any_of(stepper.requests->breakpoints, [&](const Breakpoint& breakpoint) {
+           return breakpoint.NamesClass(klass.name->view());
+         });
 }
 
-// At a safepoint. Any compiled method may have inlined one that is held, so all of them go; what is
-// hot and not held is soon back.
-void RetireAllCode() {
-  ForEachCode([](CompiledCode& code) { RetireCode(code); });
-}
+// The next three are called at a safepoint.
 
-void SendFramesBack(Thread& thread, FunctionRef<bool(const Method&)> is_chosen) {
-  ReturnToInterpreter(thread, is_chosen);
-  for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
-    if (walker.frame().tier == Tier::kOptimized) DeoptimizeForTool(walker.frame());
+void MarkBreakpointsIn(const Class& klass) {
+  if (klass.state == ClassState::kLoaded || !IsNamed(klass)) return;
+  for (Method& method : klass.methods) {
+    for (const Breakpoint& breakpoint : stepper.requests->breakpoints) {
+      if (!breakpoint.IsIn(method)) continue;
+      stepper.requests->of_breakpoints.Add(
+          method, [&](int bci) { return breakpoint.traces || breakpoint.IsAt(method, bci); });
+    }
   }
 }
 
-void HoldAll(bool holds_all) {
-  const MutexLock lock(stepper.hold_lock);
-  stepper.holds_all = holds_all;
+// A step that passes over calls waits in the frames that exist, so the calls run at full speed.
+void BeginStep(Thread& self, bool passes_calls) {
+  const JavaStack stack(self);
+  AbandonFrames(stack);
+  PrepareTracing(Tracer::kInspector, !passes_calls);
+  SetTraced(self, Tracer::kInspector, !passes_calls);
+  std::set<const Method*> seen;
+  stack.ForEachActivation([&](const Activation& activation) {
+    if (activation.method->code != nullptr && seen.insert(activation.method).second) {
+      stepper.requests->of_step.Add(*activation.method, [](int /*bci*/) { return true; });
+    }
+    return true;
+  });
+}
+
+void EndStep() {
+  ForEachThread([](Thread& thread) { SetTraced(thread, Tracer::kInspector, false); });
+  PrepareTracing(Tracer::kInspector, false);
+  if (stepper.requests != nullptr) stepper.requests->of_step.Clear();
+}
+
+void OnClassPrepared(Thread& self, Class* klass) {
+  if (!IsNamed(*klass)) return;
+  const SafepointScope safepoint(self, "Inspector");
+  MarkBreakpointsIn(*klass);
+  AbandonCodeOfHeldMethods();
 }
 
 bool EndsStep(const Frame& frame) {
@@ -129,34 +177,31 @@ void Report(Thread& self, const char* event, bool surroundings) {
 }
 
 void Stop(Thread& self, const Frame& frame) {
-  HoldAll(false);
   StoreRelease(stepper.is_stopped, true);
   Report(self, "step", true);
   {
     const BlockedScope blocked(self);
     while (LoadAcquire(stepper.command) == 0) FutexWait(stepper.command, 0);
   }
-  // No safepoint comes between these, so whoever ends the stepping sees all or none of them.
-  StoreRelease(stepper.is_stopped, false);
-  const auto command =
-      static_cast<Command>(__atomic_exchange_n(&stepper.command, 0, __ATOMIC_SEQ_CST));
+  const SafepointScope safepoint(self, "Inspector");
+  EndStep();
+  stepper.is_stopped = false;
+  const auto command = static_cast<Command>(std::exchange(stepper.command, 0));
   stepper.last_command = command;
   stepper.last_fp = frame.fp;
-  if (command == Command::kContinue) return StoreRelease(stepper.thread_id, 0);
-
-  const bool is_call = IsInvoke(Instruction(frame.method->code->bytes(), frame.bci).op());
-  const SafepointScope safepoint(self, "Inspector");
-  SendFramesBack(self, [](const Method&) { return true; });
-  if (is_call && command <= Command::kIntoLibrary && stepper.thread_id == self.os_id) {
-    HoldAll(true);
-    RetireAllCode();
+  if (command == Command::kContinue || stepper.requests == nullptr) {
+    stepper.thread_id = 0;
+    return;
   }
+  const bool is_call = IsInvoke(Instruction(frame.method->code->bytes(), frame.bci).op());
+  BeginStep(self, command == Command::kOut || (command == Command::kOver && is_call));
 }
 
-void BeforeInstruction(Thread& self) {
+void BeforeInstruction(Thread& self, InstructionEvent& event) {
+  if (stepper.requests == nullptr || event.diversion) return;
   const Frame frame = FrameWalker(self).frame();
   bool traces = false, breaks = false;
-  for (const Breakpoint& breakpoint : *stepper.breakpoints) {
+  for (const Breakpoint& breakpoint : stepper.requests->breakpoints) {
     traces |= breakpoint.traces && breakpoint.IsIn(*frame.method);
     breaks |= !breakpoint.traces && breakpoint.IsAt(*frame.method, frame.bci);
   }
@@ -182,7 +227,7 @@ void ForgetLostThread() {
   });
   if (!is_lost) return;
   stepper.thread_id = 0;
-  HoldAll(false);
+  EndStep();
 }
 
 bool Parse(std::string_view text, Breakpoint& result) {
@@ -209,20 +254,21 @@ void SetBreakpoint(const Request& request) {
                                           : "Name a place as Class.method or Class:line.");
   }
   const SafepointScope safepoint(request.self, "Inspector");
-  {
-    const MutexLock lock(stepper.hold_lock);
-    if (stepper.breakpoints == nullptr) stepper.breakpoints = new std::vector<Breakpoint>();
-    std::vector<Breakpoint>& all = *stepper.breakpoints;
-    std::erase_if(all, [&](const Breakpoint& old) { return old.text == breakpoint.text; });
-    if (all.size() == kMostBreakpoints) return request.Fail("There are too many breakpoints.");
-    if (request.Number("on", 1) != 0) all.push_back(breakpoint);
-  }
-  if (stepper.breakpoints->empty() && stepper.thread_id == 0) return EndStepping(request.self);
-  StoreRelease(stepper.may_hold, true);
+  if (stepper.requests == nullptr) stepper.requests = new Requests();
+  std::vector<Breakpoint>& all = stepper.requests->breakpoints;
+  std::erase_if(all, [&](const Breakpoint& old) { return old.text == breakpoint.text; });
+  if (all.size() == kMostBreakpoints) return request.Fail("There are too many breakpoints.");
+  if (request.Number("on", 1) != 0) all.push_back(breakpoint);
+  if (all.empty() && stepper.thread_id == 0) return EndStepping(request.self);
   vm_events.instruction.Subscribe(BeforeInstruction);
-  UpdateInstructionEvents();
-  RetireAllCode();
-  ForEachThread([](Thread& thread) { SendFramesBack(thread, &IsHeld); });
+  vm_events.class_prepared.Subscribe(OnClassPrepared);
+  stepper.requests->of_breakpoints.Clear();
+  std::vector<const Class*> named;  // Marking takes locks that the walk rules out.
+  ForEachClass([&](const Class& klass) {
+    if (IsNamed(klass)) named.push_back(&klass);
+  });
+  for (const Class* klass : named) MarkBreakpointsIn(*klass);
+  AbandonCodeOfHeldMethods();
 }
 
 void DescribeStepping(const Request& request) {
@@ -232,8 +278,9 @@ void DescribeStepping(const Request& request) {
   Json& out = request.out;
   out.Text("state", is_stopped ? "stopped" : stepper.thread_id != 0 ? "stepping" : "running");
   out.Array("breakpoints", [&] {
-    if (stepper.breakpoints == nullptr) return;
-    for (const Breakpoint& breakpoint : *stepper.breakpoints) out.Text(nullptr, breakpoint.text);
+    if (stepper.requests == nullptr) return;
+    for (const Breakpoint& breakpoint : stepper.requests->breakpoints)
+      out.Text(nullptr, breakpoint.text);
   });
 }
 
@@ -248,29 +295,24 @@ void Step(const Request& request) {
   if (command == Command::kStay) return request.Fail("Step into, over or out, or continue.");
   const SafepointScope safepoint(request.self, "Inspector");
   if (!stepper.is_stopped || stepper.command != 0) return request.Fail("No thread is stopped.");
-  if (command == Command::kContinue && stepper.breakpoints->empty())
+  if (command == Command::kContinue && stepper.requests->breakpoints.empty())
     return EndStepping(request.self);
   Give(command);
 }
 
 void EndStepping(Thread& self) {
   const SafepointScope safepoint(self, "Inspector");
-  if (stepper.breakpoints == nullptr) return;
+  if (stepper.requests == nullptr) return;
   vm_events.instruction.Unsubscribe(BeforeInstruction);
-  UpdateInstructionEvents();
-  StoreRelease(stepper.may_hold, false);
+  vm_events.class_prepared.Unsubscribe(OnClassPrepared);
   if (stepper.is_stopped) {
     Give(Command::kContinue);
   } else {
     stepper.thread_id = 0;
   }
-  const MutexLock lock(stepper.hold_lock);
-  stepper.holds_all = false;
-  delete std::exchange(stepper.breakpoints, nullptr);
-}
-
-bool HoldsInInterpreter(const Method& method) {
-  return LoadAcquire(stepper.may_hold) && IsHeld(method);
+  EndStep();
+  stepper.requests->of_breakpoints.Clear();
+  delete std::exchange(stepper.requests, nullptr);
 }
 
 }  // namespace siphon::probe

@@ -11,6 +11,7 @@
 #include "codegen/processor_features.h"
 #include "codegen/stubs.h"
 #include "heap/spaces.h"
+#include "jvmti/agents.h"
 #include "runtime/objects/finalization.h"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier): the linker's.
@@ -45,6 +46,7 @@ std::string BuildNotes() {
 const char* ReasonForNoImage(const LibraryOptions& options) {
   const Flags usual;
   if (!flags.use_shared_spaces) return "-Xshare:off";
+  if (jvmti::AgentsWatchTheBoot()) return "an agent watches the boot";
   if (flags.verify_barriers) return "its code has no hooks for -XX:+VerifyBarriers";
   if (!AreAreasAtHome()) return "the host has taken its addresses";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.

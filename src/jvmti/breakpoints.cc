@@ -1,0 +1,92 @@
+#include "jvmti/breakpoints.h"
+
+#include <set>
+
+#include "classfile/bytecodes.h"
+#include "debugging/control.h"
+#include "jvmti/events.h"
+#include "runtime/objects/collection.h"
+#include "thread/threads.h"
+
+namespace siphon::jvmti {
+namespace {
+
+struct Breakpoint {
+  const Environment* env;
+  Method* method;
+  int bci;
+
+  auto operator<=>(const Breakpoint&) const = default;
+};
+
+// It changes at a safepoint. A breakpoint does not keep its class loaded.
+struct Breakpoints final : CollectionClient {
+  Breakpoints() { AddCollectionClient(this); }
+  void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
+    std::erase_if(all,
+                  [](const Breakpoint& at) { return at.method->holder->owner->is_marked == 0; });
+  }
+
+  std::set<Breakpoint> all;
+};
+constinit Breakpoints* breakpoints = nullptr;
+
+jvmtiError CheckLocation(const Method& method, jlocation location) {
+  if (method.code == nullptr || location >= method.code->length)
+    return JVMTI_ERROR_INVALID_LOCATION;
+  if (LoadAcquire(method.holder->state) == ClassState::kLoaded)
+    return JVMTI_ERROR_CLASS_NOT_PREPARED;
+  int bci = 0;
+  while (bci < location) bci = Instruction(method.code->bytes(), bci).next_bci();
+  return bci == location ? kOk : JVMTI_ERROR_INVALID_LOCATION;
+}
+
+jvmtiError SetBreakpoint(Caller caller, Method* method, jlocation location) {
+  RETURN_IF_ERROR(CheckLocation(*method, location));
+  const auto bci = static_cast<int>(location);
+  HandleScope scope(caller.self);
+  scope.New(MirrorOf(method->holder));  // A collection may come before the safepoint.
+  const SafepointScope safepoint(caller.self, "SetBreakpoint");
+  if (breakpoints == nullptr) breakpoints = new Breakpoints();
+  if (!breakpoints->all.insert({&caller.env, method, bci}).second) return JVMTI_ERROR_DUPLICATE;
+  AddMark(*method, bci, MarkedFor::kEveryCall);
+  AbandonCodeOfHeldMethods();
+  return kOk;
+}
+
+jvmtiError ClearBreakpoint(Caller caller, Method* method, jlocation location) {
+  RETURN_IF_ERROR(CheckLocation(*method, location));
+  const auto bci = static_cast<int>(location);
+  const SafepointScope safepoint(caller.self, "ClearBreakpoint");
+  if (breakpoints == nullptr || breakpoints->all.erase({&caller.env, method, bci}) == 0) {
+    return JVMTI_ERROR_NOT_FOUND;
+  }
+  RemoveMark(*method, bci, MarkedFor::kEveryCall);
+  return kOk;
+}
+
+}  // namespace
+
+void PostBreakpoint(Thread& self, Method& method, int bci) {
+  if (breakpoints == nullptr) return;
+  ForEachEnvironment([&](Environment& env) {
+    if (!breakpoints->all.contains({&env, &method, bci})) return;
+    PostTo(self, env, JVMTI_EVENT_BREAKPOINT, kJni, kThread, &method, jlocation{bci});
+  });
+}
+
+void DropBreakpoints(const Environment& env) {
+  if (breakpoints == nullptr) return;
+  std::erase_if(breakpoints->all, [&](const Breakpoint& at) {
+    if (at.env == &env) RemoveMark(*at.method, at.bci, MarkedFor::kEveryCall);
+    return at.env == &env;
+  });
+}
+
+void AddBreakpointFunctions(Table& table) {
+  Offer({Capability::kBreakpointEvents});
+  table.SetBreakpoint = Function<SetBreakpoint, kLive, Capability::kBreakpointEvents>;
+  table.ClearBreakpoint = Function<ClearBreakpoint, kLive, Capability::kBreakpointEvents>;
+}
+
+}  // namespace siphon::jvmti
