@@ -24,6 +24,10 @@ export LC_ALL=C.UTF-8
 # No cache folder can be made there, so no image is left behind and none is built in the background.
 export XDG_CACHE_HOME=/dev/null
 command=("$java" "$@" "${own_flags[@]}" -cp "$classes" "$(basename "$source" .java)")
+# -agentlib looks for a test's agent by this variable.
+if [[ ${own_flags[*]} = *-agentlib* && $* =~ -Djava.library.path=([^ ]+) ]]; then
+  export LD_LIBRARY_PATH=${BASH_REMATCH[1]}
+fi
 runs=1
 if [[ $* = *+FillAppCache* ]]; then
   # The first run leaves an image, the second leaves code, and the third uses that.

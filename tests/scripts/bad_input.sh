@@ -22,8 +22,6 @@ refuses 'stack size specified is too small' -Xss100k
 refuses 'SurvivorRatio=0 is outside' -XX:SurvivorRatio=0
 refuses 'Multiple garbage collectors' -XX:+UseG1GC -XX:+UseZGC
 refuses UnlockExperimentalVMOptions -XX:G1NewSizePercent=5
-refuses '-javaagent:a.jar is not supported' -javaagent:a.jar
-refuses '-agentlib:jdwp.* is not supported' -agentlib:jdwp=help
 refuses "Invalid tag 'cg'" -Xlog:cg
 refuses "Error opening log file 'absent/gc.log'" -Xlog:gc:absent/gc.log
 refuses "options file 'absent'" -XX:VMOptionsFile=absent
