@@ -44,6 +44,10 @@ uintptr_t EntryOnTracedThread(Method& method) {
   // A call that selects no method is given a piece of a stub in its place.
   if (!IsInMetaspace(Address32(&method))) return method.entry;
   has_just_called = method.code != nullptr;
+  // The stub of a hot JNI method tells nobody of its calls.
+  if (method.Is(kAccNative) && static_cast<intptr_t>(NativeBinding(method)) < 0) {
+    return stubs.native_entry;
+  }
   return InterpretedEntry(method);
 }
 

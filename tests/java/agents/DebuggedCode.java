@@ -110,6 +110,7 @@ public class DebuggedCode {
         atBreakpoint("breakpoint", "fee", 1, paying, Agent.BREAKPOINT);
         observe("steps", paying, Agent.STEP);
         observe("calls", () -> result = pay(account, 200) + recover(1), Agent.ENTRY, Agent.EXIT);
+        observe("a hot native method", () -> Agent.state(MAIN), Agent.ENTRY, Agent.EXIT);
         observe("exceptions", () -> result = recover(1) + rethrow(1) + length(null), Agent.EXCEPTION, Agent.CATCH);
 
         var balance = Account.class.getDeclaredField("balance");

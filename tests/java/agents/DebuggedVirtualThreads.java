@@ -42,8 +42,10 @@ public class DebuggedVirtualThreads {
 
     public static void main(String[] args) throws Exception {
         Agent.listener = (event, place, detail) -> {
-            String text = event + " " + (detail instanceof Thread thread ? thread.getName() : place);
-            if (text.matches("\\d+ (work|rest).*") && !seen.contains(text)) seen.add(text);
+            String name = detail instanceof Thread thread ? thread.getName() : place;
+            if (name == null || !name.startsWith("work") && !name.startsWith("rest")) return Agent.GO_ON;
+            String text = event + " " + name;
+            if (!seen.contains(text)) seen.add(text);
             return Agent.GO_ON;
         };
         Agent.enable(Agent.VIRTUAL_START, null, true);
