@@ -140,8 +140,7 @@ jint StateBitsOf(Ref<> java_thread) {
   if (!is_virtual && runner != nullptr && runner->carried_id != 0) {
     bits = JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING |
            JVMTI_THREAD_STATE_WAITING_INDEFINITELY;
-  } else if (runner != nullptr &&
-             (runner == Thread::Current() || LoadAcquire(runner->mode) == ThreadMode::kNative)) {
+  } else if (runner != nullptr && LoadAcquire(runner->mode) == ThreadMode::kNative) {
     bits |= JVMTI_THREAD_STATE_IN_NATIVE;
   }
   if (IsSuspended(java_thread)) bits |= JVMTI_THREAD_STATE_SUSPENDED;
