@@ -73,6 +73,9 @@ namespace siphon {
   RANK(kSymbols)                                                                                \
   RANK(kArena)                                                                                  \
   RANK(kMetaspaceBlocks)                                                                        \
+  /* Flight Recorder, whose events are added under most of the above. */                        \
+  RANK(kRecordingFile)                                                                          \
+  RANK(kRecording)                                                                              \
   /* Options and output, which all code may use. */                                             \
   RANK(kCounterFile)       /* An abort removes the file, under any lock. */                     \
   RANK(kProbeConnection)                                                                        \

@@ -17,7 +17,8 @@ namespace siphon {
   V(kDeoptimization, "deoptimization") V(kJniResolve, "jni,resolve") V(kStartup, "startuptime") \
   V(kJitCompilation, "jit,compilation") V(kModuleLoad, "module,load") V(kOsThread, "os,thread") \
   V(kOsContainer, "os,container") V(kArguments, "arguments") V(kTrimNative, "trimnative") \
-  V(kCache, "cache")
+  V(kCache, "cache") V(kJfr, "jfr") V(kJfrSystem, "jfr,system") V(kJfrEvent, "jfr,event") \
+  V(kJfrSetting, "jfr,setting") V(kJfrCommand, "jfr,dcmd") V(kJfrStartup, "jfr,startup")
 // clang-format on
 
 enum class LogTags : uint8_t {

@@ -118,7 +118,8 @@ VmFunction FindVmNative(const Method& method) {
   if (!IsBootMethod(method)) return nullptr;
   const std::string_view class_name = method.holder->name->view();
   for (const VmNativeTable& table : std::span(vm_tables, LoadAcquire(vm_table_count))) {
-    if (table.class_name != class_name) continue;
+    // A table without a class is for methods that the VM has added to several.
+    if (table.class_name != class_name && !table.class_name.empty()) continue;
     for (const VmNative& native : table.natives) {
       if (method.name->view() != native.name) continue;
       if (*native.descriptor == '\0' || method.descriptor->view() == native.descriptor) {

@@ -7,6 +7,7 @@
 #include "optimizer/builder/builder.h"
 #include "optimizer/graph/zone_usage.h"
 #include "optimizer/passes/passes.h"
+#include "thread/vm_events.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -66,6 +67,8 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   CountCompileTime(nanos);
   AccountMemory(method, ZoneBytesTaken() - earlier_bytes);
   if (failure != nullptr) AccountFailed(method, entry_bci, failure);
+  vm_events.compilation_ended.Post(
+      self, {method, start, draft.machine_code.size(), true, entry_bci >= 0, failure});
   if (!ReportsCompilations()) return;
   const std::string name =
       method.FullName() + (entry_bci >= 0 ? fmt::format(" @{}", entry_bci) : "");

@@ -10,7 +10,7 @@ namespace {
 // clang-format off
 constexpr char kCollectorChoice[] =
     "Siphon has one collector, which is generational and stops the program";
-constexpr char kFlightRecorder[] = "Siphon has no flight recorder";
+constexpr char kFlightRecorder[] = "the flight recorder is always there";
 constexpr char kAgents[] = "it tunes HotSpot's own support for agents and DTrace";
 constexpr char kCompilerInterface[] = "Siphon has no JVMCI, so it uses its own compilers";
 constexpr char kDirectives[] = "Siphon reads no compiler directives; use -XX:CompileCommand";
@@ -65,7 +65,9 @@ constexpr struct {
   {kAll, {kCollectorChoice, FlagLock::kExperimental, " "
    "UseEpsilonGC=false "}},
   {kAll, {kFlightRecorder, FlagLock::kNone, " "
-   "FlightRecorder=false FlightRecorderOptions= StartFlightRecording= "}},
+   "FlightRecorder=false "}},
+  {kAll, {nullptr, FlagLock::kNone, " "
+   "FlightRecorderOptions= StartFlightRecording= "}},
   {kAll, {kAgents, FlagLock::kNone, " "
    "AllowRedefinitionToAddDeleteMethods=false DTraceAllocProbes=false DTraceMethodProbes=false "
    "DTraceMonitorProbes=false EagerXrunInit=false TraceJVMTI= "

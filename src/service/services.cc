@@ -17,6 +17,7 @@
 #include "service/periodic_collection.h"
 #include "service/probe/probe.h"
 #include "service/process.h"
+#include "service/recorder/recorder.h"
 #include "service/thread_dump.h"
 #include "service/timers.h"
 #include "thread/vm_events.h"
@@ -54,6 +55,7 @@ void OnOutOfMemory(Thread& self, Exhausted area, const char* message) {
 void PrepareServices() {
   NoteVmStart();
   RegisterPerfNatives();
+  recorder::RegisterNatives();
   RegisterThreadSnapshotNatives();
 }
 

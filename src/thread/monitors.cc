@@ -55,6 +55,8 @@ Ref<> SleepToAcquire(Thread& self, Ref<> object) {
     SleepWhileQueued(self, sleeper);
     if (SpinToAcquire(Decode(self.entering))) break;
   }
+  vm_events.wait_ended.Post(
+      self, {EndedWait::kEnter, status.start_nanos(), kForever, Handle<>(&self.entering)});
   return Decode(std::exchange(self.entering, kNullRef));
 }
 
@@ -305,6 +307,9 @@ ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
       }
     }
     SleepWhileQueued(self, sleeper);
+    vm_events.wait_ended.Post(
+        self, {EndedWait::kWait, status.start_nanos(), nanos, Handle<>(&self.entering),
+               sleeper.needs_notification && !IsInterrupted(self)});
   }
   if (!SpinToAcquire(Decode(self.entering))) SleepToAcquire(self, Decode(self.entering));
   self.entering = kNullRef;

@@ -4,6 +4,7 @@
 
 #include "thread/monitors.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -79,6 +80,7 @@ ThrowOr<void> Sleep(Thread& self, int64_t nanos) {
   } else {
     const StatusScope status(self, ThreadStatus::kSleeping);
     SleepUntil(self, nanos, [&] { return IsInterrupted(self); });
+    vm_events.wait_ended.Post(self, {EndedWait::kSleep, status.start_nanos(), nanos});
   }
   if (TakeInterrupt(self)) return self.Throw(CoreClass::kInterruptedException, "sleep interrupted");
   return {};
@@ -91,8 +93,11 @@ void Park(Thread& self, int64_t nanos) {
   if (CompareAndSwap(self.park_permit, expected, kParked)) {
     const StatusScope status(
         self, nanos == kForever ? ThreadStatus::kParked : ThreadStatus::kTimedParked);
-    const BlockedScope blocked(self);
-    FutexWait(self.park_permit, kParked, nanos);
+    {
+      const BlockedScope blocked(self);
+      FutexWait(self.park_permit, kParked, nanos);
+    }
+    vm_events.wait_ended.Post(self, {EndedWait::kPark, status.start_nanos(), nanos});
   }
   SwapPermit(self, kNoPermit);
 }

@@ -12,6 +12,8 @@ class StatusScope {
   ~StatusScope();
   StatusScope(const StatusScope&) = delete;
 
+  int64_t start_nanos() const { return start_nanos_; }
+
  private:
   Thread& self_;
   ThreadStatus status_;

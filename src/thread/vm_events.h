@@ -24,11 +24,34 @@ enum class VirtualStep : uint8_t {
   kActingAsItself,
 };
 
+// A time in which a platform thread has slept.
+struct EndedWait {
+  enum Kind : uint8_t { kEnter, kWait, kPark, kSleep };
+  Kind kind;
+  int64_t start_nanos;
+  int64_t timeout_nanos = kForever;
+  Handle<> monitor = {};
+  bool has_timed_out = false;
+};
+
+struct EndedCompilation {
+  const Method& method;
+  int64_t start_nanos;
+  size_t code_bytes;
+  bool is_optimized = false;
+  bool is_loop_entry = false;
+  const char* failure = nullptr;
+};
+
 struct VmEvents {
   // The listeners of these must not collect.
 
   // Before the call has a frame. Threads that race may each report it.
   EventSource<Method&> first_call;
+  EventSource<Thread&, const EndedCompilation&> compilation_ended;
+  // With the innermost method at that place, its bci, and the reason.
+  EventSource<const Method&, int, const char*> deoptimized;
+  EventSource<Thread&, const EndedWait&> wait_ended;
   // An object for which the thread's buffer had no zeroed room.
   EventSource<Thread&, const Class*> slow_allocation;
   // Under the code cache's lock, or at a safepoint.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/warning.h"
 #include "releases/stock_options.h"
+#include "service/recorder/recorder.h"
 #include "vm/ineffective_options.h"
 
 namespace siphon {
@@ -59,6 +60,13 @@ bool ChoosesCollector(std::string_view name) {
 
 }  // namespace
 
+// These options may stand alone, or have a colon in place of the equals sign.
+std::optional<std::string_view> RecorderArguments(std::string_view text, std::string_view name) {
+  if (!SkipPrefix(text, name)) return {};
+  if (text.empty() || SkipPrefix(text, "=") || SkipPrefix(text, ":")) return text;
+  return {};
+}
+
 bool JoinsRepeatedValues(std::string_view name) {
   return name == "OnError" || name == "OnOutOfMemoryError" || name == "CompileCommand" ||
          name == "CompileOnly";
@@ -74,10 +82,13 @@ std::string FlagOptionParser::Parse(std::string_view text, FlagOrigin origin, bo
   std::string_view value = text;
   std::string_view name = TakeUntil(value, '=');
   if (name == "Flags") return {};  // Read while the options were gathered.
-  if (name.starts_with("StartFlightRecording")) {
-    return "-XX:StartFlightRecording is not supported: Siphon has no flight recorder.";
+  if (const auto rest = RecorderArguments(text, "StartFlightRecording"); rest && !has_sign) {
+    recorder::AddStartOption(*rest);
+    return {};
   }
-  if (name.starts_with("FlightRecorderOptions")) return {};
+  if (const auto rest = RecorderArguments(text, "FlightRecorderOptions"); rest && !has_sign) {
+    return recorder::AddRecorderOptions(*rest);
+  }
   if (const std::optional<int> version = VersionThatDropped(name)) {
     Warn(fmt::format("Ignoring option {}; support was removed in {}.0", name, *version));
     return skip("this version of Java has dropped it");

@@ -24,6 +24,7 @@
 #include "runtime/objects/collection.h"
 #include "service/exit_reports.h"
 #include "service/probe/probe.h"
+#include "service/recorder/recorder.h"
 #include "service/services.h"
 #include "snapshot/snapshot.h"
 #include "thread/threads.h"
@@ -119,6 +120,7 @@ ThrowOr<void> StartLibrary(Thread& self, const VmOptions& options) {
   TRY(FinishBoot(self));
   TRY(StartServices(self));
   jvmti::InitializeAgents(self);
+  TRY(recorder::ApplyOptions(self));
   if (!options.start_management_agent) return {};
   return CallBootMethod(self, "jdk/internal/agent/Agent", "startAgent");
 }

@@ -19,6 +19,7 @@
 #include "service/perf_map.h"
 #include "snapshot/boot/boot_recorder.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -43,6 +44,7 @@ bool TryCompile(Thread& self, Method& method) {
   BeginBaselineCountdown(state, flags.optimizer_threshold);
   if (InstallCode(self, draft) == nullptr) return false;
   CountCompileTime(MonotonicNanos() - start);
+  vm_events.compilation_ended.Post(self, {method, start, draft.machine_code.size()});
   if (ReportsCompilations()) {
     ReportCompilation(fmt::format("baseline  {} ({} bytes to {})", method.FullName(),
                                   method.code->length, draft.machine_code.size()));

@@ -60,7 +60,7 @@ expect 0 'Pause Full \(Diagnostic Command\)' cat gc.log
 expect 0 '^[0-9a-f]+ [0-9a-f]+ interpreter$' cat /tmp/perf-$pid.map
 rm -f /tmp/perf-$pid.map
 
-tool 1 'JFR.start is not supported' jcmd $pid JFR.start
+tool 1 'VM.cds is not supported' jcmd $pid VM.cds
 tool 1 'Unknown diagnostic command' jcmd $pid Absent
 tool 1 "Unknown argument '-x'" jcmd $pid VM.flags -x
 

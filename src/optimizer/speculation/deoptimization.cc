@@ -21,6 +21,7 @@
 #include "runtime/linking/resolution.h"
 #include "runtime/objects/overdraft.h"
 #include "thread/monitors.h"
+#include "thread/vm_events.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -54,6 +55,7 @@ void Report(const Frame& frame, const Site& site, const char* reason) {
   AccountDeoptimized(*frame.code, reason);
   const SiteFrame innermost = InnermostFrame(site);
   NoteDeoptimization(*frame.method, *innermost.method, innermost.bci, reason);
+  vm_events.deoptimized.Post(*innermost.method, innermost.bci, reason);
   if (!ReportsCompilations() && !IsLogged(LogTags::kDeoptimization)) return;
   const std::string line = fmt::format("deoptimize {}: {} at {} @{}", frame.method->FullName(),
                                        reason, innermost.method->FullName(), innermost.bci);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "runtime/loading/event_classes.h"
 #include "runtime/loading/jar_file.h"
 #include "runtime/loading/jimage.h"
 #include "runtime/loading/loading.h"
@@ -108,7 +109,13 @@ std::string ReadImageOptions(const std::string& java_home) {
 std::string BootLibraryFolder() { return module_image->folder(); }
 
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name) {
-  return module_image->ReadClass(module, name);
+  std::optional<std::string> file = module_image->ReadClass(module, name);
+  if (file) FillInEventMethods(name, *file);
+  return file;
+}
+
+std::optional<std::string> ReadImageResource(std::string_view module, std::string_view name) {
+  return module_image->Read(module, name);
 }
 
 std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view name) {
@@ -120,7 +127,7 @@ std::optional<BootClassFile> FindBootClassFile(Thread& self, std::string_view na
     module = package->module;
   }
   if (auto patched = SearchEntries(self, module->name->view(), name)) return patched;
-  std::optional<std::string> bytes = module_image->ReadClass(module->name->view(), name);
+  std::optional<std::string> bytes = ReadImageClass(module->name->view(), name);
   if (!bytes) return {};
   return BootClassFile{std::move(*bytes), std::string("jrt:/").append(module->name->view())};
 }

@@ -22,5 +22,6 @@ std::string BootLibraryFolder();
 
 // From the JDK's module image, whichever loader the module has.
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name);
+std::optional<std::string> ReadImageResource(std::string_view module, std::string_view name);
 
 }  // namespace siphon

@@ -14,7 +14,6 @@ constexpr struct {
   const char* prefix;
   const char* reason;
 } kRefusals[] = {
-    {"JFR.", "Siphon has no flight recorder"},
     {"VM.cds", "Siphon keeps its images and its cache up to date by itself"},
     {"VM.print_touched_methods", "Siphon does not record which methods have run"},
     {"Compiler.directives_", "Siphon has no compiler directives; see -XX:CompileCommand"},
@@ -49,10 +48,14 @@ void ReportUsage(const Command& command, Report& report) {
   if (!options.text().empty()) report.Add("\nOptions: (<key> or <key>=<value>)\n" + options.text());
 }
 
-ThrowOr<void> Help(Thread&, const CommandArguments& arguments, Report& report) {
+ThrowOr<void> Help(Thread& self, const CommandArguments& arguments, Report& report) {
   if (arguments.Has("command name")) {
     const std::string name = arguments.Text("command name");
     if (const Command* command = FindCommand(name, Caller::kAttach)) {
+      if (command->explain != nullptr) {
+        report.Line("{}\n{}\n\nImpact: {}\n", name, command->description, command->impact);
+        return command->explain(self, report);
+      }
       ReportUsage(*command, report);
     } else if (const std::string refusal = ExplainAbsence(name); !refusal.empty()) {
       report.Line("{}", refusal);
@@ -81,9 +84,9 @@ constexpr Command kHelp = {"help", "List the commands, or explain one.", "Low", 
 
 std::vector<const Command*> ListCommands(Caller caller) {
   std::vector<const Command*> commands = {&kHelp};
-  for (const auto group :
-       {VmCommands(), HeapCommands(), AreaCommands(), ClassCommands(), CompilerCommands(),
-        SurveyCommands(), SystemCommands(), AgentCommands(), VirtualThreadCommands()}) {
+  for (const auto group : {VmCommands(), HeapCommands(), AreaCommands(), ClassCommands(),
+                           CompilerCommands(), SurveyCommands(), SystemCommands(), AgentCommands(),
+                           RecorderCommands(), VirtualThreadCommands()}) {
     for (const Command& command : group) {
       if (caller == Caller::kBean && command.access == Access::kAttachOnly) continue;
       commands.push_back(&command);
@@ -116,8 +119,12 @@ ThrowOr<void> RunCommand(Thread& self, std::string_view line, Caller caller, Rep
     return {};
   }
   CommandArguments arguments;
-  const std::string problem = arguments.Parse(command->parameters, line);
-  if (!problem.empty()) return self.Throw(CoreClass::kIllegalArgumentException, "{}", problem);
+  if (command->explain != nullptr) {
+    arguments.Add(command->parameters[0].name, line);
+  } else if (const std::string problem = arguments.Parse(command->parameters, line);
+             !problem.empty()) {
+    return self.Throw(CoreClass::kIllegalArgumentException, "{}", problem);
+  }
   const HandleScope scope(self);
   return command->run(self, arguments, report);
 }

@@ -40,6 +40,9 @@ class CommandArguments {
 
   // Returns what is wrong, if so. Quotes keep spaces and `=` inside a word.
   std::string Parse(std::span<const Parameter> parameters, std::string_view text);
+  void Add(std::string_view name, std::string_view value) {
+    given_.push_back({name, std::string(value)});
+  }
 
   bool Has(std::string_view name) const { return Find(name) != nullptr; }
   bool IsTrue(std::string_view name) const { return Text(name) == "true"; }
@@ -63,6 +66,8 @@ struct Command {
   ThrowOr<void> (*run)(Thread& self, const CommandArguments& arguments, Report& report);
   std::span<const Parameter> parameters = {};
   Access access = Access::kMonitor;
+  // For one that the library parses and explains. Its only parameter gets the whole line.
+  ThrowOr<void> (*explain)(Thread& self, Report& report) = nullptr;
 };
 
 // By name.
@@ -80,6 +85,7 @@ std::span<const Command> CompilerCommands();
 std::span<const Command> SurveyCommands();
 std::span<const Command> SystemCommands();
 std::span<const Command> AgentCommands();
+std::span<const Command> RecorderCommands();
 std::span<const Command> VirtualThreadCommands();
 
 }  // namespace siphon

@@ -1,0 +1,364 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import jdk.jfr.AnnotationElement;
+import jdk.jfr.Event;
+import jdk.jfr.EventFactory;
+import jdk.jfr.EventType;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Name;
+import jdk.jfr.Period;
+import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
+import jdk.jfr.Registered;
+import jdk.jfr.SettingControl;
+import jdk.jfr.SettingDefinition;
+import jdk.jfr.ValueDescriptor;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordedFrame;
+import jdk.jfr.consumer.RecordingFile;
+import jdk.jfr.consumer.RecordingStream;
+
+/** Uses Flight Recorder in the ways that its arguments name, and checks what it reads back. */
+public class Recorded {
+    abstract static class Base extends Event {
+        int inherited = 7;
+    }
+
+    @Name("test.Everything")
+    static class Everything extends Base {
+        boolean flag = true;
+        byte tiny = -2;
+        char letter = '\uffee';
+        short small = -3;
+        int number = -4;
+        long large = Long.MIN_VALUE;
+        float single = 1.5f;
+        double precise = -2.25;
+        String latin = "caf\u00e9", wide = "\u4e2d".repeat(200), empty = "", absent;
+        Thread thread = Thread.currentThread();
+        Class<?> type = String[].class;
+
+        @Name("renamed")
+        private int original = 9;
+
+        transient int skipped;
+    }
+
+    public static class Floor extends SettingControl {
+        String value = "0";
+
+        public String combine(Set<String> values) { return values.iterator().next(); }
+        public void setValue(String value) { this.value = value; }
+        public String getValue() { return value; }
+    }
+
+    @Name("test.Counted")
+    static class Counted extends Event {
+        int count;
+
+        @SettingDefinition
+        boolean least(Floor floor) { return count >= Integer.parseInt(floor.value); }
+
+        @SettingDefinition
+        boolean most(Floor top) { return top.value.equals("0") || count <= Integer.parseInt(top.value); }
+
+        static void commit(int count) {
+            Counted event = new Counted();
+            event.count = count;
+            event.commit();
+        }
+    }
+
+    @Registered(false)
+    static class Unregistered extends Event {}
+
+    @Name("test.Tick")
+    @Period("endChunk")
+    static class Tick extends Event {}
+
+    static volatile Object kept;
+
+    interface Work {
+        void run() throws Exception;
+    }
+
+    static void same(Object expected, Object actual) {
+        if (!Objects.equals(expected, actual)) throw new AssertionError(actual + " is not " + expected);
+    }
+
+    static List<RecordedEvent> read(Recording recording) throws IOException {
+        Path file = Files.createTempFile(Path.of("."), "recorded", ".jfr");
+        recording.dump(file);
+        return RecordingFile.readAllEvents(file);
+    }
+
+    static List<RecordedEvent> record(Recording recording, Work work) throws Exception {
+        try (recording) {
+            recording.start();
+            work.run();
+            recording.stop();
+            return read(recording);
+        }
+    }
+
+    static List<RecordedEvent> of(String type, List<RecordedEvent> events) {
+        return events.stream().filter(event -> event.getEventType().getName().equals(type)).toList();
+    }
+
+    static void has(List<RecordedEvent> events, String type, Predicate<RecordedEvent> test) {
+        if (of(type, events).stream().noneMatch(test)) throw new AssertionError(type + of(type, events));
+    }
+
+    static List<Integer> counts(List<RecordedEvent> events) {
+        return of("test.Counted", events).stream().map(event -> event.getInt("count")).sorted().toList();
+    }
+
+    static String top(RecordedEvent event) {
+        return event.getStackTrace().getFrames().get(0).getMethod().getName();
+    }
+
+    static void fields() throws Exception {
+        Everything early = new Everything();
+        same(false, early.isEnabled());
+        List<RecordedEvent> events = record(new Recording(), () -> {
+            same(true, early.isEnabled());
+            early.begin();
+            Thread.sleep(2);
+            early.commit();
+            new Unregistered().commit();
+        });
+        same(false, early.isEnabled());
+        same(1, events.size());
+        RecordedEvent event = events.get(0);
+        List<Object> values = new ArrayList<>();
+        for (String name : "inherited flag tiny letter small number large single precise latin wide empty renamed".split(" ")) {
+            values.add(event.getValue(name));
+        }
+        same(List.of(7, true, early.tiny, early.letter, early.small, -4, Long.MIN_VALUE, 1.5f, -2.25, early.latin, early.wide, "", 9), values);
+        same(null, event.getString("absent"));
+        same(false, event.hasField("skipped"));
+        same("main", event.getThread("thread").getJavaName());
+        same("system", event.getThread().getThreadGroup().getParent().getName());
+        same("[Ljava.lang.String;", event.getClass("type").getName());
+        same(true, event.getDuration().toMillis() >= 2);
+        RecordedFrame frame = event.getStackTrace().getFrames().get(0);
+        same("Recorded", frame.getMethod().getType().getName());
+        same("app", frame.getMethod().getType().getClassLoader().getName());
+        same(true, frame.getLineNumber() > 0);
+    }
+
+    static void settings() throws Exception {
+        same("test.Counted", EventType.getEventType(Counted.class).getName());
+        Work five = () -> List.of(1, 2, 3, 4, 5).forEach(Counted::commit);
+        Recording filtered = new Recording();
+        filtered.enable(Counted.class).withoutStackTrace().with("least", "2").with("most", "4");
+        List<RecordedEvent> events = record(filtered, five);
+        same(List.of(2, 3, 4), counts(events));
+        same(null, events.get(0).getStackTrace());
+
+        Recording slowOnly = new Recording();
+        slowOnly.enable(Counted.class).withThreshold(Duration.ofHours(1));
+        same(List.of(), counts(record(slowOnly, five)));
+        Recording disabled = new Recording();
+        disabled.disable(Counted.class);
+        same(List.of(), counts(record(disabled, five)));
+
+        Runnable hook = () -> new Tick().commit();
+        FlightRecorder.addPeriodicEvent(Tick.class, hook);
+        same(1, of("test.Tick", record(new Recording(), five)).size());
+        FlightRecorder.removePeriodicEvent(hook);
+
+        EventFactory factory = EventFactory.create(List.of(new AnnotationElement(Name.class, "test.Made")), List.of(new ValueDescriptor(String.class, "text")));
+        has(record(new Recording(), () -> {
+            Event event = factory.newEvent();
+            event.set(0, "made");
+            event.commit();
+        }), "test.Made", event -> event.getString("text").equals("made"));
+    }
+
+    /** Every event of several threads arrives once, whole, while chunks end under them. */
+    static void chunks() throws Exception {
+        int each = 5000;
+        List<RecordedEvent> events = record(new Recording(), () -> {
+            List<Thread> threads = new ArrayList<>();
+            for (int first = 0; first < 3 * each; first += each) {
+                int from = first;
+                threads.add(new Thread(() -> {
+                    for (int i = from; i < from + each; i++) Counted.commit(i);
+                }));
+            }
+            threads.forEach(Thread::start);
+            for (int i = 0; i < 3; i++) FlightRecorder.getFlightRecorder().takeSnapshot().close();
+            for (Thread thread : threads) thread.join();
+        });
+        List<Integer> counts = counts(events);
+        same(3 * each, counts.size());
+        for (int i = 0; i < counts.size(); i++) same(i, counts.get(i));
+        for (RecordedEvent event : of("test.Counted", events)) same("commit", top(event));
+    }
+
+    static void memory() throws Exception {
+        try (Recording recording = new Recording()) {
+            recording.setToDisk(false);
+            recording.start();
+            Counted.commit(1);
+            same(List.of(1), counts(read(recording)));
+            Counted.commit(2);
+            recording.setDestination(Path.of("memory.jfr"));
+            recording.stop();
+            same(List.of(2), counts(RecordingFile.readAllEvents(Path.of("memory.jfr"))));
+        }
+    }
+
+    static void stream() throws Exception {
+        BlockingQueue<String> seen = new LinkedBlockingQueue<>();
+        try (RecordingStream stream = new RecordingStream()) {
+            stream.onEvent("test.Counted", event -> seen.add(top(event) + event.getInt("count")));
+            stream.startAsync();
+            Counted.commit(1);
+            same("commit1", seen.take());
+            FlightRecorder.getFlightRecorder().takeSnapshot().close();
+            Counted.commit(2);
+            same("commit2", seen.take());
+        }
+    }
+
+    public static class Passing extends Event {
+        public Passing() { commit(); }
+    }
+
+    static void unloading() throws Exception {
+        byte[] bytes = Recorded.class.getResourceAsStream("Recorded$Passing.class").readAllBytes();
+        Recording recording = new Recording();
+        recording.enable("jdk.ClassUnload");
+        recording.enable("jdk.ClassLoad");
+        List<RecordedEvent> events = record(recording, () -> {
+            for (int i = 0; i < 3; i++) {
+                new ClassLoader("loader" + i, null) {
+                    { defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance(); }
+                };
+                System.gc();
+            }
+        });
+        for (String loader : List.of("loader0", "loader1", "loader2")) {
+            has(events, "Recorded$Passing", event -> event.getStackTrace().getFrames().get(0).getMethod().getType().getClassLoader().getName().equals(loader));
+            has(events, "jdk.ClassLoad", event -> loader.equals(event.getClass("loadedClass").getClassLoader().getName()));
+        }
+        has(events, "jdk.ClassUnload", event -> event.getClass("unloadedClass").getName().equals("Recorded$Passing"));
+    }
+
+    static long spin(long x) {
+        for (int i = 0; i < 100_000; i++) x = x * 31 + x / (i | 3);
+        return x;
+    }
+
+    static void hoard() {
+        for (int i = 0; i < 1000; i++) kept = new long[1000];
+    }
+
+    static void samples() throws Exception {
+        CountDownLatch ran = new CountDownLatch(1), allocated = new CountDownLatch(1);
+        try (RecordingStream stream = new RecordingStream()) {
+            stream.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(10));
+            stream.enable("jdk.ObjectAllocationSample").with("throttle", "300/s");
+            stream.onEvent("jdk.ExecutionSample", event -> {
+                if (top(event).equals("spin") && event.getThread("sampledThread").getJavaName().equals("main")) ran.countDown();
+            });
+            stream.onEvent("jdk.ObjectAllocationSample", event -> {
+                if (top(event).equals("hoard") && event.getClass("objectClass").getName().equals("[J") && event.getLong("weight") > 0) allocated.countDown();
+            });
+            stream.startAsync();
+            while (ran.getCount() + allocated.getCount() > 0) {
+                kept = spin(1);
+                hoard();
+                Thread.sleep(5);
+            }
+        }
+    }
+
+    static class Lock {}
+
+    static void vm() throws Exception {
+        Recording recording = new Recording();
+        for (EventType type : FlightRecorder.getFlightRecorder().getEventTypes()) {
+            recording.enable(type.getName()).withThreshold(Duration.ZERO).withStackTrace().with("period", "everyChunk");
+        }
+        Lock lock = new Lock();
+        List<RecordedEvent> events = record(recording, () -> {
+            Thread rival = new Thread(() -> {
+                synchronized (lock) { kept = lock; }
+            }, "rival");
+            synchronized (lock) {
+                rival.start();
+                while (rival.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+                lock.wait(1);
+            }
+            rival.join();
+            Thread.sleep(1);
+            for (int i = 0; i < 2; i++) LockSupport.parkNanos(lock, 1000);
+            kept = spin(1);
+            System.gc();
+        });
+        has(events, "jdk.JavaMonitorEnter", event -> event.getClass("monitorClass").getName().equals("Recorded$Lock") && event.getThread().getJavaName().equals("rival"));
+        has(events, "jdk.JavaMonitorWait", event -> event.getClass("monitorClass").getName().equals("Recorded$Lock") && event.getBoolean("timedOut") && event.getDuration("timeout").toMillis() == 1);
+        has(events, "jdk.ThreadPark", event -> event.getDuration("timeout").toNanos() == 1000 && event.getClass("parkedClass").getName().equals("Recorded$Lock"));
+        has(events, "jdk.ThreadSleep", event -> event.getDuration("time").toMillis() == 1);
+        has(events, "jdk.ThreadStart", event -> event.getThread("thread").getJavaName().equals("rival"));
+        has(events, "jdk.ThreadEnd", event -> event.getThread("thread").getJavaName().equals("rival"));
+        has(events, "jdk.GarbageCollection", event -> event.getString("cause").equals("System.gc()") && event.getDuration().equals(event.getDuration("sumOfPauses")));
+        has(events, "jdk.GCHeapSummary", event -> event.getString("when").equals("After GC") && event.getLong("heapUsed") > 0 && event.getLong("heapUsed") <= event.getLong("heapSpace.committedSize"));
+        has(events, "jdk.Compilation", event -> event.getBoolean("succeded") && event.getLong("codeSize") > 0);
+        has(events, "jdk.CPULoad", event -> event.getFloat("machineTotal") >= event.getFloat("jvmUser"));
+        has(events, "jdk.JVMInformation", event -> event.getLong("pid") == ProcessHandle.current().pid() && event.getString("javaArguments").startsWith("Recorded"));
+        has(events, "jdk.GCHeapConfiguration", event -> event.getLong("maxSize") == Runtime.getRuntime().maxMemory());
+        has(events, "jdk.ThreadDump", event -> event.getString("result").contains("Recorded.vm"));
+        has(events, "jdk.ActiveSetting", event -> event.getString("value").equals("everyChunk"));
+        for (RecordedEvent event : events) kept = event.toString();
+    }
+
+    static class Pinning {
+        static { for (int i = 0; i < 2; i++) LockSupport.parkNanos(1_000_000); }
+    }
+
+    static void virtual() throws Exception {
+        if (Runtime.version().feature() < 21) return;
+        Recording recording = new Recording();
+        recording.enable("jdk.VirtualThreadPinned").withThreshold(Duration.ZERO).withStackTrace();
+        Runnable pinned = () -> {
+            kept = new Pinning();
+            Counted.commit(1);
+        };
+        List<RecordedEvent> events = record(recording, () -> ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, pinned)).join());
+        has(events, "jdk.VirtualThreadPinned", event -> event.getStackTrace().toString().contains("Pinning"));
+        has(events, "test.Counted", event -> event.getThread().getBoolean("virtual"));
+    }
+
+    /** Commits until the recording stops by itself. */
+    static void flood() throws Exception {
+        Recording recording = FlightRecorder.getFlightRecorder().getRecordings().get(0);
+        while (recording.getState() == RecordingState.RUNNING) {
+            for (int i = 0; i < 100; i++) new Everything().commit();
+            Thread.sleep(1);
+        }
+    }
+
+    static void idle() {
+        for (int i = 0; i < 100_000; i++) Counted.commit(i);
+    }
+
+    public static void main(String[] args) throws Exception {
+        for (String name : args) Recorded.class.getDeclaredMethod(name).invoke(null);
+        System.out.println("checked");
+    }
+}
