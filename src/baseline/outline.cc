@@ -74,7 +74,7 @@ Profile* EnsureProfile(Method& method, const Outline& outline) {
     bci = instruction.next_bci();
   }
   if (words >= Profile::kTypeSite) return nullptr;
-  Arena& arena = method.holder->owner->arena;
+  Arena& arena = method.version()->owner->arena;
   auto* profile = arena.New<Profile>();
   profile->words = arena.NewArray<uint32_t>(words);
   profile->sites = arena.NewArray<Profile::Site>(sites.size());

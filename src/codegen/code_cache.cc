@@ -149,7 +149,7 @@ class CodeRoots final : public CollectionClient {
 
   void DropDeadCode(FunctionRef<bool(NarrowRef)> is_live) override {
     Sweep([&](const CompiledCode& code) {
-      return code.method->holder->owner->is_marked == 0 ||
+      return code.method->version()->owner->is_marked == 0 ||
              std::any_of(code.loaders.begin(), code.loaders.end(),
                          [](const LoaderData* data) { return data->is_marked == 0; }) ||
              std::any_of(code.references.begin(), code.references.end(),

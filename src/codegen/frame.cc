@@ -145,7 +145,7 @@ void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t
     const auto keep_loader = [&](const LoaderData* data) {
       if (data->holder != nullptr && is_new(data)) keep(*data->holder);
     };
-    keep_loader(frame.method->holder->owner);
+    keep_loader(frame.method->version()->owner);
     VisitSlotsOfFrame(frame, visit_slot);
     if (frame.tier != Tier::kOptimized || !is_new(frame.code)) continue;
     for (const LoaderData* data : frame.code->loaders) keep_loader(data);

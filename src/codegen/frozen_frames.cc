@@ -96,7 +96,7 @@ void KeepCodeOfChunk(StackChunk& chunk, FunctionRef<void(LoaderData*)> keep_load
   ForEachFrozenFrame(chunk, [&](const Frame& frame) {
     CompiledCode* code = frame.code;
     if (code != nullptr && LoadAcquire(code->is_on_stack)) return true;
-    keep_loader(frame.method->holder->owner);
+    keep_loader(frame.method->version()->owner);
     if (code == nullptr) return true;
     StoreRelease(code->is_on_stack, true);
     for (LoaderData* data : code->loaders) keep_loader(data);

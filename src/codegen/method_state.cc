@@ -31,10 +31,10 @@ MethodState& StateOf(Method& method) {
   Ptr32<MethodState> existing = LoadAcquire(method.state);
   if (existing != nullptr) return *existing;
   const Code* code = method.code;
-  auto* state = method.holder->owner->arena.New<MethodState>(code != nullptr ? code->length
-                                                                             : sizeof(uintptr_t));
+  auto* state = method.version()->owner->arena.New<MethodState>(
+      code != nullptr ? code->length : sizeof(uintptr_t));
   state->method = &method;
-  state->resolved = method.holder->pool.resolved;
+  state->resolved = method.version()->pool.resolved;
   state->locals_offset = (method.argument_slots + 1) * kSlotSize;
   if (code != nullptr) {
     state->is_not_optimizable = IsPrivilegedCall(method.holder->name, method);
@@ -47,6 +47,7 @@ MethodState& StateOf(Method& method) {
 }
 
 uintptr_t InterpretedEntry(Method& method) {
+  if (method.Has(Method::kReplaced)) return stubs.replaced_entry;
   StateOf(method);
   if (method.code == nullptr) return LoadAcquire(method.entry);
   return method.Is(kAccSynchronized) ? stubs.interpreter_synchronized_entry
@@ -54,6 +55,7 @@ uintptr_t InterpretedEntry(Method& method) {
 }
 
 uintptr_t OwnEntry(Method& method) {
+  if (method.Has(Method::kReplaced)) return stubs.replaced_entry;
   const MethodState& state = StateOf(method);
   if (const CompiledCode* optimized = LoadAcquire(state.optimized)) return optimized->start();
   if (const CompiledCode* baseline = LoadAcquire(state.baseline)) return baseline->start();
@@ -65,6 +67,7 @@ uintptr_t OwnEntry(Method& method) {
 static uintptr_t BestEntry(Method& method) {
   const uintptr_t own = OwnEntry(method);
   if (method.intrinsic == Intrinsic::kNone || IsHeldInInterpreter(method)) return own;
+  if (method.Has(Method::kReplaced)) return own;
   const Intrinsic id = IntrinsicToUse(method);
   // A stub leaves the rare cases to the native entry, which a patched class may not have.
   if (const uintptr_t stub = IntrinsicStub(id)) return method.Is(kAccNative) ? stub : own;
@@ -89,7 +92,7 @@ uintptr_t& NativeBinding(Method& method) {
 void RecordTrap(Method& method, int bci, TrapReason reason) {
   if (HasTrapped(method, bci, reason)) return;
   Ptr32<Trap>& traps = StateOf(method).traps;
-  auto* trap = method.holder->owner->arena.New<Trap>();
+  auto* trap = method.version()->owner->arena.New<Trap>();
   *trap = {LoadAcquire(traps), static_cast<uint16_t>(bci), reason};
   while (!CompareAndSwap<Ptr32<Trap>>(traps, trap->next, trap)) {
   }

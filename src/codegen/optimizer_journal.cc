@@ -35,7 +35,7 @@ JournalEntry EntryAt(const Method& compiled, const Method& method, int bci, cons
                      AllocationFate fate) {
   bci = std::max(bci, 0);
   return {Address32(method.holder.get()),
-          static_cast<uint16_t>(&method - method.holder->methods.begin()),
+          static_cast<uint16_t>(&method - method.version()->methods.begin()),
           static_cast<uint16_t>(bci),
           method.LineAt(bci),
           HeldSymbol(method.holder->name),

@@ -62,7 +62,7 @@ std::vector<SlotType> SlotTypesAt(const Method& method, int bci) {
   if (bci == kEntryBci) return ArgumentTypes(method);
   const MethodView view(method);
   const Bytes stack_map = FindAttribute(method.code->attributes, AttributeKind::kStackMapTable);
-  if (stack_map.empty() || !method.holder->details->is_type_checked)
+  if (stack_map.empty() || !method.version()->details->is_type_checked)
     return FrameTypes(view).At(bci);
   return FrameTypes::DeclaredAt(view, stack_map, bci);
 }
@@ -73,7 +73,7 @@ std::span<const uint32_t> ReferenceSlots(Method& method, int bci) {
     if (map->bci == bci) return {map->slots(), map->count};
   }
   const std::vector<uint32_t> slots = ReferencesBefore(method, bci);
-  auto* map = method.holder->owner->arena.New<ReferenceMap>(slots.size() * sizeof(uint32_t));
+  auto* map = method.version()->owner->arena.New<ReferenceMap>(slots.size() * sizeof(uint32_t));
   map->bci = bci;
   map->count = slots.size();
   std::copy(slots.begin(), slots.end(), map->slots());

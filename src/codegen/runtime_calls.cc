@@ -33,7 +33,7 @@ Caller CallerOf(const Thread& self) {
 
 ThrowOr<Class*> ClassOperand(Thread& self) {
   const auto [method, instruction] = CallerOf(self);
-  Class* klass = TRY(ResolveClass(self, method->holder, instruction.pool_index()));
+  Class* klass = TRY(ResolveClass(self, method->version(), instruction.pool_index()));
   if (instruction.op() == Op::kAnewarray) return ArrayClassOf(self, klass);
   if (instruction.op() != Op::kNew) return klass;
   if (klass->Is(kAccAbstract) || klass->is_interface()) {
@@ -53,8 +53,8 @@ ThrowOr<Field*> FieldOperand(Thread& self) {
 ThrowOr<uint64_t> ConstantOperand(Thread& self) {
   const auto [method, instruction] = CallerOf(self);
   const uint16_t index = instruction.pool_index();
-  const NarrowRef constant = *TRY(ResolveConstant(self, method->holder, index));
-  const ConstantPool& pool = method->holder->pool;
+  const NarrowRef constant = *TRY(ResolveConstant(self, method->version(), index));
+  const ConstantPool& pool = method->version()->pool;
   if (pool.tag(index) != ConstantTag::kDynamic) return BitsOf(constant);
   const BasicType type = BasicTypeOf(pool.member_descriptor(index)->c_str()[0]);
   if (type == BasicType::kReference) return BitsOf(constant);

@@ -80,6 +80,7 @@ struct Stubs {
   uintptr_t native_entry;
   uintptr_t native_return;
   uintptr_t abstract_entry;
+  uintptr_t replaced_entry;  // Passes the call on to the current version of a redefined class.
   // The entries of Continuation.enterSpecial, Continuation.doYield and Object.wait0.
   uintptr_t enter_continuation, yield_continuation, wait_unmounted;
   // Return addresses: of a continuation's first frame, of one whose caller is in a chunk, and of a

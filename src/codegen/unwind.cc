@@ -78,14 +78,14 @@ int FindHandler(Thread& self, Method& method, int bci) {
   for (const ExceptionHandler& handler : method.code->handlers()) {
     if (bci < handler.start_pc || bci >= handler.end_pc) continue;
     if (handler.catch_type == 0) return handler.handler_pc;
-    const Class* type = PeekClass(method.holder, handler.catch_type);
+    const Class* type = PeekClass(method.version(), handler.catch_type);
     if (type == nullptr) {
       HandleScope scope(self);
       const Handle<> exception = scope.New(self.TakeException());
-      type = ResolveClass(self, method.holder, handler.catch_type).value();
+      type = ResolveClass(self, method.version(), handler.catch_type).value();
       if (type == nullptr && !IsOutOfRoom(self)) continue;
       static_cast<void>(self.Throw(exception.get()));
-      if (type == nullptr) type = FindCatchTypeByName(self, method.holder, handler.catch_type);
+      if (type == nullptr) type = FindCatchTypeByName(self, method.version(), handler.catch_type);
       if (type == nullptr) continue;
     }
     if (self.exception()->IsInstanceOf(type)) return handler.handler_pc;

@@ -36,7 +36,7 @@ void RemoveMark(Method& method, int bci, MarkedFor reach) {
 void HoldNativeMethod(Method& method) {
   MethodState& state = StateOf(method);
   if (state.marks != nullptr) return;
-  state.marks = method.holder->owner->arena.New<Marks>();
+  state.marks = method.version()->owner->arena.New<Marks>();
   state.marks->holds = 1;
   UpdateEntry(method);
 }

@@ -21,7 +21,7 @@ bool CanRepeatCall(const Activation& caller, const Activation& callee) {
   if (callee.is_called_from_vm || caller.bci == kEntryBci) return false;
   const Instruction instruction(caller.method->code->bytes(), caller.bci);
   if (!IsInvoke(instruction.op())) return false;
-  const ConstantPool& pool = caller.method->holder->pool;
+  const ConstantPool& pool = caller.method->version()->pool;
   const uint16_t index = instruction.pool_index();
   if (instruction.op() == Op::kInvokedynamic) return true;
   // A static linker has taken its last operand away, the member to call.
@@ -35,7 +35,7 @@ Continuation RepeatCall(Thread& self, int bci, std::span<const Value> arguments)
   const Frame frame = FrameWalker(self).frame();
   const Instruction invoke(frame.method->code->bytes(), bci);
   const std::string_view type =
-      frame.method->holder->pool.member_descriptor(invoke.pool_index())->view();
+      frame.method->version()->pool.member_descriptor(invoke.pool_index())->view();
   const bool has_receiver = invoke.op() != Op::kInvokestatic && invoke.op() != Op::kInvokedynamic;
   std::vector<uint64_t> words;  // Without an appendix, which the instruction adds.
   for (int slot = ParameterSlots(type) + (has_receiver ? 1 : 0); slot-- > 0;) {

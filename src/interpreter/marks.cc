@@ -18,7 +18,7 @@ void MarkInstruction(MethodState& state, int bci) {
   if (state.marks == nullptr) {
     const Method& method = *state.method;
     state.marks =
-        method.holder->owner->arena.New<Marks>(method.code->length * sizeof(Marks::Entry));
+        method.version()->owner->arena.New<Marks>(method.code->length * sizeof(Marks::Entry));
   }
   ++state.marks->count;
   Marks::Entry& entry = state.marks->at(bci);

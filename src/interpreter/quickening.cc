@@ -57,7 +57,7 @@ class Quickener {
   }
 
   ThrowOr<Quick> New() {
-    Class* klass = TRY(ResolveClass(self_, method_.holder, instruction_.pool_index()));
+    Class* klass = TRY(ResolveClass(self_, method_.version(), instruction_.pool_index()));
     if (klass->Is(kAccAbstract) || klass->is_interface()) {
       return self_.Throw(CoreClass::kInstantiationError, "{}", klass->ExternalName());
     }
@@ -85,7 +85,7 @@ class Quickener {
   Quick LinkDynamic(const CallTarget& target) {
     const MutexLock lock(dynamic_operand_lock);
     if (opcode() == static_cast<uint8_t>(Op::kInvokedynamic)) {
-      auto* call = method_.holder->owner->arena.New<LinkedCall>();
+      auto* call = method_.version()->owner->arena.New<LinkedCall>();
       *call = {target.method, target.appendix};
       const uint32_t address = Address32(call);
       std::memcpy(position_ + 1, &address, sizeof address);
@@ -98,7 +98,7 @@ class Quickener {
     const Op op = instruction_.op();
     const CallTarget target = TRY(ResolveCall(self_, &method_, instruction_.bci()));
     if (op == Op::kInvokedynamic) return LinkDynamic(target);
-    const ConstantPool& pool = method_.holder->pool;
+    const ConstantPool& pool = method_.version()->pool;
     if (pool.resolved_polymorphic_call(instruction_.pool_index()) != nullptr) {
       return Quick::kCallPolymorphic;
     }

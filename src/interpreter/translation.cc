@@ -90,7 +90,7 @@ void TranslateBytecode(MethodState& state) {
     } else if (!IsSwitch(op)) {
       if (length >= 3) std::swap(at[1], at[2]);
       if (IsBetween(op, Op::kLdc, Op::kLdc2W))
-        TranslateConstant(instruction, at, method.holder->pool);
+        TranslateConstant(instruction, at, method.version()->pool);
     }
   }
 }

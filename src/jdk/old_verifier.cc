@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+#include <utility>
+
 #include <algorithm>
 
 #include "jdk/boot.h"
@@ -47,10 +49,15 @@ ThrowOr<VerifyFunction> LoadLibverify(Thread& self) {
   return reinterpret_cast<VerifyFunction>(function);
 }
 
+// It may be a new version, which shares the mirror of its class.
+constinit thread_local const Class* being_verified = nullptr;
+
 // The metadata outlasts the call, as the reference keeps the class loaded.
 const Class& ClassOf(JNIEnv* env, jclass klass) {
   const RunningScope running(ThreadOf(env));
-  return *DescribedClass(klass);
+  const Class* described = DescribedClass(klass);
+  return being_verified != nullptr && being_verified->mirror == described->mirror ? *being_verified
+                                                                                  : *described;
 }
 
 const Method& MethodOf(JNIEnv* env, jclass klass, jint index) {
@@ -84,7 +91,9 @@ ThrowOr<void> VerifyOldClass(Thread& self, Class* klass) {
     const LocalFrame frame(self);
     const auto mirror = static_cast<jclass>(NewLocal(self, MirrorOf(klass)));
     const NativeScope native(self);
+    const Class* outer = std::exchange(being_verified, klass);
     verdict = verify(EnvOf(self), mirror, message.data(), message.size(), klass->major_version);
+    being_verified = outer;
   }
   if (self.has_exception()) return Thrown{};  // A class that it needed failed to load.
   if (verdict == kVerified) return {};

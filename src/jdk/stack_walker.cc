@@ -11,6 +11,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/redefinition/versions.h"
 
 namespace siphon {
 namespace {
@@ -95,7 +96,14 @@ ThrowOr<int32_t> FillBatch(Thread& self, FrameCursor& cursor, int64_t mode, int3
   end = std::min(end, batch->length);
   int32_t index = start;
   for (; index < end && cursor.Peek() != nullptr; ++index, cursor.Advance()) {
-    TRY(DescribeFrame(self, *cursor.Peek(), mode, batch, index));
+    const TraceFrame frame = *cursor.Peek();
+    TRY(DescribeFrame(self, frame, mode, batch, index));
+    if (frame.method->Has(Method::kOfVersion) && (mode & kClassesOnly) == 0) {
+      // The info may outlive the version, so it takes its line now, and then names the declaration.
+      TRY(CallVirtual(self, "toStackTraceElement", "()Ljava/lang/StackTraceElement;",
+                      {batch->Get(index)}));
+      TRY(DescribeFrame(self, {&DeclaredMethod(*frame.method), frame.bci}, mode, batch, index));
+    }
     if ((mode & kLiveFrames) != 0) TRY(DescribeMonitors(self, cursor.monitors(), batch, index));
   }
   return index;

@@ -26,7 +26,7 @@ std::vector<TraceFrame> CaptureFrames(Thread& self, FunctionRef<void(FrameVisito
   const LoaderData* last_kept = nullptr;
   walk([&](const JavaFrame& frame) {
     stack.push_back({frame.method, frame.bci});
-    const LoaderData* owner = frame.method->holder->owner;
+    const LoaderData* owner = frame.method->version()->owner;
     if (!owner->is_builtin && owner != last_kept) {
       NewHandle(self, Decode(*owner->holder));
       last_kept = owner;

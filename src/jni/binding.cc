@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "classfile/descriptor.h"
 #include "jni/mangling.h"
 #include "releases/release.h"
@@ -24,6 +25,7 @@ constinit VmNativeTable vm_tables[96];
 size_t vm_table_count = 0;
 
 void* boot_library = nullptr;
+constinit const std::vector<std::string>* native_prefixes = nullptr;
 
 struct AgentLibrary {
   void* handle;
@@ -44,8 +46,8 @@ bool IsBootMethod(const Method& method) { return method.holder->loader() == Boot
 bool IsFloating(BasicType type) { return type == BasicType::kFloat || type == BasicType::kDouble; }
 
 JniBinding* NewJniBinding(const Method& method) {
-  auto* binding =
-      method.holder->owner->arena.New<JniBinding>(method.argument_slots * sizeof(NativeArgument));
+  auto* binding = method.version()->owner->arena.New<JniBinding>(method.argument_slots *
+                                                                 sizeof(NativeArgument));
   binding->loads_library = IsBootMethod(method) && method.name->view() == "load" &&
                            method.holder->name->view() == "jdk/internal/loader/NativeLibraries";
   NativeWordLayout layout;
@@ -112,6 +114,28 @@ ThrowOr<const void*> FindExportedFunction(Thread& self, const Method& method) {
   return nullptr;
 }
 
+// The method whose name a native one had before agents wrapped it, or null.
+const Method* FindWrapper(const Method& method) {
+  if (native_prefixes == nullptr) return nullptr;
+  std::string_view name = method.name->view();
+  for (auto prefix = native_prefixes->rbegin(); prefix != native_prefixes->rend(); ++prefix) {
+    SkipPrefix(name, *prefix);
+  }
+  const Method* wrapper = method.holder->FindDeclaredMethod(name, method.descriptor->view());
+  return wrapper != nullptr && !wrapper->Is(kAccNative) ? wrapper : nullptr;
+}
+
+Method* FindPrefixed(const Method& wrapper, std::span<const std::string> prefixes) {
+  for (; !prefixes.empty(); prefixes = prefixes.subspan(1)) {
+    Method* inner = wrapper.holder->FindDeclaredMethod(prefixes[0] + wrapper.name->c_str(),
+                                                       wrapper.descriptor->view());
+    if (inner != nullptr && !inner->Is(kAccNative))
+      inner = FindPrefixed(*inner, prefixes.subspan(1));
+    if (inner != nullptr) return inner;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 VmFunction FindVmNative(const Method& method) {
@@ -134,6 +158,15 @@ VmFunction FindVmNative(const Method& method) {
   return nullptr;
 }
 
+void SetNativePrefixes(std::vector<std::string> prefixes) {
+  delete native_prefixes;
+  native_prefixes = prefixes.empty() ? nullptr : new std::vector(std::move(prefixes));
+}
+
+Method* FindWrappedNative(Method& wrapper) {
+  return native_prefixes != nullptr ? FindPrefixed(wrapper, *native_prefixes) : nullptr;
+}
+
 void RegisterVmNatives(std::string_view class_name, std::span<const VmNative> natives) {
   CHECK(vm_table_count < std::size(vm_tables));
   vm_tables[vm_table_count] = {class_name, natives};
@@ -152,11 +185,14 @@ std::string LoadBootNativeLibrary(const std::string& java_home) {
 }
 
 ThrowOr<void> BindNativeMethod(Thread& self, Method& method) {
-  if (const VmFunction function = FindVmNative(method)) {
+  const Method* wrapper = FindWrapper(method);
+  if (const VmFunction function = FindVmNative(wrapper != nullptr ? *wrapper : method)) {
     StoreRelease(NativeBinding(method), reinterpret_cast<uintptr_t>(function));
     return {};
   }
   const void* function = TRY(FindExportedFunction(self, method));
+  if (function == nullptr && wrapper != nullptr)
+    function = TRY(FindExportedFunction(self, *wrapper));
   if (function == nullptr) {
     return self.Throw(CoreClass::kUnsatisfiedLinkError, "'{}'",
                       SourceMethodName(method.holder->name->view(), method.name->view(),
@@ -174,7 +210,9 @@ void UnbindNativeMethod(Method& method) {
 }
 
 void SetJniFunction(Method& method, const void* function) {
-  if (FindVmNative(method) == nullptr) BindToJniFunction(method, function);
+  const Method* wrapper = FindWrapper(method);
+  if (FindVmNative(wrapper != nullptr ? *wrapper : method) == nullptr)
+    BindToJniFunction(method, function);
 }
 
 }  // namespace siphon

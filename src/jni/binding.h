@@ -4,6 +4,9 @@
 // the negated address of a JniBinding.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "codegen/method_state.h"
 #include "codegen/native_call.h"
 #include "jni/entry.h"
@@ -39,6 +42,12 @@ ThrowOr<void> BindNativeMethod(Thread& self, Method& method);
 void UnbindNativeMethod(Method& method);
 // RegisterNatives and, with null, UnregisterNatives. A VmNative stays as it is.
 void SetJniFunction(Method& method, const void* function);
+
+// At a safepoint. An agent may wrap a native method in one with bytecode, and give it its old name
+// behind a prefix. These are in the order in which they were applied.
+void SetNativePrefixes(std::vector<std::string> prefixes);
+// The native method that `wrapper` wraps, or null.
+Method* FindWrappedNative(Method& wrapper);
 
 // For Tiers::run_native_method.
 uint64_t RunNativeMethod(Thread& self, Method& method, uint64_t* first_argument);

@@ -10,6 +10,7 @@
 #include "runtime/linking/linking.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
+#include "runtime/redefinition/versions.h"
 #include "runtime/reflection/reflection.h"
 #include "thread/stack_walk.h"
 #include "thread/vm_events.h"
@@ -159,6 +160,10 @@ jobject ToReflectedField(JNIEnv* env, jclass /*type*/, jfieldID id, jboolean /*i
 
 ThrowOr<void> RegisterNative(Thread& self, const Class* klass, const JNINativeMethod& native) {
   Method* method = LookUpByText(klass, native.name, native.signature, LookUpMethod);
+  if (method != nullptr) method = &CurrentMethod(*method);
+  if (method != nullptr && !method->Is(kAccNative)) {
+    if (Method* wrapped = FindWrappedNative(*method)) method = wrapped;
+  }
   if (method == nullptr || !method->Is(kAccNative)) {
     if (CheckMethodDescriptor(native.signature, klass->major_version) < 0) {
       return self.Throw(CoreClass::kNoSuchMethodError, "Method {}.{}{} not found",
@@ -187,7 +192,8 @@ jint RegisterNatives(JNIEnv* env, jclass type, const JNINativeMethod* natives, j
 
 jint UnregisterNatives(JNIEnv* env, jclass type) {
   const RunningScope running(ThreadOf(env));
-  for (Method& method : DescribedClass(type)->methods) {
+  for (Method& declared : DescribedClass(type)->methods) {
+    Method& method = CurrentMethod(declared);
     if (method.Is(kAccNative)) SetJniFunction(method, nullptr);
   }
   return JNI_OK;

@@ -33,6 +33,7 @@ struct Library {
 
 // Those that have started, oldest first. It changes at a safepoint.
 constinit std::vector<Library>* libraries = nullptr;
+constinit bool has_java_agent = false;  // From the start. It sets its callbacks only at VMInit.
 
 // `entry` is the function that shows it to be linked into the program.
 Library Open(const AgentOption& agent, std::string_view entry) {
@@ -139,13 +140,25 @@ std::string LoadAgents(Thread& self, std::span<const AgentOption> agents) {
       return "agent library failed to init: " + agent.library;
     }
     Keep(self, std::move(library));
+    has_java_agent |= agent.is_java_agent();
   }
   MoveOn(self, kPrimordial);
   ForEachEnvironment([&](Environment& env) { PostPermanentCode(self, env); });
   return {};
 }
 
-bool AgentsWatchTheBoot() { return AnyEnvironmentHas(Capability::kEarlyVmStart); }
+bool AgentsWatchTheBoot() {
+  return AnyEnvironmentHas(Capability::kEarlyVmStart) ||
+         AnyEnvironmentHas(Capability::kEarlyClassHookEvents);
+}
+
+bool AgentsMayTransform() {
+  bool has_hook = false;
+  ForEachEnvironment([&](const Environment& env) {
+    has_hook |= env.callback(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) != nullptr;
+  });
+  return has_hook || has_java_agent;
+}
 
 void StartAgentsEarly(Thread& self) { PostVmStart(self, /*is_early=*/true); }
 

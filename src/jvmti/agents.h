@@ -30,6 +30,8 @@ std::string LoadAgents(Thread& self, std::span<const AgentOption> agents);
 bool AgentsWatchTheBoot();
 // For such agents, once the main thread exists.
 void StartAgentsEarly(Thread& self);
+// Whether one may want to see the files of the library's classes that load after the boot.
+bool AgentsMayTransform();
 // Once the module system is ready: VMStart.
 void StartAgents(Thread& self);
 // Before the program's code: VMInit.

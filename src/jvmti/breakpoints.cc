@@ -7,6 +7,7 @@
 #include "jvmti/events.h"
 #include "runtime/objects/collection.h"
 #include "thread/threads.h"
+#include "thread/vm_events.h"
 
 namespace siphon::jvmti {
 namespace {
@@ -19,17 +20,29 @@ struct Breakpoint {
   auto operator<=>(const Breakpoint&) const = default;
 };
 
+void ClearBreakpointsIn(Class* redefined);
+
 // It changes at a safepoint. A breakpoint does not keep its class loaded.
 struct Breakpoints final : CollectionClient {
-  Breakpoints() { AddCollectionClient(this); }
+  Breakpoints() {
+    AddCollectionClient(this);
+    vm_events.class_redefined.Subscribe(ClearBreakpointsIn);
+  }
   void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
     std::erase_if(all,
-                  [](const Breakpoint& at) { return at.method->holder->owner->is_marked == 0; });
+                  [](const Breakpoint& at) { return at.method->version()->owner->is_marked == 0; });
   }
 
   std::set<Breakpoint> all;
 };
 constinit Breakpoints* breakpoints = nullptr;
+
+void ClearBreakpointsIn(Class* redefined) {
+  std::erase_if(breakpoints->all, [&](const Breakpoint& at) {
+    if (at.method->holder == redefined) RemoveMark(*at.method, at.bci, MarkedFor::kEveryCall);
+    return at.method->holder == redefined;
+  });
+}
 
 jvmtiError CheckLocation(const Method& method, jlocation location) {
   if (method.code == nullptr || location >= method.code->length)
@@ -45,7 +58,8 @@ jvmtiError SetBreakpoint(Caller caller, Method* method, jlocation location) {
   RETURN_IF_ERROR(CheckLocation(*method, location));
   const auto bci = static_cast<int>(location);
   HandleScope scope(caller.self);
-  scope.New(MirrorOf(method->holder));  // A collection may come before the safepoint.
+  // A collection may come before the safepoint.
+  if (const NarrowRef* holder = method->version()->owner->holder) scope.New(Decode(*holder));
   const SafepointScope safepoint(caller.self, "SetBreakpoint");
   if (breakpoints == nullptr) breakpoints = new Breakpoints();
   if (!breakpoints->all.insert({&caller.env, method, bci}).second) return JVMTI_ERROR_DUPLICATE;

@@ -3,6 +3,7 @@
 #include "jvmti/signatures.h"
 #include "runtime/loading/class_details.h"
 #include "runtime/loading/loading.h"
+#include "runtime/redefinition/versions.h"
 #include "runtime/reflection/reflection.h"
 
 namespace siphon::jvmti {
@@ -97,7 +98,7 @@ jvmtiError GetClassModifiers(Caller /*caller*/, Class* klass, jint& result) {
 jvmtiError GetClassMethods(Caller /*caller*/, Class* klass, jint& count, jmethodID*& result) {
   RETURN_IF_ERROR(CheckPrepared(klass));
   std::vector<jmethodID> ids;
-  for (Method& method : klass->methods) ids.push_back(IdOf(&method));
+  for (Method& method : klass->methods) ids.push_back(IdOf(&CurrentMethod(method)));
   return GiveArray(ids, count, result);
 }
 
@@ -119,6 +120,7 @@ jvmtiError GetImplementedInterfaces(Caller caller, Class* klass, jint& count, jc
 
 jvmtiError GetClassVersionNumbers(Caller /*caller*/, Class* klass, jint& minor, jint& major) {
   if (!HasClassFile(klass)) return JVMTI_ERROR_ABSENT_INFORMATION;
+  klass = CurrentVersion(klass);
   minor = klass->minor_version;
   major = klass->major_version;
   return kOk;
@@ -160,6 +162,7 @@ std::vector<unsigned char> BytesOfPool(const ConstantPool& pool) {
 jvmtiError GetConstantPool(Caller /*caller*/, Class* klass, jint& count, jint& byte_count,
                            unsigned char*& result) {
   if (!HasClassFile(klass)) return JVMTI_ERROR_ABSENT_INFORMATION;
+  klass = CurrentVersion(klass);
   count = static_cast<jint>(klass->pool.size);
   return GiveArray(BytesOfPool(klass->pool), byte_count, result);
 }

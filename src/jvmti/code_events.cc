@@ -15,7 +15,7 @@ namespace {
 
 // The code may be gone by the time that it is posted.
 struct News {
-  Method* method;
+  jmethodID method;
   const void* address;
   jint size = 0;                 // Zero if it is unloaded.
   LoaderData* pinned = nullptr;  // So that the method can be asked about.
@@ -28,7 +28,11 @@ constinit std::vector<News>* queue GUARDED_BY(queue_lock) = nullptr;
 // The positions of optimized code are of its calls alone, and of inlined methods, so it has no map.
 News NewsOfLoad(const CompiledCode& code) {
   const auto* start = reinterpret_cast<const char*>(code.start());
-  News news{code.method, start, static_cast<jint>(code.code_size), code.method->holder->owner, {}};
+  News news{IdOf(code.method),
+            start,
+            static_cast<jint>(code.code_size),
+            code.method->version()->owner,
+            {}};
   FetchAdd(news.pinned->pins, 1U);
   if (code.tier != Tier::kBaseline) return news;
   for (const CodePosition& position : code.positions) {
@@ -62,7 +66,7 @@ void Enqueue(News news) {
 void OnInstalled(const CompiledCode& code) { Enqueue(NewsOfLoad(code)); }
 
 void OnFreed(const CompiledCode& code) {
-  Enqueue({code.method, reinterpret_cast<const void*>(code.start())});
+  Enqueue({IdOf(code.method), reinterpret_cast<const void*>(code.start())});
 }
 
 jvmtiError GenerateEvents(Caller caller, jvmtiEvent event) {

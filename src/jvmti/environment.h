@@ -7,6 +7,8 @@
 #include <jvmti.h>
 
 #include <initializer_list>
+#include <string>
+#include <vector>
 
 #include "base/sync.h"
 
@@ -75,6 +77,7 @@ struct Environment : jvmtiEnv {
   CapabilitySet capabilities = SetOf(Capability::kNone);
   EventSet enabled = 0;      // For all threads.
   EventSet deliverable = 0;  // In this phase, and with its callbacks and capabilities.
+  std::vector<std::string> native_prefixes;
   void* callbacks[kLastEvent - kFirstEvent + 1] = {};
 
   bool is_valid() const { return LoadAcquire(magic) == kMagic; }

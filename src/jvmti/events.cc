@@ -195,7 +195,8 @@ void UpdateListeners() {
   for (const auto update :
        {UpdateVirtualThreadListeners, UpdateFieldWatchListeners, UpdateCodeListeners,
         UpdateExecutionListeners, UpdateLifeListeners, UpdateMonitorListeners,
-        UpdateSamplingListeners, UpdateTagListeners, UpdateVmAllocationListeners}) {
+        UpdateRedefinitionListeners, UpdateSamplingListeners, UpdateTagListeners,
+        UpdateVmAllocationListeners}) {
     update();
   }
 }

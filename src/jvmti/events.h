@@ -24,6 +24,7 @@ void UpdateExecutionListeners();
 void UpdateFieldWatchListeners();
 void UpdateLifeListeners();
 void UpdateMonitorListeners();
+void UpdateRedefinitionListeners();
 void UpdateSamplingListeners();
 void UpdateTagListeners();
 void UpdateVirtualThreadListeners();
@@ -61,6 +62,7 @@ inline jobject ForAgent(Thread& self, Handle<> object) { return NewLocal(self, o
 inline jclass ForAgent(Thread& self, Class* klass) {
   return klass != nullptr ? NewLocalClass(self, klass) : nullptr;
 }
+inline jmethodID ForAgent(Thread& /*self*/, Method* method) { return IdOf(method); }
 jvalue ForAgent(Thread& self, JavaValue value);
 
 // Keeps a pending exception from the callback, and drops one that the callback leaves.

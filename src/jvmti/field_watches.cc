@@ -9,6 +9,7 @@
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
+#include "runtime/redefinition/versions.h"
 #include "thread/threads.h"
 #include "thread/vm_events.h"
 
@@ -35,7 +36,7 @@ struct Watches final : CollectionClient {
   void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
     const auto is_dead = [](const Class* klass) { return klass->owner->is_marked == 0; };
     for (Watch& watch : all) {
-      std::erase_if(watch.marks, [&](const auto& mark) { return is_dead(mark.first->holder); });
+      std::erase_if(watch.marks, [&](const auto& mark) { return is_dead(mark.first->version()); });
     }
     Drop([&](const Watch& watch) { return is_dead(watch.field->holder); });
   }
@@ -95,6 +96,10 @@ void OnClassPrepared(Thread& self, Class* klass) {
   AbandonCodeOfHeldMethods();
 }
 
+void OnClassRedefined(Class* klass) {
+  for (Watch& watch : watches->all) MarkAccesses(watch, *CurrentVersion(klass));
+}
+
 // At the newest frame. With a value it is a write.
 void PostAccess(Thread& self, Field& field, Handle<> object, std::optional<JavaValue> value) {
   Method* method = nullptr;
@@ -132,7 +137,11 @@ jvmtiError SetWatch(Caller caller, Class* klass, Field* field) {
   if (IsWatched(caller.env, *field, kWrites)) return JVMTI_ERROR_DUPLICATE;
   if (watches == nullptr) watches = new Watches();
   Watch& watch = watches->all.emplace_back(Watch{&caller.env, field, kWrites, {}});
-  ForEachClass([&](const Class& user) { MarkAccesses(watch, user); });
+  ForEachLoaderData([&](const LoaderData& data) {  // With the versions of redefined classes.
+    for (const Class* user = data.classes; user != nullptr; user = user->next_in_loader) {
+      MarkAccesses(watch, *user);
+    }
+  });
   AbandonCodeOfHeldMethods();
   UpdateFieldWatchListeners();
   return kOk;
@@ -179,6 +188,7 @@ void DropFieldWatches(const Environment& env) {
 void UpdateFieldWatchListeners() {
   const bool are_any = watches != nullptr && !watches->all.empty();
   Listen(vm_events.class_prepared, OnClassPrepared, are_any);
+  Listen(vm_events.class_redefined, OnClassRedefined, are_any);
   Listen(vm_events.jni_field_read, OnJniRead, are_any);
   Listen(vm_events.jni_field_write, OnJniWrite, are_any);
 }

@@ -1,10 +1,14 @@
 #include "jvmti/functions.h"
+#include "runtime/redefinition/versions.h"
 
 #include <cstdlib>
 #include <cstring>
 
 namespace siphon::jvmti {
 namespace {
+
+// In the id of a declared method's own code, once that is obsolete.
+constexpr uintptr_t kObsoleteBit = 1;
 
 jvmtiError NotAvailable(jvmtiEnv* /*env*/) { return JVMTI_ERROR_NOT_AVAILABLE; }
 
@@ -16,8 +20,9 @@ Table* NewTable() {
         AddFrameExitFunctions,     AddGeneralFunctions,       AddHeapIterationFunctions,
         AddHeapReferenceFunctions, AddLocalVariableFunctions, AddMemberFunctions,
         AddModuleFunctions,        AddMonitorFunctions,       AddRawMonitorFunctions,
-        AddSamplingFunctions,      AddStackFunctions,         AddSuspensionFunctions,
-        AddTagFunctions,           AddThreadFunctions,        AddTimerFunctions}) {
+        AddRedefinitionFunctions,  AddSamplingFunctions,      AddSearchFunctions,
+        AddStackFunctions,         AddSuspensionFunctions,    AddTagFunctions,
+        AddThreadFunctions,        AddTimerFunctions}) {
     add(*table);
   }
   for (void*& slot : std::span(reinterpret_cast<void**>(table), sizeof *table / sizeof(void*))) {
@@ -78,8 +83,19 @@ jvmtiError Check(jclass given, Class*& klass) {
 }
 
 jvmtiError Check(jmethodID given, Method*& method) {
-  method = MemberOfId<Method>(given);
-  return method != nullptr ? kOk : JVMTI_ERROR_INVALID_METHODID;
+  const auto id = reinterpret_cast<uintptr_t>(given);
+  method = MemberOfId<Method>(reinterpret_cast<void*>(id & ~kObsoleteBit));
+  if (method == nullptr) return JVMTI_ERROR_INVALID_METHODID;
+  if ((id & kObsoleteBit) == 0 && method->Has(Method::kReplaced)) method = &CurrentMethod(*method);
+  return kOk;
+}
+
+jmethodID IdOf(Method* method) {
+  if (method == nullptr) return nullptr;
+  if (method->Has(Method::kReplaced)) {
+    return reinterpret_cast<jmethodID>(Address32(method) | kObsoleteBit);
+  }
+  return reinterpret_cast<jmethodID>(IsObsolete(*method) ? method : &DeclaredMethod(*method));
 }
 
 jvmtiError Check(jfieldID given, Field*& field) {

@@ -141,7 +141,9 @@ void AddMemberFunctions(Table& table);
 void AddModuleFunctions(Table& table);
 void AddMonitorFunctions(Table& table);
 void AddRawMonitorFunctions(Table& table);
+void AddRedefinitionFunctions(Table& table);
 void AddSamplingFunctions(Table& table);
+void AddSearchFunctions(Table& table);
 void AddStackFunctions(Table& table);
 void AddSuspensionFunctions(Table& table);
 void AddTagFunctions(Table& table);
@@ -171,7 +173,9 @@ jvmtiError GiveClasses(Thread& self, const std::vector<const Class*>& classes, j
 inline jclass NewLocalClass(Thread& self, const Class* klass) {
   return static_cast<jclass>(NewLocal(self, MirrorOf(klass)));
 }
-inline jmethodID IdOf(Method* method) { return reinterpret_cast<jmethodID>(method); }
+// An id stands for the current code of a method, or else for code that has become obsolete. So
+// pass the method that a frame runs, or CurrentMethod(). Check() gives that method back.
+jmethodID IdOf(Method* method);
 inline jfieldID IdOf(Field* field) { return reinterpret_cast<jfieldID>(field); }
 
 }  // namespace siphon::jvmti

@@ -2,6 +2,7 @@
 #include "jvmti/functions.h"
 #include "jvmti/signatures.h"
 #include "metaspace/variables.h"
+#include "runtime/redefinition/versions.h"
 
 namespace siphon::jvmti {
 namespace {
@@ -113,6 +114,8 @@ jvmtiError GetLocalVariableTable(Caller /*caller*/, Method* method, jint& count,
 
 jvmtiError GetBytecodes(Caller /*caller*/, Method* method, jint& count, unsigned char*& result) {
   RETURN_IF_ERROR(CheckNotNative(method));
+  // Its indices are those of GetConstantPool.
+  if (!IsObsolete(*method)) method = &CurrentVersion(method->holder)->methods[IndexOf(*method)];
   std::vector<unsigned char> bytes;
   if (const Code* code = method->code) bytes.assign(code->bytes(), code->bytes() + code->length);
   return GiveArray(bytes, count, result);
@@ -120,11 +123,6 @@ jvmtiError GetBytecodes(Caller /*caller*/, Method* method, jint& count, unsigned
 
 jvmtiError IsMethodNative(Caller /*caller*/, Method* method, jboolean& result) {
   result = method->Is(kAccNative);
-  return kOk;
-}
-
-jvmtiError IsMethodObsolete(Caller /*caller*/, Method* /*method*/, jboolean& result) {
-  result = JNI_FALSE;  // No class is ever redefined.
   return kOk;
 }
 
@@ -150,7 +148,6 @@ void AddMemberFunctions(Table& table) {
   table.GetLocalVariableTable = Function<GetLocalVariableTable, kLive, kAccessLocalVariables>;
   table.GetBytecodes = Function<GetBytecodes, kStarted, kGetBytecodes>;
   table.IsMethodNative = Function<IsMethodNative, kStarted>;
-  table.IsMethodObsolete = Function<IsMethodObsolete, kStarted>;
 }
 
 }  // namespace siphon::jvmti

@@ -77,6 +77,7 @@ struct alignas(8) Class {
     kCloneable = 1 << 2,
     kRecord = 1 << 3,
     kHasDefaultMethods = 1 << 4,  // It declares a method that is neither abstract nor static.
+    kVersion = 1 << 15,           // It only holds a redefinition's code, and no loader has it.
   };
 
   uint32_t instance_size = 0;  // In bytes, a multiple of 8; 0 for an array class.

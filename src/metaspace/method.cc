@@ -32,7 +32,7 @@ MethodView::MethodView(const Method& method)
                method.code->max_locals,
                {method.code->bytes(), method.code->length},
                method.code->handlers()},
-      constants_(method.holder->pool) {}
+      constants_(method.version()->pool) {}
 
 ConstantTag MethodView::TagAt(uint16_t index) const { return constants_.tag(index); }
 

@@ -44,6 +44,9 @@ struct Method {
     kConstructor = 1 << 6,
     kReservedStackAccess = 1 << 7,
     kSharesSubroutines = 1 << 8,  // Has paths that were never verified, so it is not optimized.
+    // See runtime/redefinition/versions.h.
+    kReplaced = 1 << 14,
+    kOfVersion = 1 << 15,
   };
 
   uintptr_t entry = FirstCallEntry();  // Every call of the method jumps through here.
@@ -54,6 +57,7 @@ struct Method {
   Ptr32<const AttributeList> attributes;
   Ptr32<MethodState> state;  // The tiers' own, from the first call on.
   // The index into the vtable; for kItable, a multiple of 8 that serves as the method's hash.
+  // Nothing dispatches to the method of a version, so that has the version's address here.
   uint32_t dispatch_key = 0;
   uint16_t access_flags = 0;
   uint16_t flags = 0;
@@ -66,6 +70,11 @@ struct Method {
   bool Is(AccessFlag flag) const { return (access_flags & flag) != 0; }
   bool Has(Flag flag) const { return (flags & flag) != 0; }
   bool is_static() const { return Is(kAccStatic); }
+  // The class whose pool its code refers to, and whose owner keeps it alive. That is the holder,
+  // unless a redefinition brought the method.
+  Class* version() const {
+    return Has(kOfVersion) ? FromAddress32<Class>(dispatch_key) : holder.get();
+  }
 
   // -1 if unknown.
   int LineAt(int bci) const;

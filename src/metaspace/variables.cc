@@ -10,7 +10,7 @@ namespace {
 void ForEachEntry(const Method& method, AttributeKind kind,
                   FunctionRef<void(const Variable&)> visit) {
   if (method.code == nullptr) return;
-  const ConstantPool& pool = method.holder->pool;
+  const ConstantPool& pool = method.version()->pool;
   const auto is_text = [&](uint32_t index) {
     return index < pool.size && pool.tags[index] == ConstantTag::kUtf8;
   };

@@ -8,7 +8,7 @@ namespace siphon::optimizer {
 
 Compilation::Compilation(Thread& self, Method* method, int entry_bci)
     : self_(self), premises_(self, code_store->is_open()), graph_(method, entry_bci) {
-  Use(method->holder);
+  Use(method->version());
 }
 
 Node* Compilation::ObjectConstant(int number) {

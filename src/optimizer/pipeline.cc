@@ -1,4 +1,6 @@
 // One compilation from bytecode to installed code.
+#include <algorithm>
+
 #include "base/flags.h"
 #include "base/vm_output.h"
 #include "codegen/compilation_report.h"
@@ -7,6 +9,7 @@
 #include "optimizer/builder/builder.h"
 #include "optimizer/graph/zone_usage.h"
 #include "optimizer/passes/passes.h"
+#include "runtime/redefinition/versions.h"
 #include "thread/vm_events.h"
 
 namespace siphon::optimizer {
@@ -61,7 +64,9 @@ void Compile(Thread& self, Method& method, int entry_bci) {
     StateOf(method).is_not_optimizable = true;
   } else if (compilation.Install(draft) == nullptr) {
     failure = "out of date, or no room";
-    StateOf(method).is_not_optimizable = ++StateOf(method).invalidations > INT8_MAX;
+    // A redefinition is not the method's fault.
+    if (std::ranges::none_of(draft.inlined, [](const Method* used) { return IsObsolete(*used); }))
+      StateOf(method).is_not_optimizable = ++StateOf(method).invalidations > INT8_MAX;
   }
   const int64_t nanos = MonotonicNanos() - start;
   CountCompileTime(nanos);

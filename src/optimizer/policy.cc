@@ -41,7 +41,7 @@ struct Queue final : CollectionClient {
   void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
     const MutexLock guard(lock);
     std::erase_if(requests, [](const Request& request) {
-      return request.method->holder->owner->is_marked == 0;
+      return request.method->version()->owner->is_marked == 0;
     });
   }
 
@@ -60,12 +60,12 @@ Queue& TheQueue() {
 
 void Serve(Thread& self, const Request& request) {
   Method& method = *request.method;
-  FetchAdd(method.holder->owner->pins, 1U);
+  FetchAdd(method.version()->owner->pins, 1U);
   if (!IsHeldInInterpreter(method)) Compile(self, method, request.entry_bci);
   MethodState& state = StateOf(method);
   if (request.entry_bci >= 0) state.baseline_countdown = kEntryCountdown;
   StoreRelease(state.is_queued, false);
-  FetchAdd(method.holder->owner->pins, -1U);
+  FetchAdd(method.version()->owner->pins, -1U);
 }
 
 void RunCompilerThread(Thread& self) {

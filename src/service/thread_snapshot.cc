@@ -86,10 +86,10 @@ void RecordStack(Thread& self, FunctionRef<void(FunctionRef<bool(const JavaFrame
   const LoaderData* kept_alive = nullptr;
   walk([&](const JavaFrame& frame) {
     if (snapshot.frames.size() == max_frames) return false;
-    const Class* holder = frame.method->holder;
-    if (!holder->owner->is_builtin && holder->owner != kept_alive) {
-      NewHandle(self, MirrorOf(holder));
-      kept_alive = holder->owner;
+    const LoaderData* owner = frame.method->version()->owner;
+    if (!owner->is_builtin && owner != kept_alive) {
+      NewHandle(self, Decode(*owner->holder));
+      kept_alive = owner;
     }
     claims.Claim(frame, [&](Ref<> lock) {
       snapshot.monitors.push_back(

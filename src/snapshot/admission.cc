@@ -181,9 +181,9 @@ Storable StorableOfConstant(const Class& from, uint16_t index) {
 Storable StorableOfAppendix(const Method& from, int bci) {
   const Instruction site(from.code->bytes(), bci);
   if (site.raw_op() != Op::kInvokedynamic) return Storable::kIdentity;
-  const ConstantPool& pool = from.holder->pool;
+  const ConstantPool& pool = from.version()->pool;
   const uint8_t* entry =
-      FindAttribute(from.holder->attributes, AttributeKind::kBootstrapMethods).data() + 2;
+      FindAttribute(from.version()->attributes, AttributeKind::kBootstrapMethods).data() + 2;
   for (int i = 0; i < pool.first_index(site.pool_index()); ++i) entry += 4 + 2 * ReadU2(entry + 2);
   for (int i = 0; i < ReadU2(entry + 2); ++i) {
     if (pool.tag(ReadU2(entry + 4 + 2 * i)) == ConstantTag::kDynamic) return Storable::kIdentity;

@@ -89,6 +89,18 @@ std::vector<Record> CommonClasses(std::string_view list) {
   return records;
 }
 
+// HotSpot too loads these before any agent can see them. The cache cannot revive them.
+std::vector<Record> VmClasses() {
+  static constexpr uint64_t kLinked = 1;
+  std::vector<Record> records;
+  for (int id = 0; id < static_cast<int>(CoreClass::kCount); ++id) {
+    const std::string_view name = NameOf(static_cast<CoreClass>(id));
+    if (name.ends_with("Error") || name.ends_with("Exception")) continue;
+    records.push_back({RecordKind::kLibraryClass, {name, AsField(kLinked)}});
+  }
+  return records;
+}
+
 // Enough times for the library's linking code to be compiled.
 void RunWarmUpStep(Thread& self, Method& step) {
   constexpr int kRounds = 3;
@@ -115,13 +127,21 @@ ThrowOr<void> BootAndWarmUp(Thread& self) {
   return {};
 }
 
+bool IsForAgents(std::span<const Record> records) {
+  const auto given = std::ranges::find(records, RecordKind::kImageKind, &Record::kind);
+  return given != records.end() && given->Number(1) != 0;
+}
+
 ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bare) {
-  TRY(is_bare ? LoadPrimordialClasses(self) : BootAndWarmUp(self));
+  const bool is_for_agents = IsForAgents(records);
+  TRY(is_bare         ? LoadPrimordialClasses(self)
+      : is_for_agents ? BootAndListen(self)
+                      : BootAndWarmUp(self));
   const std::string list =
       ReadWholeFile(GetLibraryOptions().java_home + "/lib/classlist").value_or("");
-  PrepareLibraryClasses(self, CommonClasses(list));
+  PrepareLibraryClasses(self, is_for_agents ? VmClasses() : CommonClasses(list));
   PrepareLibraryClasses(self, records);
-  if (!is_bare) LinkLibraryCallSites(self, records);
+  if (!is_bare && !is_for_agents) LinkLibraryCallSites(self, records);
   ShelveClasses(records);
   PrepareArrayClasses(self, records);
   if (const std::string fault = is_bare ? "" : DetachLibrary(self); !fault.empty())
@@ -177,7 +197,7 @@ void BuildImage(Thread& self, LibraryOptions options) {
   if (const ImageChoice best = BestImageFor(options); best.kind > kind) Fail(best.reason);
   const bool is_bare = kind == ImageKind::kBare;
   if (kind != ImageKind::kWhole) LimitLibraryToJavaBase();
-  const uint64_t key = BootKey(options, kind);
+  const uint64_t key = BootKey(options, kind, IsForAgents(records));
   flags.optimizer_threshold = INT32_MAX;
   if (!is_bare) IsolateLibrary(options, kind);
   PrepareLibrary(std::move(options));

@@ -106,7 +106,8 @@ bool ExitWouldKillWriter() {
 
 void DescribeBoot(RecipeFile& recipe) {
   const auto kind = static_cast<uint64_t>(GetStart().kind);
-  AppendRecord(recipe.text, {RecordKind::kImageKind, {AsField(kind)}});
+  const uint64_t is_for_agents = GetStart().is_for_agents ? 1 : 0;
+  AppendRecord(recipe.text, {RecordKind::kImageKind, {AsField(kind), AsField(is_for_agents)}});
   for (const SystemProperty& property : GetLibraryOptions().properties) {
     if (IsBakedProperty(property.key, GetStart().kind))
       AppendRecord(recipe.text, {RecordKind::kProperty, {property.key, property.value}});

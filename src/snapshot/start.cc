@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "codegen/tool_needs.h"
+#include "jvmti/agents.h"
 #include "runtime/loading/loading.h"
 #include "snapshot/archives.h"
 #include "snapshot/boot/resumption.h"
@@ -83,7 +84,7 @@ std::optional<uint64_t> TryCached(const std::string& stem, uint64_t key) {
 
 bool TryInstalled(ImageKind kind, uint64_t key) {
   const char* name = kind == ImageKind::kWhole ? "boot" : "layerless";
-  return kind != ImageKind::kBare &&
+  return kind != ImageKind::kBare && !GetStart().is_for_agents &&
          TryImage(fmt::format("{}/lib/server/{}.image", GetLibraryOptions().java_home, name), key,
                   StemOf(BootName(key) + "-installed"));
 }
@@ -95,7 +96,7 @@ void MapBestImage(Start& start, ImageChoice choice) {
         start.kind == ImageKind::kBare ? "bare" : "layerless", choice.reason);
     LimitLibraryToJavaBase();
   }
-  const uint64_t key = BootKey(GetLibraryOptions(), start.kind);
+  const uint64_t key = BootKey(GetLibraryOptions(), start.kind, start.is_for_agents);
   start.boot_stem = StemOf(BootName(key));
   if (flags.use_app_cache) start.application_stem = StemOf(ApplicationName(key));
 
@@ -122,6 +123,7 @@ bool MapImage(Start& start) {
     return false;
   }
   start.may_use_images = true;
+  start.is_for_agents = jvmti::AgentsMayTransform();
   start.folder = OpenCacheFolder();
   MapBestImage(start, BestImageFor(options));
   while (!start.has_image && start.kind != ImageKind::kBare) {
@@ -139,7 +141,8 @@ bool MapImage(Start& start) {
   // Until there is a whole image for these module options. It has nothing that a whole one lacks.
   const bool has_stand_in =
       !start.has_image && start.kind == ImageKind::kWhole &&
-      TryInstalled(ImageKind::kLayerless, BootKey(options, ImageKind::kLayerless));
+      TryInstalled(ImageKind::kLayerless,
+                   BootKey(options, ImageKind::kLayerless, start.is_for_agents));
   start.library_classes = LibraryClassCount();
   if (!start.application_stem.empty() || start.has_own_image || !ArchivesToWrite().empty())
     StartRecordingClasses();
@@ -175,6 +178,7 @@ ThrowOr<void> ResumeOrBoot(Thread& self) {
     OfferStoredCode();
     TRY(BootModuleSystem(self));
   }
+  if (GetStart().is_for_agents) CloseLibrary();
   BeginSaving();
   return {};
 }

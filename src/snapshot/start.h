@@ -9,9 +9,10 @@ namespace siphon {
 struct Start {
   bool may_use_images = false;
   ImageKind kind = ImageKind::kWhole;  // Of the images that suit it best, and that it has written.
-  bool has_image = false;              // Of that kind.
-  bool has_fitting_archive = false;    // Only looked into under -XX:+AutoCreateSharedArchive.
-  bool has_own_image = false;          // The application's, from the cache or an archive.
+  bool is_for_agents = false;
+  bool has_image = false;            // Of that kind.
+  bool has_fitting_archive = false;  // Only looked into under -XX:+AutoCreateSharedArchive.
+  bool has_own_image = false;        // The application's, from the cache or an archive.
   CacheFolder folder;
   // Of files in that folder. The first is empty under -XX:-UseAppCache, and both without a folder.
   std::string application_stem;

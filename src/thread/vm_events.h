@@ -58,6 +58,8 @@ struct VmEvents {
   EventSource<const CompiledCode&> code_installed, code_freed;
   // At the collection's safepoint.
   EventSource<> collection_starts, collection_ends;
+  // At the redefinition's safepoint, once the class has its new version.
+  EventSource<Class*> class_redefined;
 
   // The listeners of these may block and collect.
 

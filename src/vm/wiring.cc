@@ -7,6 +7,7 @@
 #include "codegen/runtime_calls.h"
 #include "codegen/tiers.h"
 #include "debugging/activations.h"
+#include "debugging/redefined_code.h"
 #include "heap/stack_chunk.h"
 #include "interpreter/interpreter.h"
 #include "jdk/old_verifier.h"
@@ -43,6 +44,7 @@ constexpr RuntimeSupport kRuntimeSupport = {
     .call = CallThroughStub,
     .verify_old_class = VerifyOldClass,
     .hierarchy_changed = HierarchyChanged,
+    .methods_replaced = FollowRedefinition,
     .halt = HaltVm,
 };
 

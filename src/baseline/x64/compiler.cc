@@ -27,7 +27,7 @@ BaselineCompiler::BaselineCompiler(Method& method, bool profiles, CodeDraft& dra
     : Assembler(kKiB + method.code->length * kBufferBytesPerByte),
       method_(method),
       state_(StateOf(method)),
-      pool_(method.holder->pool),
+      pool_(method.version()->pool),
       draft_(draft),
       outline_(OutlineOf(method)),
       stack_(*this),

@@ -144,7 +144,7 @@ void BaselineCompiler::LoadReceiverClass(int slots) {
 
 // A getter, or a method that the interpreter would spend longer entering than running.
 bool BaselineCompiler::InlineTrivial(Method& callee) {
-  if (IsHeldInInterpreter(callee)) return false;
+  if (IsHeldInInterpreter(callee) || callee.Has(Method::kReplaced)) return false;
   const auto note_inlined = [&] {
     if (std::ranges::count(draft_.inlined, Ptr32(&callee)) == 0) draft_.inlined.push_back(&callee);
   };

@@ -120,7 +120,7 @@ void BaselineCompiler::AccessFieldLate(const Instruction& instruction) {
 }
 
 void BaselineCompiler::New(const Instruction& instruction) {
-  const Class* klass = PeekClass(method_.holder, instruction.pool_index());
+  const Class* klass = PeekClass(method_.version(), instruction.pool_index());
   const bool is_ready = klass != nullptr && klass->is_initialized() && !klass->Is(kAccAbstract) &&
                         !klass->is_interface();
   SlowPath& slow =
@@ -145,7 +145,7 @@ void BaselineCompiler::NewArray(const Instruction& instruction) {
   const Class* array_class = nullptr;
   if (instruction.op() == Op::kNewarray) {
     array_class = BasicArrayClass(static_cast<BasicType>(instruction.u1()));
-  } else if (const Class* component = PeekClass(method_.holder, instruction.pool_index())) {
+  } else if (const Class* component = PeekClass(method_.version(), instruction.pool_index())) {
     array_class = LoadAcquire(component->array_class);
   }
   if (array_class == nullptr) ResolveLate(stubs.resolve_class_late, sizeof(uint32_t));
@@ -173,7 +173,7 @@ void BaselineCompiler::NewMultiArray(const Instruction& instruction) {
 }
 
 void BaselineCompiler::TypeCheck(const Instruction& instruction) {
-  const Class* wanted = PeekClass(method_.holder, instruction.pool_index());
+  const Class* wanted = PeekClass(method_.version(), instruction.pool_index());
   const bool is_cast = instruction.op() == Op::kCheckcast;
   Target done;
   Reg64 object;

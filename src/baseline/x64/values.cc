@@ -36,7 +36,7 @@ void BaselineCompiler::LoadConstant(const Instruction& instruction) {
   const NarrowRef* root = nullptr;
   if (tag != ConstantTag::kClass) {
     root = pool_.resolved_constant(index);
-  } else if (const Class* klass = PeekClass(method_.holder, index)) {
+  } else if (const Class* klass = PeekClass(method_.version(), index)) {
     root = klass->mirror;
   }
   if (root != nullptr && !is_primitive) return GetField(BasicType::kReference, Absolute(root));

@@ -38,7 +38,7 @@ bool EndsPreparingCall(const uint8_t* end) {
 
 int ResultSlots(const Method& method, Instruction instruction) {
   if (!IsInvoke(instruction.op())) return InfoOf(instruction.op()).pushes;
-  const Symbol* type = method.holder->pool.member_descriptor(instruction.pool_index());
+  const Symbol* type = method.version()->pool.member_descriptor(instruction.pool_index());
   return SlotCount(BasicTypeOf(ResultDescriptor(type->view())[0]));
 }
 

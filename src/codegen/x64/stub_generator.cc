@@ -15,6 +15,7 @@
 #include "codegen/x64/intrinsic_stubs.h"
 #include "codegen/x64/switching_stubs.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/redefinition/versions.h"
 #include "thread/continuation.h"
 
 namespace siphon {
@@ -67,6 +68,7 @@ class StubGenerator : public Assembler {
     RuntimeCalls();
     CallFromVm();
     NativeAndAbstractEntries();
+    ReplacedEntry();
     SecondarySubtype();
     ItableSearch();
     RecordType();
@@ -94,6 +96,15 @@ class StubGenerator : public Assembler {
     mov(edi, ebx);
     CallLeaf(Leaf(SetFirstEntry));
     jmp(qword[rbx]);
+  }
+
+  void ReplacedEntry() {
+    stubs.replaced_entry = Begin();
+    mov(eax, dword[rbx + offsetof(Method, holder)]);
+    mov(eax, dword[rax + offsetof(Class, details)]);
+    mov(eax, dword[rax + offsetof(ClassDetails, history)]);
+    add(ebx, dword[rax + offsetof(ClassHistory, method_distance)]);
+    JumpToEntry();
   }
 
   // The return address is on top of the stack. Clobbers rax.

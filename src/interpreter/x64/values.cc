@@ -34,8 +34,10 @@ void InterpreterGenerator::Constants() {
 void InterpreterGenerator::PoolConstants() {
   const auto load_entries = [&] {
     mov(eax, STATE_FIELD(method));
-    mov(eax, dword[rax + offsetof(Method, holder)]);
-    mov(eax, dword[rax + offsetof(Class, pool.entries)]);
+    test(word[rax + offsetof(Method, flags)], Method::kOfVersion);  // As Method::version().
+    mov(edx, dword[rax + offsetof(Method, dispatch_key)]);
+    cmovz(edx, dword[rax + offsetof(Method, holder)]);
+    mov(eax, dword[rdx + offsetof(Class, pool.entries)]);
   };
   for (int wide = 0; wide <= 1; ++wide) {
     const Address index = wide != 0 ? Operand16() : byte[r13 + 1];

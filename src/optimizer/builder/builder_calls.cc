@@ -7,6 +7,7 @@
 #include "optimizer/builder/builder.h"
 #include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/reuse/code_store.h"
+#include "runtime/redefinition/versions.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -199,7 +200,11 @@ bool Builder::CallThroughHandle(Method* method, std::span<Node*> arguments) {
 }
 
 void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
-  compilation_.Use(method->holder);
+  if (method->Has(Method::kReplaced)) {
+    method = &CurrentMethod(*method);
+    premises().NoteInlined(*method);  // Even a call of it is out of date with the next version.
+  }
+  compilation_.Use(method->version());
   if (IsBlackhole(*method)) {
     CheckpointIfAllocating();
     for (Node* argument : arguments) Add(Opcode::kBlackhole, Kind::kVoid, {argument});
@@ -215,7 +220,8 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   };
   if (IsHeldInInterpreter(*method)) {
     premises().TieToThisRun();
-  } else if (method->intrinsic != Intrinsic::kNone && IntrinsicToUse(*method) != Intrinsic::kNone) {
+  } else if (method->intrinsic != Intrinsic::kNone && !method->Has(Method::kOfVersion) &&
+             IntrinsicToUse(*method) != Intrinsic::kNone) {
     if (IsListedWhenReplaced(*method)) premises().NoteInlined(*method);
     if (BuildIntrinsic(*this, *method, arguments)) return explain("intrinsic");
     if (CallRoutine(*this, *method, arguments)) return explain("routine");
@@ -392,7 +398,7 @@ void Builder::Throw(Node* exception) {
     Path other{};
     Node* caught = exception;
     if (handler.catch_type != 0) {
-      Class* klass = premises().ClassAt(method_.holder, handler.catch_type);
+      Class* klass = premises().ClassAt(method_.version(), handler.catch_type);
       if (klass == nullptr) return unwind();
       other = Branch(
           {Condition::kInstanceOf, exception, graph_.ClassConstant(compilation_.Use(klass))}, 0.5);

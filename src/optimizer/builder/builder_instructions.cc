@@ -177,7 +177,7 @@ void Builder::BuildComparison(Op op) {
 void Builder::BuildInstanceOf(Instruction instruction) {
   Node* object = Pop();
   const bool is_cast = instruction.op() == Op::kCheckcast;
-  Class* klass = premises().ClassAt(method_.holder, instruction.pool_index());
+  Class* klass = premises().ClassAt(method_.version(), instruction.pool_index());
   if (klass == nullptr) {  // Only null has come here, or the class would be resolved.
     Guard({Condition::kEqual, object, graph_.Null()}, TrapReason::kUnresolved);
     return Push(is_cast ? graph_.Null() : graph_.Int(0));

@@ -135,7 +135,7 @@ Node* Builder::ReadConstant(Node* holder, size_t offset, BasicType type, bool ta
 }
 
 void Builder::BuildConstant(uint16_t index) {
-  const ConstantPool& pool = method_.holder->pool;
+  const ConstantPool& pool = method_.version()->pool;
   switch (pool.tag(index)) {
     case ConstantTag::kInteger:
       return Push(graph_.Constant(Kind::kInt, pool.bits32(index)));
@@ -146,7 +146,7 @@ void Builder::BuildConstant(uint16_t index) {
     case ConstantTag::kDouble:
       return Push(graph_.Constant(Kind::kDouble, static_cast<int64_t>(pool.bits64(index))));
     case ConstantTag::kClass: {
-      const Class* klass = premises().ClassAt(method_.holder, index);
+      const Class* klass = premises().ClassAt(method_.version(), index);
       if (klass == nullptr) return Deoptimize(TrapReason::kUnresolved);
       return Push(compilation_.MirrorConstant(klass));
     }
@@ -154,7 +154,7 @@ void Builder::BuildConstant(uint16_t index) {
       break;
   }
   if (pool.resolved_constant(index) == nullptr) return Deoptimize(TrapReason::kUnresolved);
-  Node* constant = compilation_.ObjectConstant(premises().ConstantAt(method_.holder, index));
+  Node* constant = compilation_.ObjectConstant(premises().ConstantAt(method_.version(), index));
   const BasicType type = pool.tag(index) == ConstantTag::kDynamic
                              ? BasicTypeOf(pool.member_descriptor(index)->c_str()[0])
                              : BasicType::kReference;
@@ -372,7 +372,7 @@ void Builder::BuildAllocation(Instruction instruction) {
   if (op == Op::kNewarray) {
     return Push(NewArray(BasicArrayClass(static_cast<BasicType>(instruction.u1())), Pop()));
   }
-  Class* klass = premises().ClassAt(method_.holder, instruction.pool_index());
+  Class* klass = premises().ClassAt(method_.version(), instruction.pool_index());
   if (klass != nullptr && op == Op::kAnewarray) klass = LoadAcquire(klass->array_class);
   if (klass == nullptr || (op == Op::kNew && (klass->Is(kAccAbstract) || klass->is_interface()))) {
     return Deoptimize(TrapReason::kUnresolved);

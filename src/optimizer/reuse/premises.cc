@@ -7,6 +7,7 @@
 #include "codegen/tool_needs.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
+#include "runtime/redefinition/versions.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -216,7 +217,7 @@ uint64_t Premises::AnswerOfClass(const Premise& premise, Class* klass) {
 uint64_t Premises::AnswerOfMethod(const Premise& premise, Method* method) {
   if (LoadAcquire(method->holder->state) == ClassState::kLoaded) return 0;
   if (premise.kind == Premise::kMayInline) {
-    if (IsHeldInInterpreter(*method)) return 0;
+    if (IsHeldInInterpreter(*method) || IsObsolete(*method)) return 0;
     inlined_.push_back(method);
     return 1;
   }
@@ -290,8 +291,10 @@ CompiledCode* Premises::Install(CodeDraft& draft, std::span<const Assumption> as
   draft.loaders = loaders_;
   draft.inlined = inlined_;
   draft.hides_throws = hides_throws_;
-  const auto is_held = [](const Method* method) { return IsHeldInInterpreter(*method); };
-  if (is_held(draft.method) || std::ranges::any_of(inlined_, is_held) ||
+  const auto must_be_called = [](const Method* method) {
+    return IsHeldInInterpreter(*method) || IsObsolete(*method);
+  };
+  if (IsHeldInInterpreter(*draft.method) || std::ranges::any_of(inlined_, must_be_called) ||
       (hides_throws_ && tool_needs.sees_throws)) {
     return nullptr;
   }

@@ -134,7 +134,7 @@ class Deoptimizer {
   static BasicType ResultType(const SiteFrame& caller) {
     const Instruction invoke(caller.method->code->bytes(), caller.bci);
     const std::string_view descriptor =
-        caller.method->holder->pool.member_descriptor(invoke.pool_index())->view();
+        caller.method->version()->pool.member_descriptor(invoke.pool_index())->view();
     return BasicTypeOf(ResultDescriptor(descriptor)[0]);
   }
 
@@ -265,7 +265,7 @@ bool MayCatch(const Thread& self, const SiteFrame& frame) {
   for (const ExceptionHandler& handler : frame.method->code->handlers()) {
     if (frame.bci < handler.start_pc || frame.bci >= handler.end_pc) continue;
     if (handler.catch_type == 0) return true;
-    const Class* type = PeekClass(frame.method->holder, handler.catch_type);
+    const Class* type = PeekClass(frame.method->version(), handler.catch_type);
     if (type == nullptr || self.exception()->IsInstanceOf(type)) return true;
   }
   return false;

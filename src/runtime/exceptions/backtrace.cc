@@ -67,7 +67,7 @@ Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit
       return true;
     }
     capture.frames.push_back({method, frame.bci});
-    LoaderData* owner = method->holder->owner;
+    LoaderData* owner = method->version()->owner;
     auto& owners = capture.unloadable;
     if (!owner->is_builtin && std::find(owners.begin(), owners.end(), owner) == owners.end()) {
       owners.push_back(owner);

@@ -118,7 +118,8 @@ ThrowOr<void> MemberResolver::CheckFieldUse(const Field* field, Op op, const Met
     });
   }
   const std::string_view initializer = wants_static ? "<clinit>" : "<init>";
-  if (caller_->major_version < kStrictFinalsVersion || from->name->view() == initializer) return {};
+  if (from->version()->major_version < kStrictFinalsVersion || from->name->view() == initializer)
+    return {};
   return Refuse(CoreClass::kIllegalAccessError, [&] {
     return fmt::format(
         "Update to {} attempted from a different method ({}) than the initializer method {} ",

@@ -14,6 +14,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/redefinition/versions.h"
 #include "runtime/reflection/reflection.h"
 
 namespace siphon {
@@ -162,7 +163,7 @@ ThrowOr<void> CheckHandleTarget(Thread& self, Class* from, uint16_t index, Class
   const Symbol* name = pool.member_name(member);
   const Symbol* descriptor = pool.member_descriptor(member);
   if (pool.tag(member) == ConstantTag::kFieldref) {
-    TRY(ResolveFieldByName(self, referenced, name, descriptor, from));
+    TRY(ResolveFieldByName(self, referenced, name, descriptor, DeclaredClass(from)));
     return {};
   }
   const bool is_interface = referenced->is_interface();
@@ -175,7 +176,7 @@ ThrowOr<void> CheckHandleTarget(Thread& self, Class* from, uint16_t index, Class
         is_interface ? "" : "Interface", is_interface ? "Interface" : "");
   }
   if (!IsSignaturePolymorphic(referenced, name)) {
-    TRY(ResolveMethodByName(self, referenced, name, descriptor, kind, from));
+    TRY(ResolveMethodByName(self, referenced, name, descriptor, kind, DeclaredClass(from)));
   }
   return {};
 }

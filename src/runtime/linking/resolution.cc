@@ -7,6 +7,7 @@
 #include "runtime/loading/class_details.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
+#include "runtime/redefinition/versions.h"
 #include "runtime/security_checks.h"
 
 namespace siphon {
@@ -17,9 +18,7 @@ namespace {
 constexpr uint32_t kErrorBit = 2;
 
 // Keys of ClassDetails::outcomes. A constant's is its index.
-uint32_t CallSiteKey(const Method* from, int bci) {
-  return static_cast<uint32_t>(from - from->holder->methods.begin() + 1) << 16 | bci;
-}
+uint32_t CallSiteKey(const Method* from, int bci) { return (IndexOf(*from) + 1) << 16 | bci; }
 bool IsConstantKey(uint32_t key) { return key <= UINT16_MAX; }
 
 uint32_t FindOutcome(const Class* from, uint32_t key) {
@@ -110,13 +109,13 @@ ThrowOr<Class*> ReferencedClass(Thread* self, Class* from, uint16_t member_index
 }
 
 MemberResolver ResolverFor(Thread* self, Class* from, Class* referenced, uint16_t index) {
-  return {self, from, referenced, from->pool.member_name(index),
+  return {self, DeclaredClass(from), referenced, from->pool.member_name(index),
           from->pool.member_descriptor(index)};
 }
 
 // Failing to resolve a member needs no record: with the same classes it fails the same way again.
 ThrowOr<Field*> FindField(Thread* self, Method* from, uint16_t index, Op op) {
-  Class* klass = from->holder;
+  Class* klass = from->version();
   const MemberResolver resolver =
       ResolverFor(self, klass, TRY(ReferencedClass(self, klass, index)), index);
   Field* field = klass->pool.resolved_field(index);
@@ -144,7 +143,7 @@ ThrowOr<CallTarget> FindPolymorphicCall(Thread* self, Class* from, Class* holder
 
 // JVMS 5.4.3.6: each instruction is a call site of its own.
 ThrowOr<CallTarget> FindCallSite(Thread* self, Method* from, Instruction instruction) {
-  Class* klass = from->holder;
+  Class* klass = from->version();
   const uint32_t key = CallSiteKey(from, instruction.bci());
   uint32_t outcome = FindOutcome(klass, key);
   if (outcome == 0 || (outcome & kErrorBit) != 0) {
@@ -161,7 +160,7 @@ ThrowOr<CallTarget> FindCall(Thread* self, Method* from, int bci) {
   const Op op = instruction.raw_op();
   if (op == Op::kInvokedynamic) return FindCallSite(self, from, instruction);
 
-  Class* klass = from->holder;
+  Class* klass = from->version();
   const ConstantPool& pool = klass->pool;
   const uint16_t index = instruction.pool_index();
   Class* referenced = TRY(ReferencedClass(self, klass, index));

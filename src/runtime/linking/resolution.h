@@ -2,7 +2,8 @@
 //
 // Each Resolve function records its result in ConstantPool::resolved, and is quick from then on.
 // None initialises a class. One that takes an Op makes that instruction's linkage checks at every
-// call, since instructions of different kinds may share an entry.
+// call, since instructions of different kinds may share an entry. A `from` that is a class
+// is the one whose pool is meant: for an instruction, Method::version().
 #pragma once
 
 #include "classfile/bytecodes.h"

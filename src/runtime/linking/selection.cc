@@ -72,7 +72,7 @@ FailingCall FindFailingCall(Thread& self) {
     const Instruction instruction(frame.method->code->bytes(), frame.bci);
     call.is_invokeinterface = instruction.op() == Op::kInvokeinterface;
     if (call.is_invokeinterface || instruction.op() == Op::kInvokevirtual) {
-      call.resolved = frame.method->holder->pool.resolved_method(instruction.pool_index());
+      call.resolved = frame.method->version()->pool.resolved_method(instruction.pool_index());
     }
     return false;
   });

@@ -14,6 +14,7 @@
 #include "runtime/loading/class_cache.h"
 #include "runtime/loading/class_definition.h"
 #include "runtime/loading/class_details.h"
+#include "runtime/redefinition/versions.h"
 #include "runtime/runtime_support.h"
 
 namespace siphon {
@@ -25,7 +26,7 @@ constexpr int kTransitionVersion = 50;
 class LoadingHierarchy final : public ClassHierarchy {
  public:
   LoadingHierarchy(Thread& self, Class* klass, std::string_view declared_name)
-      : self_(self), klass_(klass), declared_name_(declared_name) {}
+      : self_(self), klass_(DeclaredClass(klass)), declared_name_(declared_name) {}
 
   std::optional<bool> IsInterface(std::string_view name) override {
     const Class* loaded = Load(name);
@@ -135,7 +136,7 @@ const AttributeList* MapLineNumbers(const Method& method, const InlinedCode& inl
     bci = Instruction(inlined.bytecode.data(), bci).next_bci();
   }
   store(0, table.size() / 4);
-  Arena& arena = method.holder->owner->arena;
+  Arena& arena = method.version()->owner->arena;
   AttributeWriter writer(arena.NewArray<uint8_t>(AttributeWriter::SizeOf(table) + 1).begin());
   writer.Add(AttributeKind::kLineNumberTable, table);
   return writer.EndList();

@@ -21,11 +21,12 @@ struct PathEntry {
   std::string path;
   std::optional<JarFile> jar;  // None for a folder, or what cannot be opened.
   bool is_opened = false;
+  PathEntry* next = nullptr;
 };
 
 struct BootClassPath {
   std::string java_home;
-  std::vector<PathEntry> entries;
+  PathEntry* entries = nullptr;  // An agent may add one while others search.
   Mutex<LockRank::kBootClassPath> entries_lock;
 };
 BootClassPath* boot_path = nullptr;
@@ -40,10 +41,16 @@ std::string OpenModuleImage(const std::string& java_home) {
   return error;
 }
 
+void Append(PathEntry* entry) {
+  PathEntry** link = &boot_path->entries;
+  for (PathEntry* last = nullptr; !CompareAndSwap(*link, last, entry); last = nullptr)
+    link = &last->next;
+}
+
 void AddEntries(std::string_view module, std::string_view paths) {
   while (!paths.empty()) {
     const std::string_view path = paths.substr(0, paths.find(':'));
-    if (!path.empty()) boot_path->entries.push_back({std::string(module), std::string(path)});
+    if (!path.empty()) Append(new PathEntry{std::string(module), std::string(path)});
     paths.remove_prefix(std::min(path.size() + 1, paths.size()));
   }
 }
@@ -73,12 +80,13 @@ std::optional<std::string> ReadFromEntry(PathEntry& entry, const std::string& na
 
 std::optional<BootClassFile> SearchEntries(Thread& self, std::string_view module,
                                            std::string_view name) {
-  for (PathEntry& entry : boot_path->entries) {
-    if (entry.module != module) continue;
+  for (PathEntry* entry = LoadAcquire(boot_path->entries); entry != nullptr;
+       entry = LoadAcquire(entry->next)) {
+    if (entry->module != module) continue;
     const NativeScope native(self);
     const MutexLock lock(boot_path->entries_lock);
-    if (auto bytes = ReadFromEntry(entry, fmt::format("{}.class", name))) {
-      return BootClassFile{std::move(*bytes), entry.path};
+    if (auto bytes = ReadFromEntry(*entry, fmt::format("{}.class", name))) {
+      return BootClassFile{std::move(*bytes), entry->path};
     }
   }
   return {};
@@ -107,6 +115,8 @@ std::string ReadImageOptions(const std::string& java_home) {
 }
 
 std::string BootLibraryFolder() { return module_image->folder(); }
+
+void AppendToBootClassPath(std::string path) { Append(new PathEntry{"", std::move(path)}); }
 
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name) {
   std::optional<std::string> file = module_image->ReadClass(module, name);

@@ -20,6 +20,9 @@ std::string ReadImageOptions(const std::string& java_home);
 // That of the module image, which is open.
 std::string BootLibraryFolder();
 
+// A folder or a jar, as by -Xbootclasspath/a. Any thread.
+void AppendToBootClassPath(std::string path);
+
 // From the JDK's module image, whichever loader the module has.
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name);
 std::optional<std::string> ReadImageResource(std::string_view module, std::string_view name);

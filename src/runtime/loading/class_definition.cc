@@ -21,6 +21,8 @@
 #include "runtime/loading/supertype_checks.h"
 #include "runtime/loading/unloading.h"
 #include "runtime/objects/collection.h"
+#include "runtime/redefinition/class_files.h"
+#include "runtime/redefinition/load_hooks.h"
 #include "runtime/runtime_support.h"
 #include "thread/monitors.h"
 #include "thread/vm_events.h"
@@ -113,8 +115,10 @@ class Definer {
 
  private:
   ThrowOr<Class*> DefineOrFind(bool is_from_boot_path) {
-    if (is_from_boot_path ? !class_cache->is_library_source(definition_.source)
-                          : definition_.name != nullptr || !definition_.is_hidden) {
+    const bool has_content_key = is_from_boot_path
+                                     ? !class_cache->is_library_source(definition_.source)
+                                     : definition_.name != nullptr || !definition_.is_hidden;
+    if (has_content_key && !definition_.is_transformed) {
       content_hash_ = class_cache->content_hash(definition_.bytes, origin());
     }
     cached_ = class_cache->find_cached_class(content_hash_, definition_.bytes, origin());
@@ -311,6 +315,8 @@ class Definer {
     }
     if (is_untrusted() && !IsReflectionAccessor(klass))
       KeepBytesForVerification(*klass, definition_.bytes);
+    if (definition_.is_transformed) klass->details->is_never_preloaded = true;
+    if (!definition_.file_to_keep.empty()) KeepClassFile(klass, definition_.file_to_keep);
     AddToHierarchy(klass);
     class_cache->note_definition(klass);
     runtime_support->hierarchy_changed(self_, klass);
@@ -337,6 +343,21 @@ class Definer {
   ClassFile file_;
   ClassPlan plan_{file_};
 };
+
+ThrowOr<Class*> TransformAndDefine(Thread& self, const ClassDefinition& given,
+                                   bool is_from_boot_path) {
+  if (!HasLoadHooks() || given.is_hidden) return Definer(self, given).Define(is_from_boot_path);
+  Transformation transformation(given.name, given.loader, given.protection_domain, given.bytes);
+  transformation.Run(self);
+  ClassDefinition definition = given;
+  definition.bytes = transformation.bytes();
+  definition.is_transformed = transformation.has_changed();
+  const bool may_be_lost =
+      load_hooks.each_time.has_listeners() && !is_from_boot_path && !IsLastingSource(given.source);
+  if (definition.is_transformed || may_be_lost)
+    definition.file_to_keep = transformation.repeatable_start();
+  return Definer(self, definition).Define(is_from_boot_path);
+}
 
 }  // namespace
 
@@ -374,14 +395,14 @@ Handle<> LockOfLoader(Handle<> loader) {
 }
 
 ThrowOr<Class*> DefineBootClass(Thread& self, const ClassDefinition& definition) {
-  return Definer(self, definition).Define(true);
+  return TransformAndDefine(self, definition, /*is_from_boot_path=*/true);
 }
 
 ThrowOr<Class*> DefineClass(Thread& self, const ClassDefinition& definition) {
   std::optional<ObjectLock> lock;
   const Handle<> monitor = LockOfLoader(definition.loader);
   if (!monitor.is_null() && !definition.is_hidden) lock.emplace(self, monitor);
-  return Definer(self, definition).Define(false);
+  return TransformAndDefine(self, definition, /*is_from_boot_path=*/false);
 }
 
 }  // namespace siphon

@@ -7,6 +7,7 @@
 namespace siphon {
 
 struct CachedClass;
+struct ClassHistory;
 struct Module;
 struct Thread;
 
@@ -17,6 +18,7 @@ struct ClassDetails {
   Array32<uint8_t> unverified_bytes;
   // Set if the class came from the application cache, which then owns those bytes.
   Ptr32<const CachedClass> cached;
+  Ptr32<ClassHistory> history;  // Null unless an agent has a hand in the class.
   uint64_t cache_id = 0;       // Not 0 if the application cache holds the class or is recording it.
   Ptr32<Class> shelved_array;  // Its array class from the image, until that is first needed.
   Ptr32<Class> nest_host;      // Null until it is validated.
@@ -27,7 +29,8 @@ struct ClassDetails {
   Map32 outcomes;
   // The offsets of unused aligned ranges of 1, 2 and 4 bytes in an instance, or 0.
   uint32_t holes[3] = {};
-  bool is_type_checked = false;  // So its stack maps are true.
+  bool is_type_checked = false;     // So its stack maps are true.
+  bool is_never_preloaded = false;  // Though it may be the library's, no image may have it loaded.
 };
 
 // Read without a lock, and written under the dictionary lock.

@@ -129,7 +129,7 @@ void RemoveDeadClassesFromHierarchy() {
 void ForEachClass(FunctionRef<void(Class&)> visit) {
   ForEachLoaderData([&](LoaderData& data) {
     for (Class* next = LoadAcquire(data.classes); next != nullptr; next = next->next_in_loader) {
-      visit(*next);
+      if (!next->Has(Class::kVersion)) visit(*next);
     }
   });
 }

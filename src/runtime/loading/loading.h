@@ -42,7 +42,9 @@ struct ClassDefinition {
   const Symbol* name = nullptr;  // Null if the caller does not know it.
   Handle<> loader;
   Handle<> protection_domain;
-  const char* source = nullptr;  // For the log.
+  const char* source = nullptr;           // For the log.
+  bool is_transformed = false;            // A load hook has changed the bytes.
+  std::span<const uint8_t> file_to_keep;  // For a later retransformation.
   // The rest is for Lookup.defineClass and defineHiddenClass.
   Class* lookup_class = nullptr;
   Handle<> class_data;

@@ -22,6 +22,7 @@ struct Module {
   Map32 granted;
   bool is_open = false;
   bool reads_all_unnamed = false;
+  bool was_transformed = false;  // So it has been made to read the modules that agents lie in.
 
   bool is_named() const { return name != nullptr; }
 };

@@ -64,7 +64,7 @@ class Unloader final : public CollectionClient {
       for (Class* klass = data.classes; klass != nullptr; klass = klass->next_in_loader) {
         klass->is_absent = true;
         ForEachHeldSymbol(*klass, release_later);
-        if (!klass->is_array()) Unload(*klass);
+        if (!klass->is_array() && !klass->Has(Class::kVersion)) Unload(*klass);
       }
     });
     if (!any_died) return;

@@ -6,6 +6,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/redefinition/versions.h"
 #include "runtime/reflection/reflected_attributes.h"
 
 namespace siphon {
@@ -115,8 +116,11 @@ ThrowOr<Ref<>> NewReflectedMethod(Thread& self, Method* method) {
   const HandleScope scope(self);
   const bool is_initializer = method->name->c_str()[0] == '<';
   const CoreClass id = is_initializer ? CoreClass::kReflectConstructor : CoreClass::kReflectMethod;
-  const Handle<> result =
-      TRY(NewMember(self, id, *method, method - method->holder->methods.begin(), kMethodModifiers));
+  const Handle<> result = TRY(NewMember(self, id, *method, IndexOf(*method), kMethodModifiers));
+  if (method->Has(Method::kReplaced)) {  // It may have become native, or ceased to be.
+    result->At<int32_t>(LayoutOf(id).modifiers) =
+        CurrentMethod(*method).access_flags & kMethodModifiers;
+  }
   const Layout& layout = LayoutOf(id);
   const std::string_view descriptor = method->descriptor->view();
   LoaderData* loader = method->holder->loader();

@@ -64,7 +64,7 @@ std::string SourcePath(const Class& klass) {
 
 void WriteCode(Json& out, const Method& method) {
   const Code& code = *method.code;
-  const ConstantPool& pool = method.holder->pool;
+  const ConstantPool& pool = method.version()->pool;
   out.Number("maxStack", code.max_stack);
   out.Number("maxLocals", code.max_locals);
   out.Array("code", [&] {

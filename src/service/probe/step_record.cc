@@ -58,7 +58,7 @@ void WriteObjects(Json& out, std::vector<Ref<>>& seen) {
 void WriteStep(Json& out, Thread& self, bool surroundings) {
   const Frame frame = FrameWalker(self).frame();
   const Method& method = *frame.method;
-  const ConstantPool& pool = method.holder->pool;
+  const ConstantPool& pool = method.version()->pool;
   std::vector<Ref<>> seen;
   out.Text("thread", ThreadName(self));
   out.Number("threadId", self.os_id);

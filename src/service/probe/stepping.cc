@@ -70,7 +70,7 @@ class MarkSet {
     const Code& code = *method.code;
     for (int bci = 0; bci < code.length; bci = Instruction(code.bytes(), bci).next_bci()) {
       if (!is_wanted(bci) || !marks_.emplace(&method, bci).second) continue;
-      FetchAdd(method.holder->owner->pins, 1U);
+      FetchAdd(method.version()->owner->pins, 1U);
       AddMark(method, bci, reach_);
     }
   }
@@ -78,7 +78,7 @@ class MarkSet {
   void Clear() {
     for (const auto& [method, bci] : std::exchange(marks_, {})) {
       RemoveMark(*method, bci, reach_);
-      FetchAdd(method->holder->owner->pins, -1U);
+      FetchAdd(method->version()->owner->pins, -1U);
     }
   }
 

@@ -243,7 +243,7 @@ void WriteObject(Json& out, Ref<> object, size_t limit, std::vector<Ref<>>* seen
 void WriteMethodName(Json& out, const Method& method) {
   out.Number("classId", Address32(method.holder.get()));
   out.Text("class", NameOf(method.holder));
-  out.Number("methodIndex", &method - method.holder->methods.begin());
+  out.Number("methodIndex", &method - method.version()->methods.begin());
   out.Text("method", method.name->view());
   out.Text("descriptor", method.descriptor->view());
 }

@@ -12,6 +12,7 @@
 #include "runtime/linking/access.h"
 #include "runtime/loading/class_details.h"
 #include "runtime/loading/loading.h"
+#include "runtime/redefinition/class_files.h"
 #include "snapshot/admission.h"
 #include "snapshot/classes/class_content.h"
 #include "snapshot/classes/class_shelf.h"
@@ -139,16 +140,20 @@ uint32_t NumberOfSource(const ClassDefinition& definition, ClassOrigin origin) {
 void RecordClass(Thread& self, Class* klass, const ClassDefinition& definition,
                  std::string_view declared_name, ClassOrigin origin, uint64_t content_hash) {
   // The boot loader's come here only if they were generated.
-  if ((!origin.is_boot && IsLibraryClass(klass)) || IsReflectionAccessor(klass)) return;
+  if ((!origin.is_boot && !IsLibraryClosed() && IsLibraryClass(klass)) ||
+      IsReflectionAccessor(klass))
+    return;
   if (LoadWithoutLock(&recorder->has_ended) || !CanBeFound(klass->super) ||
       !std::all_of(klass->interfaces.begin(), klass->interfaces.end(), CanBeFound)) {
     return;
   }
   Provenance from{origin, kGeneratedSource, content_hash, declared_name, definition.bytes, 0};
-  const Generator generator = FindGenerator(self, klass);
+  // A generator may also load a class that it uses.
+  const Generator generator =
+      IsLastingSource(definition.source) ? Generator::kNone : FindGenerator(self, klass);
   if (generator == Generator::kNone) from.source = NumberOfSource(definition, origin);
   if (generator == Generator::kOfCallSites) {
-    if (!CanBeFound(definition.lookup_class)) return;
+    if (!CanBeFound(definition.lookup_class) || WasRedefined(definition.lookup_class)) return;
     from.host_id = definition.lookup_class->details->cache_id;
   }
   const bool is_churning = GetClassCounts().unloaded > kMostUnloadedClasses;

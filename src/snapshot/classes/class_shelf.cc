@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/virtual_memory.h"
+#include "metaspace/intrinsics.h"
 #include "runtime/loading/class_definition.h"
 #include "runtime/loading/class_details.h"
 #include "runtime/loading/loading.h"
@@ -136,6 +137,7 @@ class Shelver {
     cached->package_peers = *peers;
     cached->bytes.count = bytes.size();
     cached->klass = BuildClass(plan);
+    if (origin.is_boot && !origin.is_hidden) IdentifyIntrinsics(*cached->klass);
     cached->klass->is_absent = true;
     cached->klass->details->cached = cached;
     cached->klass->details->cache_id = record.Number(kClassId);

@@ -30,6 +30,7 @@ namespace {
 
 SIPHON_STATE int64_t library_class_count = 0;
 constinit bool is_java_base_only = false;
+constinit bool is_library_closed = false;
 
 // Of the built-in loader that has the package in a named module. Null if none has.
 const Package* FindLibraryPackage(std::string_view class_name) {
@@ -178,13 +179,16 @@ Method* MethodOf(const Record& record, const Class* klass) {
 
 void LimitLibraryToJavaBase() { is_java_base_only = true; }
 
+void CloseLibrary() { StoreRelease(is_library_closed, true); }
+bool IsLibraryClosed() { return LoadAcquire(is_library_closed); }
+
 bool IsLibrarySource(std::string_view source) {
-  return !is_java_base_only || source == "jrt:/java.base";
+  return !IsLibraryClosed() && (!is_java_base_only || source == "jrt:/java.base");
 }
 
 bool IsLibraryClass(const Class* klass) {
   if (!klass->loader()->is_builtin || klass->is_array() || klass->Has(Class::kHidden) ||
-      klass->details->cache_id != 0) {
+      klass->details->cache_id != 0 || klass->details->is_never_preloaded) {
     return false;
   }
   const Module* module = ModuleOf(klass);
@@ -194,6 +198,7 @@ bool IsLibraryClass(const Class* klass) {
 
 void NoteDefinition(Class* klass) {
   StoreRelease(klass->is_absent, false);
+  if (IsLibraryClosed()) klass->details->is_never_preloaded = true;
   NoteLearntClass();
   if (!IsLibraryClass(klass)) return;
   FetchAdd(library_class_count, int64_t{1});

@@ -10,6 +10,9 @@ namespace siphon {
 
 // For a layerless or a bare image, which has no other module.
 void LimitLibraryToJavaBase();
+// For an image for agents: the classes that load from now on are cached as a program's own are.
+void CloseLibrary();
+bool IsLibraryClosed();
 
 // Whether a built-in loader defined it in one of the JDK's modules.
 bool IsLibraryClass(const Class* klass);

@@ -9,6 +9,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/stack_effect.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/loading/class_details.h"
 #include "runtime/reflection/exposed_statics.h"
 
 namespace siphon {
@@ -18,6 +19,9 @@ namespace {
 constexpr int kDeepestNesting = 6;
 constexpr int kLongestCallee = 400;
 constexpr int kMostCallees = 2000;
+
+// What an agent's code has computed may be a secret.
+bool IsAsOnDisk(const Class* klass) { return LoadAcquire(klass->details->history) == nullptr; }
 
 using Slots = std::vector<Storable>;
 
@@ -179,7 +183,8 @@ class Walk {
     }
     const CallTarget target = PeekCall(&method_, instruction.bci());
     Method* callee = target.method;
-    if (callee == nullptr || target.dispatch != Dispatch::kDirect || target.appendix != nullptr) {
+    if (callee == nullptr || !IsAsOnDisk(callee->holder) || target.dispatch != Dispatch::kDirect ||
+        target.appendix != nullptr) {
       return Storable::kIdentity;
     }
     bool has_storable_arguments = true;
@@ -215,7 +220,7 @@ class Walk {
 Storable Analysis::OfField(const Field& field, int depth) {
   findings.lock.AssertHeld();
   if (!field.Is(kAccFinal) || !field.holder->is_initialized() || !IsInImage(&field) ||
-      IsExposedStatic(field)) {
+      IsExposedStatic(field) || !IsAsOnDisk(field.holder)) {
     return Storable::kIdentity;
   }
   if (depth <= kDeepestNesting && findings.begun.insert(field.holder).second) {

@@ -98,12 +98,13 @@ ImageChoice BestImageFor(const LibraryOptions& options) {
   return choice;
 }
 
-uint64_t BootKey(const LibraryOptions& options, ImageKind kind) {
+uint64_t BootKey(const LibraryOptions& options, ImageKind kind, bool is_for_agents) {
   struct stat modules {};
   stat((options.java_home + "/lib/modules").c_str(), &modules);
   std::string text = BuildNotes() + ProcessorFeatures() +
                      fmt::format("{} {} {} {}", modules.st_size, modules.st_mtime,
                                  stubs.interpreter_end, static_cast<int>(kind));
+  if (is_for_agents) text += " for agents";
   for (const SystemProperty& property : options.properties) {
     if (IsBakedProperty(property.key, kind)) text += '\0' + property.key + '=' + property.value;
   }

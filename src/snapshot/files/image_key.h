@@ -17,6 +17,7 @@ struct ImageChoice {
 ImageChoice BestImageFor(const LibraryOptions& options);
 
 // Of this build of Siphon, the JDK, the processor's features, the kind and its baked properties.
-uint64_t BootKey(const LibraryOptions& options, ImageKind kind);
+// An image for agents has loaded only what the boot does, so that they see the rest load.
+uint64_t BootKey(const LibraryOptions& options, ImageKind kind, bool is_for_agents);
 
 }  // namespace siphon

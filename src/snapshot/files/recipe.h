@@ -11,7 +11,7 @@ namespace siphon {
 
 enum class RecordKind : char {
   kProperty,      // key, value: one that the library's boot may read.
-  kImageKind,     // An ImageKind. Without it the image is whole.
+  kImageKind,     // An ImageKind, and 1 if the image is for agents. Without it it is whole.
   kLibraryClass,  // name, whether it was linked. Supertypes come first.
   kCallSite,      // class name, method index, bci: a linked invokedynamic of the library.
   kHotMethod,     // class name, method index.

@@ -1,0 +1,116 @@
+#include "runtime/redefinition/class_files.h"
+
+#include <algorithm>
+
+#include "classfile/subroutines.h"
+#include "runtime/calls.h"
+#include "runtime/loading/boot_class_path.h"
+#include "runtime/loading/class_cache.h"
+#include "runtime/loading/class_definition.h"
+#include "runtime/loading/modules.h"
+#include "runtime/objects/strings.h"
+#include "runtime/redefinition/shape.h"
+
+namespace siphon {
+namespace {
+
+constexpr int kFirstVersionWithStackMaps = 50;
+
+bool HasSamePool(const ClassFile& file, const ConstantPool& pool) {
+  if (file.tags.size() != pool.size) return false;
+  for (int i = 1; i < static_cast<int>(pool.size); ++i) {
+    if (file.tags[i] != pool.tag(i)) return false;
+    const bool is_same = pool.tag(i) == ConstantTag::kUtf8 ? file.Utf8(i) == pool.utf8(i)->view()
+                                                           : file.constants[i] == pool.bits32(i);
+    if (!is_same) return false;
+  }
+  return true;
+}
+
+// The file may have been replaced since, or the loader may have changed what it read.
+bool IsFileOf(const std::string& bytes, const Class& klass) {
+  ClassFile file;
+  if (ParseClassFile(BytesOf(bytes), OptionsToParseAgain(), file) ||
+      !HasSamePool(file, klass.pool) || MatchShape(klass, file) != Refusal::kNone) {
+    return false;
+  }
+  return std::ranges::equal(
+      file.methods, klass.methods.span(), [](const ClassFile::Method& found, const Method& method) {
+        if (method.code == nullptr) return found.bytecode.empty();
+        return std::ranges::equal(found.bytecode,
+                                  Bytes(method.code->bytes(), method.code->length)) ||
+               HasSubroutines(found.bytecode);
+      });
+}
+
+ThrowOr<void> ReadResource(Thread& self, const Class* klass, std::string& bytes) {
+  HandleScope scope(self);
+  Ref<String> name = TRY(NewString(self, fmt::format("/{}.class", klass->name->view())));
+  const Handle<> stream = scope.New(
+      TRY(CallVirtual(self, "getResourceAsStream", "(Ljava/lang/String;)Ljava/io/InputStream;",
+                      {MirrorOf(klass), name}))
+          .as_object());
+  if (stream.is_null()) return {};
+  const ThrowOr<Value> read = CallVirtual(self, "readAllBytes", "()[B", {stream});
+  if (read.threw()) {
+    self.TakeException();
+  } else if (Ref<Array> array = read.value().as_object<Array>()) {
+    bytes.assign(array->data<char>(NoGcScope()), array->length);
+  }
+  TRY(CallVirtual(self, "close", "()V", {stream}));
+  return {};
+}
+
+// Empty if it is nowhere.
+std::string FindAgain(Thread& self, const Class* klass) {
+  const std::string_view name = klass->name->view();
+  if (klass->loader() == BootLoaderData()) {
+    return FindBootClassFile(self, name).value_or(BootClassFile()).bytes;
+  }
+  if (const Module* module = ModuleOf(klass); module->is_named() && klass->loader()->is_builtin) {
+    std::optional<std::string> bytes = ReadImageClass(module->name->view(), name);
+    if (bytes && IsFileOf(*bytes, *klass)) return std::move(*bytes);
+  }
+  std::string bytes;
+  if (ReadResource(self, klass, bytes).threw()) self.TakeException();
+  return bytes;
+}
+
+}  // namespace
+
+ClassHistory& HistoryOf(Class* klass) {
+  if (klass->details->history == nullptr) {
+    auto* history = klass->owner->arena.New<ClassHistory>();
+    history->declared = klass;
+    StoreRelease(klass->details->history, Ptr32(history));
+  }
+  return *klass->details->history;
+}
+
+bool IsLastingSource(const char* source) {
+  const std::string_view url = source != nullptr ? source : "";
+  return url.starts_with("file:") || url.starts_with("jar:") || url.starts_with("jrt:");
+}
+
+void KeepClassFile(Class* klass, Bytes file) {
+  const Array32<uint8_t> copy = klass->owner->arena.NewArray<uint8_t>(file.size());
+  std::ranges::copy(file, copy.begin());
+  HistoryOf(klass).file = {copy.begin(), copy.size()};
+}
+
+OriginalFile FindOriginalFile(Thread& self, Class* klass) {
+  const ClassHistory& history = HistoryOf(klass);
+  if (history.file.empty() && klass->details->cached == nullptr) {
+    std::string found = FindAgain(self, klass);
+    // The loader's code may have had the class redefined.
+    if (history.file.empty()) {
+      if (IsFileOf(found, *klass)) return {std::move(found)};
+      return {RebuildClassFile(*klass), klass->major_version >= kFirstVersionWithStackMaps};
+    }
+  }
+  const Bytes kept =
+      !history.file.empty() ? history.file.span() : klass->details->cached->bytes.span();
+  return {{kept.begin(), kept.end()}, history.is_file_rebuilt};
+}
+
+}  // namespace siphon
