@@ -148,7 +148,7 @@ class CollectionWatcher final : public CollectionClient {
       has_dead = true;
       if (!type.is_enabled()) return;
       for (const Class* klass = owner.classes; klass != nullptr; klass = klass->next_in_loader) {
-        if (klass->is_array()) continue;
+        if (klass->is_array() || klass->Has(Class::kVersion)) continue;
         Emit(type, *Thread::Current(), {},
              {{"unloadedClass", klass}, {"definingClassLoader", klass->loader()}});
       }
