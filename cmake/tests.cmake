@@ -198,6 +198,9 @@ if(SIPHON_SANITIZE)
   set_tests_properties(${tests_in_a_vm} PROPERTIES ENVIRONMENT
     "ASAN_OPTIONS=handle_segv=0:use_sigaltstack=0:detect_leaks=0:detect_stack_use_after_return=0")
   # These expect the boot image, which this build does not make.
-  set_tests_properties(scripts/images scripts/code_reuse scripts/address_space scripts/cache_secrets
-    scripts/cache_servers scripts/cache_sources PROPERTIES DISABLED ON)
+  set(unfit "images|module_images|code_reuse|address_space|cache_.*")
+  # These fault on purpose, or leave no addresses for the sanitizer's own tables.
+  string(APPEND unfit "|crash_report|embedding|exhaustion")
+  list(FILTER all_tests INCLUDE REGEX "scripts/(${unfit})$")
+  set_tests_properties(${all_tests} PROPERTIES DISABLED ON)
 endif()
