@@ -197,8 +197,9 @@ if(SIPHON_SANITIZE)
   list(TRANSFORM layers_tested_in_a_vm PREPEND unit/ OUTPUT_VARIABLE tests_in_a_vm)
   set_tests_properties(${tests_in_a_vm} PROPERTIES ENVIRONMENT
     "ASAN_OPTIONS=handle_segv=0:use_sigaltstack=0:detect_leaks=0:detect_stack_use_after_return=0")
+  set_tests_properties(scripts/generated_programs PROPERTIES ENVIRONMENT PROGRAMS=100)
   # These expect the boot image, which this build does not make.
-  set(unfit "images|module_images|code_reuse|address_space|cache_.*")
+  set(unfit "images|image_rules|module_images|linked_image|code_reuse|address_space|cache_.*")
   # These fault on purpose, or leave no addresses for the sanitizer's own tables.
   string(APPEND unfit "|crash_report|embedding|exhaustion")
   list(FILTER all_tests INCLUDE REGEX "scripts/(${unfit})$")

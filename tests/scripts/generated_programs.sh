@@ -3,4 +3,5 @@
 # shellcheck source=harness.bash
 source "$(dirname "$0")/harness.bash"
 
-expect 0 '^500 programs, 0 differences' "$repository/tools/compare-tiers" --build "$build" 0 500
+count=${PROGRAMS:-500}
+expect 0 "^$count programs, 0 differences" "$repository/tools/compare-tiers" --build "$build" 0 "$count"

@@ -48,7 +48,7 @@ get "path?loaded=$link" permanent
 
 # The C frames of a thread that waits in the kernel lie above its native method.
 get "stack?thread=$(thread_id main)" '"frames":\[\{"tier":"c"[^}]*\},\{[^}]*"method":"readBytes"'
-also '"nativeCalls":\[\{"library":"libc.so.6"[^}]*read"\}(,\{"library":"libjava.so"[^}]*\})+,\{"library":"libjvm.so"'
+also '"nativeCalls":\[\{"library":"libc.so.6"[^}]*read"\}(,\{"library":"lib(java|asan).so[.0-9]*"[^}]*\})+,\{"library":"libjvm.so"'
 
 # The loop gets optimized while its frame is on the stack.
 main=$(class_id Inspected)
