@@ -20,7 +20,7 @@ never java.lang.String
 
 expect 0 '^ #2: file=a:b.log all=off,safepoint=info uptime,level,tags filecount=5' "$java" Commands \
   'vmLog what=safepoint output=a:b.log' gcRun 'vmLog rotate' 'vmLog list' 'vmUptime -date' \
-  'vmEvents log=gc max=1' 'vmSystemdictionary -verbose' compilerQueue \
+  gcRun 'vmEvents log=gc max=1' 'vmSystemdictionary -verbose' compilerQueue \
   'vmMetaspace by-spacetype scale=1' 'vmStringtable -verbose' 'vmSymboltable -verbose'
 also '^20[-0-9]+T[-+:.0-9]+: [0-9.]+ s$'
 also '^Event: [0-9.]+ GC\([0-9]+\) Pause Full \(Diagnostic Command\)'
