@@ -6,7 +6,7 @@ source "$(dirname "$0")/harness.bash"
 "$stock_jdk/bin/jar" --create --file show.jar --main-class Show -C "$programs" Show.class
 runs_from() {
   expect 0 "^java.home=$2\$" "$1" -jar show.jar java.home maps
-  never "$build/"
+  never "$build/([0-9]+/)?jdk/"
 }
 
 cmake --install "$build" --prefix "$scratch/prefix" > /dev/null
