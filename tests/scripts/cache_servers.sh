@@ -64,18 +64,13 @@ for _ in 1 2 3; do
   expect 0 listening "$java" -XX:-UseAppCache Server "$port" < /dev/null
 done
 
-# A workspace can be removed at once, and stays removed. One rm may meet the instant at which the
-# finished file gets its name.
-collisions=0
+# A workspace can be removed at once, and stays removed.
 for pause in 0 0.05 0.1 0.2 0.3; do
   clear_cache
   expect 0 listening "$java" Server 0 < /dev/null
   exec 8< "$(echo "$folder"/app-Server*.builds)"
   sleep $pause
-  if ! rm -rf "$XDG_CACHE_HOME"; then
-    ((++collisions == 1)) || fail "the writer was in the way of rm"
-    rm -rf "$XDG_CACHE_HOME" || fail "the writer stayed in the way of rm"
-  fi
+  rm -rf "$XDG_CACHE_HOME" || fail "the writer was in the way of rm"
   flock 8
   exec 8<&-
   [ ! -e "$XDG_CACHE_HOME" ] || fail "the writer has made the folder again"
