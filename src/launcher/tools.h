@@ -44,7 +44,7 @@ inline constexpr Tool kTools[] = {
     {"jmod", "jdk.jlink/jdk.tools.jmod.Main", ToolKind::kWithWildcards},
     {"jnativescan", "jdk.jdeps/com.sun.tools.jnativescan.Main", ToolKind::kWithWildcards},
     {"jpackage", nullptr, ToolKind::kLinking},
-    {"jps", "jdk.jcmd/sun.tools.jps.Jps"},
+    {"jps", "jdk.jcmd/sun.tools.jps.Jps", ToolKind::kPlain, {"-J-XX:+UsePerfData"}},
     {"jrunscript", "java.scripting/com.sun.tools.script.shell.Main", ToolKind::kPlain, {kAllModules}},
     {"jshell", "jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider", ToolKind::kWithWildcards},
     {"jstack", "jdk.jcmd/sun.tools.jstack.JStack"},

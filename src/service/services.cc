@@ -25,7 +25,7 @@
 namespace siphon {
 namespace {
 
-// Less than it takes to start any of the tools.
+// A short program never pays for the counters, unless it asks for them.
 constexpr int64_t kFirstSampleNanos = 40 * kNanosPerMilli;
 
 int64_t SampleCounters() {
@@ -65,6 +65,7 @@ ThrowOr<void> StartServices(Thread& self) {
   if (!SchedulePeriodicCollections()) return ThrowOutOfMemory(self, Exhausted::kThreads);
   vm_events.out_of_memory.Subscribe(OnOutOfMemory);
   vm_events.uncaught_exception.Subscribe(ExplainUncaught);
+  if (flags.use_perf_data && WasGiven(&flags.use_perf_data)) SampleCounters();
   if (flags.use_perf_data) RunPeriodically(SampleCounters, kFirstSampleNanos);
   probe::AwaitLaunchingInspector(self);
   StartTimers();

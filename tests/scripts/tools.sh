@@ -29,7 +29,7 @@ done
 expect 0 'This is jdb version' "$bin/jdb" -version
 expect 0 '^  --siphon ' "$bin/jlink" --list-plugins
 expect 0 "^$feature" "$bin/jpackage" --version
-expect 0 '^usage: jps' "$bin/jps" --help
+expect 0 ' jdk.jcmd/sun.tools.jps.Jps$' "$bin/jps" -l
 expect 1 'usage: jstatd' "$bin/jstatd" -x
 expect 1 'not a number' "$bin/rmiregistry" port
 [ "$feature" -lt 21 ] || expect 0 "^jwebserver $feature" "$bin/jwebserver" --version
