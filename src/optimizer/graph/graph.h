@@ -154,6 +154,9 @@ class Graph {
   bool has_allocations = false;
   bool has_boxes = false;
   bool has_virtual_objects = false;
+  bool has_vectors = false;
+  bool has_vector_boxes = false;
+  ZoneVector<const uint8_t*> vector_constants;  // Each once, so that equal ones can be shared.
   std::vector<AllocationNote> allocation_notes;
   std::vector<std::shared_ptr<const NativeCall>> native_calls;  // Those that CallInfos point to.
 

@@ -114,6 +114,14 @@ enum Property : uint8_t {
   /* (up to six integers or references, as C passes them, and floating point in order): machine */ \
   /* code at `value` that neither collects nor throws. References are passed as NarrowRefs. */ \
   V(CallLeaf, kWrites) \
+  /* These have a VectorForm: see vector.h. */ \
+  V(Vector, kPure)                /* (the operands of its VectorOp) */ \
+  V(VectorLoad, kRemovable)       /* (object, Address or null, index[, mask]). It stays put. */ \
+  V(VectorStore, kWrites)         /* (the same, index, vector[, mask]) */ \
+  V(VectorPayload, kPure)         /* (an array that never changes): its first elements. */ \
+  /* An object of the Vector API, which has no identity. `operand` is its VectorClass. */ \
+  V(VectorBox, kCollects | kRemovable) /* (vector) */ \
+  V(VectorUnbox, kPure)           /* (object) */ \
   V(VectorLoop, kWrites)          /* (turns, addresses and scalars); `operand` is a VectorProgram. */ \
   /* (source, index, target, index, length): elements of `memory_type`, in bounds and no more than */ \
   /* MachineShortCopyBytes. */ \
