@@ -43,6 +43,9 @@ using FlagText = const char*;
   V(FlagSize, tlab_size,                      TLABSize,                     0,          "Size of a thread's first buffer") \
   V(int64_t,  tlab_waste_target_percent,      TLABWasteTargetPercent,       1,          "Share of Eden that buffers may leave unused") \
   V(int64_t,  parallel_gc_threads,            ParallelGCThreads,            0,          "Threads that work on one collection") \
+  V(int64_t,  concurrent_gc_threads,          ConcGCThreads,                0,          "Threads that mark while the program runs") \
+  V(int64_t,  max_gc_pause_millis,            MaxGCPauseMillis,             10,         "The goal for pauses, in milliseconds") \
+  V(bool,     explicit_gc_is_concurrent,      ExplicitGCInvokesConcurrent,  false,      "System.gc() waits for a concurrent cycle and does not compact") \
   V(int64_t,  soft_ref_lru_policy_ms_per_mb,  SoftRefLRUPolicyMSPerMB,      1000,       "Life of an unused soft reference for each free megabyte") \
   V(bool,     disable_explicit_gc,            DisableExplicitGC,            false,      "Ignore System.gc()") \
   V(bool,     class_unloading,                ClassUnloading,               true,       "Unload unreachable classes (off: -Xnoclassgc)") \
@@ -176,6 +179,7 @@ using FlagText = const char*;
   V(bool,     dump_shared_spaces,             DumpSharedSpaces,             false,      "Write a boot image there in place of a run (-Xshare:dump)") \
   V(FlagText, build_image,                    BuildImage,                   nullptr,    "Write an image to this file in place of a run") \
   V(int64_t,  stress_gc_interval,             StressGCInterval,             0,          "Collect at every Nth allocation") \
+  V(bool,     stress_gc_cycles,               StressGCCycles,               false,      "Run concurrent cycles without end, and verify each marking") \
   V(bool,     verify_heap,                    VerifyHeap,                   false,      "Check the heap before and after each collection") \
   V(bool,     verify_barriers,                VerifyBarriers,               false,      "Check that every store of a reference passes the barrier") \
   V(bool,     stress_deopt,                   StressDeopt,                  false,      "Deoptimize at random") \
@@ -194,6 +198,8 @@ using FlagText = const char*;
   R(MaxHeapFreeRatio,                0,          100) \
   R(TLABWasteTargetPercent,          1,          100) \
   R(ParallelGCThreads,               0,          INT32_MAX) \
+  R(ConcGCThreads,                   0,          INT32_MAX) \
+  R(MaxGCPauseMillis,                1,          INT64_MAX) \
   R(SoftRefLRUPolicyMSPerMB,         0,          int64_t{1} << 47) \
   R(G1PeriodicGCInterval,            0,          INT64_MAX) \
   R(G1PeriodicGCSystemLoadThreshold, 0,          INT32_MAX) \

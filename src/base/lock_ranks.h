@@ -56,6 +56,7 @@ namespace siphon {
   RANK(kThreadCensus)                                                                           \
   RANK(kStopRequests)                                                                           \
   RANK(kSleepers)                                                                               \
+  RANK(kSweep)                                                                                  \
   RANK(kObjectIds)                                                                              \
   RANK(kStringTable)                                                                            \
   RANK(kGlobalHandles)                                                                          \
@@ -66,6 +67,8 @@ namespace siphon {
   RANK(kCollectionResults)                                                                      \
   RANK(kWorkerGang)                                                                             \
   RANK(kTaskExchange)                                                                           \
+  RANK(kMarkingWork)                                                                            \
+  RANK(kHoles)                                                                                  \
   RANK(kHeapCommit)                                                                             \
   /* Metadata. */                                                                               \
   RANK(kLoaderList)                                                                             \

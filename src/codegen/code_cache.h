@@ -24,6 +24,7 @@ struct alignas(32) CompiledCode {
   uint32_t block_size = 0;
   uint32_t code_size = 0;
   int32_t entry_bci = kNormalEntry;  // Else it is entered from a baseline frame at this loop.
+  uint32_t frozen_in_marking = 0;    // The last marking that found it in a stack chunk.
   Tier tier = Tier::kBaseline;
   bool is_retired = false;  // Never entered again.
   bool is_on_stack = false;

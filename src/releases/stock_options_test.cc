@@ -27,7 +27,7 @@ TEST_P(StockOptionsTest, RemembersInertFlagsButKeepsFactsTrue) {
   EXPECT_EQ(Give("G1HeapRegionSize", "1m") + Give("UseCompressedOops", "false"), "");
   EXPECT_EQ(ReadFlag("G1HeapRegionSize")->value, "1048576");
   EXPECT_EQ(ReadFlag("UseCompressedOops")->value, "true");
-  EXPECT_THAT(Give("MaxGCPauseMillis", "soon"), HasSubstr("Improperly"));
+  EXPECT_THAT(Give("GCTimeRatio", "soon"), HasSubstr("Improperly"));
   EXPECT_FALSE(ReadFlag("G1Heap"));
   EXPECT_FALSE(ReadFlag(""));
 }
