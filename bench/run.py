@@ -5,6 +5,7 @@ A program's opening comments declare its cases; without any it is one case of ti
   // pauses: NAME [VM flags] [-- arguments]     total pause, against HotSpot's best collector
   // scaling: NAME Young|Full [VM flags] -- SMALL / LARGE    how the median pause grows
   // watched: NAME [VM flags] [-- arguments]    wall time with the inspector's live views open
+  // tooled: NAME [VM flags] [-- arguments]     wall time under a debugger, and with a recording
   // views: NAME [VM flags] [-- arguments]      how long each view of the inspector takes
 
 The name `headline` stands for the cases in the README's table.
@@ -20,7 +21,9 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 
+import agents
 import inspector
 import trained_start
 
@@ -28,6 +31,7 @@ PROGRAMS = pathlib.Path(__file__).resolve().parent / "programs"
 COLLECTORS = ["Serial", "Parallel", "G1"]
 SECONDS_PER_CASE = 2  # Short cases repeat until they have had this much time.
 TIMEOUT_SECONDS = 300
+SECONDS_FOR_WRITER = 3  # That of the cache, which outlives a run.
 # Uncounted runs that wait for the image and then for its code, so that no build runs beside the timing.
 FILL, FILLS = "-XX:+FillAppCache", 2
 HEADLINE = ["hello", "first-lambdas", "javac-small", "javac", "javac-uncached", "maven", "expressions",
@@ -49,12 +53,13 @@ class Case:
 
 def read_cases():
     for source in sorted(PROGRAMS.glob("*.java")):
-        declared = re.findall(r"^// (time|pauses|scaling|watched|views): (.*)", source.read_text(), re.MULTILINE)
+        declared = re.findall(r"^// (time|pauses|scaling|watched|tooled|views): (.*)", source.read_text(), re.MULTILINE)
         for kind, text in declared or [("time", source.stem.lower())]:
             before, _, arguments = text.partition(" -- ")
             name, *flags = before.split()
             yield Case(kind, name, source.stem, flags, arguments.split())
     yield Case("time", "maven", "", [], [*trained_start.MAVEN_ARGUMENTS, "--quiet"])
+    yield Case("mocked", "junit-mockito-jacoco", "", [], [])
     for name in ("trained-javac", "trained-maven"):
         yield Case("trained", name, "", [], [])
 
@@ -181,6 +186,44 @@ class Bench:
         alone, watched, left = (statistics.median(times) * 1000 for times in zip(*runs))
         return compare(watched, alone, "ms") + f"\n  {'after it has left':22}" + compare(left, alone, "ms")
 
+    def measure_mocked(self, case: Case) -> str:
+        """Each of Siphon's runs is the second with its cache."""
+        case = dataclasses.replace(case, arguments=agents.mocked_tests(self.stock_jdk, self.folder))
+
+        def second_run(measure: Callable[[list, Case], float]) -> float:
+            subprocess.run([self.siphon[0].with_name("siphon-cache"), "clear"], check=True,
+                           stdout=subprocess.DEVNULL)
+            self.run(self.siphon, case)
+            time.sleep(SECONDS_FOR_WRITER)
+            result = measure(self.siphon, case)
+            time.sleep(SECONDS_FOR_WRITER)
+            return result
+
+        def megabytes(vm: list, case: Case) -> float:
+            return self.output_and_megabytes(vm, case)[1]
+
+        runs = [(second_run(self.seconds), self.seconds(self.hotspot, case))
+                for _ in range(self.options.runs)]
+        ours, theirs = (statistics.median(times) * 1000 for times in zip(*runs))
+        return (compare(ours, theirs, "ms")
+                + compare(second_run(megabytes), megabytes(self.hotspot, case), "MB"))
+
+    def measure_tooled(self, case: Case) -> str:
+        def each_way(*flags: str) -> tuple[float, float, float]:
+            vm = [*self.siphon, *flags]
+            arguments = [*case.flags, "-cp", str(self.folder), case.main, *case.arguments]
+            try:
+                debugged = agents.seconds_debugged(vm, arguments, case.main, self.folder)
+            except (OSError, EOFError, subprocess.CalledProcessError) as error:
+                raise Failure(repr(error)) from error
+            return debugged, self.seconds([*vm, *agents.RECORDING], case), self.seconds(vm, case)
+
+        for _ in range(FILLS + 1):
+            each_way(FILL)
+        runs = [each_way() for _ in range(self.options.runs)]
+        debugged, recorded, alone = (statistics.median(times) * 1000 for times in zip(*runs))
+        return compare(debugged, alone, "ms") + compare(recorded, alone, "ms")
+
     def measure_views(self, case):
         times, size = inspector.view_seconds(self.siphon[0], self.java_arguments(case))
         return size + "".join(
@@ -239,6 +282,9 @@ def main():
         ("time", bench.measure_time, heading("time and peak memory", vms, vms)),
         ("trained", bench.measure_trained,
          heading("start after training", ("Siphon", "AppCDS"), ("Siphon on 25", "AOT cache"))),
+        ("mocked", bench.measure_mocked, heading("second run, with agents", vms, vms)),
+        ("tooled", bench.measure_tooled,
+         heading("with tools", ("debugged", "alone"), ("recorded", "alone"))),
         ("pauses", bench.measure_pauses, heading("total pause", vms)),
         ("scaling", bench.measure_scaling, heading("median pause", ("large", "small"))),
         ("watched", bench.measure_watched, heading("with the inspector", ("watched", "alone"))),

@@ -1,4 +1,5 @@
 // time: expressions -- 200000
+// tooled: tooled-expressions -- 200000
 import java.util.Random;
 
 /** Interface calls with many targets, and short-lived results: evaluates a tree of complex sums. */

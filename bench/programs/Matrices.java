@@ -1,4 +1,5 @@
 // time: matrices -- 40
+// tooled: tooled-matrices -- 40
 /** Floating-point loops over arrays: products of square matrices. */
 public class Matrices {
     static final int SIZE = 320;

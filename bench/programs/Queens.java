@@ -1,4 +1,5 @@
 // time: queens -- 14
+// tooled: tooled-queens -- 14
 // time: queens-interpreted -Xint -- 12
 /** Recursion and integer arithmetic: counts the ways to place N queens. */
 public class Queens {

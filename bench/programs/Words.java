@@ -1,4 +1,5 @@
 // time: words -- 6000000
+// tooled: tooled-words -- 6000000
 // time: words-interpreted -Xint -- 200000
 import java.util.HashMap;
 import java.util.Map;
