@@ -61,7 +61,7 @@ constexpr struct {
   {Jdk(21) | Jdk(25), {kContinuations, FlagLock::kExperimental, " "
    "VMContinuations=true "}},
   {kAll, {kCollectorChoice, FlagLock::kNone, " "
-   "UseG1GC=false UseParallelGC=false UseSerialGC=true UseShenandoahGC=false UseZGC=false "}},
+   "UseG1GC=false UseParallelGC=false UseSerialGC=false UseShenandoahGC=false UseZGC=false "}},
   {kAll, {kCollectorChoice, FlagLock::kExperimental, " "
    "UseEpsilonGC=false "}},
   {kAll, {kFlightRecorder, FlagLock::kNone, " "

@@ -23,6 +23,8 @@ expect 0 '^opened=true$' "$java" --add-opens java.base/java.io=ALL-UNNAMED \
 expect 0 '^loader=null$' "$java" "-Xbootclasspath/a:$programs" Show loader
 
 expect 0 ' MaxHeapSize += 67108864 .*\{command line\}' "$java" -Xmx64m -XX:+PrintFlagsFinal -version
+# OpenSearch refuses to serve other hosts if this is true.
+expect 0 ' UseSerialGC += false' "$java" -XX:+UseG1GC -XX:+PrintFlagsFinal -version
 expect 0 '-XX:MaxGCPauseMillis=20 ' "$java" -XX:MaxGCPauseMillis=20 -XX:+PrintCommandLineFlags -version
 expect 0 '^note=null$' "$java" -Xunknown -XX:+Unknown -XX:+IgnoreUnrecognizedVMOptions Show note
 
