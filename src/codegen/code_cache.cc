@@ -183,7 +183,7 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   const size_t size =
       AlignUp(sizeof(CompiledCode) + TableBytes(draft.machine_code) + TableBytes(draft.positions) +
                   TableBytes(draft.references) + TableBytes(draft.loaders) +
-                  TableBytes(draft.inlined) + TableBytes(draft.data),
+                  TableBytes(draft.inlined) + TableBytes(draft.data) + TableBytes(draft.origins),
               kCodeBlockAlignment);
   const MutexLock lock(cache_lock);
   const uintptr_t block = AllocateCodeBlock(size);
@@ -191,7 +191,6 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   auto* code = new (reinterpret_cast<void*>(block)) CompiledCode();
   code->method = draft.method;
   code->block_size = size;
-  code->code_size = draft.machine_code.size();
   code->entry_bci = draft.entry_bci;
   code->tier = draft.tier;
   code->hides_throws = draft.hides_throws;
@@ -202,9 +201,11 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   code->loaders = CopyTable(draft.loaders, next);
   code->inlined = CopyTable(draft.inlined, next);
   code->data = CopyTable(draft.data, next);
+  code->origins = CopyTable(draft.origins, next);
   for (const uint32_t offset : draft.far_jumps) {
     *reinterpret_cast<uint32_t*>(code->start() + offset) -= code->start() + offset + 4;
   }
+  StoreRelease<uint32_t>(code->code_size, draft.machine_code.size());  // For FindCode.
   code->may_hold_young = !draft.references.empty();
   if (code->may_hold_young) young_code->push_back(code);
   ++totals.compilations;
@@ -232,7 +233,8 @@ void SweepCodeCache(Thread& self, bool drop_idle) {
 
 CompiledCode* FindCode(uintptr_t pc) {
   auto* code = reinterpret_cast<CompiledCode*>(CodeBlockBefore(pc));
-  return code != nullptr && pc - code->start() <= code->code_size ? code : nullptr;
+  const uint32_t size = code != nullptr ? LoadAcquire(code->code_size) : 0;
+  return size != 0 && pc - code->start() <= size ? code : nullptr;
 }
 
 void ForEachCode(FunctionRef<void(CompiledCode&)> visit) {

@@ -35,7 +35,8 @@ struct alignas(32) CompiledCode {
   Array32<const uint32_t> references;     // The offsets of the NarrowRefs in the machine code.
   Array32<const Ptr32<LoaderData>> loaders;
   Array32<const Ptr32<Method>> inlined;
-  Array32<const uint8_t> data;  // Aligned to 8.
+  Array32<const uint8_t> data;     // Aligned to 8.
+  Array32<const uint8_t> origins;  // Of optimized code: see codegen/origins.h.
 
   uintptr_t start() const { return reinterpret_cast<uintptr_t>(this + 1); }
 };
@@ -58,6 +59,7 @@ struct CodeDraft {
   std::vector<Ptr32<Method>> inlined;
   bool hides_throws = false;
   std::vector<uint8_t> data;
+  std::vector<uint8_t> origins;
 };
 
 // False if its addresses are taken.

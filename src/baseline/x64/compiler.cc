@@ -102,6 +102,7 @@ void BaselineCompiler::CompileFrom(int bci) {
     const Instruction instruction(method_.code->bytes(), bci);
     bci_ = bci;
     if (!TakesResultInRax(instruction.op())) stack_.MoveOutOfRax();
+    if (stack_.depth() == 0) NotePosition(bci);  // A statement, whose line a profiler wants.
     stack_.BeginInstruction();
     Visit(instruction);
     if (!FallsThrough(instruction.op())) return;
@@ -137,8 +138,10 @@ Target& BaselineCompiler::Edge(int bci) {
 }
 
 void BaselineCompiler::NotePosition(int bci) {
-  if (!draft_.positions.empty() && draft_.positions.back().info == bci) return;
-  draft_.positions.push_back({static_cast<uint32_t>(offset()), bci});
+  std::vector<CodePosition>& positions = draft_.positions;
+  const auto pc_offset = static_cast<uint32_t>(offset());
+  if (!positions.empty() && positions.back().pc_offset == pc_offset) positions.pop_back();
+  if (positions.empty() || positions.back().info != bci) positions.push_back({pc_offset, bci});
 }
 
 void BaselineCompiler::Visit(const Instruction& instruction) {

@@ -43,6 +43,7 @@ void BuildGraph(Compilation& compilation) {
   Builder builder(compilation, shared, method, map, nullptr);
   graph.is_loop_entry() ? builder.EnterLoop(graph.entry_bci()) : builder.EnterMethod();
   builder.BuildBlocks();
+  graph.origin_of_new_nodes = {};
   if (compilation.failure() == nullptr) graph.Analyze();
 }
 
@@ -57,11 +58,14 @@ Builder::Builder(Compilation& compilation, Shared& shared, Method& method, const
       map_(map),
       caller_(caller),
       caller_state_(caller != nullptr ? caller->StateInCall() : nullptr),
+      activation_(graph_.AddActivation(&method, caller != nullptr ? caller->origin() : Origin{})),
       targets_(graph_.zone().NewArray<Target>(map.blocks().size())),
       block_(caller != nullptr ? caller->block_ : graph_.entry()),
       frame_{graph_.zone().NewArray<Node*>(code_.max_locals + code_.max_stack + map.max_locks()),
              code_.max_locals, 0},
-      top_before_(code_.max_locals) {}
+      top_before_(code_.max_locals) {
+  graph_.origin_of_new_nodes = origin();
+}
 
 void Builder::EnterMethod() {
   int slot = 0;
@@ -123,6 +127,7 @@ void Builder::BuildBlocks() {
     for (next_bci_ = source->start; next_bci_ < source->end && !is_dead_;) {
       const Instruction instruction(code_.bytes(), next_bci_);
       bci_ = next_bci_;
+      graph_.origin_of_new_nodes = origin();
       next_bci_ = instruction.next_bci();
       top_before_ = frame_.top;
       state_before_ = nullptr;
@@ -161,6 +166,7 @@ void Builder::BeginLoop(const BytecodeBlock& header) {
 void Builder::CloseLoop(const BytecodeBlock& source) {
   const Target& target = targets_[source.order];
   const Path& header = target.header;
+  graph_.origin_of_new_nodes = {activation_, static_cast<uint16_t>(source.start)};
   Merge(target.back_edges, source.start);
   if (frame_.lock_count != header.frame.lock_count) return compilation_.Fail("unbalanced locks");
   for (int i = 0; i < frame_.lock_count; ++i) {

@@ -124,6 +124,7 @@ class Builder {
           Builder* caller);
 
   // builder.cc
+  Origin origin() const { return {activation_, static_cast<uint16_t>(bci_)}; }
   void EnterMethod();
   void EnterLoop(int bci);
   void LockMethod();
@@ -204,6 +205,7 @@ class Builder {
   const BlockMap& map_;
   Builder* const caller_;
   FrameState* const caller_state_;
+  const uint16_t activation_;
   std::span<Target> targets_;
   Paths returns_;  // With the caller's frame.
 

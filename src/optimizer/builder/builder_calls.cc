@@ -223,8 +223,12 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
   } else if (method->intrinsic != Intrinsic::kNone && !method->Has(Method::kOfVersion) &&
              IntrinsicToUse(*method) != Intrinsic::kNone) {
     if (IsListedWhenReplaced(*method)) premises().NoteInlined(*method);
-    if (BuildIntrinsic(*this, *method, arguments)) return explain("intrinsic");
-    if (CallRoutine(*this, *method, arguments)) return explain("routine");
+    graph_.origin_of_new_nodes = {graph_.AddActivation(method, origin()), 0};
+    const char* form = BuildIntrinsic(*this, *method, arguments) ? "intrinsic"
+                       : CallRoutine(*this, *method, arguments)  ? "routine"
+                                                                 : nullptr;
+    graph_.origin_of_new_nodes = origin();
+    if (form != nullptr) return explain(form);
   }
   code_store->recall_profile(*method);
   const char* refusal = WhyNotInline(*method, arguments);
@@ -295,6 +299,7 @@ bool Builder::Inline(Method& callee, NodeSpan arguments) {
   const float entry_frequency = frequency();
   inner.LockMethod();
   inner.BuildBlocks();
+  graph_.origin_of_new_nodes = origin();
   if (compilation_.failure() != nullptr) inner.returns_ = {};
   Join(inner.returns_);
   if (!is_dead_) block_->frequency = entry_frequency;

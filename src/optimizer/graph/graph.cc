@@ -117,9 +117,16 @@ Block* Graph::SplitBefore(Node* node) {
 Node* Graph::NewNode(Opcode op, Kind kind, std::span<Node* const> inputs) {
   Node* node = zone_.New<Node>(op, kind);
   node->id = node_count_++;
+  node->origin = origin_of_new_nodes;
   node->inputs.Reserve(zone_, static_cast<int>(inputs.size()));
   for (Node* input : inputs) node->inputs.Add(zone_, input);
   return node;
+}
+
+uint16_t Graph::AddActivation(Method* method, Origin caller) {
+  if (activations_.size() == UINT16_MAX) return 0;
+  activations_.push_back({method, caller});
+  return activations_.size();
 }
 
 Node* Graph::Clone(const Node* node) {
@@ -166,6 +173,7 @@ Node* Graph::Append(Block* block, Node* node) {
 }
 
 Node* Graph::InsertBefore(Node* position, Node* node) {
+  if (!node->origin.is_known()) node->origin = position->origin;
   node->block = position->block;
   node->previous = position->previous;
   node->next = position;

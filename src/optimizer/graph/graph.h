@@ -151,6 +151,12 @@ class Graph {
 
   Location LocationOf(const Field* field);
 
+  // Gives its number, or 0 if there are too many.
+  uint16_t AddActivation(Method* method, Origin caller);
+  std::span<const InlinedActivation> activations() const { return activations_; }
+  // What new nodes get, while the builder runs. Later ones take that of the node they go before.
+  Origin origin_of_new_nodes;
+
   bool has_allocations = false;
   bool has_boxes = false;
   bool has_virtual_objects = false;
@@ -175,6 +181,7 @@ class Graph {
   std::vector<Block*> blocks_;
   std::vector<Loop*> loops_;
   std::vector<const Field*> fields_;
+  std::vector<InlinedActivation> activations_;
   Node* constants_[128] = {};  // Hashed, and chained through `next`.
 };
 

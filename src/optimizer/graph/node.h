@@ -8,6 +8,7 @@
 #pragma once
 
 #include "codegen/method_state.h"
+#include "codegen/origins.h"
 #include "optimizer/graph/zone.h"
 
 namespace siphon {
@@ -281,6 +282,7 @@ struct Node {
   int id = 0;
   uint32_t mark = 0;  // See Graph::NewMark.
   Type type;
+  Origin origin;
   int64_t value = 0;
   union {
     const void* operand = nullptr;

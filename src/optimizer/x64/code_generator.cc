@@ -56,6 +56,7 @@ bool CodeGenerator::Run(CodeDraft& draft) {
     site_writer_.SetLanding(site, LabelOf(block).position);
   draft.positions = std::move(positions_);
   draft.references = std::move(references_);
+  draft.origins = origins_.Finish(graph_.activations());
   draft.data = site_writer_.Finish(frame_size(), objects_offset);
   return true;
 }
@@ -108,6 +109,7 @@ void CodeGenerator::EmitBlock(Block* block, Block* next) {
   falls_through_ = false;
   for (Node* node : block->nodes()) {
     if (node->Has(Node::kFolded)) continue;
+    origins_.Note(offset(), node->origin);
     if (node->Is(kGoto)) return EmitGoto(block, start, is_fallen_into);
     if (node->Is(kBranch)) return EmitBranch(node, start);
     EmitNode(node);
@@ -303,6 +305,7 @@ void CodeGenerator::ExitIf(Cond condition, const Node* check) {
 void CodeGenerator::EmitSlowPath(SlowPath& path) {
   const Node* node = path.node;
   Bind(path.entry);
+  origins_.Note(offset(), node->origin);
   uintptr_t stub = own_stubs_.deoptimize;
   switch (node->op) {
     case kNew:

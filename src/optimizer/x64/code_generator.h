@@ -101,6 +101,7 @@ class CodeGenerator : RegisterAllocator {
   const std::vector<Block*>& layout_;
   const OptimizerStubs& own_stubs_;
   SiteWriter site_writer_;
+  OriginWriter origins_;
   std::vector<Target> labels_;
   std::vector<LoopTest> loop_tests_;  // By the header's order.
   std::vector<SlowPath*> slow_paths_;
