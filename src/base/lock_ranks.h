@@ -24,6 +24,7 @@ namespace siphon {
   RANK(kLibraryCounters)                                                                        \
   RANK(kMemoryBaseline)                                                                         \
   RANK(kSurvey)                                                                                 \
+  RANK(kSampler)                                                                                \
   RANK(kAllocationSamples)                                                                      \
   RANK(kOptimizerJournal)                                                                       \
   RANK(kGuardedCopies)                                                                          \

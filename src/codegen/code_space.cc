@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "base/placement.h"
 #include "base/sync.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr size_t kWordBits = 64;
 constexpr size_t kCommitStep = 4 * kMiB;
+constexpr size_t kLateStubShare = 32;
 constexpr size_t kSmallestCodeSpace = kPlacementUnit;
 
 Mutex<LockRank::kPermanentCode> permanent_lock;
@@ -20,6 +22,8 @@ size_t permanent_used GUARDED_BY(permanent_lock) = 0;
 SIPHON_STATE uintptr_t top = 0;
 uintptr_t committed_end = 0;
 uintptr_t limit = 0;
+AddressRange late_stubs;  // Those that there are.
+uintptr_t late_stubs_limit = 0;
 SIPHON_STATE size_t used = 0;
 SIPHON_STATE size_t peak_used = 0;
 SIPHON_STATE FreeCodeRanges free_ranges;
@@ -58,12 +62,15 @@ AddressRange ReserveAwayFromHome(size_t bytes) {
 
 bool ReserveCodeSpace(size_t bytes) {
   bytes = std::min(AlignUp(bytes, kPageSize), kCodeCacheRange);
-  const AddressRange range =
-      ReserveLowHomes() ? AddressRange{kCodeCacheHome, kCardTableHome} : ReserveAwayFromHome(bytes);
+  const AddressRange range = ReserveLowHomes()
+                                 ? AddressRange{kCodeCacheHome, kCardTableHome}
+                                 : ReserveAwayFromHome(bytes + bytes / (kLateStubShare - 1));
   if (range.size() == 0) return false;
   bases.code_cache = committed_end = range.start;
   top = BlocksBase();
-  limit = std::max(range.start + std::min(bytes, range.size()), top);
+  late_stubs_limit = range.end;
+  late_stubs.start = late_stubs.end = range.end - range.size() / kLateStubShare;
+  limit = std::max(std::min(range.start + bytes, late_stubs.start), top);
   block_starts = reinterpret_cast<uint64_t*>(ReserveAddresses(IndexBytes(limit) + kPageSize));
   return block_starts != nullptr && CommitUpTo(top);
 }
@@ -79,6 +86,26 @@ void EndPermanentCode(size_t bytes) RELEASE(permanent_lock) {
   permanent_lock.Unlock();
 }
 
+uintptr_t AllocateLateStub(size_t size) {
+  // A walk may read a few bytes before and after an instruction.
+  const uintptr_t stub = std::max(late_stubs.end, late_stubs.start + kCodeBlockAlignment);
+  const uintptr_t end = stub + AlignUp(size + 8, kCodeBlockAlignment);
+  const uintptr_t first_page = AlignDown(late_stubs.end, kPageSize);
+  if (end > late_stubs_limit ||
+      !Commit(first_page, AlignUp(end, kPageSize) - first_page, Protection::kExecutable)) {
+    return 0;
+  }
+  StoreRelease(late_stubs.end, end);
+  return stub;
+}
+
+AddressRange LateStubs() { return {late_stubs.start, late_stubs_limit}; }
+
+bool IsStubCode(uintptr_t address) {
+  return address - bases.code_cache < kPermanentCodeBytes - kCodeBlockAlignment ||
+         (address >= late_stubs.start + 8 && address < LoadAcquire(late_stubs.end) - 8);
+}
+
 uintptr_t AllocateCodeBlock(size_t size) {
   uintptr_t block = free_ranges.Take(size);
   if (block == 0) {
@@ -86,6 +113,9 @@ uintptr_t AllocateCodeBlock(size_t size) {
     block = top;
     StoreRelease(top, top + size);
   }
+  // A stale return address may lead a signal handler here before the block has been filled.
+  std::memset(reinterpret_cast<void*>(block), 0, kCodeBlockAlignment);
+  __atomic_thread_fence(__ATOMIC_RELEASE);
   FlipStart(block);
   used += size;
   peak_used = std::max(peak_used, used);

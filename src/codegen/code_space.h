@@ -6,6 +6,7 @@
 
 #include "base/address_map.h"
 #include "base/function_ref.h"
+#include "base/placement.h"
 
 namespace siphon {
 
@@ -18,6 +19,14 @@ inline constexpr size_t kCodeBlockAlignment = 32;
 // The room left for permanent code. It is the caller's alone until it says how much it used.
 std::span<uint8_t> BeginPermanentCode();
 void EndPermanentCode(size_t used);
+
+// For stubs that are made as the program runs and never freed. They lie at the cache's end, since
+// profilers take one range of addresses for generated code. 0 if there is no room. The caller
+// serialises the calls.
+uintptr_t AllocateLateStub(size_t size);
+AddressRange LateStubs();
+// Whether it is permanent code or such a stub. Safe in a signal handler.
+bool IsStubCode(uintptr_t address);
 
 // The caller serialises these. `size` is a multiple of kCodeBlockAlignment. 0 if there is no room.
 uintptr_t AllocateCodeBlock(size_t size);

@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "base/sync.h"
 #include "base/virtual_memory.h"
+#include "codegen/code_space.h"
 
 namespace siphon {
 namespace {
@@ -19,26 +20,14 @@ constexpr UpcallTarget kFreed = {[](const UpcallTarget& /*target*/, uint64_t* /*
 constinit Mutex<LockRank::kPermanentCode> stubs_lock;
 // The one that was freed first is used first, so that a stale call most likely finds it free.
 constinit std::deque<UpcallStub*>* free_stubs GUARDED_BY(stubs_lock) = nullptr;
-constinit std::span<uint8_t> room GUARDED_BY(stubs_lock);
-
-uintptr_t Allocate(size_t bytes) REQUIRES(stubs_lock) {
-  bytes = AlignUp(bytes, sizeof(UpcallStub));
-  if (bytes > room.size()) {
-    const size_t size = AlignUp(bytes, kPageSize);
-    const uintptr_t pages = ReserveAddresses(size);
-    if (pages == 0) return 0;
-    if (!Commit(pages, size, Protection::kExecutable)) {
-      Unreserve(pages, size);
-      return 0;
-    }
-    room = {reinterpret_cast<uint8_t*>(pages), size};
-  }
-  return reinterpret_cast<uintptr_t>(std::exchange(room, room.subspan(bytes)).data());
-}
 
 bool AddPage() REQUIRES(stubs_lock) {
-  const uintptr_t page = Allocate(kPageSize);
+  const uintptr_t page = ReserveAddresses(kPageSize);
   if (page == 0) return false;
+  if (!Commit(page, kPageSize, Protection::kExecutable)) {
+    Unreserve(page, kPageSize);
+    return false;
+  }
   for (UpcallStub& stub :
        std::span(reinterpret_cast<UpcallStub*>(page), kPageSize / sizeof(UpcallStub))) {
     WriteUpcallStub(stub);
@@ -52,7 +41,7 @@ bool AddPage() REQUIRES(stubs_lock) {
 
 uintptr_t KeepStubCode(std::span<const uint8_t> code) {
   const MutexLock lock(stubs_lock);
-  const uintptr_t copy = Allocate(code.size());
+  const uintptr_t copy = AllocateLateStub(code.size());
   if (copy != 0) std::ranges::copy(code, reinterpret_cast<uint8_t*>(copy));
   return copy;
 }

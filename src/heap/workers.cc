@@ -13,6 +13,7 @@
 #include "base/flags.h"
 #include "base/native_memory.h"
 #include "base/processor.h"
+#include "base/profiled_threads.h"
 #include "heap/spaces.h"
 
 namespace siphon {
@@ -48,6 +49,7 @@ void PopulateOneStep() REQUIRES(gang.lock) {
 }
 
 void* RunHelper(void* /*unused*/) {
+  ShowHelperToProfilers();
   uint64_t last_job = 0;
   for (gang.lock.Lock();;) {
     while (gang.job == nullptr || gang.job_number == last_job) {

@@ -1,10 +1,12 @@
 #include "jvmti/code_events.h"
 
+#include <jvmticmlr.h>
+
 #include <utility>
 
 #include "codegen/code_cache.h"
-#include "codegen/code_space.h"
-#include "codegen/stubs.h"
+#include "codegen/origins.h"
+#include "codegen/stub_names.h"
 #include "jvmti/event_thread.h"
 #include "jvmti/events.h"
 #include "thread/threads.h"
@@ -16,44 +18,93 @@ namespace {
 // The code may be gone by the time that it is posted.
 struct News {
   jmethodID method;
-  const void* address;
-  jint size = 0;                 // Zero if it is unloaded.
-  LoaderData* pinned = nullptr;  // So that the method can be asked about.
-  std::vector<jvmtiAddrLocationMap> locations;
+  const char* address;
+  jint size = 0;                        // Zero if it is unloaded.
+  std::vector<LoaderData*> pinned;      // So that the methods can be asked about.
+  std::vector<CodePosition> positions;  // Of baseline code.
+  std::vector<uint8_t> origins;
 };
 
 constinit Mutex<LockRank::kAgentEvents> queue_lock;
 constinit std::vector<News>* queue GUARDED_BY(queue_lock) = nullptr;
 
-// The positions of optimized code are of its calls alone, and of inlined methods, so it has no map.
 News NewsOfLoad(const CompiledCode& code) {
-  const auto* start = reinterpret_cast<const char*>(code.start());
-  News news{IdOf(code.method),
-            start,
-            static_cast<jint>(code.code_size),
-            code.method->version()->owner,
-            {}};
-  FetchAdd(news.pinned->pins, 1U);
-  if (code.tier != Tier::kBaseline) return news;
-  for (const CodePosition& position : code.positions) {
-    news.locations.push_back({start + position.pc_offset, std::max(position.info, 0)});
-  }
+  News news{.method = IdOf(code.method),
+            .address = reinterpret_cast<const char*>(code.start()),
+            .size = static_cast<jint>(code.code_size),
+            .pinned = {code.loaders.begin(), code.loaders.end()},
+            .positions = {},
+            .origins = {code.origins.begin(), code.origins.end()}};
+  news.pinned.push_back(code.method->version()->owner);
+  for (LoaderData* owner : news.pinned) FetchAdd(owner->pins, 1U);
+  if (code.tier == Tier::kBaseline)
+    news.positions.assign(code.positions.begin(), code.positions.end());
   return news;
 }
 
+// The event's `map` and `compile_info`. Each entry holds from its address up to the next one's.
+class CodeMaps {
+ public:
+  explicit CodeMaps(const News& news) {
+    for (const auto [pc_offset, bci] : news.positions) {
+      methods_.push_back(news.method);
+      bcis_.push_back(std::max(bci, 0));
+      EndEntry(news.address + pc_offset);
+    }
+    const OriginReader origins(news.origins);
+    origins.ForEachRun([&](uint32_t pc_offset, Origin origin) {
+      origins.WalkMethods(origin, [&](Method* method, int bci, bool /*is_inlined*/) {
+        methods_.push_back(IdOf(method));
+        bcis_.push_back(bci);
+        return true;
+      });
+      EndEntry(news.address + pc_offset);
+      return true;
+    });
+    for (size_t first = 0; PCStackInfo & stack : stacks_) {
+      stack.methods = &methods_[first];
+      stack.bcis = &bcis_[first];
+      first += stack.numstackframes;
+    }
+    record_ = {
+        {JVMTI_CMLR_INLINE_INFO, JVMTI_CMLR_MAJOR_VERSION, JVMTI_CMLR_MINOR_VERSION, nullptr},
+        static_cast<jint>(stacks_.size()),
+        stacks_.data()};
+  }
+
+  jint length() const { return record_.numpcs; }
+  const jvmtiAddrLocationMap* locations() const { return locations_.data(); }
+  const void* compile_info() const { return &record_; }
+
+ private:
+  void EndEntry(const char* pc) {
+    const auto count = static_cast<jint>(methods_.size() - std::exchange(ended_, methods_.size()));
+    stacks_.push_back({const_cast<char*>(pc), count, nullptr, nullptr});
+    locations_.push_back({pc, bcis_.back()});
+  }
+
+  std::vector<jmethodID> methods_;
+  std::vector<jint> bcis_;
+  size_t ended_ = 0;
+  std::vector<PCStackInfo> stacks_;
+  std::vector<jvmtiAddrLocationMap> locations_;
+  jvmtiCompiledMethodLoadInlineRecord record_;
+};
+
 // With no environment, to all.
 void Deliver(Thread& self, const News& news, const Environment* only) {
-  const auto* map = news.locations.empty() ? nullptr : news.locations.data();
+  const CodeMaps maps(news);
+  const void* address = news.address;
   ForEachEnvironment([&](Environment& env) {
     if (only != nullptr && only != &env) return;
     if (news.size == 0) {
-      PostTo(self, env, JVMTI_EVENT_COMPILED_METHOD_UNLOAD, news.method, news.address);
+      PostTo(self, env, JVMTI_EVENT_COMPILED_METHOD_UNLOAD, news.method, address);
     } else {
-      PostTo(self, env, JVMTI_EVENT_COMPILED_METHOD_LOAD, news.method, news.size, news.address,
-             static_cast<jint>(news.locations.size()), map, static_cast<const void*>(nullptr));
+      PostTo(self, env, JVMTI_EVENT_COMPILED_METHOD_LOAD, news.method, news.size, address,
+             maps.length(), maps.locations(), maps.compile_info());
     }
   });
-  if (news.pinned != nullptr) FetchAdd(news.pinned->pins, -1U);
+  for (LoaderData* owner : news.pinned) FetchAdd(owner->pins, -1U);
 }
 
 void Enqueue(News news) {
@@ -66,7 +117,7 @@ void Enqueue(News news) {
 void OnInstalled(const CompiledCode& code) { Enqueue(NewsOfLoad(code)); }
 
 void OnFreed(const CompiledCode& code) {
-  Enqueue({IdOf(code.method), reinterpret_cast<const void*>(code.start())});
+  Enqueue({IdOf(code.method), reinterpret_cast<const char*>(code.start()), 0, {}, {}, {}});
 }
 
 jvmtiError GenerateEvents(Caller caller, jvmtiEvent event) {
@@ -89,13 +140,10 @@ jvmtiError GenerateEvents(Caller caller, jvmtiEvent event) {
 }  // namespace
 
 void PostPermanentCode(Thread& self, Environment& env) {
-  const auto post = [&](const char* name, uintptr_t start, uintptr_t end) {
+  ForEachStubRange([&](const char* name, AddressRange range) {
     PostTo(self, env, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, name,
-           reinterpret_cast<const void*>(start), static_cast<jint>(end - start));
-  };
-  post("Stubs", bases.code_cache, stubs.interpreter_start);
-  post("Interpreter", stubs.interpreter_start, stubs.interpreter_end);
-  post("Later stubs", stubs.interpreter_end, bases.code_cache + kPermanentCodeBytes);
+           reinterpret_cast<const void*>(range.start), static_cast<jint>(range.size()));
+  });
 }
 
 void PostQueuedCode(Thread& self) {

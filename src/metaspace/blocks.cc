@@ -198,6 +198,12 @@ bool IsInMetaspace(uintptr_t address) {
   return address < kLowAreasLimit && extents.units[address / kPlacementUnit];
 }
 
+// Only the newest extent has an end that is not committed.
+bool IsReadableMetadata(uintptr_t address) {
+  return IsInMetaspace(address) && (address < LoadWithoutLock(&extents.committed_end) ||
+                                    address >= LoadWithoutLock(&extents.end));
+}
+
 void ForEachMetaspaceRange(FunctionRef<void(AddressRange)> visit) {
   for (uintptr_t start = 0, end = 0; start < kLowAreasLimit; start = end += kPlacementUnit) {
     while (IsInMetaspace(end)) end += kPlacementUnit;

@@ -12,6 +12,8 @@ inline constexpr size_t kMostMetadata = 1600 * kMiB;
 
 [[nodiscard]] bool InitializeMetaspace();
 bool IsInMetaspace(uintptr_t address);
+// Whether a read there cannot fault. Safe in a signal handler.
+bool IsReadableMetadata(uintptr_t address);
 void ForEachMetaspaceRange(FunctionRef<void(AddressRange)> visit);
 size_t MetaspaceReserved();
 // In all blocks, whether arenas or tables hold them.

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "codegen/code_cache.h"
-#include "codegen/stubs.h"
+#include "codegen/stub_names.h"
 #include "service/process.h"
 #include "service/report.h"
 #include "thread/threads.h"
@@ -15,9 +15,8 @@ std::string WritePerfMap(const std::string& path) {
   const auto add = [&](uintptr_t start, uintptr_t end, std::string_view name) {
     map.Line("{:x} {:x} {}", start, end - start, name);
   };
-  add(bases.code_cache, stubs.intrinsics_start, "stubs");
-  add(stubs.intrinsics_start, stubs.intrinsics_end, "intrinsic stubs");
-  add(stubs.interpreter_start, stubs.interpreter_end, "interpreter");
+  ForEachStubRange(
+      [&](const char* name, AddressRange range) { add(range.start, range.end, name); });
   {
     const SafepointScope safepoint(*Thread::current, "WritePerfMap");
     ForEachCode([&](const CompiledCode& code) {

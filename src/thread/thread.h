@@ -115,6 +115,7 @@ struct Thread {
   Thread* next = nullptr;
   pthread_t os_thread{};
   int os_id = 0;
+  const Thread* itself = this;  // For jvmti/call_traces.cc.
   const char* internal_name = nullptr;
   int64_t start_nanos = 0;
 

@@ -12,6 +12,7 @@
 #include "base/flags.h"
 #include "base/floating_point.h"
 #include "base/native_memory.h"
+#include "base/profiled_threads.h"
 #include "base/virtual_memory.h"
 #include "heap/heap.h"
 #include "thread/handles.h"
@@ -171,6 +172,7 @@ void RemoveStackGuard() {
   UpdatePollLimit(thread);
   InstallSignalStack(thread);
   Thread::current = &thread;
+  ShowThreadToProfilers(&thread);
   return true;
 }
 
@@ -244,6 +246,7 @@ Thread* AttachCurrentThread() {
 }
 
 void DetachCurrentThread(Thread& self) {
+  ShowThreadToProfilers(nullptr);
   RemoveSignalStack(self);
   RemoveStackGuard();
   const MutexLock lock(WorldLock());

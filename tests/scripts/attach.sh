@@ -57,7 +57,7 @@ also '^CodeCache: size=245760Kb'
 also 'Java Heap \(reserved=[0-9]+MB, committed=[34][0-9]MB\)'
 expect 0 'Pause Full \(Diagnostic Command\)' cat gc.log
 
-expect 0 '^[0-9a-f]+ [0-9a-f]+ interpreter$' cat /tmp/perf-$pid.map
+expect 0 '^[0-9a-f]+ [0-9a-f]+ Interpreter$' cat /tmp/perf-$pid.map
 rm -f /tmp/perf-$pid.map
 
 tool 1 'VM.cds is not supported' jcmd $pid VM.cds
