@@ -182,6 +182,7 @@ ThrowOr<void> StartWithBody(Thread& self, Handle<> thread, Body body) {
     SetNativeThread(thread.get(), &child);
     SetStatus(thread.get(), ThreadStatus::kRunnable);
     JoinCensus(child);
+    vm_events.thread_spawned.Post(self, child);
   };
   if (StartThread(self, std::max<int64_t>(stack_bytes, 0), prepare, LiveAndExit)) return {};
   return ThrowOutOfMemory(self, Exhausted::kThreads);

@@ -24,7 +24,6 @@ struct HandshakeRequest {
   HandshakeFunction function;
   HandshakeRequest* next GUARDED_BY(HandshakeLock()) = nullptr;
   State state = State::kPending;
-  bool is_left = false;  // It has no requester, and is freed as it ends.
 
   bool is_pending() const { return LoadAcquire(state) == State::kPending; }
 };
@@ -46,11 +45,7 @@ void End(HandshakeRequest& request, State state) REQUIRES(HandshakeLock()) {
   while (*link != &request) link = &(*link)->next;
   StoreRelease(*link, request.next);
   UpdatePollLimit(*request.target);
-  if (request.is_left) {
-    delete &request;
-  } else {
-    StoreRelease(request.state, state);
-  }
+  StoreRelease(request.state, state);
 }
 
 void Serve(HandshakeRequest& request) REQUIRES(HandshakeLock()) {
@@ -120,16 +115,6 @@ void HandshakeWithEachThread(Thread& self, const char* reason, HandshakeFunction
     for (HandshakeRequest& request : requests) Post(request);
   }
   Complete(self, reason, requests);
-}
-
-void LeaveHandshakes(FunctionRef<bool(Thread&)> is_wanted, HandshakeFunction function) {
-  const MutexLock lock(HandshakeLock());
-  const ThreadListScope list;
-  ForEachThread([&](Thread& thread) {
-    HandshakeLock().AssertHeld();
-    if (thread.handshakes != nullptr || !is_wanted(thread)) return;
-    Post(*new HandshakeRequest{.target = &thread, .function = function, .is_left = true});
-  });
 }
 
 void ServeHandshakes(Thread& self) {

@@ -25,8 +25,4 @@ bool Handshake(Thread& self, const char* reason, FunctionRef<Thread*()> find,
 // all at once, and have their turns in the order in which they get ready.
 void HandshakeWithEachThread(Thread& self, const char* reason, HandshakeFunction function);
 
-// Does not wait: each thread that is wanted, and has no other handshake, runs the function itself
-// at its next poll. `function` must last for good. `is_wanted` is called in a ThreadListScope.
-void LeaveHandshakes(FunctionRef<bool(Thread&)> is_wanted, HandshakeFunction function);
-
 }  // namespace siphon

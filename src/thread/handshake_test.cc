@@ -67,26 +67,6 @@ TEST(HandshakeTest, TheRequesterServesASafeThreadWhichCannotResumeMeanwhile) {
   });
 }
 
-TEST(HandshakeTest, OneThatIsLeftRunsOnceWhenItsThreadResumes) {
-  Flag may_resume = false, has_resumed = false;
-  std::atomic<int> runs = 0;
-  const auto count = [&](Thread& thread) { runs += &thread == Thread::Current() ? 1 : 100; };
-  const Worker target([&](Thread& self) {
-    AwaitFlag(self, may_resume);
-    has_resumed = true;
-  });
-  const Worker asks([&](Thread& self) {
-    AwaitMode(self, target.thread(), ThreadMode::kBlocked);
-    const auto is_target = [&](Thread& thread) { return &thread == &target.thread(); };
-    LeaveHandshakes(is_target, count);
-    LeaveHandshakes(is_target, count);
-    EXPECT_EQ(runs, 0);
-    may_resume = true;
-    AwaitFlag(self, has_resumed);
-    EXPECT_EQ(runs, 1);
-  });
-}
-
 // At a safepoint the function would wait for ever.
 TEST(HandshakeTest, OtherThreadsGoOnMeanwhile) {
   Flag is_over = false;

@@ -40,9 +40,16 @@ void SleepWhileQueued(Thread& self, const Sleeper& sleeper) {
   SleepUntil(self, kForever, [&] { return !LoadAcquire(sleeper.is_queued); });
 }
 
+// With the lock of its table.
+void NoteWaker(const Sleeper& sleeper) {
+  if (sleeper.waker != nullptr) *sleeper.waker = Thread::Current()->current_thread;
+}
+
+// In a HandleScope.
 Sleeper SleeperFor(Thread& self, NarrowRef& root) {
   return {.object = &root,
           .thread = &self,
+          .waker = NewHandle(self, Ref<>()).slot(),
           .hash = static_cast<uint32_t>(IdentityHash(self, Decode(root)))};
 }
 
@@ -55,8 +62,8 @@ Ref<> SleepToAcquire(Thread& self, Ref<> object) {
     SleepWhileQueued(self, sleeper);
     if (SpinToAcquire(Decode(self.entering))) break;
   }
-  vm_events.wait_ended.Post(
-      self, {EndedWait::kEnter, status.start_nanos(), kForever, Handle<>(&self.entering)});
+  vm_events.wait_ended.Post(self, {EndedWait::kEnter, status.start_nanos(), kForever,
+                                   Handle<>(&self.entering), false, Handle<>(sleeper.waker)});
   return Decode(std::exchange(self.entering, kNullRef));
 }
 
@@ -182,6 +189,7 @@ void ReleaseLockBit(Ref<> object) {
     while (Sleeper* first = table.First(object, hash, Awaiting::kLock)) {
       heir = first->thread;
       others = first->next != first;
+      NoteWaker(*first);
       table.Remove(*first);
       // A suspended heir tries once it is resumed, and must not keep the rest asleep until then.
       if (LoadAcquire(heir->suspend_count) == 0) break;
@@ -288,6 +296,7 @@ ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
   object = monitor.get();
   self.waiting_on = Encode(object);
   Sleeper sleeper = SleeperFor(self, self.waiting_on);
+  const Handle<> notifier(sleeper.waker);
   sleeper.needs_notification = true;
   SleeperTable& table = SleepersOf(sleeper.hash);
   {
@@ -309,7 +318,7 @@ ThrowOr<void> MonitorWait(Thread& self, Ref<> object, int64_t nanos) {
     SleepWhileQueued(self, sleeper);
     vm_events.wait_ended.Post(
         self, {EndedWait::kWait, status.start_nanos(), nanos, Handle<>(&self.entering),
-               sleeper.needs_notification && !IsInterrupted(self)});
+               sleeper.needs_notification && !IsInterrupted(self), notifier});
   }
   if (!SpinToAcquire(Decode(self.entering))) SleepToAcquire(self, Decode(self.entering));
   self.entering = kNullRef;
@@ -329,6 +338,8 @@ ThrowOr<void> MonitorNotify(Thread& self, Ref<> object, bool all) {
   while (Sleeper* waiter = table.First(object, hash, Awaiting::kNotification)) {
     // It could not get the lock now, so it sleeps on until the lock is released.
     waiter->needs_notification = false;
+    NoteWaker(*waiter);
+    waiter->waker = nullptr;
     if (waiter->thread != nullptr) {
       table.Move(*waiter, Awaiting::kLock);
       StopWaiting(*waiter);

@@ -17,6 +17,7 @@ struct Sleeper {
   NarrowRef* object = nullptr;          // A root.
   Thread* thread = nullptr;             // Null for a virtual thread that has unmounted,
   NarrowRef* virtual_thread = nullptr;  // which this root then names.
+  NarrowRef* waker = nullptr;           // A root, if any, for the thread that wakes it.
   uint32_t hash = 0;
   Awaiting awaiting = Awaiting::kLock;
   bool is_queued = false;

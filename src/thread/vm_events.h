@@ -32,6 +32,7 @@ struct EndedWait {
   int64_t timeout_nanos = kForever;
   Handle<> monitor = {};
   bool has_timed_out = false;
+  Handle<> waker = {};  // The java.lang.Thread that released the monitor, or that notified.
 };
 
 struct EndedCompilation {
@@ -52,6 +53,8 @@ struct VmEvents {
   // With the innermost method at that place, its bci, and the reason.
   EventSource<const Method&, int, const char*> deoptimized;
   EventSource<Thread&, const EndedWait&> wait_ended;
+  // On the thread that starts another, which has yet to run.
+  EventSource<Thread&, Thread&> thread_spawned;
   // An object for which the thread's buffer had no zeroed room.
   EventSource<Thread&, const Class*> slow_allocation;
   // Under the code cache's lock, or at a safepoint.

@@ -6,7 +6,7 @@ source "$(dirname "$0")/subject.bash"
 vm=("$java" -Djava.io.tmpdir="$scratch")
 
 expect 0 '^checked$' "${vm[@]}" -Xverify:all \
-  Recorded fields settings chunks memory unloading vm virtual stream samples
+  Recorded fields settings chunks memory unloading library vm virtual stream samples
 never 'jfr'
 
 # Events cost nothing while nothing records.

@@ -23,6 +23,12 @@ void AddU2(std::string& out, size_t number) {
   out += static_cast<char>(number);
 }
 
+std::string Utf8Constant(std::string_view text) {
+  std::string constant(1, static_cast<char>(ConstantTag::kUtf8));
+  AddU2(constant, text.size());
+  return constant.append(text);
+}
+
 void AddOp(std::string& out, Op op) { out += static_cast<char>(op); }
 void AddOp(std::string& out, Op op, uint16_t operand) {
   AddOp(out, op);
@@ -97,6 +103,9 @@ class Filler {
         ++count;
         continue;
       }
+      if (name() == kEventHandler && file_.Utf8(method.name_index) == "write") {
+        original = Member(kAccPublic | kAccNative, "write", file_.Utf8(method.descriptor_index));
+      }
       // EventFactory's classes override it, which no program's source may.
       if (name() == kPublicRoot && file_.Utf8(method.name_index) == "set") {
         original[1] = static_cast<char>(method.access_flags & ~kAccFinal);
@@ -141,9 +150,7 @@ class Filler {
   }
 
   uint16_t Utf8(std::string_view text) {
-    new_constants_ += static_cast<char>(ConstantTag::kUtf8);
-    AddU2(new_constants_, text.size());
-    new_constants_ += text;
+    new_constants_ += Utf8Constant(text);
     return pool_size_++;
   }
 
@@ -227,24 +234,27 @@ class Filler {
   std::string new_constants_;
 };
 
-// Java 17 makes sure that an event has its two times, and looks for them up to the class that this
-// constant names. They are in the root here, so the search has to go on to Object.
-void ExtendSearchForFields(std::string& file) {
-  using namespace std::literals;
-  constexpr auto kEnd = "\1\0\15jdk/jfr/Event"sv, kNewEnd = "\1\0\20java/lang/Object"sv;
-  const size_t place = file.find(kEnd);
-  if (place != std::string::npos) file.replace(place, kEnd.size(), kNewEnd);
+void ReplaceConstant(std::string& file, std::string_view text, std::string_view new_text) {
+  const std::string constant = Utf8Constant(text);
+  const size_t place = file.find(constant);
+  if (place != std::string::npos) file.replace(place, constant.size(), Utf8Constant(new_text));
 }
 
 }  // namespace
 
 void FillInEventMethods(std::string_view class_name, std::string& file) {
-  if (class_name == "jdk/jfr/internal/EventHandlerCreator") return ExtendSearchForFields(file);
-  if (!class_name.ends_with("Event")) return;
-  if (class_name != kPublicRoot && !class_name.starts_with("jdk/internal/event/") &&
-      !class_name.starts_with("jdk/jfr/events/")) {
-    return;
+  // Java 17 makes sure that an event has its two times, and looks for them up to the class that
+  // this constant names. They are in the root here, so the search has to go on to Object.
+  if (class_name == "jdk/jfr/internal/EventHandlerCreator") {
+    return ReplaceConstant(file, kPublicRoot, "java/lang/Object");
   }
+  // The name of the method that it generates for each handler.
+  if (class_name == "jdk/jfr/internal/ASMToolkit") return ReplaceConstant(file, "write", "unused");
+  const bool is_event =
+      class_name.ends_with("Event") &&
+      (class_name == kPublicRoot || class_name.starts_with("jdk/internal/event/") ||
+       class_name.starts_with("jdk/jfr/events/"));
+  if (!is_event && class_name != kEventHandler) return;
   ClassFile parsed;
   const Bytes bytes(reinterpret_cast<const uint8_t*>(file.data()), file.size());
   if (ParseClassFile(bytes, OptionsToParseAgain(), parsed)) return;  // Its definition will say why.

@@ -16,6 +16,8 @@ inline constexpr char kEventRoot[] = "jdk/internal/event/Event";
 inline constexpr char kIsRecordingField[] = "vm$isRecording";
 inline constexpr char kEventStartField[] = "startTime";
 inline constexpr char kEventDurationField[] = "duration";
+// Of Java 17. Its `write` methods become native, and its subclasses no longer override them.
+inline constexpr char kEventHandler[] = "jdk/jfr/internal/handlers/EventHandler";
 
 // For each class file of the module image. It leaves any other class as it is.
 void FillInEventMethods(std::string_view class_name, std::string& file);

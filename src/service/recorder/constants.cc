@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "jdk/library_objects.h"
+#include "runtime/loading/event_classes.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/modules.h"
 #include "runtime/objects/strings.h"
@@ -28,7 +29,7 @@ struct PackedFrame {
 };
 
 FrameKind KindOf(const JavaFrame& frame) {
-  if (frame.tier == Tier::kNative) return FrameKind::kNative;
+  if (frame.method->code == nullptr) return FrameKind::kNative;
   if (frame.tier == Tier::kInterpreter) return FrameKind::kInterpreted;
   return frame.is_inlined ? FrameKind::kInlined : FrameKind::kCompiled;
 }
@@ -37,7 +38,8 @@ bool CommitsEvents(const Class* holder) {
   const std::string_view name = holder->name->view();
   return holder->loader() == BootLoaderData() &&
          (name == "jdk/jfr/Event" || name.starts_with("jdk/internal/event/") ||
-          name.starts_with("jdk/jfr/events/") || name.starts_with("jdk/jfr/internal/instrument/"));
+          name.starts_with("jdk/jfr/events/") || name.starts_with("jdk/jfr/internal/instrument/") ||
+          name == kEventHandler);
 }
 
 std::string TextOfField(Ref<> object, uint32_t offset) {
@@ -67,11 +69,21 @@ Stack::Stack(Thread& thread) {
       packed_ += '+';
       return false;
     }
-    const PackedFrame packed = {frame.method, static_cast<uint16_t>(std::max(frame.bci, 0)),
-                                KindOf(frame)};
-    packed_.append(reinterpret_cast<const char*>(&packed), sizeof packed);
+    Add(frame);
     return true;
   });
+}
+
+Stack::Stack(std::span<const JavaFrame> frames, bool is_truncated) {
+  packed_.reserve(frames.size() * sizeof(PackedFrame) + 1);
+  for (const JavaFrame& frame : frames) Add(frame);
+  if (is_truncated) packed_ += '+';
+}
+
+void Stack::Add(const JavaFrame& frame) {
+  const PackedFrame packed = {frame.method, static_cast<uint16_t>(std::max(frame.bci, 0)),
+                              KindOf(frame)};
+  packed_.append(reinterpret_cast<const char*>(&packed), sizeof packed);
 }
 
 void Constants::Add(const Type& type, int64_t id, const Encoder& entry) {

@@ -11,7 +11,7 @@
 
 #include "service/recorder/encoder.h"
 #include "service/recorder/schema.h"
-#include "thread/thread.h"
+#include "thread/stack_walk.h"
 
 namespace siphon {
 struct Module;
@@ -26,12 +26,15 @@ class Stack {
   Stack() = default;
   // `thread` is the caller's own, or stopped. It leaves out the frames that commit an event.
   explicit Stack(Thread& thread);
+  Stack(std::span<const JavaFrame> frames, bool is_truncated);
 
   static inline constinit int32_t most_frames = 64;
   bool is_empty() const { return packed_.empty(); }
 
  private:
   friend class Constants;
+  void Add(const JavaFrame& frame);
+
   std::string packed_;  // The frames, and one byte more if there were too many.
 };
 

@@ -228,6 +228,15 @@ ThrowOr<const EventClass*> FindEventClass(Thread& self, Class* klass) {
   return LoadAcquire(entry.known);
 }
 
+const EventClass* EventClassOfHandler(Ref<> handler) {
+  const MutexLock hold(lock);
+  for (const auto& [klass, entry] : Entries()) {
+    const EventClass* known = LoadAcquire(entry.known);
+    if (known != nullptr && *known->configuration == Encode(handler)) return known;
+  }
+  return nullptr;
+}
+
 ThrowOr<void> ConfigureEventClass(Thread& self, Class* klass, Handle<> configuration) {
   if (configuration.is_null() || LoadAcquire(EntryOf(klass).known) != nullptr) return {};
   const Handle<> type = NewHandle(self, Follow(configuration.get(), "platformEventType"));

@@ -144,16 +144,29 @@ ThrowOr<bool> PassesBoth(Thread& self, Class* klass, int64_t duration, int64_t t
   return TRY(IsLongEnough(self, klass, duration)) ? PassesThrottle(self, klass, ticks) : false;
 }
 
-ThrowOr<Value> CommitArguments(Thread& self, Arguments arguments) {
-  const EventClass* type = TRY(FindEventClass(self, arguments.Reference<Mirror>(0)->described));
-  if (type == nullptr || !type->has_static_commit || !type->is_enabled()) return Value();
+// The columns follow the first argument.
+void WriteArguments(Thread& self, const EventClass& type, Arguments arguments) {
   int next = 1;
-  Write(self, *type, [&](const Column& column) -> Value {
+  Write(self, type, [&](const Column& column) -> Value {
     const int slot = next;
     next += SlotCount(column.type);
     if (column.type == BasicType::kReference) return arguments.Reference(slot);
     return next - slot == 2 ? arguments.Long(slot) : int64_t{arguments.Int(slot)};
   });
+}
+
+ThrowOr<Value> CommitArguments(Thread& self, Arguments arguments) {
+  const EventClass* type = TRY(FindEventClass(self, arguments.Reference<Mirror>(0)->described));
+  if (type != nullptr && type->has_static_commit && type->is_enabled()) {
+    WriteArguments(self, *type, arguments);
+  }
+  return Value();
+}
+
+// What Java 17 has in its place.
+ThrowOr<Value> WriteByHandler(Thread& self, Arguments arguments) {
+  const EventClass* type = EventClassOfHandler(arguments.Reference(0).get());
+  if (type != nullptr && type->is_enabled()) WriteArguments(self, *type, arguments);
   return Value();
 }
 
@@ -170,10 +183,14 @@ constexpr VmNative kNatives[] = {
     {"vm$shouldThrottleCommit", "(Ljava/lang/Class;JJ)Z", Native<PassesBoth>},
     {"vm$commit", "", CommitArguments},
 };
+constexpr VmNative kHandlerNatives[] = {{"write", "", WriteByHandler}};
 
 }  // namespace
 
-void RegisterEventNatives() { RegisterVmNatives("", kNatives); }
+void RegisterEventNatives() {
+  RegisterVmNatives("", kNatives);
+  RegisterVmNatives(kEventHandler, kHandlerNatives);
+}
 
 ThrowOr<void> LetEventsReachTheVm(Thread& self, bool is_recording) {
   const Class* root = TRY(InitializeBootClass(self, kEventRoot));

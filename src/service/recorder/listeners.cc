@@ -1,6 +1,7 @@
 // The VM's events that happen by themselves: waits, threads, classes, code and collections.
 #include "codegen/switching.h"
 #include "heap/inspection.h"
+#include "jdk/library_objects.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/collection.h"
 #include "service/process.h"
@@ -8,6 +9,7 @@
 #include "service/recorder/sources.h"
 #include "service/recorder/vm_event.h"
 #include "thread/continuation.h"
+#include "thread/threads.h"
 #include "thread/vm_events.h"
 
 namespace siphon::recorder {
@@ -54,12 +56,14 @@ void OnWaitEnded(Thread& self, const EndedWait& wait) {
   const bool is_timed = wait.timeout_nanos != kForever;
   switch (wait.kind) {
     case EndedWait::kEnter:
-      Emit(entering, self, interval, {{"monitorClass", klass}, {"address", identity}});
+      Emit(entering, self, interval,
+           {{"monitorClass", klass}, {"previousOwner", wait.waker.get()}, {"address", identity}});
       return EmitPinning(self, interval, "Contended monitor enter");
     case EndedWait::kWait:
       if (IsRecordersOwn(klass)) return;
       Emit(waiting, self, interval,
            {{"monitorClass", klass},
+            {"notifier", wait.waker.get()},
             {"timeout", is_timed ? wait.timeout_nanos / kNanosPerMilli : 0},
             {"timedOut", wait.has_timed_out},
             {"address", identity}});
@@ -76,8 +80,40 @@ void OnWaitEnded(Thread& self, const EndedWait& wait) {
   }
 }
 
+// A thread's start is recorded once it runs, since only then has it an id in the kernel.
+struct Birth {
+  NarrowRef* parent;  // A global handle.
+  Stack stack;
+};
+constinit Mutex<LockRank::kThreadCensus> births_lock;
+
+std::map<const Thread*, Birth>& Births() REQUIRES(births_lock) {
+  static auto& births = *new std::map<const Thread*, Birth>();
+  return births;
+}
+
+void OnThreadSpawned(Thread& self, Thread& child) {
+  const bool has_stack = LoadAcquire(TypeNamed("jdk.ThreadStart").wants_stack);
+  Birth birth = {NewGlobalHandle(Decode(self.current_thread)), has_stack ? Stack(self) : Stack()};
+  const MutexLock hold(births_lock);
+  std::swap(Births()[&child], birth);
+  DeleteGlobalHandle(birth.parent);
+}
+
 void OnThreadStarted(Thread& self) {
-  Emit(TypeNamed("jdk.ThreadStart"), self, {}, {{"thread", &self}});
+  const MutexLock hold(births_lock);
+  const Birth& birth = Births()[&self];
+  Emit(TypeNamed("jdk.ThreadStart"), self, {},
+       {{"thread", &self},
+        {"parentThread", Handle<>(birth.parent).get()},
+        {"stackTrace", &birth.stack}});
+  DeleteGlobalHandle(birth.parent);
+  Births().erase(&self);
+}
+
+void ForgetStacksOfBirths() {
+  const MutexLock hold(births_lock);
+  for (auto& [child, birth] : Births()) birth.stack = {};
 }
 
 void OnThreadEnding(Thread& self) {
@@ -91,6 +127,14 @@ void OnClassLoaded(Thread& self, Class* klass) {
   Emit(
       TypeNamed("jdk.ClassLoad"), self, {},
       {{"loadedClass", klass}, {"definingClassLoader", loader}, {"initiatingClassLoader", loader}});
+}
+
+void OnClassRedefined(Class* klass) {
+  Emit(TypeNamed("jdk.ClassRedefinition"), *Thread::Current(), {},
+       {{"redefinedClass", klass},
+        {"classModificationCount",
+         MirrorOf(klass)->At<int32_t>(OffsetOf(ClassOf(CoreClass::kClass), "classRedefinedCount"))},
+        {"redefinitionId", GetSafepointTotals().count}});
 }
 
 void OnCompilationEnded(Thread& self, const EndedCompilation& compilation) {
@@ -154,6 +198,7 @@ class CollectionWatcher final : public CollectionClient {
       }
     });
     if (!has_dead) return;
+    ForgetStacksOfBirths();
     ForgetUnloadedEventClasses();
     ForgetUnloadedConstants();
   }
@@ -200,9 +245,11 @@ void UpdateListeners() {
   Listen(vm_events.wait_ended, OnWaitEnded,
          {"jdk.JavaMonitorEnter", "jdk.JavaMonitorWait", "jdk.ThreadPark", "jdk.ThreadSleep",
           "jdk.VirtualThreadPinned"});
+  Listen(vm_events.thread_spawned, OnThreadSpawned, {"jdk.ThreadStart"});
   Listen(vm_events.thread_started, OnThreadStarted, {"jdk.ThreadStart"});
   Listen(vm_events.thread_ending, OnThreadEnding, {"jdk.ThreadEnd"});
   Listen(vm_events.class_loaded, OnClassLoaded, {"jdk.ClassLoad", "jdk.ClassDefine"});
+  Listen(vm_events.class_redefined, OnClassRedefined, {"jdk.ClassRedefinition"});
   Listen(vm_events.compilation_ended, OnCompilationEnded,
          {"jdk.Compilation", "jdk.CompilationFailure"});
   Listen(vm_events.deoptimized, OnDeoptimized, {"jdk.Deoptimization"});

@@ -17,6 +17,7 @@
 #include "service/process.h"
 #include "service/recorder/event_class.h"
 #include "service/recorder/java_events.h"
+#include "service/recorder/library_events.h"
 #include "service/recorder/recorder.h"
 #include "service/recorder/recording.h"
 #include "service/recorder/sources.h"
@@ -154,12 +155,13 @@ void SetEnabled(Thread& /*self*/, int64_t id, bool is_enabled) {
   UpdateListeners();
 }
 
-ThrowOr<void> SetPeriod(Thread& self, int64_t id, int64_t millis) {
+void SetPeriod(Thread& self, int64_t id, int64_t millis) {
   Type* type = FindType(id);
-  if (type == nullptr) return {};
+  if (type == nullptr) return;
+  if (!SetSamplingPeriod(self, *type, millis > 0 ? MillisToNanos(millis) : 0)) {
+    LOG(kJfr, kWarning, "There is no thread or no free signal for {}.", type->name);
+  }
   StoreRelease(type->enabled, millis > 0);
-  if (SetSamplingPeriod(*type, millis > 0 ? MillisToNanos(millis) : 0)) return {};
-  return ThrowOutOfMemory(self, Exhausted::kThreads);
 }
 
 void SetWantsStack(Thread& /*self*/, int64_t id, bool wants_stack) {
@@ -197,15 +199,6 @@ ThrowOr<Ref<>> RefuseMethodTraces(Thread& self, Handle<ObjectArray> classes) {
     LOG(kJfr, kWarning, "Siphon has no jdk.MethodTrace and no jdk.MethodTiming.");
   }
   return NoIds(self);
-}
-
-// Before Java 25 the library asks for it once, for its streams, channels and throwables.
-void RefuseRetransformation(Thread& /*self*/, Handle<ObjectArray> classes) {
-  for (int32_t i = 0; i < classes->length; ++i) {
-    const Class* klass = classes->Get<Mirror>(i)->described;
-    if (klass->name->view() != "java/lang/Throwable") continue;
-    LOG(kJfr, kInfo, "Siphon records files, sockets and exceptions only from Java 25 on.");
-  }
 }
 
 constinit NarrowRef* dump_path = nullptr;
@@ -314,6 +307,8 @@ constexpr VmNative kNatives[] = {
     {"setHandler", "", Member<SetConfiguration>},
     {"getConfiguration", "", Member<GetConfiguration>},
     {"setConfiguration", "", Member<SetConfiguration>},
+    {"getAllowedToDoEventRetransforms", "", Member<WithThread<HasUninstrumentedClasses>>},
+    {"retransformClasses", "", Member<InstrumentLibrary>},
     {"exclude", "", Member<Exclude<true>>},
     {"include", "", Member<Exclude<false>>},
     {"isExcluded", "(Ljava/lang/Thread;)Z", Member<IsThreadExcluded>},
@@ -330,8 +325,6 @@ constexpr VmNative kNatives[] = {
     // Every event class can be recorded as it is.
     {"isInstrumented", "", Constant<true>},
     {"isExcluded", "(Ljava/lang/Class;)Z", Constant<false>},
-    {"getAllowedToDoEventRetransforms", "", Constant<false>},
-    {"retransformClasses", "", Member<RefuseRetransformation>},
     {"setForceInstrumentation", "", DoNothing},
     // These tune what HotSpot has and Siphon lacks: buffers of several kinds, a dump after a crash,
     // samples of old objects, and filters for the top of a stack.

@@ -11,8 +11,8 @@ void WatchCollections();
 // After a type has been enabled or disabled. The library makes one such change at a time.
 void UpdateListeners();
 
-// samples.cc. 0 ends the samples of that type. False if there is no thread for them.
-[[nodiscard]] bool SetSamplingPeriod(const Type& type, int64_t nanos);
+// samples.cc. 0 ends the samples of that type. False if the sampler refuses.
+[[nodiscard]] bool SetSamplingPeriod(Thread& self, const Type& type, int64_t nanos);
 void SampleAllocation(Thread& self, const Class* klass);
 
 // periodic.cc. False if the VM has no such event.

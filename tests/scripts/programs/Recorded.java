@@ -1,4 +1,12 @@
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -297,11 +305,12 @@ public class Recorded {
         Lock lock = new Lock();
         List<RecordedEvent> events = record(recording, () -> {
             Thread rival = new Thread(() -> {
-                synchronized (lock) { kept = lock; }
+                synchronized (lock) { lock.notify(); }
             }, "rival");
             synchronized (lock) {
                 rival.start();
                 while (rival.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+                lock.wait();
                 lock.wait(1);
             }
             rival.join();
@@ -310,11 +319,12 @@ public class Recorded {
             kept = spin(1);
             System.gc();
         });
-        has(events, "jdk.JavaMonitorEnter", event -> event.getClass("monitorClass").getName().equals("Recorded$Lock") && event.getThread().getJavaName().equals("rival"));
+        has(events, "jdk.JavaMonitorEnter", event -> event.getClass("monitorClass").getName().equals("Recorded$Lock") && event.getThread().getJavaName().equals("rival") && event.getThread("previousOwner").getJavaName().equals("main"));
+        has(events, "jdk.JavaMonitorWait", event -> event.getThread("notifier") != null && event.getThread("notifier").getJavaName().equals("rival"));
         has(events, "jdk.JavaMonitorWait", event -> event.getClass("monitorClass").getName().equals("Recorded$Lock") && event.getBoolean("timedOut") && event.getDuration("timeout").toMillis() == 1);
         has(events, "jdk.ThreadPark", event -> event.getDuration("timeout").toNanos() == 1000 && event.getClass("parkedClass").getName().equals("Recorded$Lock"));
         has(events, "jdk.ThreadSleep", event -> event.getDuration("time").toMillis() == 1);
-        has(events, "jdk.ThreadStart", event -> event.getThread("thread").getJavaName().equals("rival"));
+        has(events, "jdk.ThreadStart", event -> event.getThread("thread").getJavaName().equals("rival") && event.getThread("thread").getOSThreadId() > 0 && event.getThread("parentThread").getJavaName().equals("main") && top(event).startsWith("start"));
         has(events, "jdk.ThreadEnd", event -> event.getThread("thread").getJavaName().equals("rival"));
         has(events, "jdk.GarbageCollection", event -> event.getString("cause").equals("System.gc()") && event.getDuration().equals(event.getDuration("sumOfPauses")));
         has(events, "jdk.GCHeapSummary", event -> event.getString("when").equals("After GC") && event.getLong("heapUsed") > 0 && event.getLong("heapUsed") <= event.getLong("heapSpace.committedSize"));
@@ -325,6 +335,50 @@ public class Recorded {
         has(events, "jdk.ThreadDump", event -> event.getString("result").contains("Recorded.vm"));
         has(events, "jdk.ActiveSetting", event -> event.getString("value").equals("everyChunk"));
         for (RecordedEvent event : events) kept = event.toString();
+    }
+
+    /** Before Java 25 the classes are rewritten for these, each when one of its events is enabled. */
+    static void library() throws Exception {
+        Path file = Path.of("library.bin");
+        Work work = () -> {
+            try (var out = new FileOutputStream(file.toFile())) { out.write(new byte[3]); }
+            try (var in = new FileInputStream(file.toFile())) { in.read(new byte[9]); }
+            try (var both = new RandomAccessFile(file.toFile(), "rw"); var channel = both.getChannel()) {
+                both.write(new byte[4]);
+                channel.write(ByteBuffer.allocate(5));
+                channel.force(true);
+            }
+            try (var server = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+                 var client = new Socket(InetAddress.getLoopbackAddress(), server.socket().getLocalPort());
+                 var accepted = server.accept()) {
+                client.getOutputStream().write(new byte[6]);
+                accepted.read(ByteBuffer.allocate(6));
+                accepted.write(ByteBuffer.allocate(7));
+                client.getInputStream().read(new byte[7]);
+            }
+            kept = new IllegalStateException("made");
+            kept = new AssertionError("erred");
+        };
+        Recording writes = new Recording();
+        writes.enable("jdk.FileWrite").withThreshold(Duration.ZERO).withStackTrace();
+        List<RecordedEvent> events = record(writes, work);
+        for (long size : List.of(3L, 4L, 5L)) {
+            has(events, "jdk.FileWrite", event -> "library.bin".equals(event.getString("path")) && event.getLong("bytesWritten") == size && event.getStackTrace().toString().contains("library"));
+        }
+        Recording rest = new Recording();
+        for (String name : "FileRead FileForce SocketRead SocketWrite JavaExceptionThrow JavaErrorThrow".split(" ")) {
+            rest.enable("jdk." + name).withThreshold(Duration.ZERO).with("throttle", "off");
+        }
+        events = record(rest, work);
+        same(List.of(), of("jdk.FileWrite", events));
+        has(events, "jdk.FileRead", event -> "library.bin".equals(event.getString("path")) && event.getLong("bytesRead") == 3);
+        has(events, "jdk.FileForce", event -> event.getBoolean("metaData"));
+        for (long size : List.of(6L, 7L)) {
+            has(events, "jdk.SocketWrite", event -> event.getLong("bytesWritten") == size && event.getInt("port") > 0);
+            has(events, "jdk.SocketRead", event -> event.getLong("bytesRead") == size && !event.getBoolean("endOfStream"));
+        }
+        has(events, "jdk.JavaExceptionThrow", event -> "made".equals(event.getString("message")) && event.getClass("thrownClass").getName().equals("java.lang.IllegalStateException"));
+        has(events, "jdk.JavaErrorThrow", event -> "erred".equals(event.getString("message")));
     }
 
     static class Pinning {
