@@ -283,6 +283,10 @@ final class Program {
 
     private void loop() {
         if (scope.turns == 1 && scope.oneIn(3)) {
+            WalkingLoops.write(scope, expressions.named(Type.CELL), expressions.named(Type.INTS)).forEach(this::line);
+            return;
+        }
+        if (scope.turns == 1 && scope.oneIn(3)) {
             if (scope.oneIn(5)) longCount();
             else arrayLoop();
             return;

@@ -1,3 +1,5 @@
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.function.IntUnaryOperator;
@@ -91,6 +93,9 @@ public class Support {
             throw new AssertionError(impossible);
         }
     }
+
+    /** Too rare to be inlined. */
+    static void change(Cell cell) { cell.aLong = cell.copy().digest(); }
 
     static IntUnaryOperator adder(int amount) { return value -> value + amount; }
 }
@@ -222,8 +227,12 @@ class Globals {
     short[] aShorts;
     char[] aChars;
     Cell[] aCells = {aCell, null, new Cell(8, aCell)};
+    final int[] aWalked = new int[100];
+    private final ByteBuffer[] buffers = {ByteBuffer.allocate(512), ByteBuffer.allocateDirect(512),
+        ByteBuffer.allocateDirect(512).order(ByteOrder.LITTLE_ENDIAN), ByteBuffer.allocate(520).slice(8, 512)};
 
     Globals(long seed) {
+        Arrays.setAll(aWalked, i -> i * 37 % 101);
         int length = 12 + (int) (seed % (MAX_LENGTH - 11));
         aInts = new int[length];
         aLongs = new long[length];
@@ -241,6 +250,8 @@ class Globals {
             aDoubles[i] = aFloats[i] = aShorts[i] / 16f;
         }
     }
+
+    ByteBuffer buffer(int number) { return buffers[number % buffers.length].clear(); }
 
     long digest() {
         long sum = aInt + aLong + Support.bits(aFloat) + Support.bits(aDouble) + aByte + aShort + aChar
@@ -261,6 +272,7 @@ class Globals {
     long digestOfArrays() {
         return (long) Arrays.hashCode(aInts) + Arrays.hashCode(aLongs) + Arrays.hashCode(aFloats)
                 + Arrays.hashCode(aDoubles) + Arrays.hashCode(aBytes) + Arrays.hashCode(aShorts)
-                + Arrays.hashCode(aChars);
+                + Arrays.hashCode(aChars) + Arrays.hashCode(aWalked)
+                + Arrays.stream(buffers).mapToLong(buffer -> buffer.clear().hashCode()).sum();
     }
 }

@@ -1,7 +1,5 @@
 #include "optimizer/loops/counted_loop.h"
 
-#include "optimizer/passes/simplify.h"
-
 namespace siphon::optimizer {
 namespace {
 
@@ -17,47 +15,62 @@ std::pair<Node*, int32_t> SplitConstant(Node* value) {
   return {value, 0};
 }
 
-std::optional<CountedLoop> Match(const Loop& loop, Test goes_on, Node* test, Block* body) {
-  if (IsFloating(goes_on.left->kind) || goes_on.condition < Condition::kLess ||
-      goes_on.condition > Condition::kGreater) {
-    return {};
-  }
+std::optional<CountedLoop> Match(const Loop& loop, const LoopTest& test) {
+  Test goes_on = test.goes_on;
+  if (goes_on.condition < Condition::kLess || goes_on.condition > Condition::kGreater) return {};
   if (loop.IsInvariant(goes_on.left))
     goes_on = {Commute(goes_on.condition), goes_on.right, goes_on.left};
-  const auto [counter, bias] = SplitConstant(goes_on.left);
-  if (!loop.IsInvariant(goes_on.right) || !counter->Is(Opcode::kPhi) ||
-      counter->block != loop.header) {
-    return {};
-  }
-  const auto [previous, step] = SplitConstant(counter->input(1));
+  const std::optional<Induction> tested = AsInduction(loop, goes_on.left);
   const bool ascends =
       goes_on.condition == Condition::kLess || goes_on.condition == Condition::kLessOrEqual;
-  if (previous != counter || step == 0 || (step > 0) != ascends) return {};
-  return CountedLoop{counter,           counter->input(0), step, bias,
-                     goes_on.condition, goes_on.right,     test, body};
+  if (!tested || !loop.IsInvariant(goes_on.right) || (tested->step > 0) != ascends) return {};
+  const auto [counter, step, bias] = *tested;
+  return CountedLoop{counter,           counter->input(0), step,      bias,
+                     goes_on.condition, goes_on.right,     test.node, test.body};
 }
 
 }  // namespace
 
-std::optional<CountedLoop> FindCountedLoop(const Loop& loop) {
+std::optional<Induction> AsInduction(const Loop& loop, Node* value) {
+  if (value->kind != Kind::kInt && value->kind != Kind::kLong) return {};
+  const auto [counter, bias] = SplitConstant(value);
+  if (!counter->Is(Opcode::kPhi) || counter->block != loop.header) return {};
+  const auto [previous, step] = SplitConstant(counter->input(1));
+  if (previous != counter || step == 0) return {};
+  return Induction{counter, step, bias};
+}
+
+void ForEachLoopTest(const Loop& loop, FunctionRef<bool(const LoopTest&)> visit) {
   for (const Opcode op : {Opcode::kBranch, Opcode::kGuard}) {
     for (Block* block : loop.blocks) {
       if (block->loop != &loop || !block->Dominates(loop.latch())) continue;
       for (Node* node : NodeRange(op == Opcode::kBranch ? block->last : block->first)) {
         if (!node->Is(op)) continue;
-        Test goes_on{node->condition, node->input(0), node->input(1)};
-        Block* body = block;
+        LoopTest test{node, {node->condition, node->input(0), node->input(1)}, block};
         if (op == Opcode::kBranch) {
           const bool stays_if_true = loop.Contains(block->successors[0]);
           if (stays_if_true == loop.Contains(block->successors[1])) continue;
-          if (!stays_if_true) goes_on.condition = Negate(goes_on.condition);
-          body = block->successors[stays_if_true ? 0 : 1];
+          if (!stays_if_true) test.goes_on.condition = Negate(node->condition);
+          test.body = block->successors[stays_if_true ? 0 : 1];
         }
-        if (const auto counted = Match(loop, goes_on, node, body)) return counted;
+        if (visit(test)) return;
       }
     }
   }
-  return {};
+}
+
+std::optional<CountedLoop> FindCountedLoop(const Loop& loop) {
+  std::optional<CountedLoop> counted;
+  ForEachLoopTest(loop, [&](const LoopTest& test) {
+    counted = Match(loop, test);
+    return counted.has_value();
+  });
+  return counted;
+}
+
+void LeaveAtTest(Graph& graph, const Loop& loop, const CountedLoop& counted) {
+  Block* block = counted.test->block;
+  graph.KeepOnlySuccessor(block, loop.Contains(block->successors[0]) ? 1 : 0);
 }
 
 }  // namespace siphon::optimizer

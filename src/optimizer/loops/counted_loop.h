@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "optimizer/graph/graph.h"
+#include "optimizer/passes/simplify.h"
 
 namespace siphon::optimizer {
 
@@ -19,8 +19,31 @@ struct CountedLoop {
   Node* limit;
   Node* test;  // A Branch whose other successor leaves the loop, or a Guard.
   Block* body;
+
+  bool is_strict() const {
+    return condition == Condition::kLess || condition == Condition::kGreater;
+  }
 };
 
 std::optional<CountedLoop> FindCountedLoop(const Loop& loop);
+// For a loop whose test is a Branch that is known to fail at once. The caller analyzes the graph.
+void LeaveAtTest(Graph& graph, const Loop& loop, const CountedLoop& counted);
+
+// A value that is `counter + bias`, where each turn adds `step` to that phi of the header.
+struct Induction {
+  Node* counter;
+  int32_t step;
+  int32_t bias;
+};
+std::optional<Induction> AsInduction(const Loop& loop, Node* value);
+
+// A Branch that may leave the loop, or a Guard, which every turn passes.
+struct LoopTest {
+  Node* node;
+  Test goes_on;
+  Block* body;
+};
+// The branches come first. It stops once `visit` gives true.
+void ForEachLoopTest(const Loop& loop, FunctionRef<bool(const LoopTest&)> visit);
 
 }  // namespace siphon::optimizer

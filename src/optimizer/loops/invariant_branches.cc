@@ -2,6 +2,7 @@
 // its scope has an owner. All segments share the profile of those branches, so they are rarely
 // pruned. This moves each, with its arms, to before the loop. A rare way, as to the throw for
 // a closed scope, becomes a guard there. If the accesses are in the arms, each gets its own loop.
+#include "optimizer/loops/hot_loops.h"
 #include "optimizer/loops/unswitching.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
@@ -192,7 +193,6 @@ bool UnswitchOneLoop(Graph& graph) {
         continue;
       }
       Unswitch(graph, *loop, branch);
-      graph.Analyze();
       return true;
     }
   }
@@ -208,9 +208,7 @@ void HoistInvariantBranches(Graph& graph) {
     while (moves < kMostMoves && MoveOneBranch(graph)) ++moves;
     if (moves == earlier && (++unswitches > kMostUnswitches || !UnswitchOneLoop(graph))) return;
     // What is now decided before the loop may decide other branches inside it.
-    NumberValues(graph);
-    RemoveDeadCode(graph);
-    SimplifyControlFlow(graph);
+    TidyCopies(graph);
     HoistInvariants(graph);
   }
 }

@@ -1,10 +1,11 @@
-// The checks of memory segments, and the bounds checks of loops that count in longs.
+// The checks of segments, buffers and lists, and the bounds checks of loops that count in longs.
 //
 // A value that is linear in the counter and does not wrap around is in bounds on every turn if it
 // is on the first and the last. One whose low bits never change is aligned if it is on the first.
 // Those turns are checked before the loop, unless it has none.
 #include <bit>
 
+#include "optimizer/loops/hot_loops.h"
 #include "optimizer/loops/linear_values.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
@@ -14,6 +15,8 @@ namespace {
 
 using enum Opcode;
 using enum Condition;
+
+constexpr float kFewestTurns = 8;
 
 bool IsOrder(Condition condition) { return condition >= kLess && condition <= kGreater; }
 
@@ -75,14 +78,17 @@ class LinearChecks {
   }
 
  private:
-  // Any other Guard is a path that was not taken so far, and may well be on a later turn.
   bool IsCandidate(const Node* node) const {
     if (node->Is(kBoundsCheck)) return kind_ == Kind::kLong && !node->Has(Node::kNoRecompile);
     if (!node->Is(kGuard) || IsFloating(node->input(0)->kind)) return false;
     // That one has failed somewhere says little: all segments share it.
     if (node->reason == TrapReason::kRange && node->input(0)->kind == Kind::kLong) return true;
-    return has_raw_access_ && !node->Has(Node::kNoRecompile) &&
-           node->state->method->holder->loader() == BootLoaderData();
+    if (node->Has(Node::kNoRecompile)) return false;
+    const bool is_of_library = node->state->method->holder->loader() == BootLoaderData();
+    if (has_raw_access_ && is_of_library) return true;
+    // While a loop is in its first run, a path that was not taken may well be on a later turn.
+    return (is_of_library || !graph_.is_loop_entry()) && TurnsOf(loop_) >= kFewestTurns &&
+           loop_.is_innermost && !IsBusyCalling(loop_);
   }
 
   void TryToHoist(Node* check) {

@@ -9,41 +9,76 @@ namespace {
 
 using enum Opcode;
 
+constexpr int kMostDepth = 4;
+// Directions, beside 1 and -1.
+constexpr int kNotLinear = 0;
+constexpr int kEitherWay = 2;
+
 class RangeChecks {
  public:
   RangeChecks(Graph& graph, Loop& loop, const CountedLoop& counted)
       : graph_(graph), loop_(loop), counted_(counted), state_(loop.PredicateState()) {}
 
   void Run() {
-    const bool is_strict =
-        counted_.condition == Condition::kLess || counted_.condition == Condition::kGreater;
-    if (counted_.step == 1 && is_strict && counted_.bias == 0) MarkCounter();
+    if (counted_.step == 1 && counted_.is_strict() && counted_.bias == 0) MarkCounter();
     if (state_ == nullptr || counted_.counter->kind != Kind::kInt) return;
     for (Block* block : loop_.blocks) {
-      if (block->loop != &loop_ || !counted_.body->Dominates(block) ||
-          !block->Dominates(loop_.latch())) {
-        continue;
-      }
-      for (Node* node : NodeRange(block == counted_.test->block ? counted_.test : block->first)) {
+      if (block->loop != &loop_) continue;
+      const bool is_in_every_turn = block->Dominates(loop_.latch());
+      bool is_after_test = block != counted_.test->block && counted_.test->block->Dominates(block);
+      if (!is_in_every_turn && !(is_after_test && IsWorthGuessing(block))) continue;
+      for (Node* node : block->nodes()) {
+        is_after_test |= node == counted_.test;
         if (!node->Is(kBoundsCheck) || node->Has(Node::kNoRecompile)) continue;
-        const int direction = DirectionOf(node->input(0), 4);
-        if (direction == 0 || !loop_.IsInvariant(node->input(1))) continue;
-        if (lowest_ == nullptr) BoundCounter(is_strict);
-        Require({Condition::kGreaterOrEqual, At(node->input(0), direction > 0 ? lowest_ : highest_),
-                 graph_.Long(0)});
-        Require({Condition::kLess, At(node->input(0), direction > 0 ? highest_ : lowest_),
-                 Widen(node->input(1))});
-        if (counted_.step > 0 && Unwrap(node->input(0)) == counted_.counter)
-          counted_.counter->flags |= Node::kNonNegative;
-        loop_.walks_array = true;
-        node->op = kRefine;
-        node->state = nullptr;
-        node->inputs.Truncate(1);
+        // A guard's limit may be far beyond where the loop is really left.
+        if (is_after_test || counted_.test->Is(kBranch))
+          TryToRemove(node, is_after_test, is_in_every_turn);
       }
     }
   }
 
  private:
+  // A test of the counter on the way to the block is likely what keeps its indices in bounds.
+  bool IsWorthGuessing(const Block* block) const {
+    if (block->frequency < loop_.header->frequency * 0.3F || loop_.GuessState() == nullptr)
+      return false;
+    for (; !block->Dominates(loop_.latch()); block = block->dominator) {
+      const Node* end = block->dominator->last;
+      if (end->Is(kBranch) && (DirectionOf(end->input(0), kMostDepth) != kNotLinear ||
+                               DirectionOf(end->input(1), kMostDepth) != kNotLinear)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void TryToRemove(Node* check, bool is_after_test, bool is_in_every_turn) {
+    Node* index = check->input(0);
+    const int direction = DirectionOf(index, kMostDepth);
+    if (direction == kNotLinear || !loop_.IsInvariant(check->input(1))) return;
+    if (first_ == nullptr) BoundCounter();
+    reason_ = is_in_every_turn ? TrapReason::kLoopPredicate : TrapReason::kLoopGuard;
+    const bool ascends = counted_.step > 0;
+    // What comes before the test also sees the value that fails it.
+    Node* last =
+        is_after_test ? last_ : Make(ascends ? kMax : kMin, {first_, Plus(last_, counted_.step)});
+    Node* low = At(index, first_);
+    Node* high = At(index, last);
+    if (std::abs(direction) == kEitherWay) {
+      std::tie(low, high) = std::pair(Make(kMin, {low, high}), Make(kMax, {low, high}));
+    } else if ((direction > 0) != ascends) {
+      std::swap(low, high);
+    }
+    Require({Condition::kGreaterOrEqual, low, graph_.Long(0)});
+    Require({Condition::kLess, high, Widen(check->input(1))});
+    if (ascends && Unwrap(index) == counted_.counter) counted_.counter->flags |= Node::kNonNegative;
+    // A scale may be zero.
+    loop_.walks_array |= std::abs(direction) != kEitherWay;
+    check->op = kRefine;
+    check->state = nullptr;
+    check->inputs.Truncate(1);
+  }
+
   // Once it is known not to overflow.
   void MarkCounter() {
     if (counted_.step > 0 && RangeOf(counted_.start).low >= 0) {
@@ -51,7 +86,8 @@ class RangeChecks {
     }
   }
 
-  // 1 if the value rises with the counter, -1 if it falls, and 0 if it is not linear in it.
+  // 1 if the value rises with the counter and -1 if it falls. Under a scale that is not a constant
+  // it is kEitherWay, of either sign.
   int DirectionOf(Node* value, int depth, bool may_scale = true) const {
     value = Unwrap(value);
     if (value == counted_.counter) return 1;
@@ -62,6 +98,11 @@ class RangeChecks {
       if (loop_.IsInvariant(right)) return DirectionOf(left, depth, may_scale);
       if (!loop_.IsInvariant(left)) return 0;
       return (value->Is(kSub) ? -1 : 1) * DirectionOf(right, depth, may_scale);
+    }
+    if (value->Is(kMul) && may_scale && !right->is_constant()) {
+      if (loop_.IsInvariant(left)) std::swap(left, right);
+      // Anything wider than the counter might carry the product out of a long.
+      return loop_.IsInvariant(right) && Unwrap(left) == counted_.counter ? kEitherWay : kNotLinear;
     }
     const bool scales = may_scale && right->is_constant() && right->value > 0 &&
                         right->value <= (value->Is(kShl)   ? 16
@@ -95,24 +136,28 @@ class RangeChecks {
     if (SimplifyTest(graph_, test).value_or(false)) return;
     Node* guard = graph_.NewNode(kGuard, Kind::kVoid, {test.left, test.right});
     guard->condition = test.condition;
-    guard->reason = TrapReason::kLoopPredicate;
+    guard->reason = reason_;
     guard->state = state_;
     graph_.InsertBefore(loop_.preheader()->last, guard);
   }
 
-  void BoundCounter(bool is_strict) {
+  void BoundCounter() {
     const int sign = counted_.step > 0 ? 1 : -1;
     const int bias = counted_.bias;
-    Node* first = Widen(counted_.start);
-    Node* last = Plus(Widen(counted_.limit), -bias - (is_strict ? sign : 0));
+    first_ = Widen(counted_.start);
+    last_ = Plus(Widen(counted_.limit), -bias - (counted_.is_strict() ? sign : 0));
+    if (counted_.step != sign) {  // Its steps may fall short of that.
+      Node* span = Make(kSub, {sign > 0 ? last_ : first_, sign > 0 ? first_ : last_});
+      Node* rest =
+          Make(kRem, {Make(kMax, {span, graph_.Long(0)}), graph_.Long(std::abs(counted_.step))});
+      last_ = Make(sign > 0 ? kSub : kAdd, {last_, rest});
+    }
     const auto require_int = [&](Node* value, int side) {
       Require(side > 0 ? Test{Condition::kLessOrEqual, value, graph_.Long(INT32_MAX)}
                        : Test{Condition::kGreaterOrEqual, value, graph_.Long(INT32_MIN)});
     };
-    if (bias != 0) require_int(Plus(first, bias), bias);
-    require_int(Plus(last, counted_.step + (bias * sign > 0 ? bias : 0)), sign);
-    lowest_ = sign > 0 ? first : last;
-    highest_ = sign > 0 ? last : first;
+    if (bias != 0) require_int(Plus(first_, bias), bias);
+    require_int(Plus(last_, counted_.step + (bias * sign > 0 ? bias : 0)), sign);
     MarkCounter();
   }
 
@@ -120,8 +165,10 @@ class RangeChecks {
   Loop& loop_;
   const CountedLoop counted_;
   FrameState* const state_;
-  Node* lowest_ = nullptr;
-  Node* highest_ = nullptr;
+  TrapReason reason_ = TrapReason::kLoopPredicate;
+  // The counter in the first turn and in the last that passes the test, as longs.
+  Node* first_ = nullptr;
+  Node* last_ = nullptr;
 };
 
 }  // namespace

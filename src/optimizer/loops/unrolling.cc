@@ -1,8 +1,8 @@
 // Puts a second loop ahead of a small counted one. It does several turns for each test of the
-// counter, while that many are left. The loop itself stays as it is and does the rest, so all that
-// follows still sees only its values.
+// counter, while that many are left. The loop itself stays as it is and does the rest.
 #include "optimizer/loops/counted_loop.h"
-#include "optimizer/loops/loop_copier.h"
+#include "optimizer/loops/hot_loops.h"
+#include "optimizer/loops/loop_exits.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
 
@@ -15,17 +15,17 @@ constexpr int kMostCopies = 4;
 constexpr int kMostUnrolledNodes = 64;
 // For each copy. With fewer, the two loops' ends are mispredicted more than the tests cost.
 constexpr float kFewestTurns = 8;
-// Of the turns of the method's busiest loop.
-constexpr float kSmallestShare = 0.05;
 
-// How many turns to join: 1 if the loop has a second way out, or work that dwarfs its test.
+bool IsSideExit(const Loop& loop, const CountedLoop& counted, const Block* block) {
+  const auto leaves = [&](const Block* successor) { return !loop.Contains(successor); };
+  return block->last != counted.test && std::ranges::any_of(block->successors, leaves);
+}
+
+// How many turns to join: 1 if the loop has work that dwarfs its test.
 int CopiesFor(const Loop& loop, const CountedLoop& counted) {
   if (int64_t{counted.bias} * counted.step < 0) return 1;  // The first test might wrap around.
   int size = 0;
   for (const Block* block : loop.blocks) {
-    for (const Block* successor : block->successors) {
-      if (!loop.Contains(successor) && block->last != counted.test) return 1;
-    }
     for (const Node* node : block->nodes()) {
       if (node->Is(kGoto) || node->Is(kCheckpoint) || node->Is(kRefine) || node->Is(kPoll))
         continue;
@@ -33,10 +33,12 @@ int CopiesFor(const Loop& loop, const CountedLoop& counted) {
           node->Is(kDiv) || node->Is(kRem) || node->Is(kSqrt)) {
         return 1;
       }
-      size += node->Is(kBranch) && node != counted.test ? 4 : 1;
+      const bool forks =
+          node->Is(kBranch) && node != counted.test && !IsSideExit(loop, counted, block);
+      size += forks ? 4 : 1;
     }
   }
-  const float turns = loop.header->frequency / loop.preheader()->frequency;
+  const float turns = TurnsOf(loop);
   int copies = kMostCopies;
   while (copies > 1 && (copies * size > kMostUnrolledNodes || !(turns >= copies * kFewestTurns)))
     copies /= 2;
@@ -49,6 +51,9 @@ class Unroller {
       : graph_(graph), loop_(loop), counted_(counted), copies_(copies), copier_(graph, loop) {}
 
   void Run() {
+    std::optional<LoopExits> exits;
+    const auto leaves = [&](const Block* block) { return IsSideExit(loop_, counted_, block); };
+    if (std::ranges::any_of(loop_.blocks, leaves)) exits.emplace(graph_, loop_);
     Block* preheader = loop_.preheader();
     Node* limit = NearerLimit();
     Block* header = graph_.NewBlock(loop_.header->frequency / static_cast<float>(copies_));
@@ -71,6 +76,7 @@ class Unroller {
     for (int turn = 1; turn <= copies_; ++turn) {
       for (size_t i = 0; i < phis.size(); ++i) copier_.SetCopy(phis[i], values[i]);
       end = CopyTurn(end, turn == copies_);
+      if (exits) exits->Connect(copier_, 1 / static_cast<float>(copies_));
       for (size_t i = 0; i < phis.size(); ++i) values[i] = copier_.CopyOf(phis[i]->input(1));
     }
     graph_.Append(end, graph_.NewNode(kGoto, Kind::kVoid));
@@ -122,19 +128,17 @@ class Unroller {
 }  // namespace
 
 void UnrollLoops(Graph& graph) {
-  float busiest = 0;
-  for (const Loop* loop : graph.loops()) busiest = std::max(busiest, loop->header->frequency);
   bool changed = false;
-  for (const Loop* loop : graph.loops()) {
-    if (!loop->is_innermost || loop->header->frequency < kSmallestShare * busiest) continue;
+  for (const Block* header : HotLoopHeaders(graph)) {
+    const Loop* loop = header->loop;
     const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
     const int copies = counted ? CopiesFor(*loop, *counted) : 1;
     if (copies == 1) continue;
     Unroller(graph, *loop, *counted, copies).Run();
+    graph.Analyze();
     changed = true;
   }
   if (!changed) return;
-  graph.Analyze();
   // The turns share their index arithmetic, and one may load what the one before it has stored.
   SimplifyControlFlow(graph);
   NumberValues(graph);

@@ -1,8 +1,9 @@
-// Both loops are copies. They end in the original's header, which repeats the test that has failed
-// and leaves, so all that follows still sees only the original's values.
+// The loop itself is kept for the branch's first successor, and a copy is made for the second.
 #include "optimizer/loops/unswitching.h"
 
-#include "optimizer/loops/loop_copier.h"
+#include "optimizer/loops/hot_loops.h"
+#include "optimizer/loops/loop_exits.h"
+#include "optimizer/passes/passes.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -10,60 +11,51 @@ namespace {
 using enum Opcode;
 
 constexpr int kMostNodes = 300;
+constexpr int kMostNodesOfOrdinaryLoop = 100;
+constexpr int kBudget = 400;  // Of nodes, for a graph.
+constexpr float kFewestTurns = 8;
 
-Block* NewBlockWithGoto(Graph& graph, float frequency) {
-  Block* block = graph.NewBlock(frequency);
-  graph.Append(block, graph.NewNode(kGoto, Kind::kVoid));
-  return block;
+// Leaves the copy `own` of the block with the branch only that successor. What the branch has
+// proved of an invariant is now known in the preheader.
+void Specialize(Graph& graph, const Loop& loop, Block* own, int taken, Block* preheader) {
+  for (Node* node : own->successors[taken]->nodes()) {
+    if (!node->Is(kRefine) || !FollowsFromBranch(node)) continue;
+    const Block* source = node->input(0)->block;
+    if (source != nullptr && (source->order < 0 || loop.Contains(source))) continue;  // Or a copy.
+    graph.Remove(node);
+    graph.InsertBefore(preheader->first, node)->inputs.Truncate(1);
+  }
+  graph.KeepOnlySuccessor(own, taken);
 }
 
-int ExitOfHeader(const Loop& loop) { return loop.Contains(loop.header->successors[0]) ? 1 : 0; }
+// Of the turns of the version for `arm`, what share reaches a block as the loop's turns did.
+float ScaleOf(const Block* block, const Block* arm, float share) {
+  return arm->Dominates(block) ? 1 : share;
+}
 
-struct Version {
-  Block* exit;
-  std::vector<Node*> values;  // Of the phis.
-};
-
-// The loop for one successor of the branch, entered from `before`.
-Version AddVersion(Graph& graph, const Loop& loop, std::span<Node* const> phis, Block* before,
-                   const Node* branch, int taken) {
-  const Block* arm = branch->block->successors[taken];
-  const float share = std::clamp(arm->frequency / branch->block->frequency, 0.01F, 0.99F);
-  Block* preheader = NewBlockWithGoto(graph, before->frequency * share);
-  Block* header = graph.NewBlock(loop.header->frequency * share);
-  graph.AddEdge(before, preheader);
-  graph.AddEdge(preheader, header);
-  LoopCopier copier(graph, loop);
-  Version version{NewBlockWithGoto(graph, preheader->frequency)};
-  for (const Node* phi : phis) {
-    version.values.push_back(copier.CopyPhi(phi, header));
-    copier.SetCopy(phi, version.values.back());
-  }
-  Block* latch = copier.CopyTurn(header, share, [&](Node* node, Block* /*block*/) {
-    if (node->block != arm || !node->Is(kRefine) || !loop.IsInvariant(node->input(0)) ||
-        !FollowsFromBranch(node)) {
-      return true;
-    }
-    Node* early = graph.InsertBefore(preheader->last, graph.Clone(node));
-    early->inputs.Truncate(1);
-    copier.SetCopy(node, early);
-    return false;
-  });
-  graph.InsertBefore(preheader->last, graph.Clone(loop.preheader()->first));  // The Checkpoint.
-  graph.Append(latch, graph.NewNode(kGoto, Kind::kVoid));
-  graph.AddEdge(latch, header);
-  for (size_t i = 0; i < phis.size(); ++i) {
-    for (Node* input : {phis[i]->input(0), copier.CopyOf(phis[i]->input(1))})
-      version.values[i]->inputs.Add(graph.zone(), input);
-  }
-  graph.AddEdge(header, version.exit);
-  if (ExitOfHeader(loop) == 0) std::swap(header->successors[0], header->successors[1]);
-  graph.KeepOnlySuccessor(copier.CopyOf(branch->block), taken);
-  // What was behind the branch now has every turn.
+Node* FindInvariantBranch(const Loop& loop) {
   for (const Block* block : loop.blocks) {
-    if (block != arm && arm->Dominates(block)) copier.CopyOf(block)->frequency /= share;
+    Node* end = block->last;
+    if (end->Is(kBranch) && loop.IsInvariant(end->input(0)) && loop.IsInvariant(end->input(1)) &&
+        block->frequency > loop.header->frequency * 0.3F) {
+      return end;
+    }
   }
-  return version;
+  return nullptr;
+}
+
+// Gives the size of the loop, or 0 if there is none to unswitch.
+int UnswitchBusiestLoop(Graph& graph, int budget) {
+  for (const Block* header : HotLoopHeaders(graph)) {
+    const Loop& loop = *header->loop;
+    Node* branch = TurnsOf(loop) >= kFewestTurns ? FindInvariantBranch(loop) : nullptr;
+    if (branch == nullptr || IsBusyCalling(loop) || !CanUnswitch(loop)) continue;
+    const int size = SizeOf(loop);
+    if (size > std::min(budget, kMostNodesOfOrdinaryLoop)) continue;
+    Unswitch(graph, loop, branch);
+    return size;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -85,42 +77,53 @@ bool FollowsFromBranch(const Node* refine) {
 }
 
 bool CanUnswitch(const Loop& loop) {
-  if (!loop.is_innermost || loop.PredicateState() == nullptr || !loop.header->last->Is(kBranch) ||
-      loop.Contains(loop.header->successors[ExitOfHeader(loop)])) {
-    return false;
-  }
-  int size = 0;
-  for (const Block* block : loop.blocks) {
-    const auto stays = [&](const Block* successor) { return loop.Contains(successor); };
-    if (block != loop.header && !std::ranges::all_of(block->successors, stays)) return false;
-    for (const Node* node : block->nodes()) {
-      ++size;
-      // A second reading might give the test another outcome.
-      const bool can_repeat = node->HasProperty(kPure) || node->Is(kRefine) ||
-                              node->Is(kCheckpoint) || node == block->last;
-      if (block == loop.header && !can_repeat) return false;
-    }
-  }
-  return size <= kMostNodes;
+  return LoopExits::CanCopy(loop) && loop.PredicateState() != nullptr && SizeOf(loop) <= kMostNodes;
 }
 
 void Unswitch(Graph& graph, const Loop& loop, Node* branch) {
-  std::vector<Node*> phis;
-  for (Node* phi : loop.header->phis) {
-    if (phi->replacement == nullptr) phis.push_back(phi);
-  }
+  Block* const head = branch->block;
+  const Block* const arms[] = {head->successors[0], head->successors[1]};
+  const float share = std::clamp(arms[0]->frequency / head->frequency, 0.01F, 0.99F);
+  LoopExits exits(graph, loop);
   Block* before = loop.SplitPreheader(graph);
+  Block* first = loop.preheader();
+  Block* second = graph.NewBlock(before->frequency * (1 - share));
+  first->frequency = before->frequency * share;
   graph.Append(before, graph.Clone(branch));
-  const Version versions[] = {AddVersion(graph, loop, phis, before, branch, 0),
-                              AddVersion(graph, loop, phis, before, branch, 1)};
-  const int exit = ExitOfHeader(loop);
-  loop.header->frequency = before->frequency;
-  for (int i = 0; i < 2; ++i) {
-    versions[i].exit->successors.Add(graph.zone(), loop.header);
-    loop.header->predecessors[i] = versions[i].exit;
-    for (size_t j = 0; j < phis.size(); ++j) phis[j]->inputs[i] = versions[i].values[j];
+  for (const Node* node : first->nodes()) graph.Append(second, graph.Clone(node));
+  graph.AddEdge(before, first);
+  graph.AddEdge(before, second);
+
+  LoopCopier copier(graph, loop);
+  Block* header = graph.NewBlock(loop.header->frequency);
+  const std::vector<Node*> phis = PhisOf(loop);
+  for (const Node* phi : phis) copier.SetCopy(phi, copier.CopyPhi(phi, header));
+  Block* latch = copier.CopyTurn(header, 1, [](Node*, Block*) { return true; });
+  graph.Append(latch, graph.NewNode(kGoto, Kind::kVoid));
+  exits.Connect(copier, 1 - share);
+  for (Block* from : {second, latch}) graph.AddEdge(from, header);
+  for (Node* phi : phis) {
+    for (Node* input : {phi->input(0), copier.CopyOf(phi->input(1))})
+      copier.CopyOf(phi)->inputs.Add(graph.zone(), input);
   }
-  graph.KeepOnlySuccessor(loop.header, exit);
+  for (Block* block : loop.blocks) {
+    copier.CopyOf(block)->frequency *= ScaleOf(block, arms[1], 1 - share);
+    block->frequency *= ScaleOf(block, arms[0], share);
+  }
+  Specialize(graph, loop, copier.CopyOf(head), 1, second);
+  Specialize(graph, loop, head, 0, first);
+  graph.Analyze();
+}
+
+void UnswitchLoops(Graph& graph) {
+  constexpr int kLeastCost = kBudget / 6;  // Each round also walks the graph.
+  for (int budget = kBudget; budget > 0;) {
+    const int size = UnswitchBusiestLoop(graph, budget);
+    if (size == 0) return;
+    budget -= std::max(size, kLeastCost);
+    TidyCopies(graph);
+    HoistInvariants(graph);
+  }
 }
 
 }  // namespace siphon::optimizer

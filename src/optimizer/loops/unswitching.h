@@ -9,10 +9,9 @@ namespace siphon::optimizer {
 // rest on an earlier one.
 bool FollowsFromBranch(const Node* refine);
 
-// Whether it is small, has a preheader with a state, and is left only by a test in a header that
-// has no effects.
+// Whether it is small, can be copied, and has a preheader with a state.
 bool CanUnswitch(const Loop& loop);
-// `branch` is invariant and is taken on every turn. The caller analyzes the graph afterwards.
+// `branch` is invariant. It ends by analyzing the graph.
 void Unswitch(Graph& graph, const Loop& loop, Node* branch);
 
 }  // namespace siphon::optimizer

@@ -15,6 +15,8 @@ std::vector<int> CountUses(Graph& graph);
 void RemoveDeadCode(Graph& graph);
 // Threads jumps through tests of constants, turns small diamonds into Selects, and joins blocks.
 void SimplifyControlFlow(Graph& graph);
+// Replaces a loop of a few turns, whose number is a constant, with those turns.
+void UnrollConstantLoops(Graph& graph);
 // Keeps objects in registers, and allocates them only where they escape. See escape/walk.h.
 void AnalyzeEscapes(Graph& graph);
 // Turns each Box into a look at the cache and an allocation.
@@ -23,6 +25,14 @@ void ExpandBoxes(Graph& graph);
 void HoistInvariants(Graph& graph);
 // In loops over memory segments, moves invariant branches with their arms to before the loop.
 void HoistInvariantBranches(Graph& graph);
+// Copies a loop's first turn to before it, where that decides a check or a branch of the others.
+void PeelLoops(Graph& graph);
+// Makes two loops of one, for the outcomes of a branch that no turn changes.
+void UnswitchLoops(Graph& graph);
+// Keeps what a loop reads and writes at one place in a phi.
+void CarryStoredValues(Graph& graph);
+// Leaves each loop one counter that runs towards a limit, and drops a loop that only counts.
+void SimplifyCounters(Graph& graph);
 // Replaces the checks of segments, and the bounds checks of long counters, with checks before the
 // loop.
 void HoistLinearChecks(Graph& graph);
@@ -46,6 +56,7 @@ void Lower(Graph& graph);
   V(NumberValues, true) \
   V(RemoveDeadCode, true) \
   V(SimplifyControlFlow, true) \
+  V(UnrollConstantLoops, !graph.loops().empty()) \
   V(AnalyzeEscapes, graph.has_allocations && flags.do_escape_analysis && flags.eliminate_allocations) \
   V(NumberValues, graph.has_virtual_objects) \
   V(RemoveDeadCode, graph.has_virtual_objects) \
@@ -53,6 +64,10 @@ void Lower(Graph& graph);
   V(ExpandBoxes, graph.has_boxes) \
   V(HoistInvariants, !graph.loops().empty()) \
   V(HoistInvariantBranches, !graph.loops().empty()) \
+  V(PeelLoops, !graph.loops().empty()) \
+  V(UnswitchLoops, !graph.loops().empty()) \
+  V(CarryStoredValues, !graph.loops().empty()) \
+  V(SimplifyCounters, !graph.loops().empty()) \
   V(HoistLinearChecks, !graph.loops().empty()) \
   V(EliminateRangeChecks, !graph.loops().empty()) \
   V(RemovePolls, true) \
