@@ -22,7 +22,28 @@ public class EliminateRangeChecks {
         return sum;
     }
 
+    // The last turn is short of the limit, and its index ends the array.
+    // GRAPH: pairs after EliminateRangeChecks
+    // CHECK-NOT: BoundsCheck
+    static int pairs(int[] array) {
+        int sum = 0;
+        for (int i = 0; i < array.length; i += 3) sum += array[i] ^ array[i + 2];
+        return sum;
+    }
+
+    // GRAPH: column after EliminateRangeChecks
+    // CHECK-NOT: BoundsCheck
+    static int column(int[] array, int width, int rows) {
+        int sum = 0, row = 0;
+        do sum += array[row * width + 1]; while (++row < rows);
+        return sum;
+    }
+
     public static void main(String[] args) {
+        for (int i = 0; i < 1000; i++) {
+            pairs(new int[30]);
+            column(new int[30], 3, 10);
+        }
         for (int i = 0; i < 1000; i++) {
             checksBeforeTheLoop(new int[6], 5);
             keepsCheckOfLoadedIndex(new int[6]);

@@ -22,7 +22,7 @@ public class HoistInvariantBranches {
     // CHECK-NOT: LoadField
     static int dispatch(Scaled scaled) {
         int sum = 0;
-        for (int i = 0; i < 8; i++) sum += BUFFER.get(i) * scaled.factor();
+        for (int i = 0; i < 16; i++) sum += BUFFER.get(i) * scaled.factor();
         return sum;
     }
 
@@ -32,7 +32,7 @@ public class HoistInvariantBranches {
     // CHECK-NOT: 12345
     static int rareExit(int mode) {
         int sum = 0;
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < 16; i++) {
             if (mode == 7) return 12345;
             sum += BUFFER.get(i);
         }
@@ -44,7 +44,7 @@ public class HoistInvariantBranches {
     // CHECK: loop from
     // CHECK: loop from
     static void copiesLoopForEachArm(boolean writes) {
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < 16; i++) {
             if (writes) BUFFER.put(i, (byte) 1);
         }
     }

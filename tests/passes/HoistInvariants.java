@@ -38,7 +38,27 @@ public class HoistInvariants {
         for (int i = 0; i < array.length; i++) array[i] = array[k] + i;
     }
 
+    abstract static class Source {
+        abstract int at(int i);
+    }
+
+    static class OnlySource extends Source {
+        int[] values = new int[20];
+
+        int at(int i) { return values[i]; }
+    }
+
+    // GRAPH: throughHierarchy after HoistInvariants
+    // CHECK: LoadField .values
+    // CHECK: loop from
+    static int throughHierarchy(Source source) {
+        int sum = 0;
+        for (int i = 0; i < 20; i++) sum += source.at(i);
+        return sum;
+    }
+
     public static void main(String[] args) {
+        for (int i = 0; i < 1000; i++) throughHierarchy(new OnlySource());
         HoistInvariants object = new HoistInvariants();
         for (int i = 0; i < 1000; i++) {
             object.movesLoadAndProduct(5);

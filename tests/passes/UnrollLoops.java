@@ -19,6 +19,10 @@ public class UnrollLoops {
 
     // GRAPH: search after UnrollLoops
     // CHECK: LoadElement
+    // CHECK: LoadElement
+    // CHECK: LoadElement
+    // CHECK: LoadElement
+    // CHECK: LoadElement
     // CHECK-NOT: LoadElement
     static int search(int[] array, int wanted) {
         for (int i = 0; i < array.length; i++) {

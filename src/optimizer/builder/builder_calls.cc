@@ -76,7 +76,11 @@ void Builder::CallResolved(Method* method, Dispatch dispatch, std::span<Node*> a
   if (Method* only = Devirtualize(method, arguments[0])) {
     const Class* known = arguments[0]->type.klass;
     if (!only->holder->is_interface() && (known == nullptr || !known->IsSubtypeOf(only->holder))) {
-      arguments[0] = Refine(arguments[0], TypeOfInstances(only->holder), nullptr);
+      // Where the receiver's own type is what the hierarchy narrows, it is its own proof.
+      const bool follows =
+          known != nullptr && !known->is_interface() && known->IsSubtypeOf(method->holder);
+      arguments[0] =
+          Refine(arguments[0], TypeOfInstances(only->holder), follows ? arguments[0] : nullptr);
     }
     return CallDirect(only, arguments);
   }

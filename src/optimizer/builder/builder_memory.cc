@@ -337,8 +337,25 @@ void Builder::CheckArrayStore(Node* array, Node* value) {
       return;
     }
   }
-  Node* component = LoadMetadata(LoadClass(array), BasicType::kInt, offsetof(Class, component));
+  Node* klass = LoadClass(array);
+  const Class* plain = BasicArrayClass(BasicType::kReference);
+  // An Object[] takes any value, whose header then need not be fetched.
+  const Path takes_any =
+      declared == nullptr || declared == plain
+          ? Branch({Condition::kNotEqual, klass, graph_.ClassConstant(plain)}, 0.5)
+          : Path{};
+  Node* component = LoadMetadata(klass, BasicType::kInt, offsetof(Class, component));
   Guard({Condition::kCastable, value, component}, TrapReason::kType);
+  if (takes_any.block == nullptr) return;
+  // The merge's Checkpoints repeat the store, so they need its operands.
+  const int top = std::exchange(frame_.top, top_before_);
+  Paths paths;
+  Leave(paths);
+  Resume(takes_any);
+  frame_.top = top_before_;
+  Leave(paths);
+  Merge(paths, bci_);
+  frame_.top = top;
 }
 
 Class* Builder::LikelySubtype(const Class* klass) {
