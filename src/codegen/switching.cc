@@ -24,6 +24,15 @@ constexpr uint32_t kMostThawWords = 4096;
 // limit.
 constexpr size_t kResumptionSlack = 16 * kKiB;
 
+// What a thread that slept at a monitor tells the listeners, once it has its frames back. Nothing
+// collects until then.
+struct SleepAtMonitor {
+  NarrowRef object;
+  bool has_waited;
+  Reentry end;
+};
+constinit thread_local SleepAtMonitor ended_sleep{};
+
 uint64_t* WordsAt(uintptr_t address) { return reinterpret_cast<uint64_t*>(address); }
 
 // Where the chunk's word 0 would lie on the stack.
@@ -165,14 +174,14 @@ bool CanTakeLocksAlong(std::span<const LockEntry> locks, bool is_virtual_thread)
 bool MayUnmountAtMonitor(const Thread& self) {
   const ContinuationEntry* entry = self.continuation;
   return entry != nullptr && entry->is_virtual_thread && MonitorsFollowVirtualThreads() &&
-         !vm_events.monitor_entered.has_listeners() && !vm_events.monitor_waited.has_listeners() &&
          IsVirtualThread(Decode(self.current_thread)) &&
          StateOfVirtual(Decode(self.current_thread)) == VirtualState::kRunning;
 }
 
-// Null if the thread must keep its carrier, as it does when the heap is full.
+bool IsPinned(const Thread& self) { return FindPin(self, *self.continuation) != Pin::kNone; }
+
+// Null if the heap is full. The thread keeps its carrier then.
 Ref<StackChunk> ChunkToSleepIn(Thread& self, SavedRegisters saved) {
-  if (FindPin(self, *self.continuation) != Pin::kNone) return nullptr;
   constexpr uint32_t kSleeperLockAndAddresses = 4;
   Ref<StackChunk> chunk =
       ChunkToFreeze(self, kSleeperLockAndAddresses + saved.bytes / kSlotSize).value();
@@ -249,9 +258,16 @@ RegisterPair OpenContinuation(Thread& self, ContinuationEntry& entry) {
   const NoGcScope no_gc;
   StackChunk& chunk = *tail.raw(no_gc);
   if (Sleeper* sleeper = SleeperIn(chunk)) {
+    const bool has_waited = !sleeper->has_early_entry;
+    const NarrowRef object = *sleeper->object;
     const Reentry reentry = TryToReenter(sleeper);
     if (reentry == Reentry::kBlocked) return {};
     entry.result = reentry == Reentry::kInterrupted ? 1 : 0;
+    if (has_waited ? vm_events.monitor_waited.has_listeners()
+                   : vm_events.monitor_entered.has_listeners()) {
+      ended_sleep = {object, has_waited, reentry};
+      entry.result = kAnnouncesReentry;
+    }
   }
   PushEntry(self, entry);
   for (LockEntry lock : LocksIn(chunk)) {
@@ -269,10 +285,26 @@ RegisterPair ResumeContinuation(Thread& self) {
   const NoGcScope no_gc;
   ContinuationEntry& entry = *self.continuation;
   StackChunk& chunk = *TailOf(entry.continuation.get()).raw(no_gc);
+  if (entry.result == kAnnouncesReentry) {
+    const uintptr_t place = PlaceOf(chunk, entry);
+    self.anchor = {.fp = place + size_t{chunk.fp} * kSlotSize,
+                   .sp = place + (size_t{chunk.sp} + chunk.saved_words) * kSlotSize,
+                   .pc = chunk.pc};
+  }
   if (chunk.saved_words == 0) return Thaw(entry, chunk);
   const uint64_t restore = chunk.words()[chunk.sp++];
   chunk.saved_words = 0;
   return {restore, Thaw(entry, chunk).second};
+}
+
+void AnnounceReentry(Thread& self) {
+  HandleScope scope(self);
+  const auto [object, has_waited, end] = ended_sleep;
+  const Handle<> monitor = scope.New(Decode(object));
+  if (!has_waited) return vm_events.monitor_entered.Post(self, monitor);
+  const bool throws = end == Reentry::kInterrupted && TakeInterrupt(self);
+  vm_events.monitor_waited.Post(self, monitor, end == Reentry::kTimedOut);
+  if (throws) static_cast<void>(self.Throw(CoreClass::kInterruptedException));
 }
 
 Pin YieldContinuation(Thread& self) {
@@ -287,20 +319,27 @@ void EnterOrUnmount(Thread& self, Ref<> object, SavedRegisters saved) {
   const uintptr_t fp = self.anchor.fp;
   if (!MayUnmountAtMonitor(self)) return MonitorEnter(self, object, fp);
   if (TryMonitorEnter(self, object, fp)) return;
+  if (IsPinned(self)) return MonitorEnter(self, object, fp);
   HandleScope scope(self);
   const Handle<> monitor = scope.New(object);
+  vm_events.monitor_contended.Post(self, monitor);
   Ref<StackChunk> chunk = ChunkToSleepIn(self, saved);
   if (chunk == nullptr) return MonitorEnter(self, monitor.get(), fp);
-  if (Sleeper* sleeper = EnterOrQueue(self, monitor.get(), fp)) Freeze(self, chunk, sleeper, saved);
+  Sleeper* sleeper = EnterOrQueue(self, monitor.get(), fp);
+  if (sleeper == nullptr) return vm_events.monitor_entered.Post(self, monitor);
+  Freeze(self, chunk, sleeper, saved);
 }
 
 bool WaitUnmounted(Thread& self, NarrowRef object, int64_t millis) {
   if (!MayUnmountAtMonitor(self) || millis < 0 || !HoldsLock(self, Decode(object)) ||
-      IsInterrupted(self)) {
+      IsInterrupted(self) || IsPinned(self)) {
     return true;
   }
   HandleScope scope(self);
   const Handle<> monitor = scope.New(Decode(object));
+  constexpr int64_t kNanosPerMilli = 1'000'000;
+  const int64_t nanos = std::min(millis, INT64_MAX / kNanosPerMilli) * kNanosPerMilli;
+  vm_events.monitor_waiting.Post(self, monitor, millis == 0 ? kForever : nanos);
   Ref<StackChunk> chunk = ChunkToSleepIn(self, {});
   if (chunk == nullptr) return true;
   Freeze(self, chunk, ReleaseAndWait(self, monitor.get(), millis), {});

@@ -29,6 +29,9 @@ void CloseContinuation(Thread& self);
 RegisterPair OpenContinuation(Thread& self, ContinuationEntry& entry);
 // Gives the pc and the fp.
 RegisterPair ResumeContinuation(Thread& self);
+// With this as the entry's result, the stub calls the function next, which may throw.
+inline constexpr uint32_t kAnnouncesReentry = 2;
+void AnnounceReentry(Thread& self);
 Pin YieldContinuation(Thread& self);
 
 // What a stub keeps below its return address, and the code that takes that off and returns.

@@ -76,11 +76,14 @@ Sleeper* ReleaseAndWait(Thread& self, Ref<> object, int64_t millis) {
 Reentry TryToReenter(Sleeper* sleeper) {
   if (!AcquireOrQueue(*sleeper)) return Reentry::kBlocked;
   // A notified thread returns normally even if interrupted, so that the notification is not lost.
-  const bool throws =
-      sleeper->needs_notification &&
-      LoadAcquire(Decode(*sleeper->virtual_thread)->At<bool>(core.offsets.thread_interrupted));
+  Reentry reentry = Reentry::kEntered;
+  if (sleeper->needs_notification) {
+    const bool is_interrupted =
+        LoadAcquire(Decode(*sleeper->virtual_thread)->At<bool>(core.offsets.thread_interrupted));
+    reentry = is_interrupted ? Reentry::kInterrupted : Reentry::kTimedOut;
+  }
   Free(sleeper);
-  return throws ? Reentry::kInterrupted : Reentry::kEntered;
+  return reentry;
 }
 
 void NoteNotified(Ref<> virtual_thread) {

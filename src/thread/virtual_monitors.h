@@ -19,7 +19,8 @@ Sleeper* ReleaseAndWait(Thread& self, Ref<> object, int64_t millis);
 enum class Reentry {
   kBlocked,  // It must unmount again.
   kEntered,
-  kInterrupted,  // It has entered, and its wait must throw.
+  kTimedOut,     // It has entered, though nobody notified it.
+  kInterrupted,  // The same, and its wait must throw.
 };
 // When it is to be resumed. Unless it is blocked, this frees the Sleeper.
 Reentry TryToReenter(Sleeper* sleeper);

@@ -82,8 +82,7 @@ struct VmEvents {
   EventSource<Thread&, Field&, Handle<>, uint64_t> jni_field_write;
   // Before a thread sleeps for a lock, and once it has it.
   EventSource<Thread&, Handle<>> monitor_contended, monitor_entered;
-  // Around Object.wait: with its nanoseconds or kForever, and with whether they ran out. While
-  // the second of either pair has a listener, a virtual thread keeps its carrier at a monitor.
+  // Around Object.wait: with its nanoseconds or kForever, and with whether they ran out.
   EventSource<Thread&, Handle<>, int64_t> monitor_waiting;
   EventSource<Thread&, Handle<>, bool> monitor_waited;
 

@@ -42,7 +42,7 @@ class SwitchingGenerator : public Assembler {
   }
 
   void EnterSpecial() {
-    Target resume, done;
+    Target resume, announce, done;
     stubs.enter_continuation = Begin();
     BeginNativeFrame();
     sub(rsp, sizeof(ContinuationEntry));
@@ -73,8 +73,20 @@ class SwitchingGenerator : public Assembler {
     mov(rdi, r15);
     CallLeaf(reinterpret_cast<const void*>(ResumeContinuation));
     mov(rbp, rdx);
+    cmp(ebx, kAnnouncesReentry);
+    JumpIf(Cond::kEqual, announce, Reach::kNear);
     xchg(rax, rbx);
     jmp(rbx);
+
+    // As if the frame's call had not returned yet.
+    Bind(announce);
+    push(rax);
+    mov(rdi, r15);
+    CallLeaf(reinterpret_cast<const void*>(AnnounceReentry));
+    cmp(THREAD_FIELD(dword, pending_exception), 0);
+    JumpFarIf(Cond::kNotEqual, stubs.unwind);
+    xor_(eax, eax);
+    ret();
   }
 
   // rsp and rbp are already those of the frame that is to come.
