@@ -8,6 +8,7 @@
 #include "jvmti/thread_state.h"
 #include "thread/continuation.h"
 #include "thread/threads.h"
+#include "thread/virtual_status.h"
 
 namespace siphon::jvmti {
 namespace {
@@ -21,33 +22,9 @@ jvmtiError VisitPlatform(Thread& thread, TargetVisitor visit) {
   return visit({Decode(thread.java_thread), &thread, JavaStack(thread, StackPart::kPlatform)});
 }
 
-VirtualState PlainStateOf(Ref<> virtual_thread) {
-  const auto state = static_cast<int32_t>(LoadAcquire(StateOfVirtual(virtual_thread)));
-  return static_cast<VirtualState>(state & ~static_cast<int32_t>(VirtualState::kSuspendedBit));
-}
-
-ThreadStatus StatusOfVirtual(Ref<> thread) {
-  switch (PlainStateOf(thread)) {
-    case VirtualState::kNew:
-      return ThreadStatus::kNew;
-    case VirtualState::kTerminated:
-      return ThreadStatus::kTerminated;
-    case VirtualState::kParked:
-    case VirtualState::kPinned:
-      return ThreadStatus::kParked;
-    case VirtualState::kTimedParked:
-    case VirtualState::kTimedPinned:
-      return ThreadStatus::kTimedParked;
-    case VirtualState::kBlocked:
-      return ThreadStatus::kBlockedOnMonitor;
-    case VirtualState::kWait:
-      return ThreadStatus::kWaiting;
-    case VirtualState::kTimedWait:
-      return ThreadStatus::kTimedWaiting;
-    default:
-      Ref<> carrier = thread->GetReference(core.offsets.virtual_carrier);
-      return carrier != nullptr ? StatusOf(carrier) : ThreadStatus::kRunnable;
-  }
+ThreadStatus StatusOfAny(Ref<> thread) {
+  if (!IsVirtual(thread)) return StatusOf(thread);
+  return StatusOfVirtual(thread, thread->GetReference(core.offsets.virtual_carrier));
 }
 
 }  // namespace
@@ -56,8 +33,8 @@ bool IsVirtual(Ref<> java_thread) { return IsVirtualThread(java_thread); }
 
 bool IsAlive(Ref<> java_thread) {
   if (!IsVirtual(java_thread)) return NativeThreadOf(java_thread) != nullptr;
-  const VirtualState state = PlainStateOf(java_thread);
-  return state != VirtualState::kNew && state != VirtualState::kTerminated;
+  const ThreadStatus status = StatusOfVirtual(java_thread, nullptr);
+  return status != ThreadStatus::kNew && status != ThreadStatus::kTerminated;
 }
 
 Thread* RunnerOf(Ref<> java_thread) {
@@ -134,7 +111,7 @@ jvmtiError FindActivation(const JavaStack& stack, jint depth, Activation& result
 
 jint StateBitsOf(Ref<> java_thread) {
   const bool is_virtual = IsVirtual(java_thread);
-  auto bits = static_cast<jint>(is_virtual ? StatusOfVirtual(java_thread) : StatusOf(java_thread));
+  auto bits = static_cast<jint>(StatusOfAny(java_thread));
   if ((bits & JVMTI_THREAD_STATE_ALIVE) == 0) return bits;
   const Thread* runner = RunnerOf(java_thread);
   if (!is_virtual && runner != nullptr && runner->carried_id != 0) {

@@ -11,6 +11,7 @@
 #include "thread/monitors.h"
 #include "thread/stack_walk.h"
 #include "thread/threads.h"
+#include "thread/virtual_status.h"
 
 namespace siphon {
 namespace {
@@ -55,29 +56,6 @@ Obstacle ObstacleOf(const Thread& thread) {
   if (IsParked(status)) return {blocker, SynchronizerOwner(blocker, SynchronizerOwnerField())};
   const Thread* owner = LockOwner(blocker);
   return {blocker, owner != nullptr && owner != &thread ? Decode(owner->java_thread) : nullptr};
-}
-
-ThreadStatus StatusOfUnmounted(Ref<> virtual_thread) {
-  const auto state = static_cast<int32_t>(LoadAcquire(StateOfVirtual(virtual_thread)));
-  switch (VirtualState{state & ~static_cast<int32_t>(VirtualState::kSuspendedBit)}) {
-    case VirtualState::kNew:
-      return ThreadStatus::kNew;
-    case VirtualState::kParked:
-      return ThreadStatus::kParked;
-    case VirtualState::kTimedParked:
-      return ThreadStatus::kTimedParked;
-    case VirtualState::kBlocking:
-    case VirtualState::kBlocked:
-      return ThreadStatus::kBlockedOnMonitor;
-    case VirtualState::kWait:
-      return ThreadStatus::kWaiting;
-    case VirtualState::kTimedWait:
-      return ThreadStatus::kTimedWaiting;
-    case VirtualState::kTerminated:
-      return ThreadStatus::kTerminated;
-    default:
-      return ThreadStatus::kRunnable;
-  }
 }
 
 void RecordStack(Thread& self, FunctionRef<void(FunctionRef<bool(const JavaFrame&)>)> walk,
@@ -145,11 +123,10 @@ ThreadSnapshot TakeSnapshotWithoutOwner(Thread& self, Thread& target) {
 }
 
 ThreadSnapshot TakeSnapshot(Thread& self, Ref<> virtual_thread, const VirtualStack& stack) {
-  const Thread* carrier = stack.carrier();
-  ThreadSnapshot snapshot{
-      .java_thread = NewHandle(self, virtual_thread),
-      .carrier = NewHandle(self, carrier != nullptr ? Decode(carrier->java_thread) : nullptr),
-      .status = carrier != nullptr ? StatusOf(*carrier) : StatusOfUnmounted(virtual_thread)};
+  Ref<> carrier = stack.carrier() != nullptr ? Decode(stack.carrier()->java_thread) : nullptr;
+  ThreadSnapshot snapshot{.java_thread = NewHandle(self, virtual_thread),
+                          .carrier = NewHandle(self, carrier),
+                          .status = StatusOfVirtual(virtual_thread, carrier)};
   if (IsParked(snapshot.status)) {
     snapshot.blocker =
         NewHandle(self, virtual_thread->GetReference(core.offsets.thread_park_blocker));
