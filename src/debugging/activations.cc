@@ -1,5 +1,6 @@
 #include "debugging/activations.h"
 
+#include <algorithm>
 #include <map>
 
 #include "codegen/frame_edits.h"
@@ -78,19 +79,11 @@ std::vector<InspectedSlot> Inspect(const Activation& activation) {
   return of_each.rbegin()[activation.inlining_depth];
 }
 
-LocalAccess ReadOptimized(Thread* stopper, const Local& local, uint64_t& bits) {
-  FrameEdits* edits = FindEdits(local);
-  for (size_t i = edits != nullptr ? edits->slots.size() : 0; i-- > 0;) {
-    const FrameEdits::Slot& edit = edits->slots[i];
-    if (edit.activation != local.activation.inlining_depth || edit.slot != ValueSlot(local)) {
-      continue;
-    }
-    bits = edit.object != nullptr ? BitsOf(*edit.object) : edit.bits;
-    return LocalAccess::kDone;
-  }
-  const InspectedSlot found = Inspect(local.activation)[ValueSlot(local)];
+// An object that escape analysis has removed is allocated for it.
+LocalAccess Realize(Thread* stopper, const Local& local, InspectedSlot found, uint64_t& bits) {
   bits = found.bits;
   if (found.replaced == nullptr) return LocalAccess::kDone;
+  FrameEdits* edits = FindEdits(local);
   if (edits == nullptr || edits->objects.empty()) {
     if (stopper == nullptr) return LocalAccess::kNeedsSafepoint;
     edits = &BeginEdits(local);
@@ -100,6 +93,19 @@ LocalAccess ReadOptimized(Thread* stopper, const Local& local, uint64_t& bits) {
   }
   bits = BitsOf(*edits->objects[found.bits]);
   return LocalAccess::kDone;
+}
+
+LocalAccess ReadOptimized(Thread* stopper, const Local& local, uint64_t& bits) {
+  const FrameEdits* edits = FindEdits(local);
+  for (size_t i = edits != nullptr ? edits->slots.size() : 0; i-- > 0;) {
+    const FrameEdits::Slot& edit = edits->slots[i];
+    if (edit.activation != local.activation.inlining_depth || edit.slot != ValueSlot(local)) {
+      continue;
+    }
+    bits = edit.object != nullptr ? BitsOf(*edit.object) : edit.bits;
+    return LocalAccess::kDone;
+  }
+  return Realize(stopper, local, Inspect(local.activation)[ValueSlot(local)], bits);
 }
 
 // `base` is what the keys of locks are counted from.
@@ -214,6 +220,25 @@ LocalAccess WriteLocal(Thread* stopper, const Local& local, Value value) {
   const bool is_reference = local.type == BasicType::kReference;
   BeginEdits(local).slots.push_back({activation.inlining_depth, ValueSlot(local), value.bits,
                                      is_reference ? NewGlobalHandle(value.as_object()) : nullptr});
+  return LocalAccess::kDone;
+}
+
+bool HasOptimizedLocks(const Activation& activation) { return !IsInPlace(activation); }
+
+LocalAccess ReadLocks(Thread* stopper, const JavaStack& stack, const Activation& activation,
+                      std::vector<Ref<>>& locks) {
+  const Local any{stack, activation, 0, BasicType::kReference};
+  for (const InspectedSlot lock : ReadOptimizedLocks(activation.frame, activation.inlining_depth)) {
+    // Code that is about to wait for a lock is already past the instruction.
+    if (lock.replaced == nullptr &&
+        std::ranges::count(stack.Locks(), RefFromBits(lock.bits), &LockEntry::object) == 0) {
+      continue;
+    }
+    uint64_t bits = 0;
+    const LocalAccess outcome = Realize(stopper, any, lock, bits);
+    if (outcome != LocalAccess::kDone) return outcome;
+    locks.push_back(Decode(RefFromBits(bits)));
+  }
   return LocalAccess::kDone;
 }
 

@@ -70,6 +70,12 @@ struct Local {
 LocalAccess ReadLocal(Thread* stopper, const Local& local, Value& value);
 LocalAccess WriteLocal(Thread* stopper, const Local& local, Value value);
 
+// Whether only ReadLocks() knows its locks, since some may be on no lock stack.
+bool HasOptimizedLocks(const Activation& activation);
+// Oldest first, with those that were eliminated, whose objects this allocates.
+LocalAccess ReadLocks(Thread* stopper, const JavaStack& stack, const Activation& activation,
+                      std::vector<Ref<>>& locks);
+
 // Those in its locals and operands, null or not. What an object holds that was never allocated
 // comes with the slot -1.
 void ForEachReferenceIn(const Activation& activation, FunctionRef<void(int slot, Ref<>)> visit);

@@ -8,6 +8,29 @@
 #include "thread/monitors.h"
 
 namespace siphon {
+namespace {
+
+// The form of a direct method handle has that handle as its first argument. Null for any other.
+Ref<> MemberCalledBy(const JavaStack& stack, const Activation& form) {
+  Value first;
+  if (!form.method->Has(Method::kCompiledLambdaForm) ||
+      ReadLocal(nullptr, {stack, form, 0, BasicType::kReference}, first) != LocalAccess::kDone ||
+      first.as_object() == nullptr) {
+    return nullptr;
+  }
+  Ref<> handle = first.as_object();
+  for (const Class* klass = handle->klass; klass != nullptr; klass = klass->super) {
+    if (!klass->name->view().starts_with("java/lang/invoke/DirectMethodHandle")) continue;
+    for (const char* name : {"initMethod", "member"}) {
+      if (const Field* field = klass->FindDeclaredField(name)) {
+        return handle->GetReference(field->offset);
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 Continuation ReturnAtOnce(Thread& self, Value result) {
   const Frame frame = FrameWalker(self).frame();
@@ -17,18 +40,21 @@ Continuation ReturnAtOnce(Thread& self, Value result) {
   return {frame.At<uintptr_t>(kSlotSize), frame.At<uintptr_t>(0), sp, result.bits};
 }
 
-bool CanRepeatCall(const Activation& caller, const Activation& callee) {
+bool CanRepeatCall(const JavaStack& stack, const Activation& caller, const Activation& callee,
+                   Ref<>& last_operand) {
   if (callee.is_called_from_vm || caller.bci == kEntryBci) return false;
   const Instruction instruction(caller.method->code->bytes(), caller.bci);
   if (!IsInvoke(instruction.op())) return false;
   const ConstantPool& pool = caller.method->version()->pool;
   const uint16_t index = instruction.pool_index();
   if (instruction.op() == Op::kInvokedynamic) return true;
-  // A static linker has taken its last operand away, the member to call.
-  if (pool.resolved_polymorphic_call(index) != nullptr) {
-    return instruction.op() != Op::kInvokestatic;
+  if (pool.resolved_polymorphic_call(index) == nullptr) {
+    return pool.member_name(index) == callee.method->name;
   }
-  return pool.member_name(index) == callee.method->name;
+  if (instruction.op() != Op::kInvokestatic) return true;
+  // A static linker has taken its last operand away, the member to call.
+  last_operand = MemberCalledBy(stack, caller);
+  return last_operand != nullptr;
 }
 
 Continuation RepeatCall(Thread& self, int bci, std::span<const Value> arguments) {

@@ -11,10 +11,12 @@ namespace siphon {
 // Releases the frame's locks. The caller may be in any tier.
 Continuation ReturnAtOnce(Thread& self, Value result);
 
-// Whether the callee's arguments are all that the caller needs to run its instruction again.
-bool CanRepeatCall(const Activation& caller, const Activation& callee);
+// Whether the caller can run its instruction again. It needs the callee's arguments, and after them
+// `last_operand` if this sets that.
+bool CanRepeatCall(const JavaStack& stack, const Activation& caller, const Activation& callee,
+                   Ref<>& last_operand);
 // For a frame that has just come back from the invoke instruction at `bci`. There is a value for
-// each of the callee's argument slots.
+// each slot of those.
 Continuation RepeatCall(Thread& self, int bci, std::span<const Value> arguments);
 
 }  // namespace siphon

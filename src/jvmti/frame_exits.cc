@@ -67,7 +67,9 @@ Continuation Pop(Thread& self, ThreadState& state) {
   ForgetFrom(self, state, state.diversion->height);
   // The call to repeat was noted with the request.
   state.diversion->kind = Diversion::kRepeatCall;
-  state.diversion->slots = SaveArguments(FrameWalker(self).frame());
+  const std::vector<Diversion::Slot> arguments = SaveArguments(FrameWalker(self).frame());
+  std::vector<Diversion::Slot>& slots = state.diversion->slots;
+  slots.insert(slots.begin(), arguments.begin(), arguments.end());
   --state.diversion->height;
   return ReturnAtOnce(self, Value());
 }
@@ -161,10 +163,14 @@ jvmtiError PopFrame(Caller caller, jthread given) {
     Activation callee{}, calling{};
     RETURN_IF_ERROR(FindActivation(target.stack, 1, calling));
     RETURN_IF_ERROR(FindDivertible(target, callee));
-    if (calling.height != callee.height - 1 || !CanRepeatCall(calling, callee)) {
+    Ref<> last_operand = nullptr;
+    if (calling.height != callee.height - 1 ||
+        !CanRepeatCall(target.stack, calling, callee, last_operand)) {
       return JVMTI_ERROR_OPAQUE_FRAME;
     }
-    Divert(target, {Diversion::kPop, callee.height, calling.bci, {}});
+    Diversion pop{Diversion::kPop, callee.height, calling.bci, {}};
+    if (last_operand != nullptr) pop.slots.push_back({0, NewGlobalHandle(last_operand)});
+    Divert(target, std::move(pop));
     return kOk;
   });
 }

@@ -27,21 +27,9 @@ Ref<> AwaitedBy(const Target& target) {
   return Decode(thread.entering != kNullRef ? thread.entering : thread.waiting_on);
 }
 
-// Optimized code that waits for a lock is already past the instruction, so the lock is its frame's.
-std::vector<LockEntry> LocksOf(const Target& target, Ref<> awaited) {
-  const std::span<const LockEntry> held = target.stack.Locks();
-  std::vector<LockEntry> locks(held.begin(), held.end());
-  if (awaited == nullptr || target.stack.is_frozen()) return locks;
-  target.stack.ForEachActivation([&](const Activation& newest) {
-    if (newest.frame.tier == Tier::kOptimized) locks.push_back({Encode(awaited), newest.lock_key});
-    return false;
-  });
-  return locks;
-}
-
-// Newest first. A monitor counts once, for the newest frame that has it.
-std::vector<OwnedMonitor> MonitorsOf(const Target& target) {
-  std::vector<OwnedMonitor> owned;
+// The newest frame's first. A monitor counts once, for the newest frame that has it.
+LocalAccess ListMonitors(Thread* stopper, const Target& target, std::vector<OwnedMonitor>& owned) {
+  owned.clear();
   Ref<> awaited = AwaitedBy(target);
   jint depth = 0;
   const auto add = [&](Ref<> object) {
@@ -50,17 +38,24 @@ std::vector<OwnedMonitor> MonitorsOf(const Target& target) {
       owned.push_back({object, depth});
     }
   };
-  LockClaims claims(LocksOf(target, awaited));
-  ForEachShownActivation(target.stack, [&](const Activation& activation) {
-    claims.Claim({activation.method, activation.bci, activation.frame.tier,
-                  activation.inlining_depth != 0, activation.lock_key},
-                 add);
+  LockClaims claims(target.stack.Locks());
+  for (const Activation& activation : target.stack.All()) {
+    if (IsHiddenFromAgents(*activation.method)) continue;
+    std::vector<Ref<>> locks;
+    if (HasOptimizedLocks(activation)) {
+      const LocalAccess outcome = ReadLocks(stopper, target.stack, activation, locks);
+      if (outcome != LocalAccess::kDone) return outcome;
+    } else {
+      claims.Claim(
+          {activation.method, activation.bci, activation.frame.tier, false, activation.lock_key},
+          [&](Ref<> object) { locks.insert(locks.begin(), object); });
+    }
+    std::ranges::for_each(locks, add);
     ++depth;
-    return true;
-  });
+  }
   depth = kTakenByJni;
   claims.ForEachOfNoFrame(add);
-  return owned;
+  return LocalAccess::kDone;
 }
 
 // The results are local references, which only the caller can make, so the world is stopped.
@@ -70,23 +65,38 @@ jvmtiError InspectAtSafepoint(Thread& self, Handle<> thread, TargetVisitor visit
   return InspectStopped(thread.get(), visit);
 }
 
+// `owned` is good until anything collects.
+jvmtiError FindMonitors(Thread& self, Handle<> thread, std::vector<OwnedMonitor>& owned) {
+  LocalAccess outcome = LocalAccess::kNeedsSafepoint;
+  const auto list = [&](Thread* stopper) {
+    return InspectStopped(thread.get(), [&](const Target& target) {
+      outcome = ListMonitors(stopper, target, owned);
+      return outcome == LocalAccess::kNoMemory ? JVMTI_ERROR_OUT_OF_MEMORY : kOk;
+    });
+  };
+  if (Encode(thread.get()) == self.current_thread) RETURN_IF_ERROR(list(nullptr));
+  if (outcome == LocalAccess::kDone) return kOk;
+  const SafepointScope safepoint(self, "AgentAsksForMonitors");
+  return list(&self);
+}
+
 jvmtiError GetOwnedMonitorInfo(Caller caller, ThreadObject thread, jint& count, jobject*& result) {
-  return InspectAtSafepoint(caller.self, thread, [&](const Target& target) {
-    std::vector<Ref<>> objects;
-    for (const OwnedMonitor& monitor : MonitorsOf(target)) objects.push_back(monitor.object);
-    return GiveObjects(caller.self, objects, count, result);
-  });
+  std::vector<OwnedMonitor> owned;
+  RETURN_IF_ERROR(FindMonitors(caller.self, thread, owned));
+  std::vector<Ref<>> objects;
+  for (const OwnedMonitor& monitor : owned) objects.push_back(monitor.object);
+  return GiveObjects(caller.self, objects, count, result);
 }
 
 jvmtiError GetOwnedMonitorStackDepthInfo(Caller caller, ThreadObject thread, jint& count,
                                          jvmtiMonitorStackDepthInfo*& result) {
-  return InspectAtSafepoint(caller.self, thread, [&](const Target& target) {
-    std::vector<jvmtiMonitorStackDepthInfo> records;
-    for (const auto& [object, depth] : MonitorsOf(target)) {
-      records.push_back({NewLocal(caller.self, object), depth});
-    }
-    return GiveArray(records, count, result);
-  });
+  std::vector<OwnedMonitor> owned;
+  RETURN_IF_ERROR(FindMonitors(caller.self, thread, owned));
+  std::vector<jvmtiMonitorStackDepthInfo> records;
+  for (const auto& [object, depth] : owned) {
+    records.push_back({NewLocal(caller.self, object), depth});
+  }
+  return GiveArray(records, count, result);
 }
 
 jvmtiError GetCurrentContendedMonitor(Caller caller, ThreadObject thread, jobject& result) {

@@ -30,7 +30,7 @@ struct ThreadState {
     Kind kind;
     int height;
     int bci = 0;              // Of the call to repeat.
-    std::vector<Slot> slots;  // Its arguments, or the result to return.
+    std::vector<Slot> slots;  // Its operands, or the result to return.
   };
 
   int64_t id = 0;

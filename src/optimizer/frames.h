@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "codegen/frame.h"
 
@@ -32,6 +33,9 @@ struct InspectedSlot {
 // slot.
 void ReadOptimizedFrame(const Frame& frame,
                         FunctionRef<void(Method&, int bci, std::span<const InspectedSlot>)> visit);
+
+// The objects that one of them has locked, oldest first. `depth` counts from the outermost.
+std::vector<InspectedSlot> ReadOptimizedLocks(const Frame& frame, int depth);
 
 // Retires the code. Each frame of it goes on in the interpreter.
 void DeoptimizeForTool(CompiledCode& code);

@@ -45,6 +45,21 @@ void ReadOptimizedFrame(const Frame& frame,
   });
 }
 
+std::vector<InspectedSlot> ReadOptimizedLocks(const Frame& frame, int depth) {
+  const optimizer::Site site = *optimizer::Site::At(*frame.code, frame.pc);
+  const std::vector<optimizer::SiteObject> objects = site.ReadObjects();
+  std::vector<std::vector<InspectedSlot>> of_each;
+  site.ForEachFrame([&](optimizer::SiteFrame& inlined) {
+    std::vector<InspectedSlot>& locks = of_each.emplace_back();
+    for (int i = 0; i < inlined.slot_count + inlined.lock_count; ++i) {
+      const Place place = inlined.places.ReadPlace();
+      if (i >= inlined.slot_count) locks.push_back(Read(frame, objects, place));
+    }
+    return true;
+  });
+  return of_each.rbegin()[depth];
+}
+
 void DeoptimizeForTool(CompiledCode& code) {
   if (SiteTableHeader::Of(code).is_invalid != 0) return;
   RetireCode(code);  // First, so that it does not count against the method.

@@ -1,4 +1,5 @@
 // flags: -agentlib:debug_agent -Xbatch
+import java.lang.invoke.*;
 import java.util.*;
 
 /** Breakpoints, steps, watches and exceptions, in code that was hot before the agent asked. */
@@ -102,6 +103,14 @@ public class DebuggedCode {
 
     static int result;
 
+    static void callHandle(MethodHandle handle) {
+        try {
+            result = (int) handle.invokeExact(200);
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         Account account = new Account();
         Runnable paying = () -> result = pay(account, 200);
@@ -150,6 +159,9 @@ public class DebuggedCode {
             return seen.size() < 3 ? Agent.POP : 77;
         };
         atBreakpoint("popped twice, then returned early", "fee", 1, paying, Agent.BREAKPOINT);
+        System.out.println("fee " + result);
+        MethodHandle handle = MethodHandles.lookup().unreflect(Agent.method(DebuggedCode.class, "fee"));
+        atBreakpoint("the same under a method handle", "fee", 1, () -> callHandle(handle), Agent.BREAKPOINT);
         System.out.println("fee " + result);
 
         Agent.listener = (event, place, detail) -> {

@@ -137,6 +137,34 @@ public class DebuggedThreads {
         System.out.println(seen);
     }
 
+    /** The optimizer need neither allocate `pair` nor lock it. */
+    static int lockLocal(Gate gate, int limit) {
+        Pair pair = new Pair();
+        synchronized (pair) {
+            synchronized (gate) {
+                pair.left = spin(limit, 0);
+            }
+        }
+        return pair.left;
+    }
+
+    static void eliminatedLock() throws Exception {
+        isWarm = false;
+        Gate gate = new Gate();
+        Thread thread = start(() -> {
+            for (int i = 0; i < 20_000; i++) lockLocal(gate, (int) turns + i % 3);
+            turns = 0;
+            isWarm = true;
+            System.out.println("left " + lockLocal(gate, Integer.MAX_VALUE));
+        });
+        Agent.await(() -> isWarm && turns > 100_000);
+        Agent.suspend(thread, true);
+        System.out.println(Agent.monitors(thread));
+        Agent.returnEarly(thread, 8);
+        Agent.suspend(thread, false);
+        thread.join();
+    }
+
     static void suspendedHeir() throws Exception {
         Gate gate = new Gate();
         Thread first, second;
@@ -157,5 +185,6 @@ public class DebuggedThreads {
         diversions();
         monitors();
         suspendedHeir();
+        eliminatedLock();
     }
 }
