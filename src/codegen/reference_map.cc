@@ -62,8 +62,10 @@ std::vector<SlotType> SlotTypesAt(const Method& method, int bci) {
   if (bci == kEntryBci) return ArgumentTypes(method);
   const MethodView view(method);
   const Bytes stack_map = FindAttribute(method.code->attributes, AttributeKind::kStackMapTable);
-  if (stack_map.empty() || !method.version()->details->is_type_checked)
+  if (stack_map.empty() || !method.version()->details->is_type_checked ||
+      !FrameTypes::NeedsStackMap(method.code->max_locals, method.code->max_stack)) {
     return FrameTypes(view).At(bci);
+  }
   return FrameTypes::DeclaredAt(view, stack_map, bci);
 }
 

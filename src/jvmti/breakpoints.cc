@@ -6,6 +6,7 @@
 #include "debugging/control.h"
 #include "jvmti/events.h"
 #include "runtime/objects/collection.h"
+#include "runtime/redefinition/versions.h"
 #include "thread/threads.h"
 #include "thread/vm_events.h"
 
@@ -54,6 +55,26 @@ jvmtiError CheckLocation(const Method& method, jlocation location) {
   return bci == location ? kOk : JVMTI_ERROR_INVALID_LOCATION;
 }
 
+// At a safepoint: the method, and the older ones that agents take for it and frames may still run.
+std::vector<Method*> WithEquivalents(Method* method) {
+  std::vector<Method*> all = {method};
+  if (!WasRedefined(method->holder) || IsObsolete(*method)) return all;
+  const auto consider = [&](const Class& version) {
+    Method& older = version.methods[IndexOf(*method)];
+    if (older.state != nullptr && IsObsolete(older) && !IsObsoleteToAgents(older)) {
+      all.push_back(&older);
+    }
+  };
+  consider(*method->holder);
+  ForEachLoaderData([&](const LoaderData& data) {
+    Class* only = data.classes;
+    if (only != nullptr && only->Has(Class::kVersion) && DeclaredClass(only) == method->holder) {
+      consider(*only);
+    }
+  });
+  return all;
+}
+
 jvmtiError SetBreakpoint(Caller caller, Method* method, jlocation location) {
   RETURN_IF_ERROR(CheckLocation(*method, location));
   const auto bci = static_cast<int>(location);
@@ -62,8 +83,11 @@ jvmtiError SetBreakpoint(Caller caller, Method* method, jlocation location) {
   if (const NarrowRef* holder = method->version()->owner->holder) scope.New(Decode(*holder));
   const SafepointScope safepoint(caller.self, "SetBreakpoint");
   if (breakpoints == nullptr) breakpoints = new Breakpoints();
-  if (!breakpoints->all.insert({&caller.env, method, bci}).second) return JVMTI_ERROR_DUPLICATE;
-  AddMark(*method, bci, MarkedFor::kEveryCall);
+  if (breakpoints->all.contains({&caller.env, method, bci})) return JVMTI_ERROR_DUPLICATE;
+  for (Method* each : WithEquivalents(method)) {
+    if (!breakpoints->all.insert({&caller.env, each, bci}).second) continue;
+    AddMark(*each, bci, MarkedFor::kEveryCall);
+  }
   AbandonCodeOfHeldMethods();
   return kOk;
 }
@@ -72,10 +96,13 @@ jvmtiError ClearBreakpoint(Caller caller, Method* method, jlocation location) {
   RETURN_IF_ERROR(CheckLocation(*method, location));
   const auto bci = static_cast<int>(location);
   const SafepointScope safepoint(caller.self, "ClearBreakpoint");
-  if (breakpoints == nullptr || breakpoints->all.erase({&caller.env, method, bci}) == 0) {
+  if (breakpoints == nullptr || !breakpoints->all.contains({&caller.env, method, bci})) {
     return JVMTI_ERROR_NOT_FOUND;
   }
-  RemoveMark(*method, bci, MarkedFor::kEveryCall);
+  for (Method* each : WithEquivalents(method)) {
+    if (breakpoints->all.erase({&caller.env, each, bci}) == 0) continue;
+    RemoveMark(*each, bci, MarkedFor::kEveryCall);
+  }
   return kOk;
 }
 

@@ -1,8 +1,10 @@
 #include "jvmti/functions.h"
-#include "runtime/redefinition/versions.h"
 
 #include <cstdlib>
 #include <cstring>
+
+#include "runtime/redefinition/equivalence.h"
+#include "runtime/redefinition/versions.h"
 
 namespace siphon::jvmti {
 namespace {
@@ -31,16 +33,36 @@ Table* NewTable() {
   return table;
 }
 
-// The memory of a class that has been unloaded reads as zeros, until it is used again.
+template <typename T>
+bool IsReadable(const T* metadata) {
+  const auto address = reinterpret_cast<uintptr_t>(metadata);
+  return address % alignof(T) == 0 && IsReadableMetadata(address) &&
+         IsReadableMetadata(address + sizeof(T) - 1);
+}
+
+bool IsClass(const Class* klass) {
+  return IsReadable(klass) && klass->display[0] == ClassOf(CoreClass::kObject) &&
+         IsReadable(klass->details.get()) && IsReadable(klass->owner.get());
+}
+
+template <typename Member>
+bool IsAmong(const Member* member, Array32<Member> members) {
+  const size_t offset = size_t{Address32(member)} - Address32(members.begin());
+  return offset % sizeof(Member) == 0 && offset / sizeof(Member) < members.size();
+}
+
+bool IsListed(const Field* field) { return IsAmong(field, field->holder->fields); }
+bool IsListed(const Method* method) {
+  return IsClass(method->version()) && IsAmong(method, method->version()->methods);
+}
+
+// Profilers keep ids for longer than their classes live, and by then anything may lie there.
 template <typename Member>
 Member* MemberOfId(void* id) {
-  const auto address = reinterpret_cast<uintptr_t>(id);
-  if (address % alignof(Member) != 0 || address > UINT32_MAX || !IsInMetaspace(address)) {
-    return nullptr;
-  }
   auto* member = static_cast<Member*>(id);
-  const Class* holder = member->holder;
-  return IsInMetaspace(Address32(holder)) && !holder->is_absent ? member : nullptr;
+  const bool is_member = IsReadable(member) && IsClass(member->holder) &&
+                         !member->holder->is_absent && IsListed(member);
+  return is_member ? member : nullptr;
 }
 
 bool IsInstance(Handle<> object, CoreClass type) {
@@ -86,16 +108,20 @@ jvmtiError Check(jmethodID given, Method*& method) {
   const auto id = reinterpret_cast<uintptr_t>(given);
   method = MemberOfId<Method>(reinterpret_cast<void*>(id & ~kObsoleteBit));
   if (method == nullptr) return JVMTI_ERROR_INVALID_METHODID;
-  if ((id & kObsoleteBit) == 0 && method->Has(Method::kReplaced)) method = &CurrentMethod(*method);
+  const bool names_own_code = (id & kObsoleteBit) != 0 || method->Has(Method::kOfVersion);
+  if (!names_own_code || !IsObsoleteToAgents(*method)) method = &CurrentMethod(*method);
   return kOk;
+}
+
+bool IsObsoleteToAgents(Method& method) {
+  return IsObsolete(method) && !HaveSameInstructions(method, CurrentMethod(method));
 }
 
 jmethodID IdOf(Method* method) {
   if (method == nullptr) return nullptr;
-  if (method->Has(Method::kReplaced)) {
-    return reinterpret_cast<jmethodID>(Address32(method) | kObsoleteBit);
-  }
-  return reinterpret_cast<jmethodID>(IsObsolete(*method) ? method : &DeclaredMethod(*method));
+  if (!IsObsoleteToAgents(*method)) return reinterpret_cast<jmethodID>(&DeclaredMethod(*method));
+  const uintptr_t bit = method->Has(Method::kOfVersion) ? 0 : kObsoleteBit;
+  return reinterpret_cast<jmethodID>(Address32(method) | bit);
 }
 
 jvmtiError Check(jfieldID given, Field*& field) {

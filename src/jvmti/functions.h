@@ -173,6 +173,9 @@ jvmtiError GiveClasses(Thread& self, const std::vector<const Class*>& classes, j
 inline jclass NewLocalClass(Thread& self, const Class* klass) {
   return static_cast<jclass>(NewLocal(self, MirrorOf(klass)));
 }
+// An older method with the instructions of the current one is not, so an edit that only moves its
+// lines leaves a debugger its frames.
+bool IsObsoleteToAgents(Method& method);
 // An id stands for the current code of a method, or else for code that has become obsolete. So
 // pass the method that a frame runs, or CurrentMethod(). Check() gives that method back.
 jmethodID IdOf(Method* method);

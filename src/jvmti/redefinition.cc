@@ -8,10 +8,10 @@
 #include "jni/binding.h"
 #include "jni/functions.h"
 #include "jvmti/events.h"
+#include "runtime/loading/class_details.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/modules.h"
 #include "runtime/redefinition/load_hooks.h"
-#include "runtime/redefinition/versions.h"
 #include "thread/threads.h"
 
 namespace siphon::jvmti {
@@ -144,7 +144,7 @@ jvmtiError IsModifiableClass(Caller /*caller*/, Class* klass, jboolean& result) 
 }
 
 jvmtiError IsMethodObsolete(Caller /*caller*/, Method* method, jboolean& result) {
-  result = IsObsolete(*method);
+  result = IsObsoleteToAgents(*method);
   return kOk;
 }
 

@@ -16,6 +16,7 @@ constinit const JdkRelease kJdk17 = {
     .names_default_conflicts = false,
     .warns_of_attached_agents = false,
     .lists_wait_set_as_waiters = true,
+    .verifies_redefined_library = false,
     .jni_table_length = 234,
     .direct_buffer_constructor = "(JI)V",
 };

@@ -16,6 +16,7 @@ constinit const JdkRelease kJdk21 = {
     .names_default_conflicts = false,
     .warns_of_attached_agents = true,
     .lists_wait_set_as_waiters = true,
+    .verifies_redefined_library = false,
     .jni_table_length = 235,
     .direct_buffer_constructor = "(JJ)V",
 };

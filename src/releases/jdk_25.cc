@@ -16,6 +16,7 @@ constinit const JdkRelease kJdk25 = {
     .names_default_conflicts = true,
     .warns_of_attached_agents = true,
     .lists_wait_set_as_waiters = false,
+    .verifies_redefined_library = true,
     .jni_table_length = 236,
     .direct_buffer_constructor = "(JJ)V",
 };

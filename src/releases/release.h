@@ -33,6 +33,8 @@ struct JdkRelease {
   bool warns_of_attached_agents;
   // GetObjectMonitorUsage lists those in Object.wait among the threads that want the lock too.
   bool lists_wait_set_as_waiters;
+  // A redefinition is verified even for the boot loader, whose classes are not as they load.
+  bool verifies_redefined_library;
   int jni_table_length;  // With its reserved slots.
   // For NewDirectByteBuffer: an address and a capacity.
   const char* direct_buffer_constructor;

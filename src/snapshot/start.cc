@@ -12,6 +12,7 @@
 #include "codegen/tool_needs.h"
 #include "jvmti/agents.h"
 #include "runtime/loading/loading.h"
+#include "runtime/redefinition/load_hooks.h"
 #include "snapshot/archives.h"
 #include "snapshot/boot/resumption.h"
 #include "snapshot/classes/class_recorder.h"
@@ -179,6 +180,7 @@ ThrowOr<void> ResumeOrBoot(Thread& self) {
     TRY(BootModuleSystem(self));
   }
   if (GetStart().is_for_agents) CloseLibrary();
+  load_hooks.miss_preloaded_classes = !GetStart().is_for_agents;
   BeginSaving();
   return {};
 }

@@ -12,6 +12,8 @@
 #include "runtime/loading/loading.h"
 #include "runtime/loading/unloading.h"
 #include "runtime/objects/strings.h"
+#include "runtime/redefinition/load_hooks.h"
+#include "runtime/redefinition/redefinition.h"
 #include "thread/vm_events.h"
 
 namespace siphon {
@@ -195,6 +197,9 @@ ThrowOr<void> InitializeSlowly(Thread& self, Class* klass) {
   constexpr ClassState kInitializing = ClassState::kInitializing;
   if (IsBeingInitializedBy(self, klass)) return {};
   TRY(LinkClass(self, klass));
+  if (HasLoadHooks() && LoadAcquire(klass->state) == ClassState::kLinked) {
+    ShowPreloadedClass(self, klass);
+  }
   // Steps 1 to 6.
   if (TakeTurn(self, klass, ClassState::kLinked, kInitializing) != Turn::kTaken) {
     if (klass->state == ClassState::kFailed) return ThrowEarlierFailure(self, klass);

@@ -97,9 +97,10 @@ class ClassBuilder {
     }
     for (const ClassFile::Method& method : file_.methods) {
       reserve(method.attributes);
-      reserve(method.code_attributes, FrameTypes::NeedsStackMap(method.max_locals, method.max_stack)
-                                          ? AttributeKind::kStackMapTable
-                                          : AttributeKind::kDropped);
+      const bool keeps_map =
+          plan_.keeps_stack_maps || FrameTypes::NeedsStackMap(method.max_locals, method.max_stack);
+      reserve(method.code_attributes,
+              keeps_map ? AttributeKind::kStackMapTable : AttributeKind::kDropped);
     }
     attributes_ = AttributeWriter(arena_.NewArray<uint8_t>(size).begin());
   }

@@ -19,6 +19,7 @@ struct ClassPlan {
   std::optional<CoreClass> core_id;
   bool is_hidden = false;
   bool may_use_vm_annotations = false;
+  bool keeps_stack_maps = false;  // All of them, for a file that may have to be rebuilt.
 };
 
 // The class lacks only its mirror, and with that the offsets of its static fields.

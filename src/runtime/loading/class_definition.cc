@@ -293,6 +293,9 @@ class Definer {
   ThrowOr<Class*> Create(LoaderData* owner) {
     plan_.is_hidden = definition_.is_hidden;
     plan_.may_use_vm_annotations = origin().may_use_vm_annotations;
+    plan_.keeps_stack_maps = is_untrusted() && !definition_.is_hidden &&
+                             definition_.file_to_keep.empty() &&
+                             !IsLastingSource(definition_.source);
     if (owner == loader_ && MayBeRefused()) TRY(Rehearse());
     plan_.package = PackageForClass(loader_, plan_.name->view());
     plan_.owner = owner;

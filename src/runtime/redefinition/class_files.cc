@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "classfile/frame_types.h"
 #include "classfile/subroutines.h"
+#include "metaspace/attributes.h"
 #include "runtime/calls.h"
 #include "runtime/loading/boot_class_path.h"
 #include "runtime/loading/class_cache.h"
@@ -13,8 +15,6 @@
 
 namespace siphon {
 namespace {
-
-constexpr int kFirstVersionWithStackMaps = 50;
 
 bool HasSamePool(const ClassFile& file, const ConstantPool& pool) {
   if (file.tags.size() != pool.size) return false;
@@ -76,6 +76,33 @@ std::string FindAgain(Thread& self, const Class* klass) {
   return bytes;
 }
 
+std::optional<OriginalFile> FindKeptFile(const Class& klass) {
+  const ClassHistory* history = LoadAcquire(klass.details->history);
+  if (history != nullptr && !history->file.empty()) {
+    return OriginalFile{{history->file.begin(), history->file.end()}, history->lacks_stack_maps};
+  }
+  const CachedClass* cached = klass.details->cached;
+  if (cached == nullptr) return {};
+  return OriginalFile{{cached->bytes.begin(), cached->bytes.end()}};
+}
+
+// A class keeps either all its maps or only those of large frames.
+bool HasDroppedStackMaps(const Class& klass) {
+  const auto has_spare_map = [](const Method& method) {
+    const Code* code = method.code;
+    return code != nullptr && !FrameTypes::NeedsStackMap(code->max_locals, code->max_stack) &&
+           !FindAttribute(code->attributes, AttributeKind::kStackMapTable).empty();
+  };
+  if (std::ranges::any_of(klass.methods, has_spare_map)) return false;
+  // Without the attribute's name it had none.
+  for (int index = 1; index < static_cast<int>(klass.pool.size); ++index) {
+    if (klass.pool.tag(index) != ConstantTag::kUtf8) continue;
+    const std::string_view text = klass.pool.utf8(index)->view();
+    if (AttributeKindOf(text, klass.major_version) == AttributeKind::kStackMapTable) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 ClassHistory& HistoryOf(Class* klass) {
@@ -99,18 +126,12 @@ void KeepClassFile(Class* klass, Bytes file) {
 }
 
 OriginalFile FindOriginalFile(Thread& self, Class* klass) {
-  const ClassHistory& history = HistoryOf(klass);
-  if (history.file.empty() && klass->details->cached == nullptr) {
-    std::string found = FindAgain(self, klass);
-    // The loader's code may have had the class redefined.
-    if (history.file.empty()) {
-      if (IsFileOf(found, *klass)) return {std::move(found)};
-      return {RebuildClassFile(*klass), klass->major_version >= kFirstVersionWithStackMaps};
-    }
-  }
-  const Bytes kept =
-      !history.file.empty() ? history.file.span() : klass->details->cached->bytes.span();
-  return {{kept.begin(), kept.end()}, history.is_file_rebuilt};
+  if (std::optional<OriginalFile> kept = FindKeptFile(*klass)) return std::move(*kept);
+  std::string found = FindAgain(self, klass);
+  // The loader's code may have had the class redefined.
+  if (std::optional<OriginalFile> kept = FindKeptFile(*klass)) return std::move(*kept);
+  if (IsFileOf(found, *klass)) return {std::move(found)};
+  return {RebuildClassFile(*klass), HasDroppedStackMaps(*klass)};
 }
 
 }  // namespace siphon

@@ -19,7 +19,7 @@ void KeepClassFile(Class* klass, Bytes file);
 
 struct OriginalFile {
   std::string bytes;
-  bool is_rebuilt = false;
+  bool lacks_stack_maps = false;
 };
 // The class is linked. It may run Java code, but leaves no exception pending.
 OriginalFile FindOriginalFile(Thread& self, Class* klass);

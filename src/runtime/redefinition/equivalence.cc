@@ -124,14 +124,21 @@ struct Comparison {
 
 }  // namespace
 
-bool HaveSameCode(const Method& first, const Method& second) {
+bool HaveSameInstructions(const Method& first, const Method& second) {
   if (first.code == nullptr || second.code == nullptr) return first.code == second.code;
+  const Comparison comparison{*first.version(), *second.version()};
+  return comparison.SameInstructions(*first.code, *second.code) &&
+         comparison.SameHandlers(*first.code, *second.code);
+}
+
+bool HaveSameCode(const Method& first, const Method& second) {
+  if (!HaveSameInstructions(first, second)) return false;
+  if (first.code == nullptr) return true;
   const Code& a = *first.code;
   const Code& b = *second.code;
   const Comparison comparison{*first.version(), *second.version()};
   using enum AttributeKind;
-  return comparison.SameInstructions(a, b) && comparison.SameHandlers(a, b) &&
-         Tables(a, kLineNumberTable) == Tables(b, kLineNumberTable) &&
+  return Tables(a, kLineNumberTable) == Tables(b, kLineNumberTable) &&
          comparison.SameVariables(a, b, kLocalVariableTable) &&
          comparison.SameVariables(a, b, kLocalVariableTypeTable);
 }

@@ -46,12 +46,14 @@ class Transformation {
 };
 
 // A listener runs in running mode, may run Java code, and leaves no exception pending. It sees no
-// hidden class, nor one that the image has loaded.
+// hidden class, and one that the image has loaded only by ShowPreloadedClass().
 struct LoadHooks {
   // What these have changed stays through later retransformations.
   EventSource<Thread&, Transformation&> once;
   // These come second, and each retransformation starts them afresh.
   EventSource<Thread&, Transformation&> each_time;
+  // The image has loaded classes that the boot does not, which they would otherwise see load.
+  bool miss_preloaded_classes = false;
 };
 inline constinit LoadHooks load_hooks;
 

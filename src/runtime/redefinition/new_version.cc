@@ -51,8 +51,12 @@ void AdoptMethods(Class* klass, Class* version) {
     method.holder = klass;
     method.flags = (declared.flags & ~kOfOwnCode) | Method::kOfVersion;
     method.dispatch_key = Address32(version);
-    // Any other intrinsic stands for the declared code. This one registers finalizers.
-    if (declared.intrinsic == Intrinsic::kObjectInit) method.intrinsic = declared.intrinsic;
+    // Any other intrinsic stands for the declared code. Of these, the first registers finalizers,
+    // and the second is passed over in the search for a caller.
+    if (declared.intrinsic == Intrinsic::kObjectInit ||
+        declared.intrinsic == Intrinsic::kReflectInvoke) {
+      method.intrinsic = declared.intrinsic;
+    }
   }
 }
 
@@ -77,12 +81,14 @@ NewVersion::~NewVersion() {
   if (version_ != nullptr) FetchAdd(version_->owner->pins, -1U);
 }
 
-Refusal NewVersion::Build(Thread& self, Bytes file, Bytes start, bool is_rebuilt) {
+Refusal NewVersion::Build(Thread& self, Bytes file, Bytes start, bool lacks_stack_maps) {
   ClassFile parsed;
   Refusal refusal = Parse(klass_, file, parsed);
   if (refusal == Refusal::kNone) refusal = MatchShape(*klass_, parsed);
   if (refusal != Refusal::kNone) return refusal;
-  const bool verifies = IsChecked(klass_) && !is_rebuilt && !IsReflectionAccessor(klass_);
+  const bool is_doubted =
+      IsChecked(klass_) || (flags.verify_remote && LinkedRelease().verifies_redefined_library);
+  const bool verifies = is_doubted && !lacks_stack_maps && !IsReflectionAccessor(klass_);
   if (Make(self, parsed).threw() || Link(self, file, verifies).threw()) {
     const bool is_out_of_memory = IsPending(self, CoreClass::kOutOfMemoryError);
     self.TakeException();
@@ -91,7 +97,7 @@ Refusal NewVersion::Build(Thread& self, Bytes file, Bytes start, bool is_rebuilt
   const Array32<uint8_t> copy = version_->owner->arena.NewArray<uint8_t>(start.size());
   std::ranges::copy(start, copy.begin());
   start_ = {copy.begin(), copy.size()};
-  is_rebuilt_ = is_rebuilt;
+  lacks_stack_maps_ = lacks_stack_maps;
   for (uint32_t i = 0; i < klass_->methods.size(); ++i) {
     differs_.push_back(!HaveSameCode(klass_->methods[i], version_->methods[i]));
   }
@@ -139,7 +145,7 @@ ThrowOr<void> NewVersion::Link(Thread& self, Bytes file, bool verifies) {
 void NewVersion::Install() {
   ClassHistory& history = *klass_->details->history;
   history.file = start_;
-  history.is_file_rebuilt = is_rebuilt_;
+  history.lacks_stack_maps = lacks_stack_maps_;
   history.current = version_;
   history.method_distance =
       Address32(version_->methods.begin()) - Address32(klass_->methods.begin());

@@ -14,9 +14,9 @@ class NewVersion {
   ~NewVersion();
   NewVersion(const NewVersion&) = delete;
 
-  // Parses, checks and verifies. `start` is for the next retransformation; if that was rebuilt,
-  // `file` lacks the stack maps to be verified by.
-  Refusal Build(Thread& self, Bytes file, Bytes start, bool is_rebuilt);
+  // Parses, checks and verifies. `start` is for the next retransformation; if that lacks its stack
+  // maps, `file` cannot be verified.
+  Refusal Build(Thread& self, Bytes file, Bytes start, bool lacks_stack_maps);
 
   Class* klass() const { return klass_; }
   Class& version() const { return *version_; }
@@ -31,7 +31,7 @@ class NewVersion {
   Class* klass_;
   Class* version_ = nullptr;
   Array32<const uint8_t> start_;
-  bool is_rebuilt_ = false;
+  bool lacks_stack_maps_ = false;
   std::vector<bool> differs_;  // For each method, from the declared one.
 };
 

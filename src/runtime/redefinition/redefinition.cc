@@ -5,8 +5,10 @@
 #include <unordered_set>
 
 #include "base/log.h"
+#include "metaspace/blocks.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/linking/linking.h"
+#include "runtime/loading/core_layout.h"
 #include "runtime/loading/loading.h"
 #include "runtime/redefinition/attribute_update.h"
 #include "runtime/redefinition/class_files.h"
@@ -63,19 +65,24 @@ Refusal LinkOld(Thread& self, Class* klass) {
   return is_out_of_memory ? Refusal::kOutOfMemory : Refusal::kErroneous;
 }
 
+// Its handles are in the caller's scope.
+Transformation TransformationOf(Thread& self, const Class* klass, Bytes file, Class* redefined) {
+  return {klass->name, NewHandle(self, LoaderOf(klass->loader())),
+          NewHandle(self, MirrorOf(klass)->GetReference(core.offsets.class_protection_domain)),
+          file, redefined};
+}
+
 // With no file, it is a retransformation.
 Refusal Prepare(Thread& self, NewVersion& next, const Bytes* file) {
   Class* klass = next.klass();
   if (const Refusal refusal = LinkOld(self, klass); refusal != Refusal::kNone) return refusal;
-  HandleScope scope(self);
+  const HandleScope scope(self);
   const OriginalFile original = file == nullptr ? FindOriginalFile(self, klass) : OriginalFile();
-  Transformation transformation(
-      klass->name, scope.New(LoaderOf(klass->loader())),
-      scope.New(MirrorOf(klass)->GetReference(core.offsets.class_protection_domain)),
-      file != nullptr ? *file : BytesOf(original.bytes), klass);
+  Transformation transformation =
+      TransformationOf(self, klass, file != nullptr ? *file : BytesOf(original.bytes), klass);
   file != nullptr ? transformation.Run(self) : transformation.RunRepeatable(self);
   return next.Build(self, transformation.bytes(), transformation.repeatable_start(),
-                    original.is_rebuilt);
+                    original.lacks_stack_maps);
 }
 
 Refusal InstallAll(Thread& self, std::list<NewVersion>& versions) {
@@ -115,6 +122,21 @@ Refusal Change(Thread& self, std::span<Class* const> classes, std::span<const By
   return InstallAll(self, versions);
 }
 
+// The VM initialises its core classes where no transformer could run.
+bool IsPreloadedAndUnseen(const Class* klass) {
+  return load_hooks.miss_preloaded_classes && IsInImage(klass) && IsModifiable(klass) &&
+         klass->details->cached == nullptr && LoadAcquire(klass->details->history) == nullptr &&
+         !IdentifyCoreClass(klass->name->view());
+}
+
+// True only once for each. Others go on without waiting, since a transformer may need their locks.
+bool TakeTurnToShow(const Class* klass) {
+  static constinit Mutex<LockRank::kNameClaims> lock;
+  const MutexLock guard(lock);
+  static auto* const shown = new std::unordered_set<const Class*>();
+  return shown->insert(klass).second;
+}
+
 }  // namespace
 
 // The stubs that switch stacks know the frames of Continuation's methods.
@@ -138,6 +160,26 @@ Refusal RetransformClasses(Thread& self, std::span<Class* const> classes) {
     if (LoadAcquire(klass->state) == ClassState::kFailed) return Refusal::kErroneous;
   }
   return Change(self, classes, {});
+}
+
+void ShowPreloadedClass(Thread& self, Class* klass) {
+  if (!IsPreloadedAndUnseen(klass) || !TakeTurnToShow(klass)) return;
+  const HandleScope scope(self);
+  const OriginalFile original = FindOriginalFile(self, klass);
+  Transformation transformation = TransformationOf(self, klass, BytesOf(original.bytes), nullptr);
+  transformation.Run(self);
+  if (!transformation.has_changed()) return;
+  const Claim claim(self, {&klass, 1});
+  if (WasRedefined(klass)) return;
+  std::list<NewVersion> versions;
+  Refusal refusal = versions.emplace_back(klass).Build(
+      self, transformation.bytes(), transformation.repeatable_start(), original.lacks_stack_maps);
+  if (refusal == Refusal::kNone) refusal = InstallAll(self, versions);
+  if (refusal == Refusal::kNone) return;
+  LOG(kClassLoad, kWarning,
+      "An agent's change to {} is dropped: the image has loaded the class, and it cannot be "
+      "redefined so. Give the agent with -javaagent, or use -Xshare:off",
+      klass->ExternalName());
 }
 
 }  // namespace siphon

@@ -40,4 +40,8 @@ struct Redefinition {
 // Starts again from the files that `load_hooks.each_time` was last given.
 [[nodiscard]] Refusal RetransformClasses(Thread& self, std::span<Class* const> classes);
 
+// Before a linked class is initialised, while there are load hooks. If the image has loaded it and
+// they have not seen it, they see it load now, and it is redefined as they have changed it.
+void ShowPreloadedClass(Thread& self, Class* klass);
+
 }  // namespace siphon

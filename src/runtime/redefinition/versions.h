@@ -19,7 +19,7 @@ struct ClassHistory {
   Ptr32<Class> declared;
   // Where the next retransformation starts, or empty if that file must be found again.
   Array32<const uint8_t> file;
-  bool is_file_rebuilt = false;  // From the metadata, so it has no stack maps.
+  bool lacks_stack_maps = false;  // That file, since it was rebuilt from metadata without them.
 
   // The rest changes at a safepoint.
   Ptr32<Class> current;          // Null until it is redefined.

@@ -21,6 +21,7 @@ final class Redefiner {
     static native void remember(Method method);
     static native Object callRemembered(Object receiver);
     static native String describeCaller();
+    static native String namesNearRemembered();
 
     private static byte[] transform(byte[] file) { return hook.apply(file); }
 

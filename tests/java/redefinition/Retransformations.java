@@ -42,6 +42,9 @@ public class Retransformations {
         cycle("found again", onDisk);
         cycle("rebuilt", inMemory);
         cycle("unlike the file on disk", patched);
+        from = "()Z";
+        retransform("rebuilt, and then broken", inMemory, inMemory.getClass(), "()F");
+        from = "old";
 
         to = "new";
         byte[] late = Redefiner.swap(file, "HookedEarly", "HookedLater");

@@ -100,6 +100,20 @@ JNIEXPORT jstring Java_Redefiner_describeCaller(JNIEnv* env, jclass) {
   return env->NewStringUTF((method == remembered ? text + ", by the remembered id" : text).c_str());
 }
 
+// Every address around a method stands for what may come to lie at a stale id.
+JNIEXPORT jstring Java_Redefiner_namesNearRemembered(JNIEnv* env, jclass) {
+  constexpr int kReach = 1 << 20;
+  std::string names = " ";
+  for (int offset = -kReach; offset < kReach; offset += 8) {
+    const auto id = reinterpret_cast<jmethodID>(reinterpret_cast<intptr_t>(remembered) + offset);
+    char* name = nullptr;
+    if (jvmti->GetMethodName(id, &name, nullptr, nullptr) != JVMTI_ERROR_NONE) continue;
+    names += std::string(name) + ' ';
+    jvmti->Deallocate(reinterpret_cast<unsigned char*>(name));
+  }
+  return env->NewStringUTF(names.c_str());
+}
+
 JNIEXPORT jint Java_WrappedNative_byName(JNIEnv*, jclass) { return 10; }
 JNIEXPORT jint Java_BecomesNative1_answer(JNIEnv*, jclass) { return 2; }
 

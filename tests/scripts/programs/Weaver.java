@@ -21,12 +21,16 @@ public class Weaver implements ClassFileTransformer {
         tools.addTransformer(new Weaver(), true);
     }
 
-    public static void agentmain(String given, Instrumentation tools) { premain(given == null || given.isEmpty() ? "swap" : given, tools); }
+    public static void agentmain(String given, Instrumentation tools) { premain(given == null || given.isEmpty() ? System.getProperty("option", "swap") : given, tools); }
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
         if (old == null && name != null) seen.add(name);
         if (option.equals("library") && "java/util/concurrent/Phaser".equals(name)) return swap(file, "parties = ", "invitees: ");
+        if ("java/text/SimpleDateFormat".equals(name)) {
+            if (option.equals("library")) return swap(file, "Illegal pattern", "Unheard-of code");
+            if (option.equals("reshape")) return swap(file, "compiledPattern", "compiledPicture");
+        }
         if (!"Woven".equals(name)) return null;
         if (option.equals("throw")) throw new IllegalStateException("the transformer fails");
         if (option.equals("break")) return Arrays.copyOf(file, 40);
@@ -52,6 +56,13 @@ public class Weaver implements ClassFileTransformer {
                     for (String name : List.of("java/util/concurrent/ThreadPoolExecutor", "java/util/stream/Collectors", "java/sql/Date")) {
                         Class.forName(name.replace('/', '.'));
                         System.out.println(name + (seen.contains(name) ? " was shown" : " was missed"));
+                    }
+                }
+                case "date" -> {
+                    try {
+                        new java.text.SimpleDateFormat("q");
+                    } catch (IllegalArgumentException e) {
+                        System.out.println(e.getMessage());
                     }
                 }
                 case "boot" -> {
