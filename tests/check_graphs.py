@@ -6,7 +6,9 @@ usage: check_graphs.py JAVA CLASS_FOLDER SOURCE
 
   // flags: FLAG...              for the VM
   // needs: FEATURE              the test is skipped on a processor without it
-  // GRAPH: METHOD after PASS    the checks below are about this graph; `before PASS` works too
+  // GRAPH: METHOD after PASS    the checks below are about this graph; `before PASS` works too.
+                                 The steps of the back end count as passes
+  // CODE: METHOD                the checks below are about its first optimized machine code
   // CHECK: REGEX                a line matches, after the one that the last CHECK matched
   // CHECK-NOT: REGEX            no line matches between those of the CHECKs around it
 """
@@ -18,6 +20,7 @@ from pathlib import Path
 FLAGS = ["-Xbatch", "-XX:BaselineThreshold=2", "-XX:OptimizerThreshold=200"]
 SKIPPED = 77
 HEADING = re.compile(r"^== .*?\.(\w+)\(.* after (\w+)$")
+CODE_HEADING = re.compile(r"^(\w+) code of .*?\.(\w+)\(")
 
 
 def split_graphs(output):
@@ -26,6 +29,11 @@ def split_graphs(output):
     lines, passes = [], []
     for line in output.splitlines():
         heading = HEADING.match(line)
+        if code := CODE_HEADING.match(line):
+            lines = []
+            if code[1] == "optimized":
+                passes.append(("EmitCode", lines))
+            continue
         if heading is None:
             lines.append(line)
             continue
@@ -68,7 +76,7 @@ def find_fault(lines, checks):
 def main(java, classes, source):
     flags, groups = list(FLAGS), []
     for number, line in enumerate(source.read_text().splitlines(), 1):
-        directive = re.search(r"// (flags|needs|GRAPH|CHECK|CHECK-NOT): (.*)", line)
+        directive = re.search(r"// (flags|needs|GRAPH|CODE|CHECK|CHECK-NOT): (.*)", line)
         if directive is None:
             continue
         kind, text = directive.groups()
@@ -79,6 +87,9 @@ def main(java, classes, source):
                 return SKIPPED
         elif kind == "GRAPH":
             groups.append((number, text, []))
+        elif kind == "CODE":
+            flags.append(f"-XX:PrintCode={source.stem}.")
+            groups.append((number, f"{text} after EmitCode", []))
         else:
             groups[-1][2].append((number, kind, text))
     command = [java, *flags, f"-XX:PrintGraph={source.stem}.", "-cp", classes, source.stem]

@@ -56,9 +56,7 @@ class Compilation {
 // Compiles and installs. `self` is running, and objects may move.
 void Compile(Thread& self, Method& method, int entry_bci);
 
-// Defined for each machine. False if the code is too large.
-bool GenerateCode(Graph& graph, std::span<const Assumption> assumptions, CodeDraft& draft);
-// Of the stubs that optimized code calls, which are made at first need.
+// Defined for each machine: of the stubs that optimized code calls, which are made at first need.
 uintptr_t OwnStubsAddress();
 
 }  // namespace siphon::optimizer

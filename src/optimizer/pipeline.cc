@@ -6,6 +6,7 @@
 #include "codegen/compilation_report.h"
 #include "codegen/compile_commands.h"
 #include "codegen/compiler_accounts.h"
+#include "optimizer/backend/low_code.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/graph/zone_usage.h"
 #include "optimizer/passes/passes.h"
@@ -21,13 +22,19 @@ constexpr bool kAlwaysVerify = true;
 constexpr bool kAlwaysVerify = false;
 #endif
 
+bool IsPrinted(const Graph& graph) {
+  return flags.print_graph != nullptr &&
+         graph.method()->FullName().find(flags.print_graph) != std::string::npos;
+}
+
+void Print(const Graph& graph, const char* step, const std::string& text) {
+  PrintVmOutput(fmt::format("== {} after {}\n{}", graph.method()->FullName(), step, text));
+}
+
 void RunPasses(Graph& graph) {
-  const bool prints = flags.print_graph != nullptr &&
-                      graph.method()->FullName().find(flags.print_graph) != std::string::npos;
+  const bool prints = IsPrinted(graph);
   const auto after = [&](const char* pass) {
-    if (prints)
-      PrintVmOutput(
-          fmt::format("== {} after {}\n{}", graph.method()->FullName(), pass, PrintGraph(graph)));
+    if (prints) Print(graph, pass, PrintGraph(graph));
     if (!kAlwaysVerify && !prints && !flags.stress_deopt) return;
     const std::string error = VerifyGraph(graph);
     if (!error.empty())
@@ -41,6 +48,19 @@ void RunPasses(Graph& graph) {
   }
   SIPHON_PASSES(SIPHON_RUN_PASS)
 #undef SIPHON_RUN_PASS
+}
+
+// False if the code is too large.
+bool GenerateCode(Graph& graph, std::span<const Assumption> assumptions, CodeDraft& draft) {
+  const bool prints = IsPrinted(graph);
+  LowCode code = SelectInstructions(graph);
+  if (prints) Print(graph, "SelectInstructions", PrintLowCode(code));
+  SiteWriter sites(assumptions);
+  AllocateRegisters(code, sites);
+  if (prints) Print(graph, "AllocateRegisters", PrintLowCode(code));
+  ArrangeBlocks(code);
+  if (prints) Print(graph, "ArrangeBlocks", PrintLowCode(code));
+  return EmitCode(code, sites, draft);
 }
 
 }  // namespace

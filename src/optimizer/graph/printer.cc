@@ -1,4 +1,6 @@
 // The graph as text, for -XX:PrintGraph and the tests.
+#include "optimizer/graph/printer.h"
+
 #include <fmt/core.h>
 
 #include <bit>
@@ -6,7 +8,6 @@
 #include "optimizer/graph/graph.h"
 
 namespace siphon::optimizer {
-namespace {
 
 std::string NameOfValue(Node* node) {
   if (node == nullptr) return "_";
@@ -26,6 +27,8 @@ std::string NameOfValue(Node* node) {
       return fmt::format("{}{}", node->value, node->kind == Kind::kLong ? "L" : "");
   }
 }
+
+namespace {
 
 std::string DescribeOperands(const Node& node) {
   constexpr const char* kConditions[] = {"==",   "!=",   "<",   ">=",  "<=", ">",

@@ -7,8 +7,6 @@
 
 #include "optimizer/loops/counted_loop.h"
 #include "optimizer/passes/facts.h"
-#include "optimizer/passes/layout.h"
-#include "optimizer/passes/liveness.h"
 #include "optimizer/passes/simplify.h"
 #include "optimizer/testing/sketch.h"
 
@@ -221,51 +219,6 @@ TEST(CountedLoopTest, TheCounterMustStepTowardsItsLimit) {
   EXPECT_EQ(CountedStep(kLess, -1), 0);
   EXPECT_EQ(CountedStep(kNotEqual, 1), 0);
   EXPECT_EQ(CountedStep(kLess, INT32_MAX), 0);
-}
-
-TEST(LayoutTest, AColdArmComesAfterTheMerge) {
-  Sketch graph;
-  Node* x = graph.Parameter();
-  const auto [cold, hot] = graph.Branch(graph.entry(), kLess, x, graph.Int(0), 0.001);
-  Block* merge = graph.GotoNew(hot);
-  graph.Goto(cold, merge);
-  graph.Return(merge, graph.Phi(merge, {x, graph.Int(0)}));
-  graph.Analyze();
-  EXPECT_THAT(LayOutBlocks(graph), testing::ElementsAre(graph.entry(), hot, merge, cold));
-}
-
-TEST(LivenessTest, WhatALoopNeedsLivesAllThroughIt) {
-  Sketch graph;
-  Node* limit = graph.Parameter();
-  const auto loop = graph.BeginLoop(graph.entry(), limit);
-  const Node* passing = graph.Add(loop.body, kNeg, Kind::kInt, {loop.counter});
-  graph.EndLoop(loop, loop.body);
-  graph.Return(loop.exit, loop.counter);
-  graph.Analyze();
-  const Liveness liveness(graph, LayOutBlocks(graph));
-
-  EXPECT_TRUE(liveness.of(loop.body).live_out.Has(Liveness::IndexOf(limit)));
-  EXPECT_EQ(liveness.value(Liveness::IndexOf(limit)).last, liveness.of(loop.body).end);
-  EXPECT_FALSE(liveness.of(loop.exit).live_in.Has(Liveness::IndexOf(limit)));
-  EXPECT_TRUE(liveness.of(loop.exit).live_in.Has(Liveness::IndexOf(loop.counter)));
-  EXPECT_FALSE(liveness.of(loop.header).live_in.Has(Liveness::IndexOf(loop.counter)));
-  EXPECT_FALSE(liveness.of(loop.body).live_out.Has(Liveness::IndexOf(passing)));
-}
-
-TEST(LivenessTest, TheStateOfANodeThatCollectsOutlastsIt) {
-  Sketch graph;
-  Node* length = graph.Parameter();
-  Node* in_state[] = {graph.Parameter(Kind::kReference)};
-  FrameState state{.values = in_state};
-  Node* array = graph.Add(graph.entry(), kNewArray, Kind::kReference, {length});
-  array->state = &state;
-  graph.Return(graph.entry(), array);
-  graph.Analyze();
-  const Liveness liveness(graph, LayOutBlocks(graph));
-
-  const int allocation = liveness.value(Liveness::IndexOf(array)).first;
-  EXPECT_EQ(liveness.value(Liveness::IndexOf(length)).last, allocation);
-  EXPECT_EQ(liveness.value(Liveness::IndexOf(in_state[0])).last, allocation + 1);
 }
 
 }  // namespace

@@ -75,17 +75,6 @@ void MakeImplicit(Graph& graph, Node* check) {
   }
 }
 
-// A referent that is only compared escapes to nowhere, so such a load is not a weak one.
-void FoldIntoUser(Node* load, const std::vector<int>& uses) {
-  const bool is_whole = load->Is(kArrayLength) || load->Is(kLoadClass) ||
-                        (load->Is(kLoadField) && SizeShift(load->memory_type) >= 2);
-  if (!is_whole || IsFloating(load->kind) || uses[load->id] != 1) return;
-  const Node* user = load->next;
-  const bool compares = user->Is(kBoundsCheck) || ((user->Is(kGuard) || user->Is(kBranch)) &&
-                                                   user->condition < Condition::kSubtype);
-  if (compares && (user->input(0) == load || user->input(1) == load)) load->flags |= Node::kFolded;
-}
-
 // An object is new until something may collect.
 void FindStoresIntoNewObjects(Graph& graph) {
   constexpr int kLongestFreshArray = 128;
@@ -200,10 +189,9 @@ void Lower(Graph& graph) {
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost) HoistAddresses(graph, *loop);
   }
-  const std::vector<int> uses = CountUses(graph);
   for (Block* block : graph.blocks()) {
     for (Node* node : block->nodes()) {
-      node->Is(kNullCheck) ? MakeImplicit(graph, node) : FoldIntoUser(node, uses);
+      if (node->Is(kNullCheck)) MakeImplicit(graph, node);
     }
   }
 }

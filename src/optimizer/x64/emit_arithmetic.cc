@@ -1,230 +1,225 @@
-// Arithmetic and conversions. An int or a reference in a register has its upper half clear.
+// Arithmetic and conversions.
 #include <bit>
 
 #include "optimizer/passes/simplify.h"
-#include "optimizer/x64/code_generator.h"
-
-#include "codegen/x64/cpu.h"
+#include "optimizer/x64/emitter.h"
 
 namespace siphon::optimizer {
 
 using enum Opcode;
 
-void CodeGenerator::EmitIntegerBinary(Node* node) {
-  Node* left = node->input(0);
-  Node* right = node->input(1);
-  const Kind kind = node->kind;
-  const auto can_give_way = [&](Node* input) { return IsInRegister(input) && EndsHere(input); };
-  if (node->HasProperty(kCommutative) && !can_give_way(left) && !IsImmediate(right) &&
-      (can_give_way(right) || !IsInRegister(right))) {
-    std::swap(left, right);
-  }
-  const bool is_immediate = IsImmediate(right) && !node->Is(kMin) && !node->Is(kMax);
-  const auto immediate = static_cast<int32_t>(right->value);
-  if (node->Is(kAdd) && IsInRegister(left) && (is_immediate || IsInRegister(right))) {
-    const Reg64 first = Use(left);
-    const RegExp sum = is_immediate ? first + immediate : first + Use(right);
-    const Reg64 result = Define(node);
-    if (result != first) return lea(Sized(kind, result), ptr[sum]);
-    return is_immediate ? add(Sized(kind, result), immediate)
-                        : add(Sized(kind, result), Sized(kind, Use(right)));
-  }
-  if (node->Is(kMul) && is_immediate) {
-    if (immediate == 3 || immediate == 5 || immediate == 9) {
-      const Reg64 factor = Use(left);
-      return lea(Sized(kind, Define(node)), ptr[factor + factor * (immediate - 1)]);
+// The instruction for floats or for doubles. Without AVX the first source is the result.
+#define SIPHON_REAL(name, is_double, result, first, second)                                      \
+  (has_avx_                                                                                      \
+       ? ((is_double) ? v##name##sd(result, first, second) : v##name##ss(result, first, second)) \
+       : ((is_double) ? name##sd(result, second) : name##ss(result, second)))
+#define SIPHON_BITWISE(name, result, first, second) \
+  (has_avx_ ? v##name##ps(result, first, second) : name##ps(result, second))
+
+void Emitter::EmitLea() { lea(Sized(node_->kind, Result()), ptr[MemoryAddress()]); }
+
+void Emitter::EmitBinary() {
+  const Xbyak::Reg32e result = Sized(node_->kind, Result());
+  int other = 1;
+  if (instruction_->result.demand != Operand::kAsFirst && !IsInResult(0)) {
+    if (IsInResult(1)) {
+      other = 0;
+    } else if (node_->Is(kAdd) && operand(0).storage.is_register() &&
+               !operand(1).storage.is_slot()) {
+      return lea(result, IsImmediateAt(1) ? ptr[Register(0) + operand(1).value->value]
+                                          : ptr[Register(0) + Register(1)]);
+    } else {
+      CopyTo(result_number(), operand(0));
     }
-    // A shift and a subtraction take less time, which counts in a chain of hashing.
-    if (immediate > 0 && std::has_single_bit(static_cast<uint32_t>(immediate) + 1)) {
-      const Xbyak::Reg32e factor = Sized(kind, Use(left));
-      const Xbyak::Reg32e result = Sized(kind, DefineDistinct(node));
-      mov(result, factor);
-      shl(result, std::countr_one(static_cast<uint32_t>(immediate)));
-      return sub(result, factor);
-    }
-    const AnyOperand factor = UseAny(left);
-    return imul(Sized(kind, Define(node)), factor, immediate);
   }
-  const auto apply = [&](const auto& operand) {
-    const Xbyak::Reg32e result = Sized(kind, DefineAsCopy(node, left));
-    if (node->Is(kAdd)) add(result, operand);
-    if (node->Is(kSub)) sub(result, operand);
-    if (node->Is(kAnd)) and_(result, operand);
-    if (node->Is(kOr)) or_(result, operand);
-    if (node->Is(kXor)) xor_(result, operand);
-    return result;
+  const auto apply = [&](const auto& source) {
+    if (node_->Is(kAdd)) add(result, source);
+    if (node_->Is(kSub)) sub(result, source);
+    if (node_->Is(kAnd)) and_(result, source);
+    if (node_->Is(kOr)) or_(result, source);
+    if (node_->Is(kXor)) xor_(result, source);
   };
-  if (is_immediate) return void(apply(static_cast<uint32_t>(immediate)));
-  const AnyOperand any = UseAny(right);
-  const Xbyak::Operand& operand = any;
-  const Xbyak::Reg32e result = apply(operand);
-  if (node->Is(kMul)) imul(result, operand);
-  if (node->Is(kMin) || node->Is(kMax)) {
-    cmp(result, operand);
-    node->Is(kMin) ? cmovg(result, operand) : cmovl(result, operand);
+  if (IsImmediateAt(other)) return apply(static_cast<uint32_t>(operand(other).value->value));
+  const AnyOperand any = Any(other);
+  const Xbyak::Operand& source = any;
+  apply(source);
+  if (node_->Is(kMul)) imul(result, source);
+  if (node_->Is(kMin) || node_->Is(kMax)) {
+    cmp(result, source);
+    node_->Is(kMin) ? cmovg(result, source) : cmovl(result, source);
   }
 }
 
-void CodeGenerator::EmitShift(Node* node) {
-  const Kind kind = node->kind;
-  Node* count = node->input(1);
-  const auto shift = [&](const auto& amount) {
-    const Xbyak::Reg32e result = Sized(kind, DefineAsCopy(node, node->input(0)));
-    if (node->Is(kShl)) shl(result, amount);
-    if (node->Is(kShr)) sar(result, amount);
-    if (node->Is(kUshr)) shr(result, amount);
-    if (node->Is(kRotateRight)) ror(result, amount);
-  };
-  if (count->is_constant()) {
-    const int amount = static_cast<int>(count->value & (IsWide(kind) ? 63 : 31));
-    if (!node->Is(kRotateRight) || !CpuHas(CpuFeature::kAvx2)) return shift(amount);
-    const AnyOperand source = UseAny(node->input(0));
-    return rorx(Sized(kind, Define(node)), source, amount);
-  }
-  if (node->Is(kRotateRight) || !CpuHas(CpuFeature::kAvx2)) {
-    Reserve(1U << rcx.getIdx());
-    CopyTo(rcx.getIdx(), count);
-    return shift(cl);
-  }
-  const Xbyak::Reg32e amount = Sized(kind, Use(count));
-  const AnyOperand source = UseAny(node->input(0));
-  const Xbyak::Reg32e result = Sized(kind, Define(node));
-  if (node->Is(kShl)) shlx(result, source, amount);
-  if (node->Is(kShr)) sarx(result, source, amount);
-  if (node->Is(kUshr)) shrx(result, source, amount);
+void Emitter::EmitMulByConstant() {
+  const Kind kind = node_->kind;
+  const Xbyak::Reg32e result = Sized(kind, Result());
+  const Reg64 source = Register(0);
+  const auto factor = static_cast<int32_t>(operand(1).value->value);
+  if (factor == 3 || factor == 5 || factor == 9)
+    return lea(result, ptr[source + source * (factor - 1)]);
+  if (factor <= 0 || !std::has_single_bit(static_cast<uint32_t>(factor) + 1))
+    return imul(result, Sized(kind, source), factor);
+  // A shift and a subtraction take less time, which counts in a chain of hashing.
+  const Xbyak::Reg32e copy = IsInResult(0) ? Sized(kind, rax) : result;
+  mov(copy, Sized(kind, source));
+  shl(result, std::countr_one(static_cast<uint32_t>(factor)));
+  sub(result, IsInResult(0) ? copy : Sized(kind, source));
 }
 
-void CodeGenerator::EmitDivision(Node* node) {
-  Reserve(1U << rdx.getIdx());
-  const Reg64 right = Use(node->input(1));
-  CopyTo(rax.getIdx(), node->input(0));
-  bool is_in_rdx = node->Is(kMulHigh);
-  if (node->Is(kMulHigh)) {
+void Emitter::EmitZeroExtend() {
+  const int bits = std::bit_width(static_cast<uint64_t>(operand(1).value->value));
+  const auto extend = [&](const Xbyak::Operand& source) {
+    bits == 32 ? mov(Result().cvt32(), source) : movzx(Result().cvt32(), source);
+  };
+  const Storage storage = operand(0).storage;
+  if (storage.is_register()) return extend(Register(0).changeBit(bits));
+  storage.is_slot() ? extend(Address(bits, false, rbp + storage.offset())) : extend(Any(0));
+}
+
+void Emitter::EmitShift() {
+  const Kind kind = node_->kind;
+  const Xbyak::Reg32e result = Sized(kind, Result());
+  const auto amount = static_cast<int>(operand(1).value->value & (IsWide(kind) ? 63 : 31));
+  if (instruction_->result.demand == Operand::kAsFirst) {
+    const auto shift = [&](const auto& count) {
+      if (node_->Is(kShl)) shl(result, count);
+      if (node_->Is(kShr)) sar(result, count);
+      if (node_->Is(kUshr)) shr(result, count);
+      if (node_->Is(kRotateRight)) ror(result, count);
+    };
+    return IsImmediateAt(1) ? shift(amount) : shift(cl);
+  }
+  if (node_->Is(kRotateRight)) return rorx(result, Any(0), amount);
+  const Xbyak::Reg32e count = Sized(kind, Register(1));
+  if (node_->Is(kShl)) shlx(result, Any(0), count);
+  if (node_->Is(kShr)) sarx(result, Any(0), count);
+  if (node_->Is(kUshr)) shrx(result, Any(0), count);
+}
+
+void Emitter::EmitDivide() {
+  const Reg64 right = Register(1);
+  CopyTo(kRax, operand(0));
+  bool is_in_rdx = node_->Is(kMulHigh);
+  if (node_->Is(kMulHigh)) {
     imul(right);
-  } else if (node->kind == Kind::kInt && RangeOf(node->input(1)).low >= 0) {
+  } else if (node_->kind == Kind::kInt && RangeOf(operand(1).value).low >= 0) {
     cdq();  // Only a divisor of -1 needs care.
     idiv(right.cvt32());
-    is_in_rdx = node->Is(kRem);
+    is_in_rdx = node_->Is(kRem);
   } else {
-    Divide(right, IsWide(node->kind), node->Is(kRem));
+    Divide(right, IsWide(node_->kind), node_->Is(kRem));
   }
-  MoveRegister(node->kind, DefineRegister(node, true), is_in_rdx ? rdx.getIdx() : rax.getIdx());
+  MoveRegister(node_->kind, result_number(), is_in_rdx ? kRdx : kRax);
 }
 
-void CodeGenerator::EmitIntegerUnary(Node* node) {
-  Node* input = node->input(0);
-  const Kind kind = input->kind;
-  if (node->Is(kNeg) || node->Is(kAbs) || node->Is(kReverseBytes)) {
-    const Xbyak::Reg32e result = Sized(kind, DefineAsCopy(node, input));
-    if (node->Is(kReverseBytes)) return bswap(result);
-    if (node->Is(kAbs)) mov(rax, result.cvt64());
-    neg(result);
-    if (node->Is(kAbs)) cmovs(result, Sized(kind, rax));
-    return;
-  }
-  const Reg64 source = Use(input);
-  const Reg64 result = Define(node);
-  switch (node->op) {
+void Emitter::EmitUnary() {
+  const Kind kind = operand(0).value->kind;
+  const Xbyak::Reg32e result = Sized(kind, Result());
+  switch (node_->op) {
+    case kReverseBytes:
+      return bswap(result);
+    case kNeg:
+      return neg(result);
+    case kAbs:
+      mov(rax, Result());
+      neg(result);
+      return cmovs(result, Sized(kind, rax));
     case kBitCount:
-      return popcnt(Sized(kind, result), Sized(kind, source));
+      return popcnt(result, Any(0));
     case kLeadingZeros:
-      return lzcnt(Sized(kind, result), Sized(kind, source));
+      return lzcnt(result, Any(0));
     case kTrailingZeros:
-      return tzcnt(Sized(kind, result), Sized(kind, source));
+      return tzcnt(result, Any(0));
     case kAddress:
-      return lea(result, ptr[InObject(source, 0)]);
+      return lea(Result(), ptr[InObject(Register(0), 0)]);
     default:
-      if (node->memory_type == BasicType::kByte) return movsx(result.cvt32(), source.cvt8());
-      node->memory_type == BasicType::kChar ? movzx(result.cvt32(), source.cvt16())
-                                            : movsx(result.cvt32(), source.cvt16());
+      if (node_->memory_type == BasicType::kByte) return movsx(result, Register(0).cvt8());
+      node_->memory_type == BasicType::kChar ? movzx(result, Register(0).cvt16())
+                                             : movsx(result, Register(0).cvt16());
   }
 }
 
-void CodeGenerator::EmitRealBinary(Node* node) {
-  Node* left = node->input(0);
-  const bool is_double = node->kind == Kind::kDouble;
-  const Xmm first = UseXmm(left);
-  const AnyOperand second = UseAny(node->input(1));
-  const Xmm result = has_avx_ ? DefineXmm(node) : Xmm(DefineAsCopy(node, left) - kFirstXmm);
-#define SIPHON_REAL_OPERATION(name)                                  \
-  return has_avx_ ? (is_double ? v##name##sd(result, first, second)  \
-                               : v##name##ss(result, first, second)) \
-                  : (is_double ? name##sd(result, second) : name##ss(result, second))
-  if (node->Is(kAdd)) SIPHON_REAL_OPERATION(add);
-  if (node->Is(kSub)) SIPHON_REAL_OPERATION(sub);
-  if (node->Is(kMul)) SIPHON_REAL_OPERATION(mul);
-  SIPHON_REAL_OPERATION(div);
-#undef SIPHON_REAL_OPERATION
+void Emitter::EmitRealBinary() {
+  const bool is_double = node_->kind == Kind::kDouble;
+  const Xmm result = ResultXmm();
+  const Xmm first = has_avx_ ? XmmRegister(0) : result;
+  const AnyOperand second = Any(1);
+  if (node_->Is(kAdd)) SIPHON_REAL(add, is_double, result, first, second);
+  if (node_->Is(kSub)) SIPHON_REAL(sub, is_double, result, first, second);
+  if (node_->Is(kMul)) SIPHON_REAL(mul, is_double, result, first, second);
+  if (node_->Is(kDiv)) SIPHON_REAL(div, is_double, result, first, second);
 }
 
-void CodeGenerator::EmitMultiplyAdd(Node* node) {
-  const Xmm first = UseXmm(node->input(0));
-  const Xmm second = UseXmm(node->input(1));
-  const Xmm sum(DefineAsCopy(node, node->input(2)) - kFirstXmm);
-  node->kind == Kind::kDouble ? vfmadd231sd(sum, first, second) : vfmadd231ss(sum, first, second);
+void Emitter::EmitMultiplyAdd() {
+  node_->kind == Kind::kDouble ? vfmadd231sd(ResultXmm(), XmmRegister(1), Any(2))
+                               : vfmadd231ss(ResultXmm(), XmmRegister(1), Any(2));
 }
 
 // The processor's own minimum is wrong for NaN and for zeros of different signs.
-void CodeGenerator::EmitRealExtreme(Node* node) {
-  const bool is_double = node->kind == Kind::kDouble;
-  const Xmm other = UseXmm(node->input(1));
-  const Xmm result(DefineAsCopy(node, node->input(0)) - kFirstXmm);
+void Emitter::EmitRealExtreme() {
+  const bool is_double = node_->kind == Kind::kDouble;
+  const Xmm other = XmmRegister(1);
+  const Xmm result = ResultXmm();
   Target differ;
   Target unordered;
   Target done;
-  is_double ? ucomisd(result, other) : ucomiss(result, other);
+  CompareReals(node_->kind, result, other);
   JumpIf(Cond::kNotEqual, differ, Reach::kNear);
   JumpIf(Cond::kParity, unordered, Reach::kNear);
-  node->Is(kMin) ? orps(result, other) : andps(result, other);
+  node_->Is(kMin) ? SIPHON_BITWISE(or, result, result, other)
+                  : SIPHON_BITWISE(and, result, result, other);
   Jump(done, Reach::kNear);
   Bind(unordered);
-  is_double ? addsd(result, other) : addss(result, other);
+  SIPHON_REAL(add, is_double, result, result, other);
   Jump(done, Reach::kNear);
   Bind(differ);
-  if (node->Is(kMin)) is_double ? minsd(result, other) : minss(result, other);
-  if (node->Is(kMax)) is_double ? maxsd(result, other) : maxss(result, other);
+  node_->Is(kMin) ? SIPHON_REAL(min, is_double, result, result, other)
+                  : SIPHON_REAL(max, is_double, result, result, other);
   Bind(done);
 }
 
-void CodeGenerator::EmitRealUnary(Node* node) {
-  if (node->Is(kNeg) || node->Is(kAbs)) {
-    const int64_t sign = node->kind == Kind::kDouble ? INT64_MIN : INT32_MIN;
-    const Xmm result(DefineAsCopy(node, node->input(0)) - kFirstXmm);
-    CopyTo(kFirstXmm + xmm15.getIdx(), graph_.Constant(node->kind, node->Is(kNeg) ? sign : ~sign));
-    if (has_avx_)
-      return node->Is(kNeg) ? vxorps(result, result, xmm15) : vandps(result, result, xmm15);
-    return node->Is(kNeg) ? xorps(result, xmm15) : andps(result, xmm15);
+void Emitter::EmitRealUnary() {
+  const Xmm result = ResultXmm();
+  if (node_->Is(kNeg) || node_->Is(kAbs)) {
+    const int64_t sign = node_->kind == Kind::kDouble ? INT64_MIN : INT32_MIN;
+    const Address mask = PoolAddress(Kind::kDouble, node_->Is(kNeg) ? sign : ~sign);
+    has_avx_ ? vmovsd(xmm15, mask) : movsd(xmm15, mask);
+    return node_->Is(kNeg) ? SIPHON_BITWISE(xor, result, XmmRegister(0), xmm15)
+                           : SIPHON_BITWISE(and, result, XmmRegister(0), xmm15);
   }
-  const Xmm source = UseXmm(node->input(0));
-  const Xmm result = DefineXmm(node);
+  const Xmm source = XmmRegister(0);
   constexpr int kQuietly = 8;
-  if (node->Is(kRound)) return vroundsd(result, source, source, node->value | kQuietly);
-  has_avx_ ? vsqrtsd(result, source, source) : sqrtsd(result, source);
+  if (node_->Is(kRound)) return vroundsd(result, source, source, node_->value | kQuietly);
+  SIPHON_REAL(sqrt, node_->kind == Kind::kDouble, result, source, source);
 }
 
-void CodeGenerator::EmitConversion(Node* node) {
-  Node* input = node->input(0);
+void Emitter::EmitConvert() {
+  Node* input = operand(0).value;
   const Kind from = input->kind;
-  const Kind to = node->kind;
-  const int source = IsFloating(from) ? kFirstXmm + UseXmm(input).getIdx() : Use(input).getIdx();
-  const int result = DefineRegister(node, true);
-  if (node->Is(kReinterpret)) return MoveRegister(to, result, source);
+  const Kind to = node_->kind;
+  if (node_->Is(kReinterpret)) return MoveRegister(to, result_number(), operand(0).storage.reg());
   if (!IsFloating(from) && !IsFloating(to)) {
-    if (to == Kind::kInt) return mov(Reg32(result), Reg32(source));
-    if (RangeOf(input).low >= 0) return MoveRegister(from, result, source);
-    return movsxd(Reg64(result), Reg32(source));
+    if (to == Kind::kInt) return mov(Result().cvt32(), Register(0).cvt32());
+    if (RangeOf(input).low < 0) return movsxd(Result(), Any(0));
+    if (!IsInResult(0)) mov(Result().cvt32(), Any(0));
+    return;
   }
-  if (!IsFloating(to)) {
-    return TruncateToInteger(Reg64(result), to == Kind::kLong, Xmm(source - kFirstXmm),
-                             from == Kind::kDouble);
+  if (!IsFloating(to))
+    return TruncateToInteger(Result(), to == Kind::kLong, XmmRegister(0), from == Kind::kDouble);
+  const Xmm real = ResultXmm();
+  const bool to_double = to == Kind::kDouble;
+  if (!IsFloating(from)) {
+    SIPHON_BITWISE(xor, real, real, real);  // Or it would wait for the register's last writer.
+    return SIPHON_REAL(cvtsi2, to_double, real, real, Any(0));
   }
-  const Xmm real(result - kFirstXmm);
-  if (IsFloating(from)) {
-    MoveRegister(from, result, source);
-    return to == Kind::kDouble ? cvtss2sd(real, real) : cvtsd2ss(real, real);
-  }
-  xorps(real, real);
-  to == Kind::kDouble ? cvtsi2sd(real, Sized(from, source)) : cvtsi2ss(real, Sized(from, source));
+  const Xmm source = XmmRegister(0);
+  if (has_avx_)
+    return to_double ? vcvtss2sd(real, source, source) : vcvtsd2ss(real, source, source);
+  MoveRegister(from, result_number(), operand(0).storage.reg());
+  to_double ? cvtss2sd(real, real) : cvtsd2ss(real, real);
 }
+
+#undef SIPHON_REAL
+#undef SIPHON_BITWISE
 
 }  // namespace siphon::optimizer

@@ -1,89 +1,62 @@
 // Comparisons, type tests and selections.
 #include "optimizer/passes/simplify.h"
-#include "optimizer/x64/code_generator.h"
+#include "optimizer/x64/emitter.h"
 
 namespace siphon::optimizer {
 namespace {
+
+bool IsFirstOfPair(Condition condition) { return static_cast<int>(condition) % 2 == 0; }
 
 Cond CondOf(Condition condition) {
   using enum Cond;
   constexpr Cond kFirstOfPairs[] = {kEqual, kLess,  kLessOrEqual, kBelow, kBelowOrEqual,
                                     kEqual, kEqual, kEqual,       kEqual};
   const Cond first = kFirstOfPairs[static_cast<int>(condition) / 2];
-  return static_cast<int>(condition) % 2 == 0 ? first : siphon::Negate(first);
+  return IsFirstOfPair(condition) ? first : siphon::Negate(first);
 }
 
 }  // namespace
 
-Cond CodeGenerator::CompareIntegers(Condition condition, Node* left, Node* right) {
-  if (right->Has(Node::kFolded) || (left->is_constant() && !right->is_constant())) {
-    std::swap(left, right);
-    condition = Commute(condition);
-  }
-  const Kind kind = left->kind;
+void Emitter::CompareIntegers() {
+  const Condition condition = instruction_->condition;
   const bool tests_bits =
       condition == Condition::kNoCommonBits || condition == Condition::kCommonBits;
-  const bool is_immediate = IsImmediate(right) || right->Is(Opcode::kObjectConstant);
-  const auto against = [&](const Xbyak::Operand& operand, Reg64 other) {
-    if (!is_immediate)
-      return tests_bits ? test(operand, Sized(kind, other)) : cmp(operand, Sized(kind, other));
-    if (right->Is(Opcode::kObjectConstant)) {
-      cmp(operand, INT32_MAX);
-      return NoteReference(right);
-    }
-    if (tests_bits) return test(operand, right->value);
-    operand.isREG() && right->value == 0 ? test(operand, operand.getReg())
-                                         : cmp(operand, right->value);
-  };
-  if (left->Has(Node::kFolded)) {
-    const Reg64 other = is_immediate ? rax : Use(right);
-    const RegExp address = AddressOf(left);
-    NoteAccess(left);
-    against((IsWide(kind) ? qword : dword)[address], other);
-  } else if (is_immediate || tests_bits) {
-    const Reg64 other = is_immediate ? rax : Use(right);
-    against(UseAny(left), other);
-  } else {
-    const Reg64 first = Use(left);
-    cmp(Sized(kind, first), UseAny(right));
+  const Node* right = operand(1).value;
+  if (!IsImmediateAt(1)) {
+    const Xbyak::Reg32e first = Sized(right->kind, Register(0));
+    return tests_bits ? test(Any(1), first) : cmp(first, Any(1));
   }
-  return CondOf(condition);
+  const AnyOperand any = Any(0);
+  const Xbyak::Operand& left = any;
+  if (right->Is(Opcode::kObjectConstant)) {
+    cmp(left, INT32_MAX);
+    return NoteReference(right);
+  }
+  if (tests_bits)
+    return test(left, left.isBit(8) ? static_cast<uint8_t>(right->value) : right->value);
+  left.isREG() && right->value == 0 ? test(left, left.getReg()) : cmp(left, right->value);
 }
 
-Cond CodeGenerator::CompareReals(Condition condition, Node* left, Node* right) {
-  const bool is_equality = condition <= Condition::kNotEqual;
-  // With the operands exchanged, "above" is false for NaN, as "less" is.
-  const Xmm first = UseXmm(is_equality ? left : right);
-  const AnyOperand second = UseAny(is_equality ? right : left);
-  if (left->kind == Kind::kDouble) {
-    has_avx_ ? vucomisd(first, second) : ucomisd(first, second);
-  } else {
-    has_avx_ ? vucomiss(first, second) : ucomiss(first, second);
-  }
-  if (is_equality) {
-    Target is_ordered;
-    JumpIf(Cond::kNoParity, is_ordered, Reach::kNear);
-    test(rsp, rsp);
-    Bind(is_ordered);
-    return CondOf(condition);
-  }
-  const Cond cond = condition <= Condition::kGreaterOrEqual ? Cond::kAbove : Cond::kAboveOrEqual;
-  return static_cast<int>(condition) % 2 == 0 ? cond : siphon::Negate(cond);
+void Emitter::CompareReals(Kind kind, const Xmm& first, const Xbyak::Operand& second) {
+  if (kind == Kind::kDouble) return has_avx_ ? vucomisd(first, second) : ucomisd(first, second);
+  has_avx_ ? vucomiss(first, second) : ucomiss(first, second);
 }
 
-void CodeGenerator::TestClassInEax(const Class* wanted, const Class* likely, bool is_cast) {
-  if (wanted->depth < Class::kDisplaySize || IsLeaf(wanted)) {
-    return IsLeaf(wanted) ? cmp(eax, Address32(wanted)) : TestSubtype(wanted);
+void Emitter::TestClass(Reg64 klass, const Class* wanted, const Class* likely, bool is_cast) {
+  if (IsLeaf(wanted)) return cmp(klass.cvt32(), Address32(wanted));
+  if (wanted->depth < Class::kDisplaySize) {
+    return cmp(dword[klass + offsetof(Class, display) + wanted->depth * sizeof(uint32_t)],
+               Address32(wanted));
   }
   Target done;
   if (likely != nullptr) {
-    cmp(eax, Address32(likely));
+    cmp(klass.cvt32(), Address32(likely));
     JumpIf(Cond::kEqual, done, Reach::kNear);
   }
   if (is_cast) {
     // It all but always finds the class, so the stub's filter would be of no use.
     Target next;
-    mov(eax, dword[rax + offsetof(Class, secondary_supers)]);
+    mov(eax, dword[klass + offsetof(Class, secondary_supers)]);
     Bind(next);
     cmp(dword[rax], Address32(wanted));
     JumpIf(Cond::kEqual, done, Reach::kNear);
@@ -92,6 +65,7 @@ void CodeGenerator::TestClassInEax(const Class* wanted, const Class* likely, boo
     JumpIf(Cond::kNotEqual, next);
     test(eax, eax);
   } else {
+    MoveRegister(Kind::kInt, kRax, klass.getIdx());
     push(rcx);
     mov(ecx, Address32(wanted));
     CallFar(stubs.is_secondary_subtype);
@@ -101,29 +75,29 @@ void CodeGenerator::TestClassInEax(const Class* wanted, const Class* likely, boo
 }
 
 // Sets ZF if the first condition of the pair holds.
-void CodeGenerator::TestType(const Node* node) {
-  const Reg64 operand = Use(node->input(0));
-  Node* wanted = node->input(1);
-  const Reg64 dynamic = wanted->is_constant() ? rax : Use(wanted);
+void Emitter::TestType() {
+  const Condition condition = instruction_->condition;
+  const Reg64 tested = Register(0);
   Target done;
-  if (node->condition >= Condition::kCastable) {
-    test(operand.cvt32(), operand.cvt32());
+  if (condition >= Condition::kCastable) {
+    test(tested.cvt32(), tested.cvt32());
     JumpIf(Cond::kEqual, done, Reach::kNear);
-  } else if (node->condition >= Condition::kInstanceOf) {
-    cmp(operand.cvt32(), 1);
+  } else if (condition >= Condition::kInstanceOf) {
+    cmp(tested.cvt32(), 1);
     JumpIf(Cond::kBelow, done, Reach::kNear);
   }
-  node->condition >= Condition::kInstanceOf ? mov(eax, dword[InObject(operand, 0)])
-                                            : mov(eax, operand.cvt32());
-  if (wanted->is_constant()) {
-    TestClassInEax(FromAddress32<Class>(static_cast<uint32_t>(wanted->value)), node->klass,
-                   node->Is(Opcode::kGuard) && static_cast<int>(node->condition) % 2 == 0);
+  const Reg64 klass = condition >= Condition::kInstanceOf ? rax : tested;
+  if (condition >= Condition::kInstanceOf) mov(eax, dword[InObject(tested, 0)]);
+  if (IsImmediateAt(1)) {
+    TestClass(klass, FromAddress32<Class>(static_cast<uint32_t>(operand(1).value->value)),
+              node_->klass, node_->Is(Opcode::kGuard) && IsFirstOfPair(condition));
   } else {
-    cmp(eax, dynamic.cvt32());
+    cmp(klass.cvt32(), Register(1).cvt32());
     JumpIf(Cond::kEqual, done, Reach::kNear);
+    MoveRegister(Kind::kInt, kRax, klass.getIdx());
     push(rcx);
     push(rdx);
-    mov(ecx, dynamic.cvt32());
+    mov(ecx, Register(1).cvt32());
     TestSubtypeOfEcx();
     pop(rdx);
     pop(rcx);
@@ -131,55 +105,79 @@ void CodeGenerator::TestType(const Node* node) {
   Bind(done);
 }
 
-Cond CodeGenerator::EmitTest(const Node* node) {
-  const Condition condition = node->condition;
-  if (IsFloating(node->input(0)->kind))
-    return CompareReals(condition, node->input(0), node->input(1));
-  if (condition < Condition::kSubtype || condition == Condition::kNoCommonBits ||
-      condition == Condition::kCommonBits) {
-    return CompareIntegers(condition, node->input(0), node->input(1));
+Cond Emitter::EmitTest() {
+  const Condition condition = instruction_->condition;
+  const Kind kind = operand(0).value->kind;
+  if (!IsFloating(kind)) {
+    IsTypeTest(condition) ? TestType() : CompareIntegers();
+    return CondOf(condition);
   }
-  TestType(node);
-  return CondOf(condition);
+  CompareReals(kind, XmmRegister(0), Any(1));
+  if (TestsRealEquality()) return CondOf(condition);
+  const Cond cond = condition <= Condition::kGreaterOrEqual ? Cond::kAbove : Cond::kAboveOrEqual;
+  return IsFirstOfPair(condition) ? cond : siphon::Negate(cond);
 }
 
-void CodeGenerator::EmitSelect(Node* node) {
-  Cond condition = EmitTest(node);
-  Node* if_true = node->input(2);
-  Node* if_false = node->input(3);
-  if (if_true->IsConstant(0) ||
-      (!if_true->is_constant() && EndsHere(if_true) && IsInRegister(if_true))) {
-    std::swap(if_true, if_false);
+// Then the flags say "equal" for NaN too, unless the parity is looked at.
+bool Emitter::TestsRealEquality() const {
+  return IsFloating(operand(0).value->kind) && instruction_->condition <= Condition::kNotEqual;
+}
+
+void Emitter::JumpOnTest(Cond condition, Target& target) {
+  Target unequal;
+  if (TestsRealEquality()) {
+    condition == Cond::kEqual ? JumpIf(Cond::kParity, unequal, Reach::kNear)
+                              : JumpIf(Cond::kParity, target);
+  }
+  JumpIf(condition, target);
+  Bind(unequal);
+}
+
+void Emitter::EmitSelect() {
+  Cond condition = EmitTest();
+  if (TestsRealEquality()) {
+    Target is_ordered;
+    JumpIf(Cond::kNoParity, is_ordered, Reach::kNear);
+    test(rsp, rsp);
+    Bind(is_ordered);
+  }
+  const Kind kind = node_->kind;
+  int chosen = 2;
+  int otherwise = 3;
+  const bool is_truth = !IsFloating(kind) && IsImmediate(operand(2).value) &&
+                        (operand(2).value->value | 1) == 1 &&
+                        operand(3).value->IsConstant(operand(2).value->value ^ 1);
+  if (is_truth ? operand(chosen).value->value == 0
+               : IsInResult(chosen) || (IsImmediateAt(chosen) && !IsInResult(otherwise))) {
+    std::swap(chosen, otherwise);
     condition = siphon::Negate(condition);
   }
   const auto code = static_cast<uint8_t>(condition);
-  if (!IsFloating(node->kind) && if_true->IsConstant(1) && if_false->IsConstant(0)) {
-    const Reg64 result = Define(node);
+  if (is_truth) {
     db(0x0f), db(0x90 | code), db(0xc0);  // setcc al
-    return movzx(result.cvt32(), al);
+    return movzx(Result().cvt32(), al);
   }
-  const int source =
-      IsFloating(node->kind) ? kFirstXmm + UseXmm(if_true).getIdx() : Use(if_true).getIdx();
-  const int result = DefineAsCopy(node, if_false);
-  if (IsFloating(node->kind)) {
+  CopyTo(result_number(), operand(otherwise));
+  if (ClassOf(kind) == kVectorClass) {
     Target done;
     JumpIf(siphon::Negate(condition), done, Reach::kNear);
-    MoveRegister(node->kind, result, source);
+    CopyTo(result_number(), operand(chosen));
     return Bind(done);
   }
-  cmovo(Sized(node->kind, result), Sized(node->kind, source));
+  const bool is_in_register = operand(chosen).storage.is_register();
+  if (!is_in_register) CopyTo(kRax, operand(chosen));
+  cmovo(Sized(kind, Result()), Sized(kind, is_in_register ? Register(chosen) : rax));
   rewrite(getSize() - 2, 0x40 | code, 1);
 }
 
-void CodeGenerator::EmitThreeWayCompare(Node* node) {
-  Node* left = node->input(0);
-  if (left->kind == Kind::kLong) {
-    const Reg64 first = Use(left);
-    cmp(first, UseAny(node->input(1)));
-    return SignOfComparison(Op::kLcmp, Define(node), rax);
+void Emitter::EmitCompare() {
+  const Kind kind = operand(0).value->kind;
+  if (kind == Kind::kLong) {
+    cmp(Register(0), Any(1));
+    return SignOfComparison(Op::kLcmp, Result(), rax);
   }
-  CompareReals(Condition::kLess, node->input(1), left);
-  SignOfComparison(node->value > 0 ? Op::kDcmpg : Op::kDcmpl, Define(node), rax);
+  CompareReals(kind, XmmRegister(0), Any(1));
+  SignOfComparison(node_->value > 0 ? Op::kDcmpg : Op::kDcmpl, Result(), rax);
 }
 
 }  // namespace siphon::optimizer

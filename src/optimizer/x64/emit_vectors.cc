@@ -3,7 +3,7 @@
 #include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/cpu.h"
 #include "optimizer/graph/vector_loop.h"
-#include "optimizer/x64/code_generator.h"
+#include "optimizer/x64/emitter.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -363,15 +363,26 @@ bool MachineHasVector(Opcode op, Kind kind, int lane_shift) {
          (op == kMul || op == kMin || op == kMax || op == kAbs || op == kShr);
 }
 
+void Selector::SelectShortCopy(Node* node) {
+  Begin(Form::kCopyShort, node);
+  for (const int array : {0, 2}) {
+    Node* index = node->input(array + 1);
+    Use(node->input(array));
+    IsDisplacement(index, SizeShift(node->memory_type)) ? UseImmediate(index) : Use(index);
+  }
+  Use(node->input(4));
+  if (node->memory_type == BasicType::kReference) Temp();
+  if (!MachineHasMasks()) Clobber(SetOf(kRsi) | SetOf(kRdi));
+}
+
 // One masked load and store. The registers from 16 on need no vzeroupper.
-void CodeGenerator::EmitShortCopy(Node* node) {
-  const int shift = SizeShift(node->memory_type);
-  if (!MachineHasMasks()) Reserve(1U << rsi.getIdx() | 1U << rdi.getIdx());
-  const Reg64 length = Use(node->input(4));
-  const auto address = [&](int input) {
-    return ElementAddress(node->input(input), node->input(input + 1), shift, Array::kDataOffset);
+void Emitter::EmitCopyShort() {
+  const int shift = SizeShift(node_->memory_type);
+  const Reg64 length = Register(4);
+  const auto address = [&](int array) {
+    return AddressOf(operand(array), operand(array + 1), shift, Array::kDataOffset);
   };
-  const bool has_references = node->memory_type == BasicType::kReference;
+  const bool has_references = node_->memory_type == BasicType::kReference;
   if (has_references) BarrierEmitter(*this).BeforeShortCopy([&] { return address(2); }, length);
   RegExp target = rdi;
   if (MachineHasMasks()) {
@@ -388,33 +399,44 @@ void CodeGenerator::EmitShortCopy(Node* node) {
     lea(eax, ptr[length * (1 << shift)]);
     CallFar(own_stubs_.copy_short);
   }
-  if (has_references) BarrierEmitter(*this).AfterShortCopy(target, length, rax, Temp());
+  if (has_references) BarrierEmitter(*this).AfterShortCopy(target, length, rax, Register(5));
 }
 
-void CodeGenerator::EmitVectorLoop(Node* node) {
-  const auto& program = *static_cast<const VectorProgram*>(node->operand);
-  const bool reduces = node->kind != Kind::kVoid;
-  std::vector<int> inputs, vectors;
-  for (int i = 0; i < node->input_count(); ++i) {
-    Node* input = node->input(i);
-    inputs.push_back(IsFloating(input->kind) ? UseXmm(input).getIdx() : Use(input).getIdx());
-  }
-  for (int i = 0; i < program.register_count; ++i) vectors.push_back(TempXmm().getIdx());
-  const Reg64 first = Temp();
-  const Reg64 second = Temp();
+void Selector::SelectVectorLoop(Node* node) {
+  Begin(Form::kVectorLoop, node);
+  if (node->Has(Node::kMayFault)) current().access = node;
+  for (Node* input : node->inputs) Use(input);
+  Temp();
+  Temp();
+  for (int i = 0; i < static_cast<const VectorProgram*>(node->operand)->register_count; ++i)
+    TempXmm();
+  Define();
+}
+
+void Emitter::EmitVectorLoop() {
+  const auto& program = *static_cast<const VectorProgram*>(node_->operand);
+  const bool reduces = node_->kind != Kind::kVoid;
+  std::vector<int> registers;
+  for (const Operand& each : instruction_->operands)
+    registers.push_back(each.storage.reg() % kFirstXmm);
+  const int count = node_->input_count();
+  const std::span<const int> inputs = std::span(registers).first(count);
+  const std::span<const int> vectors = std::span(registers).subspan(count + 2);
+  const Reg64 first = Register(count);
+  const Reg64 second = Register(count + 1);
 
   Target done;
   if (reduces) mov(rax, Reg64(inputs[program.reduction.operand]));
   test(Reg64(inputs[0]), Reg64(inputs[0]));
   JumpIf(Cond::kEqual, done);
-  const auto note_access = [&] { NoteAccess(node); };
+  const auto note_access = [&] { NoteAccess(); };
   VectorEmitter emitter(*this, program, reduces, inputs, vectors, note_access);
-  if (node->Has(Node::kMayFault)) emitter.ProbeLastElements();
+  if (node_->Has(Node::kMayFault)) emitter.ProbeLastElements();
   emitter.Begin();
   MachineHasMasks() ? emitter.AnyCount(first, second) : emitter.WholeVectors(first);
   emitter.End();
   Bind(done);
-  if (reduces) mov(Sized(node->kind, Define(node)), Sized(node->kind, rax));
+  if (reduces) EmitResult();
 }
 
 }  // namespace siphon::optimizer

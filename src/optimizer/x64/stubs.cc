@@ -23,8 +23,8 @@ namespace siphon::optimizer {
 namespace {
 
 constexpr uint8_t kHalt = 0xf4;
-constexpr int kRegisterCount = 32;
-constexpr int kSaveArea = kRegisterCount * kSlotSize;
+constexpr int kRegistersOfAClass = 16;
+constexpr int kSaveArea = kRegistersOfAClass * kSlotSize;
 
 uint64_t AllocateInstance(Thread& self, uint32_t klass) {
   return BitsOf(Encode(NewInstance(self, FromAddress32<Class>(klass)).value()));
@@ -69,7 +69,7 @@ class StubGenerator : public Assembler {
     made.monitor_enter = saving(reinterpret_cast<const void*>(Lock));
     made.monitor_exit = saving(reinterpret_cast<const void*>(Unlock));
     Bind(call);
-    SaveAndCall();
+    SaveAndCall(/*with_xmm=*/false);
     cmp(THREAD_FIELD(dword, pending_exception), 0);
     JumpFarIf(Cond::kNotEqual, stubs.unwind);
     made.restore = address();
@@ -81,7 +81,7 @@ class StubGenerator : public Assembler {
     made.deoptimize = address();
     mov(qword[rsp + Saved(r11.getIdx())], r11);
     mov(r11, reinterpret_cast<uintptr_t>(DeoptimizeNewestFrame));
-    SaveAndCall();
+    SaveAndCall(/*with_xmm=*/true);
     made.resume = address();
     Resume();
     align(16);
@@ -99,16 +99,17 @@ class StubGenerator : public Assembler {
   static int Saved(int r) { return kSlotSize + SavedRegisterOffset(r); }
   static bool IsSaved(int r) { return r != 4 && r != 5 && r != 15; }
 
-  void SaveAndCall() {
-    sub(rsp, kSaveArea);
-    for (int r = 0; r < 16; ++r) {
-      if (IsSaved(r) && r != r11.getIdx()) mov(qword[rsp + kSaveArea + Saved(r)], Reg64(r));
-      movsd(qword[rsp + kSaveArea + Saved(16 + r)], Xmm(r));
+  void SaveAndCall(bool with_xmm) {
+    const int area = with_xmm ? 2 * kSaveArea : kSaveArea;
+    sub(rsp, area);
+    for (int r = 0; r < kRegistersOfAClass; ++r) {
+      if (IsSaved(r) && r != r11.getIdx()) mov(qword[rsp + area + Saved(r)], Reg64(r));
+      if (with_xmm) movsd(qword[rsp + area + Saved(kRegistersOfAClass + r)], Xmm(r));
     }
     mov(rsi, rax);
-    mov(rax, qword[rsp + kSaveArea]);
+    mov(rax, qword[rsp + area]);
     mov(THREAD_FIELD(qword, anchor.pc), rax);
-    lea(rax, ptr[rsp + kSaveArea + kSlotSize]);
+    lea(rax, ptr[rsp + area + kSlotSize]);
     mov(THREAD_FIELD(qword, anchor.sp), rax);
     mov(THREAD_FIELD(qword, anchor.fp), rbp);
     mov(rdi, r15);
@@ -120,9 +121,8 @@ class StubGenerator : public Assembler {
   }
 
   void Restore() {
-    for (int r = 0; r < 16; ++r) {
-      if (IsSaved(r) && r != 0) mov(Reg64(r), qword[rsp + kSaveArea + Saved(r)]);
-      movsd(Xmm(r), qword[rsp + kSaveArea + Saved(16 + r)]);
+    for (int r = 1; r < kRegistersOfAClass; ++r) {
+      if (IsSaved(r)) mov(Reg64(r), qword[rsp + kSaveArea + Saved(r)]);
     }
     add(rsp, kSaveArea);
   }

@@ -7,7 +7,7 @@ namespace siphon::optimizer {
 
 inline constexpr int kShortCopyBytes = 32;
 
-// The first six save and restore every register but rax, which has their operand and their result.
+// The first six keep the general registers but rax, which has their operand and their result.
 struct OptimizerStubs {
   uintptr_t new_instance;  // (Class)
   uintptr_t new_array;     // (Class, and the length in the upper half)

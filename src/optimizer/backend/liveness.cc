@@ -1,16 +1,17 @@
-#include "optimizer/passes/liveness.h"
+#include "optimizer/backend/liveness.h"
 
-#include "optimizer/passes/layout.h"
+#include "optimizer/backend/layout.h"
 
 namespace siphon::optimizer {
 
-Liveness::Liveness(Graph& graph, const std::vector<Block*>& layout)
-    : graph_(graph), blocks_(graph.blocks().size()) {
+Liveness::Liveness(const LowCode& code, const std::vector<Block*>& layout)
+    : code_(code), graph_(code.graph), blocks_(code.blocks.size()) {
   Number(layout);
   seen_in_.resize(values_.size());
-  for (auto block = graph.blocks().rbegin(); block != graph.blocks().rend(); ++block) Scan(*block);
+  for (auto block = graph_.blocks().rbegin(); block != graph_.blocks().rend(); ++block)
+    Scan(*block);
   // What is live on entry to a loop is live all through it.
-  for (const Loop* loop : graph.loops()) {
+  for (const Loop* loop : graph_.loops()) {
     const BitSet& around = of(loop->header).live_in;
     int end = 0;
     for (const Block* block : loop->blocks) {
@@ -31,15 +32,17 @@ void Liveness::Number(const std::vector<Block*>& layout) {
     node->mark = values_.size();
     values_.push_back({node, position, position, {}});
   };
-  for (Block* block : graph_.blocks()) {
-    blocks_[block->order].start = position;
-    for (Node* phi : block->phis) define(phi);
+  for (const LowParameter& parameter : code_.parameters) define(parameter.value);
+  for (const LowBlock& low : code_.blocks) {
+    BlockInfo& info = blocks_[low.block->order];
+    info.start = position;
+    for (Node* phi : low.block->phis) define(phi);
     position += 2;
-    for (Node* node : block->nodes()) {
-      if (IsValue(node)) define(node);
-      position += Step(node);
+    for (const LowInstruction& instruction : low.instructions) {
+      if (instruction.result.value != nullptr) define(instruction.result.value);
+      position += 2;
     }
-    blocks_[block->order].end = position - 1;
+    info.end = position - 1;
   }
   position = 0;
   for (const Block* block : layout) {
@@ -51,7 +54,7 @@ void Liveness::Number(const std::vector<Block*>& layout) {
   }
 }
 
-void Liveness::Scan(Block* block) {
+void Liveness::Scan(const Block* block) {
   BlockInfo& info = blocks_[block->order];
   const auto use = [&](const Node* node, int position) {
     if (!IsValue(node)) return;
@@ -78,12 +81,20 @@ void Liveness::Scan(Block* block) {
     if (values_[index].node->block != block) info.live_in.Add(index);
   });
   const uint32_t seen = graph_.NewMark();
+  const auto use_state = [&](const Node* node, int position) {
+    ForEachNewValue(node->state, seen, [&](const Node* value) { use(value, position); });
+  };
+  const std::span<LowInstruction> instructions = code_.of(block).instructions;
   int position = info.end + 1;
-  for (const Node* node = block->last; node != nullptr; node = node->previous) {
-    position -= Step(node);
-    const int state_position = position + node->HasProperty(kCollects);
-    ForEachNewValue(node->state, seen, [&](const Node* value) { use(value, state_position); });
-    for (Node*& input : node->inputs) use(Resolve(input), position);
+  for (auto instruction = instructions.rbegin(); instruction != instructions.rend();
+       ++instruction) {
+    position -= 2;
+    if (instruction->site_kind)
+      use_state(instruction->node, position + (instruction->site_kind == SiteKind::kAfterCall));
+    if (instruction->access != nullptr) use_state(instruction->access, position);
+    for (const Operand& operand : instruction->operands) {
+      if (operand.reads_value()) use(operand.value, position);
+    }
   }
 }
 
@@ -92,9 +103,11 @@ void Liveness::RecordUses(const Block* block) {
   const auto use = [&](const Node* node) {
     if (IsValue(node)) values_[IndexOf(node)].uses.Add(graph_.zone(), position);
   };
-  for (const Node* node : block->nodes()) {
-    for (const Node* input : node->inputs) use(input);
-    position += Step(node);
+  for (const LowInstruction& instruction : code_.of(block).instructions) {
+    for (const Operand& operand : instruction.operands) {
+      if (operand.reads_value()) use(operand.value);
+    }
+    position += 2;
   }
   for (const Block* successor : block->successors) {
     const int edge = successor->phis.empty() ? 0 : successor->predecessors.IndexOf(block);

@@ -8,6 +8,8 @@ namespace siphon::optimizer {
 // Each block comes after one of its predecessors. Likely successors follow directly, loops stay
 // together, and cold blocks come last.
 std::vector<Block*> LayOutBlocks(const Graph& graph);
+// The same once it is known which blocks need no code.
+std::vector<Block*> LayOutBlocks(const Graph& graph, FunctionRef<bool(const Block*)> is_empty);
 
 // Whether it runs seldom for the loop or the method that it is in.
 bool IsCold(const Block* block);

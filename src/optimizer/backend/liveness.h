@@ -1,10 +1,10 @@
-// Where each value of the lowered graph is needed, for the register allocator.
+// Where each value of the low code is needed, for the register allocator.
 //
-// Positions follow the graph's order of blocks and go up by two a node. The state of a node that
-// collects is used at the odd position after it, since it must outlast the node.
+// Positions follow the graph's order of blocks and go up by two an instruction. The state of a site
+// after a call is used at the odd position that follows, since it must outlast the instruction.
 #pragma once
 
-#include "optimizer/graph/graph.h"
+#include "optimizer/backend/low_code.h"
 
 namespace siphon::optimizer {
 
@@ -13,7 +13,7 @@ class Liveness {
   struct Value {
     Node* node;
     int first, last;  // It is live nowhere outside these positions.
-    // Its uses as an input in blocks that are not cold, as ascending positions in the layout.
+    // Its uses as an operand in blocks that are not cold, as ascending positions in the layout.
     ZoneVector<int> uses;
   };
   struct LastUse {
@@ -28,26 +28,24 @@ class Liveness {
     ZoneVector<LastUse> last_uses;
   };
 
-  Liveness(Graph& graph, const std::vector<Block*>& layout);
+  Liveness(const LowCode& code, const std::vector<Block*>& layout);
 
-  // Whether it needs a place: constants and virtual objects do not.
-  static bool IsValue(const Node* node) {
-    return node->block != nullptr && node->kind != Kind::kVoid && !node->Has(Node::kFolded);
-  }
+  // Whether it needs storage: constants and virtual objects do not.
+  static bool IsValue(const Node* node) { return node->block != nullptr; }
   // Values are numbered densely, in the `mark` that the passes are done with.
   static int IndexOf(const Node* node) { return static_cast<int>(node->mark); }
-  // A folded load has the position of its user.
-  static int Step(const Node* node) { return node->Has(Node::kFolded) ? 0 : 2; }
 
   int value_count() const { return static_cast<int>(values_.size()); }
   const Value& value(int index) const { return values_[index]; }
+  const Value& of(const Node* node) const { return values_[IndexOf(node)]; }
   const BlockInfo& of(const Block* block) const { return blocks_[block->order]; }
 
  private:
   void Number(const std::vector<Block*>& layout);
-  void Scan(Block* block);
+  void Scan(const Block* block);
   void RecordUses(const Block* block);
 
+  const LowCode& code_;
   Graph& graph_;
   std::vector<Value> values_;
   std::vector<BlockInfo> blocks_;

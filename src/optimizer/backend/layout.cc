@@ -1,4 +1,4 @@
-#include "optimizer/passes/layout.h"
+#include "optimizer/backend/layout.h"
 
 #include <tuple>
 
@@ -11,7 +11,8 @@ constexpr float kShareForMerge = 0.7;
 
 class Layout {
  public:
-  explicit Layout(const Graph& graph) : status_(graph.block_count()), waiting_{graph.entry()} {}
+  Layout(const Graph& graph, FunctionRef<bool(const Block*)> is_empty)
+      : is_empty_(is_empty), status_(graph.block_count()), waiting_{graph.entry()} {}
 
   std::vector<Block*> Run() {
     const Loop* loop = nullptr;
@@ -39,11 +40,11 @@ class Layout {
  private:
   enum Status : uint8_t { kUnseen, kWaiting, kPlaced };
 
-  // It will most likely need no code, so that its branch can go straight to its successor.
+  // Its branch can go straight to its successor.
   bool IsBareEdge(const Block* block) const {
-    if (!block->first->Is(Opcode::kGoto) || block->predecessors.size() != 1) return false;
+    if (!block->last->Is(Opcode::kGoto) || block->predecessors.size() != 1) return false;
     const Block* target = block->successors[0];
-    return target->phis.empty() && target->predecessors.size() > 1 && target->loop == block->loop;
+    return target->predecessors.size() > 1 && target->loop == block->loop && is_empty_(block);
   }
 
   static int SharedDepth(const Loop* loop, const Block* block) {
@@ -76,6 +77,7 @@ class Layout {
     return best;
   }
 
+  const FunctionRef<bool(const Block*)> is_empty_;
   std::vector<Status> status_;
   std::vector<Block*> waiting_;
   std::vector<Block*> order_;
@@ -89,6 +91,12 @@ bool IsCold(const Block* block) {
          block->last->Is(Opcode::kThrow);
 }
 
-std::vector<Block*> LayOutBlocks(const Graph& graph) { return Layout(graph).Run(); }
+std::vector<Block*> LayOutBlocks(const Graph& graph, FunctionRef<bool(const Block*)> is_empty) {
+  return Layout(graph, is_empty).Run();
+}
+
+std::vector<Block*> LayOutBlocks(const Graph& graph) {
+  return LayOutBlocks(graph, [](const Block* block) { return block->first->Is(Opcode::kGoto); });
+}
 
 }  // namespace siphon::optimizer

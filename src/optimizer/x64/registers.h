@@ -1,0 +1,20 @@
+// Registers are numbered as they are encoded, the xmm ones from 16.
+//
+// rax, xmm15, the vector registers from 16 on and the mask registers are never allocated: any
+// instruction may use them. An int or a reference in a register has its upper half clear.
+#pragma once
+
+#include "optimizer/backend/low_code.h"
+
+namespace siphon::optimizer {
+
+enum : int { kRax, kRcx, kRdx, kRbx, kRsp, kRbp, kRsi, kRdi, kR8, kR9, kR10, kR11, kR12, kR13 };
+inline constexpr int kFirstXmm = 16;
+inline constexpr int kScratchXmm = kFirstXmm + 15;
+
+inline constexpr RegisterSet kGeneralRegisters = 0x7fce;  // Not rax, rsp, rbp or r15.
+inline constexpr RegisterSet kXmmRegisters = 0x7fff'0000;
+inline constexpr RegisterSet kClobberedByC = 0x0fc6 | kXmmRegisters;
+inline constexpr RegisterSet kClobberedByJava = kGeneralRegisters | kXmmRegisters;
+
+}  // namespace siphon::optimizer
