@@ -3,6 +3,7 @@
 #include <map>
 
 #include "codegen/native_stubs.h"
+#include "thread/vm_events.h"
 
 namespace siphon {
 namespace {
@@ -23,11 +24,14 @@ uintptr_t JniMethodStub(const Method& method, JniBinding& binding) {
   return stub;
 }
 
-uint64_t FinishJniCall(Thread& self, const Method& method, uint64_t result) {
+uint64_t FinishJniCall(Thread& self, Method& method, uint64_t result) {
   self.Poll();
   if (method.result_type == BasicType::kReference && !self.has_exception())
     result = Value(HandleOf(reinterpret_cast<jobject>(result))).bits;
   LocalFrame::ForgetAll();  // The frame around this one had nothing to remember.
+  if (self.tracers != 0 && !self.has_exception()) {
+    vm_events.native_returning.Post(self, method, result);
+  }
   return result;
 }
 

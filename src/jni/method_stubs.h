@@ -12,8 +12,8 @@ uintptr_t JniMethodStub(const Method& method, JniBinding& binding);
 // Each architecture defines it. The code may be copied anywhere.
 std::vector<uint8_t> GenerateJniMethodStub(const Method& method, JniBinding& binding);
 
-// For such code, back in running mode, if it must poll, throw or tidy its local frame. Gives the
-// bits of the Java result.
-uint64_t FinishJniCall(Thread& self, const Method& method, uint64_t result);
+// For such code, back in running mode, if it must poll, throw, tidy its local frame or tell a tool.
+// Gives the bits of the Java result.
+uint64_t FinishJniCall(Thread& self, Method& method, uint64_t result);
 
 }  // namespace siphon

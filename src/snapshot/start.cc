@@ -20,6 +20,7 @@
 #include "snapshot/code/code_store.h"
 #include "snapshot/files/image_file.h"
 #include "snapshot/files/image_key.h"
+#include "snapshot/launcher_agent.h"
 #include "snapshot/saving.h"
 #include "snapshot/snapshot.h"
 
@@ -55,6 +56,12 @@ std::string ApplicationName(uint64_t boot_key) {
   if (tool_needs.reads_locals) name += " under a debugger";  // Its optimized code is not the same.
   return fmt::format("app-{}-{:016x}", label,
                      XXH3_64bits_withSeed(name.data(), name.size(), boot_key));
+}
+
+bool RunsJarWithAgent() {
+  const std::string_view jar = PropertyOf("java.class.path");
+  return !jar.empty() && PropertyOf("sun.java.command").starts_with(jar) &&
+         HasLauncherAgent(std::string(jar));
 }
 
 constinit bool needs_bare_image = false;  // As another image has told.
@@ -124,7 +131,7 @@ bool MapImage(Start& start) {
     return false;
   }
   start.may_use_images = true;
-  start.is_for_agents = jvmti::AgentsMayTransform();
+  start.is_for_agents = jvmti::AgentsMayTransform() || RunsJarWithAgent();
   start.folder = OpenCacheFolder();
   MapBestImage(start, BestImageFor(options));
   while (!start.has_image && start.kind != ImageKind::kBare) {

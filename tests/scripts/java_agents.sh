@@ -60,9 +60,11 @@ for _ in image code; do
   expect 0 '^Unheard-of code character' "${late[@]}" -Doption=library Weaver attach date
   expect 0 '^Illegal pattern character' "${late[@]}" -Doption=watch Weaver attach date
 done
-expect 0 '^Unheard-of code character' "${plain[@]}" -Doption=library -jar launched.jar date
-expect 0 'change to java.text.SimpleDateFormat is dropped' "${plain[@]}" -Doption=reshape -jar launched.jar date
+expect 0 'change to java.text.SimpleDateFormat is dropped' "${late[@]}" -Doption=reshape Weaver attach date
 also '^Illegal pattern character'
+# A jar's own agent gets the image for agents.
+expect 0 '^Illegal pattern character' "${plain[@]}" -Doption=reshape -jar launched.jar date library
+never 'is dropped|was missed'
 expect 0 "$unchanged" "${cached[@]}" -javaagent:agent.jar=watch Weaver show
 expect 0 "$unchanged" "${cached[@]}" Weaver show
 ! LC_ALL=C grep -rla "$WORD" "$XDG_CACHE_HOME" || fail "the cache has what the agent wrote"

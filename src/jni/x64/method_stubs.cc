@@ -28,6 +28,8 @@ class StubGenerator : public Assembler {
     JumpIf(Cond::kBelowOrEqual, finish);
     cmp(THREAD_FIELD(dword, pending_exception), 0);
     JumpIf(Cond::kNotEqual, finish);
+    cmp(THREAD_FIELD(byte, tracers), 0);
+    JumpIf(Cond::kNotEqual, finish);
     JumpUnlessFrameIsPlain(finish);
     if (method_.result_type == BasicType::kReference) {
       test(rax, rax);

@@ -170,5 +170,15 @@ public class DebuggedCode {
         };
         observe("in place of an exception", () -> result = recover(1), Agent.EXCEPTION);
         System.out.println("result " + result);
+
+        for (int i = 0; i < 500; i++) Agent.enable(Agent.EXIT, MAIN, false);
+        seen.clear();
+        Agent.listener = (event, place, detail) -> {
+            seen.add(place);
+            return Agent.GO_ON;
+        };
+        Agent.enable(Agent.EXIT, MAIN, true);
+        Agent.enable(Agent.EXIT, MAIN, false);
+        System.out.println("a hot native method that was running: " + seen);
     }
 }
