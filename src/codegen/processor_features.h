@@ -8,4 +8,9 @@ namespace siphon {
 // architecture defines it.
 std::string ProcessorFeatures();
 
+// The widest vectors that it works on at full speed, or 0 if compiled code uses none.
+int PreferredVectorBytes();
+// The extensions that those take, by the names that the class library has for them.
+const char* PreferredVectorExtensions();
+
 }  // namespace siphon

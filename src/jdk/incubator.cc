@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "codegen/linker_objects.h"
+#include "codegen/processor_features.h"
 #include "jdk/foreign_calls.h"
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
@@ -15,11 +16,17 @@
 namespace siphon {
 namespace {
 
-// -1 makes the library use its own Java code for every vector operation.
-int32_t GetMaxLaneCount(Thread& /*self*/, Unused /*element_type*/) { return -1; }
+// Without vectors, the library prefers its narrowest species.
+int32_t GetMaxLaneCount(Thread& /*self*/, Handle<Mirror> element_type) {
+  const Class* lane = element_type->described;
+  if (!lane->is_primitive() || PreferredVectorBytes() == 0) return -1;
+  return PreferredVectorBytes() >> SizeShift(lane->element_type);
+}
 
-// With none, it calls no native library for vector arithmetic either.
-ThrowOr<Ref<String>> GetCpuFeatures(Thread& self) { return NewString(self, ""); }
+// The library asserts that they agree with the lane counts, and picks symbols by them.
+ThrowOr<Ref<String>> GetCpuFeatures(Thread& self) {
+  return NewString(self, PreferredVectorExtensions());
+}
 
 // In words of 8 bytes.
 struct BufferLayout {

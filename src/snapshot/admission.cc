@@ -25,7 +25,7 @@ constexpr std::string_view kPureBootstraps[] = {
     "java/lang/runtime/ObjectMethods", "java/lang/runtime/SwitchBootstraps"};
 
 // The library's fields, by the start of their class's name, that hold offsets, counts and kinds.
-// The first that matches decides, and an empty name matches every instance field.
+// The first that matches decides, and an empty name matches every instance field, "*" any.
 struct ListedField {
   std::string_view holder;
   std::string_view name;
@@ -36,6 +36,7 @@ constexpr ListedField kListedFields[] = {
     {"java/lang/invoke/", ""},
     {"sun/invoke/", ""},
     {"jdk/internal/foreign/layout/", ""},
+    {"jdk/incubator/vector/", "*"},  // Species and operators. The lanes are in another package.
     {"java/lang/Enum", "ordinal"},
     {"java/lang/String", "coder"},
     {"java/lang/Integer$IntegerCache", "cache"},
@@ -162,7 +163,8 @@ Storable StorableOfField(const Field& field) {
   if (field.holder->loader() == BootLoaderData()) {
     for (const ListedField& listed : kListedFields) {
       if (field.holder->name->view().starts_with(listed.holder) &&
-          (listed.name.empty() ? !field.is_static() : listed.name == field.name->view())) {
+          (listed.name.empty() ? !field.is_static()
+                               : listed.name == "*" || listed.name == field.name->view())) {
         return listed.storable;
       }
     }

@@ -18,7 +18,7 @@ public class Blackhole {
     static void allocates() { consume(new Object()); }
 
     // GRAPH: eachTurn after Lower
-    // CHECK-NOT: VectorLoop
+    // CHECK-NOT: VectorLoad
     // CHECK: LoadElement
     // CHECK: Blackhole
     static void eachTurn(int[] numbers) {

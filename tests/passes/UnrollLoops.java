@@ -1,3 +1,4 @@
+// flags: -XX:-UseSuperWord
 public class UnrollLoops {
     // GRAPH: hash after UnrollLoops
     // CHECK: loop from

@@ -6,6 +6,7 @@
 #include "codegen/compile_commands.h"
 #include "codegen/runtime_calls.h"
 #include "metaspace/intrinsics.h"
+#include "metaspace/vector_api.h"
 #include "runtime/linking/resolution.h"
 
 namespace siphon {
@@ -194,6 +195,8 @@ void BaselineCompiler::Invoke(const Instruction& instruction) {
     if (has_receiver && !callee->Has(Method::kConstructor) &&
         !IsThis(stack_.Remembered(slots - 1))) {
       LoadReceiverClass(slots);
+      // The final methods of a vector's superclass serve all species.
+      if (IsOfVectorApi(*callee->holder)) ProfileType();
     }
     stack_.Spill();
     if (target.appendix != nullptr) {

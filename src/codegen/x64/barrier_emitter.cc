@@ -1,5 +1,6 @@
 #include "codegen/x64/barrier_emitter.h"
 
+#include "codegen/x64/cpu.h"
 #include "heap/barrier.h"
 
 namespace siphon {
@@ -92,19 +93,33 @@ void BarrierEmitter::GenerateStubs() {
 
 // Pops the hook's two arguments, and clobbers only rax and the flags.
 uintptr_t BarrierEmitter::GenerateStub(const void* hook) {
-  constexpr int kXmmCount = 16;
+  const bool has_avx512 = CpuHas(CpuFeature::kAvx512);
+  const int vector_count = has_avx512 ? 32 : 16;
+  const int vector_bytes = has_avx512 ? 64 : CpuHas(CpuFeature::kAvx2) ? 32 : 16;
+  const auto move_vectors = [&](bool is_load) {
+    for (int i = 0; i < vector_count; ++i) {
+      const Address place = ptr[rsp + i * vector_bytes];
+      const Xmm whole = has_avx512 ? Xmm(Xbyak::Zmm(i)) : Xmm(Xbyak::Ymm(i));
+      if (vector_bytes == 16) {
+        is_load ? out_.movups(Xmm(i), place) : out_.movups(place, Xmm(i));
+      } else {
+        is_load ? out_.vmovups(whole, place) : out_.vmovups(place, whole);
+      }
+    }
+  };
   const Reg64 clobbered[] = {rcx, rdx, rsi, rdi, r8, r9, r10, r11};
   const uintptr_t start = out_.address();
   out_.push(rbp);
   out_.mov(rbp, rsp);
   for (const Reg64& reg : clobbered) out_.push(reg);
-  out_.sub(rsp, kXmmCount * sizeof(double));
-  for (int i = 0; i < kXmmCount; ++i) out_.movsd(qword[rsp + i * sizeof(double)], Xmm(i));
+  out_.sub(rsp, vector_count * vector_bytes);
+  move_vectors(false);
+  if (vector_bytes > 16) out_.vzeroupper();
   out_.mov(rdi, qword[rbp + 16]);
   out_.mov(rsi, qword[rbp + 24]);
   out_.CallLeaf(hook);
-  for (int i = 0; i < kXmmCount; ++i) out_.movsd(Xmm(i), qword[rsp + i * sizeof(double)]);
-  out_.add(rsp, kXmmCount * sizeof(double));
+  move_vectors(true);
+  out_.add(rsp, vector_count * vector_bytes);
   for (size_t i = std::size(clobbered); i-- > 0;) out_.pop(clobbered[i]);
   out_.pop(rbp);
   out_.ret(16);

@@ -3,7 +3,7 @@
 //
 // A compiler never leaves a hook out. It says what it knows of the store, and the barrier decides
 // what is left to do. Apart from the registers that are named as scratch, hooks keep the general
-// registers and the scalars in the xmm ones, but not the flags. None faults, so a null object is
+// registers and the whole of the vector ones, but not the flags. None faults, so a null object is
 // left to the access.
 #pragma once
 

@@ -23,7 +23,9 @@ bool CpuHas(CpuFeature feature) {
       return flags.use_avx >= 3 && CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
              CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
     case CpuFeature::kWideVectors:  // Those that slow down all came before VBMI2.
-      return CpuHas(CpuFeature::kAvx512) && CPU_FEATURE_ACTIVE(AVX512_VBMI2);
+      return CpuHas(CpuFeature::kAvx512) && CPU_FEATURE_ACTIVE(AVX512_VBMI2) &&
+             CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512CD) &&
+             CPU_FEATURE_ACTIVE(AVX512_BITALG) && CPU_FEATURE_ACTIVE(AVX512_VPOPCNTDQ);
     case CpuFeature::kAes:
       return CPU_FEATURE_ACTIVE(AES) && CPU_FEATURE_ACTIVE(PCLMULQDQ);
     case CpuFeature::kSha:
@@ -33,6 +35,15 @@ bool CpuHas(CpuFeature feature) {
     default:
       return true;
   }
+}
+
+int PreferredVectorBytes() {
+  return CpuHas(CpuFeature::kWideVectors) ? 64 : CpuHas(CpuFeature::kAvx2) ? 32 : 0;
+}
+
+const char* PreferredVectorExtensions() {
+  if (CpuHas(CpuFeature::kWideVectors)) return "avx, avx2, avx512f, avx512dq";
+  return CpuHas(CpuFeature::kAvx2) ? "avx, avx2" : "";
 }
 
 std::string ProcessorFeatures() {

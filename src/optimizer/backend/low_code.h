@@ -14,9 +14,9 @@
 
 namespace siphon::optimizer {
 
-inline constexpr int kRegisterCount = 32;
+inline constexpr int kRegisterCount = 48;
 inline constexpr int kNoRegister = -1;
-using RegisterSet = uint32_t;
+using RegisterSet = uint64_t;
 constexpr RegisterSet SetOf(int reg) { return RegisterSet{1} << reg; }
 
 enum RegisterClass : uint8_t { kGeneralClass, kVectorClass };  // Floating point is in the second.
@@ -28,8 +28,9 @@ int SlotBytesOf(const Node* value);
 
 // All that the portable steps know of a processor.
 struct MachineDescription {
-  RegisterSet allocatable[2];  // By class.
-  int scratch[2];              // Never allocated, so moves and instructions may use them.
+  RegisterSet allocatable[2];        // By class.
+  int scratch[2];                    // Never allocated, so moves and instructions may use them.
+  RegisterSet only_for_vectors = 0;  // Those of their class that cannot hold a float or a double.
   std::string (*name_of_register)(int reg);
   const char* (*name_of_form)(int form);
 };

@@ -272,8 +272,8 @@ void RegisterAllocator::Allocate(LowInstruction& instruction) {
     if (operand.demand == Operand::kRegister) {
       operand.storage = UseRegister(operand.value);
     } else if (operand.demand == Operand::kGeneralTemp || operand.demand == Operand::kVectorTemp) {
-      operand.storage =
-          Storage::Register(Take(machine_.allocatable[operand.demand - Operand::kGeneralTemp]));
+      const RegisterSet of_class = machine_.allocatable[operand.demand - Operand::kGeneralTemp];
+      operand.storage = Storage::Register(Take(of_class & ~machine_.only_for_vectors));
     }
   }
   for (Operand& operand : instruction.operands) {

@@ -96,7 +96,8 @@ class RegisterAllocator {
   ValueState& StateOf(const Node* value) { return values_[Liveness::IndexOf(value)]; }
   const ValueState& StateOf(const Node* value) const { return values_[Liveness::IndexOf(value)]; }
   RegisterSet AllocatableFor(const Node* value) const {
-    return machine_.allocatable[ClassOf(value->kind)];
+    const RegisterSet of_class = machine_.allocatable[ClassOf(value->kind)];
+    return value->kind == Kind::kVector ? of_class : of_class & ~machine_.only_for_vectors;
   }
   RegisterSet free_registers() const { return ~(locked_ | registers_.occupied); }
   int RegisterOf(const Node* value) const {

@@ -213,7 +213,7 @@ RegisterAllocator::Registers RegisterAllocator::PlanLoop(const Loop& loop) {
   for (Node* value : homeless) {
     RegisterSet free = AllocatableFor(value) & ~plan.occupied;
     if ((free & ~needs.clobbered) != 0) free &= ~needs.clobbered;
-    plan.Give(std::bit_width(free) - 1, value, value->block != loop.header);
+    if (free != 0) plan.Give(std::bit_width(free) - 1, value, value->block != loop.header);
   }
   return plan;
 }

@@ -6,6 +6,7 @@
 #include "codegen/reference_map.h"
 #include "metaspace/held_symbol.h"
 #include "optimizer/reuse/code_store.h"
+#include "optimizer/vectors/api_types.h"
 #include "runtime/loading/loading.h"
 
 namespace siphon::optimizer {
@@ -135,7 +136,8 @@ void Builder::BuildBlocks() {
       if (compilation_.failure() != nullptr) return;
     }
     GoTo(source->end);
-    if (graph_.node_count() > kMostNodes) return compilation_.Fail("too many nodes");
+    if (graph_.node_count() > kMostNodes + shared_.vector_api_nodes)
+      return compilation_.Fail("too many nodes");
   }
   for (const BytecodeBlock* source : map_.blocks()) {
     if (!targets_[source->order].back_edges.empty()) CloseLoop(*source);
@@ -158,9 +160,28 @@ void Builder::BeginLoop(const BytecodeBlock& header) {
     if (value == nullptr || (is_local && !header.assigned_locals.Has(slot))) continue;
     Node* phi = graph_.NewPhi(block_, value->kind);
     phi->inputs.Add(graph_.zone(), value);
+    if (IsExactVector(value->type) && !HasTrapped(method_, header.start, TrapReason::kType) &&
+        !HasTrapped(method_, header.start, TrapReason::kNull)) {
+      phi->type = value->type;
+    }
     value = phi;
   }
   targets_[header.order].header = {block_, CopyFrame(frame_)};
+}
+
+// BeginLoop has guessed that each keeps its class.
+void Builder::CheckVectorsOfLoop(const BytecodeBlock& source, const Path& header) {
+  bci_ = source.start;
+  top_before_ = frame_.top;
+  state_before_ = nullptr;
+  for (int slot = 0; slot < frame_.top && !is_dead_; ++slot) {
+    const Node* phi = header.frame.slots[slot];
+    Node*& value = frame_.slots[slot];
+    if (phi != nullptr && phi->block == header.block && phi->Is(Opcode::kPhi) &&
+        IsExactVector(phi->type) && value != nullptr && value->kind == Kind::kReference) {
+      value = RequireClass(*this, value, phi->type.klass);
+    }
+  }
 }
 
 void Builder::CloseLoop(const BytecodeBlock& source) {
@@ -168,6 +189,8 @@ void Builder::CloseLoop(const BytecodeBlock& source) {
   const Path& header = target.header;
   graph_.origin_of_new_nodes = {activation_, static_cast<uint16_t>(source.start)};
   Merge(target.back_edges, source.start);
+  CheckVectorsOfLoop(source, header);
+  if (is_dead_) return;
   if (frame_.lock_count != header.frame.lock_count) return compilation_.Fail("unbalanced locks");
   for (int i = 0; i < frame_.lock_count; ++i) {
     if (LockAt(i) != header.frame.slots.rbegin()[i]) return compilation_.Fail("unbalanced locks");

@@ -117,6 +117,7 @@ class Builder {
     int epoch = 0;  // Changes wherever reflection could have written a final field.
     float entries;  // Of the code so far: with a block's frequency, how often it has run.
     bool prunes;
+    int vector_api_nodes = 0;  // Nearly all fold away, so no budget counts them.
     Block* scratch = nullptr;
   };
 
@@ -130,7 +131,9 @@ class Builder {
   void LockMethod();
   void BuildBlocks();
   void BeginLoop(const BytecodeBlock& header);
+  void CheckVectorsOfLoop(const BytecodeBlock& source, const Path& header);
   void CloseLoop(const BytecodeBlock& header);
+  int CountedNodes() const { return graph_.node_count() - shared_.vector_api_nodes; }
   void Merge(const Paths& paths, int bci);
   Node* MergeSlot(const Paths& paths, int slot);
   Node* KeepCasts(const Paths& paths, int slot, Node* common);

@@ -4,9 +4,11 @@
 #include "base/vm_output.h"
 #include "classfile/descriptor.h"
 #include "codegen/compile_commands.h"
+#include "metaspace/vector_api.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/reuse/code_store.h"
+#include "optimizer/vectors/api_types.h"
 #include "runtime/redefinition/versions.h"
 
 namespace siphon::optimizer {
@@ -21,6 +23,7 @@ constexpr int kMostDepth = 12;
 constexpr int kMostForcedDepth = 60;
 constexpr int kNodeBudget = 2500;
 constexpr int kForcedNodeBudget = 15'000;
+constexpr int kVectorNodeBudget = 100'000;
 // How often a site has run, as a share of the calls that make a method hot.
 constexpr float kWarmShare = 0.005;
 constexpr float kHotShare = 0.15;
@@ -66,6 +69,8 @@ void Builder::BuildInvoke(Instruction instruction) {
     arguments[0] = NullCheckOrThrow(arguments[0]);
     if (target.receiver_check != nullptr)
       arguments[0] = CheckCast(arguments[0], target.receiver_check);
+    if (IsOfVectorApi(*callee.holder))
+      GuessSpecies(*this, callee, arguments.span(), profile_ ? profile_->TypesAt(bci_) : nullptr);
   }
   if (!is_dead_) CallResolved(&callee, target.dispatch, arguments.span(), true);
 }
@@ -233,6 +238,8 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
                                                                  : nullptr;
     graph_.origin_of_new_nodes = origin();
     if (form != nullptr) return explain(form);
+  } else if (IsOfVectorApi(*method->holder) && BuildVectorCall(*this, *method, arguments)) {
+    return explain("intrinsic");
   }
   code_store->recall_profile(*method);
   const char* refusal = WhyNotInline(*method, arguments);
@@ -263,10 +270,14 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
     depth += !IsForced(frame->method_) && !frame->method_.Has(Method::kHidden);
     recursions += &frame->method_ == &callee;
   }
-  if (full_depth > kMostForcedDepth || graph_.node_count() > kForcedNodeBudget) return "too much";
+  if (full_depth > kMostForcedDepth || CountedNodes() > kForcedNodeBudget ||
+      graph_.node_count() > kVectorNodeBudget)
+    return "too much";
   if (slots > kMostInterpreterSlots) return "frames too large";
   const int size = callee.code->length;
   const float share = Heat();
+  if (recursions <= 1 && IsInlinedForVectors(method_, callee, arguments, share >= kWarmShare))
+    return nullptr;
   if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
   if (recursions == 0 && IsCommanded(CompileCommand::kInline, callee)) return nullptr;
   if (state == nullptr) return "never called";
@@ -280,7 +291,7 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   const bool takes_new = std::ranges::any_of(
       arguments, [](Node* argument) { return Unwrap(argument)->Is(Opcode::kNew); });
   const int budget = (size <= kSmallSize || takes_new ? 2 : 1) * kNodeBudget;
-  if (graph_.node_count() > budget) return "over budget";
+  if (CountedNodes() > budget) return "over budget";
   if (size > kSmallSize && ProfileOf(callee) == nullptr) return "no profile";
   if (size > (share >= kHotShare ? kHotSize : kSmallSize)) return "too large";
   const CompiledCode* compiled = LoadAcquire(state->optimized);
@@ -302,8 +313,10 @@ bool Builder::Inline(Method& callee, NodeSpan arguments) {
   }
   const float entry_frequency = frequency();
   inner.LockMethod();
+  const int counted_nodes = CountedNodes();
   inner.BuildBlocks();
   graph_.origin_of_new_nodes = origin();
+  if (IsOfVectorApi(*callee.holder)) shared_.vector_api_nodes = graph_.node_count() - counted_nodes;
   if (compilation_.failure() != nullptr) inner.returns_ = {};
   Join(inner.returns_);
   if (!is_dead_) block_->frequency = entry_frequency;

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <utility>
 
+#include "metaspace/vector_api.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/reuse/code_store.h"
 #include "runtime/linking/linking.h"
@@ -60,14 +61,16 @@ bool IsTrustedFinal(const Field& field) {
   return name.starts_with("java/lang/invoke/") || name.starts_with("sun/invoke/") ||
          name.starts_with("jdk/internal/reflect/") ||
          (name.starts_with("java/lang/") && name.rfind('/') == 9) ||
-         name.ends_with("FieldUpdaterImpl") || IsOfForeignMemory(*holder);
+         name.ends_with("FieldUpdaterImpl") || IsOfForeignMemory(*holder) || IsOfVectorApi(*holder);
 }
 
 // Whether it has its last value from the constructor on, so that a call cannot change it.
 bool IsImmutable(const Field& field) {
   if (!field.Is(kAccFinal) || field.is_static()) return false;
   if (field.Has(Field::kTrustedFinal)) return !IsWrittenAfterInitialization(field);
-  if (field.holder == ClassOf(CoreClass::kString) || IsOfForeignMemory(*field.holder)) return true;
+  if (field.holder == ClassOf(CoreClass::kString) || IsOfForeignMemory(*field.holder) ||
+      IsOfVectorApi(*field.holder))
+    return true;
   for (auto box = CoreClass::kBoolean; box <= CoreClass::kLong;
        box = static_cast<CoreClass>(static_cast<int>(box) + 1)) {
     if (field.holder == ClassOf(box)) return true;

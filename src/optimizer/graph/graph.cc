@@ -36,7 +36,9 @@ FrameState* Loop::GuessState() const {
 bool Loop::HasRawAccess() const {
   for (const Block* block : blocks) {
     for (const Node* node : block->nodes()) {
-      if (node->is_raw_access() && node->location == kPrimitiveMemory) return true;
+      const bool is_raw =
+          node->is_raw_access() || node->Is(Opcode::kVectorLoad) || node->Is(Opcode::kVectorStore);
+      if (is_raw && node->location == kPrimitiveMemory) return true;
     }
   }
   return false;

@@ -123,7 +123,6 @@ enum Property : uint8_t {
   /* An object of the Vector API, which has no identity. `operand` is its VectorClass. */ \
   V(VectorBox, kCollects | kRemovable) /* (vector) */ \
   V(VectorUnbox, kPure)           /* (object) */ \
-  V(VectorLoop, kWrites)          /* (turns, addresses and scalars); `operand` is a VectorProgram. */ \
   /* (source, index, target, index, length): elements of `memory_type`, in bounds and no more than */ \
   /* MachineShortCopyBytes. */ \
   V(CopyShort, kWrites) \

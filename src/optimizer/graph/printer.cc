@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "optimizer/graph/graph.h"
+#include "optimizer/graph/vector.h"
 
 namespace siphon::optimizer {
 
@@ -30,11 +31,38 @@ std::string NameOfValue(Node* node) {
 
 namespace {
 
+constexpr char kConditions[][5] = {"==", "!=", "<",   ">=",   "<=",   ">",  "u<",  "u>=", "u<=",
+                                   "u>", "<:", "!<:", "&==0", "&!=0", "is", "!is", "as",  "!as"};
+
+// As in "Convert Ix8 from B".
+std::string DescribeVector(const Node& node) {
+#define SIPHON_VECTOR_OP(name) #name,
+  static constexpr char kNames[][24] = {SIPHON_VECTOR_OPS(SIPHON_VECTOR_OP)};
+#undef SIPHON_VECTOR_OP
+  const auto letter = [](BasicType lane) {
+    return "FDBSIJ"[static_cast<int>(lane) - static_cast<int>(BasicType::kFloat)];
+  };
+  const VectorForm form = FormOf(&node);
+  const bool is_constant = IsVectorOp(&node, VectorOp::kConstant);
+  std::string text;
+  if (is_constant || form.op != VectorOp::kConstant)
+    text += fmt::format(" {}", kNames[static_cast<int>(form.op)]);
+  text += fmt::format(" {}x{}", letter(form.shape.lane), form.shape.lanes);
+  if (form.source != BasicType::kVoid) text += fmt::format(" from {}", letter(form.source));
+  if (form.op == VectorOp::kCompare || form.op == VectorOp::kCompareToBits)
+    text += fmt::format(" {}", kConditions[static_cast<int>(node.condition)]);
+  if (is_constant)
+    return text + fmt::format(" {:#x}", *reinterpret_cast<const uint64_t*>(node.value));
+  return node.value != 0 ? text + fmt::format(" #{}", node.value) : text;
+}
+
 std::string DescribeOperands(const Node& node) {
-  constexpr const char* kConditions[] = {"==",   "!=",   "<",   ">=",  "<=", ">",
-                                         "u<",   "u>=",  "u<=", "u>",  "<:", "!<:",
-                                         "&==0", "&!=0", "is",  "!is", "as", "!as"};
   switch (node.op) {
+    case Opcode::kVector:
+    case Opcode::kVectorLoad:
+    case Opcode::kVectorStore:
+    case Opcode::kVectorPayload:
+      return DescribeVector(node);
     case Opcode::kBranch:
     case Opcode::kGuard:
     case Opcode::kSelect:

@@ -28,6 +28,9 @@ struct Shape {
     return {other, static_cast<uint8_t>(std::max(1, bytes() >> SizeShift(other)))};
   }
   Shape integral() const { return With(IntegralLane(lane_bytes())); }
+  Shape halved() const { return {lane, static_cast<uint8_t>(lanes / 2)}; }
+  // A bit for each.
+  int64_t all_lanes() const { return static_cast<int64_t>(UINT64_MAX >> (64 - lanes)); }
   bool operator==(const Shape&) const = default;
 
   static BasicType IntegralLane(int bytes) {
@@ -45,6 +48,7 @@ struct Shape {
   V(Broadcast)      /* (scalar): its low bits in every lane. */ \
   V(First)          /* (vector): the scalar in lane 0. */ \
   V(Slide)          /* (vector): from byte `value` on. Below 16, only of the first 16 bytes. */ \
+  V(Join)           /* (lower half, upper half), each of 16 bytes or more. */ \
   V(Resize)         /* (vector): its first `value` bytes, and then zeros. */ \
   V(Add) V(Sub) V(Mul) V(Div) V(Min) V(Max) V(UnsignedMin) V(UnsignedMax) \
   V(SaturatingAdd) V(SaturatingSub) V(SaturatingUnsignedAdd) V(SaturatingUnsignedSub) \
@@ -52,7 +56,6 @@ struct Shape {
   V(AndNot)         /* (a, b): a & ~b */ \
   V(Lesser) V(Greater) /* (a, b) in floating point: a if it is that, else b. */ \
   V(MulLowHalves)   /* Of longs: the product of their low halves, without sign. */ \
-  V(MulAddPairs)    /* Of ints: the products of their signed halves, added. */ \
   V(CompressBits) V(ExpandBits) /* As nodes: of two scalars. */ \
   /* (vector[, an int or a vector of counts]), or else by `value`. Counts are below a lane's bits. */ \
   V(Shl) V(Shr) V(Ushr) V(RotateLeft) V(RotateRight) \
@@ -84,7 +87,7 @@ enum class VectorOp : uint8_t {
 // is not negative, or a vector of such ints. Its mask is a long with a bit for each lane if the
 // machine has masks, and else a vector. A load clears the lanes that it leaves out.
 struct VectorForm {
-  VectorOp op = VectorOp::kConstant;  // A load may Convert or ZeroExtend integers as it reads.
+  VectorOp op = VectorOp::kConstant;  // A load may Broadcast, or Convert or ZeroExtend integers.
   Shape shape;
   BasicType source = BasicType::kVoid;
   uint8_t index_shift = 0;

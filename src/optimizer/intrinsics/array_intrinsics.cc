@@ -1,6 +1,6 @@
 // System.arraycopy, Arrays.copyOf and the clone of an array, without a Java call.
-#include "optimizer/graph/vector_loop.h"
 #include "optimizer/intrinsics/intrinsics.h"
+#include "optimizer/machine.h"
 
 namespace siphon::optimizer {
 namespace {

@@ -22,6 +22,9 @@ bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments);
 // False if the method has no routine that this processor can run.
 bool CallRoutine(Builder& builder, Method& method, NodeSpan arguments);
 
+// For a method of the Vector API, whose table is releases/vector_calls.cc.
+bool BuildVectorCall(Builder& builder, Method& method, NodeSpan arguments);
+
 // The two halves of BuildClone.
 bool CloneInstance(Builder& builder, Node* original);
 bool CloneArray(Builder& builder, Node* original);

@@ -19,6 +19,10 @@ void SimplifyControlFlow(Graph& graph);
 void UnrollConstantLoops(Graph& graph);
 // Keeps objects in registers, and allocates them only where they escape. See escape/walk.h.
 void AnalyzeEscapes(Graph& graph);
+// Guesses that a phi which a box of the Vector API reaches is always of that class.
+void TypeVectorPhis(Graph& graph);
+// Keeps the Vector API's vectors in registers, and makes their objects only where one is needed.
+void UnboxVectors(Graph& graph);
 // Turns each Box into a look at the cache and an allocation.
 void ExpandBoxes(Graph& graph);
 // Moves invariant values, loads and checks to the preheader.
@@ -46,6 +50,8 @@ void AddStressExits(Graph& graph);
 void Vectorize(Graph& graph);
 // Joins several turns of each small counted loop.
 void UnrollLoops(Graph& graph);
+// Folds indices and extensions into the accesses of vectors.
+void LowerVectors(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
 // and notes what the barrier may want to know of each store.
 void Lower(Graph& graph);
@@ -61,6 +67,11 @@ void Lower(Graph& graph);
   V(NumberValues, graph.has_virtual_objects) \
   V(RemoveDeadCode, graph.has_virtual_objects) \
   V(SimplifyControlFlow, graph.has_virtual_objects) \
+  V(TypeVectorPhis, graph.has_vector_boxes) \
+  V(NumberValues, graph.has_vector_boxes) \
+  V(RemoveDeadCode, graph.has_vector_boxes) \
+  V(UnboxVectors, graph.has_vector_boxes) \
+  V(RemoveDeadCode, graph.has_vector_boxes) \
   V(ExpandBoxes, graph.has_boxes) \
   V(HoistInvariants, !graph.loops().empty()) \
   V(HoistInvariantBranches, !graph.loops().empty()) \
@@ -75,6 +86,7 @@ void Lower(Graph& graph);
   V(AddStressExits, flags.stress_deopt) \
   V(Vectorize, flags.use_super_word && !graph.loops().empty()) \
   V(UnrollLoops, !graph.loops().empty()) \
+  V(LowerVectors, graph.has_vectors) \
   V(Lower, true)
 // clang-format on
 

@@ -114,7 +114,7 @@ class Deoptimizer {
   }
 
   bool RebuildObjects() {
-    return objects_.Rebuild([&](Place place) { return Read(place); });
+    return objects_.Rebuild(frame_.fp, [&](Place place) { return Read(place); });
   }
 
   void ReadFrames(bool is_throwing) {

@@ -90,6 +90,10 @@ struct SiteFrame {
   SiteReader places;  // Of the slots, then of the locked objects.
 };
 
+// An array's entry with this offset is a vector in a slot, with a lane of its type for each
+// element.
+inline constexpr uint32_t kOffsetOfVector = 0;
+
 struct SiteObject {
   int64_t id;
   Class* klass;

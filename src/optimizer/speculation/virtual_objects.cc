@@ -1,5 +1,6 @@
 #include "optimizer/speculation/virtual_objects.h"
 
+#include "codegen/frame.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/overdraft.h"
 
@@ -22,6 +23,17 @@ Ref<> FindCachedBox(const Class* box, BasicType type, int64_t value) {
   return boxes->Get(static_cast<int32_t>(value - low));
 }
 
+// The lanes of a mask may be of any width.
+void FillFromVector(Ref<> array, const SiteObject& described, BasicType lane,
+                    const uint8_t* lanes) {
+  uint8_t* elements = &array->At<uint8_t>(Array::kDataOffset);
+  if (described.klass->element_type != BasicType::kBoolean) {
+    std::copy_n(lanes, described.length << SizeShift(lane), elements);
+    return;
+  }
+  for (int i = 0; i < described.length; ++i) elements[i] = lanes[i << SizeShift(lane)] & 1;
+}
+
 }  // namespace
 
 VirtualObjects::VirtualObjects(Thread& self, std::vector<SiteObject> objects)
@@ -33,7 +45,7 @@ NarrowRef* VirtualObjects::Find(int64_t id) const {
   return handles_ + (std::ranges::find(objects_, id, &SiteObject::id) - objects_.begin());
 }
 
-bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
+bool VirtualObjects::Rebuild(uintptr_t fp, FunctionRef<SavedValue(Place)> read) {
   std::vector<std::vector<SavedValue>> fields(objects_.size());
   for (size_t i = 0; i < objects_.size(); ++i) {
     for (const SiteObject::Entry& entry : objects_[i].entries)
@@ -56,7 +68,10 @@ bool VirtualObjects::Rebuild(FunctionRef<SavedValue(Place)> read) {
     for (size_t j = 0; j < fields[i].size(); ++j) {
       const SiteObject::Entry& entry = objects_[i].entries[j];
       const uint64_t bits = fields[i][j].get();
-      if (entry.type == BasicType::kReference) {
+      if (entry.offset == kOffsetOfVector) {
+        FillFromVector(object, objects_[i], entry.type,
+                       reinterpret_cast<const uint8_t*>(fp + entry.place.number * kSlotSize));
+      } else if (entry.type == BasicType::kReference) {
         object->At<HeapSlot>(entry.offset).Store(RefFromBits(bits));
       } else {
         std::memcpy(&object->At<char>(entry.offset), &bits, size_t{1} << SizeShift(entry.type));

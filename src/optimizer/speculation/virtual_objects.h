@@ -21,7 +21,7 @@ class VirtualObjects {
 
   NarrowRef* Find(int64_t id) const;
   // Reads all their fields before it may collect. False if even the heap's overdraft is used up.
-  bool Rebuild(FunctionRef<SavedValue(Place)> read);
+  bool Rebuild(uintptr_t fp, FunctionRef<SavedValue(Place)> read);
   // In the order in which they were given.
   std::span<NarrowRef> handles() const { return {handles_, objects_.size()}; }
 

@@ -50,6 +50,7 @@ bool Emitter::Run(CodeDraft& draft) {
   for (SlowPath& path : slow_paths_) EmitSlowPath(path);
   int3();  // A trap may be planted after the last call.
   if (Xbyak::GetError() == 0) EmitPool();
+  if (Xbyak::GetError() == 0) vectors_.EmitConstants();
   const int objects_offset = offset();
   for (const Node* object : sites_.objects()) {
     references_.push_back(offset());

@@ -7,6 +7,7 @@
 #include "codegen/x64/assembler.h"
 #include "optimizer/x64/selector.h"
 #include "optimizer/x64/stubs.h"
+#include "optimizer/x64/vector_assembler.h"
 
 namespace siphon::optimizer {
 
@@ -115,6 +116,7 @@ class Emitter : Assembler {
   std::vector<Target> labels_;  // By the block's order.
   std::deque<SlowPath> slow_paths_;
   std::list<PoolEntry> pool_;
+  VectorAssembler vectors_{*this};
   std::vector<CodePosition> positions_;
   std::vector<uint32_t> references_;
   OriginWriter origins_;

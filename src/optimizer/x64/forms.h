@@ -31,7 +31,7 @@ namespace siphon::optimizer {
   V(Allocate)       /* ([length]) */ \
   V(Monitor)        /* (object, temp, temp) */ \
   V(CopyShort)      /* (source, index, target, index, length[, temp]) */ \
-  V(VectorLoop)     /* (the node's inputs, temp, temp, vector temps) */ \
+  V(Vector)         /* (the node's inputs) */ \
   V(Check)          /* (test): it deoptimizes unless the condition holds. */ \
   V(Poll) \
   V(Push)           /* (any) */ \

@@ -1,6 +1,6 @@
 // Registers are numbered as they are encoded, the xmm ones from 16.
 //
-// rax, xmm15, the vector registers from 16 on and the mask registers are never allocated: any
+// rax, xmm15, zmm16 and the mask registers are never allocated: any
 // instruction may use them. An int or a reference in a register has its upper half clear.
 #pragma once
 
@@ -14,7 +14,9 @@ inline constexpr int kScratchXmm = kFirstXmm + 15;
 
 inline constexpr RegisterSet kGeneralRegisters = 0x7fce;  // Not rax, rsp, rbp or r15.
 inline constexpr RegisterSet kXmmRegisters = 0x7fff'0000;
-inline constexpr RegisterSet kClobberedByC = 0x0fc6 | kXmmRegisters;
-inline constexpr RegisterSet kClobberedByJava = kGeneralRegisters | kXmmRegisters;
+inline constexpr RegisterSet kAvx512Registers = 0xfffe'0000'0000;  // Only vectors get these.
+inline constexpr RegisterSet kClobberedByC = 0x0fc6 | kXmmRegisters | kAvx512Registers;
+inline constexpr RegisterSet kClobberedByJava =
+    kGeneralRegisters | kXmmRegisters | kAvx512Registers;
 
 }  // namespace siphon::optimizer

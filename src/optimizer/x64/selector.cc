@@ -31,6 +31,11 @@ constexpr MachineDescription kMachine = {.allocatable = {kGeneralRegisters, kXmm
                                          .scratch = {kRax, kScratchXmm},
                                          .name_of_register = NameOfRegister,
                                          .name_of_form = NameOfForm};
+constexpr MachineDescription kMachineWithAvx512 = [] {
+  MachineDescription machine = kMachine;
+  machine.allocatable[kVectorClass] |= machine.only_for_vectors = kAvx512Registers;
+  return machine;
+}();
 
 bool IsPlainLoad(const Node* node) {
   switch (node->op) {
@@ -51,7 +56,8 @@ bool IsArithmetic(const Node* node) { return node->op >= kAdd && node->op <= kSe
 }  // namespace
 
 LowCode SelectInstructions(Graph& graph) {
-  LowCode code(graph, kMachine);
+  LowCode code(graph,
+               graph.has_vectors && CpuHas(CpuFeature::kAvx512) ? kMachineWithAvx512 : kMachine);
   Selector(code).Run();
   return code;
 }
@@ -297,8 +303,10 @@ void Selector::Select(Node* node) {
       return SelectCall(node);
     case kCallLeaf:
       return SelectLeafCall(node);
-    case kVectorLoop:
-      return SelectVectorLoop(node);
+    case kVector:
+    case kVectorLoad:
+    case kVectorStore:
+      return SelectVector(node);
     case kCopyShort:
       return SelectShortCopy(node);
     case kResult:

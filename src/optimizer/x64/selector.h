@@ -101,7 +101,7 @@ class Selector {
 
   // emit_vectors.cc
   void SelectShortCopy(Node* node);
-  void SelectVectorLoop(Node* node);
+  void SelectVector(Node* node);
 
   LowCode& code_;
   Graph& graph_;
