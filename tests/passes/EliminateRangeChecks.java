@@ -31,6 +31,12 @@ public class EliminateRangeChecks {
         return sum;
     }
 
+    // GRAPH: butterflies after EliminateRangeChecks
+    // CHECK-NOT: BoundsCheck
+    static void butterflies(int[] array, int half) {
+        for (int i = 0, stride = 2 * half; i < array.length; i += stride) array[i] += array[i + half];
+    }
+
     // GRAPH: column after EliminateRangeChecks
     // CHECK-NOT: BoundsCheck
     static int column(int[] array, int width, int rows) {
@@ -42,6 +48,7 @@ public class EliminateRangeChecks {
     public static void main(String[] args) {
         for (int i = 0; i < 1000; i++) {
             pairs(new int[30]);
+            butterflies(new int[64], 1 + i % 2);
             column(new int[30], 3, 10);
         }
         for (int i = 0; i < 1000; i++) {

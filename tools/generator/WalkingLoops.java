@@ -18,6 +18,8 @@ final class WalkingLoops {
             "for (long ~H = 0; ~H < $; ~H++) { int # = (int) ~H;",
             "for (long ~H = 1L << 40; ~H < (1L << 40) + $; ~H++) { int # = (int) (~H - (1L << 40));",
             "for (~C.aInt = 0; ~C.aInt < $; ) { int # = ~C.aInt++;",
+            "for (int # = round & 3, ~H = 1 + round % 3; # < $; # += ~H) {",
+            "for (int # = 0, ~H = round == 55 ? 0x7fffffff : 2; # <= $ && # >= 0; # += ~H) {",
             "for (int # = 0; # < 5; #++) {", "for (int # = 6; # >= 0; # -= 2) {");
     private static final List<String> BODIES = List.of(
             "sum += @[#];", "@[#] += ~T;", "~T = ~T * 31 + @[# + 2];", "@[%] = @[#] + 1; %++;",

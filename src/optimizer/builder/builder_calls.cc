@@ -18,6 +18,7 @@ namespace {
 constexpr int kTrivialSize = 8;
 constexpr int kSmallSize = 35;
 constexpr int kHotSize = 325;
+constexpr uint32_t kSmallMachineCode = 700;
 constexpr uint32_t kLargeMachineCode = 1800;
 constexpr int kMostDepth = 12;
 constexpr int kMostForcedDepth = 60;
@@ -35,6 +36,14 @@ constexpr float kThrowProbability = 0.01;
 
 bool IsForced(const Method& method) {
   return method.Has(Method::kForceInline) || method.Has(Method::kCompiledLambdaForm);
+}
+
+// Each level that is inlined saves a share of the calls, and may multiply the code.
+int MostRecursions(int size, float share, int nodes) {
+  constexpr int kFewNodes = 250;
+  if (share < kHotShare || size > 4 * kSmallSize) return 0;
+  if (nodes < kFewNodes) return size <= 2 * kSmallSize ? 3 : 1;
+  return size <= 2 * kSmallSize ? 1 : 0;
 }
 
 bool Covers(const ExceptionHandler& handler, int bci) {
@@ -281,9 +290,9 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
   if (recursions == 0 && IsCommanded(CompileCommand::kInline, callee)) return nullptr;
   if (state == nullptr) return "never called";
-  if (recursions > (size <= 2 * kSmallSize && share >= kHotShare ? 1 : 0)) return "recursive";
+  if (recursions > MostRecursions(size, share, graph_.node_count())) return "recursive";
   if (size <= kTrivialSize) return nullptr;
-  if (depth > kMostDepth) return "too deep";
+  if (depth > (size <= kSmallSize && share >= kHotShare ? 2 : 1) * kMostDepth) return "too deep";
   if (share < kWarmShare) return "cold";
   const Class* throwable = ClassOf(CoreClass::kThrowable);
   if (throwable != nullptr && callee.holder->IsSubtypeOf(throwable)) return "of an exception";
@@ -293,8 +302,11 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   const int budget = (size <= kSmallSize || takes_new ? 2 : 1) * kNodeBudget;
   if (CountedNodes() > budget) return "over budget";
   if (size > kSmallSize && ProfileOf(callee) == nullptr) return "no profile";
-  if (size > (share >= kHotShare ? kHotSize : kSmallSize)) return "too large";
   const CompiledCode* compiled = LoadAcquire(state->optimized);
+  // Most of a long method may never have run.
+  const bool is_mostly_unused = compiled != nullptr && compiled->code_size <= kSmallMachineCode;
+  const int most_size = share < kHotShare ? kSmallSize : is_mostly_unused ? 4 * kHotSize : kHotSize;
+  if (size > most_size) return "too large";
   if (compiled != nullptr && compiled->code_size > kLargeMachineCode * (takes_new ? 2 : 1)) {
     return "compiled into much code";
   }

@@ -68,6 +68,28 @@ std::optional<CountedLoop> FindCountedLoop(const Loop& loop) {
   return counted;
 }
 
+std::optional<CountedLoop> FindStridedLoop(const Loop& loop) {
+  std::optional<CountedLoop> counted;
+  ForEachLoopTest(loop, [&](const LoopTest& test) {
+    const auto [condition, tested, limit] = test.goes_on;
+    Node* counter = Unwrap(tested);
+    if ((condition != Condition::kLess && condition != Condition::kLessOrEqual) ||
+        !test.node->Is(Opcode::kBranch) || !loop.IsInvariant(limit) ||
+        counter->kind != Kind::kInt || !counter->Is(Opcode::kPhi) ||
+        counter->block != loop.header) {
+      return false;
+    }
+    const Node* next = Unwrap(counter->input(1));
+    if (!next->Is(Opcode::kAdd)) return false;
+    const int own = Unwrap(next->input(0)) == counter ? 0 : 1;
+    Node* stride = next->input(1 - own);
+    if (Unwrap(next->input(own)) != counter || !loop.IsInvariant(stride)) return false;
+    counted = {counter, counter->input(0), 1, 0, condition, limit, test.node, test.body, stride};
+    return true;
+  });
+  return counted;
+}
+
 void LeaveAtTest(Graph& graph, const Loop& loop, const CountedLoop& counted) {
   Block* block = counted.test->block;
   graph.KeepOnlySuccessor(block, loop.Contains(block->successors[0]) ? 1 : 0);

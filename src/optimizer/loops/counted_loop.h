@@ -19,6 +19,7 @@ struct CountedLoop {
   Node* limit;
   Node* test;  // A Branch whose other successor leaves the loop, or a Guard.
   Block* body;
+  Node* stride = nullptr;  // See FindStridedLoop.
 
   bool is_strict() const {
     return condition == Condition::kLess || condition == Condition::kGreater;
@@ -26,6 +27,8 @@ struct CountedLoop {
 };
 
 std::optional<CountedLoop> FindCountedLoop(const Loop& loop);
+// An int counter that rises by an invariant `stride`, of which nothing is known. `step` is then 1.
+std::optional<CountedLoop> FindStridedLoop(const Loop& loop);
 // For a loop whose test is a Branch that is known to fail at once. The caller analyzes the graph.
 void LeaveAtTest(Graph& graph, const Loop& loop, const CountedLoop& counted);
 

@@ -1,6 +1,7 @@
 // An index that is linear in the counter is in bounds on every turn if it is at both ends of the
 // counter's range. That is checked before the loop, in longs, where nothing wraps around.
 #include "optimizer/loops/counted_loop.h"
+#include "optimizer/loops/hot_loops.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
 
@@ -10,6 +11,7 @@ namespace {
 using enum Opcode;
 
 constexpr int kMostDepth = 4;
+constexpr float kFewestTurnsOfStride = 8;
 // Directions, beside 1 and -1.
 constexpr int kNotLinear = 0;
 constexpr int kEitherWay = 2;
@@ -20,7 +22,9 @@ class RangeChecks {
       : graph_(graph), loop_(loop), counted_(counted), state_(loop.PredicateState()) {}
 
   void Run() {
-    if (counted_.step == 1 && counted_.is_strict() && counted_.bias == 0) MarkCounter();
+    const bool is_strided = counted_.stride != nullptr;
+    if (counted_.step == 1 && counted_.is_strict() && counted_.bias == 0 && !is_strided)
+      MarkCounter();
     if (state_ == nullptr || counted_.counter->kind != Kind::kInt) return;
     for (Block* block : loop_.blocks) {
       if (block->loop != &loop_) continue;
@@ -31,7 +35,7 @@ class RangeChecks {
         is_after_test |= node == counted_.test;
         if (!node->Is(kBoundsCheck) || node->Has(Node::kNoRecompile)) continue;
         // A guard's limit may be far beyond where the loop is really left.
-        if (is_after_test || counted_.test->Is(kBranch))
+        if (is_after_test || (counted_.test->Is(kBranch) && !is_strided))
           TryToRemove(node, is_after_test, is_in_every_turn);
       }
     }
@@ -62,6 +66,7 @@ class RangeChecks {
     // What comes before the test also sees the value that fails it.
     Node* last =
         is_after_test ? last_ : Make(ascends ? kMax : kMin, {first_, Plus(last_, counted_.step)});
+    if (counted_.stride != nullptr && !IsAtMostCounter(index)) last = LastOfStride();
     Node* low = At(index, first_);
     Node* high = At(index, last);
     if (std::abs(direction) == kEitherWay) {
@@ -77,6 +82,21 @@ class RangeChecks {
     check->op = kRefine;
     check->state = nullptr;
     check->inputs.Truncate(1);
+  }
+
+  // Such an index is in bounds up to the limit, if the limit is a length.
+  bool IsAtMostCounter(Node* index) const {
+    index = Unwrap(index);
+    return index == counted_.counter ||
+           (index->Is(kAdd) && Unwrap(index->input(0)) == counted_.counter &&
+            RangeOf(index->input(1)).high <= 0);
+  }
+
+  // It takes a division. The guard against a stride of zero might not stay ahead of that.
+  Node* LastOfStride() {
+    Node* span = Make(kMax, {Make(kSub, {last_, first_}), graph_.Long(0)});
+    Node* stride = Make(kMax, {Widen(counted_.stride), graph_.Long(1)});
+    return Make(kSub, {last_, Make(kRem, {span, stride})});
   }
 
   // Once it is known not to overflow.
@@ -156,6 +176,10 @@ class RangeChecks {
       Require(side > 0 ? Test{Condition::kLessOrEqual, value, graph_.Long(INT32_MAX)}
                        : Test{Condition::kGreaterOrEqual, value, graph_.Long(INT32_MIN)});
     };
+    if (counted_.stride != nullptr) {
+      Require({Condition::kGreater, counted_.stride, graph_.Int(0)});
+      require_int(Make(kAdd, {last_, Widen(counted_.stride)}), 1);
+    }
     if (bias != 0) require_int(Plus(first_, bias), bias);
     require_int(Plus(last_, counted_.step + (bias * sign > 0 ? bias : 0)), sign);
     MarkCounter();
@@ -176,7 +200,9 @@ class RangeChecks {
 void EliminateRangeChecks(Graph& graph) {
   // Outer loops first: an inner counter often starts from an outer one.
   for (auto loop = graph.loops().rbegin(); loop != graph.loops().rend(); ++loop) {
-    if (const auto counted = FindCountedLoop(**loop)) RangeChecks(graph, **loop, *counted).Run();
+    std::optional<CountedLoop> counted = FindCountedLoop(**loop);
+    if (!counted && TurnsOf(**loop) >= kFewestTurnsOfStride) counted = FindStridedLoop(**loop);
+    if (counted) RangeChecks(graph, **loop, *counted).Run();
   }
 }
 
