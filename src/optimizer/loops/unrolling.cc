@@ -1,7 +1,7 @@
 // Puts a second loop ahead of a small counted one. It does several turns for each test of the
 // counter, while that many are left. The loop itself stays as it is and does the rest.
-#include "optimizer/loops/counted_loop.h"
 #include "optimizer/loops/hot_loops.h"
+#include "optimizer/loops/linear_values.h"
 #include "optimizer/loops/loop_exits.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
@@ -51,6 +51,7 @@ class Unroller {
       : graph_(graph), loop_(loop), counted_(counted), copies_(copies), copier_(graph, loop) {}
 
   void Run() {
+    FindSteppingAccesses();
     std::optional<LoopExits> exits;
     const auto leaves = [&](const Block* block) { return IsSideExit(loop_, counted_, block); };
     if (std::ranges::any_of(loop_.blocks, leaves)) exits.emplace(graph_, loop_);
@@ -76,6 +77,7 @@ class Unroller {
     for (int turn = 1; turn <= copies_; ++turn) {
       for (size_t i = 0; i < phis.size(); ++i) copier_.SetCopy(phis[i], values[i]);
       end = CopyTurn(end, turn == copies_);
+      ShareAddresses(turn - 1);
       if (exits) exits->Connect(copier_, 1 / static_cast<float>(copies_));
       for (size_t i = 0; i < phis.size(); ++i) values[i] = copier_.CopyOf(phis[i]->input(1));
     }
@@ -92,6 +94,51 @@ class Unroller {
   }
 
  private:
+  // An access that moves by so many bytes in each turn.
+  struct Stepping {
+    Node* access;
+    int64_t distance;
+    Node* first = nullptr;  // Its index or offset in the first turn.
+  };
+
+  // An int that passes a check on each turn does not wrap around.
+  bool IsExact(const Node* value) const { return value == counted_.counter || value->is_wrapper(); }
+
+  std::optional<int64_t> DistanceOf(const Node* access) const {
+    constexpr int64_t kLongestDistance = 1 << 16;
+    const bool is_element = access->Is(kLoadElement) || access->Is(kStoreElement);
+    if (!is_element && !(access->is_raw_access() && access->location == kPrimitiveMemory))
+      return {};
+    Node* place = access->input(1);
+    // Lowering folds the constant of a plain index, and turns may share such an element.
+    if (is_element && (AsInduction(loop_, place) || !IsExact(place))) return {};
+    const std::optional<LinearValue> linear = AsLinear(loop_, counted_, place);
+    const auto is_exact = [&](const Node* widening) { return IsExact(widening->input(0)); };
+    if (!linear || !std::ranges::all_of(linear->widenings, is_exact)) return {};
+    const int64_t distance = linear->slope * counted_.step;
+    if (distance == 0 || std::abs(distance) > kLongestDistance) return {};
+    return distance * (is_element ? 1 << SizeShift(access->memory_type) : 1);
+  }
+
+  void FindSteppingAccesses() {
+    for (const Block* block : loop_.blocks) {
+      if (!block->Dominates(loop_.latch())) continue;
+      for (Node* node : block->nodes()) {
+        if (const auto distance = DistanceOf(node)) stepping_.push_back({node, *distance});
+      }
+    }
+  }
+
+  // The later turns' addresses are the first's plus a constant.
+  void ShareAddresses(int earlier_turns) {
+    for (Stepping& each : stepping_) {
+      Node* copy = copier_.CopyOf(each.access);
+      if (earlier_turns == 0) each.first = copy->input(1);
+      copy->inputs[1] = each.first;
+      copy->value += each.distance * earlier_turns;
+    }
+  }
+
   // While the counter is short of it, the tests of the next turns hold and none wraps around.
   Node* NearerLimit() {
     const auto make = [&](Opcode op, Kind kind, std::initializer_list<Node*> inputs) {
@@ -123,6 +170,7 @@ class Unroller {
   const CountedLoop counted_;
   const int copies_;
   LoopCopier copier_;
+  std::vector<Stepping> stepping_;
 };
 
 }  // namespace
