@@ -32,6 +32,11 @@ Start& TheStart() {
   return *start;
 }
 
+std::vector<ImageNote>& TheNotes() {
+  static auto* notes = new std::vector<ImageNote>();
+  return *notes;
+}
+
 std::string_view PropertyOf(std::string_view key) {
   std::string_view value;
   for (const SystemProperty& property : GetLibraryOptions().properties) {
@@ -79,10 +84,12 @@ std::optional<uint64_t> TryImage(const std::string& path, uint64_t key,
   uint64_t checksum = 0;
   if (const char* fault = MapImageFile(path, key, stamp_stem, checksum)) {
     LOG(kCache, kInfo, "{} is not used: {}", path, fault);
+    TheNotes().push_back({"not used", path, fault});
     needs_bare_image |= fault == &kHasReadProperty[0];
     return {};
   }
   LOG(kCache, kInfo, "Mapped {}", path);
+  TheNotes().push_back({"mapped", path, ""});
   return checksum;
 }
 
@@ -102,6 +109,7 @@ void MapBestImage(Start& start, ImageChoice choice) {
   if (start.kind != ImageKind::kWhole) {
     LOG(kCache, kInfo, "Only a {} image will do: {}",
         start.kind == ImageKind::kBare ? "bare" : "layerless", choice.reason);
+    TheNotes().push_back({"only a lesser image will do", "", choice.reason});
     LimitLibraryToJavaBase();
   }
   const uint64_t key = BootKey(GetLibraryOptions(), start.kind, start.is_for_agents);
@@ -128,6 +136,7 @@ bool MapImage(Start& start) {
   const LibraryOptions& options = GetLibraryOptions();
   if (const char* reason = ReasonForNoImage(options)) {
     LOG(kCache, kInfo, "No image is used: {}", reason);
+    TheNotes().push_back({"no image is used", "", reason});
     return false;
   }
   start.may_use_images = true;
@@ -160,6 +169,8 @@ bool MapImage(Start& start) {
 }  // namespace
 
 const Start& GetStart() { return TheStart(); }
+
+const std::vector<ImageNote>& ImageNotes() { return TheNotes(); }
 
 bool WasProgramFound() {
   const std::string_view command = PropertyOf("sun.java.command");

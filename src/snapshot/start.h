@@ -1,6 +1,8 @@
 // What this run started from.
 #pragma once
 
+#include <vector>
+
 #include "releases/image_rules.h"
 #include "snapshot/files/cache_folder.h"
 
@@ -21,6 +23,14 @@ struct Start {
   int64_t library_classes = 0;  // That the image brought.
 };
 const Start& GetStart();
+
+// How the choice of an image went, as -Xlog:cache tells it.
+struct ImageNote {
+  const char* outcome;
+  std::string file, reason;  // Either may be empty.
+};
+const std::vector<ImageNote>& ImageNotes();
+
 // If not, what the launcher took for its name may be any word of the command, such as a password.
 bool WasProgramFound();
 

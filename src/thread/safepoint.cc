@@ -8,6 +8,7 @@
 #include "base/log_options.h"
 #include "base/processor.h"
 #include "thread/monitors.h"
+#include "thread/pause_events.h"
 #include "thread/thread_list.h"
 #include "thread/threads.h"
 
@@ -163,6 +164,7 @@ SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reaso
 
 SafepointScope::~SafepointScope() {
   if (--depth != 0) return;
+  pause_ending.Post(reason_, start_nanos_);
   const int64_t now = MonotonicNanos();
   ++totals.count;
   totals.nanos += now - start_nanos_;

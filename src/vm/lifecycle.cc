@@ -26,6 +26,7 @@
 #include "service/probe/probe.h"
 #include "service/recorder/recorder.h"
 #include "service/services.h"
+#include "service/start_steps.h"
 #include "snapshot/snapshot.h"
 #include "thread/threads.h"
 #include "vm/fault_handlers.h"
@@ -55,7 +56,7 @@ void FailToStart(std::string reason) {
 
 bool Passes(const char* step, const std::string& error) {
   if (error.empty()) {
-    LOG(kStartup, kInfo, "{}", step);
+    EndStartStep(step);
   } else {
     FailToStart(error);
   }
@@ -115,10 +116,13 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
 
 ThrowOr<void> StartLibrary(Thread& self, const VmOptions& options) {
   TRY(ResumeOrBoot(self));
+  EndStartStep("Image mapped, or module system booted");
   DropCodeThatDefiesFlags(self);
   jvmti::StartAgents(self);
   TRY(FinishBoot(self));
+  EndStartStep("Class loaders ready");
   TRY(StartServices(self));
+  EndStartStep("Services started");
   jvmti::InitializeAgents(self);
   TRY(recorder::ApplyOptions(self));
   if (!options.start_management_agent) return {};
@@ -182,7 +186,7 @@ Thread* StartVm(VmOptions options) {
     return nullptr;
   }
   StopServicesAtExit();
-  LOG(kStartup, kInfo, "Library booted");
+  EndStartStep("Library booted");
   return self;
 }
 

@@ -109,7 +109,7 @@ ThrowOr<void> RunInitializer(Thread& self, const Class* klass) {
   LOG(kClassInit, kInfo, "Initializing '{}'{}", klass->name->view(),
       initializer == nullptr ? "(no method)" : "");
   if (initializer == nullptr || !initializer->is_static()) return {};
-  const LinkingTimer timer(LinkingStep::kInitialization);
+  const InitializerTimer timer(*klass);
   TRY(Call(self, initializer, {}));
   return {};
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace siphon {
+
+struct Class;
 
 enum class LinkingStep : uint8_t { kVerification, kInitialization, kCount };
 
@@ -20,5 +23,27 @@ class LinkingTimer {
 };
 
 int64_t NanosSpentOn(LinkingStep step);
+
+// Around a static initialiser. It notes those that are slow.
+class InitializerTimer {
+ public:
+  explicit InitializerTimer(const Class& klass);
+  ~InitializerTimer();
+  InitializerTimer(const InitializerTimer&) = delete;
+
+ private:
+  const Class& klass_;
+  InitializerTimer* const outer_;
+  const int64_t start_nanos_;
+  int64_t inner_nanos_ = 0;
+};
+
+struct SlowInitializer {
+  int64_t start_nanos, nanos;
+  int64_t own_nanos;  // Without the initialisers that it set off.
+  uint32_t class_id;  // The address of the class, which may be unloaded by now.
+  char class_name[164];
+};
+std::vector<SlowInitializer> SlowInitializers();
 
 }  // namespace siphon

@@ -320,6 +320,7 @@ class Definer {
       KeepBytesForVerification(*klass, definition_.bytes);
     if (definition_.is_transformed) klass->details->is_never_preloaded = true;
     if (!definition_.file_to_keep.empty()) KeepClassFile(klass, definition_.file_to_keep);
+    if (definition_.is_transformed) HistoryOf(klass).was_transformed = true;
     AddToHierarchy(klass);
     class_cache->note_definition(klass);
     runtime_support->hierarchy_changed(self_, klass);

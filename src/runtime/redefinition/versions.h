@@ -20,6 +20,7 @@ struct ClassHistory {
   // Where the next retransformation starts, or empty if that file must be found again.
   Array32<const uint8_t> file;
   bool lacks_stack_maps = false;  // That file, since it was rebuilt from metadata without them.
+  bool was_transformed = false;   // As it loaded.
 
   // The rest changes at a safepoint.
   Ptr32<Class> current;          // Null until it is redefined.

@@ -2,8 +2,8 @@
 // it next outruns its buffer, so a site's share of the bytes is its share of the samples.
 #include <algorithm>
 #include <unordered_map>
-
 #include <utility>
+
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "thread/vm_events.h"
@@ -28,6 +28,7 @@ struct Samples {
 };
 constinit Mutex<LockRank::kAllocationSamples> lock;
 constinit Samples* samples GUARDED_BY(lock) = nullptr;
+constinit bool is_on = false;
 
 std::string PlaceOf(const JavaFrame& frame) {
   if (frame.method == nullptr) return "";
@@ -36,7 +37,7 @@ std::string PlaceOf(const JavaFrame& frame) {
                      line >= 0 ? fmt::format(":{}", line) : "");
 }
 
-void Sample(Thread& self, const Class* klass) {
+void SampleSite(Thread& self, const Class* klass) {
   const MutexLock hold(lock);
   if (samples == nullptr) return;
   const uint64_t allocated = self.tlab.allocated_bytes();
@@ -64,18 +65,23 @@ void Sample(Thread& self, const Class* klass) {
 
 }  // namespace
 
-void EndSampling() {
-  vm_events.slow_allocation.Unsubscribe(Sample);
+void StopAllocationSites() {
+  is_on = false;
+  vm_events.slow_allocation.Unsubscribe(SampleSite);
+}
+
+void ForgetAllocationSites() {
   const MutexLock hold(lock);
   delete std::exchange(samples, nullptr);
 }
 
 void SampleAllocations(const Request& request) {
-  EndSampling();
-  if (request.Number("on", 1) == 0) return;
+  if (request.Number("on", 1) == 0) return StopAllocationSites();
+  ForgetAllocationSites();
+  is_on = true;
   const MutexLock hold(lock);
   samples = new Samples();
-  vm_events.slow_allocation.Subscribe(Sample);
+  vm_events.slow_allocation.Subscribe(SampleSite);
 }
 
 void DescribeAllocations(const Request& request) {
@@ -86,8 +92,10 @@ void DescribeAllocations(const Request& request) {
     for (const auto& [key, site] : samples->sites) sites.push_back(&site);
   }
   std::sort(sites.begin(), sites.end(), [](auto* a, auto* b) { return a->bytes > b->bytes; });
-  sites.resize(std::min(sites.size(), kSitesShown));
-  out.Bool("sampling", samples != nullptr);
+  const size_t matches = sites.size();
+  sites.resize(std::min(matches, kSitesShown));
+  out.Bool("sampling", is_on);
+  out.Number("matches", matches);
   out.Array("sites", [&] {
     for (const Site* site : sites) {
       out.Object(nullptr, [&] {

@@ -9,7 +9,6 @@
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
-#include "thread/threads.h"
 
 namespace siphon::probe {
 namespace {
@@ -68,11 +67,12 @@ void DescribeVm(const Request& request) {
   out.Text("command", InitialProperty("sun.java.command"));
   out.Text("arguments", JvmArguments());
   out.Text("classPath", InitialProperty("java.class.path"));
+  out.Number("pauseGoalMillis", flags.max_gc_pause_millis);
   out.Number("startMillis", VmStartMillis());
 }
 
 void DescribeAreas(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   Json& out = request.out;
   out.Number("uptimeMillis", UptimeNanos() / kNanosPerMilli);
   WriteUsage(out, "heap", GetHeapUsage());

@@ -3,19 +3,20 @@
 
 #include "classfile/descriptor.h"
 #include "codegen/method_state.h"
-#include "metaspace/attributes.h"
 #include "metaspace/variables.h"
 #include "runtime/loading/loading.h"
+#include "runtime/redefinition/versions.h"
+#include "service/probe/attribute_listing.h"
 #include "service/probe/frames.h"
 #include "service/probe/listing.h"
+#include "service/probe/places.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
-#include "thread/threads.h"
 
 namespace siphon::probe {
 namespace {
 
-constexpr int64_t kClassesShown = 500;
+constexpr size_t kClassesShown = 500;
 
 // Without its attributes and symbols, which are shared or not told apart.
 size_t MetadataBytes(const Class& klass) {
@@ -30,6 +31,14 @@ size_t MetadataBytes(const Class& klass) {
   return bytes;
 }
 
+// By an agent. Null if it was not.
+const char* HowChanged(const Class& klass) {
+  const ClassHistory* history = klass.details != nullptr ? klass.details->history.get() : nullptr;
+  if (history == nullptr) return nullptr;
+  if (history->current != nullptr) return "redefined";
+  return history->was_transformed ? "transformed" : nullptr;
+}
+
 void WriteClassSummary(Json& out, const Class& klass) {
   static constexpr char kStates[][16] = {"loaded", "linked", "initializing", "failed",
                                          "initialized"};
@@ -38,6 +47,7 @@ void WriteClassSummary(Json& out, const Class& klass) {
   out.Number("loaderId", Address32(klass.loader()));
   out.Text("state", kStates[static_cast<int>(klass.state)]);
   out.Number("bytes", MetadataBytes(klass));
+  if (const char* how = HowChanged(klass)) out.Text("changed", how);
 }
 
 void WriteFields(Json& out, const Class& klass) {
@@ -49,17 +59,9 @@ void WriteFields(Json& out, const Class& klass) {
       out.Number("offset", field.offset);
       out.Bool("static", field.is_static());
       if (field.is_static()) WriteValue(out, field.type, &MirrorOf(&klass)->At<char>(field.offset));
+      out.Array("attributes", [&] { WriteAttributes(out, klass.pool, field.attributes); });
     });
   }
-}
-
-// "java/util/List.java", or nothing.
-std::string SourcePath(const Class& klass) {
-  const Bytes attribute = FindAttribute(klass.attributes, AttributeKind::kSourceFile);
-  if (attribute.data() == nullptr) return "";
-  const std::string_view name = klass.name->view();
-  return fmt::format("{}{}", name.substr(0, name.rfind('/') + 1),
-                     klass.pool.utf8(ReadU2(attribute.data()))->view());
 }
 
 void WriteCode(Json& out, const Method& method) {
@@ -108,7 +110,7 @@ void WriteCode(Json& out, const Method& method) {
 }  // namespace
 
 void DescribeLoaders(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   struct Tally {
     size_t classes, used, committed;
     const Class* example;
@@ -132,6 +134,7 @@ void DescribeLoaders(const Request& request) {
       out.Object(nullptr, [&] {
         out.Number("loaderId", Address32(entry.first));
         out.Text("type", loader != nullptr ? NameOf(loader->klass) : "");
+        if (loader != nullptr) out.Number("typeId", Address32(loader->klass.get()));
         out.Bool("builtIn", entry.first->is_builtin);
         out.Number("classes", tally.classes);
         out.Number("used", tally.used);
@@ -143,18 +146,21 @@ void DescribeLoaders(const Request& request) {
 }
 
 void DescribeClasses(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   const int64_t loader = request.Number("loader");
-  const std::string_view filter = request.Text("filter");
+  const bool filters = !request.Text("filter").empty();
+  const bool only_changed = request.Number("changed") != 0;
+  const size_t limit = request.Limit(kClassesShown);
   Json& out = request.out;
-  int64_t matches = 0;
+  size_t matches = 0;
   out.Array("classes", [&] {
     for (const bool in_library : {false, true}) {
       ForEachClass([&](Class& klass) {
         if (klass.is_array() || klass.is_primitive() || IsInLibrary(&klass) != in_library) return;
         if (loader != 0 && Address32(klass.loader()) != loader) return;
-        if (!filter.empty() && NameOf(&klass).find(filter) == std::string::npos) return;
-        if (++matches <= kClassesShown) out.Object(nullptr, [&] { WriteClassSummary(out, klass); });
+        if (only_changed && HowChanged(klass) == nullptr) return;
+        if (filters && !request.Matches(NameOf(&klass))) return;
+        if (++matches <= limit) out.Object(nullptr, [&] { WriteClassSummary(out, klass); });
       });
     }
   });
@@ -162,10 +168,12 @@ void DescribeClasses(const Request& request) {
 }
 
 void DescribeClass(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
   Json& out = request.out;
+  const Class* version = klass->details != nullptr ? CurrentVersion(klass) : klass;
+  const ConstantPool& pool = version->pool;
   WriteClassSummary(out, *klass);
   out.Number("flags", klass->access_flags);
   out.Text("version", fmt::format("{}.{}", klass->major_version, klass->minor_version));
@@ -179,7 +187,8 @@ void DescribeClass(const Request& request) {
   });
   out.Array("fields", [&] { WriteFields(out, *klass); });
   out.Array("methods", [&] {
-    for (const Method& method : klass->methods) {
+    for (Method& declared : klass->methods) {
+      const Method& method = CurrentMethod(declared);
       out.Object(nullptr, [&] {
         WriteMethodName(out, method);
         out.Number("flags", method.access_flags);
@@ -193,26 +202,32 @@ void DescribeClass(const Request& request) {
     }
   });
   out.Array("constants", [&] {
-    for (uint32_t index = 1; index < klass->pool.size; ++index) {
-      if (klass->pool.tag(index) == ConstantTag::kUnused) continue;
-      out.Object(nullptr, [&] { WriteConstant(out, klass->pool, index); });
+    for (uint32_t index = 1; index < pool.size; ++index) {
+      if (pool.tag(index) == ConstantTag::kUnused) continue;
+      out.Object(nullptr, [&] { WriteConstant(out, pool, index); });
     }
   });
+  out.Array("attributes", [&] { WriteAttributes(out, pool, version->attributes); });
 }
 
 void DescribeMethod(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   const Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
   const uint64_t index = request.Number("index");
   if (index >= klass->methods.size()) return request.Fail("The class has no such method.");
-  const Method& method = klass->methods[index];
+  const Method& method = CurrentMethod(klass->methods[index]);
   Json& out = request.out;
   WriteMethodName(out, method);
   out.Number("flags", method.access_flags);
   out.Text("source", SourcePath(*klass));
   // Until the class is verified, its bytecode may be anything.
   if (method.code != nullptr && klass->state != ClassState::kLoaded) WriteCode(out, method);
+  out.Array("attributes", [&] {
+    WriteAttributes(out, method.version()->pool, method.attributes);
+    if (method.code != nullptr)
+      WriteAttributes(out, method.version()->pool, method.code->attributes);
+  });
 }
 
 }  // namespace siphon::probe

@@ -7,7 +7,6 @@
 #include "codegen/optimizer_journal.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
-#include "thread/threads.h"
 
 namespace siphon::probe {
 namespace {
@@ -41,19 +40,21 @@ void WriteEntry(Json& out, const JournalEntry& entry) {
   if (entry.fate.callee != nullptr) out.Text("callee", entry.fate.callee->view());
 }
 
-void WriteJournal(Json& out, const char* key, decltype(&ForEachDeoptimization) for_each,
-                  std::string_view filter) {
+void WriteJournal(const Request& request, const char* key, const char* count_key,
+                  decltype(&ForEachDeoptimization) for_each) {
+  Json& out = request.out;
   std::vector<JournalEntry> entries;
   for_each([&](const JournalEntry& entry) {
     const std::string name =
         DottedName(entry.class_name->view()) + '.' + entry.method_name->c_str();
-    if (name.find(filter) != std::string::npos) entries.push_back(entry);
+    if (request.Matches(name)) entries.push_back(entry);
   });
   std::stable_partition(entries.begin(), entries.end(), [](const JournalEntry& entry) {
     const std::string_view name = entry.class_name->view();
     return !name.starts_with("java/") && !name.starts_with("jdk/") && !name.starts_with("sun/");
   });
-  entries.resize(std::min(entries.size(), kMethodsShown));
+  out.Number(count_key, entries.size());
+  entries.resize(std::min(entries.size(), request.Limit(kMethodsShown)));
   out.Array(key, [&] {
     for (const JournalEntry& entry : entries) out.Object(nullptr, [&] { WriteEntry(out, entry); });
   });
@@ -62,13 +63,13 @@ void WriteJournal(Json& out, const char* key, decltype(&ForEachDeoptimization) f
 }  // namespace
 
 void DescribeCode(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
-  const std::string_view filter = request.Text("filter");
+  const Pause stopped(request);
+  const bool filters = !request.Text("filter").empty();
   std::vector<const CompiledCode*> shown;
   size_t baseline_bytes = 0, optimized_bytes = 0;
   ForEachCode([&](CompiledCode& code) {
     (code.tier == Tier::kBaseline ? baseline_bytes : optimized_bytes) += code.block_size;
-    if (code.method->FullName().find(filter) != std::string::npos) shown.push_back(&code);
+    if (!filters || request.Matches(code.method->FullName())) shown.push_back(&code);
   });
   // The program's own methods first.
   const auto rank = [](const CompiledCode* code) {
@@ -82,10 +83,10 @@ void DescribeCode(const Request& request) {
   out.Number("optimizedMethods", usage.optimized_methods);
   out.Number("optimizedBytes", optimized_bytes);
   out.Number("deoptimizationCount", usage.deoptimizations);
-  WriteJournal(out, "deoptimizations", ForEachDeoptimization, filter);
-  WriteJournal(out, "allocations", ForEachAllocationNote, filter);
+  WriteJournal(request, "deoptimizations", "deoptimizationMatches", ForEachDeoptimization);
+  WriteJournal(request, "allocations", "allocationMatches", ForEachAllocationNote);
   out.Number("matches", shown.size());
-  shown.resize(std::min(shown.size(), kMethodsShown));
+  shown.resize(std::min(shown.size(), request.Limit(kMethodsShown)));
   out.Array("methods", [&] {
     for (const CompiledCode* code : shown) out.Object(nullptr, [&] { WriteCompiled(out, *code); });
   });

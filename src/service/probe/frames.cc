@@ -1,5 +1,6 @@
 #include "service/probe/frames.h"
 
+#include "classfile/descriptor.h"
 #include "codegen/reference_map.h"
 #include "metaspace/variables.h"
 #include "service/probe/listing.h"
@@ -13,6 +14,22 @@ BasicType TypeOf(SlotType type) {
                                          BasicType::kFloat,  BasicType::kLong,
                                          BasicType::kDouble, BasicType::kReference};
   return kTypes[static_cast<int>(type)];
+}
+
+// The first letter of the local's descriptor, or 0 if that is not known.
+char DeclaredType(const Method& method, int bci, int slot) {
+  char letter = 0;
+  int next = method.is_static() ? 0 : 1;
+  for (ParameterReader in(method.descriptor->view()); !in.done();) {
+    const char parameter = in.Next()[0];
+    if (next == slot) letter = parameter;
+    next += SlotCount(BasicTypeOf(parameter));
+  }
+  ForEachVariable(method, [&](const Variable& variable) {
+    if (variable.slot == slot && variable.start <= bci && bci < variable.end)
+      letter = variable.descriptor->view()[0];
+  });
+  return letter;
 }
 
 }  // namespace
@@ -56,6 +73,12 @@ void WriteSlots(Json& out, const Method& method, int bci, std::span<const Inspec
       return out.Text("class", NameOf(value.replaced));
     }
     WriteValue(out, type, &value.bits);
+    if (type == BasicType::kInt && slot < locals) {
+      const char letter = DeclaredType(method, std::max(bci, 0), slot);
+      if (std::string_view("ZBCS").find(letter) != std::string_view::npos) {
+        out.Text("declared", SourceTypeName({&letter, 1}));
+      }
+    }
     if (seen != nullptr && type == BasicType::kReference) {
       seen->push_back(Decode(RefFromBits(value.bits)));
     }

@@ -32,6 +32,29 @@ std::string Operands(const Instruction& instruction) {
   return std::to_string(is_jump ? instruction.target() : instruction.local());
 }
 
+void WriteResolution(Json& out, const ConstantPool& pool, int index) {
+  const ConstantTag tag = pool.tag(index);
+  if (tag == ConstantTag::kClass) {
+    const Class* klass = pool.resolved_class(index);
+    out.Text("target", fmt::format("{} @{:#x}", NameOf(klass), Address32(klass)));
+  } else if (tag == ConstantTag::kFieldref) {
+    const Field* field = pool.resolved_field(index);
+    out.Text("target",
+             fmt::format("{}.{} +{}", NameOf(field->holder), field->name->view(), field->offset));
+  } else if (tag == ConstantTag::kMethodref || tag == ConstantTag::kInterfaceMethodref) {
+    const LinkedCall* call = pool.resolved_polymorphic_call(index);
+    const Method* method = call != nullptr ? call->target.get() : pool.resolved_method(index);
+    const bool is_virtual = method->dispatch == Dispatch::kVtable;
+    out.Text("target", fmt::format("{}.{} {}", NameOf(method->holder), method->name->view(),
+                                   is_virtual ? fmt::format("vtable[{}]", method->dispatch_key)
+                                              : fmt::format("@{:#x}", Address32(method))));
+  } else if (Ref<> object = Decode(*pool.resolved_constant(index))) {
+    out.Object("constant", [&] { WriteReference(out, object); });
+  }
+}
+
+}  // namespace
+
 std::string SymbolicText(const ConstantPool& pool, int index) {
   const auto first = [&] { return SymbolicText(pool, pool.first_index(index)); };
   const auto second = [&] { return SymbolicText(pool, pool.second_index(index)); };
@@ -59,29 +82,6 @@ std::string SymbolicText(const ConstantPool& pool, int index) {
       return second();
   }
 }
-
-void WriteResolution(Json& out, const ConstantPool& pool, int index) {
-  const ConstantTag tag = pool.tag(index);
-  if (tag == ConstantTag::kClass) {
-    const Class* klass = pool.resolved_class(index);
-    out.Text("target", fmt::format("{} @{:#x}", NameOf(klass), Address32(klass)));
-  } else if (tag == ConstantTag::kFieldref) {
-    const Field* field = pool.resolved_field(index);
-    out.Text("target",
-             fmt::format("{}.{} +{}", NameOf(field->holder), field->name->view(), field->offset));
-  } else if (tag == ConstantTag::kMethodref || tag == ConstantTag::kInterfaceMethodref) {
-    const LinkedCall* call = pool.resolved_polymorphic_call(index);
-    const Method* method = call != nullptr ? call->target.get() : pool.resolved_method(index);
-    const bool is_virtual = method->dispatch == Dispatch::kVtable;
-    out.Text("target", fmt::format("{}.{} {}", NameOf(method->holder), method->name->view(),
-                                   is_virtual ? fmt::format("vtable[{}]", method->dispatch_key)
-                                              : fmt::format("@{:#x}", Address32(method))));
-  } else if (Ref<> object = Decode(*pool.resolved_constant(index))) {
-    out.Object("constant", [&] { WriteReference(out, object); });
-  }
-}
-
-}  // namespace
 
 int ConstantOf(const Instruction& instruction) {
   const Op op = instruction.op();

@@ -18,11 +18,12 @@ std::vector<Root> GatherRoots() {
     ForEachRootSlot(data, [&](NarrowRef slot) { add({Root::kClass, slot}); });
   });
   ForEachThread([&](Thread& thread) {
+    add({Root::kThread, thread.java_thread, &thread});
     VisitFrameRoots(thread, [&](NarrowRef& slot, uintptr_t fp) {
       add({Root::kFrame, slot, &thread, fp, &slot});
     });
     // This shows the frames' slots again, which does no harm: the first root of an object counts.
-    VisitThreadRoots(thread, [&](NarrowRef& slot) { add({Root::kThread, slot, &thread}); });
+    VisitThreadRoots(thread, [&](NarrowRef& slot) { add({Root::kHandleOfThread, slot, &thread}); });
   });
   VisitGlobalHandles(Strength::kStrong, [&](NarrowRef& slot) { add({Root::kGlobalHandle, slot}); });
   add({Root::kGlobalHandle, PendingReferences()});

@@ -14,7 +14,7 @@ namespace siphon::probe {
 inline constexpr size_t kProgressStep = 1 << 18;
 
 struct Root {
-  enum Kind { kClass, kFrame, kThread, kGlobalHandle };
+  enum Kind { kClass, kThread, kFrame, kHandleOfThread, kGlobalHandle };
   Kind kind;
   NarrowRef object;
   Thread* thread = nullptr;
@@ -22,7 +22,6 @@ struct Root {
   const NarrowRef* slot = nullptr;
 };
 
-// Classes come first, so that of two paths of one length the lasting one is found.
 std::vector<Root> GatherRoots();
 
 // The metadata that `object` keeps alive as a ClassLoader or a Class, unless that never dies.

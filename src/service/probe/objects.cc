@@ -3,17 +3,17 @@
 #include "runtime/objects/string_table.h"
 #include "runtime/objects/strings.h"
 #include "service/probe/class_table.h"
+#include "service/probe/reachable.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
-#include "thread/threads.h"
 
 namespace siphon::probe {
 namespace {
 
 constexpr size_t kInstancesShown = 10;  // Of the oldest, and of the newest.
 constexpr size_t kFieldsShown = 200;
-constexpr int64_t kStringsShown = 200;
+constexpr size_t kStringsShown = 200;
 
 struct Tally {
   uint64_t count = 0, bytes = 0;
@@ -22,14 +22,23 @@ struct Tally {
 }  // namespace
 
 void DescribeHistogram(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   ClassTable<Tally> table;
-  ForEachObject([&](Ref<> object) {
+  const auto count = [&](Ref<> object) {
     Tally& tally = table[object->klass];
     ++tally.count;
     tally.bytes += object->Size();
-  });
+  };
+  const bool is_of_reachable = request.Number("reachable") != 0;
+  if (is_of_reachable) {
+    Reachable heap;
+    if (const char* error = heap.Search()) return request.Fail(error);
+    for (uint32_t node = 0; node < heap.count(); ++node) count(heap.object(node));
+  } else {
+    ForEachObject(count);
+  }
   Json& out = request.out;
+  out.Bool("reachable", is_of_reachable);
   out.Number("uptimeMillis", UptimeNanos() / kNanosPerMilli);
   out.Array("classes", [&] {
     for (const auto& row : table.Sorted(&Tally::bytes)) {
@@ -38,13 +47,14 @@ void DescribeHistogram(const Request& request) {
         out.Text("class", NameOf(row.first));
         out.Number("count", row.second.count);
         out.Number("bytes", row.second.bytes);
+        if (!IsInLibrary(row.first)) out.Bool("own", true);
       });
     }
   });
 }
 
 void DescribeInstances(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   const Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
   // The walk starts in the old generation and ends in Eden.
@@ -65,27 +75,28 @@ void DescribeInstances(const Request& request) {
 }
 
 void DescribeObject(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   Ref<> object = ObjectWithId(request.Number("object"));
   if (object == nullptr) return request.Fail("The object has been collected.");
   WriteObject(request.out, object, kFieldsShown);
 }
 
 void DescribeStrings(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
-  const std::string_view filter = request.Text("filter");
+  const Pause stopped(request);
+  const bool filters = !request.Text("filter").empty();
+  const size_t limit = request.Limit(kStringsShown);
   Json& out = request.out;
-  int64_t matches = 0;
+  size_t matches = 0;
   out.Number("count", GetStringTableSize().strings);
   out.Number("capacity", GetStringTableSize().capacity);
   out.Array("strings", [&] {
     VisitInternedStrings(false, [&](NarrowRef& slot) {
       Ref<String> string = Decode<String>(slot);
       if (string == nullptr) return;
-      if (!filter.empty() && ToUtf8(string).find(filter) == std::string::npos) return;
-      if (++matches > kStringsShown) return;
+      if ((filters && !request.Matches(ToUtf8(string))) || ++matches > limit) return;
       out.Object(nullptr, [&] {
-        WriteReference(out, string);
+        // More numbers would make those of other views expire.
+        matches <= kStringsShown ? WriteReference(out, string) : out.Text("text", Excerpt(string));
         out.Text("space", SpaceOf(string));
       });
     });

@@ -5,11 +5,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <cstdlib>
-
 #include <utility>
+
 #include "base/text.h"
 #include "runtime/objects/collection.h"
 #include "service/probe/request.h"
@@ -75,13 +77,22 @@ bool AnswerAboutHeap(std::string_view name, const Request& request) {
   return false;
 }
 
+bool AnswerAboutTime(std::string_view name, const Request& request) {
+  if (name == "profiling") return SwitchProfiling(request), true;
+  if (name == "profile") return DescribeProfile(request), true;
+  if (name == "timeline") return DescribeTimeline(request), true;
+  if (name == "startup") return DescribeStart(request), true;
+  return false;
+}
+
 void Release(Thread& self) {
   EndStepping(self);
-  EndSampling();
+  StopAllocationSites();
+  StopProfiling(self);
 }
 
 void Answer(std::string_view name, const Request& request) {
-  if (AnswerAboutHeap(name, request)) return;
+  if (AnswerAboutHeap(name, request) || AnswerAboutTime(name, request)) return;
   if (name == "vm") return DescribeVm(request);
   if (name == "areas") return DescribeAreas(request);
   if (name == "loaders") return DescribeLoaders(request);
@@ -91,6 +102,8 @@ void Answer(std::string_view name, const Request& request) {
   if (name == "strings") return DescribeStrings(request);
   if (name == "threads") return DescribeThreads(request);
   if (name == "stack") return DescribeStack(request);
+  if (name == "virtualThreads") return DescribeVirtualThreads(request);
+  if (name == "arenas") return DescribeArenas(request);
   if (name == "code") return DescribeCode(request);
   if (name == "break") return SetBreakpoint(request);
   if (name == "stepping") return DescribeStepping(request);
@@ -101,6 +114,20 @@ void Answer(std::string_view name, const Request& request) {
     return LetProgramRun();
   }
   request.Fail("There is no such request.");
+}
+
+Json AnswerWithMoment(Thread& self, std::string_view line) {
+  const std::string_view name = TakeUntil(line, '\t');
+  const HandleScope scope(self);
+  Json out;
+  int64_t pause_nanos = 0;
+  out.Object(nullptr, [&] {
+    Answer(name, {self, line, out, pause_nanos});
+    if (out.text() == "{" || out.text().starts_with("{\"error\"")) return;
+    out.Number("atMillis", UptimeNanos() / kNanosPerMilli);
+    out.Number("stoppedMicros", pause_nanos / 1000);
+  });
+  return out;
 }
 
 // False at the end of the connection.
@@ -118,20 +145,18 @@ bool ReceiveLine(Thread& self, std::string& received) {
 
 void Serve(Thread& self) {
   StartHeapHistory();
+  StartTimeline();
   for (std::string received; ReceiveLine(self, received);) {
     const std::string line = received.substr(0, received.find('\n'));
     received.erase(0, line.size() + 1);
-    if (line.empty()) continue;
-    std::string_view arguments = line;
-    const std::string_view name = TakeUntil(arguments, '\t');
-    const HandleScope scope(self);
-    Json out;
-    out.Object(nullptr, [&] { Answer(name, {self, arguments, out}); });
-    SendEvent(self, out);
+    if (!line.empty()) SendEvent(self, AnswerWithMoment(self, line));
   }
   shutdown(LoadWithoutLock(&connection), SHUT_RDWR);  // Frees a thread that is sending.
   StoreRelease(lingers, false);
   Release(self);
+  ForgetAllocationSites();
+  ForgetProfiles();
+  EndTimeline();
   {
     const SafepointScope safepoint(self, "Inspector");
     EndHeapHistory();
@@ -159,6 +184,24 @@ int64_t Request::Number(std::string_view key, int64_t otherwise) const {
   std::from_chars(text.begin(), text.end(), otherwise);
   return otherwise;
 }
+
+size_t Request::Limit(size_t usual) const {
+  const int64_t limit = Number("limit");
+  return limit > 0 ? static_cast<size_t>(limit) : usual;
+}
+
+bool Request::Matches(std::string_view name) const {
+  const std::string_view filter = Text("filter");
+  const auto is_same = [](uint8_t a, uint8_t b) { return std::tolower(a) == std::tolower(b); };
+  return filter.empty() || !std::ranges::search(name, filter, is_same).empty();
+}
+
+Pause::Pause(const Request& request)
+    : request_(request),
+      safepoint_(request.self, "Inspector"),
+      start_nanos_(CpuNanos(request.self)) {}
+
+Pause::~Pause() { request_.pause_nanos += CpuNanos(request_.self) - start_nanos_; }
 
 bool ReportProgress(size_t done, size_t total) {
   const size_t percent = std::min<size_t>(done * 100 / std::max<size_t>(total, 1), 100);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/probe/json.h"
-#include "thread/thread.h"
+#include "thread/threads.h"
 
 namespace siphon::probe {
 
@@ -10,11 +10,30 @@ struct Request {
   Thread& self;
   std::string_view arguments;
   Json& out;  // Inside the answer's object.
+  int64_t& pause_nanos;
 
   // Empty if it was not given.
   std::string_view Text(std::string_view key) const;
   int64_t Number(std::string_view key, int64_t otherwise = 0) const;
+  // How many rows a list may have.
+  size_t Limit(size_t usual) const;
+  // Whether the name holds the argument `filter`, in any case of its letters.
+  bool Matches(std::string_view name) const;
   void Fail(std::string_view message) const { out.Text("error", message); }
+};
+
+// Stops the world for a request. The answer tells the processor time that this took, by which the
+// page decides whether it may ask again by itself.
+class Pause {
+ public:
+  explicit Pause(const Request& request);
+  ~Pause();
+  Pause(const Pause&) = delete;
+
+ private:
+  const Request& request_;
+  SafepointScope safepoint_;
+  int64_t start_nanos_;
 };
 
 // Tells the inspector how far long work is, and gives false if that is to stop. It never waits.
@@ -34,7 +53,23 @@ void DescribeFollowed(const Request& request);
 // allocation_sites.cc
 void SampleAllocations(const Request& request);
 void DescribeAllocations(const Request& request);
-void EndSampling();
+void StopAllocationSites();
+void ForgetAllocationSites();
+// profiles.cc
+void SwitchProfiling(const Request& request);
+void DescribeProfile(const Request& request);
+void StopProfiling(Thread& self);
+void ForgetProfiles();
+// timeline.cc
+void StartTimeline();
+void EndTimeline();
+void DescribeTimeline(const Request& request);
+// start_up.cc
+void DescribeStart(const Request& request);
+// virtual_threads.cc
+void DescribeVirtualThreads(const Request& request);
+// foreign_arenas.cc
+void DescribeArenas(const Request& request);
 // objects.cc
 void DescribeHistogram(const Request& request);
 void DescribeInstances(const Request& request);

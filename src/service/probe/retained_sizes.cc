@@ -2,12 +2,12 @@
 // dominator tree, which the semi-NCA algorithm builds. Nodes are numbered in depth-first order;
 // node 0 stands for the roots.
 #include <utility>
+
 #include "service/probe/class_table.h"
 #include "service/probe/object_graph.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
-#include "thread/threads.h"
 
 namespace siphon::probe {
 namespace {
@@ -189,7 +189,7 @@ class Dominators {
 }  // namespace
 
 void DescribeRetained(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   Dominators tree;
   if (const char* error = tree.Build()) return request.Fail(error);
   ClassTable<Tally> table;

@@ -1,82 +1,44 @@
-// "Why is this alive?": a breadth-first search from the roots gives the shortest path.
+// "Why is this alive?": the path from a root to an object, or to a typical instance of a class.
 #include <algorithm>
 
 #include "codegen/frame.h"
 #include "service/probe/frames.h"
-#include "service/probe/object_graph.h"
+#include "service/probe/reachable.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
-#include "thread/threads.h"
 
 namespace siphon::probe {
 namespace {
 
 constexpr size_t kMostHops = 100;
 
-class Search {
- public:
-  struct Node {
-    NarrowRef object;
-    uint32_t parent;  // The index of a Root, for the first nodes.
-  };
-
-  // Stops early at `goal`, if there is one. Gives what went wrong, or null.
-  const char* Run(NarrowRef goal) {
-    if (seen_.is_null() || nodes_.is_null()) return kNoMemory;
-    for (size_t i = 0; i < roots_.size(); ++i) Reach(roots_[i].object, i);
-    root_nodes_ = count_;
-    size_t words = 0;
-    for (size_t next = 0; next < count_ && nodes_[next].object != goal; ++next) {
-      if (next % kProgressStep == 0 && !ReportProgress(words, numbers_.count())) return kCancelled;
-      constexpr size_t kAhead = 8;
-      if (next + kAhead < count_)
-        __builtin_prefetch(Decode(nodes_[next + kAhead].object).raw(NoGcScope()));
-      Ref<> object = Decode(nodes_[next].object);
-      words += object->Size() / kWordSize;
-      ForEachEdge(object, [&](NarrowRef target) { Reach(target, next); });
+// The instance that holds the middle byte of all that the instances hold. If it holds most of that
+// and `goes_through`, the place where this spreads out: usually the array inside a collection.
+uint32_t TypicalOf(const Reachable& heap, const std::vector<uint32_t>& instances,
+                   bool goes_through) {
+  const SparseArray<uint32_t> words(heap.count());
+  if (words.is_null() || !goes_through) return instances[instances.size() / 2];
+  const Class* klass = heap.object(instances[0])->klass;
+  for (uint32_t node = heap.count(); node-- > instances[0];) {
+    words[node] += heap.object(node)->Size() / kWordSize;
+    if (!heap.is_root(node) && heap.object(node)->klass != klass) {
+      words[heap.parent(node)] += words[node];
     }
-    return nullptr;
   }
-
-  // The indices of the nodes, nearest first.
-  template <typename Test>
-  std::vector<uint32_t> Find(Test test) const {
-    std::vector<uint32_t> found;
-    for (size_t i = 0; i < count_; ++i) {
-      if (test(Decode(nodes_[i].object))) found.push_back(i);
-    }
-    return found;
+  uint64_t total = 0, passed = 0;
+  for (const uint32_t node : instances) total += words[node];
+  uint32_t typical = *std::ranges::find_if(
+      instances, [&](uint32_t node) { return (passed += words[node]) > total / 2; });
+  if (words[typical] <= total / 2) return typical;
+  const uint32_t most = words[typical] / 10 * 9;
+  for (uint32_t node = typical + 1; node < heap.count(); ++node) {
+    if (heap.parent(node) == typical && words[node] > most) typical = node;
   }
-
-  // Fills `path` from the root's object on.
-  const Root& PathTo(uint32_t node, std::vector<Ref<>>& path) const {
-    for (;; node = nodes_[node].parent) {
-      path.push_back(Decode(nodes_[node].object));
-      if (node < root_nodes_) break;
-    }
-    std::reverse(path.begin(), path.end());
-    return roots_[nodes_[node].parent];
-  }
-
- private:
-  void Reach(NarrowRef object, size_t parent) {
-    const size_t number = numbers_(object);
-    uint64_t& word = seen_[number / 64];
-    if ((word >> number % 64 & 1) != 0) return;
-    word |= uint64_t{1} << number % 64;
-    nodes_[count_++] = {object, static_cast<uint32_t>(parent)};
-  }
-
-  const std::vector<Root> roots_ = GatherRoots();
-  const WordNumbers numbers_{};
-  SparseArray<uint64_t> seen_{numbers_.count() / 64 + 1};
-  SparseArray<Node> nodes_{numbers_.count()};
-  size_t count_ = 0;
-  size_t root_nodes_ = 0;
-};
+  return typical;
+}
 
 void WriteRoot(Json& out, const Root& root) {
-  static constexpr char kKinds[][8] = {"class", "frame", "thread", "global"};
+  static constexpr char kKinds[][8] = {"class", "thread", "frame", "thread", "global"};
   out.Text("kind", kKinds[root.kind]);
   if (root.thread != nullptr) out.Text("thread", ThreadName(*root.thread));
   if (root.kind != Root::kFrame) return;
@@ -137,7 +99,7 @@ void WriteHops(Json& out, const std::vector<Ref<>>& path) {
 }  // namespace
 
 void DescribePath(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   Json& out = request.out;
   Ref<> goal = nullptr;
   const Class* klass = nullptr;
@@ -151,17 +113,24 @@ void DescribePath(const Request& request) {
     if (loaded != 0 && klass->owner->is_builtin) return out.Text("verdict", "permanent");
     if (loaded != 0) goal = Decode(*klass->owner->holder);
   }
-  Search search;
-  if (const char* error = search.Run(Encode(goal))) return request.Fail(error);
-  const std::vector<uint32_t> found = search.Find(
-      [&](Ref<> object) { return goal != nullptr ? object == goal : object->klass == klass; });
+  Reachable heap;
+  if (const char* error = heap.Search(Encode(goal))) return request.Fail(error);
+  std::vector<uint32_t> found;
+  for (uint32_t node = 0; node < heap.count(); ++node) {
+    Ref<> object = heap.object(node);
+    if (goal != nullptr ? object == goal : object->klass == klass) found.push_back(node);
+  }
   out.Text("verdict", found.empty() ? "unreachable" : "reachable");
   if (found.empty()) return;
-  // The instance in the middle is held as most are; the nearest is often just a local variable.
+  uint32_t node = TypicalOf(heap, found, request.Number("through") != 0);
   std::vector<Ref<>> path;
-  const Root& root = search.PathTo(found[found.size() / 2], path);
+  for (;; node = heap.parent(node)) {
+    path.push_back(heap.object(node));
+    if (heap.is_root(node)) break;
+  }
+  std::ranges::reverse(path);
   out.Number("reachable", found.size());
-  out.Object("root", [&] { WriteRoot(out, root); });
+  out.Object("root", [&] { WriteRoot(out, heap.root(node)); });
   out.Array("path", [&] { WriteHops(out, path); });
 }
 

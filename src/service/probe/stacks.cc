@@ -10,8 +10,9 @@
 #include "service/probe/native_stack.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
+#include "service/probe/virtual_threads.h"
 #include "service/process.h"
-#include "thread/threads.h"
+#include "service/thread_snapshot.h"
 
 namespace siphon::probe {
 namespace {
@@ -19,24 +20,6 @@ namespace {
 // Of a deeper stack, the middle is left out.
 constexpr size_t kNewestShown = 100;
 constexpr size_t kOldestShown = 20;
-
-const char* StateOf(const Thread& thread) {
-  switch (StatusOf(Decode(thread.java_thread))) {
-    case ThreadStatus::kNew:
-      return "NEW";
-    case ThreadStatus::kTerminated:
-      return "TERMINATED";
-    case ThreadStatus::kRunnable:
-      return "RUNNABLE";
-    case ThreadStatus::kBlockedOnMonitor:
-      return "BLOCKED";
-    case ThreadStatus::kWaiting:
-    case ThreadStatus::kParked:
-      return "WAITING";
-    default:
-      return "TIMED_WAITING";
-  }
-}
 
 // One past the frame's first argument.
 uintptr_t EndOf(const Frame& frame) {
@@ -49,10 +32,35 @@ size_t WaitingBytes(const Thread& thread, const NativeRegisters& blocked) {
   return is_above ? thread.anchor.sp - blocked.sp : 0;
 }
 
-void WriteThread(Json& out, Thread& thread, const NativeRegisters& blocked) {
+void WriteObstacle(Json& out, const ThreadSnapshot& snapshot) {
+  if (snapshot.blocker.get() == nullptr) return;
+  out.Object("lock", [&] { WriteReference(out, snapshot.blocker.get()); });
+  Ref<> owner = snapshot.blocker_owner.get();
+  // One that waits to be notified does not wait for the monitor's owner.
+  const bool awaits_notice =
+      snapshot.status == ThreadStatus::kWaiting || snapshot.status == ThreadStatus::kTimedWaiting;
+  if (owner == nullptr || awaits_notice) return;
+  out.Text("owner", ThreadName(owner));
+  if (const Thread* native = NativeThreadOf(owner)) out.Number("ownerId", native->os_id);
+}
+
+void WriteHeldMonitors(Json& out, const ThreadSnapshot& snapshot) {
+  for (const HeldMonitor& held : snapshot.monitors) {
+    if (held.object.get() == snapshot.blocker.get()) continue;  // It has let go of it to wait.
+    out.Object(nullptr, [&] {
+      WriteReference(out, held.object.get());
+      if (held.depth == HeldMonitor::kTakenByJni) return;
+      const TraceFrame& frame = snapshot.frames[held.depth];
+      out.Object("takenIn", [&] { WriteMethodName(out, *frame.method); });
+    });
+  }
+}
+
+void WriteThread(const Request& request, Thread& thread, const NativeRegisters& blocked) {
+  Json& out = request.out;
   out.Number("threadId", thread.os_id);
   out.Text("name", ThreadName(thread));
-  out.Text("state", StateOf(thread));
+  out.Text("state", NameOf(StatusOf(Decode(thread.java_thread))));
   out.Bool("daemon", thread.is_daemon);
   size_t frames = 0, java_bytes = 0;
   for (FrameWalker walker(thread); !walker.done(); walker.Next()) {
@@ -65,6 +73,8 @@ void WriteThread(Json& out, Thread& thread, const NativeRegisters& blocked) {
       frames != 0 ? thread.anchor.sp - WaitingBytes(thread, blocked) : thread.stack_high;
   out.Number("nativeBytes", thread.stack_high - sp - java_bytes);
   out.Number("limit", thread.stack_high - thread.stack_limit);
+  WriteCarried(out, thread);
+  WriteObstacle(out, TakeSnapshot(request.self, thread, 0, StackPart::kCurrent));
   WalkJavaFrames(thread, [&](const JavaFrame& frame) {
     out.Object("top", [&] { WritePosition(out, *frame.method, frame.bci); });
     return false;
@@ -157,14 +167,22 @@ void DescribeThreads(const Request& request) {
     const BlockedScope in_kernel(request.self);
     for (auto& [os_id, registers] : blocked) registers = WhereBlocked(os_id);
   }
-  const SafepointScope safepoint(request.self, "Inspector");
+  const Pause stopped(request);
   Json& out = request.out;
   out.Array("threads", [&] {
     ForEachThread([&](Thread& thread) {
       if (thread.java_thread != kNullRef)
-        out.Object(nullptr, [&] { WriteThread(out, thread, blocked[thread.os_id]); });
+        out.Object(nullptr, [&] { WriteThread(request, thread, blocked[thread.os_id]); });
     });
   });
+  out.Array("deadlocks", [&] {
+    for (const Deadlock& cycle : FindDeadlocks(true)) {
+      out.Array(nullptr, [&] {
+        for (const Thread* thread : cycle) out.Number(nullptr, thread->os_id);
+      });
+    }
+  });
+  out.Bool("hasVirtual", HasVirtualThreads());
 }
 
 void DescribeStack(const Request& request) {
@@ -173,7 +191,7 @@ void DescribeStack(const Request& request) {
   const int os_id = static_cast<int>(request.Number("thread"));
   NativeRegisters waits_at = WhereBlocked(os_id);
   {
-    const SafepointScope safepoint(request.self, "Inspector");
+    const Pause stopped(request);
     Thread* found = nullptr;
     ForEachThread([&](Thread& thread) {
       if (thread.java_thread != kNullRef && thread.os_id == os_id) found = &thread;
@@ -181,8 +199,11 @@ void DescribeStack(const Request& request) {
     if (found == nullptr) return request.Fail("The thread has ended.");
     // A thread that has moved meanwhile is running, or waits only for this safepoint.
     if (WhereBlocked(os_id) != waits_at) waits_at = {};
-    WriteThread(out, *found, waits_at);
+    WriteThread(request, *found, waits_at);
     out.Array("frames", [&] { WriteFrames(out, *found, waits_at, native_calls); });
+    out.Array("monitors", [&] {
+      WriteHeldMonitors(out, TakeSnapshot(request.self, *found, kAllFrames, StackPart::kCurrent));
+    });
   }
   // The dynamic linker takes a lock, which a stopped thread might hold.
   const BlockedScope blocked(request.self);

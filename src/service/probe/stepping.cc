@@ -1,65 +1,42 @@
 // Breakpoints, stepping and tracing.
 //
 // A breakpoint marks the instructions that it names, in classes that are linked now or later. One
-// thread at a time is stepped; the others run on, and pass breakpoints meanwhile.
+// thread at a time is stopped; the others run on, and pass breakpoints meanwhile. A step may take
+// any time, as over a call that waits, so several threads can each have one under way.
 #include <algorithm>
-#include <charconv>
+#include <map>
 #include <set>
 #include <utility>
 
 #include "classfile/bytecodes.h"
 #include "debugging/control.h"
 #include "interpreter/tracing.h"
-#include "metaspace/attributes.h"
 #include "runtime/loading/loading.h"
-#include "service/probe/probe.h"
+#include "runtime/redefinition/versions.h"
+#include "service/probe/places.h"
 #include "service/probe/request.h"
 #include "service/probe/step_record.h"
 #include "service/probe/values.h"
-#include "thread/threads.h"
+#include "service/process.h"
+#include "thread/continuation.h"
 #include "thread/vm_events.h"
 
 namespace siphon::probe {
 namespace {
 
 constexpr size_t kMostBreakpoints = 32;
+// For so long after a step has begun, other threads wait at breakpoints to see whether it ends.
+// Else a busy breakpoint would take each step away from the thread that is being watched.
+constexpr int64_t kShortStepNanos = 300 * kNanosPerMilli;
 
 struct Breakpoint {
-  std::string text;        // "pkg.Class.method" or "pkg.Class:line"
-  std::string class_name;  // In internal form.
-  std::string method_name;
-  int line = 0;
-  bool traces = false;  // Reports each instruction of the method, and never stops.
-
-  // The package may be left out. A line may belong to a nested class.
-  bool NamesClass(std::string_view name) const {
-    if (class_name.find('/') == std::string::npos) name.remove_prefix(name.rfind('/') + 1);
-    if (!name.starts_with(class_name)) return false;
-    return name.size() == class_name.size() || (line != 0 && name[class_name.size()] == '$');
-  }
-
-  // Whether the line starts at `bci`, or anywhere in the method if that is negative.
-  bool HasLineAt(const Method& method, int bci) const {
-    bool found = false;
-    ForEachAttribute(method.code->attributes, AttributeKind::kLineNumberTable, [&](Bytes table) {
-      for (size_t at = 2; at + 4 <= table.size(); at += 4) {
-        found |= ReadU2(&table[at + 2]) == line && (bci < 0 || ReadU2(&table[at]) == bci);
-      }
-    });
-    return found;
-  }
-
-  bool IsIn(const Method& method) const {
-    if (method.code == nullptr || (line == 0 && method.name->view() != method_name)) return false;
-    return NamesClass(method.holder->name->view()) && (line == 0 || HasLineAt(method, -1));
-  }
-
-  bool IsAt(const Method& method, int bci) const {
-    return IsIn(method) && (line != 0 ? HasLineAt(method, bci) : bci == 0);
-  }
+  std::string text;
+  Place place;
+  bool traces;  // Reports each instruction of the method, and never stops.
 };
 
-enum class Command : uint32_t { kStay, kInto, kIntoLibrary, kOver, kOut, kContinue };
+enum class Command : uint32_t { kStay, kInto, kOver, kOut, kContinue };
+constexpr char kCommandNames[][12] = {"breakpoint", "into", "over", "out", "continue"};
 
 // The classes of marked methods stay loaded.
 class MarkSet {
@@ -75,6 +52,8 @@ class MarkSet {
     }
   }
 
+  bool Has(const Frame& frame) const { return marks_.contains({frame.method, frame.bci}); }
+
   void Clear() {
     for (const auto& [method, bci] : std::exchange(marks_, {})) {
       RemoveMark(*method, bci, reach_);
@@ -87,63 +66,128 @@ class MarkSet {
   std::set<std::pair<Method*, int>> marks_;
 };
 
+struct PendingStep {
+  Command command;
+  bool enters_library;
+  size_t depth;            // Of the frame in which it began.
+  const Method* method;    // Of that frame.
+  NarrowRef* java_thread;  // A global handle.
+  int traced_id = 0;       // Of the platform thread on which it began, if it needs tracing.
+  MarkSet marks{MarkedFor::kInterpretedFrames};
+
+  bool EndsAt(const Method& at, size_t at_depth) const {
+    const bool is_foreign = IsInLibrary(at.holder) || at.Has(Method::kHidden);
+    // A breakpoint may have stopped the thread in the library.
+    if (is_foreign && !enters_library && (&at != method || at_depth != depth)) return false;
+    if (command == Command::kInto) return true;
+    return command == Command::kOver ? at_depth <= depth : at_depth < depth;
+  }
+};
+
 // It changes at a safepoint.
 struct Requests {
   std::vector<Breakpoint> breakpoints;
-  MarkSet of_breakpoints{MarkedFor::kEveryCall};
-  MarkSet of_step{MarkedFor::kInterpretedFrames};
+  MarkSet stops{MarkedFor::kEveryCall};
+  MarkSet traces{MarkedFor::kEveryCall};
+  std::map<int64_t, PendingStep> steps;  // By the id of a java.lang.Thread.
+  int64_t last_step_nanos = 0;
 };
+constinit Requests* requests = nullptr;
 
-struct Stepper {
-  Requests* requests = nullptr;
-  // The thread that is stepped. It alone writes the rest, but for `command`.
-  int thread_id = 0;
-  bool is_stopped = false;
-  uint32_t command = 0;  // Futex.
-  Command last_command = Command::kStay;
-  uintptr_t last_fp = 0;
+// Of the one thread that is stopped.
+struct Stopped {
+  uint32_t is_taken = 0;  // Futex.
+  uint32_t command = 0;   // Futex.
+  bool enters_library = false;
 };
-constinit Stepper stepper;
+constinit Stopped seat;
 
-bool IsNamed(const Class& klass) {
-  return stepper.requests != nullptr &&
-         std::ranges::any_of(stepper.requests->breakpoints, [&](const Breakpoint& breakpoint) {
-           return breakpoint.NamesClass(klass.name->view());
-         });
+bool IsStopped() { return LoadAcquire(seat.is_taken) != 0 && LoadAcquire(seat.command) == 0; }
+
+int64_t CurrentId(const Thread& thread) {
+  Ref<> current = Decode(thread.current_thread);
+  return current != nullptr ? current->At<int64_t>(core.offsets.thread_id) : 0;
 }
 
-// The next three are called at a safepoint.
+bool IsNamed(const Class& klass) {
+  return requests != nullptr &&
+         std::ranges::any_of(requests->breakpoints,
+                             [&](const Breakpoint& next) { return next.place.MayBeIn(klass); });
+}
+
+// The next five are called at a safepoint.
 
 void MarkBreakpointsIn(const Class& klass) {
-  if (klass.state == ClassState::kLoaded || !IsNamed(klass)) return;
-  for (Method& method : klass.methods) {
-    for (const Breakpoint& breakpoint : stepper.requests->breakpoints) {
-      if (!breakpoint.IsIn(method)) continue;
-      stepper.requests->of_breakpoints.Add(
-          method, [&](int bci) { return breakpoint.traces || breakpoint.IsAt(method, bci); });
+  if (klass.state == ClassState::kLoaded || requests == nullptr) return;
+  for (const Breakpoint& breakpoint : requests->breakpoints) {
+    if (!breakpoint.place.MayBeIn(klass)) continue;
+    for (Method& declared : klass.methods) {
+      Method& method = CurrentMethod(declared);
+      breakpoint.place.ForEachStart(method, [&](int start) {
+        (breakpoint.traces ? requests->traces : requests->stops).Add(method, [&](int bci) {
+          return breakpoint.traces || bci == start;
+        });
+      });
     }
   }
 }
 
-// A step that passes over calls waits in the frames that exist, so the calls run at full speed.
-void BeginStep(Thread& self, bool passes_calls) {
-  const JavaStack stack(self);
-  AbandonFrames(stack);
-  PrepareTracing(Tracer::kInspector, !passes_calls);
-  SetTraced(self, Tracer::kInspector, !passes_calls);
-  std::set<const Method*> seen;
-  stack.ForEachActivation([&](const Activation& activation) {
-    if (activation.method->code != nullptr && seen.insert(activation.method).second) {
-      stepper.requests->of_step.Add(*activation.method, [](int /*bci*/) { return true; });
-    }
-    return true;
+void UpdateTracing() {
+  std::set<int> traced;
+  for (const auto& [id, step] : requests->steps) {
+    if (step.traced_id != 0) traced.insert(step.traced_id);
+  }
+  PrepareTracing(Tracer::kInspector, !traced.empty());
+  ForEachThread([&](Thread& thread) {
+    SetTraced(thread, Tracer::kInspector, traced.contains(thread.os_id));
   });
 }
 
-void EndStep() {
-  ForEachThread([](Thread& thread) { SetTraced(thread, Tracer::kInspector, false); });
-  PrepareTracing(Tracer::kInspector, false);
-  if (stepper.requests != nullptr) stepper.requests->of_step.Clear();
+// A step that passes over calls waits in the frames that exist, so the calls run at full speed.
+void BeginStep(Thread& self, const Frame& frame, Command command) {
+  const bool is_call = IsInvoke(Instruction(frame.method->code->bytes(), frame.bci).op());
+  const bool passes_calls = command == Command::kOut || (command == Command::kOver && is_call);
+  PendingStep step = {command,
+                      seat.enters_library,
+                      DepthOf(self, frame),
+                      frame.method,
+                      NewGlobalHandle(Decode(self.current_thread)),
+                      passes_calls ? 0 : self.os_id};
+  const JavaStack stack(self);
+  AbandonFrames(stack);
+  std::set<const Method*> seen;
+  stack.ForEachActivation([&](const Activation& activation) {
+    if (activation.method->code != nullptr && seen.insert(activation.method).second) {
+      step.marks.Add(*activation.method, [](int /*bci*/) { return true; });
+    }
+    return true;
+  });
+  requests->steps.emplace(CurrentId(self), std::move(step));
+  requests->last_step_nanos = MonotonicNanos();
+  UpdateTracing();
+}
+
+void EndSteps(FunctionRef<bool(int64_t id, Ref<> java_thread)> is_chosen) {
+  if (requests == nullptr) return;
+  for (auto at = requests->steps.begin(); at != requests->steps.end();) {
+    PendingStep& step = at->second;
+    if (!is_chosen(at->first, Decode(*step.java_thread))) {
+      ++at;
+      continue;
+    }
+    step.marks.Clear();
+    DeleteGlobalHandle(step.java_thread);
+    at = requests->steps.erase(at);
+  }
+  UpdateTracing();
+}
+
+// A thread may end, or leave Java code, in the middle of a step.
+bool IsLost(int64_t /*id*/, Ref<> java_thread) {
+  if (java_thread == nullptr) return true;
+  if (IsVirtualThread(java_thread)) return StateOfVirtual(java_thread) == VirtualState::kTerminated;
+  const Thread* thread = NativeThreadOf(java_thread);
+  return thread == nullptr || FrameWalker(*thread).done();
 }
 
 void OnClassPrepared(Thread& self, Class* klass) {
@@ -153,166 +197,173 @@ void OnClassPrepared(Thread& self, Class* klass) {
   AbandonCodeOfHeldMethods();
 }
 
-bool EndsStep(const Frame& frame) {
-  switch (stepper.last_command) {
-    case Command::kInto:
-      return frame.fp >= stepper.last_fp ||
-             (!IsInLibrary(frame.method->holder) && !frame.method->Has(Method::kHidden));
-    case Command::kOver:
-      return frame.fp >= stepper.last_fp;
-    case Command::kOut:
-      return frame.fp > stepper.last_fp;
-    default:
-      return true;
-  }
-}
-
-void Report(Thread& self, const char* event, bool surroundings) {
+// `after` is null for a trace.
+void Report(Thread& self, const char* after) {
   Json out;
   out.Object(nullptr, [&] {
-    out.Text("event", event);
-    WriteStep(out, self, surroundings);
+    out.Text("event", after != nullptr ? "step" : "trace");
+    WriteStep(out, self, after != nullptr);
+    if (after == nullptr) return;
+    out.Text("after", after);
+    out.Number("atMillis", UptimeNanos() / kNanosPerMilli);
   });
   SendEvent(self, out);
 }
 
-void Stop(Thread& self, const Frame& frame) {
-  StoreRelease(stepper.is_stopped, true);
-  Report(self, "step", true);
+// The caller has taken the seat.
+void Stop(Thread& self, const Frame& frame, Command after) {
+  {
+    const SafepointScope safepoint(self, "Inspector");
+    EndSteps([&](int64_t id, Ref<> /*java_thread*/) { return id == CurrentId(self); });
+  }
+  Report(self, kCommandNames[static_cast<int>(after)]);
   {
     const BlockedScope blocked(self);
-    while (LoadAcquire(stepper.command) == 0) FutexWait(stepper.command, 0);
+    while (LoadAcquire(seat.command) == 0) FutexWait(seat.command, 0);
   }
   const SafepointScope safepoint(self, "Inspector");
-  EndStep();
-  stepper.is_stopped = false;
-  const auto command = static_cast<Command>(std::exchange(stepper.command, 0));
-  stepper.last_command = command;
-  stepper.last_fp = frame.fp;
-  if (command == Command::kContinue || stepper.requests == nullptr) {
-    stepper.thread_id = 0;
-    return;
-  }
-  const bool is_call = IsInvoke(Instruction(frame.method->code->bytes(), frame.bci).op());
-  BeginStep(self, command == Command::kOut || (command == Command::kOver && is_call));
+  const auto command = static_cast<Command>(std::exchange(seat.command, 0));
+  if (command != Command::kContinue && requests != nullptr) BeginStep(self, frame, command);
+  StoreRelease(seat.is_taken, 0U);
+  FutexWake(seat.is_taken);
+}
+
+const PendingStep* StepThatEndsAt(const Thread& self, const Frame& frame) {
+  const auto found = requests->steps.find(CurrentId(self));
+  if (found == requests->steps.end()) return nullptr;
+  return found->second.EndsAt(*frame.method, DepthOf(self, frame)) ? &found->second : nullptr;
 }
 
 void BeforeInstruction(Thread& self, InstructionEvent& event) {
-  if (stepper.requests == nullptr || event.diversion) return;
+  if (requests == nullptr || event.diversion) return;
   const Frame frame = FrameWalker(self).frame();
-  bool traces = false, breaks = false;
-  for (const Breakpoint& breakpoint : stepper.requests->breakpoints) {
-    traces |= breakpoint.traces && breakpoint.IsIn(*frame.method);
-    breaks |= !breakpoint.traces && breakpoint.IsAt(*frame.method, frame.bci);
-  }
-  if (traces) return Report(self, "trace", false);
-  if (LoadAcquire(stepper.thread_id) == self.os_id) {
-    if (breaks || EndsStep(frame)) Stop(self, frame);
-  } else if (int nobody = 0; breaks && CompareAndSwap(stepper.thread_id, nobody, self.os_id)) {
-    Stop(self, frame);
+  if (requests->traces.Has(frame)) return Report(self, nullptr);
+  while (requests != nullptr) {
+    const PendingStep* step = StepThatEndsAt(self, frame);
+    if (step == nullptr && !requests->stops.Has(frame)) return;
+    const bool is_stepping = requests->steps.contains(CurrentId(self));
+    const int64_t patience = is_stepping || requests->steps.empty()
+                                 ? 0
+                                 : requests->last_step_nanos + kShortStepNanos - MonotonicNanos();
+    if (uint32_t free = 0; patience <= 0 && CompareAndSwap(seat.is_taken, free, 1U)) {
+      return Stop(self, frame, step != nullptr ? step->command : Command::kStay);
+    }
+    const bool is_taken = LoadAcquire(seat.is_taken) != 0;
+    if (step == nullptr && is_taken) return;
+    // A step that has ended is not lost: its thread waits for its turn.
+    const BlockedScope blocked(self);
+    FutexWait(seat.is_taken, is_taken ? 1 : 0, kShortStepNanos / 16);
   }
 }
 
 void Give(Command command) {
-  StoreRelease(stepper.command, static_cast<uint32_t>(command));
-  FutexWake(stepper.command);
+  StoreRelease(seat.command, static_cast<uint32_t>(command));
+  FutexWake(seat.command);
 }
 
-// At a safepoint. A thread may end, or leave Java code, in the middle of a step.
-void ForgetLostThread() {
-  if (stepper.thread_id == 0 || stepper.is_stopped) return;
-  bool is_lost = true;
-  ForEachThread([&](Thread& thread) {
-    if (thread.os_id == stepper.thread_id && !FrameWalker(thread).done()) is_lost = false;
+std::vector<const Class*> ClassesNamedBy(FunctionRef<bool(const Class&)> is_named) {
+  std::vector<const Class*> named;  // Marking takes locks that the walk rules out.
+  ForEachClass([&](const Class& klass) {
+    if (is_named(klass)) named.push_back(&klass);
   });
-  if (!is_lost) return;
-  stepper.thread_id = 0;
-  EndStep();
+  return named;
 }
 
-bool Parse(std::string_view text, Breakpoint& result) {
-  const size_t split = text.find_last_of(".:");
-  if (split == std::string_view::npos || split == 0 || split + 1 == text.size()) return false;
-  result.text = text;
-  result.class_name = text.substr(0, split);
-  std::replace(result.class_name.begin(), result.class_name.end(), '.', '/');
-  if (text[split] == '.') {
-    result.method_name = text.substr(split + 1);
-    return true;
+const char* StateOf(const Place& place) {
+  const auto named = ClassesNamedBy([&](const Class& klass) { return place.MayBeIn(klass); });
+  bool is_found = false;
+  for (const Class* klass : named) {
+    for (Method& method : klass->methods) {
+      place.ForEachStart(CurrentMethod(method), [&](int /*bci*/) { is_found = true; });
+    }
   }
-  const char* end = std::from_chars(&text[split + 1], text.end(), result.line).ptr;
-  return end == text.end() && result.line > 0 && !result.traces;
+  if (is_found) return "set";
+  if (named.empty()) return "no such class is loaded";
+  return place.is_line() ? "no loaded code is at this line" : "no such method has bytecode";
 }
 
 }  // namespace
 
 void SetBreakpoint(const Request& request) {
-  Breakpoint breakpoint;
-  breakpoint.traces = request.Number("trace") != 0;
-  if (!Parse(request.Text("at"), breakpoint)) {
-    return request.Fail(breakpoint.traces ? "Name a method as Class.method."
-                                          : "Name a place as Class.method or Class:line.");
+  const bool traces = request.Number("trace") != 0;
+  const std::string_view text = request.Text("at");
+  const std::optional<Place> place = Place::Parse(text);
+  if (!place || (traces && place->is_line())) {
+    return request.Fail(traces ? "Name a method as Class.method."
+                               : "Name a place as Class.method or Class:line.");
   }
-  const SafepointScope safepoint(request.self, "Inspector");
-  if (stepper.requests == nullptr) stepper.requests = new Requests();
-  std::vector<Breakpoint>& all = stepper.requests->breakpoints;
-  std::erase_if(all, [&](const Breakpoint& old) { return old.text == breakpoint.text; });
+  const Pause stopped(request);
+  if (requests == nullptr) requests = new Requests();
+  std::vector<Breakpoint>& all = requests->breakpoints;
+  std::erase_if(all, [&](const Breakpoint& old) { return old.text == text; });
   if (all.size() == kMostBreakpoints) return request.Fail("There are too many breakpoints.");
-  if (request.Number("on", 1) != 0) all.push_back(breakpoint);
-  if (all.empty() && stepper.thread_id == 0) return EndStepping(request.self);
+  if (request.Number("on", 1) != 0) all.push_back({std::string(text), *place, traces});
+  if (all.empty() && requests->steps.empty() && seat.is_taken == 0) {
+    return EndStepping(request.self);
+  }
   vm_events.instruction.Subscribe(BeforeInstruction);
   vm_events.class_prepared.Subscribe(OnClassPrepared);
-  stepper.requests->of_breakpoints.Clear();
-  std::vector<const Class*> named;  // Marking takes locks that the walk rules out.
-  ForEachClass([&](const Class& klass) {
-    if (IsNamed(klass)) named.push_back(&klass);
-  });
-  for (const Class* klass : named) MarkBreakpointsIn(*klass);
+  requests->stops.Clear();
+  requests->traces.Clear();
+  for (const Class* klass : ClassesNamedBy(&IsNamed)) MarkBreakpointsIn(*klass);
   AbandonCodeOfHeldMethods();
 }
 
 void DescribeStepping(const Request& request) {
-  const SafepointScope safepoint(request.self, "Inspector");
-  ForgetLostThread();
-  const bool is_stopped = stepper.is_stopped && stepper.command == 0;
+  if (requests != nullptr && !requests->steps.empty()) {
+    const SafepointScope safepoint(request.self, "Inspector");
+    EndSteps(&IsLost);
+  }
+  const Requests none;
+  const Requests& now = requests != nullptr ? *requests : none;
+  const bool is_leaving = LoadAcquire(seat.command) != 0;
   Json& out = request.out;
-  out.Text("state", is_stopped ? "stopped" : stepper.thread_id != 0 ? "stepping" : "running");
+  out.Text("state", IsStopped()                        ? "stopped"
+                    : is_leaving || !now.steps.empty() ? "stepping"
+                                                       : "running");
   out.Array("breakpoints", [&] {
-    if (stepper.requests == nullptr) return;
-    for (const Breakpoint& breakpoint : stepper.requests->breakpoints)
-      out.Text(nullptr, breakpoint.text);
+    for (const Breakpoint& breakpoint : now.breakpoints) out.Text(nullptr, breakpoint.text);
+  });
+  out.Array("states", [&] {
+    for (const Breakpoint& breakpoint : now.breakpoints) {
+      out.Text(nullptr, StateOf(breakpoint.place));
+    }
+  });
+  out.Array("stepping", [&] {
+    for (const auto& [id, step] : now.steps) {
+      if (Ref<> java_thread = Decode(*step.java_thread)) out.Text(nullptr, ThreadName(java_thread));
+    }
   });
 }
 
 void Step(const Request& request) {
-  const std::string_view how = request.Text("how");
-  const Command into = request.Number("library") != 0 ? Command::kIntoLibrary : Command::kInto;
-  const Command command = how == "into"       ? into
-                          : how == "over"     ? Command::kOver
-                          : how == "out"      ? Command::kOut
-                          : how == "continue" ? Command::kContinue
-                                              : Command::kStay;
-  if (command == Command::kStay) return request.Fail("Step into, over or out, or continue.");
-  const SafepointScope safepoint(request.self, "Inspector");
-  if (!stepper.is_stopped || stepper.command != 0) return request.Fail("No thread is stopped.");
-  if (command == Command::kContinue && stepper.requests->breakpoints.empty())
-    return EndStepping(request.self);
+  const auto* name = std::ranges::find(kCommandNames, request.Text("how"));
+  if (name == kCommandNames || name == std::end(kCommandNames)) {
+    return request.Fail("Step into, over or out, or continue.");
+  }
+  const auto command = static_cast<Command>(name - kCommandNames);
+  const Pause stopped(request);
+  const bool continues = command == Command::kContinue;
+  if (requests == nullptr || (!IsStopped() && (!continues || requests->steps.empty()))) {
+    return request.Fail("No thread is stopped.");
+  }
+  const bool leaves_steps = IsStopped() && !requests->steps.empty();
+  if (continues && requests->breakpoints.empty() && !leaves_steps) return EndStepping(request.self);
+  if (!IsStopped()) return EndSteps([](int64_t /*id*/, Ref<> /*java_thread*/) { return true; });
+  seat.enters_library = request.Number("library") != 0;
   Give(command);
 }
 
 void EndStepping(Thread& self) {
+  if (requests == nullptr) return;
   const SafepointScope safepoint(self, "Inspector");
-  if (stepper.requests == nullptr) return;
   vm_events.instruction.Unsubscribe(BeforeInstruction);
   vm_events.class_prepared.Unsubscribe(OnClassPrepared);
-  if (stepper.is_stopped) {
-    Give(Command::kContinue);
-  } else {
-    stepper.thread_id = 0;
-  }
-  EndStep();
-  stepper.requests->of_breakpoints.Clear();
-  delete std::exchange(stepper.requests, nullptr);
+  if (seat.is_taken != 0) Give(Command::kContinue);
+  EndSteps([](int64_t /*id*/, Ref<> /*java_thread*/) { return true; });
+  requests->stops.Clear();
+  requests->traces.Clear();
+  delete std::exchange(requests, nullptr);
 }
 
 }  // namespace siphon::probe

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <list>
 #include <unordered_map>
-
 #include <utility>
+
 #include "classfile/descriptor.h"
 #include "heap/heap.h"
 #include "heap/inspection.h"
@@ -14,7 +14,7 @@
 #include "runtime/loading/dictionary.h"
 #include "runtime/loading/loading.h"
 #include "service/thread_snapshot.h"
-#include "thread/handles.h"
+#include "thread/continuation.h"
 
 namespace siphon::probe {
 namespace {
@@ -49,16 +49,10 @@ void Append(std::string& text, char16_t unit) {
   text += static_cast<char>(0x80 | (unit & 0x3f));
 }
 
-std::string Excerpt(Ref<String> string) {
-  std::string text;
-  for (int32_t i = 0; i < std::min(string->length(), kLongestText); ++i) {
-    Append(text, string->CharAt(i));
-  }
-  return string->length() > kLongestText ? text + "…" : text;
-}
-
 template <typename T>
 void WriteFloat(Json& out, T value) {
+  // Readers of JSON take -0 for an integer, and drop its sign.
+  if (value == 0 && std::signbit(value)) return out.Raw("value", "-0.0");
   if (std::isfinite(value)) return out.Raw("value", fmt::format("{}", value));
   out.Text("value", std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
 }
@@ -70,6 +64,14 @@ void WriteLong(Json& out, int64_t value) {
 }
 
 }  // namespace
+
+std::string Excerpt(Ref<String> string) {
+  std::string text;
+  for (int32_t i = 0; i < std::min(string->length(), kLongestText); ++i) {
+    Append(text, string->CharAt(i));
+  }
+  return string->length() > kLongestText ? text + "…" : text;
+}
 
 int64_t IdOf(Ref<> object) {
   const MutexLock lock(ids_lock);
@@ -139,6 +141,30 @@ std::string ThreadName(const Thread& thread) {
   return thread.internal_name != nullptr ? thread.internal_name : "";
 }
 
+std::string ThreadName(Ref<> java_thread) {
+  const std::string name = JavaThreadName(java_thread);
+  if (!name.empty() || !IsVirtualThread(java_thread)) return name;
+  return fmt::format("#{}", java_thread->At<int64_t>(core.offsets.thread_id));
+}
+
+const char* NameOf(ThreadStatus status) {
+  switch (status) {
+    case ThreadStatus::kNew:
+      return "NEW";
+    case ThreadStatus::kTerminated:
+      return "TERMINATED";
+    case ThreadStatus::kRunnable:
+      return "RUNNABLE";
+    case ThreadStatus::kBlockedOnMonitor:
+      return "BLOCKED";
+    case ThreadStatus::kWaiting:
+    case ThreadStatus::kParked:
+      return "WAITING";
+    default:
+      return "TIMED_WAITING";
+  }
+}
+
 const char* NameOf(Tier tier) {
   static constexpr char kNames[][12] = {"native", "interpreter", "baseline", "optimized"};
   return kNames[static_cast<int>(tier)];
@@ -174,6 +200,8 @@ void WriteReference(Json& out, Ref<> object) {
   } else if (klass->kind == ObjectKind::kMirror) {
     const Class* described = object.As<Mirror>()->described;
     if (described != nullptr) out.Text("describes", NameOf(described));
+  } else if (object->IsInstanceOf(ClassOf(CoreClass::kThread))) {
+    out.Text("thread", ThreadName(object));
   }
 }
 

@@ -25,13 +25,19 @@ bool IsInLibrary(const Class* klass);
 const char* SpaceOf(Ref<> object);
 int AgeOf(Ref<> object);
 std::string ThreadName(const Thread& thread);
+// A virtual thread without a name is known by its id.
+std::string ThreadName(Ref<> java_thread);
 const char* NameOf(Tier tier);
+// As java.lang.Thread.State has them.
+const char* NameOf(ThreadStatus status);
+// Its first 200 characters.
+std::string Excerpt(Ref<String> string);
 
 // The fields of an instance by ascending offset; a mirror's include the statics that it holds.
 std::vector<const Field*> FieldsOf(Ref<> object);
 
 // Each of these adds members to the open JSON object.
-// `object`, `class`, and for some classes `text`, `length` or `describes`.
+// `object`, `class`, and for some classes `text`, `length`, `describes` or `thread`.
 void WriteReference(Json& out, Ref<> object);
 // `type` and `value`, or for a reference that is not null, `type` and the above.
 void WriteValue(Json& out, BasicType type, const void* place);

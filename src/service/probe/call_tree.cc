@@ -1,0 +1,103 @@
+#include "service/probe/call_tree.h"
+
+#include <algorithm>
+
+#include "service/probe/values.h"
+
+namespace siphon::probe {
+namespace {
+
+constexpr size_t kMostNodes = 200'000;
+
+}  // namespace
+
+uint32_t CallTree::MethodNumber(const Method& method) {
+  // Another method may get the address of one that was unloaded.
+  const uint32_t names = Address32(method.name.get()) * 31 + Address32(method.holder->name.get());
+  const auto [entry, is_new] =
+      method_numbers_.try_emplace(uint64_t{names} << 32 | Address32(&method), methods_.size());
+  if (is_new) {
+    Json out;
+    out.Object(nullptr, [&] {
+      WriteMethodName(out, method);
+      out.Bool("own", !IsInLibrary(method.holder));
+    });
+    methods_.push_back(out.text());
+  }
+  return entry->second;
+}
+
+uint32_t CallTree::PlaceOf(const JavaFrame& frame) {
+  const uint32_t method = MethodNumber(*frame.method);
+  const int pc = std::max(frame.bci, 0);
+  const uint32_t how = static_cast<uint32_t>(frame.tier) * 2 + (frame.is_inlined ? 1 : 0);
+  const auto [entry, is_new] =
+      place_numbers_.try_emplace(uint64_t{method} << 32 | how << 16 | pc, places_.size());
+  if (is_new) {
+    const int line = frame.method->code != nullptr ? frame.method->LineAt(pc) : -1;
+    places_.push_back({method, pc, line, frame.tier, frame.is_inlined});
+  }
+  return entry->second;
+}
+
+uint32_t CallTree::PlaceOf(std::string_view label) {
+  const auto [entry, is_new] = label_places_.try_emplace(std::string(label), places_.size());
+  if (is_new) {
+    places_.push_back({static_cast<uint32_t>(methods_.size()), 0, -1, Tier::kNative, false});
+    Json out;
+    out.Object(nullptr, [&] { out.Text("label", label); });
+    methods_.push_back(out.text());
+  }
+  return entry->second;
+}
+
+uint32_t CallTree::ChildOf(uint32_t parent, uint32_t place) {
+  const uint64_t key = uint64_t{parent} << 32 | place;
+  if (const auto found = children_.find(key); found != children_.end()) return found->second;
+  is_full_ = nodes_.size() == kMostNodes;
+  if (is_full_) return parent;
+  nodes_.push_back({parent, place});
+  return children_[key] = nodes_.size() - 1;
+}
+
+void CallTree::Add(const WeighedStack& sample) {
+  uint32_t node = 0;
+  bool has_room = true;
+  const auto descend = [&](const auto& frame) {
+    if (!has_room || (is_full_ && places_.size() > kMostNodes)) return;
+    const uint32_t child = ChildOf(node, PlaceOf(frame));
+    has_room = child != node;
+    node = child;
+  };
+  if (!sample.below.empty()) descend(sample.below);
+  if (sample.is_cut) descend(std::string_view("…"));
+  std::for_each(sample.frames.rbegin(), sample.frames.rend(), descend);
+  if (!sample.above.empty()) descend(sample.above);
+  slices_.Add(sample.millis, node, sample.weight);
+}
+
+void CallTree::Write(Json& out) const {
+  out.Bool("full", is_full_);
+  out.Array("methods", [&] {
+    for (const std::string& method : methods_) out.Raw(nullptr, method);
+  });
+  out.Array("places", [&] {
+    for (const Place& place : places_) {
+      out.Array(nullptr, [&] {
+        out.Number(nullptr, place.method);
+        out.Number(nullptr, place.pc);
+        out.Number(nullptr, place.line);
+        out.Text(nullptr, place.is_inlined ? "inlined" : NameOf(place.tier));
+      });
+    }
+  });
+  out.Array("nodes", [&] {
+    for (const Node& node : nodes_) {
+      out.Number(nullptr, node.parent);
+      out.Number(nullptr, node.place);
+    }
+  });
+  slices_.Write(out, false);
+}
+
+}  // namespace siphon::probe
