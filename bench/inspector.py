@@ -6,9 +6,10 @@ import subprocess
 import time
 import urllib.request
 
-LIVE_VIEWS = ["areas", "threads", "history", "collections", "followed"]  # The map and the heap.
+LIVE_VIEWS = ["areas", "threads", "history", "collections", "followed",  # The map and the heap.
+              "profile?kind=cpu", "timeline"]
 OTHER_VIEWS = ["histogram", "retained", "loaders", "classes", "strings", "code", "allocations",
-               "stepping"]
+               "stepping", "startup", "virtualThreads", "arenas"]
 
 
 @contextlib.contextmanager
@@ -70,6 +71,7 @@ def view_seconds(java, arguments):
         ask("collect", b"")
         timed("collect", b"")
         answers = {view: timed(view) for view in LIVE_VIEWS + OTHER_VIEWS}
+        timed("histogram?reachable=1", name="reachable objects")
         commonest = answers["histogram"]["classes"][0]["classId"]
         timed(f"class?class={commonest}")
         timed(f"method?class={commonest}&index=0")

@@ -189,7 +189,7 @@ set(quick_tests ${all_tests})
 list(FILTER quick_tests INCLUDE REGEX "^(unit|passes)/")
 set_tests_properties(${quick_tests} ${sampled_tests} PROPERTIES LABELS sample)
 set_tests_properties(scripts/attach_as_root PROPERTIES SKIP_RETURN_CODE 77)
-set_tests_properties(scripts/inspector_page PROPERTIES TIMEOUT 400)
+set_tests_properties(scripts/inspector_page scripts/inspector_answers PROPERTIES TIMEOUT 400)
 if(SIPHON_SANITIZE)
   # The VM keeps much until the process ends, as it does the values of flags.
   set_tests_properties(unit/vm PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

@@ -1,5 +1,6 @@
 // time: trees -- churn 1000 30000
 // watched: inspector-trees -- churn 1000 600000
+// watched: inspector-brief -- churn 1000 110000
 // pauses: short-lived -Xms256m -Xmx256m -- churn 10 60000
 // pauses: churning -Xms256m -Xmx256m -- churn 1500 30000
 // scaling: full-10x-live Full -Xms1g -Xmx1g -- collect 1000 7 / collect 10000 7

@@ -13,11 +13,12 @@ namespace siphon::inspector {
 namespace {
 
 constexpr std::string_view kQueries[] = {
-    "areas",   "history",  "collections", "histogram", "retained", "instances", "object",
-    "path",    "followed", "allocations", "loaders",   "classes",  "class",     "method",
-    "strings", "threads",  "stack",       "code",      "stepping", "steps",     "source"};
-constexpr std::string_view kActions[] = {"collect", "follow",  "sample", "break",
-                                         "step",    "release", "cancel"};
+    "areas",   "history",  "collections", "histogram", "retained",       "instances", "object",
+    "path",    "followed", "allocations", "loaders",   "classes",        "class",     "method",
+    "strings", "threads",  "stack",       "code",      "stepping",       "steps",     "source",
+    "mark",    "profile",  "timeline",    "startup",   "virtualThreads", "arenas"};
+constexpr std::string_view kActions[] = {"collect", "follow", "sample", "break",    "step",
+                                         "release", "cancel", "mark",   "profiling"};
 
 std::string Choices() {
   std::string vms, examples;
@@ -79,12 +80,13 @@ std::string Api::StartExample(const std::string& name) {
   return Open(link.value, options);
 }
 
-std::optional<std::string> Api::Get(const std::string& name, const Arguments& arguments) {
+std::optional<std::string> Api::Get(const std::string& name, const Arguments& arguments,
+                                    const GivesUp& gives_up) {
   const std::shared_ptr<Session> current = session();
   if (name == "choices") return Choices();
   if (name == "session") return fmt::format(R"({{"vm":{}}})", current ? current->Status() : "null");
   if (std::count(std::begin(kQueries), std::end(kQueries), name) == 0) return std::nullopt;
-  return current ? current->Query(name, arguments) : ErrorJson("No VM is attached.");
+  return current ? current->Query(name, arguments, gives_up) : ErrorJson("No VM is attached.");
 }
 
 std::optional<std::string> Api::Post(const std::string& name, const Arguments& arguments) {
@@ -93,7 +95,9 @@ std::optional<std::string> Api::Post(const std::string& name, const Arguments& a
   };
   if (name == "start") return Outcome(StartExample(argument("example")));
   if (name == "attach") {
-    const Result<Link> link = Attach(atoi(argument("pid").c_str()));
+    const int pid = atoi(argument("pid").c_str());
+    if (const auto shown = session(); shown && shown->IsWith(pid)) return "{}";
+    const Result<Link> link = Attach(pid);
     return Outcome(link.error.empty() ? Open(link.value, {}) : link.error);
   }
   if (std::count(std::begin(kActions), std::end(kActions), name) == 0) return std::nullopt;

@@ -17,7 +17,8 @@ class Api {
   std::string StartExample(const std::string& name);
 
   // Nothing if there is no such request.
-  std::optional<std::string> Get(const std::string& name, const Arguments& arguments);
+  std::optional<std::string> Get(const std::string& name, const Arguments& arguments,
+                                 const GivesUp& gives_up);
   std::optional<std::string> Post(const std::string& name, const Arguments& arguments);
 
   std::shared_ptr<Session> session();

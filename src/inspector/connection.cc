@@ -11,6 +11,8 @@
 namespace siphon::inspector {
 namespace {
 
+constexpr std::chrono::milliseconds kPatience{50};
+
 std::string WithoutSeparators(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
@@ -28,18 +30,27 @@ Connection::~Connection() {
   close(socket_);
 }
 
-std::optional<std::string> Connection::Ask(const std::string& name, const Arguments& arguments) {
+std::optional<std::string> Connection::Ask(const std::string& name, const Arguments& arguments,
+                                           const GivesUp& gives_up) {
   std::string line = name;
   for (const auto& [key, value] : arguments) line += '\t' + WithoutSeparators(key + '=' + value);
   line += '\n';
-  const std::lock_guard turn(turn_);
+  std::unique_lock turn(turn_, std::defer_lock);
+  while (!turn.try_lock_for(kPatience)) {
+    if (gives_up && gives_up()) return std::nullopt;
+  }
   for (std::string_view rest = line; !rest.empty();) {
     const ssize_t sent = send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return std::nullopt;
     if (sent > 0) rest.remove_prefix(sent);
   }
   std::unique_lock lock(lock_);
-  changed_.wait(lock, [&] { return answer_ || has_ended_; });
+  while (!changed_.wait_for(lock, kPatience, [&] { return answer_ || has_ended_; })) {
+    if (!gives_up || !gives_up()) continue;
+    ++unwanted_answers_;
+    Cancel();
+    break;
+  }
   return std::exchange(answer_, std::nullopt);
 }
 
@@ -63,7 +74,9 @@ void Connection::Read() {
         on_event_(std::exchange(line, ""));
       } else {
         const std::lock_guard lock(lock_);
-        answer_ = std::exchange(line, "");
+        std::string answer = std::exchange(line, "");
+        if (unwanted_answers_ == 0) answer_ = std::move(answer);
+        unwanted_answers_ = std::max(unwanted_answers_ - 1, 0);
         changed_.notify_all();
       }
     }

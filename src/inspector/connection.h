@@ -12,6 +12,8 @@
 namespace siphon::inspector {
 
 using Arguments = std::map<std::string, std::string>;
+// Asked now and then while a request waits.
+using GivesUp = std::function<bool()>;
 
 class Connection {
  public:
@@ -20,8 +22,9 @@ class Connection {
   Connection(int socket, std::function<void(const std::string&)> on_event);
   ~Connection();
 
-  // Any thread. Nothing once the VM has gone.
-  std::optional<std::string> Ask(const std::string& name, const Arguments& arguments = {});
+  // Any thread. Nothing once the VM has gone, or if the caller gives up, which stops the work.
+  std::optional<std::string> Ask(const std::string& name, const Arguments& arguments = {},
+                                 const GivesUp& gives_up = nullptr);
   // Stops long work, whose Ask then returns an error.
   void Cancel() const;
   void Close() const;
@@ -32,10 +35,11 @@ class Connection {
 
   const int socket_;
   const std::function<void(const std::string&)> on_event_;
-  std::mutex turn_;  // Held from a request to its answer.
+  std::timed_mutex turn_;  // Held from a request to its answer.
   std::mutex lock_;
   std::condition_variable changed_;
   std::optional<std::string> answer_;
+  int unwanted_answers_ = 0;
   bool has_ended_ = false;
   std::thread reader_;
 };

@@ -143,6 +143,11 @@ std::vector<RunningVm> FindVms() {
   return vms;
 }
 
+bool IsSuspended(int pid) {
+  const std::string state = Status(pid, "State");
+  return state.starts_with("\tT") || state.starts_with("\tt");
+}
+
 Result<Link> Attach(int pid) {
   if (atoi(Status(pid, "Tgid").c_str()) != pid || pid <= 0) {
     return {{}, fmt::format("There is no process {}.", pid)};
@@ -152,6 +157,7 @@ Result<Link> Attach(int pid) {
   if (ReadProcessFile(pid, "cmdline").find("-XX:+DisableAttachMechanism") != std::string::npos) {
     return {{}, fmt::format("The VM {} was started with -XX:+DisableAttachMechanism.", pid)};
   }
+  if (IsSuspended(pid)) return {{}, fmt::format("The VM {} is suspended.", pid)};
   int descriptor = Connect(pid);
   if (descriptor < 0) descriptor = StartListener(pid);
   if (descriptor < 0) return {{}, fmt::format("The VM {} does not answer.", pid)};

@@ -20,6 +20,9 @@ struct RunningVm {
 // The user's own.
 std::vector<RunningVm> FindVms();
 
+// As by Ctrl-Z, SIGSTOP or a native debugger.
+bool IsSuspended(int pid);
+
 struct Link {
   int pid = 0;
   int socket = -1;  // To the probe.

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <httplib.h>
+#include <poll.h>
 #include <sys/random.h>
 
-extern "C" const char kInspectorPage[];
+#include "inspector/recording.h"
+#include "inspector/reports.h"
 
 namespace siphon::inspector {
 namespace {
@@ -34,12 +36,20 @@ bool StartsWithSecret(const std::string& text, const std::string& secret) {
   return difference == 0;
 }
 
-// With no "<" in it, the data cannot end its element.
-std::string PageWith(const std::string& recording) {
-  std::string element = R"(<script type="application/json" id="recording">)";
-  for (const char next : recording) next == '<' ? element += "\\u003c" : element += next;
-  std::string page = kInspectorPage;
-  return page.insert(page.find("<script"), element + "</script>");
+// The library does not give a handler its socket, so that is found by the port of its other end.
+bool HasHungUp(int client_port) {
+  constexpr int kMostDescriptors = 256;
+  for (int descriptor = 0; descriptor < kMostDescriptors; ++descriptor) {
+    sockaddr_in peer;
+    socklen_t size = sizeof peer;
+    if (getpeername(descriptor, reinterpret_cast<sockaddr*>(&peer), &size) != 0 ||
+        peer.sin_family != AF_INET || ntohs(peer.sin_port) != client_port) {
+      continue;
+    }
+    pollfd state = {.fd = descriptor, .events = POLLRDHUP, .revents = 0};
+    return poll(&state, 1, 0) > 0;
+  }
+  return true;  // The connection was reset.
 }
 
 class Site {
@@ -59,15 +69,17 @@ class Site {
       return Refuse(response, 403, "Use the URL that siphon-inspect printed, with its token.");
     }
     const std::string path = request.path.substr(prefix_.size());
-    if (path.empty()) return Send(response, kInspectorPage, kHtml);
+    if (path.empty()) return Send(response, std::string(LivePage()), kHtml);
     constexpr std::string_view kApi = "api/v1/";
     if (!path.starts_with(kApi)) return Refuse(response, 404, "There is no such page.");
     const std::string name = path.substr(kApi.size());
     const Arguments arguments(request.params.begin(), request.params.end());
     if (name == "presence") return KeepPresence(response);
     if (name == "recording") return Save(request.get_param_value("heapValues") == "1", response);
+    if (name == "collapsed") return Export(request.get_param_value("kind"), response);
+    const GivesUp gives_up = [&] { return HasHungUp(request.remote_port); };
     const std::optional<std::string> answer =
-        request.method == "POST" ? api_.Post(name, arguments) : api_.Get(name, arguments);
+        request.method == "POST" ? api_.Post(name, arguments) : api_.Get(name, arguments, gives_up);
     if (!answer) return Refuse(response, 404, "There is no such request with this HTTP method.");
     if (IsError(*answer)) response.status = 409;
     Send(response, *answer, kJson);
@@ -103,13 +115,21 @@ class Site {
     const std::shared_ptr<Session> session = api_.session();
     if (!session) return Refuse(response, 409, "No VM is attached.");
     response.set_header("Content-Disposition", R"(attachment; filename="siphon-recording.html")");
-    Send(response, PageWith(session->Recording(with_heap_values)), kHtml);
+    Send(response, RecordedPage(*session, with_heap_values), kHtml);
+  }
+
+  void Export(const std::string& kind, Response& response) {
+    const std::shared_ptr<Session> session = api_.session();
+    if (!session) return Refuse(response, 409, "No VM is attached.");
+    const Result<std::string> stacks = CollapsedStacks(*session, kind);
+    if (!stacks.error.empty()) return Refuse(response, 409, stacks.error);
+    if (!stacks.value.empty()) Send(response, stacks.value, "text/plain; charset=utf-8");
   }
 
   // Each page holds this stream open. A browser slows the timers of a hidden page, so silence would
   // not tell that it was closed.
   void KeepPresence(Response& response) {
-    ++pages_;
+    if (pages_++ == 0 && has_released_.exchange(false)) api_.Post("profiling", {});
     const auto beat = [](size_t /*offset*/, httplib::DataSink& sink) {
       usleep(kBeatMicros);
       return sink.write(":\n\n", 3);
@@ -119,12 +139,15 @@ class Site {
       if (--pages_ != 0) return;
       api_.Post("cancel", {});
       api_.Post("release", {});
+      has_released_ = true;
+      if (pages_ != 0) api_.Post("profiling", {});
     });
   }
 
   Api& api_;
   const std::string prefix_;
   std::atomic<int> pages_ = 0;
+  std::atomic<bool> has_released_ = false;
 };
 
 }  // namespace

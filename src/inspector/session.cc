@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "inspector/resident.h"
 #include "inspector/sources.h"
@@ -13,37 +12,35 @@ namespace siphon::inspector {
 namespace {
 
 using nlohmann::json;
+using Clock = std::chrono::steady_clock;
 
 // Together these bound a recording.
 constexpr size_t kMostSteps = 2000;
 constexpr size_t kMostSamples = 600;
 constexpr size_t kMostLogBytes = 8 << 20;
-constexpr size_t kMostAnswerBytes = 8 << 20;
+constexpr size_t kMostAnswerBytes = 32 << 20;
 constexpr size_t kMostKeptStacks = 16;
+constexpr size_t kMostKeptListings = 50;
 constexpr size_t kMostOutput = 4096;
+constexpr int64_t kQuickWalkBytes = 16 << 20;
 
 std::string Dump(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-// The page spells the keys of a recording in the same way.
-std::string KeyOf(const std::string& name, const Arguments& arguments) {
-  std::string key = name;
-  for (const auto& [argument, value] : arguments) {
-    if (!value.empty()) key += fmt::format(" {}={}", argument, value);
-  }
-  return key;
-}
-
-void DropHeapValues(json& value) {
-  if (value.is_object()) {
-    for (const char* key : {"value", "text", "output"}) value.erase(key);
-  }
-  if (!value.is_structured()) return;
-  for (json& part : value) DropHeapValues(part);
+std::string WhyNoAnswer(int pid) {
+  return ErrorJson(IsSuspended(pid) ? "The program is suspended." : "The VM has exited.");
 }
 
 }  // namespace
+
+std::string KeyOf(const std::string& name, const Arguments& arguments) {
+  std::string key = name;
+  for (const auto& [argument, value] : arguments) {
+    if (!value.empty() && argument != "limit") key += fmt::format(" {}={}", argument, value);
+  }
+  return key;
+}
 
 std::string QuoteJson(const std::string& text) { return Dump(text); }
 std::string ErrorJson(const std::string& message) { return Dump({{"error", message}}); }
@@ -85,18 +82,28 @@ void Session::Close() {
 }
 
 std::string Session::Start() {
-  vm_ = connection_.Ask("vm").value_or("{}");
-  const json vm = json::parse(vm_);
+  const std::string answer = connection_.Ask("vm").value_or("{}");
+  const json vm = json::parse(answer);
+  {
+    const std::lock_guard lock(lock_);
+    vm_ = answer;
+    vm_start_ = Clock::now() - std::chrono::milliseconds(vm.value("atMillis", int64_t{0}));
+  }
   const auto usual =
       UsualSourcePlaces(link_.pid, vm.value("classPath", ""), vm.value("command", ""));
   options_.source_folders.insert(options_.source_folders.end(), usual.begin(), usual.end());
   for (const std::string& place : options_.stops) {
-    const std::string answer = Act("break", {{"at", place}});
-    if (IsError(answer)) return json::parse(answer)["error"];
+    const std::string outcome = Act("break", {{"at", place}});
+    if (IsError(outcome)) return json::parse(outcome)["error"];
   }
-  Query("areas", {});
+  Act("profiling", {});
   connection_.Ask("run", {{"linger", "1"}});
+  Query("areas", {});
   return "";
+}
+
+int64_t Session::UptimeMillis() const {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - vm_start_).count();
 }
 
 void Session::OnEvent(const std::string& event) {
@@ -105,8 +112,14 @@ void Session::OnEvent(const std::string& event) {
     return;
   }
   const std::lock_guard lock(lock_);
-  if (event.starts_with(R"({"event":"step")")) steps_.Add(event, kMostSteps);
-  is_ending_ |= event.empty() || event == R"({"event":"exit"})";
+  if (event.starts_with(R"({"event":"step")")) {
+    steps_.Add(event, kMostSteps);
+    stopped_in_ = event;
+  }
+  if (!is_ending_ && (event.empty() || event == R"({"event":"exit"})")) {
+    is_ending_ = true;
+    end_millis_ = UptimeMillis();
+  }
   changed_.notify_all();
 }
 
@@ -115,13 +128,16 @@ void Session::WatchEnd() {
   std::unique_lock lock(lock_);
   changed_.wait(lock, [&] { return is_ending_; });
   lock.unlock();
-  RefreshViews();
+  TakeLastState();
+  const bool has_waited = connection_.Ask("vm").has_value();
   connection_.Ask("run");
   connection_.AwaitEnd();
   const auto code = link_.is_child ? std::optional(AwaitExitCode(link_.pid)) : std::nullopt;
   lock.lock();
   exit_code_ = code;
+  has_last_state_ = has_waited;
   has_ended_ = true;
+  changed_.notify_all();
 }
 
 void Session::CollectOutput() {
@@ -136,10 +152,13 @@ void Session::CollectOutput() {
 }
 
 void Session::RefreshViews() {
-  for (const char* name : {"areas", "collections", "loaders", "classes", "code", "strings",
-                           "followed", "allocations", "stepping", "histogram"}) {
+  for (const char* name : {"areas", "timeline", "collections", "loaders", "classes", "code",
+                           "strings", "followed", "allocations", "stepping", "startup"}) {
     Query(name, {});
   }
+  Query("classes", {{"changed", "1"}});
+  for (const char* kind : {"cpu", "wall", "allocation", "locks"})
+    Query("profile", {{"kind", kind}});
   // The oldest threads come last.
   const json threads = json::parse(Query("threads", {})).value("threads", json::array());
   for (size_t i = threads.size() - std::min(threads.size(), kMostKeptStacks); i < threads.size();
@@ -148,11 +167,65 @@ void Session::RefreshViews() {
   }
 }
 
+void Session::TakeLastState() {
+  connection_.Ask("profiling", {{"on", "0"}});
+  RefreshViews();
+  // The listings that the profile leads to.
+  size_t listings = 0;
+  const json profile = json::parse(Recall("profile kind=cpu").value_or("{}"));
+  for (const json& method : profile.value("methods", json::array())) {
+    if (!method.value("own", false) || ++listings > kMostKeptListings) continue;
+    Query("method", {{"class", method["classId"].dump()}, {"index", method["methodIndex"].dump()}});
+  }
+  const json areas = json::parse(Recall("areas").value_or("{}"));
+  if (areas.empty()) return;
+  // To walk an Eden full of garbage would hold up the exit for longer than to find what is alive.
+  const int64_t eden = areas["eden"]["used"], heap = areas["heap"]["used"];
+  const bool is_mostly_garbage = eden > kQuickWalkBytes && eden > heap / 5 * 4;
+  const Arguments reachable = {{"reachable", "1"}};
+  if (is_mostly_garbage || Recall(KeyOf("histogram", reachable))) {
+    const std::string census = Query("histogram", reachable);
+    if (!IsError(census)) Remember("histogram", census);
+  }
+  if (!is_mostly_garbage) Query("histogram", {});
+}
+
+Session::Answers Session::Remembered() {
+  const std::lock_guard lock(lock_);
+  Answers all = answers_;
+  all.emplace_back("mark", mark_);
+  return all;
+}
+
+bool Session::IsWith(int pid) {
+  const std::lock_guard lock(lock_);
+  return link_.pid == pid && !is_ending_;
+}
+
+bool Session::AwaitEnd(std::chrono::milliseconds time) {
+  std::unique_lock lock(lock_);
+  return changed_.wait_for(lock, time, [&] { return has_ended_; });
+}
+
+int Session::exit_code() {
+  const std::lock_guard lock(lock_);
+  return exit_code_.value_or(0);
+}
+
 std::string Session::Status() {
   const std::lock_guard lock(lock_);
   json status = json::parse(vm_);
   status["ended"] = has_ended_;
+  status["uptimeMillis"] = is_ending_ ? end_millis_ : UptimeMillis();
   status["steps"] = steps_.dropped + steps_.entries.size();
+  status["hasStops"] = !options_.stops.empty();
+  if (has_ended_) status["hasLastState"] = has_last_state_;
+  if (!is_ending_ && IsSuspended(link_.pid)) status["suspended"] = true;
+  if (!is_ending_ && !stopped_in_.empty()) {
+    const json step = json::parse(stopped_in_);
+    for (const char* key : {"thread", "class", "method", "line"})
+      status["stopped"][key] = step[key];
+  }
   if (exit_code_) status["exitCode"] = *exit_code_;
   if (const int percent = progress_; percent >= 0) status["progress"] = percent;
   if (!options_.example.empty())
@@ -201,27 +274,46 @@ void Session::Remember(const std::string& key, const std::string& answer) {
   }
 }
 
-std::string Session::Query(const std::string& name, const Arguments& arguments) {
+std::optional<std::string> Session::Recall(const std::string& key) {
+  const std::lock_guard lock(lock_);
+  for (const auto& [old_key, answer] : answers_) {
+    if (old_key == key) return answer;
+  }
+  return std::nullopt;
+}
+
+// Nothing if the VM has gone or is suspended.
+std::optional<std::string> Session::Ask(const std::string& name, const Arguments& arguments,
+                                        const GivesUp& gives_up) {
+  if (IsSuspended(link_.pid)) return std::nullopt;
+  bool is_cancelled = false;
+  const auto answer = connection_.Ask(name, arguments, [&] {
+    is_cancelled = gives_up && gives_up();
+    return is_cancelled || IsSuspended(link_.pid);
+  });
+  progress_ = -1;
+  return is_cancelled ? ErrorJson("Cancelled.") : answer;
+}
+
+std::string Session::Query(const std::string& name, const Arguments& arguments,
+                           const GivesUp& gives_up) {
   const auto argument = [&](const char* key) {
     return arguments.contains(key) ? arguments.at(key) : "";
   };
-  if (name == "steps" || name == "history") {
+  if (name == "steps" || name == "history" || name == "mark") {
     const std::lock_guard lock(lock_);
+    if (name == "mark") return mark_;
     const size_t from = strtoull(argument("from").c_str(), nullptr, 10);
     return name == "steps" ? steps_.ToJson("steps", from) : history_.ToJson("samples", from);
   }
   const std::string key = KeyOf(name, arguments);
   std::optional<std::string> answer =
-      name == "source" ? Source(argument("path")) : connection_.Ask(name, arguments);
-  if (name == "path" || name == "retained") progress_ = -1;
-  if (answer && name == "areas") answer = AddResident(*answer);
-  if (answer && !IsError(*answer)) Remember(key, *answer);
-  if (answer) return *answer;
-  const std::lock_guard lock(lock_);
-  for (const auto& [old_key, old_answer] : answers_) {
-    if (old_key == key) return old_answer;
-  }
-  return ErrorJson("The VM has exited.");
+      name == "source" ? Source(argument("path")) : Ask(name, arguments, gives_up);
+  if (!answer) return Recall(key).value_or(WhyNoAnswer(link_.pid));
+  if (IsError(*answer)) return *answer;
+  if (name == "areas") answer = AddResident(*answer);
+  Remember(key, *answer);
+  return *answer;
 }
 
 std::string Session::Act(const std::string& name, const Arguments& arguments) {
@@ -229,30 +321,27 @@ std::string Session::Act(const std::string& name, const Arguments& arguments) {
     connection_.Cancel();
     return "{}";
   }
+  if (name == "mark") {
+    const bool clears = arguments.contains("on") && arguments.at("on") == "0";
+    std::string census =
+        clears ? "{}"
+               : Ask("histogram", {{"reachable", "1"}}, nullptr).value_or(WhyNoAnswer(link_.pid));
+    if (IsError(census)) return census;
+    const std::lock_guard lock(lock_);
+    mark_ = std::move(census);
+    return "{}";
+  }
   Arguments passed = arguments;
   passed.erase("trace");
-  return connection_.Ask(name, passed).value_or(ErrorJson("The VM has exited."));
-}
-
-std::string Session::Recording(bool with_heap_values) {
-  json answers = {{"steps", json::parse(Query("steps", {}))}};
-  std::set<Arguments> methods;
-  for (const json& step : answers["steps"]["steps"]) {
-    methods.insert({{"class", step["classId"].dump()}, {"index", step["methodIndex"].dump()}});
-  }
-  for (const Arguments& method : methods) {
-    Query("source", {{"path", json::parse(Query("method", method)).value("source", "")}});
-  }
-  RefreshViews();
-  answers["history"] = json::parse(Query("history", {}));
-  answers["session"] = {{"vm", json::parse(Status())}};
-  const std::lock_guard lock(lock_);
-  for (const auto& [key, answer] : answers_) {
-    // What was searched for among the strings is likely to be one of them.
-    if (with_heap_values || !key.starts_with("strings ")) answers[key] = json::parse(answer);
-  }
-  if (!with_heap_values) DropHeapValues(answers);
-  return Dump({{"version", 1}, {"heapValues", with_heap_values}, {"answers", answers}});
+  std::unique_lock lock(lock_);
+  const std::string stopped_before = stopped_in_;
+  lock.unlock();
+  std::string answer = Ask(name, passed, nullptr).value_or(WhyNoAnswer(link_.pid));
+  lock.lock();
+  // The next step may have come before this answer.
+  const bool has_let_go = (name == "step" || name == "release") && !IsError(answer);
+  if (has_let_go && stopped_in_ == stopped_before) stopped_in_.clear();
+  return answer;
 }
 
 }  // namespace siphon::inspector

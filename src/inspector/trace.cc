@@ -26,6 +26,13 @@ std::string ValueText(const json& slot) {
   if (slot.contains("text")) return slot["text"].dump();
   if (slot.contains("object")) return Printable(slot["class"]) + '#' + slot["object"].dump();
   const json& value = slot["value"];
+  const std::string declared = slot.value("declared", "");
+  if (declared == "boolean") return value != 0 ? "true" : "false";
+  if (declared == "char") {
+    const int unit = value;
+    return unit >= ' ' && unit <= '~' ? fmt::format("'{:c}'", unit)
+                                      : fmt::format("'\\u{:04x}'", unit);
+  }
   const char* suffix = type == "long" ? "L" : type == "float" ? "f" : type == "double" ? "d" : "";
   return (value.is_string() ? Printable(value) : value.dump()) + suffix;
 }

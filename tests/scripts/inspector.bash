@@ -21,10 +21,10 @@ start_subject() {
 }
 attach() {
   rm -f url
-  "$home/bin/siphon-inspect" "$@" > url 9>&- &
+  "$home/bin/siphon-inspect" "$@" <&0 > url 9>&- &
   inspector=$!
   await grep -qs http url
-  url=$(cut -d' ' -f2 url)
+  url=$(grep -o 'http.*' url)
   # Without it curl would take a request's path for the name of a host.
   [ -n "$url" ] || exit
 }

@@ -4,4 +4,4 @@ set -eu
 SIPHON_HOME=$(realpath "$1")/jdk
 export SIPHON_HOME
 cd "$(dirname "$0")/../../src/inspector/page"
-exec node_modules/.bin/playwright test --output "$SIPHON_HOME/../playwright" "${@:2}"
+exec node_modules/.bin/playwright test --output "$SIPHON_HOME/../playwright" views "${@:2}"

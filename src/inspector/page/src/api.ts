@@ -1,11 +1,14 @@
 // Answers come from the server, or in a saved page from the recording inside it.
-import { useEffect, useState } from "preact/hooks";
-import type { Answers } from "./types";
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+import type { Answers, Moment, Vm } from "./types";
 
 export type Arguments = Record<string, string | number | undefined>;
 
 export const recording: { heapValues: boolean; answers: Record<string, unknown> } | null =
   JSON.parse(document.getElementById("recording")?.textContent ?? "null");
+
+export const VmContext = createContext<Vm | null>(null);
 
 const pairs = (args: Arguments) =>
   Object.keys(args)
@@ -16,11 +19,11 @@ const pairs = (args: Arguments) =>
 const keyOf = (name: string, args: Arguments) =>
   [name, ...pairs(args).map((pair) => pair.join("="))].join(" ");
 
-async function call(method: string, name: string, args: Arguments) {
+async function call(method: string, name: string, args: Arguments, signal?: AbortSignal) {
   const query = pairs(args)
     .map((pair) => pair.map(encodeURIComponent).join("="))
     .join("&");
-  const response = await fetch(`api/v1/${name}?${query}`, { method }).catch(() => {
+  const response = await fetch(`api/v1/${name}?${query}`, { method, signal }).catch(() => {
     throw new Error("The inspector does not answer.");
   });
   const answer = await response.json();
@@ -28,11 +31,16 @@ async function call(method: string, name: string, args: Arguments) {
   return answer;
 }
 
+export const isMissing = (name: string, args: Arguments) =>
+  recording !== null && !(keyOf(name, args) in recording.answers);
+
+/** To abort a request stops its work in the VM. */
 export async function get<N extends keyof Answers>(
   name: N,
   args: Arguments = {},
+  signal?: AbortSignal,
 ): Promise<Answers[N]> {
-  if (!recording) return call("GET", name, args);
+  if (!recording) return call("GET", name, args, signal);
   const answer = recording.answers[keyOf(name, args)];
   if (!answer) throw new Error("This was not looked at before the recording was saved.");
   return answer as Answers[N];
@@ -57,11 +65,19 @@ export function useEvent<E extends Event>(name: string, listener: (event: E) => 
 
 export interface Query<T> {
   data?: T;
+  /** With `data`, that is an earlier answer. */
   error?: string;
+  /** Whether it will ask again by itself. */
+  repeats?: boolean;
+  /** It would, but that stops the program for longer than the pause goal. */
+  isHeld?: boolean;
   reload: () => void;
 }
 
 export const LIVE = 1000;
+// Asking again waits so many times as long as the program was stopped, or as the answer took.
+const REST_AFTER_PAUSE = 100;
+const REST_AFTER_ANSWER = 3;
 
 /** With `period` it asks again and again, and after each action. Null arguments ask nothing. */
 export function useQuery<N extends keyof Answers>(
@@ -69,35 +85,39 @@ export function useQuery<N extends keyof Answers>(
   args: Arguments | null = {},
   period = 0,
 ): Query<Answers[N]> {
+  const vm = useContext(VmContext);
   const key = args && keyOf(name, args);
-  const [state, setState] = useState<{ key?: string | null; data?: Answers[N]; error?: string }>(
-    {},
-  );
+  type State = Omit<Query<Answers[N]>, "reload"> & { key?: string | null };
+  const [state, setState] = useState<State>({});
   const [round, setRound] = useState(0);
-  useEvent("acted", () => period && setRound(round + 1));
+  const reload = () => setRound((old) => old + 1);
+  useEvent("acted", () => state.repeats && reload());
   useEffect(() => {
     if (!args) return;
-    let current = true;
+    const abort = new AbortController();
+    const mayRepeat = period > 0 && !recording && !vm?.ended;
     let timer = 0;
     const ask = async () => {
-      try {
-        const data = await get(name, args);
-        if (current) setState({ key, data });
-      } catch (error) {
-        const { message } = error as Error;
-        if (current) setState((old) => ({ ...(old.key === key && old), key, error: message }));
-      }
-      if (current && period && !recording) timer = window.setTimeout(ask, period);
+      const start = performance.now();
+      const next: State = await get(name, args, abort.signal).then(
+        (data) => ({ data }),
+        (error: Error) => ({ error: error.message }),
+      );
+      if (abort.signal.aborted) return;
+      const stopped = ((next.data as Partial<Moment>)?.stoppedMicros ?? 0) / 1000;
+      const isHeld = mayRepeat && stopped > (vm?.pauseGoalMillis ?? Infinity);
+      const repeats = mayRepeat && !isHeld && next.error !== "Cancelled.";
+      const outcome = { ...next, key, isHeld, repeats };
+      setState((old) => ({ data: old.key === key ? old.data : undefined, ...outcome }));
+      const took = performance.now() - start;
+      const rest = Math.max(period, stopped * REST_AFTER_PAUSE, took * REST_AFTER_ANSWER);
+      if (repeats) timer = window.setTimeout(ask, rest);
     };
     ask();
     return () => {
-      current = false;
+      abort.abort();
       clearTimeout(timer);
     };
-  }, [key, round]);
-  const reload = () => {
-    setState({});
-    setRound(round + 1);
-  };
+  }, [key, round, vm?.ended, vm?.suspended]);
   return { ...(state.key === key && state), reload };
 }

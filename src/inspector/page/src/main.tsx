@@ -1,7 +1,9 @@
 import { render } from "preact";
-import { useState } from "preact/hooks";
-import { LIVE, recording, useEvent, useQuery } from "./api";
+import { useContext, useState } from "preact/hooks";
+import { LIVE, recording, useEvent, useQuery, VmContext } from "./api";
 import { lessons } from "./examples";
+import { place, seconds } from "./format";
+import { StretchContext, useStretches, type Stretch } from "./state";
 import { isChinese, switchLanguage, t, term, type Text } from "./text";
 import type { Vm } from "./types";
 import { CodeView } from "./views/code";
@@ -9,13 +11,19 @@ import { HeapView } from "./views/heap";
 import { MapView, NativeView } from "./views/map";
 import { MethodAreaView } from "./views/method_area";
 import { ObjectView } from "./views/objects";
+import { ProfileView } from "./views/profile";
 import { StartView } from "./views/start";
+import { StartUpView } from "./views/start_up";
 import { SteppingView } from "./views/stepping";
 import { ThreadsView } from "./views/threads";
-import { Tabs, VmContext } from "./widgets";
+import { TimelineView } from "./views/timeline";
+import { Tabs } from "./widgets";
 
 const tabs: [string, Text][] = [
   ["map", "Map"],
+  ["profile", "Profile"],
+  ["timeline", "Timeline"],
+  ["startup", "Start-up"],
   ["heap", "Heap"],
   ["methods", "Method area"],
   ["threads", "Threads"],
@@ -28,6 +36,12 @@ function View({ route: [name, ...rest] }: { route: string[] }) {
   switch (name) {
     case "start":
       return <StartView />;
+    case "profile":
+      return <ProfileView kind={rest[0]} />;
+    case "timeline":
+      return <TimelineView />;
+    case "startup":
+      return <StartUpView />;
     case "heap":
       return <HeapView route={rest} />;
     case "object":
@@ -47,7 +61,20 @@ function View({ route: [name, ...rest] }: { route: string[] }) {
   }
 }
 
-function Notices({ vm }: { vm: Vm }) {
+function StretchNotice() {
+  const { chosen, baseline, set } = useContext(StretchContext);
+  const text = (stretch: Stretch) => stretch.map(seconds).join(" – ");
+  if (!chosen && !baseline) return null;
+  return (
+    <p class="notice floating" data-name="stretch">
+      {chosen && t("Profiles, events and collections are those of {0}.", text(chosen))}{" "}
+      {baseline && t("Profiles are compared with {0}.", text(baseline))}{" "}
+      <button onClick={() => set({})}>{t("Show all the time")}</button>
+    </p>
+  );
+}
+
+function Notices({ vm, view }: { vm: Vm; view: string }) {
   const lesson = lessons[vm.example ?? ""];
   const lastLine = vm.output?.trimEnd().split("\n").pop();
   return (
@@ -63,8 +90,20 @@ function Notices({ vm }: { vm: Vm }) {
       )}
       {vm.ended && !recording && (
         <p class="notice">
-          {t("The VM has exited. This is its last state.")}{" "}
+          {vm.hasLastState
+            ? t("The VM has exited. This is its last state.")
+            : t("The VM has gone without a last state. Each view is as it was last seen.")}{" "}
           {vm.exitCode !== undefined && t("Exit code: {0}", vm.exitCode)}
+        </p>
+      )}
+      {vm.suspended && !recording && (
+        <p class="notice">{t("The program is suspended. The views go on once it is resumed.")}</p>
+      )}
+      {vm.stopped && !recording && view !== "stepping" && (
+        <p class="notice" data-name="stopped">
+          <a href="#stepping">
+            {t("Thread {0} is stopped in {1}.", vm.stopped.thread, place(vm.stopped))}
+          </a>
         </p>
       )}
       {lesson && (
@@ -109,13 +148,17 @@ function App() {
   useEvent("hashchange", () => {
     setHash(location.hash);
     setFailure("");
+    if (!history.state) scrollTo(0, 0);
   });
   useEvent<CustomEvent<string>>("acted", (event) => setFailure(event.detail));
   const session = useQuery("session", {}, LIVE / 2);
   const vm = session.data?.vm ?? null;
   const route = vm
-    ? (hash.slice(1) || lessons[vm.example ?? ""]?.[1] || "map").split("/")
+    ? (hash.slice(1) || lessons[vm.example ?? ""]?.[1] || (vm.hasStops ? "stepping" : "map")).split(
+        "/",
+      )
     : ["start"];
+  const stretches = useStretches(vm?.pid);
   const problem = failure || session.error;
   document.documentElement.lang = isChinese ? "zh-Hans" : "en";
   document.title = t("Siphon inspector");
@@ -147,8 +190,11 @@ function App() {
             {term(problem)}
           </p>
         )}
-        {vm && route[0] !== "start" && <Notices vm={vm} />}
-        {session.data && <View route={route} />}
+        {vm && route[0] !== "start" && <Notices vm={vm} view={route[0]} />}
+        <StretchContext.Provider value={stretches}>
+          {session.data && <View route={route} />}
+          {route[0] !== "start" && <StretchNotice />}
+        </StretchContext.Provider>
       </main>
     </VmContext.Provider>
   );

@@ -9,7 +9,7 @@ export let isChinese = (
 
 export function switchLanguage() {
   isChinese = !isChinese;
-  history.replaceState(null, "", `?lang=${isChinese ? "zh" : "en"}${location.hash}`);
+  history.replaceState(history.state, "", `?lang=${isChinese ? "zh" : "en"}${location.hash}`);
 }
 
 // The API's names that do not read well as they are.
@@ -18,6 +18,8 @@ const english = new Map([
   ["survivor0", "Survivor 0"],
   ["survivor1", "Survivor 1"],
   ["old", "Old generation"],
+  ["more", "a larger share than before"],
+  ["less", "a smaller share"],
   ["moved", "moved to where it escapes"],
 ]);
 

@@ -1,10 +1,21 @@
-// The answers of the API, which docs/inspector.md describes.
+// The answers of the API, which docs/inspector-api.md describes.
 
+/** Each answer of the VM has these. */
+export interface Moment {
+  atMillis: number;
+  stoppedMicros: number;
+}
 export interface Vm {
   pid: number;
   command: string;
   ended: boolean;
+  uptimeMillis: number;
+  pauseGoalMillis: number;
   steps: number;
+  hasStops: boolean;
+  hasLastState?: boolean;
+  suspended?: boolean;
+  stopped?: Position & { thread: string };
   exitCode?: number;
   progress?: number;
   example?: string;
@@ -53,10 +64,12 @@ export interface Value {
   text?: string;
   length?: number;
   describes?: string;
+  thread?: string;
 }
 export interface Slot extends Value {
   slot: number;
   name?: string;
+  declared?: string;
 }
 export interface Field extends Value {
   name: string;
@@ -83,9 +96,11 @@ export interface Tally {
   bytes: number;
   retained?: number;
   typical?: number;
+  own?: boolean;
 }
 export interface Census {
   uptimeMillis: number;
+  reachable?: boolean;
   classes: Tally[];
   largest?: (Value & { retained: number })[];
 }
@@ -119,9 +134,15 @@ export interface Thread {
   nativeBytes: number;
   limit: number;
   top?: Position;
+  lock?: Value;
+  owner?: string;
+  ownerId?: number;
+  carries?: string;
+  pinned?: string;
 }
 export interface Stack extends Thread {
   frames: Frame[];
+  monitors: (Value & { takenIn?: MethodName })[];
   nativeCalls: { library?: string; function?: string; offset?: number }[];
 }
 export interface Constant {
@@ -138,14 +159,25 @@ export interface Step extends Frame {
   stack: Slot[];
   thread: string;
   threadId: number;
+  virtualId?: number;
   stackBytes: number;
+  after: "breakpoint" | "into" | "over" | "out";
+  atMillis: number;
+  frameCount: number;
+  staticCount: number;
+  moreObjects: boolean;
   operand?: Constant;
   resolved: number[];
   callers: Frame[];
   statics: Field[];
   objects: HeapObject[];
 }
+export interface Attribute {
+  name: string;
+  lines: string[];
+}
 export interface Method extends MethodName {
+  attributes: Attribute[];
   source: string;
   maxStack?: number;
   maxLocals?: number;
@@ -160,6 +192,7 @@ export interface Loader {
   classes: number;
   used: number;
   firstClassId?: number;
+  typeId?: number;
 }
 export interface ClassSummary {
   classId: number;
@@ -167,12 +200,14 @@ export interface ClassSummary {
   loaderId: number;
   state: string;
   bytes: number;
+  changed?: "transformed" | "redefined";
 }
 export interface ClassDetail extends ClassSummary {
   version: string;
   instanceBytes: number;
   supertypes: ClassSummary[];
-  fields: (Field & { declared: string; flags: number })[];
+  fields: (Field & { declared: string; flags: number; attributes: Attribute[] })[];
+  attributes: Attribute[];
   methods: (MethodName & { flags: number; bytes: number })[];
   vtable: MethodName[];
   constants: Constant[];
@@ -189,6 +224,8 @@ export interface Code {
   optimizedMethods: number;
   optimizedBytes: number;
   deoptimizationCount: number;
+  deoptimizationMatches: number;
+  allocationMatches: number;
   matches: number;
   methods: (MethodName & {
     tier: string;
@@ -206,15 +243,84 @@ export interface Code {
     reason: string;
   })[];
 }
+export interface Slices {
+  startMillis: number;
+  sliceMillis: number;
+  cells: number[];
+}
+export type ProfiledMethod = MethodName & { own?: boolean; label?: string };
+export interface Profile extends Slices {
+  sampling: boolean;
+  full: boolean;
+  methods: ProfiledMethod[];
+  places: [method: number, pc: number, line: number, tier: string][];
+  nodes: number[];
+}
+export interface EventKind extends Partial<Position> {
+  lane: string;
+  cause?: string;
+  collection?: string;
+  tier?: string;
+}
+export interface Timeline extends Slices {
+  kinds: EventKind[];
+}
+export interface StartUp {
+  steps: { step: string; micros: number }[];
+  files: { file: string; outcome: string; reason: string }[];
+  origins: { origin: string; count: number; own: number; examples: string[] }[];
+  reusedMethods: number;
+  verifyingMicros: number;
+  initializingMicros: number;
+  initializers: {
+    classId: number;
+    class: string;
+    startMillis: number;
+    ownMicros: number;
+    micros: number;
+  }[];
+}
+export interface VirtualGroup {
+  count: number;
+  name: string;
+  state: string;
+  lock?: Value;
+  carrier?: string;
+  carrierId?: number;
+  pinned?: string;
+  frameCount: number;
+  frames: (Position & { own: boolean })[];
+}
+export interface Stepping {
+  state: "running" | "stepping" | "stopped";
+  breakpoints: string[];
+  states: string[];
+  stepping: string[];
+}
 
-export interface Answers {
+export type Answers = { [N in keyof AnswersOfVm]: AnswersOfVm[N] & Moment } & {
   session: { vm: Vm | null };
   choices: {
     vms: { pid: number; command: string }[];
     examples: { name: string; arguments: string }[];
   };
-  areas: Areas;
   history: { samples: Sample[] };
+  mark: Partial<Census & Moment>;
+  source: { source: string };
+  steps: { first: number; steps: Step[] };
+};
+
+interface AnswersOfVm {
+  areas: Areas;
+  profile: Profile;
+  timeline: Timeline;
+  startup: StartUp;
+  virtualThreads: { count: number; groupCount: number; groups: VirtualGroup[] };
+  arenas: {
+    count: number;
+    bytes: number;
+    arenas: (Value & { kind: string; segments: number; bytes: number })[];
+  };
   collections: { collections: Collection[] };
   histogram: Census;
   retained: Census;
@@ -230,22 +336,21 @@ export interface Answers {
   };
   allocations: {
     sampling: boolean;
+    matches: number;
     sites: { class: string; place: string; caller: string; bytes: number; samples: number }[];
   };
   loaders: { loaders: Loader[] };
   classes: { matches: number; classes: ClassSummary[] };
   class: ClassDetail;
   method: Method;
-  source: { source: string };
   strings: {
     count: number;
     capacity: number;
     matches: number;
     strings: (Value & { space: string })[];
   };
-  threads: { threads: Thread[] };
+  threads: { threads: Thread[]; deadlocks: number[][]; hasVirtual: boolean };
   stack: Stack;
   code: Code;
-  stepping: { state: "running" | "stepping" | "stopped"; breakpoints: string[] };
-  steps: { first: number; steps: Step[] };
+  stepping: Stepping;
 }

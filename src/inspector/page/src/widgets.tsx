@@ -1,17 +1,37 @@
 import type { ComponentChildren as Children } from "preact";
-import { createContext } from "preact";
-import { useContext, useState } from "preact/hooks";
-import { act, recording, type Arguments, type Query } from "./api";
-import { bytes, count, place, valueText } from "./format";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { act, isMissing, recording, VmContext, type Arguments, type Query } from "./api";
+import { bytes, count, duration, place, seconds, valueText } from "./format";
+import { useIsLive, type FilterState } from "./state";
 import { t, term, type Text } from "./text";
-import type { Position, Usage, Value, Vm } from "./types";
+import type { Moment, Position, Usage, Value } from "./types";
 
-export const VmContext = createContext<Vm | null>(null);
-export const useIsLive = () => !useContext(VmContext)?.ended && !recording;
+/** Says what moment an answer shows, and why that is not the present. */
+export function MomentOf({ query }: { query: Query<Moment> }) {
+  const vm = useContext(VmContext);
+  if (!query.data || !vm) return null;
+  const at = seconds(query.data.atMillis);
+  const age = Math.max(vm.uptimeMillis - query.data.atMillis, 0);
+  if (vm.ended && age > 0)
+    return <span class="moment old">{t("At {0}, {1} before the end", at, seconds(age))}</span>;
+  if (vm.ended) return <span class="moment">{t("At the end, {0}", at)}</span>;
+  if (recording) return <span class="moment">{t("At {0}", at)}</span>;
+  if (query.repeats && !query.error && !vm.suspended)
+    return <span class="moment live">{t("Live, at {0}", at)}</span>;
+  return (
+    <span class="moment old">
+      {t("At {0}, {1} ago", at, seconds(age))}
+      {query.isHeld && ` · ${t("stops the program for {0}", duration(query.data.stoppedMicros))}`}
+      {query.error && ` · ${term(query.error)}`}{" "}
+      <button onClick={query.reload}>{t("Refresh")}</button>
+    </span>
+  );
+}
 
 export function Card(props: {
   title: Children;
   note?: string;
+  moment?: Query<Moment>;
   tools?: Children;
   name?: string;
   children?: Children;
@@ -20,12 +40,31 @@ export function Card(props: {
     <section class="card" data-name={props.name}>
       <header>
         <h2>{props.title}</h2>
+        {props.moment && <MomentOf query={props.moment} />}
         {props.tools && <div class="tools">{props.tools}</div>}
       </header>
       {props.note && <p class="note">{props.note}</p>}
       {props.children}
     </section>
   );
+}
+
+/** As it appears, it scrolls its card into the window. */
+export function Reveal() {
+  const anchor = useRef<HTMLElement>(null);
+  useEffect(() => anchor.current!.closest(".card")!.scrollIntoView({ block: "nearest" }), []);
+  return <i hidden ref={anchor} />;
+}
+
+/** Marks a list that is cut. */
+export function Cut({ shown, of, filters }: { shown: number; of: number; filters?: true }) {
+  const isLive = useIsLive();
+  return shown < of ? (
+    <p class="note cut">
+      {t("{0} of {1} are shown.", count(shown), count(of))}{" "}
+      {filters && isLive && t("Use the filter to find the others.")}
+    </p>
+  ) : null;
 }
 
 export function Loaded<T>({
@@ -35,9 +74,11 @@ export function Loaded<T>({
   query: Query<T>;
   children: (data: T) => Children;
 }) {
-  const progress = useContext(VmContext)?.progress;
+  const vm = useContext(VmContext);
+  const progress = vm?.progress;
   if (query.data) return <>{children(query.data)}</>;
   if (query.error) return <p class="empty">{term(query.error)}</p>;
+  if (vm?.suspended) return <p class="empty">{t("The program is suspended.")}</p>;
   if (progress === undefined) return <p class="empty">{t("Working…")}</p>;
   return (
     <p class="empty">
@@ -72,13 +113,13 @@ export function Tabs({ tabs, current }: { tabs: [string, Text][]; current: strin
   );
 }
 
-export function Filter({ value, set }: { value: string; set: (value: string) => void }) {
+export function Filter({ filter: { text, set } }: { filter: FilterState }) {
   return (
     <input
       type="search"
       aria-label={t("Filter")}
       placeholder={t("Filter")}
-      value={value}
+      value={text}
       onInput={(event) => set(event.currentTarget.value)}
     />
   );
@@ -184,27 +225,47 @@ export const Tag = ({ name }: { name: string }) => (
   </span>
 );
 
+/** It is mere text in a recording that lacks the answer which it `needs`. */
+export function Link(props: {
+  to: string;
+  needs: [string, Arguments];
+  title?: string;
+  children: Children;
+}) {
+  return isMissing(...props.needs) ? (
+    <code title={props.title}>{props.children}</code>
+  ) : (
+    <a class="code" href={`#${props.to}`} title={props.title}>
+      {props.children}
+    </a>
+  );
+}
+
 export const ValueView = ({ value }: { value: Value }) =>
   value.object === undefined ? (
     <code>{valueText(value)}</code>
   ) : (
-    <a class="code" href={`#object/${value.object}`} title={value.class}>
+    <Link
+      to={`object/${value.object}`}
+      needs={["object", { object: value.object }]}
+      title={value.class}
+    >
       {valueText(value)}
-    </a>
+    </Link>
   );
 
 export const ClassLink = ({ to }: { to: { classId: number; class?: string } }) => (
-  <a class="code" href={`#methods/class/${to.classId}`}>
+  <Link to={`methods/class/${to.classId}`} needs={["class", { class: to.classId }]}>
     {to.class}
-  </a>
+  </Link>
 );
 
 export const MethodLink = ({ to }: { to: Position }) => (
-  <a
-    class="code"
-    href={`#methods/class/${to.classId}/${to.methodIndex}`}
+  <Link
+    to={`methods/class/${to.classId}/${to.methodIndex}`}
+    needs={["class", { class: to.classId }]}
     title={`${to.class}.${to.method}${to.descriptor ?? ""}`}
   >
     {place(to)}
-  </a>
+  </Link>
 );

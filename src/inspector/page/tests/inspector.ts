@@ -1,8 +1,20 @@
 import { test as base, expect, type Page } from "@playwright/test";
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 
-type Inspect = (...args: string[]) => Promise<void>;
+/** The program that the inspector started. */
+export interface Subject {
+  pid: number;
+  printed: (line: string) => Promise<void>;
+  tell: (line: string) => void;
+}
+type Inspect = (...args: string[]) => Promise<Subject>;
+
+export const home = process.env.SIPHON_HOME!;
+export const feature = Number(
+  /JAVA_VERSION="(\d+)/.exec(readFileSync(`${home}/release`, "utf8"))![1],
+);
 
 /** `inspect` starts siphon-inspect and opens its page. An error in the page fails the test. */
 export const test = base.extend<{ inspect: Inspect }>({
@@ -11,15 +23,23 @@ export const test = base.extend<{ inspect: Inspect }>({
     page.on("pageerror", (error) => errors.push(String(error.stack)));
     let inspector: ChildProcess | undefined;
     await use(async (...args) => {
-      inspector = spawn(`${process.env.SIPHON_HOME}/bin/siphon-inspect`, args, {
+      // In a group of its own, so that its program can be ended with it.
+      const { stdin, stdout } = (inspector = spawn(`${home}/bin/siphon-inspect`, args, {
         stdio: ["pipe", "pipe", "inherit"],
-      });
+        detached: true,
+      }));
       let output = "";
-      inspector.stdout!.on("data", (text) => (output += text));
-      while (!/Open http.*\n/.test(output)) await once(inspector.stdout!, "data");
-      await page.goto(/Open (http.*)/.exec(output)![1]);
+      stdout!.on("data", (text) => (output += text));
+      const printed = async (line: string) => {
+        while (!new RegExp(`${line}\n`).test(output)) await once(stdout!, "data");
+      };
+      await printed("Open http.*");
+      const url = /Open (http.*)/.exec(output)![1];
+      await page.goto(url);
+      const { vm } = await (await page.request.get(`${url}api/v1/session`)).json();
+      return { pid: vm?.pid, printed, tell: (line) => stdin!.write(`${line}\n`) };
     });
-    inspector?.kill();
+    if (inspector) process.kill(-inspector.pid!, "SIGKILL");
     expect(errors).toEqual([]);
   },
 });
@@ -30,10 +50,21 @@ export const press = (page: Page, name: string) =>
 export const open = (page: Page, name: string) =>
   page.getByRole("link", { name, exact: true }).first().click();
 
+/** Saves a recording and opens it. */
+export async function reopen(page: Page, file: string, route: string) {
+  await page.getByText("Save", { exact: true }).click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    open(page, "With heap values"),
+  ]);
+  await download.saveAs(file);
+  await page.goto(`file://${file}#${route}`);
+}
+
 /** Checks that the view fits each window in each language. With SCREENSHOTS, saves all four. */
 export async function look(page: Page, name: string) {
   const folder = process.env.SCREENSHOTS;
-  const sizes = { narrow: { width: 400, height: 800 }, wide: page.viewportSize()! };
+  const sizes = { narrow: { width: 390, height: 800 }, wide: page.viewportSize()! };
   for (const [language, button, title] of [
     ["zh", "中文", "Siphon 检查器"],
     ["en", "English", "Siphon inspector"],

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { existsSync, writeFileSync } from "node:fs";
-import { look, open, part, press, test } from "./inspector";
+import { look, open, part, press, reopen, test } from "./inspector";
 
 const hasJdkSources = existsSync(`${process.env.SIPHON_HOME}/lib/src.zip`);
 
@@ -45,13 +45,7 @@ test("a frame is stepped, and its recording opens by itself", async ({ page, ins
   await expect(part(page, "vtable")).toContainText("Object.hashCode");
   await look(page, "class");
 
-  await page.getByText("Save", { exact: true }).click();
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    open(page, "With heap values"),
-  ]);
-  await download.saveAs(info.outputPath("recording.html"));
-  await page.goto(`file://${info.outputPath("recording.html")}#stepping`);
+  await reopen(page, info.outputPath("recording.html"), "stepping");
   await expect(page.getByText("It holds values from the program's heap.")).toBeVisible();
   await press(page, "Back");
   await expect(locals).toContainText("5000000042");
@@ -66,11 +60,14 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
   await look(page, "start");
   await page.getByText("A heap leak").click();
   await expect(part(page, "census")).toContainText("Reachable objects");
-  await part(page, "census").locator("td a").first().click();
+  // By then the map has replaced its table.
+  await page.waitForTimeout(4000);
+  await open(page, "java.util.HashMap$Node[]");
   await expect(part(page, "path")).toContainText("static field sessions");
   await page.goBack();
-  await expect(part(page, "census")).toContainText("Reachable objects");
-  await open(page, "HeapLeak$Session");
+  const topRow = part(page, "census").locator("td a").first();
+  await expect(topRow).toHaveText("HeapLeak$Session");
+  await topRow.click();
   await expect(part(page, "path")).toContainText(/HeapLeak.class.*static field sessions.*HashMap/);
   await look(page, "instances");
   await part(page, "instances").locator("td a").first().click();
@@ -80,7 +77,7 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
   await open(page, "Classes");
   await expect(part(page, "census")).toContainText("Reachable objects");
   await press(page, "Mark this moment");
-  await press(page, "Refresh");
+  await expect(part(page, "census")).toContainText("Compared with");
   await expect(part(page, "census").getByRole("row", { name: "HeapLeak$Session" })).toContainText(
     "+",
   );
@@ -88,6 +85,8 @@ test("each leak is found in two clicks", async ({ page, inspect }) => {
   await open(page, "Allocation sites");
   await press(page, "Start sampling");
   await expect(part(page, "sites")).toContainText("HeapLeak$Session.<init>:7");
+  await press(page, "Stop sampling");
+  await expect(part(page, "sites")).toContainText(/Start sampling.*HeapLeak\$Session.<init>:7/);
   await look(page, "sites");
 
   await open(page, "Programs");

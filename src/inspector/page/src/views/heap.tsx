@@ -1,11 +1,14 @@
+import { useContext } from "preact/hooks";
 import { LIVE, useQuery } from "../api";
 import { bytes, count, seconds } from "../format";
 import { Plot } from "../plot";
+import { overlaps, StretchContext } from "../state";
 import { t, term, type Text } from "../text";
 import type { Areas, Collection, Pools, Sample } from "../types";
-import { Action, Card, Loaded, Table, Tabs, Tag } from "../widgets";
+import { Action, Card, Cut, Loaded, Table, Tabs, Tag } from "../widgets";
+import { Census } from "./census";
 import { Spaces, upTo } from "./map";
-import { Census, Followed, Instances } from "./objects";
+import { Followed, Instances } from "./objects";
 
 // Samples are a second apart, so the collections supply the peaks and the drops.
 function timeline(samples: Sample[], collections: Collection[]) {
@@ -82,11 +85,17 @@ function Ages({ areas: { ages, tenuringThreshold } }: { areas: Areas }) {
 function Generations() {
   const samples = useQuery("history", {}, LIVE).data?.samples ?? [];
   const collections = useQuery("collections", {}, LIVE).data?.collections ?? [];
+  const query = useQuery("areas", {}, LIVE);
+  const { chosen } = useContext(StretchContext);
   return (
-    <Loaded query={useQuery("areas", {}, LIVE)}>
+    <Loaded query={query}>
       {(areas) => (
         <>
-          <Card title={t("Spaces")} tools={<Action name="collect">{t("Collect now")}</Action>}>
+          <Card
+            title={t("Spaces")}
+            moment={query}
+            tools={<Action name="collect">{t("Collect now")}</Action>}
+          >
             <Spaces areas={areas} />
             <Plot
               series={[
@@ -94,7 +103,9 @@ function Generations() {
                 [t("Survivors"), "survivor0"],
                 [t("old"), "old"],
               ]}
-              rows={timeline(upTo(areas, samples), collections)}
+              rows={timeline(upTo(areas, samples), collections).filter(([time]) =>
+                overlaps(chosen, time),
+              )}
             />
           </Card>
           <Followed />
@@ -112,8 +123,8 @@ function Generations() {
           >
             <Table
               page={10}
-              rows={[...collections].reverse()}
-              none="None since the inspector was attached."
+              rows={collections.filter((gc) => overlaps(chosen, gc.uptimeMillis)).reverse()}
+              none={chosen ? "None." : "None since the inspector was attached."}
               columns={[
                 {
                   title: "Collection and cause",
@@ -140,6 +151,9 @@ function Generations() {
                 { title: "Old after", amount: (gc) => gc.after.old, show: bytes },
               ]}
             />
+            {collections.length > 0 && (
+              <Cut shown={collections.length} of={areas.minorCollections + areas.fullCollections} />
+            )}
           </Card>
         </>
       )}
@@ -148,11 +162,13 @@ function Generations() {
 }
 
 function Sites() {
+  const query = useQuery("allocations", {}, LIVE);
   return (
-    <Loaded query={useQuery("allocations", {}, LIVE)}>
-      {({ sampling, sites }) => (
+    <Loaded query={query}>
+      {({ sampling, sites, matches }) => (
         <Card
           name="sites"
+          moment={query}
           title={t("Allocation sites")}
           note={t("A thread is sampled when it needs a new TLAB, so the bytes are estimates.")}
           tools={
@@ -180,6 +196,7 @@ function Sites() {
               { title: "Samples", amount: (site) => site.samples },
             ]}
           />
+          <Cut shown={sites.length} of={matches} />
         </Card>
       )}
     </Loaded>
@@ -192,14 +209,14 @@ const tabs: [string, Text][] = [
   ["heap/sites", "Allocation sites"],
 ];
 
-export function HeapView({ route: [part, id, typical] }: { route: string[] }) {
+export function HeapView({ route: [part, id] }: { route: string[] }) {
   return (
     <>
       <Tabs tabs={tabs} current={part ? `heap/${part}` : "heap"} />
       {part === "sites" ? (
         <Sites />
       ) : id ? (
-        <Instances key={id} id={id} typical={typical} />
+        <Instances key={id} id={id} />
       ) : part ? (
         <Census />
       ) : (

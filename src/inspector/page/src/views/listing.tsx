@@ -2,9 +2,11 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { act, useQuery } from "../api";
+import { percent, typeOf } from "../format";
+import { useIsLive } from "../state";
 import { t, term } from "../text";
 import type { Constant, Frame, Method, Slot, Value } from "../types";
-import { useIsLive, ValueView } from "../widgets";
+import { ValueView } from "../widgets";
 
 /** Keeps the current line in view, without moving the page. */
 function Lines({ current, children }: { current: unknown; children: ComponentChildren }) {
@@ -37,7 +39,7 @@ export function Source({
 }: {
   method: Method;
   line?: number;
-  breakpoints: string[];
+  breakpoints: Map<string, string>;
 }) {
   const { data, error } = useQuery("source", { path: method.source });
   const isLive = useIsLive();
@@ -53,15 +55,15 @@ export function Source({
   return (
     <Lines current={data && `${method.source}:${line}`}>
       {data?.source.split("\n").map((text, i) => {
-        const at = `${method.class.split("$")[0]}:${i + 1}`;
-        const isSet = breakpoints.includes(at);
+        const at = `${method.source}:${i + 1}`;
+        const state = breakpoints.get(at);
         return (
           <div class={i + 1 === line ? "current" : ""}>
             <button
-              class={isSet ? "number stop" : "number"}
+              class={state ? `number ${state === "set" ? "stop" : "astray"}` : "number"}
               disabled={!isLive}
-              title={t("Stop here")}
-              onClick={() => act("break", { at, on: isSet ? 0 : 1 })}
+              title={state ? term(state) : t("Stop here")}
+              onClick={() => act("break", { at, on: state ? 0 : 1 })}
             >
               {i + 1}
             </button>
@@ -77,11 +79,15 @@ export function Bytecode({
   method,
   pc,
   resolved,
+  shares,
 }: {
   method: Method;
   pc?: number;
   resolved?: number[];
+  /** Of the method's samples, by pc. */
+  shares?: Map<number, number>;
 }) {
+  const hottest = shares && [...shares].sort((a, b) => b[1] - a[1])[0]?.[0];
   const stateOf = (operand: Constant) => {
     if (operand.resolved === undefined) return "";
     return (resolved?.includes(operand.index) ?? operand.resolved) ? "resolved" : "symbolic";
@@ -94,7 +100,15 @@ export function Bytecode({
             {pc === undefined && row.line >= 0 && row.line !== rows[i - 1]?.line && (
               <div class="operand">{t("Line {0}", row.line)}</div>
             )}
-            <div class={row.pc === pc ? "current" : ""} title={t("Line {0}", row.line)}>
+            <div
+              class={row.pc === (pc ?? hottest) ? "current" : ""}
+              title={t("Line {0}", row.line)}
+            >
+              {shares && (
+                <span class="share" style={{ "--share": percent(shares.get(row.pc) ?? 0) }}>
+                  {shares.has(row.pc) && percent(shares.get(row.pc)!)}
+                </span>
+              )}
               <span class="number">{row.pc}</span>
               {row.instruction}
               {operand && <span class={`operand ${stateOf(operand)}`}>{operand.symbol}</span>}
@@ -116,7 +130,7 @@ export function Bytecode({
 }
 
 export const differs = (a?: Value, b?: Value) =>
-  a?.type !== b?.type || a?.value !== b?.value || a?.object !== b?.object;
+  a?.type !== b?.type || !Object.is(a?.value, b?.value) || a?.object !== b?.object;
 
 function Slots({
   name,
@@ -149,7 +163,7 @@ function Slots({
           )}
         </span>
         <span class="name">
-          {slot.name} <small>{slot.type === "reference" ? "ref" : term(slot.type!)}</small>
+          {slot.name} <small>{slot.type === "reference" ? "ref" : term(typeOf(slot))}</small>
         </span>
         {hasValue ? <ValueView value={slot} /> : <code>{slot.class}</code>}
       </div>

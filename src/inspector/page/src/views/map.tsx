@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
-import { LIVE, useQuery } from "../api";
+import { LIVE, useQuery, type Query } from "../api";
 import { bytes, count } from "../format";
 import { Plot } from "../plot";
 import { t, term, type Text } from "../text";
-import type { Areas, Sample, Space, Thread, Usage } from "../types";
-import { Action, Card, Facts, Loaded, Meter, Table } from "../widgets";
+import type { Areas, Moment, Sample, Space, Thread, Usage } from "../types";
+import { Action, Card, Cut, Facts, Loaded, Meter, Table, Tag, ValueView } from "../widgets";
 
 const THREADS_SHOWN = 8;
 
@@ -64,9 +64,13 @@ export function Spaces({ areas }: { areas: Areas }) {
   );
 }
 
-function Resident({ areas }: { areas: Areas }) {
+function Resident({ areas, moment }: { areas: Areas; moment: Query<Moment> }) {
   return (
-    <Card name="resident" title={t("Resident in memory: {0}", bytes(areas.residentTotal))}>
+    <Card
+      name="resident"
+      moment={moment}
+      title={t("Resident in memory: {0}", bytes(areas.residentTotal))}
+    >
       <div class="shares">
         {parts
           .filter(([area]) => areas.resident[area] > 0)
@@ -122,12 +126,19 @@ function ThreadArea({ thread }: { thread: Thread }) {
 export const mainFirst = (threads: Thread[]) => [...threads].reverse();
 
 export function MapView() {
-  const threads = mainFirst(useQuery("threads", {}, 2 * LIVE).data?.threads ?? []);
+  const ofThreads = useQuery("threads", {}, 2 * LIVE);
+  const threads = mainFirst(ofThreads.data?.threads ?? []);
+  const query = useQuery("areas", {}, LIVE);
   return (
-    <Loaded query={useQuery("areas", {}, LIVE)}>
+    <Loaded query={query}>
       {(areas) => (
         <>
-          <Resident areas={areas} />
+          {ofThreads.data?.deadlocks[0] && (
+            <p class="notice problem">
+              <a href="#threads">{t("Some threads are deadlocked.")}</a>
+            </p>
+          )}
+          <Resident areas={areas} moment={query} />
           <Card
             title={t("Shared by all threads")}
             note={t("Each bar shows what is used of what is committed.")}
@@ -161,13 +172,20 @@ export function MapView() {
           </Card>
           <Card
             title={t("Each thread's own")}
-            tools={<a href="#threads">{t("All {0} threads", count(threads.length))}</a>}
+            moment={ofThreads}
+            tools={
+              ofThreads.data && <a href="#threads">{t("All {0} threads", count(threads.length))}</a>
+            }
           >
-            <div class="areas threads">
-              {threads.slice(0, THREADS_SHOWN).map((thread) => (
-                <ThreadArea thread={thread} />
-              ))}
-            </div>
+            <Loaded query={ofThreads}>
+              {() => (
+                <div class="areas threads">
+                  {threads.slice(0, THREADS_SHOWN).map((thread) => (
+                    <ThreadArea thread={thread} />
+                  ))}
+                </div>
+              )}
+            </Loaded>
           </Card>
         </>
       )}
@@ -207,14 +225,61 @@ const nativeParts: [string, Text, Text][] = [
   ],
 ];
 
+function Arenas() {
+  const query = useQuery("arenas", {}, 2 * LIVE);
+  return (
+    <Card
+      name="arenas"
+      title={t("Open arenas")}
+      note={t("Of java.lang.foreign, on Java 21 and later. The global arena keeps no account.")}
+      moment={query}
+    >
+      <Loaded query={query}>
+        {({ arenas, count: all, bytes: total }) => (
+          <>
+            {all > 0 && (
+              <Facts
+                facts={[
+                  ["Count", count(all)],
+                  ["Used", bytes(total)],
+                ]}
+              />
+            )}
+            <Table
+              page={10}
+              rows={arenas}
+              columns={[
+                {
+                  title: "Object",
+                  long: true,
+                  cell: ({ thread, ...arena }) => (
+                    <>
+                      <ValueView value={arena} /> <Tag name={arena.kind} /> {thread}
+                    </>
+                  ),
+                },
+                { title: "Segments", amount: (arena) => arena.segments },
+                { title: "Size", amount: (arena) => arena.bytes, show: bytes },
+              ]}
+            />
+            <Cut shown={arenas.length} of={all} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
 export function NativeView() {
+  const query = useQuery("areas", {}, LIVE);
   const samples = useQuery("history", {}, LIVE).data?.samples ?? [];
   return (
-    <Loaded query={useQuery("areas", {}, LIVE)}>
+    <Loaded query={query}>
       {(areas) => (
         <>
           <Card
             name="direct"
+            moment={query}
             title={t("Direct memory")}
             tools={<Action name="collect">{t("Collect now")}</Action>}
           >
@@ -231,6 +296,7 @@ export function NativeView() {
               rows={upTo(areas, samples).map((sample) => [sample.uptimeMillis, sample.direct])}
             />
           </Card>
+          <Arenas />
           <Card title={t("The rest of the process")}>
             <Table
               rows={nativeParts}

@@ -1,23 +1,28 @@
 import { useState } from "preact/hooks";
-import { LIVE, useQuery } from "../api";
+import { LIVE, useQuery, type Arguments } from "../api";
 import { bytes, count, sum } from "../format";
+import { useFilter, useIsLive } from "../state";
 import { t, type Text } from "../text";
-import type { ClassDetail, Loader } from "../types";
+import type { Attribute, ClassDetail, Loader } from "../types";
 import {
   Action,
   Card,
   ClassLink,
+  Cut,
   Facts,
   Filter,
   Loaded,
   MethodLink,
+  Reveal,
   Table,
   Tabs,
   Tag,
   ValueView,
 } from "../widgets";
 import { Bytecode } from "./listing";
-import { RootPath } from "./objects";
+import { PathCard } from "./objects";
+
+const FEW_LINES = 3;
 
 const MODIFIERS = {
   public: 1,
@@ -33,26 +38,52 @@ const modifiers = (flags: number) =>
     .map(([name, bit]) => (flags & bit ? `${name} ` : ""))
     .join("");
 
-function ClassList({ loader }: { loader?: string }) {
-  const [filter, setFilter] = useState("");
+const Attributes = ({ of }: { of: Attribute[] }) => (
+  <>
+    {of.map(({ name, lines }) => (
+      <details class="attribute" open={lines.length <= FEW_LINES}>
+        <summary class="code">{name}</summary>
+        {lines.map((line) => (
+          <div class="code">{line}</div>
+        ))}
+      </details>
+    ))}
+  </>
+);
+
+function ClassList({ loader, changed }: { loader?: string; changed?: 1 }) {
+  const filter = useFilter();
+  const isLive = useIsLive();
+  const args = { loader: isLive ? loader : "", changed, filter: filter.argument };
+  const query = useQuery("classes", args, 3 * LIVE);
   return (
-    <Card name="classes" title={t("Classes")} tools={<Filter value={filter} set={setFilter} />}>
-      <Loaded query={useQuery("classes", { loader, filter })}>
+    <Card
+      name="classes"
+      title={changed ? t("Changed by agents") : t("Classes")}
+      moment={query}
+      tools={<Filter filter={filter} />}
+    >
+      <Loaded query={query}>
         {({ classes, matches }) => (
           <>
             <Table
-              rows={classes}
+              rows={classes.filter(
+                (row) => filter.passes(row.class) && (!loader || row.loaderId === +loader),
+              )}
               columns={[
-                { title: "Class", cell: (row) => <ClassLink to={row} /> },
-                { title: "State", cell: (row) => <Tag name={row.state} /> },
+                { title: "Class", long: true, cell: (row) => <ClassLink to={row} /> },
+                {
+                  title: "State",
+                  cell: (row) => (
+                    <>
+                      <Tag name={row.state} /> {row.changed && <Tag name={row.changed} />}
+                    </>
+                  ),
+                },
                 { title: "Size", amount: (row) => row.bytes, show: bytes },
               ]}
             />
-            {matches > classes.length && (
-              <p class="note">
-                {t("{0} match. Use the filter to find the others.", count(matches))}
-              </p>
-            )}
+            <Cut shown={classes.length} of={matches} filters />
           </>
         )}
       </Loaded>
@@ -68,9 +99,10 @@ function byType(loaders: Loader[]) {
 }
 
 function Loaders() {
-  const [asked, setAsked] = useState<number>();
+  const [asked, setAsked] = useState<{ to: Arguments; among?: number }>();
   const [opened, setOpened] = useState<string>();
-  const loaders = useQuery("loaders", {}, 2 * LIVE).data?.loaders ?? [];
+  const query = useQuery("loaders", {}, 2 * LIVE);
+  const loaders = query.data?.loaders ?? [];
   const areas = useQuery("areas", {}, 2 * LIVE).data;
   const ordered = [...loaders].sort((a, b) => a.loaderId - b.loaderId);
   const rows = byType(ordered).flatMap((group) =>
@@ -86,20 +118,20 @@ function Loaders() {
         {first.type || t("Boot loader")}
       </a>
     );
-  // The oldest and the newest of a group may be held for reasons of their own.
   const why = (group: Loader[]) => {
-    const { builtIn, firstClassId } = group[group.length >> 1];
+    const [{ builtIn, typeId, firstClassId }] = group;
     if (builtIn) return t("never unloaded");
-    return (
-      firstClassId && (
-        <button onClick={() => setAsked(firstClassId)}>{t("Why is this not unloaded?")}</button>
-      )
-    );
+    const question =
+      group.length > 1 || !firstClassId
+        ? { to: { instanceOf: typeId }, among: group.length }
+        : { to: { loaded: firstClassId } };
+    return <button onClick={() => setAsked(question)}>{t("Why is this not unloaded?")}</button>;
   };
   return (
     <>
       <Card
         name="loaders"
+        moment={query}
         title={t("Class loaders")}
         tools={<Action name="collect">{t("Collect now")}</Action>}
       >
@@ -112,26 +144,26 @@ function Loaders() {
             ]}
           />
         )}
-        <Table
-          rows={rows}
-          columns={[
-            { title: "Loader", long: true, cell: name },
-            { title: "Loaders", amount: (group) => group.length },
-            { title: "Classes", amount: (group) => sum(group.map((loader) => loader.classes)) },
-            {
-              title: "Size",
-              amount: (group) => sum(group.map((loader) => loader.used)),
-              show: bytes,
-            },
-            { title: "Unloading", long: true, cell: why },
-          ]}
-        />
+        <Loaded query={query}>
+          {() => (
+            <Table
+              rows={rows}
+              columns={[
+                { title: "Loader", long: true, cell: name },
+                { title: "Loaders", amount: (group) => group.length },
+                { title: "Classes", amount: (group) => sum(group.map((loader) => loader.classes)) },
+                {
+                  title: "Size",
+                  amount: (group) => sum(group.map((loader) => loader.used)),
+                  show: bytes,
+                },
+                { title: "Unloading", long: true, cell: why },
+              ]}
+            />
+          )}
+        </Loaded>
       </Card>
-      {asked && (
-        <Card name="path" title={t("Why is this not unloaded?")}>
-          <RootPath to={{ loaded: asked }} />
-        </Card>
-      )}
+      {asked && <PathCard title={t("Why is this not unloaded?")} {...asked} reveals />}
       <ClassList />
     </>
   );
@@ -161,6 +193,7 @@ function Listing({ id, index }: { id: string; index: string }) {
             )
           }
         >
+          <Reveal key={index} />
           {method.code ? (
             <>
               <p class="note">
@@ -190,6 +223,7 @@ function Listing({ id, index }: { id: string; index: string }) {
           ) : (
             <p class="empty">{t("It has no bytecode, or its class is not linked yet.")}</p>
           )}
+          <Attributes of={method.attributes} />
         </Card>
       )}
     </Loaded>
@@ -225,16 +259,22 @@ function Members({ data, index }: { data: ClassDetail; index?: string }) {
               {
                 title: "Name",
                 cell: (row) => (
-                  <code>
-                    {modifiers(row.flags & 0xff)}
-                    {row.declared} {row.name}
-                  </code>
+                  <>
+                    <code>
+                      {modifiers(row.flags & 0xff)}
+                      {row.declared} {row.name}
+                    </code>
+                    <Attributes of={row.attributes} />
+                  </>
                 ),
               },
               { title: "Offset", amount: (row) => row.offset },
               { title: "Value", cell: (row) => row.static && <ValueView value={row} /> },
             ]}
           />
+        </Card>
+        <Card name="attributes" title={t("Attributes")} note={t("Those that the VM keeps.")}>
+          <Attributes of={data.attributes} />
         </Card>
         <Card name="vtable" title={t("Virtual method table")}>
           <Table
@@ -297,12 +337,14 @@ function Members({ data, index }: { data: ClassDetail; index?: string }) {
 
 function ClassView({ id, index }: { id: string; index?: string }) {
   const [asked, setAsked] = useState(false);
+  const query = useQuery("class", { class: id }, 2 * LIVE);
   return (
-    <Loaded query={useQuery("class", { class: id }, 2 * LIVE)}>
+    <Loaded query={query}>
       {(data) => (
         <>
           <Card
             name="class"
+            moment={query}
             title={<code>{data.class}</code>}
             tools={
               <>
@@ -318,7 +360,12 @@ function ClassView({ id, index }: { id: string; index?: string }) {
           >
             <Facts
               facts={[
-                ["State", <Tag name={data.state} />],
+                [
+                  "State",
+                  <>
+                    <Tag name={data.state} /> {data.changed && <Tag name={data.changed} />}
+                  </>,
+                ],
                 ["Version", data.version],
                 ["Size", bytes(data.bytes)],
                 ["Size of an instance", bytes(data.instanceBytes)],
@@ -332,8 +379,8 @@ function ClassView({ id, index }: { id: string; index?: string }) {
                 ],
               ]}
             />
-            {asked && <RootPath to={{ loaded: id }} />}
           </Card>
+          {asked && <PathCard title={t("Why is this not unloaded?")} to={{ loaded: id }} reveals />}
           <Members data={data} index={index} />
         </>
       )}
@@ -342,32 +389,34 @@ function ClassView({ id, index }: { id: string; index?: string }) {
 }
 
 function Strings() {
-  const [filter, setFilter] = useState("");
+  const filter = useFilter();
+  const query = useQuery("strings", { filter: filter.argument });
   return (
     <Card
       name="strings"
       title={t("String table")}
-      tools={<Filter value={filter} set={setFilter} />}
+      moment={query}
+      tools={<Filter filter={filter} />}
     >
-      <Loaded query={useQuery("strings", { filter })}>
+      <Loaded query={query}>
         {(table) => (
           <>
             <Facts
               facts={[
                 ["Strings", count(table.count)],
                 ["Capacity", count(table.capacity)],
-                ["Matches", count(table.matches)],
               ]}
             />
             <Table
-              rows={[...table.strings].sort(
-                (a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0),
-              )}
+              rows={table.strings
+                .filter((row) => filter.passes(row.text) || filter.argument)
+                .sort((a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0))}
               columns={[
                 { title: "Object", cell: (row) => <ValueView value={row} /> },
                 { title: "Space", cell: (row) => <Tag name={row.space} /> },
               ]}
             />
+            <Cut shown={table.strings.length} of={table.matches} filters />
           </>
         )}
       </Loaded>
@@ -378,14 +427,19 @@ function Strings() {
 const tabs: [string, Text][] = [
   ["methods", "Loaders and classes"],
   ["methods/strings", "String table"],
+  ["methods/changed", "Changed by agents"],
 ];
 
 export function MethodAreaView({ route: [part, id, index] }: { route: string[] }) {
   return (
     <>
-      <Tabs tabs={tabs} current={part === "strings" ? "methods/strings" : "methods"} />
+      <Tabs
+        tabs={tabs}
+        current={part === "strings" || part === "changed" ? `methods/${part}` : "methods"}
+      />
       {!part && <Loaders />}
       {part === "strings" && <Strings />}
+      {part === "changed" && <ClassList changed={1} />}
       {part === "loader" && <ClassList loader={id} />}
       {part === "class" && <ClassView key={id} id={id} index={index} />}
     </>

@@ -1,25 +1,19 @@
-import { useContext, useState } from "preact/hooks";
 import { LIVE, useQuery, type Arguments } from "../api";
-import { bytes, count, hex, seconds, simple, sum } from "../format";
+import { bytes, count, hex, simple } from "../format";
 import { t, term } from "../text";
-import type { Census as CensusData, HeapObject, Path, Tally } from "../types";
+import type { HeapObject, Path } from "../types";
 import {
   Action,
   Card,
   ClassLink,
+  Cut,
   Facts,
-  Filter,
   Loaded,
+  Reveal,
   Table,
   Tag,
-  useIsLive,
   ValueView,
-  VmContext,
-  type Column,
 } from "../widgets";
-
-// Retained sizes stop the program, so for a larger heap they wait to be asked for.
-const FEW_OBJECTS = 1_000_000;
 
 function rootText({ kind, thread = "", name, slot, ...at }: NonNullable<Path["root"]>) {
   if (kind === "class") return t("A class that is never unloaded");
@@ -38,145 +32,55 @@ function edgeText({ via, name = "" }: { via?: string; name?: string }) {
   return via === "loader" ? t("its loader") : t("a class or constant that it holds");
 }
 
-export function RootPath({ to }: { to: Arguments }) {
+function Hops({ verdict, root, path }: Path) {
+  if (verdict === "permanent")
+    return <p>{t("A built-in loader defined it, and those live as long as the VM.")}</p>;
+  if (!root || !path)
+    return <p>{t("Nothing keeps it alive. The next full collection will free it.")}</p>;
   return (
-    <Loaded query={useQuery("path", to)}>
-      {({ verdict, root, path }) => {
-        if (verdict === "permanent")
-          return <p>{t("A built-in loader defined it, and those live as long as the VM.")}</p>;
-        if (!root || !path)
-          return <p>{t("Nothing keeps it alive. The next full collection will free it.")}</p>;
-        return (
-          <ol class="path">
-            <li>
-              <Tag name="root" /> {rootText(root)}
-            </li>
-            {path.map((hop) => (
-              <li>
-                {hop.via && (
-                  <span class={`edge ${hop.via}`}>
-                    {hop.skipped && `${t("{0} more, then", count(hop.skipped))} `}
-                    {edgeText(hop)} →{" "}
-                  </span>
-                )}
-                <ValueView value={hop} />
-              </li>
-            ))}
-          </ol>
-        );
-      }}
-    </Loaded>
+    <ol class="path">
+      <li>
+        <Tag name="root" /> {rootText(root)}
+      </li>
+      {path.map((hop) => (
+        <li>
+          {hop.via && (
+            <span class={`edge ${hop.via}`}>
+              {hop.skipped && `${t("{0} more, then", count(hop.skipped))} `}
+              {edgeText(hop)} →{" "}
+            </span>
+          )}
+          <ValueView value={hop} />
+        </li>
+      ))}
+    </ol>
   );
 }
 
-const marks = new Map<number | undefined, CensusData>();
-
-function changes(mark: CensusData, now: Tally[]): { rows: Tally[]; columns: Column<Tally>[] } {
-  const earlier = new Map(mark.classes.map((tally) => [tally.classId, tally]));
-  const present = new Set(now.map((tally) => tally.classId));
-  const gone = mark.classes
-    .filter((tally) => !present.has(tally.classId))
-    .map((tally) => ({ ...tally, count: 0, bytes: 0 }));
-  const change = (part: "count" | "bytes") => (tally: Tally) =>
-    tally[part] - (earlier.get(tally.classId)?.[part] ?? 0);
-  const signed = (show: typeof count) => (amount: number) => (amount > 0 ? "+" : "") + show(amount);
-  return {
-    rows: [...now, ...gone].sort((a, b) => change("bytes")(b) - change("bytes")(a)),
-    columns: [
-      { title: "Change in objects", amount: change("count"), show: signed(count) },
-      { title: "Change in bytes", amount: change("bytes"), show: signed(bytes) },
-    ],
-  };
-}
-
-export function Census() {
-  const pid = useContext(VmContext)?.pid;
-  const isLive = useIsLive();
-  const [filter, setFilter] = useState("");
-  const [mark, setMark] = useState(marks.get(pid));
-  const [wantsRetained, setWantsRetained] = useState(false);
-  const histogram = useQuery("histogram");
-  const objects = histogram.data && sum(histogram.data.classes.map((tally) => tally.count));
-  const asksRetained = objects !== undefined && (wantsRetained || objects < FEW_OBJECTS);
-  const retained = useQuery("retained", asksRetained ? {} : null);
-  const shown = retained.data ?? histogram.data;
-  const refresh = () => {
-    histogram.reload();
-    retained.reload();
-  };
-  const toggleMark = () => {
-    if (mark) marks.delete(pid);
-    else marks.set(pid, shown!);
-    setMark(marks.get(pid));
-  };
-  const { rows, columns } =
-    mark && shown ? changes(mark, shown.classes) : { rows: shown?.classes ?? [], columns: [] };
+/** `among` is the number of objects of which the path leads to one. */
+export function PathCard(props: {
+  title: string;
+  note?: string;
+  to: Arguments;
+  among?: number;
+  reveals?: true;
+}) {
+  const query = useQuery("path", props.to);
+  const reachable = query.data?.reachable ?? 0;
   return (
-    <>
-      <Card
-        name="census"
-        title={t("Classes")}
-        note={`${retained.data ? t("Reachable objects. Retained is what would be freed with them.") : t("All objects, including dead ones that no collection has found yet.")} ${mark ? t("Compared with the moment {0}.", seconds(mark.uptimeMillis)) : ""}`}
-        tools={
-          <>
-            <Filter value={filter} set={setFilter} />
-            {shown && !asksRetained && (
-              <button onClick={() => setWantsRetained(true)}>{t("Work out retained sizes")}</button>
-            )}
-            <button disabled={!shown || !isLive} onClick={toggleMark}>
-              {mark ? t("Stop comparing") : t("Mark this moment")}
-            </button>
-            <button disabled={!isLive} onClick={refresh}>
-              {t("Refresh")}
-            </button>
-          </>
-        }
-      >
-        {asksRetained && <Loaded query={retained}>{() => null}</Loaded>}
-        <Loaded query={histogram}>
-          {() => (
-            <Table
-              page={15}
-              rows={rows.filter((tally) => tally.class.includes(filter))}
-              columns={[
-                {
-                  title: "Class",
-                  long: true,
-                  cell: (tally) => (
-                    <a class="code" href={`#heap/classes/${tally.classId}/${tally.typical ?? ""}`}>
-                      {tally.class}
-                    </a>
-                  ),
-                },
-                { title: "Objects", amount: (tally) => tally.count },
-                { title: "Bytes", amount: (tally) => tally.bytes, show: bytes },
-                ...(retained.data
-                  ? [
-                      {
-                        title: "Retained" as const,
-                        amount: (tally: Tally) => tally.retained ?? 0,
-                        show: bytes,
-                      },
-                    ]
-                  : []),
-                ...columns,
-              ]}
-            />
+    <Card name="path" title={props.title} note={props.note} moment={query}>
+      {props.reveals && <Reveal key={query.data?.atMillis} />}
+      {reachable > 0 && props.among && (
+        <p>
+          {t(
+            "{0} of {1} are kept alive. This is one of them.",
+            count(reachable),
+            count(Math.max(props.among, reachable)),
           )}
-        </Loaded>
-      </Card>
-      {retained.data?.largest && (
-        <Card title={t("Objects that retain the most")}>
-          <Table
-            rows={retained.data.largest}
-            columns={[
-              { title: "Object", cell: (row) => <ValueView value={row} /> },
-              { title: "Retained", amount: (row) => row.retained, show: bytes },
-            ]}
-          />
-        </Card>
+        </p>
       )}
-    </>
+      <Loaded query={query}>{(path) => <Hops {...path} />}</Loaded>
+    </Card>
   );
 }
 
@@ -217,7 +121,7 @@ export function Followed() {
   );
 }
 
-export function Instances({ id, typical }: { id: string; typical?: string }) {
+export function Instances({ id }: { id: string }) {
   const query = useQuery("instances", { class: id });
   return (
     <Loaded query={query}>
@@ -225,20 +129,18 @@ export function Instances({ id, typical }: { id: string; typical?: string }) {
         <>
           <Followed />
           <div class="columns">
-            <Card
-              name="path"
+            <PathCard
               title={t("Why is this alive?")}
               note={t(
-                "The shortest path from a root to a typical instance, or through it to what it holds.",
+                "The path from a root to a typical instance, or through it to what it holds.",
               )}
-            >
-              <RootPath to={typical ? { object: typical } : { instanceOf: id }} />
-            </Card>
+              to={{ instanceOf: id, through: 1 }}
+            />
             <Card
               name="instances"
               title={<ClassLink to={{ classId: Number(id), class: data.class }} />}
               note={t("Some of the newest and oldest of {0} objects.", count(data.count))}
-              tools={<button onClick={query.reload}>{t("Refresh")}</button>}
+              moment={query}
             >
               <Table
                 rows={[...data.instances].reverse()}
@@ -297,14 +199,16 @@ function layoutOf(object: HeapObject) {
 }
 
 export function ObjectView({ id }: { id: string }) {
+  const query = useQuery("object", { object: id }, LIVE);
   return (
-    <Loaded query={useQuery("object", { object: id }, LIVE)}>
+    <Loaded query={query}>
       {(object) => (
         <>
           <Followed />
           <div class="columns">
             <Card
               name="layout"
+              moment={query}
               title={<ValueView value={object} />}
               tools={<Follow id={object.object} />}
             >
@@ -324,10 +228,9 @@ export function ObjectView({ id }: { id: string }) {
                   { title: "Value", cell: (part) => part.value },
                 ]}
               />
+              <Cut shown={object.fields.length} of={object.fieldCount} />
             </Card>
-            <Card name="path" title={t("Why is this alive?")}>
-              <RootPath to={{ object: id }} />
-            </Card>
+            <PathCard title={t("Why is this alive?")} to={{ object: id }} />
           </div>
         </>
       )}

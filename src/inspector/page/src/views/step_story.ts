@@ -3,8 +3,13 @@ import { simple, valueText } from "../format";
 import { t } from "../text";
 import type { Frame, Method, Step } from "../types";
 
-export const isSameFrame = (a: Step, b: Step) =>
-  a.threadId === b.threadId &&
+/** Whether nothing unseen lies between them but the calls that were stepped over. */
+export const follows = (step: Step, previous?: Step): previous is Step =>
+  previous !== undefined &&
+  step.after !== "breakpoint" &&
+  (previous.virtualId ?? -previous.threadId) === (step.virtualId ?? -step.threadId);
+
+const isSameFrame = (a: Step, b: Step) =>
   a.stackBytes === b.stackBytes &&
   a.classId === b.classId &&
   a.methodIndex === b.methodIndex &&
@@ -16,7 +21,7 @@ export function frameBefore(
   previous?: Step,
 ): Pick<Frame, "locals" | "stack"> | undefined {
   if (!previous || isSameFrame(previous, step)) return previous;
-  if (step.stackBytes >= previous.stackBytes) return { locals: [], stack: [] };
+  if (step.stackBytes >= previous.stackBytes || step.pc === 0) return { locals: [], stack: [] };
   return previous.callers.find(
     (caller) => caller.classId === step.classId && caller.methodIndex === step.methodIndex,
   );
@@ -41,10 +46,11 @@ function* slotStory(step: Step, previous: Step, method: Method) {
 }
 
 export function* story(step: Step, previous: Step | undefined, method: Method) {
-  if (previous?.threadId !== step.threadId) return;
+  if (step.after === "breakpoint") yield t("Stopped at a breakpoint.");
+  if (!previous) return;
   const name = (at: Step) => `${simple(at.class)}.${at.method}`;
   const handler = method.handlers?.find((row) => row.handler === step.pc);
-  if (handler) {
+  if (handler && step.stack.length === 1) {
     yield t(
       "{0} found its handler at {1}. The operand stack was cleared and holds only the exception.",
       valueText(step.stack[0]),
@@ -69,7 +75,7 @@ export function* story(step: Step, previous: Step | undefined, method: Method) {
       name(previous),
       name(step),
     );
-  } else if (step.stackBytes < previous.stackBytes) {
+  } else if (step.stackBytes < previous.stackBytes && step.pc !== 0) {
     yield t("The frame of {0} is gone. Any result is on top of the operand stack.", name(previous));
   }
 }

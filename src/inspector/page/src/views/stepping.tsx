@@ -1,11 +1,12 @@
 import { useContext, useEffect, useState } from "preact/hooks";
-import { act, get, LIVE, recording, useEvent, useQuery } from "../api";
-import { bytes } from "../format";
-import { t, type Text } from "../text";
+import { act, get, LIVE, recording, useEvent, useQuery, VmContext } from "../api";
+import { bytes, count, seconds } from "../format";
+import { useIsLive, useKept } from "../state";
+import { t, term, type Text } from "../text";
 import type { Field, Step } from "../types";
-import { Action, Card, Loaded, MethodLink, Tag, useIsLive, ValueView, VmContext } from "../widgets";
+import { Action, Card, Cut, Loaded, MethodLink, Tag, ValueView } from "../widgets";
 import { Bytecode, differs, FrameSlots, Source } from "./listing";
-import { frameBefore, story } from "./step_story";
+import { follows, frameBefore, story } from "./step_story";
 
 const MOST_STEPS = 2000;
 const QUICK_LOOKS = 20;
@@ -61,9 +62,13 @@ function Objects({ step, previous }: { step: Step; previous?: Step }) {
               </small>
             </header>
             <Fields fields={object.fields} before={before?.fields} />
+            {object.text === undefined && (
+              <Cut shown={object.fields.length} of={object.fieldCount} />
+            )}
           </div>
         );
       })}
+      {step.moreObjects && <p class="note cut">{t("More objects lie beyond these.")}</p>}
       {step.objects.length === 0 && <p class="empty">{t("No slot refers to an object.")}</p>}
       {step.statics.length > 0 && (
         <div class="object">
@@ -72,6 +77,7 @@ function Objects({ step, previous }: { step: Step; previous?: Step }) {
             fields={step.statics}
             before={previous?.classId === step.classId ? previous.statics : undefined}
           />
+          <Cut shown={step.statics.length} of={step.staticCount} />
         </div>
       )}
     </Card>
@@ -85,7 +91,7 @@ function StepView({
 }: {
   step: Step;
   previous?: Step;
-  breakpoints: string[];
+  breakpoints: Map<string, string>;
 }) {
   return (
     <Loaded query={useQuery("method", { class: step.classId, index: step.methodIndex })}>
@@ -120,6 +126,11 @@ function StepView({
                   <FrameSlots frame={caller} />
                 </details>
               ))}
+              {step.frameCount > step.callers.length + 1 && (
+                <p class="note cut">
+                  {t("{0} more frames", count(step.frameCount - step.callers.length - 1))}
+                </p>
+              )}
             </Card>
             <Objects step={step} previous={previous} />
           </div>
@@ -129,7 +140,7 @@ function StepView({
   );
 }
 
-function Breakpoints({ breakpoints }: { breakpoints: string[] }) {
+function Breakpoints({ breakpoints }: { breakpoints: Map<string, string> }) {
   const [at, setAt] = useState("");
   const add = async (event: Event) => {
     event.preventDefault();
@@ -137,9 +148,9 @@ function Breakpoints({ breakpoints }: { breakpoints: string[] }) {
   };
   return (
     <form class="tools" onSubmit={add}>
-      {breakpoints.map((old) => (
+      {[...breakpoints].map(([old, state]) => (
         <Action name="break" args={{ at: old, on: 0 }}>
-          <code>{old}</code> ×
+          <code>{old}</code> {state !== "set" && <span class="astray">{term(state)}</span>} ×
         </Action>
       ))}
       <input
@@ -164,15 +175,22 @@ const commands: [how: string, title: Text, key: string][] = [
 
 export function SteppingView() {
   const { steps, end, awaitNext } = useSteps();
-  const { state = "running", breakpoints = [] } = useQuery("stepping", {}, LIVE / 2).data ?? {};
-  const [back, setBack] = useState(0);
-  const [library, setLibrary] = useState(false);
+  const status = useQuery("stepping", {}, LIVE / 2).data;
+  const breakpoints = new Map(status?.breakpoints.map((at, i) => [at, status.states[i]]));
+  // The number of the step that is shown, or null for whichever is the latest.
+  const [chosen, choose] = useKept<number | null>("step", null);
+  const [library, setLibrary] = useKept("library", false);
   const [isBusy, setBusy] = useState(false);
-  const canStep = useIsLive() && state === "stopped" && back === 0 && !isBusy;
+  const isLive = useIsLive();
+  const state = isLive ? (status?.state ?? "running") : undefined;
+  const back = Math.max(Math.min(end - (chosen ?? end), steps.length - 1), 0);
   const index = Math.max(steps.length - 1 - back, 0);
-  const move = (by: number) => setBack(Math.max(Math.min(back - by, steps.length - 1), 0));
+  const step = steps[index];
+  const may = (how: string) =>
+    back === 0 && !isBusy && (state === "stopped" || (state === "stepping" && how === "continue"));
+  const move = (by: number) => choose(back - by > 0 ? end - back + by : null);
   const command = async (how: string) => {
-    if (!canStep) return;
+    if (!may(how)) return;
     setBusy(true);
     if (await act("step", { how, library: library ? 1 : 0 })) await awaitNext();
     setBusy(false);
@@ -187,9 +205,9 @@ export function SteppingView() {
     <>
       <section class="card controls">
         {!recording && (
-          <div class="tools">
+          <div class="tools commands">
             {commands.map(([how, title, key]) => (
-              <button class="primary" title={key} disabled={!canStep} onClick={() => command(how)}>
+              <button class="primary" title={key} disabled={!may(how)} onClick={() => command(how)}>
                 {t(title)}
               </button>
             ))}
@@ -197,7 +215,7 @@ export function SteppingView() {
               <input type="checkbox" checked={library} onChange={() => setLibrary(!library)} />{" "}
               {t("Enter the JDK")}
             </label>
-            <Tag name={state} />
+            {state && <Tag name={state} />}
           </div>
         )}
         <div class="tools">
@@ -210,12 +228,31 @@ export function SteppingView() {
           <button title="→" disabled={back === 0} onClick={() => move(1)}>
             {t("Forward")}
           </button>
-          {back > 0 && <button onClick={() => setBack(0)}>{t("Latest")}</button>}
+          {back > 0 && <button onClick={() => choose(null)}>{t("Latest")}</button>}
+          {step && (
+            <span class={state === "stopped" && back === 0 ? "moment" : "moment old"}>
+              {state === "stopped" && back === 0
+                ? t("At {0}", seconds(step.atMillis))
+                : t("A past step, at {0}", seconds(step.atMillis))}
+            </span>
+          )}
         </div>
         {!recording && <Breakpoints breakpoints={breakpoints} />}
       </section>
-      {steps.length > 0 ? (
-        <StepView step={steps[index]} previous={steps[index - 1]} breakpoints={breakpoints} />
+      {isLive &&
+        !isBusy &&
+        status?.stepping.map((thread) => (
+          <p class="notice" data-name="under-way">
+            {t("The step of {0} has not ended. Breakpoints still stop threads.", thread)}{" "}
+            {state === "stepping" && t("Continue gives the step up.")}
+          </p>
+        ))}
+      {step ? (
+        <StepView
+          step={step}
+          previous={follows(step, steps[index - 1]) ? steps[index - 1] : undefined}
+          breakpoints={breakpoints}
+        />
       ) : (
         <p class="empty">{t("Name a method or a line. The first thread that gets there stops.")}</p>
       )}

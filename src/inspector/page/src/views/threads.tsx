@@ -1,11 +1,12 @@
-import { useState } from "preact/hooks";
 import { LIVE, useQuery } from "../api";
 import { bytes, count, hex } from "../format";
+import { useFilter } from "../state";
 import { t, term } from "../text";
-import type { Frame, Stack } from "../types";
-import { Card, Facts, Filter, Loaded, MethodLink, Table, Tag } from "../widgets";
+import type { Frame, Stack, Thread } from "../types";
+import { Card, Facts, Filter, Loaded, MethodLink, Reveal, Table, Tag, ValueView } from "../widgets";
 import { FrameSlots } from "./listing";
 import { mainFirst } from "./map";
+import { VirtualThreads } from "./virtual_threads";
 
 const FRAMES_OPEN = 5;
 
@@ -50,13 +51,63 @@ function FrameView({ frame, stack, open }: { frame: Frame; stack: Stack; open: b
   );
 }
 
-function StackView({ id }: { id: string | number }) {
+function Obstacle({ thread }: { thread: Thread }) {
   return (
-    <Loaded query={useQuery("stack", { thread: id }, LIVE)}>
+    <>
+      {thread.carries !== undefined && (
+        <div>
+          {t("Carries {0}", thread.carries)} {thread.pinned && <Tag name="pinned" />}{" "}
+          {thread.pinned && term(thread.pinned)}
+        </div>
+      )}
+      {thread.lock && (
+        <div>
+          {t("Waits for")} <ValueView value={thread.lock} />{" "}
+          {thread.owner !== undefined && (
+            <a href={thread.ownerId ? `#threads/${thread.ownerId}` : undefined}>
+              {t("held by {0}", thread.owner)}
+            </a>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+const ThreadLink = ({ to, isShown }: { to: Thread; isShown?: boolean }) => (
+  <a href={`#threads/${to.threadId}`} aria-current={isShown}>
+    {to.name}
+  </a>
+);
+
+function Deadlock({ cycle }: { cycle: Thread[] }) {
+  return (
+    <Card
+      name="deadlock"
+      title={t("Deadlock")}
+      note={t("Each waits for a lock that the next one holds.")}
+    >
+      <ol class="path">
+        {cycle.map((thread) => (
+          <li>
+            <ThreadLink to={thread} />
+            <Obstacle thread={thread} />
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+function StackView({ id, reveals }: { id: string | number; reveals: boolean }) {
+  const query = useQuery("stack", { thread: id }, LIVE);
+  return (
+    <Loaded query={query}>
       {(stack) => (
         <Card
           name="frames"
           title={stack.name}
+          moment={query}
           note={t(
             "The newest frame is at the top. The limit is -Xss, less a reserve for native code.",
           )}
@@ -71,6 +122,18 @@ function StackView({ id }: { id: string | number }) {
               ["Limit", bytes(stack.limit)],
             ]}
           />
+          {reveals && <Reveal key={id} />}
+          <Obstacle thread={stack} />
+          {stack.monitors.map((monitor) => (
+            <div>
+              {t("Holds")} <ValueView value={monitor} />{" "}
+              {monitor.takenIn && (
+                <>
+                  {t("taken in")} <MethodLink to={monitor.takenIn} />
+                </>
+              )}
+            </div>
+          ))}
           <div class="meter">
             <i
               style={{ width: `${(100 * (stack.javaBytes + stack.nativeBytes)) / stack.limit}%` }}
@@ -86,32 +149,48 @@ function StackView({ id }: { id: string | number }) {
 }
 
 export function ThreadsView({ id }: { id?: string }) {
-  const [filter, setFilter] = useState("");
-  const threads = mainFirst(useQuery("threads", {}, LIVE).data?.threads ?? []);
+  const filter = useFilter();
+  const query = useQuery("threads", {}, LIVE);
+  const threads = mainFirst(query.data?.threads ?? []);
   const shown = id ?? threads[0]?.threadId;
+  const withId = (threadId: number) => threads.find((thread) => thread.threadId === threadId)!;
   return (
-    <div class="columns sidebar">
-      <Card name="threads" title={t("Threads")} tools={<Filter value={filter} set={setFilter} />}>
-        <Table
-          rows={threads.filter((thread) => thread.name.includes(filter))}
-          columns={[
-            {
-              title: "Thread",
-              cell: (thread) => (
-                <a
-                  href={`#threads/${thread.threadId}`}
-                  aria-current={String(thread.threadId) === String(shown)}
-                >
-                  {thread.name}
-                </a>
-              ),
-            },
-            { title: "State", cell: (thread) => <Tag name={thread.state} /> },
-            { title: "Frames", amount: (thread) => thread.frameCount },
-          ]}
-        />
-      </Card>
-      {shown && <StackView id={shown} />}
-    </div>
+    <>
+      {query.data?.deadlocks.map((cycle) => (
+        <Deadlock cycle={cycle.map(withId)} />
+      ))}
+      {query.data?.hasVirtual && <VirtualThreads />}
+      <div class="columns sidebar">
+        <Card name="threads" title={t("Threads")} moment={query} tools={<Filter filter={filter} />}>
+          <Loaded query={query}>
+            {() => (
+              <Table
+                rows={threads.filter((thread) => filter.passes(thread.name))}
+                columns={[
+                  {
+                    title: "Thread",
+                    long: true,
+                    cell: (thread) => (
+                      <>
+                        <ThreadLink
+                          to={thread}
+                          isShown={String(thread.threadId) === String(shown)}
+                        />
+                        <div class="note">
+                          <Obstacle thread={thread} />
+                        </div>
+                      </>
+                    ),
+                  },
+                  { title: "State", cell: (thread) => <Tag name={thread.state} /> },
+                  { title: "Frames", amount: (thread) => thread.frameCount },
+                ]}
+              />
+            )}
+          </Loaded>
+        </Card>
+        {shown && <StackView id={shown} reveals={id !== undefined} />}
+      </div>
+    </>
   );
 }

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Asks the inspector's page a user's questions in Chromium. Further arguments go to Playwright.
+# also on: 25
+set -eu
+build=$(realpath "$1")
+export SIPHON_HOME=$build/${2:+$2/}jdk CLASSPATH=$build/script_programs XDG_CACHE_HOME=/dev/null
+cd "$(dirname "$0")/../../src/inspector/page"
+exec node_modules/.bin/playwright test --output "$SIPHON_HOME/../playwright-answers" answers "${@:3}"
