@@ -15,14 +15,13 @@ uint32_t CallTree::MethodNumber(const Method& method) {
   // Another method may get the address of one that was unloaded.
   const uint32_t names = Address32(method.name.get()) * 31 + Address32(method.holder->name.get());
   const auto [entry, is_new] =
-      method_numbers_.try_emplace(uint64_t{names} << 32 | Address32(&method), methods_.size());
+      method_numbers_.try_emplace(uint64_t{names} << 32 | Address32(&method), method_count_);
   if (is_new) {
-    Json out;
-    out.Object(nullptr, [&] {
-      WriteMethodName(out, method);
-      out.Bool("own", !IsInLibrary(method.holder));
+    methods_.Object(nullptr, [&] {
+      WriteMethodName(methods_, method);
+      methods_.Bool("own", !IsInLibrary(method.holder));
     });
-    methods_.push_back(out.text());
+    ++method_count_;
   }
   return entry->second;
 }
@@ -43,10 +42,8 @@ uint32_t CallTree::PlaceOf(const JavaFrame& frame) {
 uint32_t CallTree::PlaceOf(std::string_view label) {
   const auto [entry, is_new] = label_places_.try_emplace(std::string(label), places_.size());
   if (is_new) {
-    places_.push_back({static_cast<uint32_t>(methods_.size()), 0, -1, Tier::kNative, false});
-    Json out;
-    out.Object(nullptr, [&] { out.Text("label", label); });
-    methods_.push_back(out.text());
+    places_.push_back({method_count_++, 0, -1, Tier::kNative, false});
+    methods_.Object(nullptr, [&] { methods_.Text("label", label); });
   }
   return entry->second;
 }
@@ -76,13 +73,11 @@ void CallTree::Add(const WeighedStack& sample) {
   slices_.Add(sample.millis, node, sample.weight);
 }
 
-void CallTree::Write(Json& out) const {
-  out.Bool("full", is_full_);
-  out.Array("methods", [&] {
-    for (const std::string& method : methods_) out.Raw(nullptr, method);
-  });
+void CallTree::Copy::Write(Json& out) const {
+  out.Bool("full", is_full);
+  out.Array("methods", [&] { out.Raw(nullptr, methods.text()); });
   out.Array("places", [&] {
-    for (const Place& place : places_) {
+    for (const Place& place : places) {
       out.Array(nullptr, [&] {
         out.Number(nullptr, place.method);
         out.Number(nullptr, place.pc);
@@ -92,12 +87,12 @@ void CallTree::Write(Json& out) const {
     }
   });
   out.Array("nodes", [&] {
-    for (const Node& node : nodes_) {
+    for (const Node& node : nodes) {
       out.Number(nullptr, node.parent);
       out.Number(nullptr, node.place);
     }
   });
-  slices_.Write(out, false);
+  slices.Write(out, false);
 }
 
 }  // namespace siphon::probe

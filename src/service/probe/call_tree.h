@@ -23,13 +23,6 @@ struct WeighedStack {
 
 class CallTree {
  public:
-  explicit CallTree(int64_t start_millis) : slices_(start_millis) {}
-
-  void Add(const WeighedStack& sample);
-  // As docs/inspector-api.md describes a profile.
-  void Write(Json& out) const;
-
- private:
   struct Place {
     uint32_t method;
     int pc, line;
@@ -39,14 +32,32 @@ class CallTree {
   struct Node {
     uint32_t parent, place;
   };
+  // It is quick to make, so that threads wait little while a profile is read.
+  struct Copy {
+    Json methods;
+    std::vector<Place> places;
+    std::vector<Node> nodes;
+    TimeSlices::Table slices;
+    bool is_full;
 
+    // As docs/inspector-api.md describes a profile.
+    void Write(Json& out) const;
+  };
+
+  explicit CallTree(int64_t start_millis) : slices_(start_millis) {}
+
+  void Add(const WeighedStack& sample);
+  Copy MakeCopy() const { return {methods_, places_, nodes_, slices_.table(), is_full_}; }
+
+ private:
   uint32_t MethodNumber(const Method& method);
   uint32_t PlaceOf(const JavaFrame& frame);
   uint32_t PlaceOf(std::string_view label);
   // Gives `parent` itself once the tree is full.
   uint32_t ChildOf(uint32_t parent, uint32_t place);
 
-  std::vector<std::string> methods_;  // As JSON.
+  Json methods_;  // The elements of an array.
+  uint32_t method_count_ = 0;
   std::vector<Place> places_;
   std::vector<Node> nodes_{Node{}};  // The first is the root.
   std::unordered_map<uint64_t, uint32_t> method_numbers_, place_numbers_, children_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 namespace siphon::probe {
 namespace {
 
@@ -51,7 +53,11 @@ void Json::Array(const char* key, FunctionRef<void()> elements) {
   text_ += ']';
 }
 
-void Json::Number(const char* key, int64_t value) { Raw(key, std::to_string(value)); }
+void Json::Number(const char* key, int64_t value) {
+  char digits[24];
+  Raw(key, {digits, std::to_chars(digits, std::end(digits), value).ptr});
+}
+
 void Json::Bool(const char* key, bool value) { Raw(key, value ? "true" : "false"); }
 void Json::Null(const char* key) { Raw(key, "null"); }
 

@@ -68,7 +68,8 @@ class SparseArray {
   explicit SparseArray(size_t count)
       : bytes_(AlignUp((count + 1) * sizeof(T), kPageSize)),
         items_(static_cast<T*>(AllocatePages(bytes_))) {
-    if (items_ != nullptr) AdviseHugePages(AddressOf(items_), bytes_);
+    // For a small heap, to clear huge pages would take longer than the search.
+    if (items_ != nullptr && count > kFewItems) AdviseHugePages(AddressOf(items_), bytes_);
   }
   ~SparseArray() {
     if (items_ != nullptr) Unreserve(AddressOf(items_), bytes_);
@@ -79,6 +80,8 @@ class SparseArray {
   T& operator[](size_t i) const { return items_[i]; }
 
  private:
+  static constexpr size_t kFewItems = 8 << 20;
+
   size_t bytes_;
   T* items_;
 };

@@ -193,7 +193,8 @@ size_t Request::Limit(size_t usual) const {
 bool Request::Matches(std::string_view name) const {
   const std::string_view filter = Text("filter");
   const auto is_same = [](uint8_t a, uint8_t b) { return std::tolower(a) == std::tolower(b); };
-  return filter.empty() || !std::ranges::search(name, filter, is_same).empty();
+  return filter.empty() ||
+         std::search(name.begin(), name.end(), filter.begin(), filter.end(), is_same) != name.end();
 }
 
 Pause::Pause(const Request& request)

@@ -38,6 +38,11 @@ void Add(Kind kind, const WeighedStack& sample) {
   if (trees != nullptr) (*trees)[kind].Add(sample);
 }
 
+CallTree::Copy CopyOf(Kind kind) {
+  const MutexLock hold(lock);
+  return trees != nullptr ? (*trees)[kind].MakeCopy() : CallTree(UptimeMillis()).MakeCopy();
+}
+
 void AddTime(Kind kind, const Sample& sample, std::string_view below) {
   Add(kind, {(sample.nanos - VmStartNanos()) / kNanosPerMilli, sample.weight_nanos / kNanosPerMicro,
              sample.frames, sample.is_truncated, below});
@@ -138,9 +143,8 @@ void DescribeProfile(const Request& request) {
     return request.Fail("The kind of a profile is cpu, wall, allocation or locks.");
   }
   request.out.Bool("sampling", is_on);
-  const MutexLock hold(lock);
-  if (trees == nullptr) return CallTree(UptimeMillis()).Write(request.out);
-  (*trees)[name - kKindNames].Write(request.out);
+  const BlockedScope blocked(request.self);  // No collection waits for a large answer.
+  CopyOf(static_cast<Kind>(name - kKindNames)).Write(request.out);
 }
 
 }  // namespace siphon::probe

@@ -33,6 +33,8 @@ struct Breakpoint {
   std::string text;
   Place place;
   bool traces;  // Reports each instruction of the method, and never stops.
+  const char* state = nullptr;
+  int64_t state_classes = -1;  // How many had been loaded when that was found.
 };
 
 enum class Command : uint32_t { kStay, kInto, kOver, kOut, kContinue };
@@ -314,8 +316,8 @@ void DescribeStepping(const Request& request) {
     const SafepointScope safepoint(request.self, "Inspector");
     EndSteps(&IsLost);
   }
-  const Requests none;
-  const Requests& now = requests != nullptr ? *requests : none;
+  Requests none;
+  Requests& now = requests != nullptr ? *requests : none;
   const bool is_leaving = LoadAcquire(seat.command) != 0;
   Json& out = request.out;
   out.Text("state", IsStopped()                        ? "stopped"
@@ -325,8 +327,12 @@ void DescribeStepping(const Request& request) {
     for (const Breakpoint& breakpoint : now.breakpoints) out.Text(nullptr, breakpoint.text);
   });
   out.Array("states", [&] {
-    for (const Breakpoint& breakpoint : now.breakpoints) {
-      out.Text(nullptr, StateOf(breakpoint.place));
+    const auto classes = static_cast<int64_t>(GetClassCounts().loaded);
+    for (Breakpoint& breakpoint : now.breakpoints) {
+      if (std::exchange(breakpoint.state_classes, classes) != classes) {
+        breakpoint.state = StateOf(breakpoint.place);
+      }
+      out.Text(nullptr, breakpoint.state);
     }
   });
   out.Array("stepping", [&] {

@@ -5,28 +5,35 @@
 
 namespace siphon::probe {
 
-void TimeSlices::Merge(uint64_t slice, uint32_t key, const Cell& cell) {
-  Cell& total = cells_[slice << 32 | key];
-  total = {total.sum + cell.sum, total.count + cell.count, std::max(total.largest, cell.largest)};
+void TimeSlices::Merge(const Table::Cell& cell) {
+  const auto [index, is_new] =
+      indices_.try_emplace(uint64_t{cell.slice} << 32 | cell.key, table_.cells.size());
+  if (is_new) return table_.cells.push_back(cell);
+  Table::Cell& total = table_.cells[index->second];
+  total.sum += cell.sum;
+  total.count += cell.count;
+  total.largest = std::max(total.largest, cell.largest);
 }
 
 void TimeSlices::Add(int64_t millis, uint32_t key, int64_t amount) {
-  const int64_t since = std::max<int64_t>(millis - start_millis_, 0);
-  for (; since / width_millis_ >= kMostSlices; width_millis_ *= 2) {
-    for (const auto& [place, cell] : std::exchange(cells_, {})) {
-      Merge((place >> 32) / 2, static_cast<uint32_t>(place), cell);
+  const int64_t since = std::max<int64_t>(millis - table_.start_millis, 0);
+  for (; since / table_.width_millis >= kMostSlices; table_.width_millis *= 2) {
+    indices_.clear();
+    for (Table::Cell cell : std::exchange(table_.cells, {})) {
+      cell.slice /= 2;
+      Merge(cell);
     }
   }
-  Merge(since / width_millis_, key, {amount, 1, amount});
+  Merge({static_cast<uint32_t>(since / table_.width_millis), key, amount, 1, amount});
 }
 
-void TimeSlices::Write(Json& out, bool in_full) const {
-  out.Number("startMillis", start_millis_);
-  out.Number("sliceMillis", width_millis_);
+void TimeSlices::Table::Write(Json& out, bool in_full) const {
+  out.Number("startMillis", start_millis);
+  out.Number("sliceMillis", width_millis);
   out.Array("cells", [&] {
-    for (const auto& [place, cell] : cells_) {
-      out.Number(nullptr, place >> 32);
-      out.Number(nullptr, static_cast<uint32_t>(place));
+    for (const Cell& cell : cells) {
+      out.Number(nullptr, cell.slice);
+      out.Number(nullptr, cell.key);
       out.Number(nullptr, cell.sum);
       if (!in_full) continue;
       out.Number(nullptr, cell.count);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <unordered_map>
+#include <vector>
 
 #include "service/probe/json.h"
 
@@ -14,23 +15,32 @@ class TimeSlices {
   static constexpr int64_t kFirstWidthMillis = 125;
   static constexpr int64_t kMostSlices = 256;
 
+  // It is quick to copy, so that it can be written out while threads go on adding.
+  struct Table {
+    struct Cell {
+      uint32_t slice, key;
+      int64_t sum, count, largest;
+    };
+    int64_t start_millis;
+    int64_t width_millis = kFirstWidthMillis;
+    std::vector<Cell> cells = {};
+
+    // Adds `startMillis`, `sliceMillis` and `cells`. That is a flat list, in no order, of a slice,
+    // a key and the sum of its amounts; `in_full`, also of their number and the largest.
+    void Write(Json& out, bool in_full) const;
+  };
+
   explicit TimeSlices(int64_t start_millis)
-      : start_millis_(start_millis - start_millis % kFirstWidthMillis) {}
+      : table_{start_millis - start_millis % kFirstWidthMillis} {}
 
   void Add(int64_t millis, uint32_t key, int64_t amount);
-  // Adds `startMillis`, `sliceMillis` and `cells`. That is a flat list, in no order, of a slice, a
-  // key and the sum of its amounts; `in_full`, also of their number and the largest.
-  void Write(Json& out, bool in_full) const;
+  const Table& table() const { return table_; }
 
  private:
-  struct Cell {
-    int64_t sum = 0, count = 0, largest = 0;
-  };
-  void Merge(uint64_t slice, uint32_t key, const Cell& cell);
+  void Merge(const Table::Cell& cell);
 
-  const int64_t start_millis_;
-  int64_t width_millis_ = kFirstWidthMillis;
-  std::unordered_map<uint64_t, Cell> cells_;  // By slice, in the high half, and key.
+  Table table_;
+  std::unordered_map<uint64_t, uint32_t> indices_;  // By slice, in the high half, and key.
 };
 
 }  // namespace siphon::probe

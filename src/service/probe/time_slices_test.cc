@@ -9,7 +9,7 @@ namespace {
 
 std::string Written(const TimeSlices& slices, bool in_full) {
   Json out;
-  slices.Write(out, in_full);
+  slices.table().Write(out, in_full);
   return out.text();
 }
 

@@ -21,9 +21,8 @@ constexpr size_t kMostKinds = 20'000;
 constexpr int64_t kNanosPerMicro = 1000;
 
 struct Timeline {
-  // Each kind of event is the text of a JSON object.
-  std::vector<const std::string*> kinds;
-  std::unordered_map<std::string, uint32_t> keys;
+  Json kinds;                                      // The elements of an array.
+  std::unordered_map<std::string, uint32_t> keys;  // By the text of each.
   TimeSlices slices{UptimeNanos() / kNanosPerMilli};
 };
 // As the connection's, it is taken under any other lock, and none under it.
@@ -40,8 +39,8 @@ void Note(const char* lane, int64_t nanos, int64_t amount, FunctionRef<void(Json
   if (timeline == nullptr) return;
   const bool fits = timeline->keys.size() < kMostKinds || timeline->keys.contains(kind.text());
   const auto [entry, is_new] = timeline->keys.try_emplace(
-      fits ? kind.text() : fmt::format(R"({{"lane":"{}"}})", lane), timeline->kinds.size());
-  if (is_new) timeline->kinds.push_back(&entry->first);
+      fits ? kind.text() : fmt::format(R"({{"lane":"{}"}})", lane), timeline->keys.size());
+  if (is_new) timeline->kinds.Raw(nullptr, entry->first);
   timeline->slices.Add((nanos - VmStartNanos()) / kNanosPerMilli, entry->second, amount);
 }
 
@@ -119,13 +118,14 @@ void EndTimeline() {
 
 void DescribeTimeline(const Request& request) {
   NoteHeapUse("heap", GetHeapUsage().used);
-  Json& out = request.out;
-  const MutexLock hold(lock);
-  out.Array("kinds", [&] {
-    lock.AssertHeld();
-    for (const std::string* kind : timeline->kinds) out.Raw(nullptr, *kind);
-  });
-  timeline->slices.Write(out, true);
+  const BlockedScope blocked(request.self);  // No collection waits for a large answer.
+  TimeSlices::Table slices = {};
+  {
+    const MutexLock hold(lock);
+    request.out.Raw("kinds", '[' + timeline->kinds.text() + ']');
+    slices = timeline->slices.table();
+  }
+  slices.Write(request.out, true);
 }
 
 }  // namespace siphon::probe

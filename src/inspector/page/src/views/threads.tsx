@@ -1,8 +1,8 @@
-import { LIVE, useQuery } from "../api";
+import { LIVE, useQuery, type Query } from "../api";
 import { bytes, count, hex } from "../format";
 import { useFilter } from "../state";
 import { t, term } from "../text";
-import type { Frame, Stack, Thread } from "../types";
+import type { Frame, Moment, Stack, Thread } from "../types";
 import { Card, Facts, Filter, Loaded, MethodLink, Reveal, Table, Tag, ValueView } from "../widgets";
 import { FrameSlots } from "./listing";
 import { mainFirst } from "./map";
@@ -80,10 +80,11 @@ const ThreadLink = ({ to, isShown }: { to: Thread; isShown?: boolean }) => (
   </a>
 );
 
-function Deadlock({ cycle }: { cycle: Thread[] }) {
+function Deadlock({ cycle, moment }: { cycle: Thread[]; moment: Query<Moment> }) {
   return (
     <Card
       name="deadlock"
+      moment={moment}
       title={t("Deadlock")}
       note={t("Each waits for a lock that the next one holds.")}
     >
@@ -157,7 +158,7 @@ export function ThreadsView({ id }: { id?: string }) {
   return (
     <>
       {query.data?.deadlocks.map((cycle) => (
-        <Deadlock cycle={cycle.map(withId)} />
+        <Deadlock cycle={cycle.map(withId)} moment={query} />
       ))}
       {query.data?.hasVirtual && <VirtualThreads />}
       <div class="columns sidebar">
