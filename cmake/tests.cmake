@@ -68,13 +68,14 @@ function(compile_natives name folder)
 endfunction()
 
 # Java tests: java/<area>/<Name>/<mode>, and <version>/java/... for each of the other JDKs.
-set(modes default interpreter baseline compiled deoptimizing collecting barriers cached)
+set(modes default interpreter baseline compiled deoptimizing collecting cycling barriers cached)
 set(flags_default)
 set(flags_interpreter -Xint)
 set(flags_baseline -XX:TieredStopAtLevel=1)
 set(flags_compiled -Xcomp)
 set(flags_deoptimizing -Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20 -XX:+StressDeopt)
 set(flags_collecting -XX:StressGCInterval=5000 -XX:+VerifyHeap)
+set(flags_cycling -XX:+StressGCCycles)
 set(flags_barriers -XX:+VerifyBarriers -XX:BaselineThreshold=2 -XX:OptimizerThreshold=200)
 set(flags_cached -Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20 -XX:+UseAppCache
   -XX:+FillAppCache)

@@ -15,6 +15,7 @@
 #include "codegen/method_state.h"
 #include "codegen/profile.h"
 #include "heap/heap.h"
+#include "heap/stack_chunk.h"
 #include "runtime/objects/collection.h"
 #include "thread/threads.h"
 #include "thread/vm_events.h"
@@ -148,6 +149,8 @@ class CodeRoots final : public CollectionClient {
   }
 
   void DropDeadCode(FunctionRef<bool(NarrowRef)> is_live) override {
+    ForEachCode(
+        [](CompiledCode& code) { code.is_on_stack = code.frozen_in_marking == marking_number; });
     Sweep([&](const CompiledCode& code) {
       return code.method->version()->owner->is_marked == 0 ||
              std::any_of(code.loaders.begin(), code.loaders.end(),

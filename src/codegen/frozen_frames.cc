@@ -4,6 +4,7 @@
 
 #include "codegen/code_cache.h"
 #include "heap/inspection.h"
+#include "heap/stack_chunk.h"
 #include "thread/handshake.h"
 #include "thread/monitors.h"
 #include "thread/threads.h"
@@ -37,8 +38,9 @@ Thread* NativeCarrierOf(Ref<> virtual_thread) {
 bool ForEachFrozenFrame(StackChunk& chunk, FunctionRef<bool(const Frame&)> visit) {
   if (chunk.is_empty()) return true;
   const uint32_t before = (chunk.has_sleeper ? 1 : 0) + chunk.lock_count + chunk.saved_words;
-  Frame frame{.sp = AddressOfWord(chunk, chunk.sp + before), .pc = chunk.pc};
-  for (uint32_t fp = chunk.fp; fp < chunk.bottom; fp = chunk.IndexOf(chunk.words()[fp])) {
+  const NewestFrame newest = LoadAcquire(NewestFrameOf(chunk));
+  Frame frame{.sp = AddressOfWord(chunk, chunk.sp + before), .pc = newest.pc};
+  for (uint32_t fp = newest.fp; fp < chunk.bottom; fp = chunk.IndexOf(chunk.words()[fp])) {
     frame.fp = AddressOfWord(chunk, fp);
     IdentifyFrame(frame);
     if (!visit(frame)) return false;
@@ -95,10 +97,10 @@ void KeepCodeOfChunk(StackChunk& chunk, FunctionRef<void(LoaderData*)> keep_load
                      FunctionRef<void(NarrowRef)> keep_object) {
   ForEachFrozenFrame(chunk, [&](const Frame& frame) {
     CompiledCode* code = frame.code;
-    if (code != nullptr && LoadAcquire(code->is_on_stack)) return true;
+    if (code != nullptr && LoadAcquire(code->frozen_in_marking) == marking_number) return true;
     keep_loader(frame.method->version()->owner);
     if (code == nullptr) return true;
-    StoreRelease(code->is_on_stack, true);
+    StoreRelease(code->frozen_in_marking, marking_number);
     for (LoaderData* data : code->loaders) keep_loader(data);
     for (const uint32_t offset : code->references) {
       keep_object(*reinterpret_cast<NarrowRef*>(code->start() + offset));

@@ -62,8 +62,7 @@ uint32_t CutAfter(StackChunk& chunk, uint32_t limit) {
   }
   if (caller_fp >= chunk.bottom) return 0;
   chunk.sp = fp + 2 + MethodOfFrame(reinterpret_cast<uintptr_t>(words + fp), pc).argument_slots;
-  chunk.fp = caller_fp;
-  chunk.pc = words[fp + 1];
+  StoreRelease(NewestFrameOf(chunk), {.pc = static_cast<uint32_t>(words[fp + 1]), .fp = caller_fp});
   return fp + 1;
 }
 

@@ -6,6 +6,10 @@
 #include "base/log.h"
 #include "heap/backing.h"
 #include "heap/cards.h"
+#include "heap/cycle.h"
+#include "heap/evacuation.h"
+#include "heap/holes.h"
+#include "heap/policy.h"
 
 namespace siphon {
 namespace {
@@ -17,6 +21,9 @@ constexpr size_t kLargestAdaptiveTlab = 2 * kMiB;
 constexpr size_t kZeroStep = 16 * kKiB;
 // A buffer is given up for an object that does not fit only if less than this part of it is left.
 constexpr size_t kRefillWasteDivisor = 64;
+
+// Before the old generation grows by so much at once, holes give back as much.
+constexpr size_t kLargeGrowth = 4 * kMiB;
 
 constinit size_t loan = 0;
 
@@ -70,6 +77,10 @@ bool Refill(Tlab& tlab, size_t bytes) {
   return true;
 }
 
+bool IsPretenured(size_t bytes) {
+  return flags.pretenure_size_threshold != 0 && bytes >= flags.pretenure_size_threshold;
+}
+
 Object* AllocateInEden(Tlab& tlab, size_t bytes) {
   // The stress flag counts allocations in the slow path, so none may go through a buffer.
   if (flags.use_tlab && flags.stress_gc_interval == 0) {
@@ -98,16 +109,30 @@ void SettleHeapLoan() {
   if (spaces.old.used() + std::min(loan, usable / 2) <= usable) loan = 0;
 }
 
-bool IsPretenured(size_t bytes) {
-  return flags.pretenure_size_threshold != 0 && bytes >= flags.pretenure_size_threshold;
+bool MayFitEden(size_t bytes) { return bytes <= spaces.eden.capacity() && !IsPretenured(bytes); }
+
+size_t OldTakenBytes() {
+  const size_t extent = spaces.old.used();
+  return extent - std::min(extent, CountHoles().all + UnsweptDeadBytes() + WithheldBytes());
+}
+
+size_t OldUsedBytes() {
+  const size_t taken = OldTakenBytes();
+  return taken - std::min(taken, CountHoles().crumbs);
 }
 
 Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
-  uintptr_t address = LoadAcquire(spaces.old.top);
-  do {
-    if (address + bytes > limit || !CommitOldFor(address + bytes)) return nullptr;
-  } while (!CompareAndSwap(spaces.old.top, address, address + bytes));
-  spaces.old.Zero(address, address + bytes);
+  uintptr_t address = HoleCache().Take(bytes, bytes).start;
+  if (address != 0) {
+    memset(BytesAt(address), 0, bytes);
+  } else {
+    address = LoadAcquire(spaces.old.top);
+    do {
+      if (address + bytes > limit || !CommitOldFor(address + bytes)) return nullptr;
+    } while (!CompareAndSwap(spaces.old.top, address, address + bytes));
+    if (bytes >= kLargeGrowth && CountHoles().large != 0) DiscardHoles(bytes);
+    spaces.old.Zero(address, address + bytes);
+  }
   RecordObjectStart(address, address + bytes);
   tlab.retired_bytes += bytes;
   return ObjectAt(address);
@@ -118,11 +143,14 @@ Object* TryAllocate(Tlab& tlab, size_t bytes) {
     if (Object* object = AllocateInEden(tlab, bytes)) return object;
     if (bytes <= spaces.eden.capacity() / 2) return nullptr;
   }
-  return AllocateOld(tlab, bytes, spaces.old.end);
+  if (!PrefersCycle()) return AllocateOld(tlab, bytes, spaces.old.end);
+  return policy.AdmitsToOld(bytes) ? AllocateOld(tlab, bytes, policy.OldEndLimit()) : nullptr;
 }
 
 Object* TryAllocateWithoutCollecting(Tlab& tlab, size_t bytes) {
-  return AllocateOld(tlab, bytes, spaces.old.start + spaces.sizes.max.old);
+  const uintptr_t limit = spaces.old.start + spaces.sizes.max.old;
+  return AllocateOld(tlab, bytes,
+                     policy.UsesCycles() ? std::max(limit, policy.OldEndLimit()) : limit);
 }
 
 void RetireTlab(Tlab& tlab) {

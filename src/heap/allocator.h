@@ -5,7 +5,7 @@
 
 namespace siphon {
 
-// Zeroed memory below `limit` in the old generation, or null.
+// Zeroed memory in the old generation: in a hole, or else below `limit`. Null if there is none.
 Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit);
 // What the heap may hold: its maximum, and what has been lent to it.
 size_t HeapLimitWithLoan();
@@ -14,7 +14,11 @@ size_t HeapLimitWithLoan();
 void LendToHeap(size_t bytes, size_t most);
 // After a full collection: ends the loan if the program can well do without it.
 void SettleHeapLoan();
-bool IsPretenured(size_t bytes);
+bool MayFitEden(size_t bytes);
+// What the old generation's objects take, as far as is known; and that with the gaps between them
+// that are too small to fill.
+size_t OldUsedBytes();
+size_t OldTakenBytes();
 // Before a collection: retires each buffer, and sizes its successor by what the thread allocated.
 void RetireAllTlabs(Roots& roots);
 

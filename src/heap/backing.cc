@@ -70,12 +70,13 @@ bool ReserveCards() {
 }
 
 bool ReserveSideTables() {
-  const size_t bytes = object_starts.Bytes() + live_map.bits.Bytes() +
+  const size_t bytes = object_starts.Bytes() + changed_cards.Bytes() + live_map.bits.Bytes() +
                        live_map.destinations.Bytes() + live_map.overhangs.Bytes() + kHugePageSize;
   const uintptr_t start = ReserveAddresses(bytes);
   if (start == 0) return false;
   side_tables = {start, start + bytes};
   uintptr_t next = object_starts.PlaceAt(AlignUp(start, kHugePageSize));
+  next = changed_cards.PlaceAt(next);
   next = live_map.bits.PlaceAt(next);
   next = live_map.destinations.PlaceAt(next);
   live_map.overhangs.PlaceAt(next);
@@ -91,7 +92,9 @@ bool CommitTables(Space& space, uintptr_t end) REQUIRES(commit_lock) {
   end = std::min(end, space.reserved_end);
   if (!Commit(AddressOf(CardOf(ObjectAt(start))), (end - start) / kCardSize) ||
       !live_map.bits.Commit(start, end) || !live_map.destinations.Commit(start, end) ||
-      (&space == &spaces.old && !object_starts.Commit(start, end)) || !shadow::Commit(start, end)) {
+      (&space == &spaces.old &&
+       !(object_starts.Commit(start, end) && changed_cards.Commit(start, end))) ||
+      !shadow::Commit(start, end)) {
     return false;
   }
   space.tables_end = end;

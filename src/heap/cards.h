@@ -1,7 +1,10 @@
 // Finding the references in a part of the old generation without walking it from the start.
 #pragma once
 
+#include <bit>
+
 #include "base/processor.h"
+#include "heap/live_map.h"
 #include "heap/side_table.h"
 #include "heap/slots.h"
 
@@ -10,10 +13,14 @@ namespace siphon {
 // For each card of the old generation, the object or gap that covers its first byte.
 inline constinit SideTable<NarrowRef, kCardSize> object_starts;
 
-inline void RecordObjectStart(uintptr_t start, uintptr_t end) {
-  for (uintptr_t card = AlignUp(start, kCardSize); card < end; card += kCardSize) {
+// For the cards that begin from `from` up to `end`.
+inline void RecordObjectStart(uintptr_t start, uintptr_t from, uintptr_t end) {
+  for (uintptr_t card = AlignUp(from, kCardSize); card < end; card += kCardSize) {
     object_starts[card] = Encode(ObjectAt(start));
   }
+}
+inline void RecordObjectStart(uintptr_t start, uintptr_t end) {
+  RecordObjectStart(start, start, end);
 }
 
 inline void WriteOldGap(uintptr_t start, uintptr_t end) {
@@ -21,21 +28,63 @@ inline void WriteOldGap(uintptr_t start, uintptr_t end) {
   RecordObjectStart(start, end);
 }
 
+// A bit for each card that a minor collection has found dirty, and that the cycle has not looked at
+// since. Only pauses set them, and between cycles all are zero.
+inline constexpr size_t kCardGroupSize = 64 * kCardSize;
+inline constinit SideTable<uint64_t, kCardGroupSize> changed_cards;
+
+inline void NoteChangedCards(uintptr_t start, uintptr_t end) {
+  for (uintptr_t card = AlignDown(start, kCardSize); card < end; card += kCardSize) {
+    const uint64_t bit = uint64_t{1} << card / kCardSize % 64;
+    if ((LoadAcquire(changed_cards[card]) & bit) != 0) continue;
+    __atomic_fetch_or(&changed_cards[card], bit, __ATOMIC_RELAXED);
+  }
+}
+
+// Clears the bits of the groups from `start` up to `end`, which no other thread is taking.
+template <typename Visitor>
+void TakeChangedCards(uintptr_t start, uintptr_t end, Visitor visit) {
+  for (uintptr_t group = start; group < end; group += kCardGroupSize) {
+    uint64_t bits = changed_cards[group];
+    if (bits != 0) changed_cards[group] = 0;  // A page that was never written costs no memory.
+    for (; bits != 0; bits &= bits - 1) visit(group + std::countr_zero(bits) * kCardSize);
+  }
+}
+
+inline void PrefetchCard(uintptr_t card) {
+#pragma GCC unroll 8
+  for (size_t line = 0; line < kCardSize; line += 64) __builtin_prefetch(ObjectAt(card + line));
+  __builtin_prefetch(&object_starts[card]);
+}
+
+// Calls `visit(card)` for each, with the next few on their way from memory.
+template <typename Visitor>
+[[gnu::always_inline]] inline void ForEachCard(std::span<const uint32_t> numbers, Visitor visit) {
+  constexpr size_t kLookAhead = 4;
+  for (size_t i = 0; i < std::min(numbers.size(), kLookAhead); ++i) {
+    PrefetchCard(numbers[i] * kCardSize);
+  }
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (i + kLookAhead < numbers.size()) PrefetchCard(numbers[i + kLookAhead] * kCardSize);
+    visit(numbers[i] * kCardSize);
+  }
+}
+
 // Bit i says that the i-th of the 64 values at `address` lies in `range`.
 inline uint64_t FindValuesIn(RefRange range, uintptr_t address) {
   static_assert(sizeof(NarrowRef) == sizeof(int32_t));
   return FindValuesInRange(address, range.first(), range.count());
 }
+inline constexpr size_t kSearchStep = 64 * sizeof(NarrowRef);
 
 // Visits the slots from the card at `start` up to `end` that refer into `targets`. It looks for the
 // values first, many at a time, and reads objects only to tell references from look-alikes.
 template <typename Visitor>
 [[gnu::always_inline]] inline void ForEachOldSlotInto(RefRange targets, uintptr_t start,
                                                       uintptr_t end, Visitor visit) {
-  constexpr size_t kStep = 64 * sizeof(NarrowRef);
   uintptr_t object = 0;
   uintptr_t object_end = 0;
-  for (uintptr_t step = start; step < end; step += kStep) {
+  for (uintptr_t step = start; step < end; step += kSearchStep) {
     for (uint64_t found = FindValuesIn(targets, step); found != 0; found &= found - 1) {
       const uintptr_t slot = step + __builtin_ctzll(found) * sizeof(NarrowRef);
       if (slot >= end) return;
@@ -48,6 +97,36 @@ template <typename Visitor>
       }
       if (!IsGap(ObjectAt(object)) && IsReferenceSlot(ObjectAt(object), slot - object)) {
         visit(*reinterpret_cast<NarrowRef*>(slot));
+      }
+    }
+  }
+}
+
+// The same for one card's marked objects, with `visit(object, slot)`. It reads no other header, so
+// the card may hold dead objects whose classes are gone, or a hole that is being filled.
+template <typename Visitor>
+[[gnu::always_inline]] inline void ForEachMarkedSlotInto(RefRange targets, uintptr_t card,
+                                                         Visitor visit) {
+  static_assert(kCardSize == kBlockSize);
+  const uint64_t live = LoadAcquire(live_map.bits[card]);
+  uintptr_t object = 0;
+  uintptr_t object_end = 0;
+  for (uintptr_t step = card; live != 0 && step < card + kCardSize; step += kSearchStep) {
+    for (uint64_t found = FindValuesIn(targets, step); found != 0; found &= found - 1) {
+      const uintptr_t slot = step + __builtin_ctzll(found) * sizeof(NarrowRef);
+      const int word = LiveMap::BitOf(slot);
+      if ((live >> word & 1) == 0) continue;
+      if (object_end <= slot) {
+        const uint64_t dead_before = ~live & ((uint64_t{1} << word) - 1);
+        const uintptr_t run = dead_before != 0 ? card + std::bit_width(dead_before) * kWordSize
+                                               : AddressOf(DecodeRaw(object_starts[card]));
+        for (object_end = std::max(object_end, run); object_end <= slot;) {
+          object = object_end;
+          object_end += ObjectAt(object)->Size();
+        }
+      }
+      if (IsReferenceSlot(ObjectAt(object), slot - object)) {
+        visit(ObjectAt(object), *reinterpret_cast<NarrowRef*>(slot));
       }
     }
   }

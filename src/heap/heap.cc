@@ -1,10 +1,13 @@
 #include "heap/heap.h"
 
+#include <optional>
+
 #include "base/check.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "heap/allocator.h"
 #include "heap/backing.h"
+#include "heap/cycle_steps.h"
 #include "heap/full_collection.h"
 #include "heap/live_map.h"
 #include "heap/pause.h"
@@ -26,25 +29,35 @@ void Verify(Roots& roots, const char* when) {
   if (!fault.empty()) Fatal("the heap is damaged {}: {}", when, fault);
 }
 
-void Touch(Space& space) {
-  if (!CommitUpTo(space, space.end)) return;
-  for (uintptr_t page = space.start; page < space.end; page += kPageSize) {
+void Touch(Space& space, size_t bytes) {
+  if (!CommitUpTo(space, space.start + bytes)) return;
+  for (uintptr_t page = space.start; page < space.start + bytes; page += kPageSize) {
     *reinterpret_cast<volatile char*>(page) = 0;
   }
 }
 
-void RunMinor(Roots& roots, const char* cause) {
+// With an aim, it starts a cycle even if none is due.
+void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {}) {
   Verify(roots, "before a minor collection");
   Pause pause(Collector::kMinor, cause);
   RetireAllTlabs(roots);
   // Without a survivor space, all is promoted.
   if (Space& to = spaces.to(); !CommitUpTo(to, to.end)) to.end = to.start;
+  MinorPlan plan{aim > CycleAim::kRoom ? 0 : policy.ages().tenuring_threshold};
+  cycle::Prepare(plan);
   shadow::BeforeCollection();
-  const MinorOutcome outcome = RunMinorCollection(roots, policy.ages().tenuring_threshold);
+  const MinorOutcome outcome = RunMinorCollection(roots, plan);
+  const int64_t copying_end = MonotonicNanos();
+  const bool has_marked = cycle::Continue(roots, outcome, pause.start_nanos());
   shadow::AfterCollection();
-  policy.AfterMinorCollection(outcome, pause.start_nanos(), MonotonicNanos());
-  pause.End(outcome.workers);
+  policy.AfterMinorCollection(outcome, pause.start_nanos(), copying_end);
+  if (!IsCycleReclaiming() && (aim || policy.IsCycleDue())) {
+    cycle::Begin(roots, aim.value_or(CycleAim::kRoom));
+  }
+  pause.NotePromoted(outcome.promoted_bytes());
+  pause.End(outcome.workers, has_marked);
   roots.AfterCollection(false);
+  if (has_marked) roots.AfterMarking();
   Verify(roots, "after a minor collection");
 }
 
@@ -63,6 +76,7 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
   const int64_t oldest_soft_use =
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
   shadow::BeforeCollection();
+  cycle::Abandon();
   const int workers = MarkLiveObjects(roots, oldest_soft_use, in_parallel);
   pause.EndPhase("Phase 1: Mark live objects");
   roots.DropDead([](NarrowRef object) { return object == kNullRef || live_map.IsLive(object); });
@@ -82,7 +96,7 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
 bool RunWhatIsDue(Roots& roots, const char* cause) {
   if (!policy.PrefersFullCollection()) {
     RunMinor(roots, cause);
-    if (!policy.IsOldOverfull()) return false;
+    if (!policy.IsOldOverfull() || !roots.MayMoveOldObjects()) return false;
   }
   RunFull(roots, cause, Effort::kNormal, false);
   return true;
@@ -99,6 +113,15 @@ Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
     object = AllocateOld(tlab, bytes, limit);
   }
   policy.AfterOldGrew();
+  return object;
+}
+
+// Null if that takes a full collection.
+Object* AllocateBesideCycle(Roots& roots, Tlab& tlab, size_t bytes) {
+  if (!PrefersCycle() || policy.PrefersFullCollection()) return nullptr;
+  RunMinor(roots, kAllocationFailure, CycleAim::kRoom);
+  Object* object = AllocateOld(tlab, bytes, policy.OldEndLimit());
+  if (object != nullptr) policy.AfterLargeObject();
   return object;
 }
 
@@ -124,13 +147,16 @@ std::string InitializeHeap() {
   }
   policy.Start(MonotonicNanos());
   if (flags.always_pre_touch) {
-    for (Space* space : {&spaces.old, &spaces.eden, &spaces.from(), &spaces.to()}) Touch(*space);
+    Touch(spaces.old, sizes.min.old);
+    Touch(spaces.eden, sizes.min.eden);
+    for (Space& space : spaces.survivors) Touch(space, sizes.min.survivor);
   }
   OpenAccounts();
   return {};
 }
 
 void ReleaseHeap() {
+  cycle::Abandon();
   ReleaseSpaces();
   PendingReferences() = kNullRef;
 }
@@ -139,15 +165,26 @@ bool IsYoung(NarrowRef object) { return AddressOf(DecodeRaw(object)) >= spaces.y
 
 void CollectYoung(Roots& roots, const char* cause) { RunWhatIsDue(roots, cause); }
 
+bool IsMinorCollectionEnough(size_t bytes) {
+  return MayFitEden(bytes) && !policy.PrefersFullCollection();
+}
+
+void StartCycle(Roots& roots, const char* cause, CycleAim aim) {
+  if (policy.PrefersFullCollection()) return RunFull(roots, cause, Effort::kNormal, false);
+  RunMinor(roots, cause, aim);
+}
+
 void CollectAll(Roots& roots, const char* cause, Effort effort) {
   RunFull(roots, cause, effort, true);
 }
 
 Object* CollectAndAllocate(Roots& roots, Tlab& tlab, size_t bytes) {
   policy.BeforeCollectingFor(bytes);
-  const bool may_fit_eden = bytes <= spaces.eden.capacity() && !IsPretenured(bytes);
+  const bool may_fit_eden = MayFitEden(bytes);
   if (!may_fit_eden || !RunWhatIsDue(roots, kAllocationFailure)) {
     if (Object* object = may_fit_eden ? TryAllocate(tlab, bytes) : nullptr) return object;
+    if (!roots.MayMoveOldObjects()) return nullptr;
+    if (Object* object = AllocateBesideCycle(roots, tlab, bytes)) return object;
     RunFull(roots, kAllocationFailure, Effort::kNormal, false);
   }
   if (!policy.IsStarved()) {

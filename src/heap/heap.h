@@ -15,15 +15,24 @@ class Roots {
   virtual void VisitStrong(SlotVisitor visit) = 0;
   // `visit` clears the slots of dead objects. With `young_only`, those of old ones may be left out.
   virtual void VisitWeak(bool young_only, SlotVisitor visit) = 0;
-  // Strong for a minor collection. For a full one, DropDead must remove those of dead objects.
+  // When a concurrent marking ends: the same for all slots, but a table may be left to
+  // PurgeSomeWeak. Until that is through, its readers must pass over what IsKnownDead.
+  virtual void BeginPurgingWeak(SlotVisitor visit) { VisitWeak(false, visit); }
+  // Outside a pause, on one thread at a time. False if there was nothing left to do.
+  virtual bool PurgeSomeWeak() { return false; }
+  // Strong for a minor collection. After a marking, DropDead must remove those of dead objects.
   virtual void VisitCode(bool young_only, SlotVisitor visit) = 0;
-  // After a full collection's marking, before anything moves and before dead loaders are freed.
+  // After a marking, before anything moves and before dead loaders are freed.
   virtual void DropDead(FunctionRef<bool(NarrowRef)> is_live) = 0;
   virtual void ForEachTlab(FunctionRef<void(Tlab&)> visit) = 0;
   // The value of SoftReference.clock, in milliseconds.
   virtual int64_t SoftReferenceClock() = 0;
+  // If not, native code holds one. Then CollectAndAllocate stops short of a full collection.
+  virtual bool MayMoveOldObjects() { return true; }
   virtual void BeforeFullCollection() {}
   virtual void AfterCollection(bool was_full) = 0;
+  // After that, if the pause has ended a concurrent marking.
+  virtual void AfterMarking() {}
 
  protected:
   ~Roots() = default;
@@ -35,6 +44,8 @@ std::string InitializeHeap();
 void ReleaseHeap();
 
 bool IsYoung(NarrowRef object);
+// For weak tables, from BeginPurgingWeak until PurgeSomeWeak is through.
+bool IsKnownDead(NarrowRef object);
 
 // Zeroed memory for one object, or null if it takes a collection. Safe on any running thread.
 Object* TryAllocate(Tlab& tlab, size_t bytes);
@@ -45,8 +56,11 @@ void RetireTlab(Tlab& tlab);
 
 // These three need a safepoint. The first tries ever harder, and gives null if the heap is full.
 Object* CollectAndAllocate(Roots& roots, Tlab& tlab, size_t bytes);
-// A minor collection, and a full one instead or as well if the old generation needs it.
+// A minor collection, and a full one instead or as well if the old generation needs it. It may
+// start a concurrent cycle, or take one further: see heap/cycle.h.
 void CollectYoung(Roots& roots, const char* cause);
+// Whether these two will do without a full collection, as far as can be told before.
+bool IsMinorCollectionEnough(size_t bytes);
 enum class Effort {
   kNormal,
   kLastResort,  // Clears all soft references and leaves no gap.

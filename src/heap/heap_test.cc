@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cstring>
+#include <random>
 
 #include "heap/slots.h"
 #include "heap/testing/toy_heap.h"
@@ -247,6 +248,116 @@ TEST_F(HeapTest, UnloadsALoaderOnlyWhenNothingLeadsToIt) {
     EXPECT_EQ(CountLoaders(), 0);
     EXPECT_EQ(constant, kNullRef);
   }
+}
+
+TEST_F(HeapTest, ACycleClearsAndFinalizesInOrder) {
+  Start(32 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  const size_t count = Extend(list, 64 * kKiB);
+  const NarrowRef& soft = KeepReference(ObjectKind::kSoftReference, Encode(New(cell_)));
+  const NarrowRef& weak = KeepReference(ObjectKind::kWeakReference, list);
+  const NarrowRef& final = KeepReference(ObjectKind::kFinalReference, list);
+  const NarrowRef& phantom = KeepReference(ObjectKind::kPhantomReference, list);
+  WholeCycle();
+  EXPECT_THAT(TakePending(), testing::IsEmpty());
+  list = kNullRef;
+  clock_ = 600'000;
+  WholeCycle();
+  EXPECT_THAT(TakePending(), testing::UnorderedElementsAre(soft, weak, final));
+  EXPECT_EQ(Length(ReferentOf(final)), count);
+  DecodeRaw<ReferenceObject>(final)->referent.Store(kNullRef);
+  WholeCycle();
+  EXPECT_THAT(TakePending(), testing::ElementsAre(phantom));
+  EXPECT_EQ(CountOf(Collector::kFull), 0);
+}
+
+TEST_F(HeapTest, ACycleKeepsAReferentThatIsLoadedLate) {
+  Start(32 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  const size_t count = Extend(list, 64 * kKiB);
+  const NarrowRef& weak = KeepReference(ObjectKind::kWeakReference, list);
+  Full();
+  list = kNullRef;
+  BeginCycle();
+  while (AdvanceCycle(*this) == CycleNeed::kWork) continue;
+  list = ReferentOf(weak);
+  EndCycle();
+  EXPECT_EQ(ReferentOf(weak), list);
+  EXPECT_EQ(Length(list), count);
+}
+
+TEST_F(HeapTest, ACycleUnloadsALoaderButKeepsWhatALiveOneGains) {
+  Start(32 * kMiB);
+  LoaderData* data = NewLoaderData(nullptr);
+  NarrowRef& instance = Keep(New(NewClass(8, {}, ObjectKind::kPlain, data)));
+  data->pins = 0;
+  NarrowRef& holder = Keep(New(cell_));
+  const NarrowRef& constant = Watch(DecodeRaw(holder));
+  Full();
+  holder = kNullRef;
+  BeginCycle();
+  while (AdvanceCycle(*this) == CycleNeed::kWork) continue;
+  data->NewRoot(constant);
+  EndCycle();
+  EXPECT_NE(constant, kNullRef);
+  instance = kNullRef;
+  BeginCycle();
+  while (PhaseOfCycle() == CyclePhase::kMarking) StepCycle();
+  EXPECT_EQ(CountLoaders(), 0);
+  EXPECT_EQ(constant, kNullRef);
+  int objects = 0;
+  ForEachObject([&](Ref<>) { ++objects; });  // Before the sweep.
+  EXPECT_EQ(objects, 0);
+}
+
+TEST_F(HeapTest, ACycleMarksAllOfAHugeArray) {
+  Start(48 * kMiB);
+  const NarrowRef& array = Keep(NewArray(bytes_, 20 * kMiB + 8));
+  WholeCycle();
+  EXPECT_EQ(GetUsage(Pool::kOld).used, DecodeRaw(array)->Size());
+}
+
+// No thread but the allocating one does the cycles' work here.
+TEST_F(HeapTest, ACacheOfMixedSizesInAFullHeapNeedsNoFullCollection) {
+  flags.verify_heap = false;
+  Start(96 * kMiB);
+  constexpr int kEntries = 20'000;
+  const NarrowRef& table =
+      Keep(NewArray(NewArrayClass(ObjectKind::kReferenceArray, kRefSizeShift), kEntries));
+  std::mt19937 random(1);
+  size_t held = 0;
+  for (int i = 0; i < 200'000; ++i) {
+    // Sizes drift from small to large and back, so old holes do not fit new entries.
+    const auto length = static_cast<int32_t>(random() % (64 << random() % (7 + i / 40'000 % 2 * 5)));
+    Array* entry = NewArray(bytes_, length + 4096);
+    ASSERT_NE(entry, nullptr);
+    held += entry->Size();
+    Ref<ObjectArray> entries = Decode<ObjectArray>(table);
+    const auto replace = [&](Ref<> value) {
+      const auto index = static_cast<int32_t>(random() % kEntries);
+      if (Ref<> old = entries->Get(index)) held -= old->Size();
+      entries->Set(index, value);
+    };
+    replace(Ref<>(entry));
+    while (held > 96 * kMiB / 5 * 4) replace(nullptr);
+  }
+  EXPECT_EQ(CountOf(Collector::kFull), 0);
+  EXPECT_GT(CountOf(Collector::kCycle), 10);
+  EXPECT_EQ(FindHeapFault(*this), "");
+}
+
+TEST_F(HeapTest, AShrinkingCycleGivesUpTheRoomOfTheDead) {
+  flags.initial_heap_size = 4 * kMiB;
+  flags.verify_heap = false;
+  Start(96 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  Extend(list, 40 * kMiB);
+  EndCycle();
+  list = kNullRef;
+  BeginCycle(CycleAim::kShrinking);
+  EndCycle();
+  EXPECT_LE(GetHeapUsage().committed, 12 * kMiB);
+  EXPECT_EQ(ReturnableBytes(), 0);
 }
 
 TEST_F(HeapTest, VerifierFindsAMissingBarrierAndAStrayReference) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "heap/allocator.h"
 #include "heap/cards.h"
 #include "heap/policy.h"
 #include "heap/slots.h"
 #include "heap/spaces.h"
+#include "heap/sweep.h"
 
 namespace siphon {
 namespace {
@@ -31,16 +33,20 @@ void DescribeSpace(std::string& text, const char* name, const PoolUsage& usage,
 
 // What the old generation holds beyond its share counts towards the spaces that gave up the room.
 PoolUsage GetUsage(Pool pool) {
-  const size_t old_excess = Excess(spaces.old.used(), spaces.sizes.max.old);
+  const size_t old_used = OldUsedBytes();
+  const size_t old_excess = Excess(old_used, spaces.sizes.max.old);
   const size_t eden_used = spaces.eden.used() + old_excess;
+  // What the pauses' goal leaves unused of an initial size is still there to be used.
+  const SpaceSizes& min = spaces.sizes.min;
   if (pool == Pool::kEden) {
-    return Usage(&SpaceSizes::eden, eden_used, spaces.eden.capacity() + old_excess);
+    return Usage(&SpaceSizes::eden, eden_used,
+                 std::max(spaces.eden.capacity() + old_excess, min.eden));
   }
   if (pool == Pool::kSurvivor) {
     const size_t used = spaces.from().used() + Excess(eden_used, spaces.sizes.max.eden);
-    return Usage(&SpaceSizes::survivor, used, spaces.from().capacity());
+    return Usage(&SpaceSizes::survivor, used, std::max(spaces.from().capacity(), min.survivor));
   }
-  return Usage(&SpaceSizes::old, spaces.old.used(), spaces.old.capacity());
+  return Usage(&SpaceSizes::old, old_used, spaces.old.capacity());
 }
 
 PoolUsage GetHeapUsage() {
@@ -70,7 +76,7 @@ Pool PoolOf(Ref<> object) {
 void ForEachObject(FunctionRef<void(Ref<>)> visit) {
   const NoGcScope no_gc;
   for (const Space* space : {&spaces.old, &spaces.from(), &spaces.eden}) {
-    for (uintptr_t address = space->start; address < space->top;) {
+    for (uintptr_t address = space->start; (address = SkipUnsweptDead(address)) < space->top;) {
       Object* object = ObjectAt(address);
       address += SizeOfObjectOrGap(object);
       if (!IsGap(object)) visit(Ref<>(object));

@@ -29,7 +29,8 @@ std::span<uint8_t> OldObjectIndex();
 // The card table, the object-start table and the mark bitmap, for the committed heap.
 size_t CollectorTableBytes();
 
-enum class Collector { kMinor, kFull };
+// kCycle stands for those minor pauses that end a concurrent marking.
+enum class Collector { kMinor, kFull, kCycle };
 
 struct CollectionRecord {
   int64_t id;                      // The number in the log, which both collectors share.
@@ -37,6 +38,7 @@ struct CollectionRecord {
   int64_t start_nanos, end_nanos;  // As MonotonicNanos() gives them.
   int workers;
   PoolUsage before[kPoolCount], after[kPoolCount];
+  size_t promoted;
 };
 
 struct CollectorTotals {
@@ -46,7 +48,7 @@ struct CollectorTotals {
 
 // It changes only at a safepoint, as does the age table.
 const CollectorTotals& GetCollectorTotals(Collector collector);
-// Since the end of the last full collection, or since the heap was made.
+// Since the end of the last full collection or marking, or since the heap was made.
 int64_t NanosSinceFullCollection();
 
 struct AgeTable {

@@ -1,5 +1,5 @@
-// The full collection's side tables: one bit for each word of a live object, and from those bits
-// the address to which each object slides.
+// A marking's side tables: one bit for each word of a live object, and for the full collection the
+// address to which each object slides.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace siphon {
 inline constexpr size_t kBlockSize = 64 * kWordSize;  // What one word of the bitmap covers.
 inline constexpr size_t kRegionSize = 64 * kKiB;      // What a worker compacts at a time.
 
-// `bits` and `overhangs` are all zero between collections.
+// `bits` and `overhangs` are all zero between collections and cycles.
 struct LiveMap {
   SideTable<uint64_t, kBlockSize> bits;
   // Where the first live word of each block goes.

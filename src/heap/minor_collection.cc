@@ -3,26 +3,26 @@
 #include "heap/minor_collection.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "base/check.h"
 #include "base/flags.h"
 #include "base/processor.h"
 #include "heap/cards.h"
+#include "heap/copy_buffer.h"
+#include "heap/dirty_cards.h"
 #include "heap/references.h"
 #include "heap/workers.h"
 
 namespace siphon {
 namespace {
 
-constexpr size_t kBufferSize = 32 * kKiB;
-constexpr size_t kLargestBuffered = kBufferSize / 16;
-// Objects up to this size are copied as if they had it, which spares a loop.
-constexpr size_t kCopyStep = 32;
-constexpr size_t kStripeSize = 256 * kCardSize;
 constexpr uint32_t kArraySlice = 256;
 constexpr uint32_t kQueueSize = 16;
 constexpr int kBatchSize = TaskStack::kHeadroom / 64;
-// In tasks and dirty cards: about a fifth of a millisecond.
+// An object this near to the last one copied is probably in the cache, and part of one structure.
+constexpr uint32_t kNearWords = 64;
+// In tasks: about a fifth of a millisecond.
 constexpr size_t kWorkBeforeHelp = 16 * 1024;
 
 // A copied object's header becomes this bit, which no class address has, and the copy's reference.
@@ -34,11 +34,14 @@ uint64_t& HeaderOf(Object* object) { return object->At<uint64_t>(0); }
 bool IsForwarded(uint64_t header) { return (header & kForwardedBit) != 0; }
 NarrowRef Forwardee(uint64_t header) { return RefFromBits(header >> 32); }
 
-// A task is the address of a slot in the heap, or the rest of an array from some index on.
+// A task is the address of a slot in the heap, a group of slots as in heap/dirty_cards.h, or the
+// rest of an array from some index on.
 Task ArrayTask(Object* array, uint32_t index) {
   return Task{BitsOf(Encode(array))} << 32 | index << 1 | 1;
 }
 bool IsArrayTask(Task task) { return (task & 1) != 0; }
+bool IsSlotTask(Task task) { return (task & (kSlotGroupBit | 1)) == 0; }
+NarrowRef& SlotOf(Task task) { return *reinterpret_cast<NarrowRef*>(task); }
 
 // The next line too: the object may reach into it, and what it refers to was often made next.
 void Prefetch(NarrowRef object) {
@@ -49,16 +52,8 @@ void Prefetch(NarrowRef object) {
 // What the workers of one collection share.
 struct Scavenge {
   RefRange condemned;
-  uintptr_t old_top;  // Before any promotion.
-  uint32_t tenuring_threshold;
-  alignas(64) uintptr_t next_stripe = spaces.old.start;
+  const MinorPlan& plan;
   TaskExchange exchange{};
-};
-
-// A worker's piece of a space. kCopyStep bytes beyond `end` belong to it too.
-struct CopyBuffer {
-  uintptr_t top = 0;
-  uintptr_t end = 0;
 };
 
 class Scavenger {
@@ -67,8 +62,11 @@ class Scavenger {
       : scavenge_(scavenge),
         condemned_(scavenge.condemned),
         young_start_(spaces.young_start()),
-        tenuring_threshold_(scavenge.tenuring_threshold),
-        is_parallel_(is_parallel) {}
+        tenuring_threshold_(scavenge.plan.tenuring_threshold),
+        is_parallel_(is_parallel),
+        old_buffer_(scavenge.plan.notes_promotions) {}
+
+  CardCounts ScanCards() { return ScanDirtyCards(condemned_, scavenge_.plan.notes_cards, stack_); }
 
   void VisitRoot(NarrowRef& slot) {
     if (!condemned_.Contains(slot)) return;
@@ -78,11 +76,8 @@ class Scavenger {
 
   // Alone. False if it stopped because `budget` was spent.
   bool Trace(size_t budget) {
-    do {
-      while (!stack_.empty() && work_ < budget) RunBatch();
-      if (work_ >= budget) return false;
-    } while (ScanNextStripe());
-    return true;
+    while (!stack_.empty() && work_ < budget) RunBatch();
+    return stack_.empty();
   }
 
   void TraceWithOthers() {
@@ -92,7 +87,7 @@ class Scavenger {
         RunBatch();
         scavenge_.exchange.ShareIfAsked(stack_);
       }
-    } while (ScanNextStripe() || scavenge_.exchange.Steal(stack_));
+    } while (scavenge_.exchange.Steal(stack_));
     is_parallel_ = false;
   }
 
@@ -103,8 +98,8 @@ class Scavenger {
   }
 
   void Finish(MinorOutcome& outcome) {
-    Retire(survivor_buffer_, spaces.to());
-    Retire(old_buffer_, spaces.old);
+    survivor_buffer_.Retire();
+    old_buffer_.Retire();
     for (int age = 0; age < AgeTable::kAges; ++age) {
       outcome.kept_young[age] += copied_.kept_young[age];
       outcome.promoted[age] += copied_.promoted[age];
@@ -126,20 +121,30 @@ class Scavenger {
     Task queue[kQueueSize];
     uint32_t head = 0;
     uint32_t tail = 0;
+    NarrowBits last = 0;
     for (; done < kBatchSize; ++done) {
-      while (tail - head < kQueueSize && top != stack_.bottom) {
-        const Task next = queue[tail++ % kQueueSize] = *--top;
-        if (!IsArrayTask(next)) Prefetch(*reinterpret_cast<NarrowRef*>(next));
+      Task task;
+      // What was made together is copied together, so that it leaves one hole when it dies.
+      if (top != stack_.bottom && IsSlotTask(top[-1]) &&
+          BitsOf(SlotOf(top[-1])) - last + kNearWords <= 2 * kNearWords) {
+        task = *--top;
+      } else {
+        while (tail - head < kQueueSize && top != stack_.bottom) {
+          const Task next = queue[tail++ % kQueueSize] = *--top;
+          if (IsSlotTask(next)) Prefetch(SlotOf(next));
+        }
+        if (head == tail) break;
+        if (top - stack_.bottom > kQueueSize) __builtin_prefetch(&SlotOf(top[-int{kQueueSize}]));
+        task = queue[head++ % kQueueSize];
+        if (!IsSlotTask(task)) [[unlikely]] {
+          stack_.top = top;
+          Expand(task);
+          top = stack_.top;
+          continue;
+        }
       }
-      if (head == tail) break;
-      const Task task = queue[head++ % kQueueSize];
-      if (IsArrayTask(task)) [[unlikely]] {
-        stack_.top = top;
-        ScanArray(DecodeRaw(RefFromBits(task >> 32)), static_cast<uint32_t>(task) >> 1);
-        top = stack_.top;
-        continue;
-      }
-      auto* slot = reinterpret_cast<NarrowRef*>(task);
+      NarrowRef* slot = &SlotOf(task);
+      last = BitsOf(*slot);
       const NarrowRef copy = Evacuate(*slot, top);
       *slot = copy;
       if (task < young_start_ && AddressOf(DecodeRaw(copy)) >= young_start_) MarkCard(slot);
@@ -169,12 +174,15 @@ class Scavenger {
     }
 
     const uint32_t age = header >> kAgeShift & (AgeTable::kAges - 1);
-    uintptr_t address = age < tenuring_threshold_ ? Allocate(survivor_buffer_, size) : 0;
-    const bool is_promoted = address == 0;
-    if (is_promoted) {
-      address = Allocate(old_buffer_, size);
-      RecordObjectStart(address, address + size);
+    bool is_promoted = age >= tenuring_threshold_;
+    uintptr_t address =
+        is_promoted ? old_buffer_.TryAllocate(size) : survivor_buffer_.TryAllocate(size);
+    const bool has_slack = address != 0 && size <= kLargestBuffered;
+    if (address == 0) [[unlikely]] {
+      address = AllocateSlowly(size, is_promoted);
+      is_promoted = address < young_start_;
     }
+    if (is_promoted) RecordObjectStart(address, address + size);
     Object* copy = ObjectAt(address);
     const uint64_t forwarded = uint64_t{BitsOf(Encode(copy))} << 32 | kForwardedBit;
     // The copy is filled in afterwards: other workers need only its address.
@@ -185,7 +193,7 @@ class Scavenger {
       WriteGap(address, address + size);
       return Forwardee(seen);
     }
-    CopyBody(copy, object, size);
+    CopyBody(copy, object, size, has_slack);
     if (is_promoted) {
       copied_.promoted[age] += size;
     } else {
@@ -211,8 +219,9 @@ class Scavenger {
     return Encode(copy);
   }
 
-  [[gnu::always_inline]] static void CopyBody(Object* copy, Object* object, size_t size) {
-    if (size > kLargestBuffered) [[unlikely]] {
+  [[gnu::always_inline]] static void CopyBody(Object* copy, Object* object, size_t size,
+                                              bool has_slack) {
+    if (!has_slack) [[unlikely]] {
       memcpy(copy, object, size);
       return;
     }
@@ -240,6 +249,14 @@ class Scavenger {
     });
   }
 
+  [[gnu::noinline]] void Expand(Task task) {
+    if (IsArrayTask(task)) {
+      ScanArray(DecodeRaw(RefFromBits(task >> 32)), static_cast<uint32_t>(task) >> 1);
+    } else {
+      ForEachSlotOfGroup(task, [&](NarrowRef& slot) { Enqueue(slot); });
+    }
+  }
+
   [[gnu::noinline]] void ScanArray(Object* array, uint32_t first) {
     std::span<NarrowRef> slots = ElementSlots(array).subspan(first);
     if (slots.size() > kArraySlice) {
@@ -250,88 +267,13 @@ class Scavenger {
     for (size_t i = slots.size(); i-- > 0;) Enqueue(slots[i]);
   }
 
-  // 0 only if the survivor space is full.
-  [[gnu::always_inline]] uintptr_t Allocate(CopyBuffer& buffer, size_t size) {
-    const uintptr_t address = buffer.top;
-    if (address + size > buffer.end) [[unlikely]] {
-      return AllocateSlowly(buffer, size);
+  [[gnu::noinline]] uintptr_t AllocateSlowly(size_t size, bool is_promoted) {
+    work_ += size / kCardSize;
+    if (!is_promoted) {
+      if (const uintptr_t address = survivor_buffer_.Allocate(size)) return address;
+      if (size <= kLargestBuffered) tenuring_threshold_ = 0;
     }
-    buffer.top = address + size;
-    return address;
-  }
-
-  [[gnu::noinline]] uintptr_t AllocateSlowly(CopyBuffer& buffer, size_t size) {
-    const bool is_old = &buffer == &old_buffer_;
-    Space& space = is_old ? spaces.old : spaces.to();
-    const uintptr_t limit = is_old ? young_start_ : space.end;
-    work_ += std::max(size, kBufferSize) / kCardSize;
-    if (size > kLargestBuffered) {
-      const uintptr_t address = space.Claim(size, limit);
-      CHECK(address != 0 || !is_old);
-      return address;
-    }
-    Retire(buffer, space);
-    const uintptr_t address = space.Claim(kBufferSize, limit);
-    if (address == 0) {
-      CHECK(!is_old);
-      tenuring_threshold_ = 0;
-      return 0;
-    }
-    buffer = {address + size, address + kBufferSize - kCopyStep};
-    return address;
-  }
-
-  static void Retire(CopyBuffer& buffer, Space& space) {
-    if (buffer.end == 0) return;
-    const uintptr_t end = buffer.end + kCopyStep;
-    memset(BytesAt(buffer.top), 0, kCopyStep);  // Memory above a space's top is taken to be zero.
-    if (!space.Unclaim(buffer.top, end)) {
-      WriteGap(buffer.top, end);
-      if (&space == &spaces.old) RecordObjectStart(buffer.top, end);
-    }
-    buffer = {};
-  }
-
-  // Finds the next stripe of the old generation with dirty cards, cleans them and pushes their
-  // slots. False if there is none left.
-  [[gnu::noinline]] bool ScanNextStripe() {
-    const uintptr_t old_top = scavenge_.old_top;
-    uintptr_t start = LoadAcquire(scavenge_.next_stripe);
-    uintptr_t stripe;
-    do {
-      if (start >= old_top) return false;
-      for (stripe = start; stripe < old_top && IsClean(stripe);) stripe += kStripeSize;
-    } while (!CompareAndSwap(scavenge_.next_stripe, start, stripe + kStripeSize));
-    if (stripe >= old_top) return false;
-
-    uintptr_t dirty[kStripeSize / kCardSize];
-    size_t count = 0;
-    const uintptr_t end = std::min(stripe + kStripeSize, old_top);
-    for (uintptr_t card = stripe; card < end; card += kCardSize) {
-      dirty[count] = card;
-      count += *CardOf(ObjectAt(card)) != kCleanCard;
-    }
-    // A card that promoted objects share is left as it is, since another worker may be dirtying it.
-    memset(CardOf(ObjectAt(stripe)), kCleanCard, (end - stripe) / kCardSize);
-
-    constexpr size_t kLookAhead = 4;
-    for (size_t i = 0; i < std::min(count, kLookAhead); ++i) PrefetchCard(dirty[i]);
-    for (size_t i = 0; i < count; ++i) {
-      if (i + kLookAhead < count) PrefetchCard(dirty[i + kLookAhead]);
-      ForEachOldSlotInto(condemned_, dirty[i], std::min(dirty[i] + kCardSize, end),
-                         [&](NarrowRef& slot) { Enqueue(slot); });
-    }
-    work_ += count;
-    return true;
-  }
-
-  static bool IsClean(uintptr_t stripe) {
-    return IsAllZero<kStripeSize / kCardSize>(CardOf(ObjectAt(stripe)));
-  }
-
-  static void PrefetchCard(uintptr_t card) {
-#pragma GCC unroll 8
-    for (size_t line = 0; line < kCardSize; line += 64) __builtin_prefetch(ObjectAt(card + line));
+    return old_buffer_.Allocate(size);
   }
 
   Scavenge& scavenge_;
@@ -342,18 +284,24 @@ class Scavenger {
   bool discovers_ = true;
   size_t work_ = 0;
   TaskStack stack_;
-  CopyBuffer survivor_buffer_;
-  CopyBuffer old_buffer_;
+  SurvivorBuffer survivor_buffer_;
+  OldBuffer old_buffer_;
   MinorOutcome copied_;
 };
 
-void VisitYoungLoaderRoots(SlotVisitor visit) {
+double ThreadNanos() {
+  timespec now{};
+  CHECK(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0);
+  return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
+}
+
+void VisitYoungLoaderRoots(FunctionRef<void(const LoaderData&, NarrowRef&)> visit) {
   ForEachLoaderData([&](LoaderData& data) {
     for (RootChunk* chunk = data.roots; chunk != nullptr; chunk = chunk->next) {
       if (!chunk->may_hold_young) continue;
       bool holds_young = false;
       for (NarrowRef& slot : chunk->slots()) {
-        visit(slot);
+        visit(data, slot);
         holds_young |= IsYoung(slot);
       }
       chunk->may_hold_young = holds_young;
@@ -378,19 +326,27 @@ void TraceInParallel(Scavenge& scavenge, Scavenger& leader, MinorOutcome& outcom
 
 }  // namespace
 
-MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold) {
+MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan) {
+  const double start = ThreadNanos();
   Space& from = spaces.from();
   const RefRange condemned(std::min(from.start, spaces.eden.start),
                            std::max(from.top, spaces.eden.top));
-  Scavenge scavenge{condemned, spaces.old.top, static_cast<uint32_t>(tenuring_threshold)};
-  MinorOutcome outcome;
+  Scavenge scavenge{condemned, plan};
+  MinorOutcome outcome{.eden_bytes = spaces.eden.used()};
   Scavenger leader(scavenge, false);
+  const CardCounts cards = leader.ScanCards();
+  const double cards_end = ThreadNanos();
 
-  const auto visit_root = [&](NarrowRef& slot) { leader.VisitRoot(slot); };
-  roots.VisitStrong(visit_root);
-  roots.VisitCode(true, visit_root);
-  VisitYoungLoaderRoots(visit_root);
-  visit_root(PendingReferences());
+  const auto visit_and_note = [&](NarrowRef& slot, bool is_wanted) {
+    leader.VisitRoot(slot);
+    if (plan.notes_roots && is_wanted) outcome.noted_roots.push_back(slot);
+  };
+  roots.VisitStrong([&](NarrowRef& slot) { leader.VisitRoot(slot); });
+  roots.VisitCode(true, [&](NarrowRef& slot) { visit_and_note(slot, true); });
+  VisitYoungLoaderRoots(
+      [&](const LoaderData& data, NarrowRef& slot) { visit_and_note(slot, data.is_marked != 0); });
+  leader.VisitRoot(PendingReferences());
+  const double roots_end = ThreadNanos();
   if (!leader.Trace(flags.parallel_gc_threads > 1 ? kWorkBeforeHelp : SIZE_MAX)) {
     TraceInParallel(scavenge, leader, outcome);
   }
@@ -401,8 +357,10 @@ MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold) {
     if (IsForwarded(header)) slot = Forwardee(header);
     return IsForwarded(header);
   };
-  ProcessReferences(leader.discovered, survives,
-                    [&](std::span<NarrowRef* const> slots) { leader.Revive(slots); });
+  ReferenceProcessor references;
+  leader.Revive(references.BeforeRevival(leader.discovered, survives));
+  references.AfterRevival(leader.discovered, survives);
+  const double tracing_end = ThreadNanos();
   roots.VisitWeak(true, [&](NarrowRef& slot) {
     if (!survives(slot)) slot = kNullRef;
   });
@@ -411,6 +369,11 @@ MinorOutcome RunMinorCollection(Roots& roots, int tenuring_threshold) {
   spaces.eden.LowerTop(spaces.eden.start);
   from.LowerTop(from.start);
   spaces.current_survivor = 1 - spaces.current_survivor;
+  // Cards with no young object in them are dirtied by the program's pace, not by its allocation.
+  const double useful_share =
+      static_cast<double>(cards.useful) / static_cast<double>(cards.dirty + 1);
+  outcome.variable_nanos = tracing_end - roots_end + (cards_end - start) * useful_share;
+  outcome.fixed_nanos = ThreadNanos() - start - outcome.variable_nanos;
   return outcome;
 }
 

@@ -14,7 +14,7 @@ namespace siphon {
 namespace {
 
 struct Accounts {
-  CollectorTotals totals[2];
+  CollectorTotals totals[3];
   PoolUsage peaks[kPoolCount];
   int64_t last_full_end_nanos;
 };
@@ -88,6 +88,7 @@ void OpenAccounts() {
   LOG(kGcInit, kInfo, "Heap Max Capacity: {}M", flags.max_heap_size / kMiB);
   LOG(kGcInit, kInfo, "Pre-touch: {}", flags.always_pre_touch ? "Enabled" : "Disabled");
   LOG(kGcInit, kInfo, "Parallel Workers: {}", flags.parallel_gc_threads);
+  LOG(kGcInit, kInfo, "Concurrent Workers: {}", flags.concurrent_gc_threads);
 }
 
 Pause::Pause(Collector collector, const char* cause)
@@ -109,14 +110,19 @@ void Pause::EndPhase(const char* name) {
   phase_start_nanos_ = now;
 }
 
-void Pause::End(int workers) {
+void Pause::End(int workers, bool has_marked) {
   record_.workers = workers;
   Sample(record_.after);
   record_.end_nanos = MonotonicNanos();
   const int64_t nanos = record_.end_nanos - record_.start_nanos;
   CollectorTotals& totals = accounts.totals[static_cast<int>(collector_)];
   totals = {totals.count + 1, totals.nanos + nanos, record_};
-  if (collector_ == Collector::kFull) accounts.last_full_end_nanos = record_.end_nanos;
+  if (has_marked) {
+    CollectorTotals& cycles = accounts.totals[static_cast<int>(Collector::kCycle)];
+    cycles = {cycles.count + 1, cycles.nanos + nanos, record_};
+  }
+  if (collector_ == Collector::kFull || has_marked)
+    accounts.last_full_end_nanos = record_.end_nanos;
 
   LogDetails();
   const std::string line = fmt::format(
@@ -134,7 +140,7 @@ void Pause::End(int workers) {
 }
 
 void Pause::LogDetails() const {
-  const auto& [id, cause, start, end, workers, before, after] = record_;
+  const auto& [id, cause, start, end, workers, before, after, promoted] = record_;
   if (collector_ == Collector::kMinor) LogAges(id);
   LOG(kGcHeap, kInfo, "GC({}) DefNew: {} Eden: {} From: {}", id,
       Change(Young(before), Young(after)), Change(before[kEden], after[kEden]),
@@ -158,10 +164,10 @@ PoolUsage GetPeakUsage(Pool pool) { return NotePeak(pool, GetUsage(pool)); }
 void ResetPeakUsage(Pool pool) { accounts.peaks[static_cast<int>(pool)] = GetUsage(pool); }
 
 PoolUsage GetUsageAfterCollection(Pool pool) {
-  const CollectionRecord& minor = GetCollectorTotals(Collector::kMinor).last;
   const CollectionRecord& full = GetCollectorTotals(Collector::kFull).last;
-  const CollectionRecord& last =
-      pool != Pool::kOld && minor.end_nanos > full.end_nanos ? minor : full;
+  const CollectionRecord& other =
+      GetCollectorTotals(pool == Pool::kOld ? Collector::kCycle : Collector::kMinor).last;
+  const CollectionRecord& last = other.end_nanos > full.end_nanos ? other : full;
   const PoolUsage& after = last.after[static_cast<int>(pool)];
   const PoolUsage now = GetUsage(pool);
   return {now.initial, after.used, after.committed, now.max};

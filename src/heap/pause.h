@@ -13,7 +13,10 @@ class Pause {
   Pause(Collector collector, const char* cause);
   // Logs the time since the last phase ended.
   void EndPhase(const char* name);
-  void End(int workers);
+  // `has_marked`: it has ended a concurrent marking.
+  void End(int workers, bool has_marked = false);
+
+  void NotePromoted(size_t bytes) { record_.promoted = bytes; }
 
   int64_t start_nanos() const { return record_.start_nanos; }
 

@@ -7,7 +7,10 @@
 #include "heap/allocator.h"
 #include "heap/backing.h"
 #include "heap/cards.h"
+#include "heap/cycle.h"
+#include "heap/holes.h"
 #include "heap/live_map.h"
+#include "heap/sweep.h"
 #include "heap/workers.h"
 
 namespace siphon {
@@ -32,6 +35,29 @@ constexpr size_t kAmpleHeadroom = 64 * kMiB;
 constexpr size_t kStarvedBelow = 1 * kMiB;
 constexpr int kMostStarvedCollections = 8;
 
+// Copying gets this share of the pause's goal. The rest is for surprises, and for the cycle.
+constexpr double kCopyingShare = 0.55;
+constexpr size_t kLeastEdenForGoal = 1 * kMiB;
+// Before anything is known, half of Eden is taken to survive.
+constexpr double kFirstNanosPerEdenByte = 0.7;
+constexpr size_t kSmallestHeapWithCycles = 32 * kMiB;
+// Marking and moving so much takes about as long as a pause may.
+constexpr size_t kMostForBriefFull = 8 * kMiB;
+// A cycle needs this much to run in, and this part of the heap.
+constexpr size_t kLeastCycleRoom = 4 * kMiB;
+constexpr size_t kLeastCycleRoomDivisor = 24;
+
+size_t Excess(size_t bytes, size_t limit) { return bytes - std::min(bytes, limit); }
+
+size_t Scaled(size_t bytes, double factor) {
+  return static_cast<size_t>(std::min(static_cast<double>(bytes) * factor, double{kRefReach}));
+}
+
+size_t MostOldExtent() {
+  const size_t usable = spaces.sizes.max.usable();
+  return std::max(spaces.sizes.max.old, Excess(usable, std::max(usable / 64, 2 * kMiB)));
+}
+
 size_t WithFreePercent(size_t live, int64_t percent) {
   return percent >= 100 ? SIZE_MAX : live * 100 / (100 - percent);
 }
@@ -46,22 +72,35 @@ size_t SoftLimit() {
 
 }  // namespace
 
+double PauseGoalNanos() {
+  return std::min(static_cast<double>(flags.max_gc_pause_millis) * 1e6, 1e12);
+}
+
 void Policy::Start(int64_t now) {
   *this = {};
   last_collection_end_ = last_full_end_ = now;
   eden_size_ = spaces.sizes.min.eden;
+  eden_for_goal_ = Scaled(1, kCopyingShare * PauseGoalNanos() / kFirstNanosPerEdenByte);
   spaces.old.end = spaces.old.start + spaces.sizes.min.old;
+  PlanCycles();
   ResizeYoung();
   ChooseTenuringThreshold();
 }
 
 bool Policy::PrefersFullCollection() const {
   const size_t promotion = std::min(expected_promotion_, spaces.eden.used() + spaces.from().used());
+  if (uses_cycles_) {
+    return is_eden_refused_ ||
+           spaces.old.used() + Excess(promotion, CountHoles().all + UnsweptDeadBytes()) >
+               MostOldExtent();
+  }
   return is_eden_refused_ || spaces.old.top > spaces.old.end ||
          spaces.old.used() + promotion > OldLimit();
 }
 
-bool Policy::IsOldOverfull() const { return spaces.old.used() > OldLimit(); }
+bool Policy::IsOldOverfull() const {
+  return spaces.old.used() > (uses_cycles_ ? MostOldExtent() : OldLimit());
+}
 
 bool Policy::IsStarved() const {
   return flags.use_gc_overhead_limit && starved_collections_ >= kMostStarvedCollections;
@@ -69,20 +108,31 @@ bool Policy::IsStarved() const {
 
 void Policy::BeforeCollectingFor(size_t bytes) {
   if (bytes <= kEdenAlwaysAllowed / 2) {
-    eden_size_ = std::max(eden_size_, std::min(4 * bytes, kEdenAlwaysAllowed));
+    const size_t wanted = std::min(4 * bytes, kEdenAlwaysAllowed);
+    eden_size_ = std::max(eden_size_, wanted);
+    if (static_cast<double>(wanted) * nanos_per_eden_byte_ <= kCopyingShare * PauseGoalNanos()) {
+      eden_for_goal_ = std::max(eden_for_goal_, wanted);
+    }
   }
 }
 
 void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nanos,
                                   int64_t end_nanos) {
-  const size_t promoted = std::reduce(std::begin(outcome.promoted), std::end(outcome.promoted));
+  const size_t promoted = outcome.promoted_bytes();
   expected_promotion_ = (expected_promotion_ + promoted) / 2;
+  promoted_since_ += promoted;
   minor_nanos_ = minor_nanos_ / 2 + static_cast<double>(end_nanos - start_nanos);
   elapsed_nanos_ = elapsed_nanos_ / 2 + static_cast<double>(end_nanos - last_collection_end_);
   last_collection_end_ = end_nanos;
 
   const size_t survived = outcome.kept_young[0] + outcome.promoted[0];
-  ChooseEdenSize(minor_nanos_ / elapsed_nanos_, survived);
+  // A collection that the cycle has asked for says little about Eden's size.
+  if (outcome.eden_bytes >= spaces.eden.capacity() / 2) {
+    promoted_per_eden_byte_ =
+        static_cast<double>(promoted) / static_cast<double>(outcome.eden_bytes + 1);
+    ChooseEdenSize(minor_nanos_ / elapsed_nanos_, survived);
+    FitEdenToGoal(outcome, minor_nanos_ / elapsed_nanos_);
+  }
   JudgeAgeing(outcome);
   ResizeYoung();
   std::copy_n(outcome.kept_young, AgeTable::kAges - 1, ages_.bytes + 1);
@@ -96,18 +146,19 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   const double share = static_cast<double>(end_nanos - start_nanos) /
                        static_cast<double>(end_nanos - last_full_end_ + 1);
   last_collection_end_ = last_full_end_ = end_nanos;
-  const size_t headroom = spaces.old.capacity() - std::min(spaces.old.capacity(), live_after_full_);
-  live_after_full_ = spaces.old.used();
+  const size_t headroom = is_requested ? 0 : HeadroomToDouble(share);
+  live_ = spaces.old.used();
+  promoted_since_ = 0;
   SettleHeapLoan();
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
   PopulateInBackground(0, 0);
-  ResizeOld(!is_requested && share > kGrowOldFastAbove ? headroom : 0);
-  if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_after_full_));
+  ResizeOld(headroom);
+  open_room_ = OpenRoom();
+  if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_));
   ResizeYoung();
   const size_t limit = HeapLimitWithLoan();
-  const bool is_starved =
-      is_eden_refused_ || live_after_full_ > limit - std::min(limit / 100, kStarvedBelow);
+  const bool is_starved = is_eden_refused_ || live_ > limit - std::min(limit / 100, kStarvedBelow);
   starved_collections_ = is_starved && !is_requested ? starved_collections_ + 1 : 0;
   std::fill_n(ages_.bytes, AgeTable::kAges, 0);
   ChooseTenuringThreshold();
@@ -117,16 +168,98 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
 void Policy::PrepareForPromotion(size_t bytes) const {
   Space& old = spaces.old;
   const uintptr_t start = std::max(old.top, old.touched_end);
-  const uintptr_t end =
-      std::min({old.top + bytes + bytes / 4, old.start + OldLimit(), old.committed_end});
+  const uintptr_t limit = uses_cycles_ ? OldEndLimit() : old.start + OldLimit();
+  const size_t beyond_holes = Excess(bytes + bytes / 4, CountHoles().all + UnsweptDeadBytes());
+  const uintptr_t end = std::min({old.top + beyond_holes, limit, old.committed_end});
   // If the old generation is full, the next collection promotes nothing.
-  if (start >= end || old.top > old.end) return;
+  if (start >= end || (!uses_cycles_ && old.top > old.end)) return;
   PopulateInBackground(start, end);
   old.touched_end = end;
 }
 
 void Policy::AfterOldGrew() {
-  live_after_full_ = spaces.old.used();
+  live_ = spaces.old.used();
+  ResizeOld(0);
+  ResizeYoung();
+  open_room_ = OpenRoom();
+}
+
+bool Policy::IsFullCollectionBrief() const {
+  return live_ + promoted_since_ + spaces.from().used() + expected_promotion_ <= kMostForBriefFull;
+}
+
+bool Policy::IsCycleDue() const {
+  if (!uses_cycles_) return false;
+  // An evacuation that is under way is the cure for a lack of open room.
+  return OldTakenBytes() + expected_promotion_ / 2 > trigger_ ||
+         (IsOpenRoomScarce() && PhaseOfCycle() == CyclePhase::kIdle);
+}
+
+bool Policy::AdmitsToOld(size_t bytes) const {
+  if (IsCycleReclaiming()) return OldTakenBytes() + bytes <= deadline_;
+  return OldTakenBytes() + bytes <= trigger_ &&
+         !(IsOpenRoomScarce() && PhaseOfCycle() == CyclePhase::kIdle);
+}
+
+bool Policy::IsCycleNeededFor(size_t bytes) const {
+  return OldTakenBytes() + bytes > deadline_ || spaces.old.used() + bytes > MostOldExtent();
+}
+
+size_t Policy::RoomForCycle(size_t taken) const {
+  return std::max(Excess(deadline_, taken), (deadline_ - trigger_) / 2);
+}
+
+size_t Policy::PendingPromotion() const {
+  return Scaled(spaces.eden.used(), promoted_per_eden_byte_);
+}
+
+uintptr_t Policy::OldEndLimit() const { return spaces.old.start + MostOldExtent(); }
+
+size_t Policy::OpenRoom() const {
+  return CountHoles().large + Excess(MostOldExtent(), spaces.old.used());
+}
+
+bool Policy::IsOpenRoomScarce() const {
+  return OpenRoom() < std::max(open_room_ / 3, Excess(MostOldExtent(), live_) / 16);
+}
+
+void Policy::AfterMarking(size_t live, int64_t work_nanos, bool shrinks) {
+  const int64_t now = MonotonicNanos();
+  const size_t headroom = HeadroomToDouble(static_cast<double>(work_nanos) /
+                                           static_cast<double>(now - last_full_end_ + 1));
+  last_full_end_ = now;
+  live_ = live;
+  promoted_since_ = open_room_ = 0;
+  if (shrinks) {
+    spaces.old.end = spaces.old.start;
+    eden_size_ = 0;
+  }
+  ResizeOld(shrinks ? 0 : headroom);
+}
+
+bool Policy::IsOldOverextended() const { return spaces.old.used() > deadline_ + deadline_ / 4; }
+
+// A part of the free room should be open. It is a larger one if the top cannot rise much.
+size_t Policy::WantedEmptyBytes(bool shrinks) const {
+  const size_t extent = spaces.old.used();
+  if (shrinks || IsOldOverextended())
+    return Excess(extent, std::max(deadline_, spaces.sizes.min.old));
+  const size_t ample = deadline_ + deadline_ / 8 + kLeastOldHeadroom;
+  const size_t bound = std::min(ample, MostOldExtent());
+  return Excess(Excess(bound, live_) / (bound == ample ? 4 : 2), Excess(bound, extent));
+}
+
+// Crumbs cannot be used, so they call for room as live objects do.
+void Policy::AfterSweep() {
+  const size_t crumbs = CountHoles().crumbs;
+  trigger_ = std::min(trigger_ + crumbs / 2, trigger_ + (deadline_ - trigger_) / 2);
+  spaces.old.DiscardAbove(spaces.old.end);
+  NoteOpenRoom();
+}
+
+void Policy::AfterLargeObject() {
+  if (OldTakenBytes() <= deadline_) return;
+  live_ = OldTakenBytes();
   ResizeOld(0);
   ResizeYoung();
 }
@@ -138,7 +271,7 @@ void Policy::GiveUpEden() {
 
 int64_t Policy::SoftReferenceMillis() const {
   const size_t limit = spaces.sizes.max.usable();
-  const size_t free = limit - std::min(limit, live_after_full_);
+  const size_t free = limit - std::min(limit, live_);
   return static_cast<int64_t>(free / kMiB) * flags.soft_ref_lru_policy_ms_per_mb;
 }
 
@@ -180,20 +313,47 @@ void Policy::ChooseEdenSize(double time_share, size_t survived) {
                         std::max({allowed, spaces.old.used(), eden_size_}));
 }
 
+// A long pause counts at once, and is forgotten slowly. Eden is not made so small that the fixed
+// part of the pauses, which comes from threads and the like, would take most of the time.
+void Policy::FitEdenToGoal(const MinorOutcome& outcome, double time_share) {
+  const double cost = outcome.variable_nanos / static_cast<double>(outcome.eden_bytes + 1);
+  nanos_per_eden_byte_ = std::max(cost, 0.8 * nanos_per_eden_byte_ + 0.2 * cost);
+  const double share = kCopyingShare * PauseGoalNanos();
+  const double budget = std::max({share - outcome.fixed_nanos, share / 2, outcome.fixed_nanos});
+  const size_t fitting = Scaled(1, budget / (nanos_per_eden_byte_ + 1e-9));
+  const size_t present = spaces.eden.capacity();
+  if (fitting < present - present / 8) {
+    eden_for_goal_ = fitting;
+  } else if (fitting > present + present / 4 &&
+             (time_share > kShrinkEdenBelow || present < kEdenAlwaysAllowed / 2)) {
+    eden_for_goal_ = std::min(fitting, std::max(2 * present, eden_for_goal_));
+  }
+}
+
 void Policy::ResizeYoung() {
   const HeapSizes& sizes = spaces.sizes;
   eden_size_ = std::min(eden_size_, SoftLimit() / 4);  // With the survivor spaces, under a third.
   eden_size_ = std::clamp(AlignUp(eden_size_, kSpaceAlignment), sizes.min.eden, sizes.max.eden);
+  const size_t least = sizes.is_young_given ? sizes.min.eden : kLeastEdenForGoal;
+  const size_t wanted =
+      std::min(eden_size_, std::max(AlignUp(eden_for_goal_, kSpaceAlignment), least));
+  eden_size_ = std::max(wanted, sizes.min.eden);
   const size_t taken = std::max(spaces.old.used(), spaces.old.capacity()) + spaces.from().used();
-  const size_t room = HeapLimitWithLoan() - std::min(HeapLimitWithLoan(), taken);
-  ResizeEden(std::min(eden_size_, room));
+  size_t room = Excess(HeapLimitWithLoan(), taken);
+  if (uses_cycles_ && !sizes.is_young_given) {
+    // During a collection each object that it moves is there twice.
+    const size_t free = Excess(flags.max_heap_size, spaces.old.used() + 2 * spaces.from().used());
+    room = std::min(room, AlignDown(free / 2, kSpaceAlignment));
+  }
+  ResizeEden(std::min(wanted, room));
 
-  size_t survivor = AlignDown(eden_size_ / flags.survivor_ratio, kSpaceAlignment);
-  survivor = std::clamp(survivor, sizes.min.survivor, sizes.max.survivor);
+  size_t survivor = AlignDown(std::min(wanted, eden_size_) / flags.survivor_ratio, kSpaceAlignment);
+  const size_t least_survivor = wanted >= sizes.min.eden ? sizes.min.survivor : kSpaceAlignment;
+  survivor = std::clamp(survivor, least_survivor, sizes.max.survivor);
   survivor = std::max(survivor, AlignUp(spaces.from().used(), kSpaceAlignment));
   for (Space& space : spaces.survivors) {
     space.end = space.start + survivor;
-    UncommitAbove(space, space.end);
+    UncommitAbove(space, std::max(space.end, space.start + sizes.min.survivor));
   }
 }
 
@@ -202,9 +362,12 @@ void Policy::ResizeEden(size_t capacity) {
   Space& eden = spaces.eden;
   const auto commit = [&] { return CommitUpTo(eden, eden.end) && CommitOldFor(spaces.old.top); };
   is_eden_refused_ = false;
+  // Memory that was touched in advance stays, while the old generation does not need it.
+  const bool keeps_initial = flags.always_pre_touch && spaces.old.used() <= spaces.sizes.max.old;
   do {
     eden.end = std::max(eden.start + capacity, eden.top);
-    UncommitAbove(eden, eden.end);
+    UncommitAbove(eden,
+                  std::max(eden.end, eden.start + (keeps_initial ? spaces.sizes.min.eden : 0)));
     if (commit()) return;
     UncommitOldBeyond(spaces.old.top);
     if (commit()) return;
@@ -214,11 +377,25 @@ void Policy::ResizeEden(size_t capacity) {
   GiveUpEden();
 }
 
-// `headroom` is what the last full collection left free, or 0 if there was no hurry since.
+// What the last full collection or cycle left free, or 0 if there was no hurry since.
+size_t Policy::HeadroomToDouble(double time_share) const {
+  return time_share > kGrowOldFastAbove ? Excess(spaces.old.capacity(), live_) : 0;
+}
+
+void Policy::PlanCycles() {
+  const size_t most = MostOldExtent();
+  const size_t room = Excess(most, live_);
+  uses_cycles_ = flags.max_heap_size >= kSmallestHeapWithCycles &&
+                 room >= std::max(kLeastCycleRoom, most / kLeastCycleRoomDivisor);
+  const size_t headroom = Excess(spaces.old.capacity(), live_);
+  deadline_ = live_ + std::min(headroom + headroom / 8, room - room / 8);
+  trigger_ = live_ + (deadline_ - live_) / 3 * 2;
+}
+
 void Policy::ResizeOld(size_t headroom) {
   const HeapSizes& sizes = spaces.sizes;
   Space& old = spaces.old;
-  const size_t live = old.used();
+  const size_t live = live_;
   const size_t least =
       std::max(WithFreePercent(live, flags.min_heap_free_ratio), live + kLeastOldHeadroom);
   const size_t most = std::max(WithFreePercent(live, flags.max_heap_free_ratio), least);
@@ -227,6 +404,7 @@ void Policy::ResizeOld(size_t headroom) {
       std::max(capacity, std::min(live + 2 * headroom, std::max(most, live + kAmpleHeadroom)));
   capacity = std::min(capacity,
                       std::max(SoftLimit() / 3 * 2, live + std::max(live / 8, kLeastOldHeadroom)));
+  const size_t wanted = capacity;
   capacity = std::clamp(capacity, sizes.min.old, sizes.max.old);
   // Live data that all but fills the old generation would make every collection a full one. It
   // then shares the heap's remaining room with Eden.
@@ -234,7 +412,15 @@ void Policy::ResizeOld(size_t headroom) {
   if (live > sizes.max.old / 10 * 9 && room > sizes.max.usable() / 16) {
     capacity = std::max(capacity, live + room / 2);
   }
+  // Cycles need room to run in, and a small Eden does not need all of its share.
+  PlanCycles();
+  if (uses_cycles_ && !sizes.is_young_given) {
+    capacity = std::max(
+        sizes.min.old,
+        std::min(wanted, std::max(sizes.max.old, live + std::min(live / 5 * 2, room / 4 * 3))));
+  }
   old.end = old.start + AlignUp(capacity, kSpaceAlignment);
+  PlanCycles();
 
   const uintptr_t touched_end = old.touched_end;
   old.DiscardAbove(old.end);

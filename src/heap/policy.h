@@ -1,12 +1,15 @@
 // When to collect what, and how large each space should be.
 //
 // The spaces start small. Eden grows while minor collections take more than a few percent of the
-// time, and the old generation is collected before it is much larger than its live data.
+// time and keep to their goal. The old generation is collected before it is much larger than its
+// live data: by a concurrent cycle, or fully if the heap has too little room for that.
 #pragma once
 
 #include "heap/minor_collection.h"
 
 namespace siphon {
+
+double PauseGoalNanos();
 
 class Policy {
  public:
@@ -30,6 +33,35 @@ class Policy {
   // Frees the memory of the empty Eden for such an object, until AfterOldGrew().
   void GiveUpEden();
 
+  // These, up to AfterMarking, may be asked on any running thread.
+  bool UsesCycles() const { return uses_cycles_; }
+  bool IsFullCollectionBrief() const;
+  bool IsCycleDue() const;
+  // Whether the old generation may take an object without a pause, and without a cycle ending.
+  bool AdmitsToOld(size_t bytes) const;
+  bool IsCycleNeededFor(size_t bytes) const;
+  // What it may take in before a cycle that starts now should be over.
+  size_t RoomForCycle(size_t taken) const;
+  // What a minor collection would probably promote now.
+  size_t PendingPromotion() const;
+  // The address that the old generation's top stays below, to leave a small Eden.
+  uintptr_t OldEndLimit() const;
+  // The room for objects of any size: in large holes, and from the top up to that limit.
+  size_t OpenRoom() const;
+  bool IsOpenRoomScarce() const;
+
+  // `work_nanos` is what the marking has taken of all threads.
+  void AfterMarking(size_t live, int64_t work_nanos, bool shrinks);
+  // Whether the old generation's top is far above what it needs.
+  bool IsOldOverextended() const;
+  // How much of it should be in empty plots once the cycle is over.
+  size_t WantedEmptyBytes(bool shrinks) const;
+  void AfterSweep();
+  // After a cycle has made open room.
+  void NoteOpenRoom() { open_room_ = std::max(open_room_, OpenRoom()); }
+  // After the old generation has taken an object beside a cycle.
+  void AfterLargeObject();
+
   // How long an unused soft reference is kept.
   int64_t SoftReferenceMillis() const;
   const AgeTable& ages() const { return ages_; }
@@ -39,9 +71,12 @@ class Policy {
   void ChooseTenuringThreshold();
   void PrepareForPromotion(size_t bytes) const;
   void ChooseEdenSize(double time_share, size_t survived);
+  void FitEdenToGoal(const MinorOutcome& outcome, double time_share);
   void ResizeYoung();
   void ResizeEden(size_t capacity);
+  size_t HeadroomToDouble(double time_share) const;
   void ResizeOld(size_t headroom);
+  void PlanCycles();
 
   AgeTable ages_{};
   int futile_ageings_ = 0;        // Minor collections in a row that ageing gained little from.
@@ -49,7 +84,16 @@ class Policy {
   int starved_collections_ = 0;   // Full collections in a row that left the heap all but full.
   bool is_eden_refused_ = false;  // The kernel has no memory for even the smallest.
   size_t eden_size_ = 0;
-  size_t live_after_full_ = 0;
+  size_t eden_for_goal_ = 0;
+  double nanos_per_eden_byte_ = 0;
+  double promoted_per_eden_byte_ = 1;
+  size_t live_ = 0;  // In the old generation, after the last full collection or cycle.
+  size_t promoted_since_ = 0;
+  bool uses_cycles_ = false;
+  // Of what the old generation has taken: a cycle starts at the first and should end by the second.
+  size_t trigger_ = 0;
+  size_t deadline_ = 0;
+  size_t open_room_ = 0;  // The most since the last marking.
   size_t expected_promotion_ = 0;
   // Decaying sums over the recent minor collections.
   double minor_nanos_ = 0;

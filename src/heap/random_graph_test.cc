@@ -1,12 +1,14 @@
 // Builds and mutates random graphs, in the heap and in a model, and compares them after
-// collections.
+// collections, and in every phase of a concurrent cycle.
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <thread>
 
 #include "heap/slots.h"
 #include "heap/spaces.h"
 #include "heap/testing/toy_heap.h"
+#include "heap/verifier.h"
 
 namespace siphon {
 namespace {
@@ -27,13 +29,13 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
   };
   static constexpr size_t kRootCount = 512;
 
-  void SetUp() override {
+  void StartWith(size_t heap_bytes) {
     flags.parallel_gc_threads = GetParam().workers;
     flags.verify_heap = false;
     flags.initial_heap_size = GetParam().seed % 2 == 0 ? 4 * kMiB : 0;
     flags.max_tenuring_threshold = GetParam().seed % 4;
     flags.survivor_ratio = 1 + Below(8);
-    Start(16 * kMiB);
+    Start(heap_bytes);
     strong_.resize(kRootCount);
     roots_.resize(kRootCount);
     nodes_.resize(1);
@@ -148,6 +150,25 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
     if (fresh_edges > 1 && Below(4) == 0) Link(fresh, fresh_edges - 1, PickObject());
   }
 
+  // What a marker can miss: an object is taken from its only holder, and hidden in a root or in
+  // another object, which may have been scanned. Or one comes back from a weak root.
+  void Hide() {
+    Object* from = PickObject();
+    const size_t from_edges = nodes_[IdOf(from)].edges.size();
+    if (from_edges == 0) return;
+    Object* to = PickObject();
+    const size_t to_edges = nodes_[IdOf(to)].edges.size();
+    const size_t edge = Below(from_edges);
+    if (to_edges != 0 && Below(8) != 0) {
+      const size_t other_edge = Below(to_edges);
+      Link(from, edge, Link(to, other_edge, DecodeRaw(SlotAt(from, edge))));
+    } else if (const size_t root = Below(kRootCount); Below(4) != 0 || weak_.empty()) {
+      SetRoot(root, Link(from, edge, DecodeRaw(strong_[root])));
+    } else if (Object* revived = DecodeRaw(weak_[Below(weak_.size())])) {
+      Link(from, edge, revived);
+    }
+  }
+
   void CompareWithModel(bool is_exact) {
     std::vector<Object*> found(nodes_.size());
     std::vector<Object*> to_visit;
@@ -195,6 +216,7 @@ class RandomGraphTest : public ToyHeap, public testing::WithParamInterface<Setti
 };
 
 TEST_P(RandomGraphTest, SurvivesBothCollections) {
+  StartWith(16 * kMiB);
   for (int round = 0; round < 8; ++round) {
     for (size_t steps = 10'000 + Below(40'000); steps > 0; --steps) Mutate();
     if (Below(4) == 0) {
@@ -214,6 +236,61 @@ TEST_P(RandomGraphTest, SurvivesBothCollections) {
   // Whether a helper wakes in time is up to the OS, so these are shown and not asserted.
   RecordProperty("shared_minor_collections", shared_collections_[0]);
   RecordProperty("shared_full_collections", shared_collections_[1]);
+}
+
+TEST_P(RandomGraphTest, SurvivesMutationInEveryPhaseOfACycle) {
+  flags.stress_gc_cycles = true;
+  flags.pretenure_size_threshold = GetParam().seed % 3 == 0 ? 600 : 0;
+  helps_cycles_ = false;
+  StartWith(64 * kMiB);
+  int mutations_by_phase[4] = {};
+  for (int round = 0; round < 6; ++round) {
+    for (size_t steps = 30'000; steps > 0; --steps) Mutate();
+    if (!IsCycleReclaiming()) BeginCycle(Below(2) == 0 ? CycleAim::kRoom : CycleAim::kThoroughness);
+    const size_t pace = 1 + Below(60);
+    const bool is_abandoned = round == 3;
+    for (size_t slices = 0; StepCycle(1 + Below(4)); ++slices) {
+      const CyclePhase phase = PhaseOfCycle();
+      const size_t steps = phase == CyclePhase::kMarking ? Below(pace) : Below(2000);
+      for (size_t i = 0; i < steps; ++i) Below(2) == 0 ? Mutate() : Hide();
+      mutations_by_phase[static_cast<int>(phase)] += steps;
+      if (Below(phase == CyclePhase::kMarking ? 100 : 3) != 0) continue;
+      flags.verify_heap = Below(4) == 0;
+      is_abandoned && Below(3) == 0 ? Full() : Minor();
+      flags.verify_heap = false;
+    }
+    ASSERT_EQ(FindHeapFault(*this), "");
+    ASSERT_NO_FATAL_FAILURE(CompareWithModel(false)) << "round " << round;
+  }
+  WholeCycle();
+  ASSERT_NO_FATAL_FAILURE(CompareWithModel(true));
+  for (const int mutations : std::span(mutations_by_phase).subspan(1)) EXPECT_GT(mutations, 0);
+}
+
+// The schedule is the OS's here. It is what ThreadSanitizer is for.
+TEST_P(RandomGraphTest, SurvivesMarkersOnOtherThreads) {
+  flags.stress_gc_cycles = true;
+  helps_cycles_ = false;
+  StartWith(64 * kMiB);
+  for (int round = 0; round < 4; ++round) {
+    for (size_t steps = 30'000; steps > 0; --steps) Mutate();
+    if (!IsCycleReclaiming()) BeginCycle();
+    // Each turn begins with a pause and an empty Eden, and allocates too little for another.
+    for (Minor(); PhaseOfCycle() != CyclePhase::kIdle; Minor()) {
+      std::vector<std::jthread> markers;
+      for (int i = 0; i < GetParam().workers; ++i) {
+        markers.emplace_back([this](const std::stop_token& stop) {
+          while (AdvanceCycle(*this, 4) == CycleNeed::kWork && !stop.stop_requested()) continue;
+        });
+      }
+      for (size_t steps = Below(3000); steps > 0; --steps) {
+        Below(8) == 0 && spaces.eden.used() + kMiB < spaces.eden.capacity() ? Mutate() : Hide();
+      }
+      if (Below(3) == 0) markers.front().join();
+    }
+    ASSERT_NO_FATAL_FAILURE(CompareWithModel(false)) << "round " << round;
+  }
+  EXPECT_EQ(FindHeapFault(*this), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomGraphTest,

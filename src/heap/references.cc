@@ -22,41 +22,48 @@ void MakePending(ReferenceObject* reference) {
   pending_references = Encode(reference);
 }
 
+template <typename Handler>
+size_t HandOverDead(const DiscoveredReferences& discovered, ObjectKind kind,
+                    ReferenceProcessor::Survives survives, Handler handle) {
+  size_t count = 0;
+  for (ReferenceObject* reference : discovered) {
+    if (reference->klass->kind != kind || !IsActive(reference)) continue;
+    if (survives(RawSlot(reference->referent))) {
+      if (IsYoung(reference->referent.Load())) MarkCard(&reference->referent);
+      continue;
+    }
+    handle(reference);
+    MakePending(reference);
+    ++count;
+  }
+  return count;
+}
+
+void Clear(ReferenceObject* reference) { RawSlot(reference->referent) = kNullRef; }
+
 }  // namespace
 
 NarrowRef& PendingReferences() { return pending_references; }
 
-void ProcessReferences(const DiscoveredReferences& discovered,
-                       FunctionRef<bool(NarrowRef&)> survives,
-                       FunctionRef<void(std::span<NarrowRef* const>)> revive) {
-  if (discovered.empty()) return;
-  const auto for_each_dead = [&](ObjectKind kind, auto handle) {
-    size_t count = 0;
-    for (ReferenceObject* reference : discovered) {
-      if (reference->klass->kind != kind || !IsActive(reference)) continue;
-      if (survives(RawSlot(reference->referent))) {
-        MarkCard(&reference->referent);
-        continue;
-      }
-      handle(reference);
-      MakePending(reference);
-      ++count;
-    }
-    return count;
-  };
-  const auto clear = [](ReferenceObject* reference) { RawSlot(reference->referent) = kNullRef; };
-
-  const size_t soft = for_each_dead(ObjectKind::kSoftReference, clear);
-  const size_t weak = for_each_dead(ObjectKind::kWeakReference, clear);
+std::vector<NarrowRef*> ReferenceProcessor::BeforeRevival(const DiscoveredReferences& discovered,
+                                                          Survives survives) {
+  soft_ = HandOverDead(discovered, ObjectKind::kSoftReference, survives, Clear);
+  weak_ = HandOverDead(discovered, ObjectKind::kWeakReference, survives, Clear);
   std::vector<NarrowRef*> to_finalize;
-  for_each_dead(ObjectKind::kFinalReference, [&](ReferenceObject* reference) {
-    StoreInPause(reference->next, Encode(reference));
-    to_finalize.push_back(&RawSlot(reference->referent));
-  });
-  if (!to_finalize.empty()) revive(to_finalize);
-  const size_t phantom = for_each_dead(ObjectKind::kPhantomReference, clear);
+  final_ = HandOverDead(discovered, ObjectKind::kFinalReference, survives,
+                        [&](ReferenceObject* reference) {
+                          StoreInPause(reference->next, Encode(reference));
+                          to_finalize.push_back(&RawSlot(reference->referent));
+                        });
+  return to_finalize;
+}
+
+void ReferenceProcessor::AfterRevival(const DiscoveredReferences& discovered,
+                                      Survives survives) const {
+  if (discovered.empty()) return;
+  const size_t phantom = HandOverDead(discovered, ObjectKind::kPhantomReference, survives, Clear);
   LOG(kGcRef, kDebug, "GC({}) Cleared references: Soft: {} Weak: {} Final: {} Phantom: {}",
-      CollectionCount(), soft, weak, to_finalize.size(), phantom);
+      CollectionCount(), soft_, weak_, final_, phantom);
 }
 
 }  // namespace siphon

@@ -128,6 +128,7 @@ std::string ComputeHeapSizes(HeapSizes& sizes) {
   if (std::string problem = CheckGivenSizes(); !problem.empty()) return problem;
   const bool has_initial = flags.initial_heap_size != 0 || flags.always_pre_touch ||
                            WasGiven(&flags.initial_ram_percentage);
+  sizes.is_young_given = flags.new_size != 0;
   const bool has_initial_young = has_initial || flags.new_size != 0;
   ChooseHeapSize();
   const size_t heap = flags.max_heap_size;
@@ -149,6 +150,9 @@ std::string ComputeHeapSizes(HeapSizes& sizes) {
   flags.new_size = std::min(AlignYoung(flags.new_size), flags.max_new_size);
   if (flags.parallel_gc_threads == 0) flags.parallel_gc_threads = DefaultWorkers();
   flags.parallel_gc_threads = std::min(flags.parallel_gc_threads, kMostWorkers);
+  if (flags.concurrent_gc_threads == 0)
+    flags.concurrent_gc_threads = (flags.parallel_gc_threads + 3) / 4;
+  flags.concurrent_gc_threads = std::min(flags.concurrent_gc_threads, kMostWorkers);
 
   sizes.max = Divide(heap, flags.max_new_size);
   sizes.initial = Divide(flags.initial_heap_size, flags.new_size);

@@ -23,7 +23,8 @@ struct HeapSizes {
   // What the spaces start with and never shrink below: `initial` where a flag asked for it, and
   // otherwise much less.
   SpaceSizes min;
-  size_t old_reserve = 0;  // The old generation's addresses.
+  size_t old_reserve = 0;       // The old generation's addresses.
+  bool is_young_given = false;  // Then the pauses' goal does not make it smaller than `min`.
 };
 
 // Also writes the sizes that were left open back to the flags, and with a warning those that had to

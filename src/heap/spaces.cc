@@ -8,7 +8,7 @@
 namespace siphon {
 
 void Space::Zero(uintptr_t from, uintptr_t to) const {
-  to = std::min(to, touched_end);
+  to = std::min(to, LoadAcquire(touched_end));
   if (from < to) memset(BytesAt(from), 0, to - from);
 }
 

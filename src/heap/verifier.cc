@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "heap/cards.h"
+#include "heap/inspection.h"
 #include "heap/shadow.h"
+#include "heap/sweep.h"
 
 namespace siphon {
 namespace {
@@ -64,7 +66,7 @@ class Verifier {
   void FindObjects(Survey& survey) {
     const Space& space = *survey.space;
     survey.is_start.resize(space.used() / kWordSize);
-    for (uintptr_t address = space.start; address < space.top;) {
+    for (uintptr_t address = space.start; (address = SkipUnsweptDead(address)) < space.top;) {
       const Object* object = ObjectAt(address);
       if (!IsGap(object) && !IsClassAddress(AddressOf(object->klass))) {
         return Fail("the object at {:#x} has no class but {:#x}", address,
@@ -89,7 +91,7 @@ class Verifier {
   }
 
   void CheckObjects(const Space& space) {
-    for (uintptr_t address = space.start; address < space.top;) {
+    for (uintptr_t address = space.start; (address = SkipUnsweptDead(address)) < space.top;) {
       Object* object = ObjectAt(address);
       address += SizeOfObjectOrGap(object);
       if (IsGap(object)) continue;
@@ -124,5 +126,33 @@ class Verifier {
 }  // namespace
 
 std::string FindHeapFault(Roots& roots) { return Verifier().Run(roots); }
+
+std::string FindMarkingFault(Roots& roots) {
+  std::string fault;
+  const auto check = [&](NarrowRef target, std::string_view holder) {
+    if (target == kNullRef || IsYoung(target) || live_map.IsLive(target) || !fault.empty()) return;
+    fault = fmt::format("{} refers to the unmarked {} at {:#x}", holder, NameOf(DecodeRaw(target)),
+                        AddressOf(DecodeRaw(target)));
+  };
+  roots.VisitStrong([&](NarrowRef& slot) { check(slot, "a root"); });
+  check(PendingReferences(), "the pending list");
+  ForEachLoaderData([&](LoaderData& data) {
+    if (data.is_marked != 0)
+      ForEachRootSlot(data, [&](NarrowRef slot) { check(slot, "a loader"); });
+  });
+  ForEachObject([&](Ref<> found) {
+    Object* object = found.raw(NoGcScope());
+    if (!IsYoung(Encode(object)) && !live_map.IsLive(Encode(object))) return;
+    const uintptr_t end = AddressOf(object) + object->Size();
+    if (!IsYoung(Encode(object)) && live_map.NextDead(AddressOf(object), end) != end) {
+      fault = fmt::format("a {} is marked only in part", NameOf(object));
+    }
+    if (object->klass->owner->is_marked == 0) {
+      fault = fmt::format("the loader of a {} is unmarked", NameOf(object));
+    }
+    ForEachSlot(object, [&](NarrowRef slot) { check(slot, NameOf(object)); });
+  });
+  return fault;
+}
 
 }  // namespace siphon

@@ -8,4 +8,8 @@ namespace siphon {
 // or nothing.
 std::string FindHeapFault(Roots& roots);
 
+// When a concurrent marking has ended: checks that no root and no marked or young object leads to
+// an unmarked one.
+std::string FindMarkingFault(Roots& roots);
+
 }  // namespace siphon

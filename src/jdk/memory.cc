@@ -4,6 +4,7 @@
 #include "jdk/natives.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/collection.h"
+#include "runtime/objects/cycles.h"
 #include "runtime/objects/finalization.h"
 #include "runtime/objects/strings.h"
 
@@ -49,6 +50,7 @@ SIPHON_EXPORT void JVM_GC() {
   if (flags.disable_explicit_gc) return;
   Thread& self = *Thread::Current();
   const RunningScope running(self);
+  if (flags.explicit_gc_is_concurrent) return RunWholeCycle(self, "System.gc()");
   CollectFully(self, "System.gc()");
 }
 

@@ -116,7 +116,7 @@ void SetRegion(JNIEnv* env, Reference reference, jsize start, jsize length, cons
 
 void* GetCritical(JNIEnv* env, jarray array, jboolean* is_copy) {
   const RunningScope running(ThreadOf(env));
-  EnterCritical(ThreadOf(env));
+  EnterCritical(ThreadOf(env), HandleOf(array));
   if (is_copy != nullptr) *is_copy = JNI_FALSE;
   return &ArrayOf(array)->Element<char>(0);  // The critical section keeps it in place.
 }

@@ -60,7 +60,12 @@ Class* ToyHeap::NewReferenceClass(ObjectKind kind) {
 
 Object* ToyHeap::New(Class* klass, size_t bytes) {
   if (bytes == 0) bytes = klass->instance_size;
+  while (helps_cycles_ && IsCycleBehind() && AdvanceCycle(*this) == CycleNeed::kWork) continue;
   Object* object = TryAllocate(tlab_, bytes);
+  if (object == nullptr && NeedsCycleBefore(bytes)) {
+    WholeCycle();
+    object = TryAllocate(tlab_, bytes);
+  }
   if (object == nullptr) object = CollectAndAllocate(*this, tlab_, bytes);
   if (object != nullptr) object->klass = klass;
   return object;
@@ -70,6 +75,12 @@ Array* ToyHeap::NewArray(Class* klass, int32_t length) {
   auto* array = static_cast<Array*>(New(klass, Array::SizeFor(klass->element_shift, length)));
   if (array != nullptr) array->length = length;
   return array;
+}
+
+bool ToyHeap::StepCycle(int effort) {
+  const CycleNeed need = AdvanceCycle(*this, effort);
+  if (need == CycleNeed::kPause) Minor();
+  return need != CycleNeed::kNothing;
 }
 
 void ToyHeap::AfterCollection(bool was_full) {

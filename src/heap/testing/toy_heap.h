@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/flags.h"
-#include "heap/heap.h"
+#include "heap/cycle.h"
 #include "heap/inspection.h"
 
 namespace siphon {
@@ -35,6 +35,18 @@ class ToyHeap : public testing::Test, public Roots {
   NarrowRef& Watch(Object* object) { return weak_.emplace_back(Encode(object)); }
   void Minor() { CollectYoung(*this, "Test"); }
   void Full(Effort effort = Effort::kNormal) { CollectAll(*this, "Test", effort); }
+  // One slice of the cycle, or the pause that it wants. False if it wants nothing.
+  bool StepCycle(int effort = 1);
+  void BeginCycle(CycleAim aim = CycleAim::kThoroughness) { StartCycle(*this, "Test", aim); }
+  void EndCycle() {
+    while (StepCycle(64)) continue;
+  }
+  // Ends the one that is running, if any, and runs another.
+  void WholeCycle() {
+    EndCycle();
+    BeginCycle();
+    EndCycle();
+  }
   static int64_t CountOf(Collector collector) { return GetCollectorTotals(collector).count; }
 
   void VisitStrong(SlotVisitor visit) override;
@@ -49,6 +61,7 @@ class ToyHeap : public testing::Test, public Roots {
   std::deque<NarrowRef> weak_;
   Tlab tlab_;
   int64_t clock_ = 0;
+  bool helps_cycles_ = true;  // As a VM's threads do when they allocate.
   int shared_collections_[2] = {};  // Those with several workers, minor and full.
 
  private:

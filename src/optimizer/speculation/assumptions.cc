@@ -32,8 +32,7 @@ uint32_t KeyOf(const Assumption& assumption) {
 
 // The watches of code that is gone would otherwise pile up as classes and call sites come and go.
 class WatchPruner final : public CollectionClient {
-  void AfterCollection(bool was_full) override {
-    if (!was_full) return;
+  void AfterUnloading() override {
     const MutexLock lock(watch_lock);
     std::unordered_set<uint32_t> needed;
     ForEachCode([&](const CompiledCode& code) {

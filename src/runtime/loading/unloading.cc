@@ -14,6 +14,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/loading/modules.h"
 #include "runtime/objects/collection.h"
+#include "runtime/objects/cycles.h"
 
 namespace siphon {
 namespace {
@@ -72,12 +73,12 @@ class Unloader final : public CollectionClient {
     DropConstraintsOfDeadLoaders();
   }
 
-  void AfterCollection(bool was_full) override {
+  void AfterUnloading() override {
     if (symbols_ != nullptr) {
       for (const Symbol* symbol : *symbols_) Release(symbol);
       delete std::exchange(symbols_, nullptr);
     }
-    if (was_full) texts_after_collection = TextBytes();
+    texts_after_collection = TextBytes();
   }
 
   // Other clients may still read the names of what dies.
@@ -118,7 +119,7 @@ void DropUnverifiedBytes(Class& klass) {
 
 void UnloadIfTextsPileUp(Thread& self) {
   const size_t threshold = std::max<size_t>(texts_after_collection / 3 * 5, flags.metaspace_size);
-  if (flags.class_unloading && TextBytes() > threshold) CollectFully(self, "Metadata GC Threshold");
+  if (flags.class_unloading && TextBytes() > threshold) CollectForMetadata(self);
 }
 
 void CountLoadedClass(size_t bytes, int64_t nanos) {

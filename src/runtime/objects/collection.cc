@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/flags.h"
-#include "heap/heap.h"
+#include "heap/cycle.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/objects/cycles.h"
 #include "runtime/objects/string_table.h"
 #include "thread/threads.h"
 #include "thread/vm_events.h"
@@ -14,6 +15,7 @@ namespace {
 
 // Under StressGCInterval, one collection in this many is a full one.
 constexpr int64_t kStressFullPeriod = 8;
+constexpr int kMostAwaitedCycles = 2;
 
 // A count that threads can wait for in blocked mode.
 struct Counter {
@@ -34,9 +36,11 @@ struct State {
   size_t metaspace_threshold = 0;
   uint32_t pending_news = 0;  // Changes when a collection leaves references pending.
   Counter critical_threads;
+  Counter young_holders;       // Those of them that hold a young array.
   Counter waiting_collectors;  // While there are any, no critical section begins.
 };
 constinit State state;
+constinit thread_local bool holds_young_array = false;
 
 std::span<CollectionClient* const> Clients() {
   return {state.clients, LoadWithoutLock(&state.client_count)};
@@ -48,7 +52,13 @@ int64_t* SoftClock() {
   return &MirrorOf(klass)->At<int64_t>(core.offsets.soft_reference_clock);
 }
 
-class VmRoots final : public Roots {
+void RaiseMetaspaceThreshold(size_t bytes) {
+  const size_t next =
+      std::max<size_t>((MetaspaceCommitted() + bytes) / 3 * 5, flags.metaspace_size);
+  StoreRelease(state.metaspace_threshold, next);
+}
+
+class AllRoots final : public Roots {
  public:
   void VisitStrong(SlotVisitor visit) override {
     ForEachThread([&](Thread& thread) { VisitThreadRoots(thread, visit); });
@@ -59,6 +69,11 @@ class VmRoots final : public Roots {
     VisitGlobalHandles(Strength::kWeak, visit);
     VisitInternedStrings(young_only, visit);
   }
+  void BeginPurgingWeak(SlotVisitor visit) override {
+    VisitGlobalHandles(Strength::kWeak, visit);
+    BeginPurgingStrings();
+  }
+  bool PurgeSomeWeak() override { return PurgeSomeStrings(); }
   void VisitCode(bool young_only, SlotVisitor visit) override {
     for (CollectionClient* client : Clients()) client->VisitCodeRoots(young_only, visit);
   }
@@ -69,6 +84,7 @@ class VmRoots final : public Roots {
     ForEachThread([&](Thread& thread) { visit(thread.tlab); });
   }
   int64_t SoftReferenceClock() override { return SoftClock() != nullptr ? *SoftClock() : 0; }
+  bool MayMoveOldObjects() override { return LoadAcquire(state.critical_threads.value) == 0; }
   void BeforeFullCollection() override {
     for (CollectionClient* client : Clients()) client->BeforeFullCollection();
   }
@@ -77,8 +93,14 @@ class VmRoots final : public Roots {
       *clock = std::max(*clock, (MonotonicNanos() - state.start_nanos) / 1'000'000);
     }
     for (CollectionClient* client : Clients()) client->AfterCollection(was_full);
+    if (was_full) AfterMarking();
+  }
+  void AfterMarking() override {
+    for (CollectionClient* client : Clients()) client->AfterUnloading();
+    if (PhaseOfCycle() == CyclePhase::kSweeping) RaiseMetaspaceThreshold(0);
   }
 };
+constinit AllRoots all_roots;
 
 class AnnouncedCollection {
  public:
@@ -87,15 +109,16 @@ class AnnouncedCollection {
   AnnouncedCollection(const AnnouncedCollection&) = delete;
 };
 
-// Runs `collect` at a safepoint at which no critical section is open.
-void StopAndCollect(Thread& self, const char* reason, FunctionRef<void(Roots&)> collect) {
+// Runs `collect` at a safepoint at which no critical section is in its way.
+void StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_minor_enough,
+                    FunctionRef<void(Roots&)> collect) {
   bool has_waited = false;
-  for (;; state.critical_threads.AwaitZero(self)) {
+  for (Counter* holders = nullptr;; holders->AwaitZero(self)) {
     const SafepointScope safepoint(self, reason);
-    if (LoadAcquire(state.critical_threads.value) == 0) {
-      VmRoots roots;
+    holders = is_minor_enough() ? &state.young_holders : &state.critical_threads;
+    if (LoadAcquire(holders->value) == 0) {
       MayCollect();  // The safepoint may be a nested one.
-      collect(roots);
+      collect(all_roots);
       break;
     }
     if (!has_waited) FetchAdd(state.waiting_collectors.value, 1U);
@@ -109,12 +132,21 @@ void StopAndCollect(Thread& self, const char* reason, FunctionRef<void(Roots&)> 
     FetchAdd(state.pending_news, 1U);
     FutexWake(state.pending_news);
   }
+  WakeMarkers();
+}
+
+constexpr auto kNever = [] { return false; };
+
+void Leave(Counter& holders) {
+  if (FetchAdd(holders.value, -1U) == 1 && LoadAcquire(state.waiting_collectors.value) != 0) {
+    FutexWake(holders.value);
+  }
 }
 
 void CollectForStress(Thread& self) {
   const int64_t count = FetchAdd(state.stress_allocations, int64_t{1}) + 1;
   if (count % flags.stress_gc_interval != 0 || self.critical_depth != 0) return;
-  StopAndCollect(self, "Stress", [&](Roots& roots) {
+  StopAndCollect(self, "Stress", kNever, [&](Roots& roots) {
     const AnnouncedCollection announced;
     if (count / flags.stress_gc_interval % kStressFullPeriod == 0) {
       CollectAll(roots, "Stress");
@@ -143,26 +175,52 @@ std::string InitializeHeapAndRoots() {
 Ref<> AllocateOrCollect(Thread& self, size_t bytes) {
   MayCollect();
   if (flags.stress_gc_interval != 0) CollectForStress(self);
-  for (;;) {
+  if (flags.stress_gc_cycles) WakeMarkers();
+  if (self.critical_depth == 0) HelpCycleIfBehind(self);
+  bool needs_full = false;
+  for (int cycles = 0;;) {
     const int64_t collections = CollectionCount();
     Ref<> object(TryAllocate(self.tlab, bytes));
     if (object != nullptr) return object;
     if (self.critical_depth != 0) return Ref<>(TryAllocateWithoutCollecting(self.tlab, bytes));
-    bool has_collected = false;
-    StopAndCollect(self, "CollectForAllocation", [&](Roots& roots) {
-      has_collected = CollectionCount() == collections;  // Or another thread was first.
-      if (!has_collected) return;
+    // A cycle that is under way may have marked much that has died since, so one more may follow.
+    if (cycles < kMostAwaitedCycles && NeedsCycleBefore(bytes)) {
+      const bool is_under_way = cycles == 0 && IsCycleReclaiming();
+      cycles = is_under_way ? 1 : kMostAwaitedCycles;
+      is_under_way ? FinishCycle(self) : RunWholeCycle(self, "Allocation Failure");
+      continue;
+    }
+    bool is_settled = false;
+    const auto is_minor_enough = [&] { return !needs_full && IsMinorCollectionEnough(bytes); };
+    StopAndCollect(self, "CollectForAllocation", is_minor_enough, [&](Roots& roots) {
+      if (CollectionCount() != collections) return;  // Another thread was first.
       const AnnouncedCollection announced;
       object = Ref<>(CollectAndAllocate(roots, self.tlab, bytes));
+      is_settled = object != nullptr || roots.MayMoveOldObjects();
+      needs_full = !is_settled;
     });
-    if (has_collected) return object;
+    if (is_settled) return object;
   }
+}
+
+Roots& VmRoots() { return all_roots; }
+
+void CollectIf(Thread& self, const char* reason, FunctionRef<bool()> is_wanted,
+               FunctionRef<void(Roots&)> collect) {
+  MayCollect();
+  StopAndCollect(
+      self, reason, [] { return IsMinorCollectionEnough(0); },
+      [&](Roots& roots) {
+        if (!is_wanted()) return;
+        const AnnouncedCollection announced;
+        collect(roots);
+      });
 }
 
 void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
   MayCollect();
   if (self.critical_depth != 0) return;
-  StopAndCollect(self, "CollectFully", [&](Roots& roots) {
+  StopAndCollect(self, "CollectFully", kNever, [&](Roots& roots) {
     const AnnouncedCollection announced;
     CollectAll(roots, cause, clear_soft_references ? Effort::kLastResort : Effort::kNormal);
   });
@@ -176,14 +234,14 @@ ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
   };
   if (!exceeds(LoadAcquire(state.metaspace_threshold)) && !is_full()) return {};
   // A collection that could free little is not worth its pause until the limit is near.
-  if (is_full() || UnloadableMetadata() > MetaspaceCommitted() / 4) {
+  if (is_full()) {
     CollectFully(self, "Metadata GC Threshold");
+  } else if (UnloadableMetadata() > MetaspaceCommitted() / 4) {
+    CollectForMetadata(self);
   }
   if (is_full()) CollectFully(self, "Metadata GC Clear Soft References", true);
   if (is_full()) return ThrowOutOfMemory(self, Exhausted::kMetaspace);
-  const size_t next =
-      std::max<size_t>((MetaspaceCommitted() + bytes) / 3 * 5, flags.metaspace_size);
-  StoreRelease(state.metaspace_threshold, next);
+  RaiseMetaspaceThreshold(bytes);
   return {};
 }
 
@@ -205,7 +263,7 @@ void WaitForPendingReferences(Thread& self) {
   }
 }
 
-void EnterCritical(Thread& self) {
+void EnterCritical(Thread& self, Handle<> array) {
   MayCollect();
   if (self.critical_depth == 0) {
     while (LoadAcquire(state.waiting_collectors.value) != 0)
@@ -213,14 +271,15 @@ void EnterCritical(Thread& self) {
     FetchAdd(state.critical_threads.value, 1U);
   }
   ++self.critical_depth;
+  if (IsYoung(Encode(array.get())) && !std::exchange(holds_young_array, true)) {
+    FetchAdd(state.young_holders.value, 1U);
+  }
 }
 
 void ExitCritical(Thread& self) {
   if (self.critical_depth == 0 || --self.critical_depth != 0) return;
-  if (FetchAdd(state.critical_threads.value, -1U) == 1 &&
-      LoadAcquire(state.waiting_collectors.value) != 0) {
-    FutexWake(state.critical_threads.value);
-  }
+  if (std::exchange(holds_young_array, false)) Leave(state.young_holders);
+  Leave(state.critical_threads);
 }
 
 void AddCollectionClient(CollectionClient* client) {

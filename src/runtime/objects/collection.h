@@ -1,9 +1,11 @@
 // Where the heap meets the rest of the VM: asking for a collection, and what follows one.
 #pragma once
 
-#include "thread/thread.h"
+#include "thread/handles.h"
 
 namespace siphon {
+
+class Roots;
 
 // Reserves the heap as the flags say. Returns what is wrong with them, or nothing.
 std::string InitializeHeapAndRoots();
@@ -15,6 +17,12 @@ Ref<> AllocateOrCollect(Thread& self, size_t bytes);
 // `cause` is as the log shows it: "System.gc()", "Metadata GC Threshold".
 void CollectFully(Thread& self, const char* cause, bool clear_soft_references = false);
 
+// For runtime/objects/cycles.cc. `collect` runs at a safepoint if `is_wanted` says so there, and
+// does what CollectYoung might.
+Roots& VmRoots();
+void CollectIf(Thread& self, const char* reason, FunctionRef<bool()> is_wanted,
+               FunctionRef<void(Roots&)> collect);
+
 // Before `bytes` more of metadata: unloads classes if it is time, and throws at the limit.
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes);
 
@@ -23,8 +31,9 @@ Ref<> TakePendingReferences();
 bool HasPendingReferences();
 void WaitForPendingReferences(Thread& self);
 
-// JNI critical sections: no object moves while one is open. Entering may wait for a collection.
-void EnterCritical(Thread& self);
+// JNI critical sections: the array does not move while one is open. If it is old, minor collections
+// and cycles go on. Entering may wait for a collection.
+void EnterCritical(Thread& self, Handle<> array);
 void ExitCritical(Thread& self);
 
 // What later layers hold of objects and classes. Each method runs at the safepoint.
@@ -33,7 +42,7 @@ class CollectionClient {
   // Slots that keep objects alive.
   virtual void VisitStrongRoots(SlotVisitor /*visit*/) {}
   // References inside compiled code. For a minor collection they are strong, and only code that may
-  // refer to young objects need be visited. A full collection does not mark through them, but
+  // refer to young objects need be visited. A marking does not go through them, but
   // calls DropDeadCode and then updates what is left.
   virtual void VisitCodeRoots(bool /*young_only*/, SlotVisitor /*visit*/) {}
   // After marking, before anything moves. Loaders whose `is_marked` is zero are about to be freed.
@@ -41,6 +50,8 @@ class CollectionClient {
   // The heap can still be walked.
   virtual void BeforeFullCollection() {}
   virtual void AfterCollection(bool /*was_full*/) {}
+  // After that, in each pause that has called DropDeadCode.
+  virtual void AfterUnloading() {}
 
  protected:
   ~CollectionClient() = default;

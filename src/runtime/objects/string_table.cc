@@ -25,6 +25,18 @@ struct Table {
   uint32_t live GUARDED_BY(lock) = 0;
 };
 SIPHON_STATE Table table;
+// While it is not zero, so many of the first entries may hold strings that are known to be dead.
+constinit uint32_t unpurged GUARDED_BY(table.lock) = 0;
+
+void PurgeIfDead(Entry& entry) REQUIRES(table.lock) {
+  if (unpurged == 0 || !IsKnownDead(entry.string)) return;
+  entry.string = kNullRef;
+  --table.live;
+}
+
+void Purge(uint32_t count) REQUIRES(table.lock) {
+  for (; count != 0 && unpurged != 0; --count, --unpurged) PurgeIfDead(table.entries[unpurged - 1]);
+}
 
 // The indexes of the entries whose strings are young: all that a minor collection need visit.
 std::vector<uint32_t>& YoungEntries() REQUIRES(table.lock) {
@@ -53,7 +65,8 @@ Ref<String> Find(const Key& key, uint32_t hash) REQUIRES(table.lock) {
   if (table.entries.empty()) return nullptr;
   const uint32_t mask = table.entries.size() - 1;
   for (uint32_t i = hash & mask; table.entries[i].hash != 0; i = (i + 1) & mask) {
-    const Entry& entry = table.entries[i];
+    Entry& entry = table.entries[i];
+    if (entry.hash == hash) PurgeIfDead(entry);
     Ref<String> string = Decode<String>(entry.string);
     if (entry.hash == hash && string != nullptr && KeyOf(string, NoGcScope()) == key) {
       return Decode<String>(barrier::LoadWeak(entry.string));
@@ -74,6 +87,7 @@ void Insert(Entry entry) REQUIRES(table.lock) {
 
 // Grows, shrinks or just drops the dead entries. False if `allocate` gives null.
 bool Rebuild(void* (*allocate)(size_t)) REQUIRES(table.lock) {
+  Purge(unpurged);
   // Entries are scattered, so every page costs memory: the default is what a small program needs.
   const auto least = static_cast<uint32_t>(flags.string_table_size);
   const uint32_t capacity = std::bit_ceil(std::max(least, 2 * table.live + 1));
@@ -130,10 +144,24 @@ void VisitInternedStrings(bool young_only, SlotVisitor visit) {
     std::erase_if(young, [&](uint32_t index) { return !is_young_after_visit(index); });
     return;
   }
+  Purge(unpurged);
   young.clear();
   for (uint32_t i = 0; i < table.entries.size(); ++i) {
     if (table.entries[i].string != kNullRef && is_young_after_visit(i)) young.push_back(i);
   }
+}
+
+void BeginPurgingStrings() {
+  table.lock.AssumeNoRivals();
+  unpurged = table.entries.size();
+}
+
+bool PurgeSomeStrings() {
+  constexpr uint32_t kStep = 16 * 1024;
+  const MutexLock lock(table.lock);
+  if (unpurged == 0) return false;
+  Purge(kStep);
+  return true;
 }
 
 StringTableSize GetStringTableSize() {

@@ -10,5 +10,9 @@ Ref<String> FindInternedLatin1(std::string_view text);
 
 // At a safepoint. `visit` may clear slots.
 void VisitInternedStrings(bool young_only, SlotVisitor visit);
+// The strings that a concurrent marking has left dead are dropped in steps, outside its pause. The
+// second gives false once none is left.
+void BeginPurgingStrings();
+bool PurgeSomeStrings();
 
 }  // namespace siphon

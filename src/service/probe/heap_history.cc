@@ -80,7 +80,6 @@ void WriteCollection(Json& out, const Collection& collection) {
     });
   };
   const bool is_minor = collection.collector == Collector::kMinor;
-  constexpr int kOld = static_cast<int>(Pool::kOld);
   out.Number("id", record.id);
   out.Text("kind", is_minor ? "minor" : "full");
   out.Text("cause", record.cause);
@@ -88,7 +87,7 @@ void WriteCollection(Json& out, const Collection& collection) {
   out.Number("pauseMicros", (record.end_nanos - record.start_nanos) / 1000);
   write_pools("before", record.before);
   write_pools("after", record.after);
-  if (is_minor) out.Number("promoted", record.after[kOld].used - record.before[kOld].used);
+  if (is_minor) out.Number("promoted", record.promoted);
 }
 
 }  // namespace

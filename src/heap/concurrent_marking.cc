@@ -1,0 +1,189 @@
+#include "heap/concurrent_marking.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "heap/cards.h"
+
+namespace siphon {
+namespace {
+
+constexpr size_t kTasksAtOnce = 256;
+constexpr size_t kReferencesAtOnce = 256;
+constexpr size_t kRescanStripe = 512 * kKiB;
+constexpr size_t kCardsPerBatch = 16;
+constexpr int kBatchesInPause = 16;
+constexpr int64_t kNanosBeforeHelp = 300'000;
+
+constexpr auto kSurvives = [](NarrowRef& slot) { return IsYoung(slot) || live_map.IsLive(slot); };
+
+}  // namespace
+
+ConcurrentMarking::ConcurrentMarking(Roots& roots, int64_t oldest_soft_use)
+    : rules_{.traced = {spaces.old.start, spaces.young_start()},
+             .oldest_soft_use = oldest_soft_use,
+             .is_parallel = true,
+             .prepares_compaction = false},
+      rescan_end_(spaces.old.top),
+      next_rescan_(spaces.old.start) {
+  ResetMetadataMarks();
+  ForEachLoaderData([&](const LoaderData& data) {
+    if (newest_loader_ == nullptr) newest_loader_ = &data;
+  });
+  MarkRoots(roots);
+}
+
+void ConcurrentMarking::MarkRoots(Roots& roots) {
+  Marker marker(rules_);
+  // No card tells of an object or a frozen frame that comes to refer to a new loader's data.
+  bool is_new = true;
+  ForEachLoaderData([&](LoaderData& data) {
+    is_new &= &data != newest_loader_;
+    if (is_new) marker.MarkLoader(&data);
+  });
+  marker.MarkPinnedLoaders();
+  roots.VisitStrong([&](NarrowRef& slot) { marker.Enqueue(slot); });
+  marker.Enqueue(PendingReferences());
+  for (uintptr_t address = spaces.from().start; address < spaces.from().top;) {
+    Object* object = ObjectAt(address);
+    address += SizeOfObjectOrGap(object);
+    if (!IsGap(object)) marker.MarkFrom(object);
+  }
+  const MutexLock lock(lock_);
+  HandIn(marker);
+}
+
+void ConcurrentMarking::AddRoots(std::span<const NarrowRef> objects) {
+  Marker marker(rules_);
+  for (const NarrowRef object : objects) marker.Enqueue(object);
+  const MutexLock lock(lock_);
+  HandIn(marker);
+  // A pass that is over stays so: otherwise frequent pauses would never let the work run out.
+  if (next_rescan_ < rescan_end_) rescan_end_ = spaces.old.top;
+}
+
+void ConcurrentMarking::HandIn(Marker& marker) {
+  marker.Unqueue();
+  tasks_.insert(tasks_.end(), marker.stack.bottom, marker.stack.top);
+  discovered_.insert(discovered_.end(), marker.discovered.begin(), marker.discovered.end());
+  FetchAdd(marked_bytes_, marker.marked_bytes);
+}
+
+bool ConcurrentMarking::HasWork() const {
+  return !tasks_.empty() || LoadAcquire(next_rescan_) < rescan_end_ || !unfiltered_.empty();
+}
+
+bool ConcurrentMarking::IsDrained() {
+  const MutexLock lock(lock_);
+  return busy_ == 0 && has_filtered_ && !HasWork();
+}
+
+ConcurrentMarking::Progress ConcurrentMarking::MarkSome(int batches) {
+  {
+    const MutexLock lock(lock_);
+    if (!HasWork()) {
+      if (busy_ != 0) return Progress::kOthersAreBusy;
+      if (std::exchange(has_filtered_, true)) return Progress::kDrained;
+      unfiltered_.swap(discovered_);
+    }
+    ++busy_;
+  }
+  Marker marker(rules_);
+  while (batches > 0) {
+    --batches;
+    if (marker.RunBatch() || TakeTasks(marker)) continue;
+    if (LoadAcquire(next_rescan_) < rescan_end_) {
+      batches -= RescanSomeCards(marker);
+    } else if (!FilterSomeReferences(marker)) {
+      break;
+    }
+  }
+  const MutexLock lock(lock_);
+  HandIn(marker);
+  --busy_;
+  return Progress::kWorked;
+}
+
+// At most half of them, so that other markers find some.
+bool ConcurrentMarking::TakeTasks(Marker& marker) {
+  {
+    const MutexLock lock(lock_);
+    const size_t left = tasks_.size() - std::min((tasks_.size() + 1) / 2, kTasksAtOnce);
+    if (left == tasks_.size()) return false;
+    for (const Task task : std::span(tasks_).subspan(left)) marker.stack.Push(task);
+    tasks_.resize(left);
+  }
+  marker.RunBatch();
+  return true;
+}
+
+// Returns the work, in batches.
+int ConcurrentMarking::RescanSomeCards(Marker& marker) {
+  constexpr int kMostStripes = 256;
+  uint32_t numbers[kCardsPerBatch + kRescanStripe / kCardSize];
+  size_t count = 0;
+  for (int stripes = 0; stripes < kMostStripes && count < kCardsPerBatch; ++stripes) {
+    const uintptr_t stripe = FetchAdd(next_rescan_, kRescanStripe);
+    if (stripe >= rescan_end_) break;
+    TakeChangedCards(stripe, stripe + kRescanStripe,
+                     [&](uintptr_t card) { numbers[count++] = card / kCardSize; });
+  }
+  ForEachCard({numbers, count}, [&](uintptr_t card) {
+    ForEachMarkedSlotInto(rules_.traced, card,
+                          [&](Object* holder, NarrowRef& slot) { marker.Revisit(holder, slot); });
+  });
+  return static_cast<int>(count / kCardsPerBatch);
+}
+
+bool ConcurrentMarking::FilterSomeReferences(Marker& marker) {
+  DiscoveredReferences taken;
+  {
+    const MutexLock lock(lock_);
+    const size_t left = unfiltered_.size() - std::min(unfiltered_.size(), kReferencesAtOnce);
+    taken.assign(unfiltered_.begin() + static_cast<ptrdiff_t>(left), unfiltered_.end());
+    unfiltered_.resize(left);
+  }
+  for (ReferenceObject* reference : taken) marker.Revisit(reference, RawSlot(reference->referent));
+  return !taken.empty();
+}
+
+bool ConcurrentMarking::DrainUntil(int64_t deadline_nanos) {
+  do {
+    const Progress progress = MarkSome(kBatchesInPause);
+    if (progress == Progress::kDrained) return true;
+    if (progress == Progress::kOthersAreBusy) sched_yield();
+  } while (MonotonicNanos() < deadline_nanos);
+  return false;
+}
+
+bool ConcurrentMarking::Drain(int64_t deadline_nanos) {
+  if (flags.parallel_gc_threads == 1) return DrainUntil(deadline_nanos) || IsDrained();
+  if (DrainUntil(std::min(MonotonicNanos() + kNanosBeforeHelp, deadline_nanos))) return true;
+  if (MonotonicNanos() < deadline_nanos) {
+    RunOnWorkers([&](bool /*is_caller*/) { DrainUntil(deadline_nanos); });
+  }
+  return IsDrained();
+}
+
+bool ConcurrentMarking::TryToFinish(Roots& roots, int64_t deadline_nanos) {
+  MarkRoots(roots);
+  next_rescan_ = spaces.old.start;
+  rescan_end_ = spaces.old.top;
+  if (!Drain(deadline_nanos)) return false;
+  lock_.AssumeNoRivals();
+  if (rules_.discovers) {
+    rules_.discovers = false;
+    std::vector<NarrowRef> to_finalize;
+    for (const NarrowRef* slot : references_.BeforeRevival(discovered_, kSurvives)) {
+      to_finalize.push_back(*slot);
+    }
+    AddRoots(to_finalize);
+    if (!Drain(deadline_nanos)) return false;
+  }
+  references_.AfterRevival(discovered_, kSurvives);
+  return true;
+}
+
+}  // namespace siphon

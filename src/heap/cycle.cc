@@ -1,0 +1,243 @@
+#include "heap/cycle.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/check.h"
+#include "base/flags.h"
+#include "base/log.h"
+#include "heap/allocator.h"
+#include "heap/cards.h"
+#include "heap/concurrent_marking.h"
+#include "heap/cycle_steps.h"
+#include "heap/evacuation.h"
+#include "heap/holes.h"
+#include "heap/pause.h"
+#include "heap/policy.h"
+#include "heap/verifier.h"
+
+namespace siphon {
+namespace {
+
+// Shares of the pause's goal, after which it takes on no more.
+constexpr double kFinishingShare = 0.8;
+constexpr double kEvacuatingShare = 0.6;
+constexpr double kUrgentEvacuatingShare = 2;
+constexpr int64_t kLeastFinishingNanos = 1'000'000;
+// After so many pauses have failed to finish a marking, each may take longer than the last.
+constexpr int kPatientAttempts = 6;
+// The markers may fall behind for this much of the room that the cycle began with.
+constexpr double kHeadStart = 0.2;
+constexpr int kSweepEffort = 16;
+
+struct Cycle {
+  CyclePhase phase = CyclePhase::kIdle;
+  CycleAim aim = CycleAim::kRoom;
+  ConcurrentMarking* marking = nullptr;
+  int attempts = 0;
+  bool awaits_review = false;  // The policy has not seen what the sweep found.
+  int64_t id = 0;
+  int64_t start_nanos = 0;
+  int64_t sweep_start_nanos = 0;
+  int64_t work_nanos = 0;
+  size_t taken_at_start = 0;
+  size_t room_at_start = 0;
+  size_t open_room_at_start = 0;
+};
+constinit Cycle state;
+constinit Mutex<LockRank::kSweep> sweep_lock;
+
+double MillisSince(int64_t nanos) { return static_cast<double>(MonotonicNanos() - nanos) / 1e6; }
+
+int64_t AfterShareOfGoal(int64_t start_nanos, double share) {
+  return start_nanos + static_cast<int64_t>(share * PauseGoalNanos());
+}
+
+// Dead entries of weak tables go first, as only the live map tells them.
+void SweepSlice(Roots& roots, int effort) REQUIRES(sweep_lock) {
+  if (roots.PurgeSomeWeak() || SurveySome()) return;
+  for (; SweepSome(); effort -= kSweepEffort) {
+    if (effort <= kSweepEffort) return;
+  }
+  LOG(kGcPhases, kInfo, "GC({}) Concurrent Sweep {:.3f}ms", state.id,
+      MillisSince(state.sweep_start_nanos));
+  LOG(kGc, kInfo, "GC({}) Concurrent Mark Cycle {:.3f}ms", state.id,
+      MillisSince(state.start_nanos));
+  state.awaits_review = true;
+  StoreRelease(state.phase, IsEvacuationPlanned() ? CyclePhase::kEvacuating : CyclePhase::kIdle);
+}
+
+CycleNeed DoSlice(Roots& roots, int effort) {
+  if (PhaseOfCycle() == CyclePhase::kMarking) {
+    using enum ConcurrentMarking::Progress;
+    const auto progress = state.marking->MarkSome(effort);
+    if (progress == kWorked) return CycleNeed::kWork;
+    return progress == kDrained ? CycleNeed::kPause : CycleNeed::kPatience;
+  }
+  if (!sweep_lock.TryLock()) return CycleNeed::kPatience;
+  if (PhaseOfCycle() == CyclePhase::kSweeping) SweepSlice(roots, effort);
+  sweep_lock.Unlock();
+  return CycleNeed::kWork;
+}
+
+bool TryToFinishMarking(Roots& roots, int64_t pause_start_nanos) {
+  const int64_t now = MonotonicNanos();
+  // The cards that the minor collection has scanned must be scanned again, whatever the goal.
+  const int64_t usual = std::max({AfterShareOfGoal(pause_start_nanos, kFinishingShare) - now,
+                                  (now - pause_start_nanos) / 2, kLeastFinishingNanos});
+  const double stretch = std::pow(1.5, std::clamp(++state.attempts - kPatientAttempts, 0, 30));
+  const double nanos = std::min(static_cast<double>(usual) * stretch, 1e12);
+  return state.marking->TryToFinish(roots, now + static_cast<int64_t>(nanos));
+}
+
+void EndMarking(Roots& roots) {
+  const size_t live = state.marking->marked_bytes();
+  delete std::exchange(state.marking, nullptr);
+  LOG(kGcPhases, kInfo, "GC({}) Concurrent Mark {:.3f}ms, {}K live, finished at attempt {}",
+      state.id, MillisSince(state.start_nanos), live / kKiB, state.attempts);
+  if (flags.stress_gc_cycles || flags.verify_heap) {
+    const std::string fault = FindMarkingFault(roots);
+    if (!fault.empty()) Fatal("a concurrent marking is incomplete: {}", fault);
+  }
+  const auto is_live = [](NarrowRef object) {
+    return object == kNullRef || IsYoung(object) || live_map.IsLive(object);
+  };
+  roots.DropDead(is_live);
+  ReleaseUnmarkedLoaderData();
+
+  const bool shrinks = state.aim == CycleAim::kShrinking;
+  policy.AfterMarking(live, state.work_nanos, shrinks);
+  const Discarding discarding = shrinks                      ? Discarding::kPages
+                                : policy.IsOldOverextended() ? Discarding::kHugePages
+                                                             : Discarding::kNone;
+  StartSweep(live, discarding);
+  PlanEvacuation(policy.WantedEmptyBytes(shrinks), discarding);
+  roots.BeginPurgingWeak([&](NarrowRef& slot) {
+    if (!is_live(slot)) slot = kNullRef;
+  });
+  state.sweep_start_nanos = MonotonicNanos();
+  StoreRelease(state.phase, CyclePhase::kSweeping);
+}
+
+void Evacuate(Roots& roots, int64_t pause_start_nanos) {
+  const int64_t deadline = AfterShareOfGoal(
+      pause_start_nanos, policy.IsOpenRoomScarce() ? kUrgentEvacuatingShare : kEvacuatingShare);
+  EvacuateSome(roots, policy.OldEndLimit(),
+               [&] { return !flags.stress_gc_cycles && MonotonicNanos() < deadline; });
+  policy.NoteOpenRoom();
+  if (!IsEvacuationPlanned()) StoreRelease(state.phase, CyclePhase::kIdle);
+}
+
+double Share(size_t part, size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(std::max<size_t>(whole, 1));
+}
+
+}  // namespace
+
+CyclePhase PhaseOfCycle() { return LoadAcquire(state.phase); }
+
+CycleNeed AdvanceCycle(Roots& roots, int effort) {
+  const CyclePhase phase = PhaseOfCycle();
+  if (phase == CyclePhase::kIdle) return CycleNeed::kNothing;
+  if (phase == CyclePhase::kEvacuating) return CycleNeed::kPause;
+  const int64_t start = MonotonicNanos();
+  const CycleNeed need = DoSlice(roots, effort);
+  FetchAdd(state.work_nanos, MonotonicNanos() - start);
+  return need;
+}
+
+int64_t NanosUntilCyclePause() {
+  const CollectionRecord& last = GetCollectorTotals(Collector::kMinor).last;
+  const bool can_wait = PhaseOfCycle() == CyclePhase::kEvacuating && !policy.IsOpenRoomScarce();
+  return last.end_nanos + (last.end_nanos - last.start_nanos) * (can_wait ? 8 : 1) -
+         MonotonicNanos();
+}
+
+bool IsCycleBehind() {
+  const CyclePhase phase = PhaseOfCycle();
+  if (phase == CyclePhase::kSweeping) {
+    return UnsweptDeadBytes() > kPlotSize && CountHoles().all < 2 * policy.PendingPromotion();
+  }
+  if (phase != CyclePhase::kMarking) return false;
+  // All that was there at the start may be live, and all that has come since.
+  const size_t taken = OldTakenBytes();
+  const size_t pending = policy.PendingPromotion();
+  const size_t open_room = policy.OpenRoom();
+  const double spent =
+      std::max(Share(taken - std::min(taken, state.taken_at_start) + pending, state.room_at_start),
+               Share(state.open_room_at_start - std::min(open_room, state.open_room_at_start),
+                     state.open_room_at_start));
+  return Share(state.marking->marked_bytes(), taken) < (spent - kHeadStart) / (1 - kHeadStart);
+}
+
+bool PrefersCycle() { return policy.UsesCycles() && !policy.IsFullCollectionBrief(); }
+
+bool NeedsCycleBefore(size_t bytes) {
+  return !MayFitEden(bytes) && PrefersCycle() && policy.IsCycleNeededFor(bytes);
+}
+
+size_t ReturnableBytes() {
+  const size_t resident = spaces.old.used() + spaces.eden.capacity();
+  return resident - std::min(resident, spaces.sizes.min.old + spaces.sizes.min.eden);
+}
+
+namespace cycle {
+
+void Prepare(MinorPlan& plan) {
+  plan.notes_roots = state.phase == CyclePhase::kMarking;
+  plan.notes_promotions = IsEvacuationPlanned();
+  plan.notes_cards = plan.notes_roots || plan.notes_promotions;
+}
+
+bool Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nanos) {
+  if (state.phase == CyclePhase::kMarking) {
+    const bool was_drained = state.marking->IsDrained();
+    state.marking->AddRoots(outcome.noted_roots);
+    if (!was_drained || !TryToFinishMarking(roots, pause_start_nanos)) return false;
+    EndMarking(roots);
+    return true;
+  }
+  if (std::exchange(state.awaits_review, false)) policy.AfterSweep();
+  RememberChangedCards();
+  if (state.phase == CyclePhase::kEvacuating && roots.MayMoveOldObjects()) {
+    Evacuate(roots, pause_start_nanos);
+  }
+  return false;
+}
+
+void Begin(Roots& roots, CycleAim aim) {
+  EndEvacuation();
+  const size_t taken = OldTakenBytes();
+  state = {.phase = CyclePhase::kMarking,
+           .aim = aim,
+           .id = CollectionCount(),
+           .start_nanos = MonotonicNanos(),
+           .taken_at_start = taken,
+           .room_at_start = policy.RoomForCycle(taken),
+           .open_room_at_start = policy.OpenRoom()};
+  LOG(kGc, kInfo, "GC({}) Concurrent Mark Cycle", state.id);
+  state.marking =
+      new ConcurrentMarking(roots, roots.SoftReferenceClock() - policy.SoftReferenceMillis());
+}
+
+void Abandon() {
+  EndEvacuation();
+  ForgetHoles();
+  if (IsCycleReclaiming()) {
+    LOG(kGc, kInfo, "GC({}) Concurrent Mark Abort", state.id);
+    live_map.bits.Clear(spaces.old.start, spaces.old.top);
+    TakeChangedCards(spaces.old.start, spaces.old.top, [](uintptr_t /*card*/) {});
+    AbandonSweep();
+  }
+  delete state.marking;
+  state = {};
+}
+
+}  // namespace cycle
+
+bool IsKnownDead(NarrowRef object) {
+  const uintptr_t address = AddressOf(DecodeRaw(object));
+  return address >= Unswept().start && address < Unswept().end && !live_map.IsLive(object);
+}
+
+}  // namespace siphon

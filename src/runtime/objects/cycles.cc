@@ -1,0 +1,181 @@
+#include "runtime/objects/cycles.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "heap/cycle.h"
+#include "heap/inspection.h"
+#include "runtime/objects/collection.h"
+#include "thread/threads.h"
+
+namespace siphon {
+namespace {
+
+constexpr int64_t kPatienceNanos = 200'000;
+// An allocation helps for no longer, so that no one request pays for many.
+constexpr int64_t kLongestHelpNanos = 1'000'000;
+constexpr int64_t kLeastStressRestNanos = 2'000'000;
+
+// A program is idle if it has had so few collections in such a time.
+constexpr int64_t kIdleNanos = 20'000'000'000;
+constexpr int64_t kMostIdleCollections = 2;
+// Less is not worth a thread.
+constexpr size_t kLeastReturnedBytes = 16 * kMiB;
+// After so many collections more may be dead, though the heap has not grown.
+constexpr int64_t kCollectionsBetweenReturns = 8;
+
+constinit bool has_markers = false;
+constinit uint32_t news = 0;  // Futex.
+
+void Sleep(Thread& self, uint32_t seen, int64_t nanos) {
+  const BlockedScope blocked(self);
+  FutexWait(news, seen, nanos);
+}
+
+void Start(Thread& self, const char* cause, CycleAim aim) {
+  CollectIf(
+      self, "StartCycle", [] { return !IsCycleReclaiming(); },
+      [&](Roots& roots) { StartCycle(roots, cause, aim); });
+}
+
+// One step of whatever the cycle needs. False if it needs nothing.
+bool Serve(Thread& self) {
+  const uint32_t seen = LoadAcquire(news);
+  const int64_t collections = CollectionCount();
+  const CycleNeed need = AdvanceCycle(VmRoots());
+  if (need == CycleNeed::kWork) {
+    self.Poll();
+  } else if (need == CycleNeed::kPatience) {
+    Sleep(self, seen, kPatienceNanos);
+  } else if (need == CycleNeed::kPause) {
+    const int64_t nanos = NanosUntilCyclePause();
+    const char* cause = PhaseOfCycle() == CyclePhase::kMarking ? "Remark" : "Evacuation";
+    if (nanos > 0) {
+      Sleep(self, seen, nanos);
+    } else {
+      CollectIf(
+          self, "CollectForCycle", [&] { return CollectionCount() == collections; },
+          [&](Roots& roots) { CollectYoung(roots, cause); });
+    }
+  }
+  return need != CycleNeed::kNothing;
+}
+
+// Tells when a program has gone quiet with memory to give back.
+class IdleWatch {
+ public:
+  int64_t NanosLeft() const { return std::max<int64_t>(since_ + kIdleNanos - MonotonicNanos(), 0); }
+
+  bool IsTimeToReturn() {
+    if (NanosLeft() > 0) return false;
+    since_ = MonotonicNanos();
+    const int64_t before = std::exchange(collections_, CollectionCount());
+    const size_t bytes = ReturnableBytes();
+    return collections_ - before <= kMostIdleCollections && bytes >= kLeastReturnedBytes &&
+           (bytes >= kept_bytes_ + kLeastReturnedBytes ||
+            collections_ >= returned_at_ + kCollectionsBetweenReturns);
+  }
+
+  void AfterReturning() {
+    kept_bytes_ = ReturnableBytes();
+    collections_ = returned_at_ = CollectionCount();
+  }
+
+ private:
+  int64_t since_ = MonotonicNanos();
+  int64_t collections_ = CollectionCount();
+  int64_t returned_at_ = 0;
+  size_t kept_bytes_ = 0;
+};
+
+void RunFirstMarker(Thread& self) {
+  IdleWatch idle;
+  for (uint64_t round = 0;; ++round) {
+    const uint32_t seen = LoadAcquire(news);
+    const int64_t start = MonotonicNanos();
+    while (Serve(self)) continue;
+    if (flags.stress_gc_cycles) {
+      uint32_t never_changes = 0;
+      {
+        const BlockedScope blocked(self);
+        FutexWait(never_changes, 0,
+                  std::max((MonotonicNanos() - start) / 2, kLeastStressRestNanos));
+      }
+      Start(self, "Stress", round % 2 == 0 ? CycleAim::kThoroughness : CycleAim::kRoom);
+    } else if (idle.IsTimeToReturn()) {
+      Start(self, "Idle", CycleAim::kShrinking);
+      while (Serve(self)) continue;
+      idle.AfterReturning();
+    } else {
+      Sleep(self, seen, idle.NanosLeft());
+    }
+  }
+}
+
+// Only marking can be shared.
+void RunOtherMarker(Thread& self) {
+  for (;;) {
+    const uint32_t seen = LoadAcquire(news);
+    const CycleNeed need =
+        PhaseOfCycle() == CyclePhase::kMarking ? AdvanceCycle(VmRoots()) : CycleNeed::kNothing;
+    if (need == CycleNeed::kWork) {
+      self.Poll();
+    } else {
+      Sleep(self, seen, need == CycleNeed::kPatience ? kPatienceNanos : kForever);
+    }
+  }
+}
+
+}  // namespace
+
+// If the OS refuses a thread, the program's own do the work.
+void WakeMarkers() {
+  const bool has_work = PhaseOfCycle() != CyclePhase::kIdle;
+  if (!LoadAcquire(has_markers)) {
+    if (!has_work && !flags.stress_gc_cycles && ReturnableBytes() < kLeastReturnedBytes) return;
+    if (bool expected = false; !CompareAndSwap(has_markers, expected, true)) return;
+    StoreRelease(has_markers, StartInternalThread("GC Marker", RunFirstMarker));
+    for (int64_t i = 1; i < flags.concurrent_gc_threads && has_markers; ++i) {
+      if (!StartInternalThread("GC Marker", RunOtherMarker)) break;
+    }
+  } else if (has_work) {
+    FetchAdd(news, 1U);
+    FutexWake(news);
+  }
+}
+
+void HelpCycleIfBehind(Thread& self) {
+  if (!IsCycleBehind()) return;
+  const int64_t deadline = MonotonicNanos() + kLongestHelpNanos;
+  while (AdvanceCycle(VmRoots()) == CycleNeed::kWork) {
+    self.Poll();
+    if (!IsCycleBehind() || MonotonicNanos() >= deadline) return;
+  }
+}
+
+void FinishCycle(Thread& self) {
+  const int64_t markings = GetCollectorTotals(Collector::kCycle).count;
+  // Another may start before this thread looks again.
+  const auto is_over = [&] {
+    return PhaseOfCycle() == CyclePhase::kMarking
+               ? GetCollectorTotals(Collector::kCycle).count != markings
+               : !IsCycleReclaiming();
+  };
+  while (!is_over()) Serve(self);
+}
+
+void RunWholeCycle(Thread& self, const char* cause) {
+  if (self.critical_depth != 0) return;
+  FinishCycle(self);
+  Start(self, cause, CycleAim::kThoroughness);
+  FinishCycle(self);
+}
+
+void CollectForMetadata(Thread& self) {
+  constexpr const char* kCause = "Metadata GC Threshold";
+  if (!PrefersCycle()) return CollectFully(self, kCause);
+  if (!IsCycleReclaiming() && self.critical_depth == 0)
+    Start(self, kCause, CycleAim::kThoroughness);
+}
+
+}  // namespace siphon
