@@ -25,6 +25,10 @@ constexpr size_t kRefillWasteDivisor = 64;
 // Before the old generation grows by so much at once, holes give back as much.
 constexpr size_t kLargeGrowth = 4 * kMiB;
 
+// Of a buffer in the old generation.
+constexpr size_t kSmallestOldTlab = 256;
+constexpr size_t kLargestOldTlab = 32 * kKiB;
+
 constinit size_t loan = 0;
 
 uintptr_t Bytes(uint64_t words) { return words * kWordSize; }
@@ -95,6 +99,55 @@ Object* AllocateInEden(Tlab& tlab, size_t bytes) {
   return ObjectAt(address);
 }
 
+// 0 if there is no room below `limit`.
+uintptr_t ClaimAtOldTop(size_t bytes, uintptr_t limit) {
+  uintptr_t address = LoadAcquire(spaces.old.top);
+  do {
+    if (address + bytes > limit || !CommitOldFor(address + bytes)) return 0;
+  } while (!CompareAndSwap(spaces.old.top, address, address + bytes));
+  return address;
+}
+
+bool RefillInOld(Tlab& tlab, size_t bytes) {
+  RetireTlab(tlab);
+  AddressRange range = HoleCache().Take(std::max(bytes, kSmallestOldTlab), kLargestOldTlab);
+  if (range.size() == 0) {
+    range.start = ClaimAtOldTop(kLargestOldTlab, policy.PretenuringLimit());
+    if (range.start == 0) return false;
+    range.end = range.start + kLargestOldTlab;
+  }
+  RecordObjectStart(range.start, range.end);
+  // Compiled code marks no card for a store into a new object.
+  MarkCards(BytesAt(range.start), BytesAt(range.end - 1));
+  tlab.start = tlab.top = tlab.end = range.start / kWordSize;
+  tlab.limit = range.end / kWordSize;
+  policy.CountPretenured(range.size());
+  return true;
+}
+
+void RetireOldTlab(const Tlab& tlab) {
+  for (uintptr_t object = Bytes(tlab.start); object < Bytes(tlab.top);) {
+    const uintptr_t end = object + SizeOfObjectOrGap(ObjectAt(object));
+    RecordObjectStart(object, end);
+    object = end;
+  }
+  if (tlab.top == tlab.limit) return;
+  WriteOldGap(Bytes(tlab.top), Bytes(tlab.limit));
+  HoleCache().Add(Bytes(tlab.top), Bytes(tlab.limit));
+}
+
+// While nearly all objects would survive, they start where they would end up.
+Object* Pretenure(Tlab& tlab, size_t bytes) {
+  const size_t left = Bytes(tlab.limit - tlab.top);
+  if (left >= bytes) return AllocateInTlab(tlab, bytes);
+  if (!policy.MayPretenure(bytes)) return nullptr;
+  if (left < kSmallestOldTlab && bytes <= kLargestOldTlab / 8) {
+    return RefillInOld(tlab, bytes) ? AllocateInTlab(tlab, bytes) : nullptr;
+  }
+  policy.CountPretenured(bytes);
+  return AllocateOld(tlab, bytes, policy.PretenuringLimit());
+}
+
 }  // namespace
 
 size_t HeapLimitWithLoan() { return spaces.sizes.max.usable() + LoadAcquire(loan); }
@@ -126,10 +179,8 @@ Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
   if (address != 0) {
     memset(BytesAt(address), 0, bytes);
   } else {
-    address = LoadAcquire(spaces.old.top);
-    do {
-      if (address + bytes > limit || !CommitOldFor(address + bytes)) return nullptr;
-    } while (!CompareAndSwap(spaces.old.top, address, address + bytes));
+    address = ClaimAtOldTop(bytes, limit);
+    if (address == 0) return nullptr;
     if (bytes >= kLargeGrowth && CountHoles().large != 0) DiscardHoles(bytes);
     spaces.old.Zero(address, address + bytes);
   }
@@ -139,9 +190,12 @@ Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
 }
 
 Object* TryAllocate(Tlab& tlab, size_t bytes) {
-  if (!IsPretenured(bytes)) {
+  const bool is_small = bytes <= spaces.eden.capacity() / 2;
+  if (policy.IsPretenuring()) {
+    if (is_small) return Pretenure(tlab, bytes);
+  } else if (!IsPretenured(bytes)) {
     if (Object* object = AllocateInEden(tlab, bytes)) return object;
-    if (bytes <= spaces.eden.capacity() / 2) return nullptr;
+    if (is_small) return nullptr;
   }
   if (!PrefersCycle()) return AllocateOld(tlab, bytes, spaces.old.end);
   return policy.AdmitsToOld(bytes) ? AllocateOld(tlab, bytes, policy.OldEndLimit()) : nullptr;
@@ -154,8 +208,10 @@ Object* TryAllocateWithoutCollecting(Tlab& tlab, size_t bytes) {
 }
 
 void RetireTlab(Tlab& tlab) {
-  // If the rest cannot be handed back, it reads as gaps already.
-  if (tlab.top != tlab.limit && Bytes(tlab.limit) == LoadAcquire(spaces.eden.top)) {
+  if (tlab.limit != 0 && Bytes(tlab.start) < spaces.young_start()) {
+    RetireOldTlab(tlab);
+  } else if (tlab.top != tlab.limit && Bytes(tlab.limit) == LoadAcquire(spaces.eden.top)) {
+    // If the rest cannot be handed back, it reads as gaps already.
     spaces.eden.Unclaim(Bytes(tlab.top), Bytes(tlab.limit));
   }
   tlab.retired_bytes = tlab.allocated_bytes();

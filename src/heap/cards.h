@@ -10,7 +10,8 @@
 
 namespace siphon {
 
-// For each card of the old generation, the object or gap that covers its first byte.
+// For each card of the old generation, the object or gap that covers its first byte. Inside
+// a thread's buffer it is the buffer's first object, until the buffer is retired.
 inline constinit SideTable<NarrowRef, kCardSize> object_starts;
 
 // For the cards that begin from `from` up to `end`.
@@ -51,9 +52,11 @@ void TakeChangedCards(uintptr_t start, uintptr_t end, Visitor visit) {
   }
 }
 
-inline void PrefetchCard(uintptr_t card) {
+// Unless it is inlined, the compiler takes it for one with no effect, and drops the call.
+[[gnu::always_inline]] inline void PrefetchCard(uintptr_t card) {
 #pragma GCC unroll 8
   for (size_t line = 0; line < kCardSize; line += 64) __builtin_prefetch(ObjectAt(card + line));
+  __builtin_prefetch(ObjectAt(card - 64));  // The first object mostly starts there.
   __builtin_prefetch(&object_starts[card]);
 }
 
@@ -74,6 +77,10 @@ template <typename Visitor>
 inline uint64_t FindValuesIn(RefRange range, uintptr_t address) {
   static_assert(sizeof(NarrowRef) == sizeof(int32_t));
   return FindValuesInRange(address, range.first(), range.count());
+}
+// For four bytes that may be anything, and that the program may be writing.
+[[gnu::no_sanitize("thread")]] inline NarrowRef ReadAnyValue(uintptr_t address) {
+  return RefFromBits(*reinterpret_cast<const volatile NarrowBits*>(address));
 }
 inline constexpr size_t kSearchStep = 64 * sizeof(NarrowRef);
 

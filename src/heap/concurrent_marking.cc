@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/flags.h"
 #include "heap/cards.h"
@@ -18,6 +19,24 @@ constexpr int kBatchesInPause = 16;
 constexpr int64_t kNanosBeforeHelp = 300'000;
 
 constexpr auto kSurvives = [](NarrowRef& slot) { return IsYoung(slot) || live_map.IsLive(slot); };
+
+// Most cards do not. This finds out without reading an object, and fetches the bits all at once.
+bool MayLeadToUnmarked(uintptr_t card) {
+  const RefRange old(spaces.old.start, LoadAcquire(spaces.old.top));
+  const uint64_t live = Peek(live_map.bits[card]);
+  uint64_t unmarked = 0;
+  for (uintptr_t step = card; step < card + kCardSize; step += kSearchStep) {
+    for (uint64_t found = FindValuesIn(old, step); found != 0; found &= found - 1) {
+      const uintptr_t slot = step + std::countr_zero(found) * sizeof(NarrowRef);
+      const NarrowRef value = ReadAnyValue(slot);
+      // If it has changed just now, the card is dirty again.
+      if (!old.Contains(value)) continue;
+      const uint64_t bits = Peek(live_map.bits[AddressOf(DecodeRaw(value))]);
+      unmarked |= ~bits >> BitsOf(value) % 64 & live >> LiveMap::BitOf(slot);
+    }
+  }
+  return (unmarked & 1) != 0;
+}
 
 }  // namespace
 
@@ -130,10 +149,16 @@ int ConcurrentMarking::RescanSomeCards(Marker& marker) {
     TakeChangedCards(stripe, stripe + kRescanStripe,
                      [&](uintptr_t card) { numbers[count++] = card / kCardSize; });
   }
-  ForEachCard({numbers, count}, [&](uintptr_t card) {
-    ForEachMarkedSlotInto(rules_.traced, card,
-                          [&](Object* holder, NarrowRef& slot) { marker.Revisit(holder, slot); });
-  });
+  const auto is_unmarked = [](uint32_t number) {
+    return Peek(live_map.bits[number * kCardSize]) == 0;
+  };
+  ForEachCard({numbers, std::remove_if(numbers, numbers + count, is_unmarked)},
+              [&](uintptr_t card) {
+                if (!MayLeadToUnmarked(card)) return;
+                ForEachMarkedSlotInto(rules_.traced, card, [&](Object* holder, NarrowRef& slot) {
+                  marker.Revisit(holder, slot);
+                });
+              });
   return static_cast<int>(count / kCardsPerBatch);
 }
 

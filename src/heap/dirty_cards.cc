@@ -18,6 +18,7 @@ constexpr int kFewestInGroup = 4;
 struct Scan {
   RefRange condemned;
   bool notes_changes;
+  bool has_young = spaces.eden.used() + spaces.from().used() != 0;
   uintptr_t top = spaces.old.top;
   AddressRange unswept = Unswept();
   alignas(64) uintptr_t next_stripe = spaces.old.start;
@@ -75,7 +76,7 @@ bool ScanStripes(Scan& scan, size_t most_cards, TaskStack& stack, CardCounts& co
       for (uintptr_t group = stripe; group < end; group += kCardGroupSize) {
         uint64_t dirty = CleanGroup(group);
         if (dirty != 0 && scan.notes_changes) changed_cards[group] |= dirty;
-        for (; dirty != 0; dirty &= dirty - 1) {
+        for (; dirty != 0 && scan.has_young; dirty &= dirty - 1) {
           numbers[count++] = group / kCardSize + std::countr_zero(dirty);
         }
       }

@@ -38,9 +38,9 @@ void Touch(Space& space, size_t bytes) {
 
 // With an aim, it starts a cycle even if none is due.
 void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {}) {
-  Verify(roots, "before a minor collection");
   Pause pause(Collector::kMinor, cause);
   RetireAllTlabs(roots);
+  Verify(roots, "before a minor collection");
   // Without a survivor space, all is promoted.
   if (Space& to = spaces.to(); !CommitUpTo(to, to.end)) to.end = to.start;
   MinorPlan plan{aim > CycleAim::kRoom ? 0 : policy.ages().tenuring_threshold};
@@ -62,6 +62,7 @@ void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {})
 }
 
 void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) {
+  RetireAllTlabs(roots);
   Verify(roots, "before a full collection");
   roots.BeforeFullCollection();
   Pause pause(Collector::kFull, cause);
@@ -71,8 +72,6 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
     live_map.destinations.UseHugePages();
   }
   const bool is_last_resort = effort == Effort::kLastResort;
-  RetireAllTlabs(roots);
-
   const int64_t oldest_soft_use =
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
   shadow::BeforeCollection();
@@ -114,6 +113,13 @@ Object* AllocateAfterFullCollection(Tlab& tlab, size_t bytes) {
   }
   policy.AfterOldGrew();
   return object;
+}
+
+Object* AllocateAfterMinorCollection(Tlab& tlab, size_t bytes) {
+  Object* object = TryAllocate(tlab, bytes);
+  if (object != nullptr || !policy.IsPretenuring()) return object;
+  policy.GiveUpPretenuring();
+  return TryAllocate(tlab, bytes);
 }
 
 // Null if that takes a full collection.
@@ -182,7 +188,8 @@ Object* CollectAndAllocate(Roots& roots, Tlab& tlab, size_t bytes) {
   policy.BeforeCollectingFor(bytes);
   const bool may_fit_eden = MayFitEden(bytes);
   if (!may_fit_eden || !RunWhatIsDue(roots, kAllocationFailure)) {
-    if (Object* object = may_fit_eden ? TryAllocate(tlab, bytes) : nullptr) return object;
+    if (Object* object = may_fit_eden ? AllocateAfterMinorCollection(tlab, bytes) : nullptr)
+      return object;
     if (!roots.MayMoveOldObjects()) return nullptr;
     if (Object* object = AllocateBesideCycle(roots, tlab, bytes)) return object;
     RunFull(roots, kAllocationFailure, Effort::kNormal, false);

@@ -328,7 +328,8 @@ TEST_F(HeapTest, ACacheOfMixedSizesInAFullHeapNeedsNoFullCollection) {
   size_t held = 0;
   for (int i = 0; i < 200'000; ++i) {
     // Sizes drift from small to large and back, so old holes do not fit new entries.
-    const auto length = static_cast<int32_t>(random() % (64 << random() % (7 + i / 40'000 % 2 * 5)));
+    const auto length =
+        static_cast<int32_t>(random() % (64 << random() % (7 + i / 40'000 % 2 * 5)));
     Array* entry = NewArray(bytes_, length + 4096);
     ASSERT_NE(entry, nullptr);
     held += entry->Size();

@@ -20,9 +20,9 @@ struct MarkingRules {
 
 // For what the program may be writing.
 template <typename T>
-T Peek(const T& place) {
+[[gnu::always_inline]] inline T Peek(const T& place) {
   T value;
-  __atomic_load(&place, &value, __ATOMIC_RELAXED);
+  __atomic_load(&place, &value, __ATOMIC_CONSUME);
   return value;
 }
 

@@ -43,10 +43,11 @@ bool IsArrayTask(Task task) { return (task & 1) != 0; }
 bool IsSlotTask(Task task) { return (task & (kSlotGroupBit | 1)) == 0; }
 NarrowRef& SlotOf(Task task) { return *reinterpret_cast<NarrowRef*>(task); }
 
-// The next line too: the object may reach into it, and what it refers to was often made next.
-void Prefetch(NarrowRef object) {
+// The lines around it too: what it refers to was often made just before or after it.
+[[gnu::always_inline]] inline void Prefetch(NarrowRef object) {
   __builtin_prefetch(DecodeRaw(object), 1);
   __builtin_prefetch(&DecodeRaw(object)->At<char>(64), 1);
+  __builtin_prefetch(BytesAt(AddressOf(DecodeRaw(object)) - 64), 1);
 }
 
 // What the workers of one collection share.

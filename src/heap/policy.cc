@@ -8,6 +8,7 @@
 #include "heap/backing.h"
 #include "heap/cards.h"
 #include "heap/cycle.h"
+#include "heap/evacuation.h"
 #include "heap/holes.h"
 #include "heap/live_map.h"
 #include "heap/sweep.h"
@@ -36,7 +37,7 @@ constexpr size_t kStarvedBelow = 1 * kMiB;
 constexpr int kMostStarvedCollections = 8;
 
 // Copying gets this share of the pause's goal. The rest is for surprises, and for the cycle.
-constexpr double kCopyingShare = 0.55;
+constexpr double kCopyingShare = 0.6;
 constexpr size_t kLeastEdenForGoal = 1 * kMiB;
 // Before anything is known, half of Eden is taken to survive.
 constexpr double kFirstNanosPerEdenByte = 0.7;
@@ -46,6 +47,12 @@ constexpr size_t kMostForBriefFull = 8 * kMiB;
 // A cycle needs this much to run in, and this part of the heap.
 constexpr size_t kLeastCycleRoom = 4 * kMiB;
 constexpr size_t kLeastCycleRoomDivisor = 24;
+
+// The share of Eden that must survive for objects to start in the old generation.
+constexpr double kPretenureAbove = 0.6;
+constexpr size_t kLongestStreak = 64 * kMiB;
+constexpr int kPretenuringBan = 8;
+constexpr size_t kMostPrepared = 8 * kMiB;
 
 size_t Excess(size_t bytes, size_t limit) { return bytes - std::min(bytes, limit); }
 
@@ -134,12 +141,13 @@ void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nan
     FitEdenToGoal(outcome, minor_nanos_ / elapsed_nanos_);
   }
   JudgeAgeing(outcome);
+  JudgePretenuring(outcome, minor_nanos_ / elapsed_nanos_);
   ResizeYoung();
   std::copy_n(outcome.kept_young, AgeTable::kAges - 1, ages_.bytes + 1);
   ages_.bytes[AgeTable::kAges - 1] += outcome.kept_young[AgeTable::kAges - 1];
   ChooseTenuringThreshold();
   const size_t due = std::reduce(ages_.bytes + ages_.tenuring_threshold, std::end(ages_.bytes));
-  PrepareForPromotion(std::max(promoted, due));
+  PrepareForPromotion(is_pretenuring_ ? std::min(streak_, kMostPrepared) : std::max(promoted, due));
 }
 
 void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos) {
@@ -148,7 +156,8 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   last_collection_end_ = last_full_end_ = end_nanos;
   const size_t headroom = is_requested ? 0 : HeadroomToDouble(share);
   live_ = spaces.old.used();
-  promoted_since_ = 0;
+  promoted_since_ = streak_ = 0;
+  is_pretenuring_ = false;
   SettleHeapLoan();
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
@@ -169,7 +178,10 @@ void Policy::PrepareForPromotion(size_t bytes) const {
   Space& old = spaces.old;
   const uintptr_t start = std::max(old.top, old.touched_end);
   const uintptr_t limit = uses_cycles_ ? OldEndLimit() : old.start + OldLimit();
-  const size_t beyond_holes = Excess(bytes + bytes / 4, CountHoles().all + UnsweptDeadBytes());
+  // The helper may be slower than the program for a moment, and a huge page comes whole.
+  const size_t ahead = bytes != 0 ? std::min(old.used() / 64, kMostPrepared) : 0;
+  const size_t beyond_holes =
+      Excess(bytes + bytes / 4 + ahead, CountHoles().all + UnsweptDeadBytes());
   const uintptr_t end = std::min({old.top + beyond_holes, limit, old.committed_end});
   // If the old generation is full, the next collection promotes nothing.
   if (start >= end || (!uses_cycles_ && old.top > old.end)) return;
@@ -292,6 +304,46 @@ void Policy::JudgeAgeing(const MinorOutcome& outcome) {
   if (futile_ageings_ > 1) direct_promotions_ = 1 << std::min(futile_ageings_, 4);
 }
 
+void Policy::JudgePretenuring(const MinorOutcome& outcome, double time_share) {
+  // An evacuation reads in each pause all the cards that have changed.
+  const bool is_allowed = (uses_cycles_ || flags.stress_gc_cycles) && flags.use_tlab &&
+                          flags.stress_gc_interval == 0 && !spaces.sizes.is_young_given &&
+                          !WasGiven(&flags.max_tenuring_threshold) && !IsEvacuationPlanned() &&
+                          (pretenuring_ban_ == 0 || --pretenuring_ban_ == 0);
+  if (is_pretenuring_) {
+    is_pretenuring_ = is_allowed && streak_left_ > 0;
+    return;
+  }
+  const size_t eden = spaces.eden.capacity();
+  if (flags.stress_gc_cycles) {
+    streak_ = CollectionCount() % 3 == 0 ? 256 * kKiB : 0;
+  } else if (outcome.eden_bytes < eden / 2) {
+    return;
+  } else if (outcome.kept_young[0] + outcome.promoted[0] <
+                 Scaled(outcome.eden_bytes, kPretenureAbove) ||
+             (streak_ == 0 && time_share <= kGrowEdenFastAbove)) {
+    streak_ = 0;
+  } else {
+    // What the program allocates after it has changed its ways stays until a cycle.
+    streak_ = std::clamp(2 * streak_, eden,
+                         std::max(eden, std::min(OldTakenBytes() / 4, kLongestStreak)));
+  }
+  if (!is_allowed) streak_ = 0;
+  is_pretenuring_ = streak_ != 0 && spaces.from().used() == 0;
+  streak_left_ = static_cast<ptrdiff_t>(streak_);
+  if (is_pretenuring_) promoted_since_ += streak_;
+}
+
+uintptr_t Policy::PretenuringLimit() const {
+  return spaces.old.start + std::min(deadline_ + deadline_ / 16, MostOldExtent());
+}
+
+void Policy::GiveUpPretenuring() {
+  is_pretenuring_ = false;
+  streak_ = 0;
+  pretenuring_ban_ = kPretenuringBan;
+}
+
 void Policy::ChooseTenuringThreshold() {
   ages_.desired_survivor_bytes = spaces.to().capacity() * flags.target_survivor_ratio / 100;
   int age = 1;
@@ -299,7 +351,7 @@ void Policy::ChooseTenuringThreshold() {
     total += ages_.bytes[age];
     if (total > ages_.desired_survivor_bytes) break;
   }
-  if (direct_promotions_ > 0) age = 0;
+  if (direct_promotions_ > 0 || streak_ != 0) age = 0;
   ages_.tenuring_threshold = std::min<int>(age, flags.max_tenuring_threshold);
 }
 

@@ -5,6 +5,7 @@
 // live data: by a concurrent cycle, or fully if the heap has too little room for that.
 #pragma once
 
+#include "base/sync.h"
 #include "heap/minor_collection.h"
 
 namespace siphon {
@@ -50,6 +51,18 @@ class Policy {
   size_t OpenRoom() const;
   bool IsOpenRoomScarce() const;
 
+  // While nearly all that is allocated survives, copying it only costs time, and a small Eden much
+  // time. Threads then take their buffers from the old generation, for ever longer streaks with one
+  // ordinary collection between them. The young generation stays empty, so pauses read no card.
+  bool IsPretenuring() const { return is_pretenuring_; }
+  bool MayPretenure(size_t bytes) const {
+    return LoadAcquire(streak_left_) > 0 && AdmitsToOld(bytes);
+  }
+  void CountPretenured(size_t bytes) { FetchAdd(streak_left_, -static_cast<ptrdiff_t>(bytes)); }
+  uintptr_t PretenuringLimit() const;
+  // At a safepoint, when the old generation has no room for it.
+  void GiveUpPretenuring();
+
   // `work_nanos` is what the marking has taken of all threads.
   void AfterMarking(size_t live, int64_t work_nanos, bool shrinks);
   // Whether the old generation's top is far above what it needs.
@@ -68,6 +81,7 @@ class Policy {
 
  private:
   void JudgeAgeing(const MinorOutcome& outcome);
+  void JudgePretenuring(const MinorOutcome& outcome, double time_share);
   void ChooseTenuringThreshold();
   void PrepareForPromotion(size_t bytes) const;
   void ChooseEdenSize(double time_share, size_t survived);
@@ -93,6 +107,10 @@ class Policy {
   // Of what the old generation has taken: a cycle starts at the first and should end by the second.
   size_t trigger_ = 0;
   size_t deadline_ = 0;
+  bool is_pretenuring_ = false;
+  int pretenuring_ban_ = 0;  // In minor collections.
+  size_t streak_ = 0;        // The last one's bytes, or 0 if most objects have died since.
+  ptrdiff_t streak_left_ = 0;
   size_t open_room_ = 0;  // The most since the last marking.
   size_t expected_promotion_ = 0;
   // Decaying sums over the recent minor collections.

@@ -256,7 +256,7 @@ TEST_P(RandomGraphTest, SurvivesMutationInEveryPhaseOfACycle) {
       mutations_by_phase[static_cast<int>(phase)] += steps;
       if (Below(phase == CyclePhase::kMarking ? 100 : 3) != 0) continue;
       flags.verify_heap = Below(4) == 0;
-      is_abandoned && Below(3) == 0 ? Full() : Minor();
+      is_abandoned&& Below(3) == 0 ? Full() : Minor();
       flags.verify_heap = false;
     }
     ASSERT_EQ(FindHeapFault(*this), "");

@@ -1,6 +1,7 @@
 #include "heap/sweep.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/flags.h"
 #include "heap/cards.h"

@@ -110,7 +110,8 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
 
 void PopulateInBackground(uintptr_t start, uintptr_t end) {
   const MutexLock lock(gang.lock);
-  gang.populate_start = AlignUp(start, kPageSize);
+  if (AlignDown(start, kPageSize) != gang.populate_end)
+    gang.populate_start = AlignUp(start, kPageSize);
   gang.populate_end = AlignDown(end, kPageSize);
   if (gang.populate_start < gang.populate_end) gang.job_posted.NotifyAll();
 }

@@ -15,7 +15,8 @@ namespace siphon {
 int RunOnWorkers(FunctionRef<void(bool is_caller)> job);
 
 // Has a helper back the range with memory while the program runs, so that the next collection does
-// not wait for the OS to clear pages. It replaces any earlier request, and starts no helper.
+// not wait for the OS to clear pages. It extends or replaces any earlier request, and starts no
+// helper.
 void PopulateInBackground(uintptr_t start, uintptr_t end);
 
 // What it means is up to the collector.

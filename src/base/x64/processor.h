@@ -20,7 +20,8 @@ inline int CountBits(uint64_t bits) {
   return static_cast<int>(count);
 }
 
-inline uint64_t FindValuesInRange(uintptr_t address, uint32_t first, uint32_t count) {
+[[gnu::no_sanitize("thread")]] inline uint64_t FindValuesInRange(uintptr_t address, uint32_t first,
+                                                                 uint32_t count) {
   // SSE2 compares only signed numbers, so both sides are shifted by half the range of one.
   const __m128i bias = _mm_set1_epi32(static_cast<int32_t>(first ^ 0x8000'0000));
   const __m128i bound = _mm_set1_epi32(static_cast<int32_t>(count ^ 0x8000'0000));

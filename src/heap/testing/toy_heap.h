@@ -61,7 +61,7 @@ class ToyHeap : public testing::Test, public Roots {
   std::deque<NarrowRef> weak_;
   Tlab tlab_;
   int64_t clock_ = 0;
-  bool helps_cycles_ = true;  // As a VM's threads do when they allocate.
+  bool helps_cycles_ = true;        // As a VM's threads do when they allocate.
   int shared_collections_[2] = {};  // Those with several workers, minor and full.
 
  private:

@@ -1,6 +1,7 @@
 #include "runtime/objects/cycles.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/flags.h"
 #include "heap/cycle.h"
