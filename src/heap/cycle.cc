@@ -137,6 +137,8 @@ double Share(size_t part, size_t whole) {
 
 CyclePhase PhaseOfCycle() { return LoadAcquire(state.phase); }
 
+int64_t CycleStartNanos() { return state.start_nanos; }
+
 CycleNeed AdvanceCycle(Roots& roots, int effort) {
   const CyclePhase phase = PhaseOfCycle();
   if (phase == CyclePhase::kIdle) return CycleNeed::kNothing;

@@ -12,6 +12,8 @@ namespace siphon {
 
 enum class CyclePhase : uint8_t { kIdle, kMarking, kSweeping, kEvacuating };
 CyclePhase PhaseOfCycle();
+// Of the newest. It changes only at a safepoint.
+int64_t CycleStartNanos();
 // Whether it has yet to free what it will.
 inline bool IsCycleReclaiming() {
   const CyclePhase phase = PhaseOfCycle();

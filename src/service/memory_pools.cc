@@ -1,6 +1,7 @@
 #include "service/memory_pools.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/flags.h"
 #include "codegen/execution.h"
@@ -37,14 +38,14 @@ class CollectionWatcher final : public CollectionClient {
 
   // One pause may hold a minor and a full collection.
   void AfterCollection(bool /*was_full*/) override {
-    for (const Collector collector : {Collector::kMinor, Collector::kFull}) {
-      CollectionSummary& summary = last[static_cast<int>(collector)];
-      if (summary.index == GetCollectorTotals(collector).count) continue;
-      summary = Summarize(collector);
-      for (int i = 0; i < kPoolCount; ++i) {
+    for (const Collector collector : {Collector::kMinor, Collector::kFull, Collector::kCycle}) {
+      const int64_t count = GetCollectorTotals(collector).count;
+      if (std::exchange(counts_[static_cast<int>(collector)], count) == count) continue;
+      const CollectionSummary summary = Summarize(collector);
+      for (int i = 0; i < kPoolCount && collector != Collector::kCycle; ++i) {
         reclaimed_bytes += summary.before[i].used - summary.after[i].used;
       }
-      observer(summary);
+      observer(last[static_cast<int>(summary.collector)] = summary);
     }
   }
 
@@ -54,12 +55,12 @@ class CollectionWatcher final : public CollectionClient {
 
  private:
   CollectionSummary Summarize(Collector collector) const {
-    const CollectorTotals& totals = GetCollectorTotals(collector);
-    const CollectionRecord& record = totals.last;
+    const CollectionRecord& record = GetCollectorTotals(collector).last;
+    const Collector bean = collector == Collector::kMinor ? collector : Collector::kFull;
     CollectionSummary summary{
-        .collector = collector,
-        .index = totals.count,
-        .cause = record.cause,
+        .collector = bean,
+        .index = CollectionsOfBean(bean),
+        .cause = collector == Collector::kCycle ? "Concurrent Mark Cycle" : record.cause,
         .start_millis = (record.start_nanos - VmStartNanos()) / kNanosPerMilli,
         .end_millis = (record.end_nanos - VmStartNanos()) / kNanosPerMilli,
         .workers = record.workers};
@@ -68,10 +69,11 @@ class CollectionWatcher final : public CollectionClient {
     for (int i = kPoolCount; i < kMemoryPoolCount; ++i) {
       summary.before[i] = summary.after[i] = UsageOf(static_cast<MemoryPool>(i));
     }
-    if (collector == Collector::kFull) summary.before[kMetaspace] = metaspace_before_unloading_;
+    if (bean == Collector::kFull) summary.before[kMetaspace] = metaspace_before_unloading_;
     return summary;
   }
 
+  int64_t counts_[3] = {};
   PoolUsage metaspace_before_unloading_ = {};
 };
 constinit CollectionWatcher watcher;
@@ -92,6 +94,11 @@ const char* NameOf(MemoryPool pool) {
 
 const char* NameOf(Collector collector) {
   return collector == Collector::kMinor ? "Copy" : "MarkSweepCompact";
+}
+
+int64_t CollectionsOfBean(Collector collector) {
+  return GetCollectorTotals(collector).count +
+         (collector == Collector::kFull ? GetCollectorTotals(Collector::kCycle).count : 0);
 }
 
 bool IsCollectedBy(MemoryPool pool, Collector collector) {

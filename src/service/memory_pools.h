@@ -16,6 +16,8 @@ inline bool IsInHeap(MemoryPool pool) { return static_cast<int>(pool) < kPoolCou
 // The names are those of HotSpot's Serial collector, which monitoring tools know.
 const char* NameOf(MemoryPool pool);
 const char* NameOf(Collector collector);
+// The old generation's bean counts concurrent cycles too.
+int64_t CollectionsOfBean(Collector collector);
 bool IsCollectedBy(MemoryPool pool, Collector collector);
 
 PoolUsage UsageOf(MemoryPool pool);

@@ -109,13 +109,12 @@ jlong VmAttribute(LongAttribute attribute) {
 jlong GetLongAttribute(JNIEnv* env, jobject collector, LongAttribute attribute) {
   return EnterVm(env, [&](Thread& self) -> ThrowOr<jlong> {
     if (collector == nullptr) return VmAttribute(attribute);
-    const CollectorTotals& totals =
-        GetCollectorTotals(TRY(CollectorOfBean(self, HandleOf(collector).get())));
+    const Collector which = TRY(CollectorOfBean(self, HandleOf(collector).get()));
     switch (attribute) {
       case LongAttribute::kCollectionCount:
-        return totals.count;
+        return CollectionsOfBean(which);
       case LongAttribute::kCollectionMillis:
-        return totals.nanos / kNanosPerMilli;
+        return GetCollectorTotals(which).nanos / kNanosPerMilli;
       case LongAttribute::kCollectorAttributeCount:
         return kCollectorAttributeCount;
       default:

@@ -40,6 +40,7 @@ std::vector<SystemProperty> ListTextConstants() {
       {"sun.gc.generation.1.space.0.name", "old"},
       {"sun.gc.collector.0.name", "Copy"},
       {"sun.gc.collector.1.name", "MSC"},
+      {"sun.gc.collector.2.name", "Concurrent cycle pauses"},
       {"sun.gc.policy.name", "Copy:MSC"},
   };
   for (const char* key :
@@ -145,7 +146,7 @@ void WriteAreas(CounterPass& pass) {
 
 void WriteCollectors(CounterPass& pass) {
   const CollectionRecord* newest = nullptr;
-  for (const Collector collector : {Collector::kMinor, Collector::kFull}) {
+  for (const Collector collector : {Collector::kMinor, Collector::kFull, Collector::kCycle}) {
     const CollectorTotals& totals = GetCollectorTotals(collector);
     const std::string prefix = fmt::format("sun.gc.collector.{}.", static_cast<int>(collector));
     const auto ticks = [&](int64_t nanos) { return totals.count > 0 ? nanos - VmStartNanos() : 0; };

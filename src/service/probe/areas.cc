@@ -48,7 +48,7 @@ void WriteRanges(Json& out) {
 void WriteTlabs(Json& out) {
   ForEachThread([&](Thread& thread) {
     const Tlab& tlab = thread.tlab;
-    if (tlab.start == tlab.limit) return;
+    if (!spaces.eden.Contains(tlab.start * kWordSize)) return;
     out.Object(nullptr, [&] {
       out.Text("thread", ThreadName(thread));
       out.Number("offset", tlab.start * kWordSize - spaces.eden.start);

@@ -1,5 +1,6 @@
 // The VM's events that happen by themselves: waits, threads, classes, code and collections.
 #include "codegen/switching.h"
+#include "heap/cycle.h"
 #include "heap/inspection.h"
 #include "jdk/library_objects.h"
 #include "runtime/loading/loading.h"
@@ -221,6 +222,12 @@ class CollectionWatcher final : public CollectionClient {
          pause, {{"gcId", last.id}, {"tenuringThreshold", GetAgeTable().tenuring_threshold}});
     if (std::string_view(last.cause) == "System.gc()") {
       Emit(TypeNamed("jdk.SystemGC"), self, pause, {});
+    }
+    if (GetCollectorTotals(Collector::kCycle).last.end_nanos == last.end_nanos) {
+      const Interval marking = {CycleStartNanos(), pause.end};
+      Emit(TypeNamed("jdk.GCPhaseConcurrent"), self, marking,
+           {{"gcId", last.id}, {"name", "Concurrent Mark"}});
+      Emit(TypeNamed("jdk.OldGarbageCollection"), self, marking, {{"gcId", last.id}});
     }
     EmitHeapSummary(self, last.id, pause.end, "After GC", last.after);
   }
