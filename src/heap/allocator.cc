@@ -181,7 +181,7 @@ Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
   } else {
     address = ClaimAtOldTop(bytes, limit);
     if (address == 0) return nullptr;
-    if (bytes >= kLargeGrowth && CountHoles().large != 0) DiscardHoles(bytes);
+    if (bytes >= kLargeGrowth && CountHoles().open != 0) DiscardHoles(bytes);
     spaces.old.Zero(address, address + bytes);
   }
   RecordObjectStart(address, address + bytes);

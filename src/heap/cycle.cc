@@ -23,7 +23,6 @@ namespace {
 // Shares of the pause's goal, after which it takes on no more.
 constexpr double kFinishingShare = 0.8;
 constexpr double kEvacuatingShare = 0.6;
-constexpr double kUrgentEvacuatingShare = 2;
 constexpr int64_t kLeastFinishingNanos = 1'000'000;
 // After so many pauses have failed to finish a marking, each may take longer than the last.
 constexpr int kPatientAttempts = 6;
@@ -121,8 +120,7 @@ void EndMarking(Roots& roots) {
 }
 
 void Evacuate(Roots& roots, int64_t pause_start_nanos) {
-  const int64_t deadline = AfterShareOfGoal(
-      pause_start_nanos, policy.IsOpenRoomScarce() ? kUrgentEvacuatingShare : kEvacuatingShare);
+  const int64_t deadline = AfterShareOfGoal(pause_start_nanos, kEvacuatingShare);
   EvacuateSome(roots, policy.OldEndLimit(),
                [&] { return !flags.stress_gc_cycles && MonotonicNanos() < deadline; });
   policy.NoteOpenRoom();
@@ -159,7 +157,10 @@ int64_t NanosUntilCyclePause() {
 bool IsCycleBehind() {
   const CyclePhase phase = PhaseOfCycle();
   if (phase == CyclePhase::kSweeping) {
-    return UnsweptDeadBytes() > kPlotSize && CountHoles().all < 2 * policy.PendingPromotion();
+    // A sweep is brief, so it is cheaper to do it now than to grow the heap.
+    const size_t wanted = 2 * (policy.IsPretenuring() ? kPlotSize : policy.PendingPromotion());
+    return policy.IsOpenRoomScarce() ||
+           (UnsweptDeadBytes() > kPlotSize && CountHoles().all < wanted);
   }
   if (phase != CyclePhase::kMarking) return false;
   // All that was there at the start may be live, and all that has come since.
@@ -172,6 +173,8 @@ bool IsCycleBehind() {
                      state.open_room_at_start));
   return Share(state.marking->marked_bytes(), taken) < (spent - kHeadStart) / (1 - kHeadStart);
 }
+
+bool IsCycleUrgent() { return PhaseOfCycle() != CyclePhase::kIdle && policy.IsOpenRoomExhausted(); }
 
 bool PrefersCycle() { return policy.UsesCycles() && !policy.IsFullCollectionBrief(); }
 

@@ -34,6 +34,9 @@ int64_t NanosUntilCyclePause();
 // Whether the program is filling the old generation faster than the cycle goes, and should help.
 bool IsCycleBehind();
 
+// Whether it should not even allocate until the cycle has gone further.
+bool IsCycleUrgent();
+
 enum class CycleAim {
   kRoom,
   kThoroughness,  // It first promotes all young objects, which would count as roots.

@@ -57,6 +57,9 @@ void ChooseCandidates() {
   std::vector<uint32_t> plots(live.size());
   std::iota(plots.begin(), plots.end(), 0);
   std::ranges::stable_sort(plots, {}, [&](uint32_t plot) { return live[plot]; });
+  // It is not worth starting for a little.
+  const size_t empty_bytes = std::ranges::count(live, 0U) * kPlotSize;
+  if (empty_bytes >= evacuation->wanted_bytes / 4 * 3) evacuation->wanted_bytes = 0;
   size_t gained = 0;
   for (const uint32_t plot : plots) {
     const bool is_wanted = gained < evacuation->wanted_bytes && live[plot] <= kFullestCandidate;
@@ -296,15 +299,18 @@ void RememberChangedCards() {
 void EvacuateSome(Roots& roots, uintptr_t limit, FunctionRef<bool()> goes_on) {
   Evacuator evacuator;
   bool has_room = true;
+  bool has_begun = false;
   while (HasCandidates()) {
     const uintptr_t top = spaces.old.top + kPlotSize + kMostOverhang;
-    has_room = top <= limit && CommitOldFor(top);
+    has_room = (top <= limit || CountHoles().open >= kPlotSize) && CommitOldFor(top);
     if (!has_room) break;
     evacuator.Evacuate(evacuation->candidates.back());
+    has_begun = true;
     if (!goes_on()) break;
   }
   evacuator.Finish(roots);
-  if (!has_room || !HasCandidates()) EndEvacuation();
+  // The plots that this pause has emptied are room for the next.
+  if ((!has_room && !has_begun) || !HasCandidates()) EndEvacuation();
 }
 
 void EndEvacuation() {

@@ -38,9 +38,9 @@ void Touch(Space& space, size_t bytes) {
 
 // With an aim, it starts a cycle even if none is due.
 void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {}) {
+  Verify(roots, "before a minor collection");
   Pause pause(Collector::kMinor, cause);
   RetireAllTlabs(roots);
-  Verify(roots, "before a minor collection");
   // Without a survivor space, all is promoted.
   if (Space& to = spaces.to(); !CommitUpTo(to, to.end)) to.end = to.start;
   MinorPlan plan{aim > CycleAim::kRoom ? 0 : policy.ages().tenuring_threshold};
@@ -62,7 +62,6 @@ void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {})
 }
 
 void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) {
-  RetireAllTlabs(roots);
   Verify(roots, "before a full collection");
   roots.BeforeFullCollection();
   Pause pause(Collector::kFull, cause);
@@ -72,6 +71,8 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
     live_map.destinations.UseHugePages();
   }
   const bool is_last_resort = effort == Effort::kLastResort;
+  RetireAllTlabs(roots);
+
   const int64_t oldest_soft_use =
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
   shadow::BeforeCollection();
@@ -125,7 +126,8 @@ Object* AllocateAfterMinorCollection(Tlab& tlab, size_t bytes) {
 // Null if that takes a full collection.
 Object* AllocateBesideCycle(Roots& roots, Tlab& tlab, size_t bytes) {
   if (!PrefersCycle() || policy.PrefersFullCollection()) return nullptr;
-  RunMinor(roots, kAllocationFailure, CycleAim::kRoom);
+  RunMinor(roots, kAllocationFailure,
+           policy.AdmitsToOld(bytes) ? std::nullopt : std::optional(CycleAim::kRoom));
   Object* object = AllocateOld(tlab, bytes, policy.OldEndLimit());
   if (object != nullptr) policy.AfterLargeObject();
   return object;

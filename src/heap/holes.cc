@@ -35,6 +35,7 @@ struct Shared {
   size_t largest = 0;
   size_t small_bytes = 0;
   size_t large_bytes = 0;
+  size_t open_bytes = 0;
   size_t crumb_bytes = 0;
 };
 constinit Shared shared;
@@ -44,17 +45,20 @@ Lists& TheLists() REQUIRES(shared.lock) {
   return *shared.lists;
 }
 
-void NoteLargeHoles(size_t added) REQUIRES(shared.lock) {
+// One has changed its size. 0 stands for none.
+void NoteLargeHole(size_t before, size_t after) REQUIRES(shared.lock) {
   const auto& large = shared.lists->large;
+  const auto if_open = [](size_t size) { return size >= kOpenHole ? size : 0; };
   StoreRelease(shared.largest, large.empty() ? 0 : large.rbegin()->first);
-  StoreRelease(shared.large_bytes, shared.large_bytes + added);
+  StoreRelease(shared.large_bytes, shared.large_bytes + after - before);
+  StoreRelease(shared.open_bytes, shared.open_bytes + if_open(after) - if_open(before));
 }
 
 }  // namespace
 
 HoleTotals CountHoles() {
-  const size_t large = LoadAcquire(shared.large_bytes);
-  return {LoadAcquire(shared.small_bytes) + large, large, LoadAcquire(shared.crumb_bytes)};
+  return {LoadAcquire(shared.small_bytes) + LoadAcquire(shared.large_bytes),
+          LoadAcquire(shared.open_bytes), LoadAcquire(shared.crumb_bytes)};
 }
 
 void HoleCache::Add(uintptr_t start, uintptr_t end) {
@@ -70,7 +74,7 @@ void HoleCache::Add(uintptr_t start, uintptr_t end) {
   } else {
     const MutexLock lock(shared.lock);
     TheLists().large.emplace(size, start);
-    NoteLargeHoles(size);
+    NoteLargeHole(0, size);
   }
 }
 
@@ -127,9 +131,9 @@ AddressRange HoleCache::TakeLarge(size_t least, size_t most) {
   if (rest >= kLargeHole) {
     entry.value().first = rest;
     large.insert(std::move(entry));
-    NoteLargeHoles(rest - size);
+    NoteLargeHole(size, rest);
   } else {
-    NoteLargeHoles(-size);
+    NoteLargeHole(size, 0);
     Add(start, start + rest);
   }
   return {start + rest, start + size};
@@ -155,8 +159,8 @@ void ForgetHoles() {
   const MutexLock lock(shared.lock);
   delete std::exchange(shared.lists, nullptr);
   StoreRelease(shared.filled_classes, 0U);
-  for (size_t* total :
-       {&shared.largest, &shared.small_bytes, &shared.large_bytes, &shared.crumb_bytes}) {
+  for (size_t* total : {&shared.largest, &shared.small_bytes, &shared.large_bytes,
+                        &shared.open_bytes, &shared.crumb_bytes}) {
     StoreRelease(*total, size_t{0});
   }
 }

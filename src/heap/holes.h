@@ -13,10 +13,12 @@ namespace siphon {
 // A smaller gap is a crumb: filling it would cost more than it gives.
 inline constexpr size_t kSmallestHole = 128;
 inline constexpr size_t kLargeHole = 32 * kKiB;
+// Nearly any object fits one of this size.
+inline constexpr size_t kOpenHole = 384 * kKiB;
 
 // In bytes. What threads hold in their caches is counted once they give it back.
 struct HoleTotals {
-  size_t all, large, crumbs;
+  size_t all, open, crumbs;
 };
 HoleTotals CountHoles();
 

@@ -95,18 +95,16 @@ void Policy::Start(int64_t now) {
 }
 
 bool Policy::PrefersFullCollection() const {
+  if (uses_cycles_) return is_eden_refused_ || IsOldOverfull();
   const size_t promotion = std::min(expected_promotion_, spaces.eden.used() + spaces.from().used());
-  if (uses_cycles_) {
-    return is_eden_refused_ ||
-           spaces.old.used() + Excess(promotion, CountHoles().all + UnsweptDeadBytes()) >
-               MostOldExtent();
-  }
   return is_eden_refused_ || spaces.old.top > spaces.old.end ||
          spaces.old.used() + promotion > OldLimit();
 }
 
+// Promotion may go past the old generation's limit, until Eden is down to half of what that leaves.
 bool Policy::IsOldOverfull() const {
-  return spaces.old.used() > (uses_cycles_ ? MostOldExtent() : OldLimit());
+  if (!uses_cycles_) return spaces.old.used() > OldLimit();
+  return spaces.old.used() > std::midpoint(MostOldExtent(), spaces.sizes.max.usable());
 }
 
 bool Policy::IsStarved() const {
@@ -202,15 +200,18 @@ bool Policy::IsFullCollectionBrief() const {
 
 bool Policy::IsCycleDue() const {
   if (!uses_cycles_) return false;
-  // An evacuation that is under way is the cure for a lack of open room.
-  return OldTakenBytes() + expected_promotion_ / 2 > trigger_ ||
-         (IsOpenRoomScarce() && PhaseOfCycle() == CyclePhase::kIdle);
+  return IsCycleDueAt(OldTakenBytes() + expected_promotion_ / 2);
+}
+
+// A cycle ends any evacuation, which is the cure for a lack of open room.
+bool Policy::IsCycleDueAt(size_t taken) const {
+  if (PhaseOfCycle() == CyclePhase::kEvacuating) return taken > std::midpoint(trigger_, deadline_);
+  return taken > trigger_ || IsOpenRoomScarce();
 }
 
 bool Policy::AdmitsToOld(size_t bytes) const {
-  if (IsCycleReclaiming()) return OldTakenBytes() + bytes <= deadline_;
-  return OldTakenBytes() + bytes <= trigger_ &&
-         !(IsOpenRoomScarce() && PhaseOfCycle() == CyclePhase::kIdle);
+  const size_t taken = OldTakenBytes() + bytes;
+  return IsCycleReclaiming() ? taken <= deadline_ : !IsCycleDueAt(taken);
 }
 
 bool Policy::IsCycleNeededFor(size_t bytes) const {
@@ -228,11 +229,16 @@ size_t Policy::PendingPromotion() const {
 uintptr_t Policy::OldEndLimit() const { return spaces.old.start + MostOldExtent(); }
 
 size_t Policy::OpenRoom() const {
-  return CountHoles().large + Excess(MostOldExtent(), spaces.old.used());
+  return CountHoles().open + Excess(MostOldExtent(), spaces.old.used());
 }
 
 bool Policy::IsOpenRoomScarce() const {
-  return OpenRoom() < std::max(open_room_ / 3, Excess(MostOldExtent(), live_) / 16);
+  return OpenRoom() < std::max(open_room_ / 3, Excess(MostOldExtent(), live_) / 8);
+}
+
+bool Policy::IsOpenRoomExhausted() const {
+  return uses_cycles_ && OpenRoom() < std::min(spaces.eden.capacity() + 2 * kPlotSize,
+                                               Excess(MostOldExtent(), live_) / 4);
 }
 
 void Policy::AfterMarking(size_t live, int64_t work_nanos, bool shrinks) {

@@ -50,6 +50,8 @@ class Policy {
   // The room for objects of any size: in large holes, and from the top up to that limit.
   size_t OpenRoom() const;
   bool IsOpenRoomScarce() const;
+  // The next minor collection might take it all.
+  bool IsOpenRoomExhausted() const;
 
   // While nearly all that is allocated survives, copying it only costs time, and a small Eden much
   // time. Threads then take their buffers from the old generation, for ever longer streaks with one
@@ -80,6 +82,7 @@ class Policy {
   const AgeTable& ages() const { return ages_; }
 
  private:
+  bool IsCycleDueAt(size_t taken) const;
   void JudgeAgeing(const MinorOutcome& outcome);
   void JudgePretenuring(const MinorOutcome& outcome, double time_share);
   void ChooseTenuringThreshold();

@@ -125,7 +125,13 @@ class Verifier {
 
 }  // namespace
 
-std::string FindHeapFault(Roots& roots) { return Verifier().Run(roots); }
+std::string FindHeapFault(Roots& roots) {
+  // The objects in a buffer of the old generation are not recorded until then.
+  roots.ForEachTlab([](Tlab& tlab) {
+    if (tlab.start * kWordSize < spaces.young_start()) RetireTlab(tlab);
+  });
+  return Verifier().Run(roots);
+}
 
 std::string FindMarkingFault(Roots& roots) {
   std::string fault;

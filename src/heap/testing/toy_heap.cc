@@ -60,6 +60,8 @@ Class* ToyHeap::NewReferenceClass(ObjectKind kind) {
 
 Object* ToyHeap::New(Class* klass, size_t bytes) {
   if (bytes == 0) bytes = klass->instance_size;
+  const int64_t cycle = CycleStartNanos();
+  while (helps_cycles_ && IsCycleUrgent() && CycleStartNanos() == cycle) StepCycle(48);
   while (helps_cycles_ && IsCycleBehind() && AdvanceCycle(*this) == CycleNeed::kWork) continue;
   Object* object = TryAllocate(tlab_, bytes);
   if (object == nullptr && NeedsCycleBefore(bytes)) {

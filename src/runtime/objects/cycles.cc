@@ -146,6 +146,10 @@ void WakeMarkers() {
 }
 
 void HelpCycleIfBehind(Thread& self) {
+  // One cycle after another may fail to make room. Then the allocation goes on to a full
+  // collection.
+  const int64_t cycle = CycleStartNanos();
+  while (IsCycleUrgent() && CycleStartNanos() == cycle) Serve(self);
   if (!IsCycleBehind()) return;
   const int64_t deadline = MonotonicNanos() + kLongestHelpNanos;
   while (AdvanceCycle(VmRoots()) == CycleNeed::kWork) {
