@@ -4,6 +4,10 @@ A program's opening comments declare its cases; without any it is one case of ti
   // time: NAME [VM flags] [-- arguments]       wall time and peak memory
   // pauses: NAME [VM flags] [-- arguments]     total pause, against HotSpot's best collector
   // scaling: NAME Young|Full [VM flags] -- SMALL / LARGE    how the median pause grows
+  // longest: NAME -- FLAG SMALL / FLAG LARGE    the longest pause after the program prints "built",
+                                                and the least share of 100 ms that it keeps
+  // steady: NAME [VM flags] -- arguments       full collections and the drift of memory; the program
+                                                gets --seconds as its last argument
   // watched: NAME [VM flags] [-- arguments]    wall time with the inspector's live views open
   // tooled: NAME [VM flags] [-- arguments]     wall time under a debugger, and with a recording
   // views: NAME [VM flags] [-- arguments]      how long each view of the inspector takes
@@ -24,6 +28,7 @@ import time
 from collections.abc import Callable
 
 import agents
+import collector
 import inspector
 import trained_start
 
@@ -53,7 +58,7 @@ class Case:
 
 def read_cases():
     for source in sorted(PROGRAMS.glob("*.java")):
-        declared = re.findall(r"^// (time|pauses|scaling|watched|tooled|views): (.*)", source.read_text(), re.MULTILINE)
+        declared = re.findall(r"^// (time|pauses|scaling|longest|steady|watched|tooled|views): (.*)", source.read_text(), re.MULTILINE)
         for kind, text in declared or [("time", source.stem.lower())]:
             before, _, arguments = text.partition(" -- ")
             name, *flags = before.split()
@@ -240,6 +245,30 @@ class Bench:
         small, large = map(median_pause, " ".join(case.arguments).split(" / "))
         return compare(large, small, "ms")
 
+    def measure_longest(self, case: Case) -> str:
+        def longest_and_share(words: str) -> tuple[float, float]:
+            flag, *arguments = words.split()
+            variant = dataclasses.replace(case, flags=[flag, collector.SAFEPOINT_LOG], arguments=arguments)
+            pauses = collector.pauses_after("built", self.run(self.siphon, variant))
+            if not pauses:
+                raise Failure("no pause was logged")
+            return max(end - start for start, end in pauses) / 1e6, collector.least_share(pauses) * 100
+
+        small, large = map(longest_and_share, " ".join(case.arguments).split(" / "))
+        return compare(large[0], small[0], "ms") + compare(large[1], small[1], "% ")
+
+    def measure_steady(self, case: Case) -> str:
+        log = self.folder / "gc.log"
+        command = [self.siphon[0], f"-Xlog:gc:file={log.name}:none:filecount=0",
+                   *self.java_arguments(case), str(self.options.seconds)]
+        try:
+            samples = collector.resident_megabytes(command, self.folder)
+        except subprocess.CalledProcessError as error:
+            raise Failure(error) from error
+        fifth = max(len(samples) // 5, 1)
+        return (compare(max(samples[-fifth:]), max(samples[fifth:2 * fifth]), "MB")
+                + f"   {log.read_text().count('Pause Full')} full collections")
+
 
 def require_same(ours, theirs):
     if ours != theirs:
@@ -260,6 +289,7 @@ def main():
     parser.add_argument("names", nargs="*", help="run only the cases whose names contain one")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--runs", type=int, default=3, help="least number of runs (default 3)")
+    parser.add_argument("--seconds", type=int, default=20, help="length of a steady case (default 20)")
     parser.add_argument("--flags", default="", help="more flags for Siphon, as --flags=-Xint")
     parser.add_argument("--hotspot-flags", default="", help="more flags for HotSpot")
     parser.add_argument("--jdk", type=pathlib.Path,
@@ -287,6 +317,9 @@ def main():
          heading("with tools", ("debugged", "alone"), ("recorded", "alone"))),
         ("pauses", bench.measure_pauses, heading("total pause", vms)),
         ("scaling", bench.measure_scaling, heading("median pause", ("large", "small"))),
+        ("longest", bench.measure_longest,
+         heading("longest pause, share", ("large", "small"), ("large", "small"))),
+        ("steady", bench.measure_steady, heading("memory over time", ("last fifth", "second"))),
         ("watched", bench.measure_watched, heading("with the inspector", ("watched", "alone"))),
         ("views", bench.measure_views, heading("the inspector's views", ("answer", "full GC"))),
     ]:

@@ -1,4 +1,4 @@
-// steady: mixed-cache -Xmx512m -- 410 20
+// steady: mixed-cache -Xmx512m -- 400
 import java.util.SplittableRandom;
 
 /**

@@ -298,19 +298,18 @@ void RememberChangedCards() {
 
 void EvacuateSome(Roots& roots, uintptr_t limit, FunctionRef<bool()> goes_on) {
   Evacuator evacuator;
-  bool has_room = true;
-  bool has_begun = false;
-  while (HasCandidates()) {
+  bool is_first = true;
+  for (; HasCandidates() && (is_first || goes_on()); is_first = false) {
     const uintptr_t top = spaces.old.top + kPlotSize + kMostOverhang;
-    has_room = (top <= limit || CountHoles().open >= kPlotSize) && CommitOldFor(top);
-    if (!has_room) break;
+    // What this pause empties is room only for the next. The first plot may take what is kept for
+    // Eden, since there would be no other way but a full collection.
+    const bool has_room = top <= limit || CountHoles().open >= kPlotSize + kOpenHole ||
+                          (is_first && spaces.old.used() + kPlotSize <= spaces.sizes.max.usable());
+    if (!has_room || !CommitOldFor(top)) break;
     evacuator.Evacuate(evacuation->candidates.back());
-    has_begun = true;
-    if (!goes_on()) break;
   }
   evacuator.Finish(roots);
-  // The plots that this pause has emptied are room for the next.
-  if ((!has_room && !has_begun) || !HasCandidates()) EndEvacuation();
+  if (is_first || !HasCandidates()) EndEvacuation();
 }
 
 void EndEvacuation() {

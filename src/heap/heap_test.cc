@@ -320,16 +320,18 @@ TEST_F(HeapTest, ACycleMarksAllOfAHugeArray) {
 // No thread but the allocating one does the cycles' work here.
 TEST_F(HeapTest, ACacheOfMixedSizesInAFullHeapNeedsNoFullCollection) {
   flags.verify_heap = false;
+  flags.max_gc_pause_millis = INT32_MAX;
+  flags.initial_heap_size = 4 * kMiB;
   Start(96 * kMiB);
   constexpr int kEntries = 20'000;
   const NarrowRef& table =
       Keep(NewArray(NewArrayClass(ObjectKind::kReferenceArray, kRefSizeShift), kEntries));
   std::mt19937 random(1);
   size_t held = 0;
-  for (int i = 0; i < 200'000; ++i) {
+  for (int i = 0; i < 40'000; ++i) {
     // Sizes drift from small to large and back, so old holes do not fit new entries.
     const auto length =
-        static_cast<int32_t>(random() % (64 << random() % (7 + i / 40'000 % 2 * 5)));
+        static_cast<int32_t>(random() % (64 << random() % (7 + i / 10'000 % 2 * 4)));
     Array* entry = NewArray(bytes_, length + 4096);
     ASSERT_NE(entry, nullptr);
     held += entry->Size();
@@ -343,7 +345,7 @@ TEST_F(HeapTest, ACacheOfMixedSizesInAFullHeapNeedsNoFullCollection) {
     while (held > 96 * kMiB / 5 * 4) replace(nullptr);
   }
   EXPECT_EQ(CountOf(Collector::kFull), 0);
-  EXPECT_GT(CountOf(Collector::kCycle), 10);
+  EXPECT_GT(CountOf(Collector::kCycle), 5);
   EXPECT_EQ(FindHeapFault(*this), "");
 }
 

@@ -39,7 +39,7 @@ constexpr int kMostStarvedCollections = 8;
 // Copying gets this share of the pause's goal. The rest is for surprises, and for the cycle.
 constexpr double kCopyingShare = 0.6;
 constexpr size_t kLeastEdenForGoal = 1 * kMiB;
-// Before anything is known, half of Eden is taken to survive.
+// Before anything is known, half of Eden is taken to survive, unless a flag asks for a larger one.
 constexpr double kFirstNanosPerEdenByte = 0.7;
 constexpr size_t kSmallestHeapWithCycles = 32 * kMiB;
 // Marking and moving so much takes about as long as a pause may.
@@ -88,6 +88,7 @@ void Policy::Start(int64_t now) {
   last_collection_end_ = last_full_end_ = now;
   eden_size_ = spaces.sizes.min.eden;
   eden_for_goal_ = Scaled(1, kCopyingShare * PauseGoalNanos() / kFirstNanosPerEdenByte);
+  eden_for_goal_ = std::max(eden_for_goal_, std::min(eden_size_, kEdenAlwaysAllowed));
   spaces.old.end = spaces.old.start + spaces.sizes.min.old;
   PlanCycles();
   ResizeYoung();
@@ -154,7 +155,7 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   last_collection_end_ = last_full_end_ = end_nanos;
   const size_t headroom = is_requested ? 0 : HeadroomToDouble(share);
   live_ = spaces.old.used();
-  promoted_since_ = streak_ = 0;
+  promoted_since_ = streak_ = crumbs_ = 0;
   is_pretenuring_ = false;
   SettleHeapLoan();
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
@@ -206,7 +207,10 @@ bool Policy::IsCycleDue() const {
 // A cycle ends any evacuation, which is the cure for a lack of open room.
 bool Policy::IsCycleDueAt(size_t taken) const {
   if (PhaseOfCycle() == CyclePhase::kEvacuating) return taken > std::midpoint(trigger_, deadline_);
-  return taken > trigger_ || IsOpenRoomScarce();
+  // Another cycle can make open room only if the last one did, or if much has happened since.
+  const size_t notable = Excess(MostOldExtent(), live_) / 8;
+  return taken > trigger_ ||
+         (IsOpenRoomScarce() && (open_room_ > 2 * notable || taken > live_ + notable));
 }
 
 bool Policy::AdmitsToOld(size_t bytes) const {
@@ -264,14 +268,16 @@ size_t Policy::WantedEmptyBytes(bool shrinks) const {
     return Excess(extent, std::max(deadline_, spaces.sizes.min.old));
   const size_t ample = deadline_ + deadline_ / 8 + kLeastOldHeadroom;
   const size_t bound = std::min(ample, MostOldExtent());
-  return Excess(Excess(bound, live_) / (bound == ample ? 4 : 2), Excess(bound, extent));
+  const size_t free = Excess(bound, live_);
+  return std::max(Excess(free / (bound == ample ? 4 : 2), Excess(bound, extent)),
+                  Excess(crumbs_, free / 4));
 }
 
 // Crumbs cannot be used, so they call for room as live objects do.
 void Policy::AfterSweep() {
-  const size_t crumbs = CountHoles().crumbs;
-  trigger_ = std::min(trigger_ + crumbs / 2, trigger_ + (deadline_ - trigger_) / 2);
-  spaces.old.DiscardAbove(spaces.old.end);
+  crumbs_ = CountHoles().crumbs;
+  live_ += crumbs_;
+  ResizeOld(0);
   NoteOpenRoom();
 }
 
@@ -406,7 +412,9 @@ void Policy::ResizeYoung() {
   ResizeEden(std::min(wanted, room));
 
   size_t survivor = AlignDown(std::min(wanted, eden_size_) / flags.survivor_ratio, kSpaceAlignment);
-  const size_t least_survivor = wanted >= sizes.min.eden ? sizes.min.survivor : kSpaceAlignment;
+  const size_t least_survivor =
+      wanted >= sizes.min.eden ? sizes.min.survivor
+                               : std::min(sizes.min.survivor, AlignUp(wanted / 4, kSpaceAlignment));
   survivor = std::clamp(survivor, least_survivor, sizes.max.survivor);
   survivor = std::max(survivor, AlignUp(spaces.from().used(), kSpaceAlignment));
   for (Space& space : spaces.survivors) {

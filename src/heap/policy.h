@@ -104,7 +104,8 @@ class Policy {
   size_t eden_for_goal_ = 0;
   double nanos_per_eden_byte_ = 0;
   double promoted_per_eden_byte_ = 1;
-  size_t live_ = 0;  // In the old generation, after the last full collection or cycle.
+  size_t live_ = 0;    // In the old generation, after the last full collection or cycle.
+  size_t crumbs_ = 0;  // As the last sweep found them.
   size_t promoted_since_ = 0;
   bool uses_cycles_ = false;
   // Of what the old generation has taken: a cycle starts at the first and should end by the second.

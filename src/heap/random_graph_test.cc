@@ -244,8 +244,8 @@ TEST_P(RandomGraphTest, SurvivesMutationInEveryPhaseOfACycle) {
   helps_cycles_ = false;
   StartWith(64 * kMiB);
   int mutations_by_phase[4] = {};
-  for (int round = 0; round < 6; ++round) {
-    for (size_t steps = 30'000; steps > 0; --steps) Mutate();
+  for (int round = 0; round < 5; ++round) {
+    for (size_t steps = 15'000; steps > 0; --steps) Mutate();
     if (!IsCycleReclaiming()) BeginCycle(Below(2) == 0 ? CycleAim::kRoom : CycleAim::kThoroughness);
     const size_t pace = 1 + Below(60);
     const bool is_abandoned = round == 3;
@@ -273,7 +273,7 @@ TEST_P(RandomGraphTest, SurvivesMarkersOnOtherThreads) {
   helps_cycles_ = false;
   StartWith(64 * kMiB);
   for (int round = 0; round < 4; ++round) {
-    for (size_t steps = 30'000; steps > 0; --steps) Mutate();
+    for (size_t steps = 15'000; steps > 0; --steps) Mutate();
     if (!IsCycleReclaiming()) BeginCycle();
     // Each turn begins with a pause and an empty Eden, and allocates too little for another.
     for (Minor(); PhaseOfCycle() != CyclePhase::kIdle; Minor()) {

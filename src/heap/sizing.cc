@@ -128,7 +128,7 @@ std::string ComputeHeapSizes(HeapSizes& sizes) {
   if (std::string problem = CheckGivenSizes(); !problem.empty()) return problem;
   const bool has_initial = flags.initial_heap_size != 0 || flags.always_pre_touch ||
                            WasGiven(&flags.initial_ram_percentage);
-  sizes.is_young_given = flags.new_size != 0;
+  sizes.is_young_given = flags.new_size != 0 || WasGiven(&flags.new_ratio);
   const bool has_initial_young = has_initial || flags.new_size != 0;
   ChooseHeapSize();
   const size_t heap = flags.max_heap_size;
