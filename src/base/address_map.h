@@ -47,8 +47,9 @@ struct Bases {
 };
 inline constinit Bases bases;
 
-// The code at the very start of the code cache: the entry of each method until its first call.
+// The code at the very start of the code cache: the entries of each method until its first call.
 inline uintptr_t FirstCallEntry() { return bases.code_cache; }
+inline uintptr_t FirstRegisterEntry() { return bases.code_cache + 32; }
 
 template <typename T>
 constexpr T AlignUp(T value, size_t alignment) {

@@ -197,6 +197,7 @@ CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {
   code->entry_bci = draft.entry_bci;
   code->tier = draft.tier;
   code->hides_throws = draft.hides_throws;
+  code->register_entry = draft.register_entry;
   uintptr_t next = code->start();
   CopyTable(draft.machine_code, next);
   code->positions = CopyTable(draft.positions, next);

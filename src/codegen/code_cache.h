@@ -1,6 +1,6 @@
 // The code cache: the stubs and the interpreter, then one block for each compiled method.
 //
-// Calls between methods go through Method::entry, so code is never patched to link it. A block is
+// Calls between methods go through their entries, so code is never patched to link it. A block is
 // freed only at a safepoint, when no frame uses it.
 #pragma once
 
@@ -29,8 +29,9 @@ struct alignas(32) CompiledCode {
   bool is_retired = false;  // Never entered again.
   bool is_on_stack = false;
   bool may_hold_young = false;
-  bool hides_throws = false;  // An athrow in it may jump straight to its handler.
-  bool is_abandoned = false;  // Its frames go on in the interpreter (debugging/control.h).
+  bool hides_throws = false;   // An athrow in it may jump straight to its handler.
+  bool is_abandoned = false;   // Its frames go on in the interpreter (debugging/control.h).
+  uint8_t register_entry = 0;  // Of optimized code, from start().
   Array32<const CodePosition> positions;  // By ascending pc.
   Array32<const uint32_t> references;     // The offsets of the NarrowRefs in the machine code.
   Array32<const Ptr32<LoaderData>> loaders;
@@ -58,6 +59,7 @@ struct CodeDraft {
   // Each other method whose bytecode it stands for, though it may have no frames of it.
   std::vector<Ptr32<Method>> inlined;
   bool hides_throws = false;
+  uint8_t register_entry = 0;
   std::vector<uint8_t> data;
   std::vector<uint8_t> origins;
 };

@@ -1,10 +1,14 @@
-// Frames and the calling convention. All tiers share one convention, so there are no adapters.
+// Frames and the calling convention.
 //
 // The caller pushes the arguments in order, 8 bytes a slot; a long or a double takes two slots and
 // lies in the second. It puts the Method in rbx and calls Method::entry. The callee owns the
 // arguments from then on, and pops them. Any result comes back in rax, floating point as its bits.
 // r15 holds the Thread and rbp the frame; no other register survives a call, and rsp is not
 // aligned.
+//
+// Optimized code calls Method::register_entry instead. It makes room for the same slots, but leaves
+// the first nine unwritten and passes them in registers. Optimized code takes them from there, and
+// for any other callee an adapter fills the slots. So a frame looks the same however it was called.
 //
 // A reference is a NarrowRef everywhere, so a field is at [reference * kRefScale + offset]. It is
 // zero-extended when pushed or returned. In a local slot only its low half counts.

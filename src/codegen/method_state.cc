@@ -75,13 +75,27 @@ static uintptr_t BestEntry(Method& method) {
   return routine ? routine->entry : own;
 }
 
-void UpdateEntry(Method& method) { StoreRelease(method.entry, BestEntry(method)); }
+static uint32_t RegisterEntry(const Method& method, uintptr_t entry) {
+  const CompiledCode* optimized =
+      LoadAcquire(method.state) != nullptr ? LoadAcquire(method.state->optimized).get() : nullptr;
+  return optimized != nullptr && optimized->start() == entry ? entry + optimized->register_entry
+                                                             : AdapterFor(method);
+}
+
+void UpdateEntry(Method& method) {
+  const uintptr_t entry = BestEntry(method);
+  StoreRelease(method.entry, static_cast<uint32_t>(entry));
+  StoreRelease(method.register_entry, RegisterEntry(method, entry));
+}
 
 void SetFirstEntry(Method& method) {
   vm_events.first_call.Post(method);
   // Another thread may have installed or retired code meanwhile, and then it knows better.
-  uintptr_t unset = FirstCallEntry();
-  CompareAndSwap(method.entry, unset, BestEntry(method));
+  const auto set = [](uint32_t& entry, uint32_t unset, uint32_t code) {
+    CompareAndSwap(entry, unset, code);
+  };
+  set(method.entry, FirstCallEntry(), BestEntry(method));
+  set(method.register_entry, FirstRegisterEntry(), AdapterFor(method));
 }
 
 uintptr_t& NativeBinding(Method& method) {

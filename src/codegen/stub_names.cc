@@ -12,6 +12,7 @@ void ForEachStubRange(FunctionRef<void(const char* name, AddressRange)> visit) {
   // Each name holds up to the next address.
   std::pair<uintptr_t, const char*> starts[] = {
       {bases.code_cache, "first call stub"},
+      {FirstRegisterEntry(), "argument adapters"},
       {stubs.unwind_from_call, "unwinding stub"},
       {stubs.call_runtime, "runtime call stubs"},
       {stubs.call_from_vm, "call stub"},

@@ -24,10 +24,10 @@ constexpr uint16_t kCallsBeforeStub = 200;
       flags.restore_mxcsr_on_jni_calls || !UsesBaseline()) {
     return;
   }
-  uintptr_t common = stubs.native_entry;  // An intrinsic has a better one.
+  auto common = static_cast<uint32_t>(stubs.native_entry);  // An intrinsic has a better one.
   if (LoadAcquire(method.entry) != common) return;
   if (const uintptr_t stub = JniMethodStub(method, binding))
-    CompareAndSwap(method.entry, common, stub);
+    CompareAndSwap(method.entry, common, static_cast<uint32_t>(stub));
 }
 
 [[gnu::noinline]] ThrowOr<Value> CallJniFunction(Thread& self, Method& method, JniBinding& binding,

@@ -49,7 +49,9 @@ struct Method {
     kOfVersion = 1 << 15,
   };
 
-  uintptr_t entry = FirstCallEntry();  // Every call of the method jumps through here.
+  // Every call of the method jumps through one of these: see codegen/frame.h.
+  uint32_t entry = static_cast<uint32_t>(FirstCallEntry());
+  uint32_t register_entry = static_cast<uint32_t>(FirstRegisterEntry());
   Ptr32<Class> holder;
   Ptr32<const Code> code;  // Null if abstract or native.
   Ptr32<const Symbol> name;

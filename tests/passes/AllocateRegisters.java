@@ -1,6 +1,7 @@
 // flags: -XX:CompileCommand=dontinline,AllocateRegisters::opaque -XX:CompileCommand=quiet
 public class AllocateRegisters {
     static void opaque() {}
+    static void opaque(double d, int i) {}
 
     // GRAPH: rareCallSpillsOnItsOwnPath after ArrangeBlocks
     // CHECK: loop
@@ -36,6 +37,13 @@ public class AllocateRegisters {
         return square + (long) (b % 3);
     }
 
+    // GRAPH: passesInRegisters after AllocateRegisters
+    // CHECK: i\d+:rsi = Parameter
+    // CHECK: d\d+:xmm2 = Parameter
+    // CHECK-NOT: Spill|Reload|Push
+    // CHECK: CallJava.Call d\d+:xmm1 i\d+:rcx
+    static void passesInRegisters(int i, double d) { opaque(d, i); }
+
     public static void main(String[] args) {
         int[] values = new int[200];
         values[100] = -1;
@@ -43,6 +51,7 @@ public class AllocateRegisters {
             rareCallSpillsOnItsOwnPath(i % 20 == 1 ? values : new int[i % 40]);
             slowPathSavesOnlyWhatIsLive(new double[1], i, i);
             leafCallLeavesSomeRegisters(i, i);
+            passesInRegisters(i, i);
         }
     }
 }

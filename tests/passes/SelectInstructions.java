@@ -45,6 +45,11 @@ public class SelectInstructions {
     // CHECK: ZeroExtend.And \[a\d+:reg\+i\d+:reg\*1\+16\] 255
     static int readsAnUnsignedByte(byte[] bytes, int i) { return bytes[i] & 0xff; }
 
+    // GRAPH: updatesInPlace after SelectInstructions
+    // CHECK-NOT: Load|Binary
+    // CHECK: Update.StoreElement \[.*\*4\+16\] 1$
+    static void updatesInPlace(int[] counts, int i) { counts[i]++; }
+
     public static void main(String[] args) {
         SelectInstructions object = new SelectInstructions();
         for (int i = 0; i < 1000; i++) {
@@ -54,6 +59,7 @@ public class SelectInstructions {
             nullCheckStaysAboveALoad(object);
             object.testsAByteInMemory(i);
             scalesAndAdds(i, i);
+            updatesInPlace(new int[1], 0);
             readsAnUnsignedByte(new byte[1], 0);
         }
     }

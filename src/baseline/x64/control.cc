@@ -233,7 +233,7 @@ void BaselineCompiler::InvokeLate(const Instruction& instruction) {
     push(rax);
     Bind(no_appendix);
   }
-  call(qword[rbx]);
+  CallThroughEntry();
   stack_.Forget(slots);
   PushResult(SlotCount(BasicTypeOf(ResultDescriptor(descriptor)[0])));
 }

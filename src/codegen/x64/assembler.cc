@@ -308,14 +308,24 @@ void Assembler::TestSubtypeOfEcx() {
   Bind(done);
 }
 
+void Assembler::CallThroughEntry() {
+  mov(eax, dword[rbx + offsetof(Method, entry)]);
+  call(rax);
+}
+
+void Assembler::JumpThroughEntry() {
+  mov(eax, dword[rbx + offsetof(Method, entry)]);
+  jmp(rax);
+}
+
 void Assembler::CallMethod(const Method* method) {
   mov(ebx, Address32(method));
-  call(qword[rbx]);
+  CallThroughEntry();
 }
 
 void Assembler::CallVirtual(const Method* resolved) {
   mov(ebx, dword[rax + sizeof(Class) + resolved->dispatch_key * sizeof(uint32_t)]);
-  call(qword[rbx]);
+  CallThroughEntry();
 }
 
 void Assembler::CallInterface(const Method* resolved) {
@@ -330,7 +340,7 @@ void Assembler::CallInterface(const Method* resolved) {
   JumpIf(Cond::kEqual, hit, Reach::kNear);
   CallFar(stubs.search_itable);
   Bind(hit);
-  call(qword[rbx]);
+  CallThroughEntry();
 }
 
 void Assembler::ProbeItable(Target& miss) {

@@ -120,11 +120,14 @@ class Assembler : public Xbyak::CodeGenerator {
   // The same for the Class in ecx. Clobbers edx.
   void TestSubtypeOfEcx();
 
+  // Through the entry of the Method in ebx. They clobber rax.
+  void CallThroughEntry();
+  void JumpThroughEntry();
   // With the arguments pushed. The last two take the receiver's Class in eax.
   void CallMethod(const Method* method);
   void CallVirtual(const Method* resolved);
   void CallInterface(const Method* resolved);
-  // Through the entry of the Method in ebx, in permanent code that a traced thread may run.
+  // As those above, in permanent code that a traced thread may run.
   void CallEntry();
   void JumpToEntry();
   // From the resolved Method in ebx and the Class in eax: leaves the selected Method in ebx, or

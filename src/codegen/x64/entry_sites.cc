@@ -15,9 +15,10 @@ constinit Site sites[48];
 constinit size_t site_count = 0;
 
 constexpr size_t kSiteBytes = 5;
-// `call [rbx]` and `jmp [rbx]`, with a needless prefix, index and displacement.
-constexpr uint8_t kCallThroughEntry[kSiteBytes] = {0x40, 0xff, 0x54, 0x23, 0x00};
-constexpr uint8_t kJumpThroughEntry[kSiteBytes] = {0x40, 0xff, 0x64, 0x23, 0x00};
+// `mov eax, [rbx]` with a needless displacement, then `call rax` or `jmp rax`.
+static_assert(offsetof(Method, entry) == 0);
+constexpr uint8_t kCallThroughEntry[kSiteBytes] = {0x8b, 0x43, 0x00, 0xff, 0xd0};
+constexpr uint8_t kJumpThroughEntry[kSiteBytes] = {0x8b, 0x43, 0x00, 0xff, 0xe0};
 constexpr uint8_t kDirectCall = 0xe8, kDirectJump = 0xe9;
 
 }  // namespace

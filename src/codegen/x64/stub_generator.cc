@@ -13,6 +13,7 @@
 #include "codegen/x64/assembler.h"
 #include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/intrinsic_stubs.h"
+#include "codegen/x64/register_arguments.h"
 #include "codegen/x64/switching_stubs.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/redefinition/versions.h"
@@ -27,6 +28,13 @@ namespace {
 template <typename Function>
 const void* Leaf(Function* function) {
   return reinterpret_cast<const void*>(function);
+}
+
+constexpr size_t kAdapterSize = 64;
+
+// The last is for any more slots too.
+uintptr_t AdapterOfSlots(int slots) {
+  return AlignUp(FirstRegisterEntry(), kAdapterSize) + slots * kAdapterSize;
 }
 
 double Remainder(double dividend, double divisor) { return std::fmod(dividend, divisor); }
@@ -64,6 +72,7 @@ class StubGenerator : public Assembler {
 
   void Generate() {
     FirstCall();
+    Adapters();
     UnwindStub();
     RuntimeCalls();
     CallFromVm();
@@ -95,7 +104,33 @@ class StubGenerator : public Assembler {
     CHECK(address() == FirstCallEntry());
     mov(edi, ebx);
     CallLeaf(Leaf(SetFirstEntry));
-    jmp(qword[rbx]);
+    JumpThroughEntry();
+  }
+
+  void PadTo(uintptr_t start) {
+    CHECK(address() <= start);
+    while (address() < start) int3();
+  }
+
+  // Each has a jump of its own, to be predicted apart.
+  void Adapters() {
+    const auto slots = word[rbx + offsetof(Method, argument_slots)];
+    PadTo(FirstRegisterEntry());
+    movzx(eax, slots);
+    cmp(eax, kRegisterArgumentSlots);
+    JumpFarIf(Cond::kAbove, AdapterOfSlots(kRegisterArgumentSlots));
+    imul(eax, eax, kAdapterSize);
+    add(eax, AdapterOfSlots(0));
+    jmp(rax);
+    for (int count = 0; count <= kRegisterArgumentSlots; ++count) {
+      PadTo(AdapterOfSlots(count));
+      const bool is_last = count == kRegisterArgumentSlots;
+      if (is_last) movzx(eax, slots);
+      const RegExp first = is_last ? rsp + rax * kSlotSize : rsp + count * kSlotSize;
+      for (int slot = 0; slot < count; ++slot)
+        mov(qword[first - slot * kSlotSize], Reg64(kArgumentRegisters[slot]));
+      JumpThroughEntry();
+    }
   }
 
   void ReplacedEntry() {
@@ -249,11 +284,17 @@ class StubGenerator : public Assembler {
   }
 
   void ItableSearch() {
-    // Stands where a Method would: `call [rbx]` reaches the throw with the site's return address.
-    const uintptr_t throw_entry = Begin();
+    // Stands where a Method would: its entries reach the throw with the site's return address. An
+    // optimized caller has the operands in r10 and r11.
+    const uintptr_t register_throw_entry = Begin();
+    mov(esi, r10d);
+    mov(edx, r11d);
+    const uintptr_t throw_entry = address();
     JumpFar(stubs[RuntimeCall::kThrowSelectionError]);
     const uintptr_t thrower = Begin();
-    dq(throw_entry);
+    dd(throw_entry);
+    dd(register_throw_entry);
+    static_assert(offsetof(Method, register_entry) == sizeof(uint32_t));
 
     stubs.search_itable = Begin();
     Target next;
@@ -361,6 +402,10 @@ class StubGenerator : public Assembler {
 };
 
 }  // namespace
+
+uintptr_t AdapterFor(const Method& method) {
+  return AdapterOfSlots(std::min<int>(method.argument_slots, kRegisterArgumentSlots));
+}
 
 void GenerateStubs() {
   StubGenerator().Generate();

@@ -91,7 +91,7 @@ void InterpreterGenerator::TracingStubs() {
   tracing.entry_stub = address();
   cmp(THREAD_FIELD(byte, tracers), 0);
   JumpIf(Cond::kNotEqual, is_traced, Reach::kNear);
-  jmp(qword[rbx]);
+  JumpThroughEntry();
   Bind(is_traced);
   push(rsi);  // With rdx, the operands of ThrowSelectionError.
   push(rdx);

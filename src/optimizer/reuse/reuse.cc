@@ -65,7 +65,8 @@ std::string PackCode(Compilation& compilation, const CodeDraft& draft) {
   std::vector<AllocationNote> notes = WithZeroPadding(compilation.graph().allocation_notes);
   MoveReasons(notes, -1);
   return Pack(std::vector{OwnStubsAddress()}, *premises, draft.machine_code, draft.far_jumps,
-              draft.positions, draft.references, draft.data, draft.origins, notes);
+              draft.positions, draft.references, draft.data, draft.origins,
+              std::vector{draft.register_entry}, notes);
 }
 
 bool ReuseCode(Thread& self, Method& method, int entry_bci) {
@@ -89,6 +90,7 @@ bool ReuseCode(Thread& self, Method& method, int entry_bci) {
   draft.references = in.Next<uint32_t>();
   draft.data = in.Next<uint8_t>();
   draft.origins = in.Next<uint8_t>();
+  draft.register_entry = in.Next<uint8_t>().front();
   const auto assumptions = reinterpret_cast<SiteTableHeader*>(draft.data.data())->assumptions();
   if (unmet != nullptr || !has_same_stubs ||
       premises.Install(draft, assumptions, [] { return true; }) == nullptr) {

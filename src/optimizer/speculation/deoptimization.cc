@@ -249,7 +249,12 @@ class Deoptimizer {
 };
 
 // Nothing has run yet, so the call is simply made again.
-Resumption* RepeatCall(const Thread& self, const Frame& frame) {
+Resumption* RepeatCall(const Thread& self, const Frame& frame, SiteFrame entered) {
+  for (int slot = 0; slot < entered.slot_count; ++slot) {
+    const Place place = entered.places.ReadPlace();
+    if (place.tag == Place::kDead) continue;
+    frame.At<uint64_t>(SlotOffset(slot, frame.method->argument_slots)) = WordAt(frame, place);
+  }
   const uintptr_t entry = self.tracers != 0 || self.is_unwinding_watched
                               ? InterpretedEntry(*frame.method)
                               : LoadAcquire(frame.method->entry);
@@ -301,7 +306,7 @@ Resumption* DeoptimizeNewestFrame(Thread& self) {
   const bool is_invalid = site.kind == SiteKind::kAfterCall;
   Report(frame, site,
          is_invalid ? "broken assumption" : kReasonNames[static_cast<int>(site.reason)]);
-  if (innermost.bci == kEntryBci) return RepeatCall(self, frame);
+  if (innermost.bci == kEntryBci) return RepeatCall(self, frame, innermost);
   if (!is_invalid && site.recompiles) {
     RecordTrap(*innermost.method, innermost.bci, site.reason);
     Discard(*frame.code);

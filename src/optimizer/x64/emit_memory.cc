@@ -66,6 +66,21 @@ void Emitter::EmitStore() {
   if (node_->Has(Node::kVolatile)) StoreLoadFence();
 }
 
+void Emitter::EmitUpdate() {
+  const Node* value = node_->input(node_->input_count() - 1);
+  const AnyOperand any = Any(0);
+  const Xbyak::Operand& place = any;
+  const auto apply = [&](const auto& source) {
+    if (value->Is(kAdd)) add(place, source);
+    if (value->Is(kSub)) sub(place, source);
+    if (value->Is(kAnd)) and_(place, source);
+    if (value->Is(kOr)) or_(place, source);
+    if (value->Is(kXor)) xor_(place, source);
+  };
+  IsImmediateAt(1) ? apply(static_cast<uint32_t>(operand(1).value->value))
+                   : apply(Sized(value->kind, Register(1)));
+}
+
 // A raw address leaves rax alone.
 void Emitter::EmitAtomic() {
   const Kind kind = KindOf(node_->memory_type);

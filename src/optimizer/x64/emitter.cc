@@ -59,6 +59,7 @@ bool Emitter::Run(CodeDraft& draft) {
   if (!Finish(draft)) return false;
   for (const LowInstruction* invoke : invokes_)
     sites_.SetLanding(invoke->site, LabelOf(invoke->node->block->successors[1]).position);
+  draft.register_entry = register_entry_;
   draft.positions = std::move(positions_);
   draft.references = std::move(references_);
   draft.origins = origins_.Finish(code_.graph.activations());
@@ -68,6 +69,18 @@ bool Emitter::Run(CodeDraft& draft) {
 
 void Emitter::EmitPrologue() {
   if (code_.graph.is_loop_entry()) return lea(rsp, ptr[rbp - code_.frame_size]);
+  // The other tiers come in first.
+  for (const auto& [value, slot, reg] : code_.parameters) {
+    if (reg == kNoRegister) continue;
+    const Address place = ptr[rsp + slot - kSlotSize];
+    if (reg < kFirstXmm) {
+      mov(Sized(value->kind, Reg64(reg)), place);
+    } else {
+      has_avx_ ? vmovsd(Xmm(reg - kFirstXmm), place) : movsd(Xmm(reg - kFirstXmm), place);
+    }
+  }
+  nop(-offset() & 15);
+  register_entry_ = offset();
   push(rbp);
   mov(rbp, rsp);
   if (code_.frame_size != 0) sub(rsp, code_.frame_size);
@@ -172,6 +185,8 @@ void Emitter::NoteAccess() {
   positions_.push_back({static_cast<uint32_t>(offset() + 1), instruction_->fault_site});
 }
 
+void Emitter::EmitReserveSlots() { sub(rsp, operand(0).value->value * kSlotSize); }
+
 void Emitter::EmitPush() {
   const Operand& source = operand(0);
   if (IsWide(source.value->kind)) push(rax);
@@ -185,16 +200,9 @@ void Emitter::EmitCall() {
   using enum CallInfo::Form;
   const CallInfo::Form form = node_->Is(kThrow) ? kRuntime : node_->call->form;
   LeaveWideVectors();
-  if (form == kVirtual || form == kInterface) mov(eax, dword[InObject(Register(0), 0)]);
   switch (form) {
     case kDirect:
       CallMethod(node_->call->method);
-      break;
-    case kVirtual:
-      CallVirtual(node_->call->method);
-      break;
-    case kInterface:
-      CallInterface(node_->call->method);
       break;
     case kRuntime:
       CallRuntime(node_->Is(kThrow) ? RuntimeCall::kThrow : static_cast<RuntimeCall>(node_->value));
@@ -212,6 +220,45 @@ void Emitter::EmitCall() {
   NoteSite(instruction_->site);
   if (form == kMultiArray) add(rsp, node_->input_count() * kSlotSize);
   node_->Is(kThrow) ? int3() : EndCall();
+}
+
+// Both ways end in one call instruction, so the site has one return address and one prediction.
+void Emitter::FindInItable(const Method* resolved) {
+  const auto entry = [&](size_t field) { return dword[r10 + r11 + sizeof(Itable) + field]; };
+  Target hit;
+  mov(r10d, dword[rax + offsetof(Class, itable)]);
+  mov(r11d, resolved->dispatch_key);
+  and_(r11d, dword[r10 + offsetof(Itable, mask)]);
+  mov(ebx, Address32(resolved));
+  cmp(ebx, entry(offsetof(Itable::Entry, resolved)));
+  cmove(ebx, entry(offsetof(Itable::Entry, selected)));
+  JumpIf(Cond::kEqual, hit, Reach::kNear);
+  CallFar(own_stubs_.search_itable);
+  Bind(hit);
+}
+
+void Emitter::EmitCallJava() {
+  const CallInfo::Form form = node_->call->form;
+  const Method* method = node_->call->method;
+  LeaveWideVectors();
+  // An adapter knows only the general registers.
+  for (const Operand& argument : instruction_->operands) {
+    const int reg = argument.storage.reg();
+    if (reg >= kFirstXmm)
+      MoveRegister(argument.value->kind, kArgumentRegisters[reg - kFirstXmm], reg);
+  }
+  if (form == CallInfo::Form::kDirect) {
+    mov(ebx, Address32(method));
+  } else {
+    mov(eax, dword[InObject(Register(0), 0)]);
+    form == CallInfo::Form::kVirtual
+        ? mov(ebx, dword[rax + sizeof(Class) + method->dispatch_key * sizeof(uint32_t)])
+        : FindInItable(method);
+  }
+  mov(eax, dword[rbx + offsetof(Method, register_entry)]);
+  call(rax);
+  NoteSite(instruction_->site);
+  EndCall();
 }
 
 void Emitter::EndCall() {

@@ -89,6 +89,7 @@ class Emitter : Assembler {
   // Just before the instruction that makes the access.
   void NoteAccess();
   void EndCall();
+  void FindInItable(const Method* resolved);
   void FindWideVectors();
   // Other code runs slowly on some processors while the upper halves are in use.
   void LeaveWideVectors();
@@ -123,6 +124,7 @@ class Emitter : Assembler {
   std::vector<const LowInstruction*> invokes_;
   std::vector<bool> starts_with_wide_vectors_;  // By the block's order.
   bool has_wide_vectors_ = false;
+  int register_entry_ = 0;
   const LowBlock* next_block_ = nullptr;
   const LowInstruction* instruction_ = nullptr;
   Node* node_ = nullptr;  // That of the instruction.

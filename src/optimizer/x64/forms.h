@@ -26,6 +26,7 @@ namespace siphon::optimizer {
   V(Select)         /* (test, if true, if false) */ \
   V(Load)           /* (memory) */ \
   V(Store)          /* (memory, value) */ \
+  V(Update)         /* (memory, value): the store of a Binary of what was there. */ \
   V(Atomic)         /* (memory, any[, register]) */ \
   V(Fence) \
   V(Allocate)       /* ([length]) */ \
@@ -34,8 +35,10 @@ namespace siphon::optimizer {
   V(Vector)         /* (the node's inputs) */ \
   V(Check)          /* (test): it deoptimizes unless the condition holds. */ \
   V(Poll) \
+  V(ReserveSlots)   /* (immediate): for the arguments that go in registers. */ \
   V(Push)           /* (any) */ \
-  V(Call)           /* (fixed registers) */ \
+  V(Call)           /* (fixed registers), with any other arguments pushed. */ \
+  V(CallJava)       /* The same, through the register entry. */ \
   V(CallLeaf)       /* The same. */ \
   V(CallNative)     /* (one for each argument) */ \
   V(Result) \

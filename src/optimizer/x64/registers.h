@@ -4,6 +4,7 @@
 // instruction may use them. An int or a reference in a register has its upper half clear.
 #pragma once
 
+#include "codegen/x64/register_arguments.h"
 #include "optimizer/backend/low_code.h"
 
 namespace siphon::optimizer {
@@ -18,5 +19,11 @@ inline constexpr RegisterSet kAvx512Registers = 0xfffe'0000'0000;  // Only vecto
 inline constexpr RegisterSet kClobberedByC = 0x0fc6 | kXmmRegisters | kAvx512Registers;
 inline constexpr RegisterSet kClobberedByJava =
     kGeneralRegisters | kXmmRegisters | kAvx512Registers;
+
+// Of the argument that lies in that slot, if any.
+constexpr int ArgumentRegister(Kind kind, int slot) {
+  if (slot >= kRegisterArgumentSlots) return kNoRegister;
+  return IsFloating(kind) ? kFirstXmm + slot : kArgumentRegisters[slot];
+}
 
 }  // namespace siphon::optimizer

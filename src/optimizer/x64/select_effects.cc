@@ -1,5 +1,6 @@
 // The instructions for memory, allocation, locks and calls.
 #include "codegen/x64/native_words.h"
+#include "optimizer/passes/simplify.h"
 #include "optimizer/x64/selector.h"
 
 namespace siphon::optimizer {
@@ -10,6 +11,16 @@ bool IsDisplacement(const Node* offset, int shift) {
   constexpr int64_t kLargestDisplacement = 1 << 30;
   return offset->Is(kConstant) && offset->value >= 0 &&
          offset->value < kLargestDisplacement >> shift;
+}
+
+// An int that is not negative is in its register as that long.
+Node* Selector::WithoutWidening(Node* term) {
+  if (!term->Is(kConvert) || term->block != current().node->block ||
+      term->input(0)->kind != Kind::kInt || RangeOf(term->input(0)).low < 0) {
+    return term;
+  }
+  Bypass(term);
+  return term->input(0);
 }
 
 Selector::Sum Selector::RawAddressOf(Node* access) {
@@ -36,6 +47,8 @@ Selector::Sum Selector::RawAddressOf(Node* access) {
     sum.base = offset->input(is_first_scaled ? 1 : 0);
     if (!is_first_scaled && !TakeScaledIndex(offset->input(1), sum)) sum.index = offset->input(1);
   }
+  sum.base = WithoutWidening(sum.base);
+  if (sum.index != nullptr) sum.index = WithoutWidening(sum.index);
   return sum;
 }
 
@@ -66,8 +79,33 @@ Selector::Sum Selector::AddressOf(Node* access) {
   }
 }
 
+bool Selector::SelectUpdate(Node* store) {
+  const int last = store->input_count() - 1;
+  Node* value = store->input(last);
+  const bool has_form =
+      value->Is(kAdd) || value->Is(kSub) || value->Is(kAnd) || value->Is(kOr) || value->Is(kXor);
+  if (!has_form || !CanCover(value) || IsFloating(value->kind) || store->state != nullptr ||
+      SizeShift(MemoryTypeOf(store)) < 2 || store->Has(Node::kVolatile)) {
+    return false;
+  }
+  const auto reads_same_place = [&](const Node* load) {
+    return ((store->Is(kStoreField) && load->Is(kLoadField)) ||
+            (store->Is(kStoreElement) && load->Is(kLoadElement))) &&
+           load->input(0) == store->input(0) && load->input(last - 1) == store->input(last - 1) &&
+           load->value == store->value && load->memory_type == store->memory_type && CanFold(load);
+  };
+  const int side = reads_same_place(value->input(0)) ? 0 : 1;
+  if (side == 1 && (value->Is(kSub) || !reads_same_place(value->input(1)))) return false;
+  current().form = static_cast<uint8_t>(Form::kUpdate);
+  Bypass(value);
+  Fold(value->input(side));
+  UseRegisterOrImmediate(value->input(1 - side));
+  return true;
+}
+
 void Selector::SelectStore(Node* node) {
   Begin(Form::kStore, node);
+  if (SelectUpdate(node)) return;
   UseMemory(node);
   UseRegisterOrImmediate(node->input(node->input_count() - 1));
 }
@@ -103,6 +141,11 @@ void Selector::SelectCall(Node* call) {
   using enum CallInfo::Form;
   const CallInfo::Form form = call->Is(kThrow) ? kRuntime : call->call->form;
   if (form == kNative) return SelectNativeCall(call);
+  // What has no bytecode is never optimized, and wants its arguments on the stack.
+  if (form == kVirtual || form == kInterface ||
+      (form == kDirect && call->call->method->code != nullptr)) {
+    return SelectJavaCall(call);
+  }
   const bool has_operands = form == kRuntime || form == kFunction;
   for (int i = 0; !has_operands && i < call->input_count(); ++i) {
     Begin(Form::kPush, call);
@@ -112,7 +155,32 @@ void Selector::SelectCall(Node* call) {
   constexpr int kOperandRegisters[] = {kRsi, kRdx, kRcx};
   for (int i = 0; has_operands && i < call->input_count(); ++i)
     UseFixed(call->input(i), kOperandRegisters[i]);
-  if (form == kVirtual || form == kInterface) UseFixed(call->input(0), kRsi);
+  Clobber(kClobberedByJava);
+  Define();
+}
+
+void Selector::SelectJavaCall(Node* call) {
+  int in_registers = 0;
+  int slots = 0;
+  for (; in_registers < call->input_count(); ++in_registers) {
+    const int next = slots + (IsWide(call->input(in_registers)->kind) ? 2 : 1);
+    if (next > kRegisterArgumentSlots) break;
+    slots = next;
+  }
+  if (slots != 0) {
+    Begin(Form::kReserveSlots, call);
+    UseImmediate(graph_.Int(slots));
+  }
+  for (int i = in_registers; i < call->input_count(); ++i) {
+    Begin(Form::kPush, call);
+    UseAnywhere(call->input(i));
+  }
+  Begin(Form::kCallJava, call).site_kind = SiteKind::kAfterCall;
+  for (int i = 0, slot = 0; i < in_registers; ++i) {
+    Node* argument = call->input(i);
+    slot += IsWide(argument->kind);
+    UseFixed(argument, ArgumentRegister(argument->kind, slot++));
+  }
   Clobber(kClobberedByJava);
   Define();
 }

@@ -73,8 +73,10 @@ void Selector::Run() {
     SelectBlock(*block);
   for (Node* node : graph_.entry()->nodes()) {
     if (!node->Is(kParameter)) continue;
+    const auto slot = static_cast<int>(node->value);
     code_.parameters.push_back(
-        {node, SlotOffset(static_cast<int>(node->value), graph_.method()->argument_slots)});
+        {node, SlotOffset(slot, graph_.method()->argument_slots),
+         graph_.is_loop_entry() ? kNoRegister : ArgumentRegister(node->kind, slot)});
   }
 }
 

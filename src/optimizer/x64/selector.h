@@ -89,11 +89,14 @@ class Selector {
   // select_effects.cc
   Sum AddressOf(Node* access);
   Sum RawAddressOf(Node* access);
+  Node* WithoutWidening(Node* term);
   void SelectStore(Node* node);
+  bool SelectUpdate(Node* store);
   void SelectAtomic(Node* node);
   void SelectAllocation(Node* node);
   void SelectMonitor(Node* node);
   void SelectCall(Node* call);
+  void SelectJavaCall(Node* call);
   void SelectLeafCall(Node* call);
 
   // emit_native_calls.cc

@@ -10,6 +10,7 @@
 #include "codegen/runtime_calls.h"
 #include "codegen/switching.h"
 #include "codegen/x64/assembler.h"
+#include "codegen/x64/register_arguments.h"
 #include "optimizer/compilation.h"
 #include "optimizer/frames.h"
 #include "optimizer/machine.h"
@@ -87,6 +88,9 @@ class StubGenerator : public Assembler {
     align(16);
     made.copy_short = address();
     CopyShort();
+    align(16);
+    made.search_itable = address();
+    SearchItable();
     made.save_errno = address();
     SaveErrno();
     made.return_from_native = address();
@@ -170,6 +174,38 @@ class StubGenerator : public Assembler {
     movzx(esi, byte[rsi]);
     mov(byte[rdi], sil);
     Bind(done);
+    ret();
+  }
+
+  void SearchItable() {
+    const auto entry = [&](size_t field) { return dword[r10 + r11 + sizeof(Itable) + field]; };
+    Target next, missing;
+    Bind(next);
+    cmp(entry(offsetof(Itable::Entry, resolved)), 0);
+    JumpIf(Cond::kEqual, missing, Reach::kNear);
+    add(r11d, sizeof(Itable::Entry));
+    and_(r11d, dword[r10 + offsetof(Itable, mask)]);
+    cmp(ebx, entry(offsetof(Itable::Entry, resolved)));
+    JumpIf(Cond::kNotEqual, next);
+    mov(ebx, entry(offsetof(Itable::Entry, selected)));
+    ret();
+
+    Bind(missing);
+    const auto general = [&](int slot) { return qword[rsp + 2 * slot * kSlotSize]; };
+    const auto real = [&](int slot) { return qword[rsp + (2 * slot + 1) * kSlotSize]; };
+    sub(rsp, 2 * kRegisterArgumentSlots * kSlotSize);
+    for (int slot = 0; slot < kRegisterArgumentSlots; ++slot) {
+      mov(general(slot), Reg64(kArgumentRegisters[slot]));
+      movsd(real(slot), Xmm(slot));
+    }
+    CallFar(stubs.search_itable);
+    mov(r10d, esi);
+    mov(r11d, edx);
+    for (int slot = 0; slot < kRegisterArgumentSlots; ++slot) {
+      mov(Reg64(kArgumentRegisters[slot]), general(slot));
+      movsd(Xmm(slot), real(slot));
+    }
+    add(rsp, 2 * kRegisterArgumentSlots * kSlotSize);
     ret();
   }
 

@@ -20,6 +20,9 @@ struct OptimizerStubs {
   uintptr_t resume;
   // Moves eax bytes, at most kShortCopyBytes, from rsi to rdi. Changes rsi and xmm15.
   uintptr_t copy_short;
+  // As Stubs::search_itable once the first probe has failed, with the Itable in r10 and that place
+  // in r11. Keeps the registers of arguments.
+  uintptr_t search_itable;
   // Stores errno at the address in r13. Changes ecx.
   uintptr_t save_errno;
   // With the anchor set: polls, and unwinds if an exception is pending. Keeps rax.
