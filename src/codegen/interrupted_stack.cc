@@ -113,7 +113,7 @@ class Walk {
     const Code* code = state->method->code;
     const bool is_interpreted =
         guess.pc >= stubs.interpreter_start && guess.pc < stubs.interpreter_end && code != nullptr;
-    if (!is_interpreted && code != nullptr) return false;
+    if (!is_interpreted && (code != nullptr || !IsInStubWithNativeFrame(guess.pc))) return false;
     uintptr_t bci = 0;
     if (is_interpreted) {
       const uintptr_t first = Address32(state->quick_code());
@@ -164,6 +164,12 @@ InterruptedStack WalkInterruptedStack(const Thread& self, const void* context, S
     return !stack.is_known;
   });
   return stack;
+}
+
+bool IsInStubWithNativeFrame(uintptr_t pc) {
+  return (pc >= stubs.native_entry && pc < stubs.abstract_entry) ||
+         (pc >= stubs.enter_continuation && pc < stubs.yield_continuation) ||
+         pc >= LateStubs().start;
 }
 
 }  // namespace siphon

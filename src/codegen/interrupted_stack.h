@@ -46,4 +46,7 @@ uintptr_t StackPointerOf(const void* context);
 // Null unless the number, which may be any, is the address of one.
 MethodState* StateAt(uintptr_t address);
 
+// Whether the stub at `pc` is one that makes the frame of a native method.
+bool IsInStubWithNativeFrame(uintptr_t pc);
+
 }  // namespace siphon

@@ -191,12 +191,14 @@ class Guesser {
     if (IsAt(pc, kStoreReturnAddress) || IsAt(pc, kDropArguments)) {
       return TryCaller(registers_[REG_RCX], fp);
     }
+    // What aligns a stub's own frame holds a stale word, which may be a native method's state.
     if (const JavaFrame native = NativeFrameAt(fp);
         native.method != nullptr && !IsJavaReturn(Word(sp)) &&
+        (fp - sp > kSlotSize || IsInStubWithNativeFrame(pc)) &&
         TryCaller(Word(fp + kSlotSize), Word(fp), native)) {
       return true;
     }
-    if (fp - sp <= kSlotSize) sp = fp;  // What aligns the stub's own frame holds a stale word.
+    if (fp - sp <= kSlotSize) sp = fp;
     const uintptr_t end = sp + kMostStubWords * kSlotSize;
     // So does room for registers that it has yet to fill. A call of this very stub is the
     // likeliest.
