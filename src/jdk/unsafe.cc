@@ -8,6 +8,7 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
+#include "jni/binding.h"
 #include "metaspace/held_symbol.h"
 #include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
@@ -19,6 +20,8 @@
 
 namespace siphon {
 namespace {
+
+constexpr char kUnsafe[] = "jdk/internal/misc/Unsafe";
 
 template <bool kStatic>
 ThrowOr<const Field*> FieldOfKind(Thread& self, Handle<> reflected) {
@@ -132,6 +135,26 @@ void ParkThread(Thread& self, Unused /*unsafe*/, bool is_absolute, int64_t time)
   Park(self, std::clamp<int64_t>(time, 0, INT64_MAX / 2));
 }
 
+void ParkByJni(JNIEnv* env, jobject /*unsafe*/, jboolean is_absolute, jlong time) {
+  const RunningScope running(ThreadOf(env));
+  ParkThread(ThreadOf(env), {}, is_absolute != 0, time);
+}
+
+// To see who waits for locks, a profiler hooks RegisterNatives and calls this again. It learns the
+// address of `park` so, and registers its own function around that.
+ThrowOr<void> RegisterPark(Thread& self) {
+  const JNINativeMethod park = {const_cast<char*>("park"), const_cast<char*>("(ZJ)V"),
+                                reinterpret_cast<void*>(ParkByJni)};
+  const Class* unsafe = TRY(LoadBootClass(self, kUnsafe));
+  const LocalFrame frame(self);
+  {
+    const NativeScope native(self);
+    EnvOf(self)->RegisterNatives(reinterpret_cast<jclass>(unsafe->mirror.get()), &park, 1);
+  }
+  if (self.has_exception()) return Thrown{};
+  return {};
+}
+
 void UnparkThread(Thread& /*self*/, Unused /*unsafe*/, Handle<> thread) {
   if (!thread.is_null() && thread->IsInstanceOf(ClassOf(CoreClass::kThread))) Unpark(thread.get());
 }
@@ -147,7 +170,7 @@ ThrowOr<void> RefuseWriteBack(Thread& self) {
 }
 
 constexpr VmNative kNatives[] = {
-    {"registerNatives", "", DoNothing},
+    {"registerNatives", "", Native<RegisterPark>},
     {"objectFieldOffset0", "", Native<FieldOffset<false>>},
     {"objectFieldOffset1", "", Native<NamedFieldOffset>},
     {"staticFieldOffset0", "", Native<FieldOffset<true>>},
@@ -172,6 +195,9 @@ constexpr VmNative kNatives[] = {
 
 }  // namespace
 
-void RegisterUnsafeNatives() { RegisterVmNatives("jdk/internal/misc/Unsafe", kNatives); }
+void RegisterUnsafeNatives() {
+  RegisterVmNatives(kUnsafe, kNatives);
+  AllowRebinding(Native<ParkThread>, reinterpret_cast<const void*>(ParkByJni));
+}
 
 }  // namespace siphon

@@ -24,6 +24,9 @@ struct VmNativeTable {
 constinit VmNativeTable vm_tables[96];
 size_t vm_table_count = 0;
 
+constinit VmFunction rebindable = nullptr;
+constinit const void* jni_form_of_rebindable = nullptr;
+
 void* boot_library = nullptr;
 constinit const std::vector<std::string>* native_prefixes = nullptr;
 
@@ -66,10 +69,14 @@ JniBinding* NewJniBinding(const Method& method) {
   return binding;
 }
 
+bool HasJniBinding(Method& method) {
+  return static_cast<intptr_t>(LoadAcquire(NativeBinding(method))) < 0;
+}
+
 void BindToJniFunction(Method& method, const void* function) {
   uintptr_t& word = NativeBinding(method);
-  if (const uintptr_t bound = LoadAcquire(word)) {
-    StoreRelease(reinterpret_cast<JniBinding*>(-bound)->function, function);
+  if (HasJniBinding(method)) {
+    StoreRelease(reinterpret_cast<JniBinding*>(-LoadAcquire(word))->function, function);
   } else if (function != nullptr) {
     JniBinding* binding = NewJniBinding(method);
     binding->function = function;
@@ -187,7 +194,8 @@ std::string LoadBootNativeLibrary(const std::string& java_home) {
 ThrowOr<void> BindNativeMethod(Thread& self, Method& method) {
   const Method* wrapper = FindWrapper(method);
   if (const VmFunction function = FindVmNative(wrapper != nullptr ? *wrapper : method)) {
-    StoreRelease(NativeBinding(method), reinterpret_cast<uintptr_t>(function));
+    uintptr_t unbound = 0;
+    CompareAndSwap(NativeBinding(method), unbound, reinterpret_cast<uintptr_t>(function));
     return {};
   }
   const void* function = TRY(FindExportedFunction(self, method));
@@ -211,8 +219,17 @@ void UnbindNativeMethod(Method& method) {
 
 void SetJniFunction(Method& method, const void* function) {
   const Method* wrapper = FindWrapper(method);
-  if (FindVmNative(wrapper != nullptr ? *wrapper : method) == nullptr)
+  const VmFunction own = FindVmNative(wrapper != nullptr ? *wrapper : method);
+  if (own == nullptr) return BindToJniFunction(method, function);
+  if (own != rebindable) return;
+  if (function == nullptr) function = jni_form_of_rebindable;
+  if (function != jni_form_of_rebindable || HasJniBinding(method))
     BindToJniFunction(method, function);
+}
+
+void AllowRebinding(VmFunction native, const void* jni_form) {
+  rebindable = native;
+  jni_form_of_rebindable = jni_form;
 }
 
 }  // namespace siphon

@@ -40,8 +40,10 @@ VmFunction FindVmNative(const Method& method);
 ThrowOr<void> BindNativeMethod(Thread& self, Method& method);
 // For an image, which may hold no address of a function or of a stub.
 void UnbindNativeMethod(Method& method);
-// RegisterNatives and, with null, UnregisterNatives. A VmNative stays as it is.
+// RegisterNatives and, with null, UnregisterNatives. A VmNative stays as it is, but for the one
+// that is named here, with a JNI function that does the same.
 void SetJniFunction(Method& method, const void* function);
+void AllowRebinding(VmFunction native, const void* jni_form);
 
 // At a safepoint. An agent may wrap a native method in one with bytecode, and give it its old name
 // behind a prefix. These are in the order in which they were applied.

@@ -2,6 +2,7 @@
 #include "thread/handles.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/machine.h"
 #include "base/native_memory.h"
@@ -76,8 +77,10 @@ NarrowRef* NewGlobalHandle(Ref<> object, Strength strength) {
   HandleTable& table = TableFor(strength);
   const MutexLock lock(table.lock);
   if (table.room() == 0 && !Grow(table, CommitFromSpare)) ExitForLackOf("JNI global references");
-  const uint32_t index =
-      table.free_count != 0 ? table.free_indexes[--table.free_count] : table.used++;
+  // Profilers read a weak one as a whole word, to see whether it has been cleared.
+  const uint32_t width = strength == Strength::kWeak ? sizeof(uintptr_t) / sizeof(NarrowRef) : 1;
+  const uint32_t index = table.free_count != 0 ? table.free_indexes[--table.free_count]
+                                               : std::exchange(table.used, table.used + width);
   table.slots[index] = Encode(object);
   return &table.slots[index];
 }

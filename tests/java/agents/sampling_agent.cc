@@ -1,6 +1,8 @@
 // A profiler in small: it calls AsyncGetCallTrace from a timer's signal on one thread.
 #include <dlfcn.h>
 #include <jvmti.h>
+#include <jvmticmlr.h>
+#include <poll.h>
 #include <pthread.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -39,7 +41,9 @@ JNIEnv* target;
 timer_t timer;
 Recorded* recorded;
 int wanted, burst, steps_left;
-std::atomic<int> taken;
+std::atomic<int> taken, parks, disturbances;
+using Park = void (*)(JNIEnv*, jobject, jboolean, jlong);
+Park park;
 
 void Require(bool holds) {
   if (!holds) abort();
@@ -202,6 +206,98 @@ JNIEXPORT jboolean Java_CallTraces_hasOwnId(JNIEnv* env, jclass, jobject thread)
       env->GetLongField(thread, env->GetFieldID(env->GetObjectClass(thread), "eetop", "J"));
   char* own = *reinterpret_cast<char**>(address + offset_of("JavaThread", "_osthread"));
   return *reinterpret_cast<int*>(own + offset_of("OSThread", "_thread_id")) == gettid();
+}
+
+// The rest is for ProfilerHooks.java.
+
+// As async-profiler comes to time the waits for locks.
+JNIEXPORT jboolean Java_ProfilerHooks_hookPark(JNIEnv* env, jclass) {
+  jclass unsafe = env->FindClass("jdk/internal/misc/Unsafe");
+  jniNativeInterface* table;
+  Require(jvmti->GetJNIFunctionTable(&table) == JVMTI_ERROR_NONE);
+  const auto register_natives = table->RegisterNatives;
+  table->RegisterNatives = [](JNIEnv*, jclass, const JNINativeMethod* methods, jint count) {
+    for (int i = 0; i < count; ++i) {
+      if (strcmp(methods[i].name, "park") == 0) park = reinterpret_cast<Park>(methods[i].fnPtr);
+    }
+    return 0;
+  };
+  Require(jvmti->SetJNIFunctionTable(table) == JVMTI_ERROR_NONE);
+  env->CallStaticVoidMethod(unsafe, env->GetStaticMethodID(unsafe, "registerNatives", "()V"));
+  table->RegisterNatives = register_natives;
+  Require(jvmti->SetJNIFunctionTable(table) == JVMTI_ERROR_NONE);
+  Free(table);
+  const Park counting = [](JNIEnv* jni, jobject object, jboolean is_absolute, jlong time) {
+    ++parks;
+    park(jni, object, is_absolute, time);
+  };
+  const JNINativeMethod method = {const_cast<char*>("park"), const_cast<char*>("(ZJ)V"),
+                                  reinterpret_cast<void*>(counting)};
+  return park != nullptr && env->RegisterNatives(unsafe, &method, 1) == JNI_OK;
+}
+
+JNIEXPORT jint Java_ProfilerHooks_parks(JNIEnv*, jclass) { return parks; }
+
+// As it looks for sampled objects that have died.
+JNIEXPORT jboolean Java_ProfilerHooks_isDeadWeakZero(JNIEnv* env, jclass klass) {
+  jobject object = env->AllocObject(klass);
+  const jweak weak[] = {env->NewWeakGlobalRef(klass), env->NewWeakGlobalRef(object),
+                        env->NewWeakGlobalRef(klass)};
+  env->DeleteLocalRef(object);
+  Require(jvmti->ForceGarbageCollection() == JVMTI_ERROR_NONE);
+  return *reinterpret_cast<void**>(reinterpret_cast<uintptr_t>(weak[1]) & ~uintptr_t{1}) == nullptr;
+}
+
+// The stacks in the compile_info of `outer`, each as "inner:line<outer:line".
+JNIEXPORT jstring Java_ProfilerHooks_compiledStacks(JNIEnv* env, jclass) {
+  static std::string text;
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_compiled_method_load_events = 1;
+  Require(jvmti->AddCapabilities(&capabilities) == JVMTI_ERROR_NONE);
+  target = env;
+  static const pid_t caller = gettid();
+  jvmtiEventCallbacks callbacks{};
+  callbacks.CompiledMethodLoad = [](jvmtiEnv*, jmethodID method, jint size, const void* code,
+                                    jint length, const jvmtiAddrLocationMap* map,
+                                    const void* info) {
+    if (gettid() != caller || !Describe({0, method}).starts_with("ProfilerHooks.outer")) return;
+    const auto& record = *static_cast<const jvmtiCompiledMethodLoadInlineRecord*>(info);
+    Require(record.header.kind == JVMTI_CMLR_INLINE_INFO && record.numpcs == length);
+    for (int i = 0; i < length; ++i) {
+      const PCStackInfo& stack = record.pcinfo[i];
+      Require(stack.pc == map[i].start_address &&
+              stack.pc >= (i == 0 ? code : record.pcinfo[i - 1].pc));
+      Require(stack.pc <= static_cast<const char*>(code) + size);
+      Require(map[i].location == stack.bcis[stack.numstackframes - 1]);
+      for (int j = 0; j < stack.numstackframes; ++j) {
+        text += (j == 0 ? " " : "<") + Describe({stack.bcis[j], stack.methods[j]});
+      }
+    }
+  };
+  Require(jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) == JVMTI_ERROR_NONE);
+  const jvmtiEvent event = JVMTI_EVENT_COMPILED_METHOD_LOAD;
+  Require(jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr) == JVMTI_ERROR_NONE);
+  Require(jvmti->GenerateEvents(event) == JVMTI_ERROR_NONE);
+  Require(jvmti->SetEventNotificationMode(JVMTI_DISABLE, event, nullptr) == JVMTI_ERROR_NONE);
+  return env->NewStringUTF(text.c_str());
+}
+
+// The rest is for RecordedSamples.java.
+
+JNIEXPORT void Java_RecordedSamples_takeSignals(JNIEnv*, jclass) {
+  for (int number = SIGRTMAX - 6; number < SIGRTMAX - 2; ++number) {
+    signal(number, [](int) { ++disturbances; });
+  }
+}
+
+// Works in the kernel and out of it, between calls that no SA_RESTART takes up again.
+JNIEXPORT jint Java_RecordedSamples_disturbances(JNIEnv*, jclass, jint rounds) {
+  for (int i = 0; i < rounds; ++i) {
+    for (int j = 0; j < 300; ++j) getppid();
+    const timespec instant = {0, 1000};
+    disturbances += ppoll(nullptr, 0, &instant, nullptr) != 0;
+  }
+  return disturbances + (signal(SIGRTMAX - 3, SIG_DFL) == SIG_DFL);
 }
 
 }  // extern "C"
