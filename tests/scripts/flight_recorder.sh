@@ -9,6 +9,12 @@ expect 0 '^checked$' "${vm[@]}" -Xverify:all \
   Recorded fields settings chunks memory unloading library vm virtual stream samples
 never 'jfr'
 
+printf '%s\n' 'Premain-Class: Weaver' 'Can-Retransform-Classes: true' > manifest
+tool 0 '' jar cfm agent.jar manifest -C "$programs" Weaver.class
+WORD=OpenSesame4 expect 0 '^checked$' "${vm[@]}" -javaagent:agent.jar=watch \
+  -XX:FlightRecorderOptions=memorysize=1m Recorded redefinition forgetting
+expect 0 '^checked$' "${vm[@]}" -XX:StartFlightRecording Recorded errors
+
 # Events cost nothing while nothing records.
 expect 0 '^checked$' "${vm[@]}" -Xlog:class+load Recorded idle
 never 'jdk\.jfr\.internal'

@@ -103,11 +103,14 @@ class Filler {
         ++count;
         continue;
       }
-      if (name() == kEventHandler && file_.Utf8(method.name_index) == "write") {
-        original = Member(kAccPublic | kAccNative, "write", file_.Utf8(method.descriptor_index));
+      const std::string_view method_name = file_.Utf8(method.name_index);
+      if ((name() == kEventHandler && method_name == "write") ||
+          (name() == kEventHandlerCreator && method_name == "buildWriteMethod")) {
+        original = Member(method.access_flags | kAccNative, method_name,
+                          file_.Utf8(method.descriptor_index));
       }
       // EventFactory's classes override it, which no program's source may.
-      if (name() == kPublicRoot && file_.Utf8(method.name_index) == "set") {
+      if (name() == kPublicRoot && method_name == "set") {
         original[1] = static_cast<char>(method.access_flags & ~kAccFinal);
       }
       members += original;
@@ -245,16 +248,12 @@ void ReplaceConstant(std::string& file, std::string_view text, std::string_view 
 void FillInEventMethods(std::string_view class_name, std::string& file) {
   // Java 17 makes sure that an event has its two times, and looks for them up to the class that
   // this constant names. They are in the root here, so the search has to go on to Object.
-  if (class_name == "jdk/jfr/internal/EventHandlerCreator") {
-    return ReplaceConstant(file, kPublicRoot, "java/lang/Object");
-  }
-  // The name of the method that it generates for each handler.
-  if (class_name == "jdk/jfr/internal/ASMToolkit") return ReplaceConstant(file, "write", "unused");
+  if (class_name == kEventHandlerCreator) ReplaceConstant(file, kPublicRoot, "java/lang/Object");
   const bool is_event =
       class_name.ends_with("Event") &&
       (class_name == kPublicRoot || class_name.starts_with("jdk/internal/event/") ||
        class_name.starts_with("jdk/jfr/events/"));
-  if (!is_event && class_name != kEventHandler) return;
+  if (!is_event && class_name != kEventHandler && class_name != kEventHandlerCreator) return;
   ClassFile parsed;
   const Bytes bytes(reinterpret_cast<const uint8_t*>(file.data()), file.size());
   if (ParseClassFile(bytes, OptionsToParseAgain(), parsed)) return;  // Its definition will say why.

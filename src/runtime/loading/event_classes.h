@@ -16,7 +16,9 @@ inline constexpr char kEventRoot[] = "jdk/internal/event/Event";
 inline constexpr char kIsRecordingField[] = "vm$isRecording";
 inline constexpr char kEventStartField[] = "startTime";
 inline constexpr char kEventDurationField[] = "duration";
-// Of Java 17. Its `write` methods become native, and its subclasses no longer override them.
+// Of Java 17. The handler's `write` methods become native, and so does `buildWriteMethod`, which
+// would override them for each class of events.
+inline constexpr char kEventHandlerCreator[] = "jdk/jfr/internal/EventHandlerCreator";
 inline constexpr char kEventHandler[] = "jdk/jfr/internal/handlers/EventHandler";
 
 // For each class file of the module image. It leaves any other class as it is.

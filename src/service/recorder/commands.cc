@@ -12,6 +12,7 @@
 #include "runtime/reflection/reflection.h"
 #include "service/commands/command.h"
 #include "service/process.h"
+#include "service/recorder/library_events.h"
 #include "service/recorder/recorder.h"
 
 namespace siphon {
@@ -204,11 +205,13 @@ ThrowOr<void> recorder::ApplyOptions(Thread& self) {
     CHECK(settings.Parse(kSettings, options->settings).empty());
     TRY(ApplySettings(self, settings, false, unused));
   }
+  SetVmIsStarting(true);
   for (const std::string& recording : options->recordings) {
     Report report;
     TRY(Execute(self, kStart, recording, true, report));
     Announce(report.text());
   }
+  SetVmIsStarting(false);
   return {};
 }
 

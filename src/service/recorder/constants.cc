@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "jdk/library_objects.h"
 #include "runtime/loading/event_classes.h"
@@ -89,6 +90,7 @@ void Stack::Add(const JavaFrame& frame) {
 void Constants::Add(const Type& type, int64_t id, const Encoder& entry) {
   Pool& pool = new_[type.id];
   ++pool.count;
+  new_bytes_ += entry.size();
   pool.entries.Number(id);
   pool.entries.Raw(entry.view());
 }
@@ -181,10 +183,19 @@ int64_t Constants::OfModule(const Module* module) {
   });
 }
 
+// Some readers know them by these very numbers.
+void Constants::AddFrameKinds() {
+  for (int64_t id = 0; const std::string_view name : kFrameKindNames) {
+    Encoder entry;
+    entry.Utf8(name);
+    Add(TypeNamed("jdk.types.FrameType"), id++, entry);
+  }
+}
+
 int64_t Constants::Of(const Stack& stack) {
   static const Type& type = TypeNamed("jdk.types.StackTrace");
-  static const Type& kind_type = TypeNamed("jdk.types.FrameType");
   if (stack.is_empty()) return 0;
+  if (!std::exchange(has_frame_kinds_, true)) AddFrameKinds();
   const auto [place, is_new] = stacks_.try_emplace(stack.packed_, last_id_ + 1);
   if (!is_new) return place->second;
   const int64_t id = ++last_id_;
@@ -199,7 +210,7 @@ int64_t Constants::Of(const Stack& stack) {
     entry.Number(Of(frame.method.get()));
     entry.Number(static_cast<uint32_t>(line));
     entry.Number(frame.bci);
-    entry.Number(OfText(kind_type, kFrameKindNames[static_cast<int>(frame.kind)]));
+    entry.Number(static_cast<int>(frame.kind));
   }
   Add(type, id, entry);
   return id;
@@ -267,6 +278,11 @@ void Constants::ForgetUnloaded() {
 }
 
 Encoder Constants::TakeNew() {
+  for (const auto& [type, pool] : std::exchange(aged_, {})) {
+    new_[type].count += pool.count;
+    new_[type].entries.Raw(pool.entries.view());
+  }
+  new_bytes_ = 0;
   Encoder out;
   out.Number(new_.size());
   for (const auto& [type, pool] : new_) {
@@ -284,7 +300,14 @@ void Constants::StartChunk() {
   texts_.clear();
   classes_ = {};
   threads_ = {};
+  has_frame_kinds_ = false;
   new_.clear();
+  new_bytes_ = 0;
+}
+
+void Constants::Age() {
+  aged_ = std::move(new_);
+  StartChunk();
 }
 
 }  // namespace siphon::recorder

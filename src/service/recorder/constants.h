@@ -2,7 +2,7 @@
 //
 // A constant is written out when it is first named, so nothing has to outlive its class or thread.
 // Readers carry constants over from one chunk to the next, so no number is ever used for another.
-// All but the last three methods are for a running thread, and none collects.
+// All but the last five methods are for a running thread, and none collects.
 #pragma once
 
 #include <map>
@@ -59,6 +59,10 @@ class Constants {
   // The count of pools, and then those with new constants.
   Encoder TakeNew();
   void StartChunk();
+  // For a recording in memory, which has no chunks to bound them. Those from before the last call
+  // are dropped, and later events name none of those that there are now.
+  void Age();
+  size_t bytes_since_aging() const { return new_bytes_; }
 
  private:
   struct Pool {
@@ -69,6 +73,7 @@ class Constants {
   // The number of `address` in this chunk. `write` describes it if it is new there.
   int64_t Intern(const char* type, const void* address, FunctionRef<void(Encoder&)> write);
   void Add(const Type& type, int64_t id, const Encoder& entry);
+  void AddFrameKinds();
   int64_t OfSymbol(std::string_view text);
   int64_t OfSymbol(const Symbol* symbol);
   int64_t OfPackage(const Package* package);
@@ -83,7 +88,9 @@ class Constants {
   std::unordered_map<std::string, int64_t> stacks_;
   std::map<int64_t, std::unordered_map<std::string, int64_t>> texts_;  // By type.
   std::unordered_set<int64_t> classes_, threads_;
-  std::map<int64_t, Pool> new_;  // By type.
+  bool has_frame_kinds_ = false;
+  std::map<int64_t, Pool> new_, aged_;  // By type.
+  size_t new_bytes_ = 0;
 };
 
 }  // namespace siphon::recorder

@@ -184,12 +184,14 @@ constexpr VmNative kNatives[] = {
     {"vm$commit", "", CommitArguments},
 };
 constexpr VmNative kHandlerNatives[] = {{"write", "", WriteByHandler}};
+constexpr VmNative kCreatorNatives[] = {{"buildWriteMethod", "", DoNothing}};
 
 }  // namespace
 
 void RegisterEventNatives() {
   RegisterVmNatives("", kNatives);
   RegisterVmNatives(kEventHandler, kHandlerNatives);
+  RegisterVmNatives(kEventHandlerCreator, kCreatorNatives);
 }
 
 ThrowOr<void> LetEventsReachTheVm(Thread& self, bool is_recording) {

@@ -7,19 +7,24 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "jdk/threads.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/redefinition/class_files.h"
 #include "runtime/redefinition/redefinition.h"
+#include "service/recorder/event_class.h"
+#include "thread/threads.h"
 
 namespace siphon::recorder {
 namespace {
 
+constexpr std::string_view kEventPackage = "jdk/jfr/events/";
+
 struct Source {
   std::string_view class_name;
-  std::string_view events[3];  // Their classes, in jdk.jfr.events.
+  std::string_view events[3];  // Their classes, in that package.
 };
 constexpr Source kSources[] = {
     {"java/io/FileInputStream", {"FileReadEvent"}},
@@ -35,6 +40,8 @@ constexpr Source kSources[] = {
 
 // By source. The library's native method is synchronized.
 constinit Class* waiting[std::size(kSources)] = {};
+constinit Class* handed_over[std::size(kSources)] = {};  // To the thread in the background.
+constinit bool is_starting = false;
 
 ThrowOr<std::string> InstrumentedFile(Thread& self, Class* klass) {
   const HandleScope scope(self);
@@ -68,25 +75,68 @@ void Instrument(Thread& self, std::span<Class* const> classes) {
   }
 }
 
+void InstrumentHandedOver(Thread& self) {
+  std::vector<Class*> classes;
+  for (Class*& place : handed_over) {
+    if (Class* klass = __atomic_exchange_n(&place, nullptr, __ATOMIC_SEQ_CST))
+      classes.push_back(klass);
+  }
+  Instrument(self, classes);
+}
+
+void InstrumentInBackground(Thread& self) {
+  const HandleScope scope(self);
+  if (AdoptThread(self, self.internal_name, NewHandle(self, SystemThreadGroup()),
+                  /*is_daemon=*/true)
+          .threw()) {
+    self.TakeException();
+    return;
+  }
+  InstrumentHandedOver(self);
+  ExitJavaThread(self);
+}
+
+// The stock settings take only slow operations and errors, which the first moments seldom have.
+ThrowOr<bool> IsEachWanted(Thread& self, Class* event, std::string_view name) {
+  if (name == "ErrorThrownEvent" || name == "ExceptionStatisticsEvent") return false;
+  const EventClass* type = TRY(FindEventClass(self, event));
+  return type != nullptr && type->Accepts(0);
+}
+
 }  // namespace
 
-void InstrumentLibrary(Thread& self, Handle<ObjectArray> classes) {
-  std::vector<Class*> wanted;
+void SetVmIsStarting(bool is_so) { StoreRelease(is_starting, is_so); }
+
+ThrowOr<void> InstrumentLibrary(Thread& self, Handle<ObjectArray> classes) {
+  bool has_any = false, may_come_late = LoadAcquire(is_starting);
   for (int32_t i = 0; i < classes->length; ++i) {
     Class* klass = classes->Get<Mirror>(i)->described;
     if (klass->loader() != BootLoaderData()) continue;
     std::string_view name = klass->name->view();
-    const bool is_event = SkipPrefix(name, "jdk/jfr/events/");
+    const bool is_event = SkipPrefix(name, kEventPackage);
     for (size_t source = 0; source < std::size(kSources); ++source) {
       if (name == kSources[source].class_name) StoreRelease(waiting[source], klass);
-      if (is_event && waiting[source] != nullptr &&
-          std::ranges::count(kSources[source].events, name) != 0) {
-        wanted.push_back(waiting[source]);
-        StoreRelease<Class*>(waiting[source], nullptr);
-      }
+      if (!is_event || std::ranges::count(kSources[source].events, name) == 0) continue;
+      if (may_come_late) may_come_late = !TRY(IsEachWanted(self, klass, name));
+      if (waiting[source] == nullptr) continue;
+      has_any = true;
+      StoreRelease(handed_over[source], waiting[source]);
+      StoreRelease<Class*>(waiting[source], nullptr);
     }
   }
-  Instrument(self, wanted);
+  if (has_any &&
+      !(may_come_late && StartInternalThread("JFR Instrumenter", InstrumentInBackground))) {
+    InstrumentHandedOver(self);
+  }
+  return {};
+}
+
+bool IsInstrumented(Thread& /*self*/, Class* event) {
+  std::string_view name = event->name->view();
+  return !SkipPrefix(name, kEventPackage) ||
+         std::ranges::none_of(kSources, [&](const Source& source) {
+           return std::ranges::count(source.events, name) != 0;
+         });
 }
 
 bool HasUninstrumentedClasses() {

@@ -21,6 +21,7 @@
 #include "service/recorder/recorder.h"
 #include "service/recorder/recording.h"
 #include "service/recorder/sources.h"
+#include "service/sampler/sampler.h"
 
 namespace siphon::recorder {
 namespace {
@@ -103,11 +104,13 @@ ThrowOr<void> Begin(Thread& self) {
 }
 
 ThrowOr<void> End(Thread& self) {
+  FlushSamples(self);
   EndRecording(self);
   return LetEventsReachTheVm(self, false);
 }
 
 void SetOutputFile(Thread& self, Handle<String> path) {
+  FlushSamples(self);
   SetOutput(self, path.is_null() ? "" : ToUtf8(path.get()));
 }
 
@@ -308,6 +311,7 @@ constexpr VmNative kNatives[] = {
     {"getConfiguration", "", Member<GetConfiguration>},
     {"setConfiguration", "", Member<SetConfiguration>},
     {"getAllowedToDoEventRetransforms", "", Member<WithThread<HasUninstrumentedClasses>>},
+    {"isInstrumented", "", Member<IsInstrumented>},
     {"retransformClasses", "", Member<InstrumentLibrary>},
     {"exclude", "", Member<Exclude<true>>},
     {"include", "", Member<Exclude<false>>},
@@ -323,7 +327,6 @@ constexpr VmNative kNatives[] = {
     {"hostTotalSwapMemory", "", Member<HostMemory<&sysinfo::totalswap>>},
 
     // Every event class can be recorded as it is.
-    {"isInstrumented", "", Constant<true>},
     {"isExcluded", "(Ljava/lang/Class;)Z", Constant<false>},
     {"setForceInstrumentation", "", DoNothing},
     // These tune what HotSpot has and Siphon lacks: buffers of several kinds, a dump after a crash,

@@ -1,4 +1,5 @@
 // The events that the library asks for, now and then or at either end of a chunk.
+#include <link.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -195,6 +196,32 @@ void EnvironmentVariables(const Request& request) {
   }
 }
 
+// They are listed first, as the loader's lock is held meanwhile.
+void NativeLibraries(const Request& request) {
+  struct Library {
+    std::string name;
+    uintptr_t start = UINTPTR_MAX, end = 0;
+  };
+  std::vector<Library> libraries;
+  const auto add = [](dl_phdr_info* info, size_t /*size*/, void* list) {
+    Library library{info->dlpi_name};
+    for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD) continue;
+      library.start = std::min(library.start, info->dlpi_addr + segment.p_vaddr);
+      library.end = std::max(library.end, info->dlpi_addr + segment.p_vaddr + segment.p_memsz);
+    }
+    if (!library.name.empty()) static_cast<std::vector<Library>*>(list)->push_back(library);
+    return 0;
+  };
+  {
+    const BlockedScope blocked(request.self);
+    dl_iterate_phdr(add, &libraries);
+  }
+  for (const auto& [name, start, end] : libraries) {
+    request.Answer({{"name", name}, {"baseAddress", start}, {"topAddress", end}});
+  }
+}
+
 template <FlagType kType>
 void Flags(const Request& request) {
   constexpr const char* kOrigins[] = {"Default",     "Ergonomic",  "Command line",    "Environment",
@@ -266,6 +293,7 @@ constexpr struct {
     {"jdk.ResidentSetSize", ResidentSize},
     {"jdk.InitialSystemProperty", SystemProperties},
     {"jdk.InitialEnvironmentVariable", EnvironmentVariables},
+    {"jdk.NativeLibrary", NativeLibraries},
     {"jdk.BooleanFlag", Flags<FlagType::kBool>},
     {"jdk.LongFlag", Flags<FlagType::kInteger>},
     {"jdk.UnsignedLongFlag", Flags<FlagType::kSize>},

@@ -24,6 +24,7 @@ struct Buffers {
   Encoder newest;  // The segment that is being filled.
   std::deque<Encoder> full;
   size_t full_bytes = 0;
+  size_t aged_segments = 0;  // The first of `full`, from before Constants::Age().
   int64_t lost_bytes = 0, lost_bytes_reported = 0;
   std::unordered_set<int64_t> excluded_threads;
   bool is_open = false;
@@ -66,14 +67,22 @@ Instant Now() {
   return {std::max(time.tv_sec * kNanosPerSecond + time.tv_nsec, ChunkStartNanos() + 1), Ticks()};
 }
 
+void DropOldestSegment(Buffers& buffers) {
+  if (buffers.has_file) buffers.lost_bytes += static_cast<int64_t>(buffers.full.front().size());
+  if (buffers.aged_segments != 0) --buffers.aged_segments;
+  buffers.full_bytes -= buffers.full.front().size();
+  buffers.full.pop_front();
+}
+
 void CloseSegment(Buffers& buffers) {
   buffers.full_bytes += buffers.newest.size();
   buffers.full.push_back(std::exchange(buffers.newest, {}));
   const size_t limit = buffers.has_file ? kMostBytesWaiting : LoadAcquire(memory_limit);
-  while (buffers.full_bytes > limit && buffers.full.size() > 1) {
-    if (buffers.has_file) buffers.lost_bytes += static_cast<int64_t>(buffers.full.front().size());
-    buffers.full_bytes -= buffers.full.front().size();
-    buffers.full.pop_front();
+  while (buffers.full_bytes > limit && buffers.full.size() > 1) DropOldestSegment(buffers);
+  if (!buffers.has_file && buffers.constants.bytes_since_aging() > limit / 2) {
+    while (buffers.aged_segments != 0) DropOldestSegment(buffers);
+    buffers.aged_segments = buffers.full.size();
+    buffers.constants.Age();
   }
   StoreRelease(has_segments_to_write, buffers.has_file);
 }
@@ -91,7 +100,7 @@ void NoteLoss(Buffers& buffers) {
 std::deque<Encoder> TakeSegments(Buffers& buffers) {
   NoteLoss(buffers);
   buffers.full.push_back(std::exchange(buffers.newest, {}));
-  buffers.full_bytes = 0;
+  buffers.full_bytes = buffers.aged_segments = 0;
   StoreRelease(has_segments_to_write, false);
   return std::exchange(buffers.full, {});
 }

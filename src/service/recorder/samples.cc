@@ -14,10 +14,9 @@ namespace {
 constexpr uint64_t kFewestBytes = 64 * kKiB;  // Between two samples of one thread's allocations.
 
 void EmitSample(const Type& type, const Sample& sample) {
-  if (IsExcluded(sample.java_thread)) return;
   const Stack stack(sample.frames, sample.is_truncated);
   Emit(
-      type, *Thread::Current(), {sample.nanos},
+      type, sample.thread, {sample.nanos},
       {{"sampledThread", sample.java_thread}, {"stackTrace", &stack}, {"state", "STATE_RUNNABLE"}});
 }
 

@@ -251,6 +251,10 @@ bool StartSampling(Thread& /*self*/, SampleListener listener, SamplingPlan plan)
   return true;
 }
 
+void FlushSamples(Thread& /*self*/) {
+  ForEachSession([](Session& session) { session.Drain(); });
+}
+
 void StopSampling(Thread& /*self*/, SampleListener listener) {
   const MutexLock hold(lock);
   End(listener);

@@ -43,7 +43,8 @@ using SampleListener = void (*)(const Sample&);
 // A listener has one plan, so this replaces any that it had. False if four others are sampling, or
 // if there is no thread or no free signal for it. It does not collect.
 [[nodiscard]] bool StartSampling(Thread& self, SampleListener listener, SamplingPlan plan);
-// Hands over the samples that are waiting, which are the last. It does not collect.
+// These hand over the samples that are waiting: all, or the last of a listener. Neither collects.
+void FlushSamples(Thread& self);
 void StopSampling(Thread& self, SampleListener listener);
 
 }  // namespace siphon

@@ -229,6 +229,57 @@ public class Recorded {
         }
     }
 
+    /** Each event has a stack of its own, with a few hundred bytes of constants. */
+    static void branch(int path, int depth) {
+        if (depth == 0) Counted.commit(path);
+        else if ((path >> depth - 1 & 1) == 0) branch(path, depth - 1);
+        else branch(path, depth - 1);
+    }
+
+    /** Under memorysize=1m, old constants go with their events. */
+    static void forgetting() throws Exception {
+        int count = 1 << 17;
+        try (Recording recording = new Recording()) {
+            recording.setToDisk(false);
+            recording.start();
+            for (int i = 0; i < count; i++) branch(i, 17);
+            recording.dump(Path.of("forgetting.jfr"));
+        }
+        same(true, Files.size(Path.of("forgetting.jfr")) < 8 << 20);
+        List<RecordedEvent> events = of("test.Counted", RecordingFile.readAllEvents(Path.of("forgetting.jfr")));
+        same(count - 1, events.get(events.size() - 1).getInt("count"));
+        for (RecordedEvent event : events) same("commit", top(event));
+    }
+
+    /** With Weaver as an agent, which changes Woven and leaves the library's stream as it is. */
+    static void redefinition() throws Exception {
+        Recording recording = new Recording();
+        recording.enable("jdk.ClassRedefinition");
+        recording.enable("jdk.FileWrite").withThreshold(Duration.ZERO);
+        List<RecordedEvent> events = record(recording, () -> {
+            Counted.commit(1);
+            Weaver.instrumentation.retransformClasses(Woven.class, Counted.class, Recorded.class, Event.class, FileOutputStream.class);
+            System.gc();
+            Counted.commit(2);
+            try (var out = new FileOutputStream("woven.txt")) { out.write(Woven.text().getBytes()); }
+        });
+        same(List.of(1, 2), counts(events));
+        for (RecordedEvent event : of("test.Counted", events)) same("commit", top(event));
+        has(events, "jdk.ClassRedefinition", event -> event.getClass("redefinedClass").getName().equals("Woven") && event.getInt("classModificationCount") == 1);
+        has(events, "jdk.FileWrite", event -> "woven.txt".equals(event.getString("path")));
+    }
+
+    /** Under the option with the stock settings, the library is rewritten in the background. */
+    static void errors() throws Exception {
+        Recording recording = FlightRecorder.getFlightRecorder().getRecordings().get(0);
+        for (int millis = 50; ; millis *= 2) {
+            Thread.sleep(millis);
+            kept = new AssertionError("erred");
+            if (of("jdk.JavaErrorThrow", read(recording)).stream().anyMatch(event -> "erred".equals(event.getString("message")))) return;
+            same(true, millis < 10_000);
+        }
+    }
+
     static void stream() throws Exception {
         BlockingQueue<String> seen = new LinkedBlockingQueue<>();
         try (RecordingStream stream = new RecordingStream()) {
@@ -333,6 +384,7 @@ public class Recorded {
         has(events, "jdk.JVMInformation", event -> event.getLong("pid") == ProcessHandle.current().pid() && event.getString("javaArguments").startsWith("Recorded"));
         has(events, "jdk.GCHeapConfiguration", event -> event.getLong("maxSize") == Runtime.getRuntime().maxMemory());
         has(events, "jdk.ThreadDump", event -> event.getString("result").contains("Recorded.vm"));
+        has(events, "jdk.NativeLibrary", event -> event.getString("name").endsWith("/libjvm.so") && event.getLong("topAddress") > event.getLong("baseAddress"));
         has(events, "jdk.ActiveSetting", event -> event.getString("value").equals("everyChunk"));
         for (RecordedEvent event : events) kept = event.toString();
     }
