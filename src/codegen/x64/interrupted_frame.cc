@@ -27,6 +27,7 @@ constexpr auto kPrologue = "\x55\x48\x89\xe5"sv;
 constexpr auto kSetFp = kPrologue.substr(1);
 constexpr auto kLeave = "\xc9"sv;
 constexpr auto kLeaveAndJump = "\xc9\xff\xe0"sv;
+constexpr auto kCallRax = "\xff\xd0"sv;      // Never of a Java method.
 constexpr auto kCallR11 = "\x41\xff\xd3"sv;  // Of a runtime call, which has set the anchor.
 // The end of an interpreter frame: with the caller's rbp, and its pc in rcx.
 constexpr auto kStoreReturnAddress = "\x49\x89\x0e\x4c\x89\xf4\xc3"sv;
@@ -198,15 +199,20 @@ class Guesser {
         TryCaller(Word(fp + kSlotSize), Word(fp), native)) {
       return true;
     }
+    const auto has_called_this = [&](uintptr_t word) {
+      return IsJavaReturn(word) &&
+             (pc - DirectCallee(word) < kLongestStub || IsAfter(word, kCallRax));
+    };
+    if (has_called_this(Word(fp + kSlotSize)) && TryCaller(Word(fp + kSlotSize), Word(fp))) {
+      return true;
+    }
     if (fp - sp <= kSlotSize) sp = fp;
     const uintptr_t end = sp + kMostStubWords * kSlotSize;
     // So does room for registers that it has yet to fill. A call of this very stub is the
     // likeliest.
     const bool has_such_room = pc >= stubs.interpreter_end;
     for (uintptr_t slot = sp; has_such_room && slot < std::min(end, fp); slot += kSlotSize) {
-      const uintptr_t word = Word(slot);
-      if (IsJavaReturn(word) && pc - DirectCallee(word) < kLongestStub && TryCaller(word, fp))
-        return true;
+      if (has_called_this(Word(slot)) && TryCaller(Word(slot), fp)) return true;
     }
     for (; sp < end; sp += kSlotSize) {
       if (sp > fp) fp = Word(fp);
