@@ -27,7 +27,19 @@ public class Lower {
         object.field = 0;
     }
 
+    // The later turns' counters are needed only if a check fails.
+    // GRAPH: leavesSumsToDeoptimization after Lower
+    // CHECK: loop from
+    // CHECK-NOT: Add i\d+ [123]$
+    // CHECK: Add i\d+ 4$
+    static int leavesSumsToDeoptimization(int[] indices, int[] values) {
+        int sum = 0;
+        for (int index : indices) sum = sum * 31 ^ values[index];
+        return sum;
+    }
+
     public static void main(String[] args) {
+        for (int i = 0; i < 1000; i++) leavesSumsToDeoptimization(new int[50], new int[1]);
         Lower object = new Lower();
         for (int i = 0; i < 1000; i++) {
             loadIsTheNullCheck(object);

@@ -313,6 +313,8 @@ struct Node {
   bool is_null() const { return kind == Kind::kReference && op == Opcode::kConstant; }
   bool is_call() const { return op == Opcode::kCall || op == Opcode::kInvoke; }
   bool is_raw_access() const { return op == Opcode::kLoadRaw || op == Opcode::kStoreRaw; }
+  // After lowering, a state may hold an integer plus a constant that the code never adds.
+  bool is_deferred_sum() const { return op == Opcode::kAdd && block == nullptr; }
   bool is_wrapper() const {
     return op == Opcode::kRefine || op == Opcode::kNullCheck || op == Opcode::kBoundsCheck;
   }
@@ -362,12 +364,14 @@ void ForEachOwnValue(FrameState& state, Visit visit) {
   }
 }
 
-// The same with its callers, but skips the states that were visited under the same `mark`.
+// The same with its callers, but skips the states that were visited under the same `mark`. Of a
+// deferred sum it visits the integer.
 template <typename Visit>
 void ForEachNewValue(FrameState* state, uint32_t mark, Visit visit) {
   for (; state != nullptr && state->mark != mark; state = state->caller) {
     state->mark = mark;
-    ForEachOwnValue(*state, visit);
+    ForEachOwnValue(
+        *state, [&](Node* value) { visit(value->is_deferred_sum() ? value->input(0) : value); });
   }
 }
 

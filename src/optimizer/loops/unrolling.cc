@@ -134,8 +134,15 @@ class Unroller {
     for (Stepping& each : stepping_) {
       Node* copy = copier_.CopyOf(each.access);
       if (earlier_turns == 0) each.first = copy->input(1);
-      copy->inputs[1] = each.first;
-      copy->value += each.distance * earlier_turns;
+      const int64_t distance = each.distance * earlier_turns;
+      if (!copy->is_raw_access()) {
+        copy->inputs[1] = each.first;
+        copy->value += distance;
+      } else if (Node* offset = copy->input(1); offset != each.first && offset->Is(kAdd)) {
+        // In place, since the state for a fault has it too.
+        offset->inputs[0] = each.first;
+        offset->inputs[1] = graph_.Long(distance);
+      }
     }
   }
 

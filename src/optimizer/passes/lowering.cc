@@ -40,6 +40,16 @@ void FoldIndex(Node* access) {
   access->value += constant * (1 << SizeShift(access->memory_type));
 }
 
+void FoldOffset(Node* access) {
+  constexpr int kLargestDisplacement = 1 << 16;
+  const Node* offset = access->input(1);
+  if (!offset->Is(kAdd) || !offset->input(1)->is_constant()) return;
+  const int64_t constant = offset->input(1)->value;
+  if (constant < -kLargestDisplacement || constant > kLargestDisplacement) return;
+  access->inputs[1] = offset->input(0);
+  access->value += constant;
+}
+
 void DropWrappers(Graph& graph) {
   std::vector<Node*> wrappers;
   for (Block* block : graph.blocks()) {
@@ -47,6 +57,7 @@ void DropWrappers(Graph& graph) {
       if (node->Is(kCheckpoint)) graph.Remove(node);
       if (node->Is(kBranch) || node->Is(kGuard) || node->Is(kSelect)) LowerTypeTest(graph, node);
       if (IsElementAccess(node)) FoldIndex(node);
+      if (node->is_raw_access() && node->location == kPrimitiveMemory) FoldOffset(node);
       if (node->is_wrapper()) wrappers.push_back(node);
     }
   }
@@ -178,6 +189,26 @@ void HoistAddresses(Graph& graph, const Loop& loop) {
   }
 }
 
+// A sum that only states mention, as the counters of an unrolled loop, is left to deoptimization.
+void DeferSums(Graph& graph) {
+  const uint32_t is_input = graph.NewMark();
+  const auto mark_inputs = [&](const Node* node) {
+    for (Node*& input : node->inputs) Resolve(input)->mark = is_input;
+  };
+  for (const Block* block : graph.blocks()) {
+    std::ranges::for_each(block->phis, mark_inputs);
+    for (const Node* node : block->nodes()) mark_inputs(node);
+  }
+  for (const Block* block : graph.blocks()) {
+    for (Node* node : block->nodes()) {
+      if (node->Is(kAdd) && node->mark != is_input && !IsFloating(node->kind) &&
+          node->input(1)->is_constant() && !node->input(0)->is_constant()) {
+        graph.Remove(node);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void Lower(Graph& graph) {
@@ -194,6 +225,7 @@ void Lower(Graph& graph) {
       if (node->Is(kNullCheck)) MakeImplicit(graph, node);
     }
   }
+  if (!graph.loops().empty()) DeferSums(graph);
 }
 
 }  // namespace siphon::optimizer

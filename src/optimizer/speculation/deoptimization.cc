@@ -109,7 +109,7 @@ class Deoptimizer {
       bits = reinterpret_cast<NarrowBits*>(frame_.code->start() +
                                            SiteTableHeader::Of(*frame_.code).objects_offset)[bits];
     }
-    if (!place.is_reference) return {bits};
+    if (!place.is_reference) return {place.WithAddend(bits)};
     return {0, scope_.New(Decode(RefFromBits(bits))).slot()};
   }
 

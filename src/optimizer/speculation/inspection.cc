@@ -12,10 +12,10 @@ InspectedSlot Read(const Frame& frame, std::span<const optimizer::SiteObject> ob
   const auto number = static_cast<int>(place.number);
   switch (place.tag) {
     case Place::kRegister:
-      return {.bits =
-                  *reinterpret_cast<uint64_t*>(frame.sp + optimizer::SavedRegisterOffset(number))};
+      return {.bits = place.WithAddend(
+                  *reinterpret_cast<uint64_t*>(frame.sp + optimizer::SavedRegisterOffset(number)))};
     case Place::kSlot:
-      return {.bits = frame.At<uint64_t>(number * kSlotSize)};
+      return {.bits = place.WithAddend(frame.At<uint64_t>(number * kSlotSize))};
     case Place::kConstant:
       return {.bits = static_cast<uint64_t>(place.number)};
     case Place::kObject: {

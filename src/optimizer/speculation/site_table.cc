@@ -11,6 +11,9 @@ constexpr int kReasonShift = 4;
 // A place's first byte has its tag, then this bit, then its number unless that follows.
 constexpr uint8_t kReferenceBit = 8;
 constexpr uint64_t kNumberFollows = 15;
+// In place of a tag: this is the addend of the place that follows.
+constexpr auto kIntAddend = static_cast<Place::Tag>(6);
+constexpr auto kLongAddend = static_cast<Place::Tag>(7);
 
 }  // namespace
 
@@ -43,6 +46,11 @@ void SiteWriter::WriteValue(Node* value) {
     return WritePlace({Place::kVirtual, true, value->id});
   }
   if (value->Is(Opcode::kConstant)) return WritePlace({Place::kConstant, false, value->value});
+  if (value->is_deferred_sum()) {
+    WritePlace(
+        {value->kind == Kind::kInt ? kIntAddend : kLongAddend, false, value->input(1)->value});
+    return WritePlace((*locate_)(value->input(0)));
+  }
   if (!value->Is(Opcode::kObjectConstant)) return WritePlace((*locate_)(value));
   const int64_t index = std::ranges::find(objects_, value) - objects_.begin();
   if (index == std::ssize(objects_)) objects_.push_back(value);
@@ -121,6 +129,12 @@ Place SiteReader::ReadPlace() {
   if (number == kNumberFollows) {
     number = ReadNumber();
     number = number >> 1 ^ -(number & 1);
+  }
+  if (tag == kIntAddend || tag == kLongAddend) {
+    Place place = ReadPlace();
+    place.addend = static_cast<int64_t>(number);
+    place.is_int = tag == kIntAddend;
+    return place;
   }
   return {tag, (first & kReferenceBit) != 0,
           static_cast<int64_t>(tag == Place::kSlot ? ~number : number)};

@@ -39,6 +39,13 @@ struct Place {
   Tag tag = kDead;
   bool is_reference = false;
   int64_t number = 0;
+  // To be added to the integer in a register or a slot.
+  int64_t addend = 0;
+  bool is_int = false;
+
+  uint64_t WithAddend(uint64_t bits) const {
+    return is_int ? static_cast<uint32_t>(bits + addend) : bits + addend;
+  }
 };
 
 // The stubs that save all registers put register `r` at this distance from the caller's sp.
