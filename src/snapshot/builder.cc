@@ -179,9 +179,10 @@ void BuildImage(Thread& self, LibraryOptions options) {
   const std::string path = flags.build_image;
   const auto cache_limit = std::ranges::find(records, RecordKind::kCacheLimit, &Record::kind);
   const bool is_in_cache = cache_limit != records.end();
-  if (is_in_cache) WriteUnderClaim(kClaimDescriptor);
+  const std::string folder = path.substr(0, path.rfind('/'));
+  if (is_in_cache) WriteUnderClaim(kClaimDescriptor, folder);
   const auto finish = [&] {
-    if (is_in_cache) TrimCache(path.substr(0, path.rfind('/')), cache_limit->Number(0));
+    if (is_in_cache) TrimCache(folder, cache_limit->Number(0));
     _exit(0);
   };
   if (std::ranges::count(records, RecordKind::kCodeOfImage, &Record::kind) != 0) {

@@ -76,5 +76,11 @@ for pause in 0 0.05 0.1 0.2 0.3; do
   [ ! -e "$XDG_CACHE_HOME" ] || fail "the writer has made the folder again"
 done
 
+# A folder that is listed all the time still gets its image.
+clear_cache
+expect 0 listening "$java" Server 0 < /dev/null
+until flock -n "$folder"/app-Server*.builds true; do ls "$folder" > /dev/null; sleep 0.01; done
+expect 0 'app-Server.*image' ls "$folder"
+
 expect 0 '^[0-3]$' "$java" ClassChurn
 await_writers

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,6 +33,7 @@ constexpr time_t kSecondsPerDay = 86'400;
 constexpr std::string_view kFormat = ".v2";
 
 constinit int own_claim = -1;
+constinit int folder_watch = -1;
 
 // Any write to a file moves its ctime, and no call can set that back.
 FileIdentity IdentityIn(const struct stat& status) {
@@ -44,7 +46,27 @@ FileIdentity IdentityOf(int file) {
   return fstat(file, &status) == 0 ? IdentityIn(status) : FileIdentity{};
 }
 
+// Since the last call.
+bool HasFolderBeenListed() {
+  alignas(inotify_event) char events[4096];
+  bool has_been = false;
+  for (ssize_t size; (size = read(folder_watch, events, sizeof events)) > 0;) {
+    for (const char* next = events; next < events + size;) {
+      const auto* event = reinterpret_cast<const inotify_event*>(next);
+      has_been |= (event->mask & (IN_ISDIR | IN_Q_OVERFLOW)) != 0;
+      next += sizeof(inotify_event) + event->len;
+    }
+  }
+  return has_been;
+}
+
+// An rm fails at a name that is newer than its listing. So whoever has just listed the folder gets
+// the time to remove the tally.
 bool IsClaimWithdrawn() {
+  constexpr int kMostWaits = 4;
+  constexpr useconds_t kWaitMicros = 50'000;
+  for (int i = 0; i < kMostWaits && folder_watch >= 0 && HasFolderBeenListed(); ++i)
+    usleep(kWaitMicros);
   struct stat status {};
   return own_claim >= 0 && (fstat(own_claim, &status) != 0 || status.st_nlink == 0);
 }
@@ -214,7 +236,12 @@ int ClaimWriting(const std::string& tally, Urgency urgency) {
   return -1;
 }
 
-void WriteUnderClaim(int claim) { own_claim = claim; }
+void WriteUnderClaim(int claim, const std::string& folder) {
+  own_claim = claim;
+  folder_watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+  if (folder_watch < 0 || inotify_add_watch(folder_watch, folder.c_str(), IN_ACCESS) < 0)
+    LOG(kCache, kDebug, "Cannot watch {}: {}", folder, std::strerror(errno));
+}
 
 void TrimCache(const std::string& folder, uint64_t limit) {
   struct Entry {

@@ -49,7 +49,7 @@ enum class Urgency {
 int ClaimWriting(const std::string& tally, Urgency urgency);
 // In the process that was handed it. Its files are then private, and get no name once the tally has
 // lost its own: someone is removing the folder.
-void WriteUnderClaim(int claim);
+void WriteUnderClaim(int claim, const std::string& folder);
 
 // Removes the images that were used longest ago, until the rest fit.
 void TrimCache(const std::string& folder, uint64_t limit);
