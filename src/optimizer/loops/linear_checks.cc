@@ -70,6 +70,10 @@ class LinearChecks {
       for (Node* node :
            NodeRange(block == counted_.test->block ? counted_.test->next : block->first)) {
         if (IsCandidate(node)) TryToHoist(node);
+        // A buffer checks an int, and only then makes an address of it.
+        if (end_ == nullptr || !node->is_raw_access()) continue;
+        if (const auto offset = AsLinear(loop_, counted_, node->input(1)))
+          RequireExactWidenings(*offset);
       }
     }
     if (end_ == nullptr) return false;
@@ -132,7 +136,14 @@ class LinearChecks {
       return Hoist({condition, value->input(1), bound});
     }
     if (condition == kNoCommonBits) return Require({condition, At(value, counted_.start), bound});
-    const LinearValue linear = *AsLinear(loop_, counted_, value);
+    RequireExactWidenings(*AsLinear(loop_, counted_, value));
+    const auto [lowest, highest] = EndsOf(value);
+    if (condition == kBelow) Require({kGreaterOrEqual, lowest, graph_.Constant(value->kind, 0)});
+    Require({condition, condition == kGreater || condition == kGreaterOrEqual ? lowest : highest,
+             bound});
+  }
+
+  void RequireExactWidenings(const LinearValue& linear) {
     for (Node* widening : linear.widenings) {
       Node* narrow = widening->input(0);
       EndsOf(narrow);
@@ -141,10 +152,6 @@ class LinearChecks {
       widening->inputs[0] =
           graph_.InsertBefore(widening, graph_.NewNode(kRefine, Kind::kInt, {narrow}));
     }
-    const auto [lowest, highest] = EndsOf(value);
-    if (condition == kBelow) Require({kGreaterOrEqual, lowest, graph_.Constant(value->kind, 0)});
-    Require({condition, condition == kGreater || condition == kGreaterOrEqual ? lowest : highest,
-             bound});
   }
 
   // If it changes by less than its kind can hold, and ends beyond where it began, it has not
