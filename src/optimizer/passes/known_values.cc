@@ -281,13 +281,16 @@ Type Intersection(Type known, Type learned) {
 }
 
 Node* RefineAsElement(Graph& graph, Node* value, const Node* load) {
-  const Class* klass = load->type.klass;
-  if (!load->Is(kLoadElement) || klass == nullptr || klass == ClassOf(CoreClass::kObject) ||
-      value->is_constant()) {
+  if (!load->Is(kLoadElement) || load->kind != Kind::kReference || value->is_constant())
     return nullptr;
-  }
+  Type type = load->type;
+  // A merge of two sorts of array has no type, but may since have given way to one of them.
+  const Class* array = load->input(0)->type.klass;
+  if (array != nullptr && array->kind == ObjectKind::kReferenceArray)
+    type = Intersection(type, {array->component});
+  if (type.klass == nullptr || type.klass == ClassOf(CoreClass::kObject)) return nullptr;
   Node* refined = graph.NewNode(kRefine, Kind::kReference, {value});
-  refined->type = load->type;
+  refined->type = type;
   return refined;
 }
 
