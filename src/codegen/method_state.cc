@@ -9,7 +9,6 @@
 #include "codegen/tiers.h"
 #include "metaspace/intrinsics.h"
 #include "runtime/calls.h"
-#include "runtime/security_checks.h"
 #include "thread/vm_events.h"
 
 namespace siphon {
@@ -37,7 +36,6 @@ MethodState& StateOf(Method& method) {
   state->resolved = method.version()->pool.resolved;
   state->locals_offset = (method.argument_slots + 1) * kSlotSize;
   if (code != nullptr) {
-    state->is_not_optimizable = IsPrivilegedCall(method.holder->name, method);
     state->interpreter_countdown = InitialInterpreterCountdown();
     state->locals_bytes = (code->max_locals - method.argument_slots) * kSlotSize;
     state->frame_bytes = state->locals_bytes + code->max_stack * kSlotSize;

@@ -16,7 +16,7 @@ inline constexpr uint64_t kRoutineDeclined = ~uint64_t{0};
 struct RoutineCode {
   uintptr_t entry;  // For Method::entry.
   // Takes the arguments as C does, references as NarrowRefs, on a stack that need not be aligned.
-  // 0 if the routine has more than six arguments or gives a reference.
+  // 0 if the routine has more than six arguments. If it gives a reference, it declines with null.
   uintptr_t leaf;
   // The element type of the arrays that it writes: kVoid if none, kReference if it writes fields.
   BasicType writes;

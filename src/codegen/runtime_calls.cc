@@ -6,6 +6,7 @@
 #include "codegen/switching.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/exceptions/reserved_stack.h"
+#include "runtime/exceptions/trace_seed.h"
 #include "runtime/linking/linking.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/loading/loading.h"
@@ -163,6 +164,11 @@ int32_t IdentityHash(Thread& self, NarrowRef object) {
   return siphon::IdentityHash(self, Decode(object));
 }
 
+void SetBacktrace(Thread& self, NarrowRef throwable, NarrowRef value) {
+  HandleScope scope(self);
+  SetOrGrowBacktrace(self, scope.New(Decode(throwable)), Decode(value), self.anchor.fp);
+}
+
 void ThrowNullPointer(Thread& self) { Leave(self.Throw(CoreClass::kNullPointerException)); }
 
 void Throw(Thread& self, NarrowRef throwable) {
@@ -171,7 +177,7 @@ void Throw(Thread& self, NarrowRef throwable) {
 }
 
 void ThrowDivisionByZero(Thread& self) {
-  Leave(self.Throw(CoreClass::kArithmeticException, "/ by zero"));
+  Leave(ThrowFailedCheck(self, FailedCheck::kDivisor, 0, 0));
 }
 
 void ThrowIndexOutOfBounds(Thread& self, int32_t index, int32_t length) {
@@ -184,6 +190,10 @@ void ThrowClassCast(Thread& self, const Class* actual, const Class* wanted) {
 
 void ThrowArrayStore(Thread& self, const Class* stored) {
   Leave(siphon::ThrowArrayStore(self, stored));
+}
+
+void ThrowNegativeLength(Thread& self, int32_t length) {
+  Leave(ThrowFailedCheck(self, FailedCheck::kLength, length, 0));
 }
 
 void ThrowSelectionError(Thread& self, Class* receiver, Method* resolved) {

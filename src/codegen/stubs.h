@@ -20,12 +20,14 @@ namespace siphon {
   V(MonitorExit)          /* (object) */ \
   V(ExitMethodLocks)      /* (whether synchronized): for a frame that is about to return. */ \
   V(IdentityHash)         /* (object) */ \
+  V(SetBacktrace)         /* (throwable, a backtrace or a seed): see trace_seed.h. Never throws. */ \
   V(Throw)                /* (throwable) */ \
   V(ThrowNullPointer)     \
   V(ThrowDivisionByZero)  \
   V(ThrowIndexOutOfBounds) /* (index, length) */ \
   V(ThrowClassCast)       /* (the object's Class, the wanted Class) */ \
   V(ThrowArrayStore)      /* (the value's Class) */ \
+  V(ThrowNegativeLength)  /* (length) */ \
   V(ThrowSelectionError)  /* (the receiver's Class, the resolved Method) */ \
   V(ThrowUnsafeFault)     \
   /* These resolve the operand of the calling frame's instruction; not for optimized frames. */ \

@@ -45,6 +45,18 @@ ThrowOr<void> ArrayCopy(Thread& self, Handle<> source, int32_t source_index, Han
 
 ThrowOr<Ref<String>> TemporaryDirectory(Thread& self) { return NewString(self, "/tmp"); }
 
+// Libraries ask in hot paths, and the answer takes a system call.
+int32_t RecentProcessorCount() {
+  constexpr int64_t kLifeNanos = 20'000'000;
+  static constinit int32_t count = 0;
+  static constinit int64_t expiry = 0;
+  if (const int64_t now = MonotonicNanos(); now >= LoadAcquire(expiry)) {
+    StoreRelease(count, AvailableProcessors());
+    StoreRelease(expiry, now + kLifeNanos);
+  }
+  return LoadAcquire(count);
+}
+
 void Halt(Thread& self, int32_t status) {
   runtime_support->halt(self, status);
   UNREACHABLE();
@@ -102,7 +114,7 @@ SIPHON_EXPORT void JVM_ArrayCopy(JNIEnv* env, jclass /*caller*/, jobject source,
 SIPHON_EXPORT jobject JVM_GetTemporaryDirectory(JNIEnv* env) {
   return Enter(env, TemporaryDirectory);
 }
-SIPHON_EXPORT jint JVM_ActiveProcessorCount() { return AvailableProcessors(); }
+SIPHON_EXPORT jint JVM_ActiveProcessorCount() { return RecentProcessorCount(); }
 SIPHON_EXPORT jboolean JVM_IsUseContainerSupport() { return flags.use_container_support; }
 SIPHON_EXPORT jboolean JVM_IsContainerized() {
   return flags.use_container_support && IsInContainer();

@@ -99,6 +99,12 @@ ThrowOr<Ref<ObjectArray>> GetStackTrace(Thread& self, Handle<> thread) {
   return NewStackTrace(self, stack);
 }
 
+Ref<> FillIn(Thread& self, Handle<> throwable, int32_t /*unused*/) {
+  FillInStackTrace(self, throwable);
+  return throwable.get();
+}
+
+constexpr VmNative kThrowableNatives[] = {{"fillInStackTrace", "", Native<FillIn>}};
 constexpr VmNative kElementNatives[] = {
     {"initStackTraceElements", "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
      Native<FillElementsOfThrowable>},
@@ -109,6 +115,7 @@ constexpr VmNative kThreadNatives[] = {{"getStackTrace0", "", Native<GetStackTra
 }  // namespace
 
 void RegisterThrowableNatives() {
+  RegisterVmNatives("java/lang/Throwable", kThrowableNatives);
   RegisterVmNatives("java/lang/StackTraceElement", kElementNatives);
   RegisterVmNatives("java/lang/Thread", kThreadNatives);
 }

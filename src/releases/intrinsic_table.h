@@ -35,7 +35,7 @@
   V(kLinkToNative, "linkToNative", "", kEveryJdk, OWN, NODES(Downcall)) \
   \
   CLASS("java/lang/invoke/MethodHandleImpl") \
-  V(kProfileBoolean, "profileBoolean", "(Z[I)Z", kEveryJdk, OWN, NODES(FirstArgument)) \
+  V(kProfileBoolean, "profileBoolean", "(Z[I)Z", kEveryJdk, OWN, NODES(ProfiledBoolean)) \
   V(kIsCompileConstant, "isCompileConstant", "(Ljava/lang/Object;)Z", \
     kEveryJdk, OWN, NODES(IsConstant)) \
   \
@@ -45,13 +45,23 @@
   V(kGetClass, "getClass", "()Ljava/lang/Class;", kEveryJdk, STUB(GetClass()), NODES(GetClass)) \
   V(kHashCode, "hashCode", "()I", kEveryJdk, STUB(IdentityHash()), NODES(IdentityHash)) \
   V(kWait, "wait0", "(J)V", Jdk(25), STUB(JumpFar(stubs.wait_unmounted)), CALL) \
-  V(kClone, "clone", "()Ljava/lang/Object;", kEveryJdk, OWN, NODES(Clone)) \
+  V(kClone, "clone", "()Ljava/lang/Object;", kEveryJdk, ROUTINE, NODES(Clone)) \
   \
   CLASS("java/lang/System") \
   V(kIdentityHashCode, "identityHashCode", "(Ljava/lang/Object;)I", \
     kEveryJdk, STUB(IdentityHash()), NODES(IdentityHash)) \
+  V(kNanoTime, "nanoTime", "()J", kEveryJdk, ROUTINE, CALL) \
+  V(kTimeMillis, "currentTimeMillis", "()J", kEveryJdk, ROUTINE, CALL) \
   V(kArrayCopy, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", \
     kEveryJdk, STUB(ArrayCopy()), NODES(ArrayCopy)) \
+  \
+  CLASS("java/lang/Throwable") \
+  V(kFillInStackTrace, "fillInStackTrace", "(I)Ljava/lang/Throwable;", \
+    kEveryJdk, OWN, NODES(FillInStackTrace)) \
+  \
+  CLASS("java/security/AccessController") \
+  V(kKeepForAccessControl, "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", \
+    kBefore25, STUB(Return(1)), NODES(Materialize)) \
   \
   CLASS("java/lang/Thread") \
   V(kCurrentThread, "currentThread", "()Ljava/lang/Thread;", \
@@ -94,11 +104,16 @@
   V(kIsPrimitive, "isPrimitive", "()Z", kBefore25, STUB(IsPrimitive()), NODES(IsPrimitive)) \
   V(kIsInterface, "isInterface", "()Z", kBefore25, STUB(IsInterface()), NODES(IsInterface)) \
   V(kGetModifiers, "getModifiers", "()I", kBefore25, OWN, NODES(Modifiers)) \
+  V(kGetSuperclass, "getSuperclass", "()Ljava/lang/Class;", \
+    kEveryJdk, STUB(GetSuperclass()), NODES(Superclass)) \
+  V(kIsHidden, "isHidden", "()Z", kEveryJdk, STUB(HasClassFlag(Class::kHidden)), NODES(IsHidden)) \
+  V(kIsRecord, "isRecord0", "()Z", kEveryJdk, STUB(HasClassFlag(Class::kRecord)), NODES(IsRecord)) \
+  V(kArrayType, "arrayType", "()Ljava/lang/Class;", kEveryJdk, OWN, NODES(ArrayType)) \
   V(kCast, "cast", "(Ljava/lang/Object;)Ljava/lang/Object;", kEveryJdk, OWN, NODES(Cast)) \
   \
   CLASS("java/lang/reflect/Array") \
   V(kReflectNewArray, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", \
-    kEveryJdk, OWN, NODES(NewArray)) \
+    kEveryJdk, ROUTINE, NODES(NewArray)) \
   V(kReflectArrayLength, "getLength", "(Ljava/lang/Object;)I", kEveryJdk, OWN, NODES(ArrayLength)) \
   \
   CLASS("java/lang/reflect/Method") \
@@ -114,6 +129,7 @@
   CLASS("java/lang/ref/Reference") \
   V(kReferenceRefersTo, "refersTo0", "(Ljava/lang/Object;)Z", \
     kEveryJdk, STUB(RefersTo()), NODES(RefersTo)) \
+  V(kClearReference, "clear0", "()V", kEveryJdk, ROUTINE, CALL) \
   V(kReachabilityFence, "reachabilityFence", "(Ljava/lang/Object;)V", \
     kEveryJdk, OWN, NODES(ReachabilityFence)) \
   \
@@ -128,6 +144,9 @@
     kEveryJdk, OWN, NODES(AllocateInstance)) \
   V(kAllocateMemory, "allocateMemory0", "(J)J", kEveryJdk, ROUTINE, CALL) \
   V(kFreeMemory, "freeMemory0", "(J)V", kEveryJdk, ROUTINE, CALL) \
+  V(kCopyMemory, "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", \
+    kEveryJdk, STUB(CopyMemory()), CALL) \
+  V(kSetMemory, "setMemory0", "(Ljava/lang/Object;JJB)V", kEveryJdk, STUB(SetMemory()), CALL) \
   V(kLoadFence, "loadFence", "()V", Jdk(17), STUB(Return(1)), NODES(CompilerFence)) \
   V(kStoreFence, "storeFence", "()V", Jdk(17), STUB(Return(1)), NODES(CompilerFence)) \
   V(kLoadFenceInJava, "loadFence", "()V", kSince21, OWN, NODES(CompilerFence)) \
@@ -181,6 +200,8 @@
   \
   CLASS("java/lang/Long") \
   V(kLongValueOf, "valueOf", "(J)Ljava/lang/Long;", kEveryJdk, OWN, NODES(Box)) \
+  V(kCountDigits, "stringSize", "(J)I", Jdk(17), ROUTINE, CALL) \
+  V(kWriteDigits, "getChars", "(JI[B)I", Jdk(17), ROUTINE, CALL) \
   V(kLongBitCount, "bitCount", "(J)I", kEveryJdk, OWN, NODES(BitCount)) \
   V(kLongLeadingZeros, "numberOfLeadingZeros", "(J)I", kEveryJdk, OWN, NODES(LeadingZeros)) \
   V(kLongTrailingZeros, "numberOfTrailingZeros", "(J)I", kEveryJdk, OWN, NODES(TrailingZeros)) \
@@ -206,6 +227,10 @@
   V(kMaxInt, "max", "(II)I", kEveryJdk, OWN, NODES(Max)) \
   V(kMaxFloat, "max", "(FF)F", kEveryJdk, OWN, NODES(Max)) \
   V(kMaxDouble, "max", "(DD)D", kEveryJdk, OWN, NODES(Max)) \
+  V(kMinLong, "min", "(JJ)J", kEveryJdk, OWN, NODES(Min)) \
+  V(kMaxLong, "max", "(JJ)J", kEveryJdk, OWN, NODES(Max)) \
+  V(kRoundFloat, "round", "(F)I", kEveryJdk, OWN, NODES(RoundHalfUp)) \
+  V(kRoundDouble, "round", "(D)J", kEveryJdk, OWN, NODES(RoundHalfUp)) \
   V(kAbsInt, "abs", "(I)I", kEveryJdk, OWN, NODES(Abs)) \
   V(kAbsLong, "abs", "(J)J", kEveryJdk, OWN, NODES(Abs)) \
   V(kAbsFloat, "abs", "(F)F", kEveryJdk, OWN, NODES(Abs)) \
@@ -222,7 +247,11 @@
   V(kCos, "cos", "(D)D", kEveryJdk, ROUTINE, CALL) \
   V(kTan, "tan", "(D)D", kEveryJdk, ROUTINE, CALL) \
   V(kLog, "log", "(D)D", kEveryJdk, ROUTINE, CALL) \
+  V(kLog10, "log10", "(D)D", kEveryJdk, ROUTINE, CALL) \
   V(kExp, "exp", "(D)D", kEveryJdk, ROUTINE, CALL) \
+  \
+  CLASS("java/lang/String") \
+  V(kEncodeUtf16AsUtf8, "encodeUTF8_UTF16", "([BZ)[B", kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("java/lang/StringCoding") \
   V(kHasNegatives, "hasNegatives", "([BII)Z", Jdk(17), ROUTINE, CALL) \
@@ -236,6 +265,7 @@
   CLASS("java/lang/StringLatin1") \
   V(kLatin1Equals, "equals", "([B[B)Z", kEveryJdk, ROUTINE, NODES(StringEquals)) \
   V(kLatin1Compare, "compareTo", "([B[B)I", kEveryJdk, ROUTINE, CALL) \
+  V(kMixedCompare, "compareToUTF16", "([B[B)I", kEveryJdk, ROUTINE, CALL) \
   V(kLatin1Hash, "hashCode", "([B)I", kEveryJdk, ROUTINE, CALL) \
   V(kLatin1IndexOfChar, "indexOfChar", "([BIII)I", kEveryJdk, ROUTINE, CALL) \
   V(kLatin1IndexOf, "indexOf", "([BI[BII)I", kEveryJdk, ROUTINE, CALL) \
@@ -244,6 +274,9 @@
   \
   CLASS("java/lang/StringUTF16") \
   V(kUtf16Compare, "compareTo", "([B[B)I", kEveryJdk, ROUTINE, CALL) \
+  V(kUtf16GetChar, "getChar", "([BI)C", kEveryJdk, OWN, NODES(GetChar)) \
+  V(kUtf16PutChar, "putChar", "([BII)V", kEveryJdk, OWN, NODES(PutChar)) \
+  V(kUtf16ToBytes, "toBytes", "([CII)[B", kEveryJdk, ROUTINE, CALL) \
   V(kUtf16Hash, "hashCode", "([B)I", kEveryJdk, ROUTINE, CALL) \
   V(kUtf16IndexOfChar, "indexOfChar", "([BIII)I", kEveryJdk, ROUTINE, CALL) \
   V(kUtf16IndexOf, "indexOfUnsafe", "([BI[BII)I", kEveryJdk, ROUTINE, CALL) \
@@ -268,6 +301,10 @@
   V(kCopyOfDoubles, "copyOf", "([DI)[D", kEveryJdk, OWN, NODES(CopyOf)) \
   V(kCopyOfReferences, "copyOf", "([Ljava/lang/Object;I)[Ljava/lang/Object;", \
     kEveryJdk, OWN, NODES(CopyOf)) \
+  V(kCopyOfAsType, "copyOf", "([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;", \
+    kEveryJdk, ROUTINE, NODES(CopyOfAsType)) \
+  V(kCopyOfRangeAsType, "copyOfRange", \
+    "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;", kEveryJdk, ROUTINE, CALL) \
   V(kFillBooleans, "fill", "([ZZ)V", kEveryJdk, ROUTINE, CALL) \
   V(kFillBytes, "fill", "([BB)V", kEveryJdk, ROUTINE, CALL) \
   V(kFillChars, "fill", "([CC)V", kEveryJdk, ROUTINE, CALL) \
@@ -303,6 +340,7 @@
   \
   CLASS("java/util/zip/CRC32C") \
   V(kCrc32cOfArray, "updateBytes", "(I[BII)I", kEveryJdk, ROUTINE, CALL) \
+  V(kCrc32cOfMemory, "updateDirectByteBuffer", "(IJII)I", kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("java/util/zip/Adler32") \
   V(kAdlerOfByte, "update", "(II)I", kEveryJdk, ROUTINE, CALL) \
@@ -315,12 +353,18 @@
   V(kMultiplyInto, "implMultiplyToLen", "([II[II[I)[I", Jdk(25), ROUTINE, CALL) \
   V(kSquareToLength, "implSquareToLen", "([II[II)[I", kEveryJdk, ROUTINE, CALL) \
   V(kMultiplyAdd, "implMulAdd", "([I[IIII)I", kEveryJdk, ROUTINE, CALL) \
+  V(kShiftWordsLeft, "shiftLeftImplWorker", "([I[IIII)V", kEveryJdk, ROUTINE, CALL) \
+  V(kShiftWordsRight, "shiftRightImplWorker", "([I[IIII)V", kEveryJdk, ROUTINE, CALL) \
   V(kMontgomeryMultiply, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kEveryJdk, ROUTINE, CALL) \
   V(kMontgomerySquare, "implMontgomerySquare", "([I[IIJ[I)[I", kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("com/sun/crypto/provider/AESCrypt") \
   V(kAesEncrypt, "implEncryptBlock", "([BI[BI)V", kEveryJdk, ROUTINE, CALL) \
   V(kAesDecrypt, "implDecryptBlock", "([BI[BI)V", kEveryJdk, ROUTINE, CALL) \
+  \
+  CLASS("com/sun/crypto/provider/ElectronicCodeBook") \
+  V(kEncryptBlocks, "implECBEncrypt", "([BII[BI)I", kEveryJdk, ROUTINE, CALL) \
+  V(kDecryptBlocks, "implECBDecrypt", "([BII[BI)I", kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("com/sun/crypto/provider/CounterMode") \
   V(kCounterMode, "implCrypt", "([BII[BI)I", kEveryJdk, ROUTINE, CALL) \

@@ -109,7 +109,7 @@ void Unpark(Ref<> java_thread) {
 void Interrupt(Ref<> java_thread) {
   if (Thread* thread = NativeThreadOf(java_thread)) {
     GivePermit(*thread);
-    Wake(*thread);
+    if (thread != Thread::Current()) Wake(*thread);
   }
 }
 

@@ -29,6 +29,39 @@ public class AnalyzeEscapes {
         }
     }
 
+    // GRAPH: catchesFailedCheck before AnalyzeEscapes
+    // CHECK: = New
+    // CHECK: Call
+    // GRAPH: catchesFailedCheck after AnalyzeEscapes
+    // CHECK-NOT: New|Call|Invoke|Throw
+    static int catchesFailedCheck(int i) {
+        try {
+            return 100 / (i & 3);
+        } catch (ArithmeticException e) {
+            return -1;
+        }
+    }
+
+    // GRAPH: catchesOwnException after AnalyzeEscapes
+    // CHECK-NOT: New|Call|Invoke|Throw|Monitor
+    static int catchesOwnException(int i) {
+        try {
+            if (i % 2 == 0) throw new IllegalStateException("even");
+            return i;
+        } catch (IllegalStateException e) {
+            return e.getMessage().length();
+        }
+    }
+
+    // GRAPH: joinsInOnePiece after AnalyzeEscapes
+    // CHECK-NOT: = New\b
+    // CHECK: = NewArray
+    // CHECK-NOT: NewArray|= Call\b
+    static int joinsInOnePiece(int i) {
+        kept = new StringBuilder().append("number ").append(i).append('.').toString();
+        return i;
+    }
+
     // GRAPH: escapesOnOnePath after AnalyzeEscapes
     // CHECK-NOT: New
     // CHECK: Branch
@@ -95,6 +128,9 @@ public class AnalyzeEscapes {
     public static void main(String[] args) {
         for (int i = 1; i < 1000; i++) {
             lockedAndDescribed(i);
+            catchesFailedCheck(i);
+            catchesOwnException(i);
+            joinsInOnePiece(i);
             escapesOnOnePath(i);
             alwaysEscapes(i);
             mergesTwoAllocations(i);

@@ -37,12 +37,13 @@ run interpreter -Xint
 run baseline -XX:TieredStopAtLevel=1 -XX:BaselineThreshold=2
 run optimizer "${optimizing[@]}" -XX:+PrintInlining
 run plain_processor "${optimizing[@]}" -XX:UseAVX=0
+run narrow_vectors -Xint -XX:UseAVX=2
 
 # What follows a tilde may differ from the library's result, but not between tiers.
 sed 's/ ~.*//' interpreter > required
 sed -i 's/ ~.*//' library
 same library required
-for tier in baseline optimizer plain_processor; do same interpreter $tier; done
+for tier in baseline optimizer plain_processor narrow_vectors; do same interpreter $tier; done
 
 # A case that never led the optimizer to build its nodes has not tested them. Some need AVX2.
 if grep -qw avx2 /proc/cpuinfo; then
@@ -52,8 +53,8 @@ if grep -qw avx2 /proc/cpuinfo; then
   done < rows
 fi
 
-expect 1 'No case for java.lang.Math.log10' "$java" "${options[@]}" IntrinsicProperties 1 \
-  <<< 'routine call java.lang.Math.log10(D)D'
+expect 1 'No case for java.lang.Math.toRadians' "$java" "${options[@]}" IntrinsicProperties 1 \
+  <<< 'routine call java.lang.Math.toRadians(D)D'
 expect 1 'No such method: java.lang.Math.sin' "$java" "${options[@]}" IntrinsicProperties 1 \
   <<< 'routine call java.lang.Math.sin(F)F'
 expect 1 'Only a native method can have a stub' "$java" "${options[@]}" IntrinsicProperties 1 \

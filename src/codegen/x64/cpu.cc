@@ -32,6 +32,9 @@ bool CpuHas(CpuFeature feature) {
       return CPU_FEATURE_ACTIVE(SHA);
     case CpuFeature::kAdx:
       return CPU_FEATURE_ACTIVE(ADX);
+    case CpuFeature::kWideCodes:
+      return CpuHas(CpuFeature::kWideVectors) && CPU_FEATURE_ACTIVE(AVX512_VBMI) &&
+             CPU_FEATURE_ACTIVE(VAES) && CPU_FEATURE_ACTIVE(VPCLMULQDQ);
     default:
       return true;
   }

@@ -13,6 +13,7 @@ enum class CpuFeature : uint8_t {
   kAes,          // With PCLMULQDQ.
   kSha,
   kAdx,
+  kWideCodes,  // Wide vectors with VBMI, VAES and VPCLMULQDQ.
   kCount,
 };
 

@@ -204,6 +204,84 @@ class IntrinsicGenerator : public Assembler {
     ReturnWhether(Cond::kNotEqual, 1);
   }
 
+  void HasClassFlag(Class::Flag flag) {
+    LoadDescribed(rax, 0);
+    test(word[rax + offsetof(Class, flags)], flag);
+    ReturnWhether(Cond::kNotEqual, 1);
+  }
+
+  void GetSuperclass() {
+    Target done;
+    LoadDescribed(rcx, 0);
+    cmp(byte[rcx + offsetof(Class, kind)], static_cast<int>(ObjectKind::kPrimitiveArray));
+    ToNativeIf(Cond::kAboveOrEqual);
+    xor_(eax, eax);
+    test(word[rcx + offsetof(Class, access_flags)], kAccInterface);
+    JumpIf(Cond::kNotEqual, done, Reach::kNear);
+    or_(eax, dword[rcx + offsetof(Class, super)]);
+    JumpIf(Cond::kEqual, done, Reach::kNear);
+    mov(eax, dword[rax + offsetof(Class, mirror)]);
+    mov(eax, dword[rax]);
+    Bind(done);
+    Return(1);
+  }
+
+  void LoadUnsafeAddress(Reg64 result, int offset_slot) {
+    mov(result.cvt32(), dword[Argument(offset_slot + 2)]);
+    shl(result, kRefShift);
+    add(result, qword[Argument(offset_slot)]);
+  }
+
+  // Writes the rdx bytes at rdi as two halves that may overlap, from rsi or else from xmm0. All is
+  // read before anything is written. Longer ranges go to the native method.
+  void WriteFewBytes(bool copies, int slots) {
+    constexpr int kMostBytes = 128;
+    cmp(rdx, kMostBytes);
+    ToNativeIf(Cond::kAbove);
+    for (int half = kMostBytes / 2; half > 0; half /= 2) {
+      Target shorter;
+      cmp(edx, half > 16 ? half + 1 : half);
+      JumpIf(Cond::kBelow, shorter);
+      const int pieces = std::max(half / 16, 1);
+      const auto move = [&](Reg64 base, bool loads) {
+        for (int i = 0; i < 2 * pieces; ++i) {
+          const RegExp place = i < pieces ? base + 16 * i : base + rdx - (half - 16 * (i - pieces));
+          const int number = copies ? i : 0;
+          if (half >= 16) {
+            loads ? movups(Xmm(number), ptr[place]) : movups(ptr[place], Xmm(number));
+            continue;
+          }
+          using enum BasicType;
+          const BasicType type = half == 8 ? kLong : half == 4 ? kInt : half == 2 ? kChar : kByte;
+          loads ? Load(type, Reg64(number), place) : Store(type, place, Reg64(number));
+        }
+      };
+      if (copies) move(rsi, true);
+      move(rdi, false);
+      Return(slots);
+      Bind(shorter);
+    }
+    Return(slots);
+  }
+
+  void CopyMemory() {
+    LoadUnsafeAddress(rsi, 5);
+    LoadUnsafeAddress(rdi, 2);
+    mov(rdx, qword[Argument(0)]);
+    WriteFewBytes(/*copies=*/true, 9);
+  }
+
+  void SetMemory() {
+    LoadUnsafeAddress(rdi, 3);
+    mov(rdx, qword[Argument(1)]);
+    movzx(ecx, byte[Argument(0)]);
+    mov(rax, 0x0101'0101'0101'0101);
+    imul(rax, rcx);
+    movq(xmm0, rax);
+    punpcklqdq(xmm0, xmm0);
+    WriteFewBytes(/*copies=*/false, 7);
+  }
+
   void SameBits(int slots) {
     slots == 2 ? mov(rax, qword[Argument(0)]) : mov(eax, dword[Argument(0)]);
     Return(slots);

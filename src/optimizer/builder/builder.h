@@ -11,6 +11,10 @@
 #include "optimizer/passes/simplify.h"
 #include "runtime/linking/resolution.h"
 
+namespace siphon {
+enum class FailedCheck : uint8_t;
+}
+
 namespace siphon::optimizer {
 
 void BuildGraph(Compilation& compilation);
@@ -79,6 +83,8 @@ class Builder {
 
   // Goes on where the test holds, and gives the path where it does not. Either may be dead.
   Path Branch(Test test, double probability, Class* likely = nullptr);
+  // For a boolean that has been counted: the branch on it goes by that, and not by its own profile.
+  Node* WithOutcomes(Node* value, uint32_t falses, uint32_t trues);
   void Resume(Path path);
   // Adds the present path to `paths`, unless it is dead, and ends it.
   void Leave(Paths& paths);
@@ -87,10 +93,13 @@ class Builder {
   void Push(Node* value);
   // A call that is not inlined. Pushes its result.
   void Call(CallInfo::Form form, Method* method, NodeSpan arguments);
+  Type TypeOfResult(const Method& method);
   bool CallThroughHandle(Method* method, std::span<Node*> arguments);
   // Any call; it gives the result instead. `target` is the node's `value`.
   Node* AddCall(CallInfo info, int64_t target, Kind kind, NodeSpan arguments, FrameState* state);
   FrameState* StateInCall();
+  // Gives a new throwable its trace from here, and its message. `mirror` may be null.
+  void SeedTrace(Node* throwable, FailedCheck check, NodeSpan operands, Node* mirror);
 
  private:
   friend void BuildGraph(Compilation& compilation);
@@ -111,6 +120,13 @@ class Builder {
     Node* value;
     Block* block;
     int epoch;
+  };
+  struct Concatenation {
+    Node* object;
+    Node* strings;
+    Node* numbers;
+    std::vector<Node*> parts;
+    int characters = 0;  // A bit for each part.
   };
   struct Shared {
     std::vector<FinalStore> final_stores;
@@ -175,6 +191,8 @@ class Builder {
   void BuildArrayLoad(Op op);
   void BuildArrayStore(Op op);
   void CheckArrayStore(Node* array, Node* value);
+  Node* NewArrayOrThrow(Class* klass, Node* length);
+  Node* NewNestedArrays(Class* klass, NodeSpan lengths);
   void BuildAllocation(Instruction instruction);
   Node* ReadConstant(Node* holder, size_t offset, BasicType type, bool takes_zero,
                      const Field* field);
@@ -192,10 +210,26 @@ class Builder {
   void CallDirect(Method* method, std::span<Node*> arguments);
   const char* WhyNotInline(const Method& callee, NodeSpan arguments) const;
   bool Inline(Method& callee, NodeSpan arguments);
+
+  // builder_concatenation.cc
+  void BeginConcatenation(Node* object);
+  bool ContinueConcatenation(Method& callee, NodeSpan arguments);
+  Node* JoinParts(const Concatenation& chain);
+  void CopyText(Node* source, Node* length, Node* target, Node* start);
+
+  // builder_exceptions.cc
+  static constexpr float kThrowProbability = 0.01;
+  bool HasCompiledHandler() const;
   bool CatchesHere() const;
+  bool MayJumpToHandler() const;
+  bool GainsByConstructing(NodeSpan arguments) const;
+  void BuildThrow();
   void Throw(Node* exception);
+  Node* NewThrowable(Class* klass);
+  void ThrowFor(FailedCheck check, std::span<Node*> operands);
   // An instruction's own check throws from compiled code once it has failed.
-  void ThrowUnless(Test test, RuntimeCall thrower, std::initializer_list<Node*> operands);
+  bool HasThrown(TrapReason reason) const;
+  void ThrowUnless(Test test, FailedCheck check, std::initializer_list<Node*> operands);
   Node* NullCheckOrThrow(Node* object);
   Node* BoundsCheckOrThrow(Node* index, Node* array);
 
@@ -210,12 +244,17 @@ class Builder {
   FrameState* const caller_state_;
   const uint16_t activation_;
   std::span<Target> targets_;
-  Paths returns_;  // With the caller's frame.
+  Paths returns_;                              // With the caller's frame.
+  std::vector<Concatenation> concatenations_;  // Those in progress, the innermost last.
 
   const BytecodeBlock* source_ = nullptr;
   Block* block_ = nullptr;
   bool is_dead_ = false;  // Then `block_` is a scratch block that nothing leads to.
   Frame frame_;
+  struct {
+    Node* value = nullptr;
+    uint32_t falses, trues;
+  } counted_;
   int bci_ = 0;
   int next_bci_ = 0;
   int top_before_ = 0;  // Popping leaves the slots as they were, until something is pushed.

@@ -1,4 +1,4 @@
-// The builder's calls: finding the callee, inlining it, and the way of an exception to its handler.
+// The builder's calls: finding the callee, and inlining it.
 
 #include "base/flags.h"
 #include "base/vm_output.h"
@@ -19,6 +19,7 @@ constexpr int kTrivialSize = 8;
 constexpr int kSmallSize = 35;
 constexpr int kHotSize = 325;
 constexpr uint32_t kSmallMachineCode = 700;
+constexpr int kExceptionMethodSize = 80;
 constexpr uint32_t kLargeMachineCode = 1800;
 constexpr int kMostDepth = 12;
 constexpr int kMostForcedDepth = 60;
@@ -32,7 +33,6 @@ constexpr float kHotShare = 0.15;
 // several targets is often mispredicted, and on some processors always.
 constexpr double kLeastShare = 0.3;
 constexpr double kLeastShareIfHot = 0.08;
-constexpr float kThrowProbability = 0.01;
 
 bool IsForced(const Method& method) {
   return method.Has(Method::kForceInline) || method.Has(Method::kCompiledLambdaForm);
@@ -44,10 +44,6 @@ int MostRecursions(int size, float share, int nodes) {
   if (share < kHotShare || size > 4 * kSmallSize) return 0;
   if (nodes < kFewNodes) return size <= 2 * kSmallSize ? 3 : 1;
   return size <= 2 * kSmallSize ? 1 : 0;
-}
-
-bool Covers(const ExceptionHandler& handler, int bci) {
-  return handler.start_pc <= bci && bci < handler.end_pc;
 }
 
 }  // namespace
@@ -81,7 +77,8 @@ void Builder::BuildInvoke(Instruction instruction) {
     if (IsOfVectorApi(*callee.holder))
       GuessSpecies(*this, callee, arguments.span(), profile_ ? profile_->TypesAt(bci_) : nullptr);
   }
-  if (!is_dead_) CallResolved(&callee, target.dispatch, arguments.span(), true);
+  if (is_dead_ || ContinueConcatenation(callee, arguments.span())) return;
+  CallResolved(&callee, target.dispatch, arguments.span(), true);
 }
 
 void Builder::CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
@@ -295,7 +292,10 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   if (depth > (size <= kSmallSize && share >= kHotShare ? 2 : 1) * kMostDepth) return "too deep";
   if (share < kWarmShare) return "cold";
   const Class* throwable = ClassOf(CoreClass::kThrowable);
-  if (throwable != nullptr && callee.holder->IsSubtypeOf(throwable)) return "of an exception";
+  if (throwable != nullptr && callee.holder->IsSubtypeOf(throwable)) {
+    if (GainsByConstructing(arguments) && size <= kExceptionMethodSize) return nullptr;
+    if (!graph_.method()->holder->IsSubtypeOf(throwable)) return "of an exception";
+  }
   // An object that is passed to a call cannot be kept in registers.
   const bool takes_new = std::ranges::any_of(
       arguments, [](Node* argument) { return Unwrap(argument)->Is(Opcode::kNew); });
@@ -335,12 +335,14 @@ bool Builder::Inline(Method& callee, NodeSpan arguments) {
   return true;
 }
 
+Type Builder::TypeOfResult(const Method& method) {
+  return DeclaredType(ResultDescriptor(method.descriptor->view()), method.holder);
+}
+
 void Builder::Call(CallInfo::Form form, Method* method, NodeSpan arguments) {
   if (!IsInImage(method)) premises().TieToThisRun();
   Node* result = AddCall({form, method}, 0, KindOf(method->result_type), arguments, StateInCall());
-  if (result->kind == Kind::kReference) {
-    result->type = DeclaredType(ResultDescriptor(method->descriptor->view()), method->holder);
-  }
+  if (result->kind == Kind::kReference) result->type = TypeOfResult(*method);
   if (result->kind != Kind::kVoid) Push(result);
 }
 
@@ -365,101 +367,6 @@ Node* Builder::AddCall(CallInfo info, int64_t target, Kind kind, NodeSpan argume
   Throw(exception);
   Resume(returned);
   return kind == Kind::kVoid ? call : Add(Opcode::kResult, kind, {});
-}
-
-// The ordinary check must follow: it is what keeps the access below the test.
-void Builder::ThrowUnless(Test test, RuntimeCall thrower, std::initializer_list<Node*> operands) {
-  const Path fails = Branch(test, 1 - kThrowProbability);
-  if (fails.block == nullptr) return;
-  const Path holds{is_dead_ ? nullptr : block_, frame_};
-  Resume(fails);
-  std::vector<Node*> values(operands);
-  if (thrower == RuntimeCall::kThrowClassCast)
-    values[0] = LoadClass(Refine(values[0], {.is_non_null = true}, nullptr));
-  AddCall({CallInfo::Form::kRuntime}, static_cast<int>(thrower), Kind::kVoid, values,
-          StateBefore());
-  End(graph_.NewNode(Opcode::kUnreachable, Kind::kVoid));
-  Resume(holds);
-  frame_ = holds.frame;
-}
-
-Node* Builder::NullCheckOrThrow(Node* object) {
-  if (!object->type.is_non_null && HasFailed(TrapReason::kNull)) {
-    ThrowUnless({Condition::kNotEqual, object, graph_.Null()}, RuntimeCall::kThrowNullPointer, {});
-  }
-  return NullCheck(object);
-}
-
-Node* Builder::BoundsCheckOrThrow(Node* index, Node* array) {
-  Node* length = ArrayLength(array);
-  if (HasFailed(TrapReason::kRange)) {
-    ThrowUnless({Condition::kBelow, index, length}, RuntimeCall::kThrowIndexOutOfBounds,
-                {index, length});
-  }
-  return BoundsCheck(index, length);
-}
-
-// Whether an exception has come this way to a handler of this or an enclosing activation.
-bool Builder::CatchesHere() const {
-  for (const Builder* frame = this; frame != nullptr; frame = frame->caller_) {
-    for (const ExceptionHandler& handler : frame->code_.handlers()) {
-      if (Covers(handler, frame->bci_) && frame->HasFailed(TrapReason::kException) &&
-          frame->source_->SuccessorAt(handler.handler_pc) != nullptr) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
-// Goes to the handlers that are compiled, and leaves any other to the unwinder.
-void Builder::Throw(Node* exception) {
-  if (is_dead_) return;
-  const auto unwind = [&] {
-    if (is_dead_) return;
-    frame_.top = code_.max_locals;
-    if (graph_.has_allocations && Instruction(code_.bytes(), bci_).raw_op() == Op::kAthrow) {
-      AddCheckpoint(block_, StateBefore());
-    }
-    Node* node = graph_.NewNode(Opcode::kThrow, Kind::kVoid, {exception});
-    node->state = StateInCall();
-    End(node);
-  };
-  StateBefore();
-  if (!CatchesHere()) return unwind();
-  for (const ExceptionHandler& handler : code_.handlers()) {
-    if (!Covers(handler, bci_)) continue;
-    Path other{};
-    Node* caught = exception;
-    if (handler.catch_type != 0) {
-      Class* klass = premises().ClassAt(method_.version(), handler.catch_type);
-      if (klass == nullptr) return unwind();
-      other = Branch(
-          {Condition::kInstanceOf, exception, graph_.ClassConstant(compilation_.Use(klass))}, 0.5);
-      caught = Refine(exception, {klass}, nullptr);
-    }
-    if (source_->SuccessorAt(handler.handler_pc) != nullptr) {
-      frame_.top = code_.max_locals;
-      Push(caught);
-      GoTo(handler.handler_pc);
-    }
-    unwind();
-    Resume(other);
-    if (is_dead_) return;
-  }
-  const bool is_synchronized = method_.Is(kAccSynchronized);
-  if (caller_ == nullptr || frame_.lock_count != (is_synchronized ? 1 : 0) ||
-      !caller_->CatchesHere()) {
-    return unwind();
-  }
-  if (is_synchronized) Unlock();
-  // The caller goes on from its own frame, which must be as it was when its call returns.
-  caller_->StateBefore();
-  const Path suspended{caller_->block_, caller_->frame_};
-  caller_->Resume({block_, CopyFrame(suspended.frame)});
-  caller_->Throw(exception);
-  caller_->Resume(suspended);
-  Resume({});
 }
 
 }  // namespace siphon::optimizer

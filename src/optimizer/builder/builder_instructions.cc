@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "classfile/stack_effect.h"
-#include "codegen/exception_watch.h"
 #include "optimizer/builder/builder.h"
+#include "runtime/exceptions/trace_seed.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -95,22 +95,14 @@ void Builder::BuildInstruction(Instruction instruction) {
       return BuildAllocation(instruction);
     case Op::kArraylength:
       return Push(ArrayLength(NullCheckOrThrow(Pop())));
-    case Op::kAthrow: {
-      Node* exception[] = {NullCheck(Pop())};
-      if (is_dead_ || !CatchesHere() || (!WatchesExceptions() && premises().MayHideThrow())) {
-        return Throw(exception[0]);
-      }
-      // A jump to a handler would hide the exception from the unwinder.
-      AddCall({CallInfo::Form::kRuntime}, static_cast<int>(RuntimeCall::kThrow), Kind::kVoid,
-              exception, StateBefore());
-      return End(graph_.NewNode(Opcode::kUnreachable, Kind::kVoid));
-    }
+    case Op::kAthrow:
+      return BuildThrow();
     case Op::kCheckcast:
     case Op::kInstanceof:
       return BuildInstanceOf(instruction);
     case Op::kMonitorenter:
       if (frame_.lock_count == map_.max_locks()) return compilation_.Fail("unbalanced locks");
-      return Lock(NullCheck(Pop()), next_bci_);
+      return Lock(NullCheckOrThrow(Pop()), next_bci_);
     case Op::kMonitorexit:
       if (frame_.lock_count == 0 && caller_ == nullptr && graph_.is_loop_entry()) {
         return LeaveToInterpreter();
@@ -142,8 +134,7 @@ void Builder::BuildArithmetic(Op op) {
   Node* left = Pop(kind);
   if ((opcode == kDiv || opcode == kRem) && !IsFloating(kind)) {
     const Test is_not_zero{Condition::kNotEqual, right, graph_.Constant(kind, 0)};
-    if (HasFailed(TrapReason::kArithmetic))
-      ThrowUnless(is_not_zero, RuntimeCall::kThrowDivisionByZero, {});
+    if (HasThrown(TrapReason::kArithmetic)) ThrowUnless(is_not_zero, FailedCheck::kDivisor, {});
     Node* guard = Guard(is_not_zero, TrapReason::kArithmetic);
     if (guard != nullptr) right = Refine(right, {}, guard);
   }
@@ -182,10 +173,9 @@ void Builder::BuildInstanceOf(Instruction instruction) {
     Guard({Condition::kEqual, object, graph_.Null()}, TrapReason::kUnresolved);
     return Push(is_cast ? graph_.Null() : graph_.Int(0));
   }
-  if (is_cast && HasFailed(TrapReason::kType)) {
+  if (is_cast && HasThrown(TrapReason::kType)) {
     Node* wanted = graph_.ClassConstant(compilation_.Use(klass));
-    ThrowUnless({Condition::kCastable, object, wanted}, RuntimeCall::kThrowClassCast,
-                {object, wanted});
+    ThrowUnless({Condition::kCastable, object, wanted}, FailedCheck::kCast, {object, wanted});
   }
   if (is_cast) return Push(CheckCast(object, klass));
   Test test{Condition::kInstanceOf, object, graph_.ClassConstant(compilation_.Use(klass))};
@@ -195,14 +185,29 @@ void Builder::BuildInstanceOf(Instruction instruction) {
   BuildBranch(branch, test, LikelySubtype(klass));
 }
 
+Node* Builder::WithOutcomes(Node* value, uint32_t falses, uint32_t trues) {
+  Test holds{trues != 0 ? Condition::kNotEqual : Condition::kEqual, value, graph_.Int(0)};
+  if (SimplifyTest(graph_, holds)) return value;
+  if (!shared_.prunes || 1.0 * falses + trues < kLeastRunsToPrune || (falses != 0 && trues != 0)) {
+    counted_ = {value, falses, trues};
+    return value;
+  }
+  // The interpreter will count the other outcome, whatever has failed here for other handles.
+  if (Node* guard = Guard(holds, TrapReason::kIntrinsic)) guard->flags &= ~Node::kNoRecompile;
+  return graph_.Int(trues != 0 ? 1 : 0);
+}
+
 void Builder::BuildBranch(Instruction branch, Test test, Class* likely) {
   Node* const operand = test.left;
   if (const std::optional<bool> outcome = SimplifyTest(graph_, test)) {
     return GoTo(*outcome ? branch.target() : next_bci_);
   }
   const Test opposite{Negate(test.condition), test.left, test.right};
-  const BranchProfile seen =
-      profile_ != nullptr ? profile_->BranchAt(branch.bci()) : BranchProfile{};
+  BranchProfile seen = profile_ != nullptr ? profile_->BranchAt(branch.bci()) : BranchProfile{};
+  if (operand == counted_.value && branch.op() == Op::kIfeq) {
+    seen.taken = counted_.falses;
+    seen.not_taken = counted_.trues;
+  }
   const double total = 1.0 * seen.taken + seen.not_taken;
   if (shared_.prunes && total >= kLeastRunsToPrune && (seen.taken == 0 || seen.not_taken == 0) &&
       !HasFailed(TrapReason::kUnreached)) {

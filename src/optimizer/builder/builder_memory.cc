@@ -5,6 +5,7 @@
 #include "metaspace/vector_api.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/reuse/code_store.h"
+#include "runtime/exceptions/trace_seed.h"
 #include "runtime/linking/linking.h"
 
 namespace siphon::optimizer {
@@ -76,6 +77,15 @@ bool IsImmutable(const Field& field) {
     if (field.holder == ClassOf(box)) return true;
   }
   return false;
+}
+
+constexpr int kMostArraysInLine = 12;
+
+// That a multianewarray makes; some large number if it is not known.
+int64_t CountArrays(NodeSpan lengths) {
+  if (lengths.size() == 1) return 1;
+  if (!lengths[0]->is_constant() || lengths[0]->value < 0) return INT32_MAX;
+  return std::min<int64_t>(1 + lengths[0]->value * CountArrays(lengths.subspan(1)), INT32_MAX);
 }
 
 void InitializeClass(Thread& self, Class* klass) {
@@ -324,6 +334,11 @@ void Builder::CheckArrayStore(Node* array, Node* value) {
   // What was read from an array fits it.
   const Node* origin = Unwrap(value);
   if (origin->Is(Opcode::kLoadElement) && Unwrap(origin->input(0)) == Unwrap(array)) return;
+  const auto check = [&](Node* component) {
+    const Test fits{Condition::kCastable, value, component};
+    if (HasThrown(TrapReason::kType)) ThrowUnless(fits, FailedCheck::kStore, {value});
+    Guard(fits, TrapReason::kType);
+  };
   const Class* declared = array->type.klass;
   if (declared != nullptr && declared->kind == ObjectKind::kReferenceArray) {
     const bool fits =
@@ -335,9 +350,7 @@ void Builder::CheckArrayStore(Node* array, Node* value) {
         (is_likely_exact && (fits || is_plain) && !HasFailed(TrapReason::kIntrinsic))) {
       Guard({Condition::kEqual, LoadClass(array), graph_.ClassConstant(declared)},
             TrapReason::kIntrinsic);
-      Guard({Condition::kCastable, value, graph_.ClassConstant(declared->component)},
-            TrapReason::kType);
-      return;
+      return check(graph_.ClassConstant(declared->component));
     }
   }
   Node* klass = LoadClass(array);
@@ -347,8 +360,7 @@ void Builder::CheckArrayStore(Node* array, Node* value) {
       declared == nullptr || declared == plain
           ? Branch({Condition::kNotEqual, klass, graph_.ClassConstant(plain)}, 0.5)
           : Path{};
-  Node* component = LoadMetadata(klass, BasicType::kInt, offsetof(Class, component));
-  Guard({Condition::kCastable, value, component}, TrapReason::kType);
+  check(LoadMetadata(klass, BasicType::kInt, offsetof(Class, component)));
   if (takes_any.block == nullptr) return;
   // The merge's Checkpoints repeat the store, so they need its operands.
   const int top = std::exchange(frame_.top, top_before_);
@@ -387,26 +399,51 @@ Node* Builder::NewArray(Class* klass, Node* length) {
   return Add(node);
 }
 
+Node* Builder::NewArrayOrThrow(Class* klass, Node* length) {
+  if (HasThrown(TrapReason::kRange)) {
+    ThrowUnless({Condition::kGreaterOrEqual, length, graph_.Int(0)}, FailedCheck::kLength,
+                {length});
+  }
+  return NewArray(klass, length);
+}
+
+Node* Builder::NewNestedArrays(Class* klass, NodeSpan lengths) {
+  Node* array = NewArray(klass, lengths[0]);
+  for (int i = 0; lengths.size() > 1 && i < lengths[0]->value; ++i) {
+    StoreElement(array, graph_.Int(i), BasicType::kReference,
+                 NewNestedArrays(klass->component, lengths.subspan(1)));
+  }
+  return array;
+}
+
 void Builder::BuildAllocation(Instruction instruction) {
   const Op op = instruction.op();
   if (op == Op::kNewarray) {
-    return Push(NewArray(BasicArrayClass(static_cast<BasicType>(instruction.u1())), Pop()));
+    return Push(NewArrayOrThrow(BasicArrayClass(static_cast<BasicType>(instruction.u1())), Pop()));
   }
   Class* klass = premises().ClassAt(method_.version(), instruction.pool_index());
   if (klass != nullptr && op == Op::kAnewarray) klass = LoadAcquire(klass->array_class);
   if (klass == nullptr || (op == Op::kNew && (klass->Is(kAccAbstract) || klass->is_interface()))) {
     return Deoptimize(TrapReason::kUnresolved);
   }
-  if (op == Op::kAnewarray) return Push(NewArray(klass, Pop()));
+  if (op == Op::kAnewarray) return Push(NewArrayOrThrow(klass, Pop()));
   if (op == Op::kNew) {
     EnsureInitialized(klass);
-    return Push(NewInstance(klass));
+    Node* object = NewInstance(klass);
+    BeginConcatenation(object);
+    return Push(object);
   }
   const int dimensions = instruction.u1(3);
   frame_.top -= dimensions;
-  Node* array =
-      AddCall({CallInfo::Form::kMultiArray}, Address32(compilation_.Use(klass)), Kind::kReference,
-              frame_.slots.subspan(frame_.top, dimensions), StateBefore());
+  const NodeSpan lengths = frame_.slots.subspan(frame_.top, dimensions);
+  if (CountArrays(lengths) <= kMostArraysInLine && !HasThrown(TrapReason::kRange)) {
+    // A negative length counts even after one that is zero.
+    for (Node* length : lengths)
+      Guard({Condition::kGreaterOrEqual, length, graph_.Int(0)}, TrapReason::kRange);
+    return Push(NewNestedArrays(klass, lengths));
+  }
+  Node* array = AddCall({CallInfo::Form::kMultiArray}, Address32(compilation_.Use(klass)),
+                        Kind::kReference, lengths, StateBefore());
   array->type = {klass, true, true};
   Push(array);
 }

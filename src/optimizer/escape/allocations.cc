@@ -1,6 +1,7 @@
 #include "optimizer/escape/allocations.h"
 
 #include "heap/object.h"
+#include "optimizer/escape/throwables.h"
 
 namespace siphon::optimizer::escape {
 namespace {
@@ -107,6 +108,7 @@ void Allocations::PinIfPlainlyEscaping(const Node& use) {
       allocation->Pin(Cause::OfUse(use));
     }
   };
+  if (IsBacktraceCall(use)) return;
   if (use.is_call() || use.Is(Opcode::kReturn) || use.Is(Opcode::kThrow)) {
     for (Node* input : use.inputs) pin(input);
   } else if (use.Is(Opcode::kStoreField) || use.Is(Opcode::kStoreElement)) {
@@ -135,7 +137,12 @@ void Allocations::Describe(Allocation& allocation) {
   auto slot = allocation.slots.begin();
   for (; klass != nullptr; klass = klass->super) {
     for (const Field& field : klass->fields) {
-      if (!field.is_static()) *slot++ = {field.offset, field.type, &field};
+      if (field.is_static()) continue;
+      if (klass == ClassOf(CoreClass::kThrowable) &&
+          field.offset == core.offsets.throwable_backtrace) {
+        allocation.backtrace_slot = static_cast<int>(slot - allocation.slots.begin());
+      }
+      *slot++ = {field.offset, field.type, &field};
     }
   }
 }

@@ -27,7 +27,8 @@ struct Allocation {
   float frequency;
   Node* stand_in = nullptr;  // Its VirtualObject, if it was ever a candidate.
   std::span<Slot> slots;
-  bool is_pinned = false;  // It is allocated where it is.
+  int backtrace_slot = -1;  // Of a throwable.
+  bool is_pinned = false;   // It is allocated where it is.
   Cause cause;
 
   // What the last walk found. Allocations that meet in a phi are counted together, in their leader.

@@ -1,6 +1,7 @@
 // The two ways in which a virtual object becomes real: code that allocates it, and a description
 // from which deoptimization does.
 #include "heap/object.h"
+#include "optimizer/escape/throwables.h"
 #include "optimizer/escape/walk.h"
 
 namespace siphon::optimizer::escape {
@@ -16,6 +17,8 @@ Node* Walk::Materialize(Path& path, Node* value, Cause cause) {
   AllocateReachable(path, value, cause);
   for (const LateStore& store : late_stores_) StoreSlot(path, store.real, *store.slot, store.value);
   late_stores_.clear();
+  for (Node* call : backtrace_calls_) Insert(path, call);
+  backtrace_calls_.clear();
   return ValueOf(path, value);
 }
 
@@ -48,7 +51,9 @@ void Walk::AllocateReachable(Path& path, Node* object, Cause cause) {
   if (allocation.is_box()) return;
   for (size_t i = 0; i < contents.values.size(); ++i) {
     Node* value = ValueOf(path, contents.values[i]);
-    if (!value->is_constant() && value->block == nullptr) {
+    if (static_cast<int>(i) == allocation.backtrace_slot && !IsZero(value)) {
+      backtrace_calls_.push_back(NewBacktraceCall(graph_, real, value, path.restart));
+    } else if (!value->is_constant() && value->block == nullptr) {
       late_stores_.push_back({real, &allocation.slots[i], value});
     } else if (!IsZero(value)) {
       StoreSlot(path, real, allocation.slots[i], value);

@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "heap/object.h"
+#include "optimizer/escape/throwables.h"
 #include "optimizer/passes/simplify.h"
 
 namespace siphon::optimizer::escape {
@@ -188,7 +189,9 @@ bool Walk::AbsorbUse(Path& path, Node* node, Node* object) {
       return true;
     case Opcode::kLoadField:
     case Opcode::kLoadElement:
-      return Load(path, node, object);
+      return !AwaitsSeed(path, node, object) && Load(path, node, object);
+    case Opcode::kCall:
+      return IsBacktraceCall(*node) && KeepSeed(path, node, object);
     case Opcode::kStoreField:
     case Opcode::kStoreElement:
       return !allocation.is_box() && Store(path, node, object);
@@ -278,6 +281,28 @@ bool Walk::Load(Path& path, Node* load, Node* object) {
         Insert(path, graph_.NewNode(Opcode::kSelect, load->kind, {index, here, element, choice}));
   }
   return give(choice);
+}
+
+bool Walk::MayHaveSeed(const Path& path, const Node* object) {
+  const int slot = AllocationOf(object).backtrace_slot;
+  return slot >= 0 && !ContentsOf(path, object)->values[slot]->is_null();
+}
+
+bool Walk::KeepSeed(Path& path, Node* call, Node* object) {
+  if (MayHaveSeed(path, object)) return false;  // The message comes of the first.
+  Change(path, object).values[AllocationOf(object).backtrace_slot] = ValueOf(path, call->input(1));
+  Remove(call);
+  return true;
+}
+
+bool Walk::AwaitsSeed(const Path& path, const Node* load, const Node* object) {
+  if (!MayHaveSeed(path, object)) return false;
+  if (load->value != core.offsets.throwable_message) {
+    return load->value == core.offsets.throwable_backtrace ||
+           load->value == core.offsets.throwable_depth;
+  }
+  const int slot = FindSlot(load, object);
+  return slot < 0 || !ContentsOf(path, object)->values[slot]->Is(Opcode::kObjectConstant);
 }
 
 // Whether the test no longer needs any virtual object that it names.

@@ -98,6 +98,9 @@ class Walk {
   int FindSlot(const Node* access, const Node* object);
   bool Store(Path& path, Node* store, Node* object);
   bool Load(Path& path, Node* load, Node* object);
+  bool MayHaveSeed(const Path& path, const Node* object);
+  bool KeepSeed(Path& path, Node* call, Node* object);
+  bool AwaitsSeed(const Path& path, const Node* load, const Node* object);
   bool FoldTest(Path& path, Node* test);
   bool FoldIdentityTest(Path& path, Node* test);
   void CompareWithCachedBox(const Path& path, Node* test, Node* box, Node* real);
@@ -148,6 +151,7 @@ class Walk {
   std::vector<Node*> phis_;
   std::vector<Tuple> pairs_;  // The objects that stay virtual.
   std::vector<LateStore> late_stores_;
+  std::vector<Node*> backtrace_calls_;  // They follow those stores.
   // The marks of frame states that are known to mention virtual objects, or not to.
   const uint32_t mentions_some_;
   const uint32_t mentions_none_;

@@ -12,6 +12,8 @@ using enum Condition;
 constexpr double kShortShare = 0.8;
 // Of the code's entries. A rarer copy is not worth more than the call.
 constexpr float kLeastFrequency = 0.05;
+// Escape analysis sees through such a copy, as of the values of a small enum.
+constexpr int kMostCopiedOneByOne = 8;
 
 struct Copy {
   Node* source;
@@ -109,6 +111,16 @@ bool Duplicate(Builder& builder, Node* array, Node* length) {
   Node* count = builder.ArrayLength(array);
   Node* duplicate = builder.NewArray(klass, length != nullptr ? length : count);
   if (length != nullptr) count = builder.Binary(kMin, count, length);
+  if (count->is_constant() && builder.ArrayLength(array)->is_constant() &&
+      count->value <= kMostCopiedOneByOne) {
+    const BasicType type =
+        klass->element_type == BasicType::kBoolean ? BasicType::kByte : klass->element_type;
+    for (int i = 0; i < count->value; ++i) {
+      builder.StoreElement(duplicate, graph.Int(i), type,
+                           builder.LoadElement(array, graph.Int(i), type));
+    }
+    return Give(builder, duplicate);
+  }
   CopyByLength(builder, {array, graph.Int(0), duplicate, graph.Int(0), count}, klass, true,
                duplicate);
   return true;

@@ -21,16 +21,6 @@ Node* LoadDescribedClass(Builder& builder, Node* mirror) {
   return builder.Add(load);
 }
 
-Node* MirrorOfClass(Builder& builder, Node* klass) {
-  if (klass->is_constant()) {
-    return builder.compilation().MirrorConstant(
-        FromAddress32<Class>(static_cast<uint32_t>(klass->value)));
-  }
-  Node* mirror = builder.Add(Opcode::kLoadMirror, Kind::kReference, {klass});
-  mirror->type = {ClassOf(CoreClass::kClass), true, true};
-  return mirror;
-}
-
 bool GiveTruth(Builder& builder, Test test) {
   return Give(builder, builder.Select(test, builder.graph().Int(1), builder.graph().Int(0)));
 }
@@ -40,12 +30,44 @@ Node* LoadKind(Builder& builder, Node* mirror) {
                               offsetof(Class, kind));
 }
 
+bool GiveHasFlag(Builder& builder, Node* mirror, Class::Flag flag) {
+  Node* class_flags = builder.LoadMetadata(LoadDescribedClass(builder, mirror), BasicType::kChar,
+                                           offsetof(Class, flags));
+  return GiveTruth(builder, {Condition::kCommonBits, class_flags, builder.graph().Int(flag)});
+}
+
+// Pushes the mirror of `klass`, or does `otherwise` if that is 0.
+bool GiveMirrorOr(Builder& builder, Node* klass, double probability,
+                  FunctionRef<void()> otherwise) {
+  Builder::Paths done;
+  const Builder::Path none =
+      builder.Branch({Condition::kNotEqual, klass, builder.graph().Int(0)}, probability);
+  if (!klass->IsConstant(0))
+    builder.Push(MirrorOfClass(builder, builder.Refine(klass, {}, nullptr)));
+  builder.Leave(done);
+  builder.Resume(none);
+  otherwise();
+  builder.Leave(done);
+  builder.Join(done);
+  return true;
+}
+
 bool AddFence(Builder& builder, FenceKind kind) {
   builder.Add(Opcode::kFence, Kind::kVoid, {}, static_cast<int>(kind));
   return true;
 }
 
 }  // namespace
+
+Node* MirrorOfClass(Builder& builder, Node* klass) {
+  if (klass->is_constant()) {
+    return builder.compilation().MirrorConstant(
+        FromAddress32<Class>(static_cast<uint32_t>(klass->value)));
+  }
+  Node* mirror = builder.Add(Opcode::kLoadMirror, Kind::kReference, {klass});
+  mirror->type = {ClassOf(CoreClass::kClass), true, true};
+  return mirror;
+}
 
 bool BuildIntrinsic(Builder& builder, Method& method, NodeSpan arguments) {
 #define SIPHON_BUILD_CALL false
@@ -64,8 +86,17 @@ bool BuildCallThroughHandle(Builder& builder, Method& method, NodeSpan arguments
   return builder.CallThroughHandle(&method, builder.graph().zone().Copy(arguments));
 }
 
-bool BuildFirstArgument(Builder& builder, Method& /*method*/, NodeSpan arguments) {
-  return Give(builder, arguments[0]);
+// All handles that guard with a test share their bytecode and its profile, so each counts for
+// itself.
+bool BuildProfiledBoolean(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  const Node* counters = Unwrap(arguments[1]);
+  if (!counters->Is(Opcode::kObjectConstant) || Decode<Array>(*counters->handle)->length != 2) {
+    return Give(builder, arguments[0]);
+  }
+  const auto count = [&](int outcome) {
+    return Decode<Array>(*counters->handle)->Element<uint32_t>(outcome);
+  };
+  return Give(builder, builder.WithOutcomes(arguments[0], count(0), count(1)));
 }
 
 bool BuildIsConstant(Builder& builder, Method& /*method*/, NodeSpan arguments) {
@@ -157,6 +188,44 @@ bool BuildIsInterface(Builder& builder, Method& /*method*/, NodeSpan arguments) 
                              builder.graph().Int(kAccInterface)});
 }
 
+bool BuildIsHidden(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  return GiveHasFlag(builder, arguments[0], Class::kHidden);
+}
+
+bool BuildIsRecord(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  return GiveHasFlag(builder, arguments[0], Class::kRecord);
+}
+
+bool BuildSuperclass(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  Graph& graph = builder.graph();
+  Node* klass = LoadDescribedClass(builder, arguments[0]);
+  Node* super = builder.Select({Condition::kLess, LoadKind(builder, arguments[0]),
+                                graph.Int(static_cast<int>(ObjectKind::kPrimitiveArray))},
+                               builder.LoadMetadata(klass, BasicType::kInt, offsetof(Class, super)),
+                               graph.ClassConstant(ClassOf(CoreClass::kObject)));
+  Node* access = builder.LoadMetadata(klass, BasicType::kChar, offsetof(Class, access_flags));
+  super = builder.Select({Condition::kNoCommonBits, access, graph.Int(kAccInterface)}, super,
+                         graph.Int(0));
+  return GiveMirrorOr(builder, super, 0.8, [&] { builder.Push(graph.Null()); });
+}
+
+bool BuildArrayType(Builder& builder, Method& method, NodeSpan arguments) {
+  Graph& graph = builder.graph();
+  Node* address = builder.Binary(
+      Opcode::kAdd, builder.Convert(Kind::kLong, LoadDescribedClass(builder, arguments[0])),
+      graph.Long(offsetof(Class, array_class)));
+  Node* array = builder.Add(
+      builder.NewAccess(Opcode::kLoadRaw, BasicType::kInt, kAnywhere, {graph.Null(), address}));
+  return GiveMirrorOr(builder, array, 0.999,
+                      [&] { builder.Call(CallInfo::Form::kDirect, &method, arguments); });
+}
+
+bool BuildCopyOfAsType(Builder& builder, Method& method, NodeSpan arguments) {
+  Class* type = ClassOfMirror(builder, arguments[2]);
+  return type != nullptr && type == arguments[0]->type.klass &&
+         BuildCopyOf(builder, method, arguments);
+}
+
 bool BuildClassAccessFlags(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   return arguments[0]->type.is_non_null &&
          Give(builder, builder.LoadMetadata(LoadDescribedClass(builder, arguments[0]),
@@ -166,7 +235,8 @@ bool BuildClassAccessFlags(Builder& builder, Method& /*method*/, NodeSpan argume
 bool BuildNewArray(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   const Class* component = ClassOfMirror(builder, arguments[0]);
   Class* array = component != nullptr ? LoadAcquire(component->array_class).get() : nullptr;
-  return array != nullptr && Give(builder, builder.NewArray(array, arguments[1]));
+  return array != nullptr && !builder.HasFailed(TrapReason::kRange) &&
+         Give(builder, builder.NewArray(array, arguments[1]));
 }
 
 bool BuildAllocateInstance(Builder& builder, Method& /*method*/, NodeSpan arguments) {

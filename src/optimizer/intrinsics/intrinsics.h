@@ -25,6 +25,8 @@ bool CallRoutine(Builder& builder, Method& method, NodeSpan arguments);
 // For a method of the Vector API, whose table is releases/vector_calls.cc.
 bool BuildVectorCall(Builder& builder, Method& method, NodeSpan arguments);
 
+Node* MirrorOfClass(Builder& builder, Node* klass);
+
 // The two halves of BuildClone.
 bool CloneInstance(Builder& builder, Node* original);
 bool CloneArray(Builder& builder, Node* original);

@@ -61,6 +61,21 @@ bool BuildMultiplyExact(Builder& builder, Method& /*method*/, NodeSpan arguments
   return Give(builder, product);
 }
 
+// Adding a half before rounding down would round twice. The fraction is exact, or else is of a tiny
+// negative number and above a half either way.
+bool BuildRoundHalfUp(Builder& builder, Method& method, NodeSpan arguments) {
+  if (!MachineHas(Opcode::kRound)) return false;
+  Graph& graph = builder.graph();
+  const Kind kind = KindOf(method.result_type);
+  Node* x = builder.Convert(Kind::kDouble, arguments[0]);
+  Node* floor = builder.Add(Opcode::kRound, Kind::kDouble, {x}, 1);
+  Node* half = graph.Constant(Kind::kDouble, std::bit_cast<int64_t>(0.5));
+  Node* carry =
+      builder.Select({Condition::kLessOrEqual, half, builder.Binary(Opcode::kSub, x, floor)},
+                     graph.Constant(kind, 1), graph.Constant(kind, 0));
+  return Give(builder, builder.Binary(Opcode::kAdd, builder.Convert(kind, floor), carry));
+}
+
 bool BuildSquare(Builder& builder, Method& /*method*/, NodeSpan arguments) {
   return arguments[1]->IsConstant(std::bit_cast<int64_t>(2.0)) &&
          Give(builder, builder.Binary(Opcode::kMul, arguments[0], arguments[0]));

@@ -33,18 +33,42 @@ Node* Difference(Builder& builder, Node* a, Node* b, int length) {
   return length == 1 << shift ? front : builder.Binary(kOr, front, at(length - (1 << shift)));
 }
 
-void CallAlways(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments) {
-  if (routine.leaf == 0 || builder.HasFailed(TrapReason::kIntrinsic)) {
-    return builder.Call(CallInfo::Form::kDirect, &method, arguments);
-  }
-  Graph& graph = builder.graph();
+Node* AddLeafCall(Builder& builder, const RoutineCode& routine, Kind kind, NodeSpan arguments) {
   builder.CheckpointIfAllocating();
-  Node* call = graph.NewNode(Opcode::kCallLeaf, Kind::kLong, arguments);
+  Node* call = builder.graph().NewNode(Opcode::kCallLeaf, kind, arguments);
   call->value = static_cast<int64_t>(routine.leaf);
   // A leaf call must name some location, even if it writes none.
   const BasicType written = routine.writes == BasicType::kVoid ? BasicType::kByte : routine.writes;
   call->location = written == BasicType::kReference ? kAnywhere : ElementLocation(written);
-  Node* result = builder.Add(call);
+  return builder.Add(call);
+}
+
+// One that allocates declines whenever the thread's buffer is used up, so that is no failed guess.
+void CallForReference(Builder& builder, Method& method, const RoutineCode& routine,
+                      NodeSpan arguments) {
+  Node* result = AddLeafCall(builder, routine, Kind::kReference, arguments);
+  Builder::Paths done;
+  const Builder::Path declined =
+      builder.Branch({Condition::kNotEqual, result, builder.graph().Null()}, 0.999);
+  Type type = builder.TypeOfResult(method);
+  type.is_non_null = true;
+  builder.Push(builder.Refine(result, type, nullptr));
+  builder.Leave(done);
+  builder.Resume(declined);
+  builder.Call(CallInfo::Form::kDirect, &method, arguments);
+  builder.Leave(done);
+  builder.Join(done);
+}
+
+void CallAlways(Builder& builder, Method& method, const RoutineCode& routine, NodeSpan arguments) {
+  if (routine.leaf != 0 && method.result_type == BasicType::kReference) {
+    return CallForReference(builder, method, routine, arguments);
+  }
+  if (routine.leaf == 0 || builder.HasFailed(TrapReason::kIntrinsic)) {
+    return builder.Call(CallInfo::Form::kDirect, &method, arguments);
+  }
+  Graph& graph = builder.graph();
+  Node* result = AddLeafCall(builder, routine, Kind::kLong, arguments);
   if (routine.may_decline) {
     builder.Guard(
         {Condition::kNotEqual, result, graph.Long(static_cast<int64_t>(kRoutineDeclined))},

@@ -16,8 +16,10 @@
 #include "codegen/tiers.h"
 #include "optimizer/frames.h"
 #include "optimizer/reuse/code_store.h"
+#include "optimizer/speculation/pending_text.h"
 #include "optimizer/speculation/virtual_objects.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/exceptions/trace_seed.h"
 #include "runtime/linking/resolution.h"
 #include "runtime/objects/overdraft.h"
 #include "thread/monitors.h"
@@ -81,6 +83,8 @@ class Deoptimizer {
     ReadFrames(!exception.is_null());
     const std::unique_ptr<FrameEdits> edits = tiers->take_frame_edits(self_, frame_);
     if ((edits == nullptr || !Apply(*edits)) && !RebuildObjects()) return Abandon();
+    if (!CompleteTexts()) return Abandon();
+    GrowTraces();
     // Slower code makes its objects where it may fail to, and so cannot add to the debt.
     if (IsHeapOverdrawn()) Discard(*frame_.code);
     self_.pending_exception = Encode(exception.get());
@@ -115,6 +119,23 @@ class Deoptimizer {
 
   bool RebuildObjects() {
     return objects_.Rebuild(frame_.fp, [&](Place place) { return Read(place); });
+  }
+
+  bool CompleteTexts() {
+    return std::ranges::all_of(activations_, [&](const Activation& activation) {
+      return std::ranges::all_of(activation.values, [&](const SavedValue& value) {
+        return value.handle == nullptr || CompletePendingText(self_, Handle<>(value.handle));
+      });
+    });
+  }
+
+  void GrowTraces() {
+    for (NarrowRef& slot : objects_.handles()) {
+      const Handle<> object(&slot);
+      if (!object->IsInstanceOf(ClassOf(CoreClass::kThrowable))) continue;
+      SetOrGrowBacktrace(self_, object, object->GetReference(core.offsets.throwable_backtrace),
+                         frame_.fp);
+    }
   }
 
   void ReadFrames(bool is_throwing) {

@@ -7,7 +7,9 @@
 #include "base/flag_table.h"
 #include "base/flags.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/exceptions/trace_seed.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 #include "thread/stack_walk.h"
 
 namespace siphon {
@@ -41,15 +43,21 @@ struct Capture {
   bool hides_top_frame = false;
 };
 
-Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit) {
+// The frames of a seed stand for all those from `fp` on that are newer.
+struct SeededFrames {
+  std::span<const int64_t> words;
+  uintptr_t fp = 0;
+};
+
+Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit,
+                      SeededFrames seeded = {}) {
   enum class Skipping { kFillInStackTrace, kConstructors, kNothing };
   Skipping skipping = Skipping::kFillInStackTrace;
   Capture capture;
   capture.frames.reserve(kBlankFrames);
   static const StackPart kPart =
       IsInertFlagOn("ShowCarrierFrames") ? StackPart::kWhole : StackPart::kCurrent;
-  const auto visit = [&](const JavaFrame& frame) {
-    Method* method = frame.method;
+  const auto add = [&](Method* method, int bci) {
     if (skipping != Skipping::kNothing) {
       if (throwable_class->IsSubtypeOf(method->holder)) {
         if (method->Has(Method::kConstructor)) {
@@ -66,7 +74,7 @@ Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit
       capture.hides_top_frame |= capture.frames.empty();
       return true;
     }
-    capture.frames.push_back({method, frame.bci});
+    capture.frames.push_back({method, bci});
     LoaderData* owner = method->version()->owner;
     auto& owners = capture.unloadable;
     if (!owner->is_builtin && std::find(owners.begin(), owners.end(), owner) == owners.end()) {
@@ -74,7 +82,13 @@ Capture CaptureFrames(Thread& thread, const Class* throwable_class, size_t limit
     }
     return capture.frames.size() != limit;
   };
-  WalkJavaFrames(thread, visit, kPart);
+  for (const int64_t word : seeded.words) {
+    if (!add(FromAddress32<Method>(word >> 32), static_cast<int32_t>(word))) return capture;
+  }
+  WalkJavaFrames(
+      thread,
+      [&](const JavaFrame& frame) { return frame.fp <= seeded.fp || add(frame.method, frame.bci); },
+      kPart);
   return capture;
 }
 
@@ -104,6 +118,22 @@ void Record(const Capture& capture, Ref<> backtrace, Ref<> throwable) {
   throwable->At<uint32_t>(core.offsets.throwable_depth) = trace.count;
 }
 
+// Without room for it, a throwable does without its trace.
+void RecordIfRoom(Thread& self, const Capture& capture, Handle<> throwable) {
+  const ThrowOr<Ref<>> backtrace =
+      NewBacktrace(self, capture.frames.size(), capture.unloadable.size());
+  if (!backtrace.threw()) Record(capture, backtrace.value(), throwable.get());
+}
+
+// Empty if it is a backtrace or null.
+std::span<const int64_t> WordsOfSeed(Ref<> value, const NoGcScope& no_gc) {
+  if (value != nullptr && value->klass->kind == ObjectKind::kReferenceArray) {
+    value = value.As<ObjectArray>()->Get(0);
+  }
+  if (value == nullptr || value->klass != BasicArrayClass(BasicType::kLong)) return {};
+  return {value.As<Array>()->data<int64_t>(no_gc), static_cast<size_t>(value.As<Array>()->length)};
+}
+
 }  // namespace
 
 void FillInStackTrace(Thread& self, Handle<> throwable) {
@@ -111,9 +141,29 @@ void FillInStackTrace(Thread& self, Handle<> throwable) {
   const Capture capture = CaptureFrames(self, throwable->klass, flags.max_java_stack_trace_depth);
   HandleScope scope(self);
   const Handle<> pending = scope.New(self.TakeException());
-  const ThrowOr<Ref<>> backtrace =
-      NewBacktrace(self, capture.frames.size(), capture.unloadable.size());
-  if (!backtrace.threw()) Record(capture, backtrace.value(), throwable.get());
+  RecordIfRoom(self, capture, throwable);
+  self.pending_exception = Encode(pending.get());
+}
+
+void SetOrGrowBacktrace(Thread& self, Handle<> throwable, Ref<> value, uintptr_t fp) {
+  const std::span<const int64_t> words = WordsOfSeed(value, NoGcScope());
+  throwable->SetReference(core.offsets.throwable_backtrace, words.empty() ? value : nullptr);
+  if (words.empty()) return;
+  const std::string message = MessageFor(static_cast<FailedCheck>(words[TraceSeed::kCheck]),
+                                         static_cast<int32_t>(words[TraceSeed::kOperands]),
+                                         static_cast<int32_t>(words[TraceSeed::kOperands + 1]));
+  HandleScope scope(self);
+  const Handle<> pending = scope.New(self.TakeException());
+  if (flags.stack_trace_in_throwable) {
+    RecordIfRoom(self,
+                 CaptureFrames(self, throwable->klass, flags.max_java_stack_trace_depth,
+                               {words.subspan(TraceSeed::kFrames), fp}),
+                 throwable);
+  }
+  if (!message.empty() && throwable->GetReference(core.offsets.throwable_message) == nullptr) {
+    const ThrowOr<Ref<String>> text = NewString(self, message);
+    if (!text.threw()) throwable->SetReference(core.offsets.throwable_message, text.value());
+  }
   self.pending_exception = Encode(pending.get());
 }
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/backtrace.h"
+#include "runtime/exceptions/trace_seed.h"
 #include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/modules.h"
@@ -128,19 +129,54 @@ bool IsPending(const Thread& self, CoreClass type) {
   return self.has_exception() && klass != nullptr && self.exception()->IsInstanceOf(klass);
 }
 
+CoreClass ExceptionFor(FailedCheck check) {
+  using enum CoreClass;
+  constexpr CoreClass kTypes[] = {kThrowable,
+                                  kNullPointerException,
+                                  kArithmeticException,
+                                  kArrayIndexOutOfBoundsException,
+                                  kClassCastException,
+                                  kArrayStoreException,
+                                  kNegativeArraySizeException};
+  return kTypes[static_cast<int>(check)];
+}
+
+std::string MessageFor(FailedCheck check, int32_t first, int32_t second) {
+  const auto* actual = FromAddress32<const Class>(static_cast<uint32_t>(first));
+  const auto* wanted = FromAddress32<const Class>(static_cast<uint32_t>(second));
+  switch (check) {
+    case FailedCheck::kDivisor:
+      return "/ by zero";
+    case FailedCheck::kIndex:
+      return fmt::format("Index {} out of bounds for length {}", first, second);
+    case FailedCheck::kCast:
+      return fmt::format("class {} cannot be cast to class {} ({})", actual->ExternalName(),
+                         wanted->ExternalName(), DescribeOrigins(actual, wanted));
+    case FailedCheck::kStore:
+      return actual->ExternalName();
+    case FailedCheck::kLength:
+      return std::to_string(first);
+    default:
+      return {};
+  }
+}
+
+Thrown ThrowFailedCheck(Thread& self, FailedCheck check, int32_t first, int32_t second) {
+  const std::string message = MessageFor(check, first, second);
+  return ThrowCoreClass(self, ExceptionFor(check), message.empty() ? nullptr : message.c_str());
+}
+
 Thrown ThrowClassCast(Thread& self, const Class* actual, const Class* wanted) {
-  return self.Throw(CoreClass::kClassCastException, "class {} cannot be cast to class {} ({})",
-                    actual->ExternalName(), wanted->ExternalName(),
-                    DescribeOrigins(actual, wanted));
+  return ThrowFailedCheck(self, FailedCheck::kCast, static_cast<int32_t>(Address32(actual)),
+                          static_cast<int32_t>(Address32(wanted)));
 }
 
 Thrown ThrowIndexOutOfBounds(Thread& self, int32_t index, int32_t length) {
-  return self.Throw(CoreClass::kArrayIndexOutOfBoundsException,
-                    "Index {} out of bounds for length {}", index, length);
+  return ThrowFailedCheck(self, FailedCheck::kIndex, index, length);
 }
 
 Thrown ThrowArrayStore(Thread& self, const Class* stored) {
-  return self.Throw(CoreClass::kArrayStoreException, "{}", stored->ExternalName());
+  return ThrowFailedCheck(self, FailedCheck::kStore, static_cast<int32_t>(Address32(stored)), 0);
 }
 
 Thrown ThrowOutOfMemory(Thread& self, Exhausted area) {

@@ -17,7 +17,6 @@
 #include "runtime/loading/hierarchy.h"
 #include "runtime/loading/unloading.h"
 #include "runtime/loading/vm_annotations.h"
-#include "runtime/security_checks.h"
 
 namespace siphon {
 namespace {
@@ -142,8 +141,6 @@ class ClassBuilder {
       Method& method = methods[i];
       CopyMember(source, method);
       method.flags = AnnotationsIn(method.attributes).method_flags;
-      if (IsPrivilegedCall(plan_.name, method))
-        method.flags = Method::kHidden | Method::kDontInline;
       if (plan_.is_hidden) method.flags |= Method::kHidden;
       if (method.name->view() == "<init>") method.flags |= Method::kConstructor;
       const std::string_view descriptor = method.descriptor->view();

@@ -1,6 +1,7 @@
 #include "runtime/objects/allocation.h"
 
 #include <cstring>
+#include <utility>
 
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
@@ -20,9 +21,21 @@ ThrowOr<Ref<Array>> NewNestedArrays(Thread& self, Class* array_class,
                                     std::span<const int32_t> lengths) {
   Ref<Array> array = TRY(NewArray(self, array_class, lengths[0]));
   if (lengths.size() == 1) return array;
+  int32_t made = 0;
+  if (lengths.size() == 2 && lengths[1] <= Array::kMaxLength) {
+    // Rows that fit in the thread's buffer take no handle.
+    Class* row_class = array_class->component;
+    const size_t words = Array::SizeFor(row_class->element_shift, lengths[1]) / kRefScale;
+    for (; made < lengths[0] && self.tlab.top + words <= self.tlab.end; ++made) {
+      const NarrowRef row = RefFromBits(std::exchange(self.tlab.top, self.tlab.top + words));
+      Decode(row)->klass = row_class;
+      Decode<Array>(row)->length = lengths[1];
+      array->Element<HeapSlot>(made).Store(row);
+    }
+  }
   HandleScope scope(self);
   const Handle<ObjectArray> outer = scope.New(array.As<ObjectArray>());
-  for (int32_t i = 0; i < lengths[0]; ++i) {
+  for (int32_t i = made; i < lengths[0]; ++i) {
     Ref<Array> inner = TRY(NewNestedArrays(self, array_class->component, lengths.subspan(1)));
     outer->Set(i, inner);
   }

@@ -86,6 +86,14 @@ final class IntrinsicCallerProbes {
         return expect(isRegistered, made instanceof Finalized);
     }
 
+    static Object trace(Object[] arguments) {
+        try {
+            throw new IllegalStateException();
+        } catch (IllegalStateException e) {
+            return (int) arguments[1] % 2 == 0 ? "unasked" : expect(e.getStackTrace()[0].getMethodName(), "trace");
+        }
+    }
+
     static Object caller(Object[] arguments) {
         try {
             // Reflection by method handles calls through a nestmate of its caller.

@@ -157,6 +157,7 @@ public final class IntrinsicCases {
         add("MethodHandle", "invokeBasic linkToStatic linkToSpecial linkToVirtual linkToInterface",
                 probe.apply(IntrinsicCallerProbes::linkers));
         add("Object", "<init>", probe.apply(IntrinsicCallerProbes::constructor));
+        add("Throwable", "fillInStackTrace", probe.apply(IntrinsicCallerProbes::trace));
         add("Method", "invoke", probe.apply(IntrinsicCallerProbes::caller));
         add("Reflection", "getCallerClass", probe.apply(IntrinsicCallerProbes::caller));
     }
@@ -205,6 +206,13 @@ public final class IntrinsicCases {
         add("Thread", "currentThread", Spoiling.NONE, d -> all(), (a, thread) -> ((Thread) thread).getName());
         asDrawn("Thread", "onSpinWait", d -> all());
         checked("Reference", "reachabilityFence", d -> all(anything(d)));
+        checked("AccessController", "ensureMaterializedForStackWalk", d -> all(anything(d)));
+        add("Reference", "clear0", Spoiling.NONE, d -> all(new WeakReference<>(d.value(String.class))),
+                (a, nothing) -> ((WeakReference<?>) a[0]).refersTo(null));
+        add("System", "nanoTime", Spoiling.NONE, d -> all(new long[] {System.nanoTime()}),
+                (a, now) -> ((long[]) a[0])[0] <= (long) now && (long) now <= System.nanoTime());
+        add("System", "currentTimeMillis", Spoiling.NONE, d -> all(),
+                (a, now) -> Math.abs(java.time.Instant.now().toEpochMilli() - (long) now) < 60_000);
         checked("Reference", "refersTo0", d -> {
             Object referent = d.value(Object.class);
             return all(d.oneIn(2) ? new WeakReference<>(referent) : new SoftReference<>(referent),
@@ -234,7 +242,10 @@ public final class IntrinsicCases {
     }
 
     private static void classes() {
-        checked("Class", "isArray isPrimitive isInterface getModifiers", d -> all(someClass(d)));
+        checked("Class", "isArray isPrimitive isInterface getModifiers getSuperclass arrayType", d -> all(someClass(d)));
+        Runnable hidden = () -> {};
+        add("Class", "isHidden isRecord0", Spoiling.NONE,
+                d -> all(d.oneIn(2) ? someClass(d) : d.pick(hidden.getClass(), Case.class)), (a, answer) -> answer);
         checked("Class", "isAssignableFrom", d -> all(someClass(d), d.pick(CLASSES)));
         checked("Class", "isInstance", d -> all(someClass(d), anything(d)));
         checked("Class", "cast", d -> {
@@ -291,6 +302,16 @@ public final class IntrinsicCases {
         });
         // The same arguments are used many times, and only null can be freed twice.
         asDrawn("Unsafe", "freeMemory0", d -> all(UNSAFE, 0L));
+        asDrawn("Unsafe", "copyMemory0", d -> {
+            int count = d.length(), from = d.margin(), to = d.margin();
+            byte[] source = d.bytes(Math.max(from, to) + count);
+            byte[] target = d.oneIn(2) ? source : d.bytes(to + count + d.margin());
+            return all(UNSAFE, source, FIRST_ELEMENT + from, target, FIRST_ELEMENT + to, (long) count);
+        });
+        asDrawn("Unsafe", "setMemory0", d -> {
+            int count = d.length(), from = d.margin();
+            return all(UNSAFE, d.bytes(from + count + d.margin()), FIRST_ELEMENT + from, (long) count, d.value(byte.class));
+        });
         for (Class<?> type : List.of(ELEMENTS).subList(0, 9)) {
             String name = type.isPrimitive() ? type.getName().toUpperCase().charAt(0) + type.getName().substring(1)
                     : "Reference";
@@ -326,6 +347,9 @@ public final class IntrinsicCases {
         asDrawn("Integer Long", "bitCount numberOfLeadingZeros numberOfTrailingZeros reverseBytes",
                 IntrinsicArguments::values);
         asDrawn("Integer Long", "compress expand", IntrinsicArguments::values);
+        asDrawn("Long", "stringSize", d -> all(d.oneIn(2) ? d.integer() : (long) Math.pow(10, d.below(19)) - d.below(2)));
+        asDrawn("Long", "getChars", d -> all(d.integer(), 20 + d.below(4), d.bytes(24)));
+        asDrawn("Math", "round", IntrinsicArguments::values);
         add("Character Short Integer Long", "valueOf", Spoiling.NONE, IntrinsicArguments::values,
                 (a, box) -> all(a, box, box.getClass(), box == a[0]));
         add("Math StrictMath", "min max abs sqrt floor ceil rint fma multiplyHigh", Spoiling.NONE,
@@ -336,6 +360,7 @@ public final class IntrinsicCases {
         inexact("cos", a -> StrictMath.cos((double) a[0]));
         inexact("tan", a -> StrictMath.tan((double) a[0]));
         inexact("log", a -> StrictMath.log((double) a[0]));
+        inexact("log10", a -> StrictMath.log10((double) a[0]));
         inexact("exp", a -> StrictMath.exp((double) a[0]));
         inexact("pow", a -> StrictMath.pow((double) a[0], (double) a[1]));
     }
@@ -404,6 +429,26 @@ public final class IntrinsicCases {
             if (other.length > 0 && d.oneIn(2)) other[d.below(other.length)] = d.letter();
             return all(Coder.ofHolder(d).encode(other), Coder.ofHolder(d).encode(text));
         });
+        checked("StringLatin1", "compareToUTF16", d -> {
+            char[] text = d.text(d.length()), other = Arrays.copyOf(text, d.oneIn(4) ? d.length() : text.length);
+            if (other.length > 0 && d.oneIn(2)) other[d.below(other.length)] = d.letter();
+            return all(Coder.LATIN1.encode(text), Coder.UTF16.encode(other));
+        });
+        checked("StringUTF16", "getChar putChar", d -> {
+            int length = 1 + d.length();
+            return all(Coder.UTF16.draw(d, length), d.below(length), d.value(int.class));
+        });
+        asDrawn("StringUTF16", "toBytes", d -> {
+            int from = d.margin(), count = d.length();
+            return all(d.text(from + count + (d.isHostile ? -Math.min(count, 1) : d.margin())), from, count);
+        });
+        checked("String", "encodeUTF8_UTF16", d -> {
+            StringBuilder text = new StringBuilder().append(d.text(d.length()));
+            while (d.oneIn(2)) {
+                text.insert(d.below(text.length() + 1), d.pick("\ud83d\ude00", "\u07ff\u0800", d.isHostile ? "\udbff" : "", d.isHostile ? "\udc00" : ""));
+            }
+            return all(Coder.UTF16.encode(text.toString().toCharArray()), d.oneIn(2));
+        });
         checked("StringLatin1 StringUTF16", "indexOfChar", d -> {
             int from = d.margin(), end = from + d.length();
             return all(Coder.ofHolder(d).draw(d, end + d.margin()), (int) d.letter(), from, end);
@@ -422,6 +467,16 @@ public final class IntrinsicCases {
         return copy;
     }
 
+    private static Class<?> arrayType(IntrinsicArguments d) {
+        if (d.isHostile) return d.pick(Integer[].class, Comparable[].class, int[].class, String.class, null);
+        return d.round == 2 ? String[].class : d.sometimesSteady(() -> d.pick(Object[].class, String[].class));
+    }
+
+    /** Now and then long enough for the widest vectors. */
+    private static int bulk(IntrinsicArguments d) {
+        return d.oneIn(4) ? 250 + d.below(1400) : d.length();
+    }
+
     private static void arrays() {
         checked("System", "arraycopy", d -> {
             Class<?> element = ELEMENTS[(d.round + d.steady(() -> d.below(4))) % ELEMENTS.length];
@@ -436,7 +491,12 @@ public final class IntrinsicCases {
             Class<?> element = d.types[0].componentType();
             if (element == Object.class) element =
                     d.sometimesSteady(() -> d.pick(Object.class, String.class, String.class));
-            return all(d.isHostile && d.oneIn(4) ? null : d.array(element, d.length()), newLength(d));
+            return all(d.isHostile && d.oneIn(4) ? null : d.array(element, d.length()), newLength(d),
+                    arrayType(d));
+        });
+        asDrawn("Arrays", "copyOfRange", d -> {
+            int length = d.length(), from = d.isHostile ? d.below(length + 4) - 2 : d.below(length + 1);
+            return all(d.array(d.pick(Object.class, String.class), length), from, from + newLength(d) % 1000, arrayType(d));
         });
         checked("Arrays", "fill", d -> {
             Class<?> element = d.types[0].componentType();
@@ -508,13 +568,14 @@ public final class IntrinsicCases {
         }, IntrinsicCases::finishDecoding);
         asDrawn("CRC32 Adler32", "update", d -> all(checksum(d), d.value(int.class)));
         asDrawn("CRC32 CRC32C Adler32", "updateBytes0 updateBytes", d -> {
-            int from = d.margin(), count = d.oneIn(20) ? 9000 : d.length();
+            int from = d.margin(), count = d.oneIn(20) ? 9000 : bulk(d);
             boolean takesEnd = d.method.getDeclaringClass().getName().endsWith("CRC32C");
             return all(checksum(d), d.bytes(from + count + d.margin()), from, takesEnd ? from + count : count);
         });
-        add("CRC32 Adler32", "updateByteBuffer0 updateByteBuffer", Spoiling.NONE, d -> {
+        add("CRC32 CRC32C Adler32", "updateByteBuffer0 updateByteBuffer updateDirectByteBuffer", Spoiling.NONE, d -> {
             int from = d.margin(), count = d.length();
-            return all(checksum(d), inMemory(d.bytes(from + count)), from, count);
+            boolean takesEnd = d.method.getName().contains("Direct");
+            return all(checksum(d), inMemory(d.bytes(from + count)), from, takesEnd ? from + count : count);
         }, (a, sum) -> all(a[0], a[2], a[3], sum));
     }
 
@@ -556,6 +617,11 @@ public final class IntrinsicCases {
             int length = d.length(), offset = d.margin();
             return all(ints(d, length + offset + d.margin()), ints(d, length + d.margin()), offset, length,
                     d.value(int.class));
+        });
+        checked("BigInteger", "shiftLeftImplWorker shiftRightImplWorker", d -> {
+            int words = d.length();
+            int[] source = ints(d, words + 1);
+            return all(d.oneIn(3) ? source : ints(d, words + 1), source, d.below(2), 1 + d.below(31), words);
         });
         add("BigInteger", "implMontgomeryMultiply implMontgomerySquare", Spoiling.NONE, IntrinsicCases::montgomery,
                 (a, result) -> all(Arrays.copyOf(a, a.length - 1),
@@ -599,7 +665,8 @@ public final class IntrinsicCases {
             byte[] key = d.bytes(d.pick(16, 24, 32)), start = d.bytes(16);
             if (d.oneIn(2)) Arrays.fill(start, d.pick(0, 8, 12), 15, (byte) -1);  // A counter that soon carries.
             if (d.oneIn(2)) start[15] |= (byte) 0xf0;
-            Object[] arguments = Arrays.copyOf(all(d.method.getName().contains("Decrypt"), "AES", key, start),
+            Object[] arguments = Arrays.copyOf(
+                    all(d.method.getName().contains("Decrypt"), "AES", key, d.method.getName().contains("ECB") ? null : start),
                     type == aes ? 3 : 4);
             Class<?>[] types = {boolean.class, String.class, byte[].class, byte[].class};
             Method init = type.getDeclaredMethod("init", Arrays.copyOf(types, arguments.length));
@@ -628,7 +695,7 @@ public final class IntrinsicCases {
             return all(a[0], a[1], a[2], a[4], a[5]);
         });
         add("CounterMode", "implCrypt", Spoiling.RANGES_AND_ALIASES, d -> {
-            Object[] a = stream(d, d.length());
+            Object[] a = stream(d, bulk(d));
             UNSAFE.putInt(a[0], UNSAFE.objectFieldOffset(d.types[0], "used"), d.oneIn(2) ? 16 : d.below(16));
             System.arraycopy(d.bytes(16), 0, field(a[0], "encryptedCounter"), 0, 16);
             return a;
@@ -638,10 +705,11 @@ public final class IntrinsicCases {
                     Arrays.copyOfRange((byte[]) field(a[0], "encryptedCounter"), used, 16));
         });
         add("CipherBlockChaining", "implEncrypt implDecrypt", Spoiling.RANGES_AND_ALIASES,
-                d -> stream(d, 16 * d.below(19)),
+                d -> stream(d, bulk(d) & -16),
                 (a, size) -> all(a, size, field(a[0], "r")));
+        checked("ElectronicCodeBook", "implECBEncrypt implECBDecrypt", d -> stream(d, bulk(d) & -16));
         checked("GHASH", "processBlocks", d -> {
-            int from = d.margin(), blocks = d.oneIn(4) ? 15 + d.below(11) : d.below(4);
+            int from = d.margin(), blocks = d.oneIn(3) ? 15 + d.below(70) : d.below(4);
             return all(d.bytes(from + 16 * blocks + d.margin()), from, blocks, d.array(long.class, 2),
                     d.array(long.class, 2));
         });

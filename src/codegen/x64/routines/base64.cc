@@ -1,4 +1,4 @@
-// Base64, twelve bytes to sixteen digits at a time.
+// Base64, twelve bytes to sixteen digits at a time, or four times as many.
 #include <algorithm>
 
 #include "codegen/x64/routines/routine.h"
@@ -29,6 +29,58 @@ SIPHON_AVX2 inline __m128i EncodeTwelve(__m128i bytes, bool is_url) {
   return _mm_add_epi8(sixes, distance);
 }
 
+constexpr const char* kAlphabets[] = {
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"};
+
+template <size_t kSize>
+consteval std::array<int8_t, kSize> TableOf(auto entry) {
+  std::array<int8_t, kSize> table{};
+  for (size_t i = 0; i < kSize; ++i) table[i] = static_cast<int8_t>(entry(static_cast<int>(i)));
+  return table;
+}
+
+// Between groups of three bytes and ints that have their first byte highest.
+constexpr auto kSpread = TableOf<64>([](int i) { return i / 4 * 3 + std::max(2 - i % 4, 0); });
+constexpr auto kGathered = TableOf<64>([](int i) { return i / 3 * 4 + 2 - i % 3; });
+// By character and alphabet; negative for what is no digit.
+constexpr auto kValues = TableOf<256>(
+    [](int i) { return std::string_view(kAlphabets[i / 128]).find(static_cast<char>(i % 128)); });
+
+SIPHON_WIDE inline __m512i Permute(__m512i indices, __m512i table) {
+  return _mm512_maskz_permutexvar_epi8(~0ULL, indices, table);
+}
+
+SIPHON_WIDE void EncodeWidely(const uint8_t* in, size_t size, uint8_t* out, bool is_url) {
+  const __m512i spread = Load64(kSpread.data()), alphabet = Load64(kAlphabets[is_url]);
+  const __m512i shifts = _mm512_set1_epi64(0x20262c32'00060c12);
+  const auto encode = [=](__m512i bytes) SIPHON_WIDE {
+    return Permute(_mm512_maskz_multishift_epi64_epi8(~0ULL, shifts, Permute(spread, bytes)),
+                   alphabet);
+  };
+  for (; size >= 64; size -= 48, in += 48, out += 64) Store64(out, encode(Load64(in)));
+  for (size_t piece = 0; size > 0; size -= piece, in += piece, out += 64) {
+    piece = std::min<size_t>(size, 48);
+    _mm512_mask_storeu_epi8(out, _bzhi_u64(~0ULL, piece / 3 * 4),
+                            encode(_mm512_maskz_loadu_epi8(_bzhi_u64(~0ULL, piece), in)));
+  }
+}
+
+// Of 64 digits each. Gives how many it has decoded.
+SIPHON_WIDE int32_t DecodeWidely(const uint8_t* in, int32_t rounds, uint8_t* out, bool is_url) {
+  const int8_t* values = kValues.data() + (is_url ? 128 : 0);
+  const __m512i low = Load64(values), high = Load64(values + 64), order = Load64(kGathered.data());
+  for (int32_t round = 0; round < rounds; ++round, in += 64, out += 48) {
+    const __m512i digits = Load64(in);
+    const __m512i sixes = _mm512_permutex2var_epi8(low, digits, high);
+    if (_mm512_movepi8_mask(sixes | digits) != 0) return round;
+    const __m512i pairs = _mm512_maddubs_epi16(sixes, _mm512_set1_epi16(0x0140));
+    const __m512i groups = _mm512_madd_epi16(pairs, _mm512_set1_epi32(0x00011000));
+    _mm512_mask_storeu_epi32(out, 0xfff, Permute(order, groups));
+  }
+  return rounds;
+}
+
 SIPHON_AVX2 uint64_t EncodeBlock(NarrowRef /*encoder*/, Bytes source, int32_t from, int32_t end,
                                  Bytes target, int32_t to, bool is_url) {
   int64_t size = int64_t{end} - from;
@@ -38,6 +90,7 @@ SIPHON_AVX2 uint64_t EncodeBlock(NarrowRef /*encoder*/, Bytes source, int32_t fr
   }
   const uint8_t* in = source.data() + from;
   uint8_t* out = target.data() + to;
+  if (has_wide_codes) EncodeWidely(in, std::exchange(size, 0), out, is_url);
   for (; size >= 16; size -= 12, in += 12, out += 16)
     Store16(out, EncodeTwelve(Load16(in), is_url));
   for (; size > 0; size -= 3, in += 3, out += 4) {
@@ -58,7 +111,8 @@ SIPHON_AVX2 uint64_t DecodeBlock(NarrowRef /*decoder*/, Bytes source, int32_t fr
   const char plus = is_url ? '-' : '+', slash = is_url ? '_' : '/';
   const uint8_t* in = source.data() + from;
   uint8_t* out = target.data() + to;
-  for (int32_t round = 0; round < rounds; ++round, in += 16, out += 12) {
+  int32_t round = has_wide_codes && rounds >= 4 ? 4 * DecodeWidely(in, rounds / 4, out, is_url) : 0;
+  for (in += 16 * round, out += 12 * round; round < rounds; ++round, in += 16, out += 12) {
     const __m128i digits = Load16(in);
     const __m128i distance =
         Where(Within(digits, 'A', 'Z'), -'A') | Where(Within(digits, 'a', 'z'), 26 - 'a') |

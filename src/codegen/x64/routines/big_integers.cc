@@ -202,6 +202,39 @@ SIPHON_AVX2 uint64_t MontgomerySquare(Ints a, Ints modulus, int32_t length, Limb
   return BitsOf(result.reference);
 }
 
+// Each word of the result is made of two neighbours: `first` shifted left, filled from the next.
+SIPHON_AVX2 inline void ShiftEight(uint32_t* out, const uint32_t* first, int count) {
+  Store32(out, _mm256_slli_epi32(Load32(first), count) |
+                   _mm256_srli_epi32(Load32(first + 1), 32 - count));
+}
+
+SIPHON_AVX2 uint64_t ShiftLeft(Ints target, Ints source, int32_t to, int32_t count, int32_t words) {
+  if (count < 1 || count > 31 || !source.Covers(0, int64_t{words} + 1) ||
+      !target.Covers(to, words) || (source.reference == target.reference && to != 0)) {
+    return kRoutineDeclined;
+  }
+  uint32_t* out = target.data() + to;
+  const uint32_t* in = source.data();
+  int32_t i = 0;
+  for (; i + 8 <= words; i += 8) ShiftEight(out + i, in + i, count);
+  for (; i < words; ++i) out[i] = in[i] << count | in[i + 1] >> (32 - count);
+  return 0;
+}
+
+SIPHON_AVX2 uint64_t ShiftRight(Ints target, Ints source, int32_t to, int32_t count,
+                                int32_t words) {
+  if (count < 1 || count > 31 || to > 1 || !source.Covers(0, int64_t{words} + 1) ||
+      !target.Covers(to, words) || (source.reference == target.reference && to != 1)) {
+    return kRoutineDeclined;
+  }
+  uint32_t* out = target.data() + to;
+  const uint32_t* in = source.data();
+  int32_t i = words;
+  for (; i >= 8; i -= 8) ShiftEight(out + i - 8, in + i - 8, 32 - count);
+  while (i-- > 0) out[i] = in[i] << (32 - count) | in[i + 1] >> count;
+  return 0;
+}
+
 }  // namespace
 
 using enum BasicType;
@@ -211,6 +244,8 @@ SIPHON_ROUTINE(kMultiplyToLength, Define<MultiplyToLength>{kInt, kAdx});
 SIPHON_ROUTINE(kMultiplyInto, Define<MultiplyInto>{kInt, kAdx});
 SIPHON_ROUTINE(kSquareToLength, Define<SquareToLength>{kInt, kAdx});
 SIPHON_ROUTINE(kMultiplyAdd, Define<MultiplyAdd>{kInt});
+SIPHON_ROUTINE(kShiftWordsLeft, Define<ShiftLeft>{BasicType::kInt});
+SIPHON_ROUTINE(kShiftWordsRight, Define<ShiftRight>{BasicType::kInt});
 SIPHON_ROUTINE(kMontgomeryMultiply, Define<MontgomeryMultiply>{kInt, kAdx});
 SIPHON_ROUTINE(kMontgomerySquare, Define<MontgomerySquare>{kInt, kAdx});
 

@@ -22,24 +22,71 @@ constexpr auto kZipTable = [] {
   return table;
 }();
 
+// x^95 divided by the polynomial.
+constexpr int64_t kZipReciprocal = [] {
+  uint64_t quotient = 1;
+  for (int i = 1; i < 64; ++i) {
+    quotient |= uint64_t{TimesPowerOfX(kZipPolynomial, i - 1, kZipPolynomial) & 1} << i;
+  }
+  return static_cast<int64_t>(quotient);
+}();
+
+// Of eight bytes, by Barrett's reduction.
+SIPHON_AVX2 inline uint32_t ZipCrcOfWord(uint64_t word) {
+  const __m128i factors = _mm_set_epi64x(int64_t{kZipPolynomial} << 1 | 1, kZipReciprocal);
+  const __m128i quotient = _mm_clmulepi64_si128(_mm_cvtsi64_si128(word), factors, 0x00);
+  return _mm_extract_epi32(_mm_clmulepi64_si128(quotient, factors, 0x10), 2);
+}
+
 template <uint32_t kPolynomial>
 SIPHON_AVX2 inline uint32_t CrcOfFew(uint32_t crc, const uint8_t* next, size_t size) {
   if constexpr (kPolynomial == kCastagnoliPolynomial) {
     for (; size >= 8; size -= 8, next += 8) crc = _mm_crc32_u64(crc, LoadUnaligned<uint64_t>(next));
     for (; size > 0; --size) crc = _mm_crc32_u8(crc, *next++);
   } else {
+    for (; size >= 8; size -= 8, next += 8) crc = ZipCrcOfWord(crc ^ LoadUnaligned<uint64_t>(next));
     for (; size > 0; --size) crc = crc >> 8 ^ kZipTable[(crc ^ *next++) & 0xff];
   }
   return crc;
 }
 
+template <uint32_t kPolynomial, int kBytes>
+inline __m128i FactorsToAdvance() {
+  constexpr int64_t kFirst = int64_t{TimesPowerOfX(1U << 31, 8 * kBytes + 32, kPolynomial)} << 1;
+  constexpr int64_t kSecond = int64_t{TimesPowerOfX(1U << 31, 8 * kBytes - 32, kPolynomial)} << 1;
+  return _mm_set_epi64x(kSecond, kFirst);
+}
+
 // Sixteen bytes that count for as much as `block` does, when they lie `kBytes` further on.
 template <uint32_t kPolynomial, int kBytes>
 SIPHON_AVX2 inline __m128i Advance(__m128i block) {
-  constexpr int64_t kFirst = int64_t{TimesPowerOfX(1U << 31, 8 * kBytes + 32, kPolynomial)} << 1;
-  constexpr int64_t kSecond = int64_t{TimesPowerOfX(1U << 31, 8 * kBytes - 32, kPolynomial)} << 1;
-  const __m128i factors = _mm_set_epi64x(kSecond, kFirst);
+  const __m128i factors = FactorsToAdvance<kPolynomial, kBytes>();
   return _mm_clmulepi64_si128(block, factors, 0x00) ^ _mm_clmulepi64_si128(block, factors, 0x11);
+}
+
+template <uint32_t kPolynomial, int kBytes>
+SIPHON_WIDE inline __m512i Advance(__m512i blocks) {
+  const __m512i factors = FourTimes(FactorsToAdvance<kPolynomial, kBytes>());
+  return _mm512_clmulepi64_epi128(blocks, factors, 0x00) ^
+         _mm512_clmulepi64_epi128(blocks, factors, 0x11);
+}
+
+// Folds a multiple of 64 bytes, and at least 256, into their last sixteen.
+template <uint32_t kPolynomial>
+SIPHON_WIDE __m128i FoldWidely(uint32_t crc, const uint8_t* next, size_t size) {
+  const uint8_t* end = next + size;
+  __m512i lanes[4] = {Load64(next) ^ _mm512_maskz_set1_epi32(1, crc), Load64(next + 64),
+                      Load64(next + 128), Load64(next + 192)};
+  for (next += 256; end - next >= 256; next += 256) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i)
+      lanes[i] = Advance<kPolynomial, 256>(lanes[i]) ^ Load64(next + 64 * i);
+  }
+  __m512i sum = Advance<kPolynomial, 192>(lanes[0]) ^ Advance<kPolynomial, 128>(lanes[1]) ^
+                Advance<kPolynomial, 64>(lanes[2]) ^ lanes[3];
+  for (; next < end; next += 64) sum = Advance<kPolynomial, 64>(sum) ^ Load64(next);
+  return Advance<kPolynomial, 48>(Quarter<0>(sum)) ^ Advance<kPolynomial, 32>(Quarter<1>(sum)) ^
+         Advance<kPolynomial, 16>(Quarter<2>(sum)) ^ Quarter<3>(sum);
 }
 
 template <uint32_t kPolynomial>
@@ -47,8 +94,10 @@ SIPHON_AVX2 uint32_t Crc(uint32_t crc, const uint8_t* next, size_t size) {
   if (size < 32) return CrcOfFew<kPolynomial>(crc, next, size);
   const uint8_t* end = next + size;
   __m128i sum = Load16(next) ^ _mm_cvtsi32_si128(crc);
-  next += 16;
-  if (size >= 128) {
+  if (size >= 256 && has_wide_codes) {
+    sum = FoldWidely<kPolynomial>(crc, next, AlignDown(size, 64));
+    next += AlignDown(size, 64);
+  } else if (next += 16; size >= 128) {
     __m128i lanes[4] = {sum, Load16(next), Load16(next + 16), Load16(next + 32)};
     for (next += 48; end - next >= 64; next += 64) {
 #pragma GCC unroll 4
@@ -116,6 +165,11 @@ SIPHON_AVX2 uint64_t CastagnoliOfArray(uint32_t crc, Bytes bytes, int32_t from, 
   return OfArray<Crc<kCastagnoliPolynomial>>(crc, bytes, from, end - from);
 }
 
+SIPHON_AVX2 uint64_t CastagnoliOfMemory(uint32_t crc, const uint8_t* base, int32_t from,
+                                        int32_t end) {
+  return OfMemory<Crc<kCastagnoliPolynomial>>(crc, base, from, end - from);
+}
+
 }  // namespace
 
 using enum CpuFeature;
@@ -124,6 +178,7 @@ SIPHON_ROUTINE(kCrc32OfByte, Define<OfByte<ZipCrc>>{.needs = kAes});
 SIPHON_ROUTINE(kCrc32OfArray, Define<OfArray<ZipCrc>>{.needs = kAes});
 SIPHON_ROUTINE(kCrc32OfMemory, Define<OfMemory<ZipCrc>>{.needs = kAes});
 SIPHON_ROUTINE(kCrc32cOfArray, Define<CastagnoliOfArray>{.needs = kAes});
+SIPHON_ROUTINE(kCrc32cOfMemory, Define<CastagnoliOfMemory>{.needs = kAes});
 SIPHON_ROUTINE(kAdlerOfByte, Define<OfByte<Adler>>{});
 SIPHON_ROUTINE(kAdlerOfArray, Define<OfArray<Adler>>{});
 SIPHON_ROUTINE(kAdlerOfMemory, Define<OfMemory<Adler>>{});

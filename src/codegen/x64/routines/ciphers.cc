@@ -1,4 +1,4 @@
-// AES, its counter and chaining modes, and GHASH.
+// AES, its modes, and GHASH.
 #include "codegen/x64/routines/routine.h"
 
 namespace siphon::routines {
@@ -6,6 +6,7 @@ namespace {
 
 constexpr int kBlock = 16;
 constexpr int kLanes = 8;  // Blocks in flight, to hide the latency of each round.
+constexpr int kWideBytes = 4 * kLanes * kBlock;
 
 constinit LibraryField round_keys_field("K"), cipher_field("embeddedCipher"), chain_field("r"),
     counter_field("counter"), key_stream_field("encryptedCounter"), used_field("used");
@@ -43,6 +44,23 @@ class Aes {
       block = kDecrypts ? _mm_aesdeclast_si128(block, key) : _mm_aesenclast_si128(block, key);
     }
   }
+  template <int kCount>
+  [[gnu::always_inline]] SIPHON_WIDE void Run(__m512i (&blocks)[kCount]) const {
+    const int first = kDecrypts ? 1 : 0;
+    __m512i key = FourTimes(Key(first));
+#pragma GCC unroll 8
+    for (__m512i& four : blocks) four ^= key;
+    for (int round = 1; round < rounds_; ++round) {
+      key = FourTimes(Key(first + round));
+#pragma GCC unroll 8
+      for (__m512i& four : blocks)
+        four = kDecrypts ? _mm512_aesdec_epi128(four, key) : _mm512_aesenc_epi128(four, key);
+    }
+    key = FourTimes(Key(kDecrypts ? 0 : rounds_));
+#pragma GCC unroll 8
+    for (__m512i& four : blocks)
+      four = kDecrypts ? _mm512_aesdeclast_epi128(four, key) : _mm512_aesenclast_epi128(four, key);
+  }
   SIPHON_AVX2 __m128i Run(__m128i block) const {
     __m128i blocks[] = {block};
     Run(blocks);
@@ -72,6 +90,66 @@ SIPHON_AVX2 uint64_t OneBlock(NarrowRef cipher, Bytes source, int32_t from, Byte
   return 0;
 }
 
+SIPHON_WIDE inline __m512i ReverseBytesOfEach(__m512i blocks) {
+  return _mm512_shuffle_epi8(blocks,
+                             FourTimes(_mm_set_epi64x(0x0001020304050607, 0x08090a0b0c0d0e0f)));
+}
+
+// The wide functions take a multiple of kWideBytes.
+template <bool kDecrypts>
+SIPHON_WIDE void RunBlocksWidely(const Aes<kDecrypts>& aes, const uint8_t* in, size_t size,
+                                 uint8_t* out) {
+  for (size_t at = 0; at < size; at += kWideBytes) {
+    __m512i blocks[kLanes];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLanes; ++i) blocks[i] = Load64(in + at + 64 * i);
+    aes.Run(blocks);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLanes; ++i) Store64(out + at + 64 * i, blocks[i]);
+  }
+}
+
+template <bool kDecrypts>
+SIPHON_AVX2 uint64_t CodeBook(NarrowRef mode, Bytes source, int32_t from, int32_t size,
+                              Bytes target, int32_t to) {
+  const Aes<kDecrypts> aes(cipher_field.In<HeapSlot>(mode).Load());
+  if (!aes.is_ready() || size % kBlock != 0 || !CanStream(source, from, size, target, to)) {
+    return kRoutineDeclined;
+  }
+  const uint8_t* in = source.data() + from;
+  uint8_t* out = target.data() + to;
+  int32_t at = has_wide_codes ? size - size % kWideBytes : 0;
+  if (at != 0) RunBlocksWidely(aes, in, at, out);
+  for (; size - at >= kLanes * kBlock; at += kLanes * kBlock) {
+    __m128i blocks[kLanes];
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanes; ++i) blocks[i] = Load16(in + at + i * kBlock);
+    aes.Run(blocks);
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanes; ++i) Store16(out + at + i * kBlock, blocks[i]);
+  }
+  for (; at < size; at += kBlock) Store16(out + at, aes.Run(Load16(in + at)));
+  return size;
+}
+
+// The lower half of the counter does not overflow.
+SIPHON_WIDE void CountWidely(const Aes<false>& aes, __m128i counter, const uint8_t* in, size_t size,
+                             uint8_t* out) {
+  __m512i counters = _mm512_add_epi64(FourTimes(counter), _mm512_set_epi64(0, 3, 0, 2, 0, 1, 0, 0));
+  for (size_t at = 0; at < size; at += kWideBytes) {
+    __m512i blocks[kLanes];
+#pragma GCC unroll 8
+    for (__m512i& four : blocks) {
+      four = ReverseBytesOfEach(counters);
+      counters = _mm512_add_epi64(counters, FourTimes(_mm_set_epi64x(0, 4)));
+    }
+    aes.Run(blocks);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLanes; ++i)
+      Store64(out + at + 64 * i, blocks[i] ^ Load64(in + at + 64 * i));
+  }
+}
+
 SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                  Bytes target, int32_t to) {
   const Aes<false> aes(cipher_field.In<HeapSlot>(mode).Load());
@@ -86,6 +164,13 @@ SIPHON_AVX2 uint64_t CounterMode(NarrowRef mode, Bytes source, int32_t from, int
 
   uint64_t high = __builtin_bswap64(LoadUnaligned<uint64_t>(saved_counter));
   uint64_t low = __builtin_bswap64(LoadUnaligned<uint64_t>(saved_counter + 8));
+  if (const size_t wide = AlignDown(end - in, kWideBytes);
+      has_wide_codes && low + wide / kBlock > low) {
+    CountWidely(aes, _mm_set_epi64x(high, low), in, wide, out);
+    in += wide;
+    out += wide;
+    low += wide / kBlock;
+  }
   for (; end - in >= kLanes * kBlock && low + kLanes > low; low += kLanes) {
     const __m128i counter = _mm_set_epi64x(high, low);
     __m128i blocks[kLanes];
@@ -145,6 +230,25 @@ template <int kCount>
   }
 }
 
+// Gives the last block of the input.
+SIPHON_WIDE __m128i DecryptChainWidely(const Aes<true>& aes, __m128i chain, const uint8_t* in,
+                                       size_t size, uint8_t* out) {
+  __m512i earlier = FourTimes(chain);
+  for (size_t at = 0; at < size; at += kWideBytes) {
+    __m512i blocks[kLanes];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLanes; ++i) blocks[i] = Load64(in + at + 64 * i);
+    aes.Run(blocks);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLanes; ++i) {
+      const __m512i four = Load64(in + at + 64 * i);
+      Store64(out + at + 64 * i, blocks[i] ^ _mm512_maskz_alignr_epi64(0xff, four, earlier, 6));
+      earlier = four;
+    }
+  }
+  return Quarter<3>(earlier);
+}
+
 SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, int32_t size,
                                   Bytes target, int32_t to) {
   const Aes<true> aes(cipher_field.In<HeapSlot>(mode).Load());
@@ -156,7 +260,8 @@ SIPHON_AVX2 uint64_t DecryptChain(NarrowRef mode, Bytes source, int32_t from, in
   const uint8_t* in = source.data() + from;
   uint8_t* out = target.data() + to;
   __m128i chain = Load16(saved);
-  int32_t at = 0;
+  int32_t at = has_wide_codes ? size - size % kWideBytes : 0;
+  if (at != 0) chain = DecryptChainWidely(aes, chain, in, at, out);
   for (; size - at >= kLanes * kBlock; at += kLanes * kBlock)
     DecryptLinks<kLanes>(aes, chain, in + at, out + at);
   for (; at < size; at += kBlock) DecryptLinks<1>(aes, chain, in + at, out + at);
@@ -183,6 +288,46 @@ struct Products {
   SIPHON_AVX2 __m128i Reduce() const { return high ^ OverXTo64(middle ^ OverXTo64(low)); }
 };
 
+// Four such sums side by side.
+struct WideProducts {
+  __m512i low{}, middle{}, high{};
+
+  SIPHON_WIDE WideProducts& Add(__m512i a, __m512i b) {
+    low ^= _mm512_clmulepi64_epi128(a, b, 0x00);
+    middle ^= _mm512_clmulepi64_epi128(a, b, 0x01) ^ _mm512_clmulepi64_epi128(a, b, 0x10);
+    high ^= _mm512_clmulepi64_epi128(a, b, 0x11);
+    return *this;
+  }
+  SIPHON_WIDE static __m512i OverXTo64(__m512i value) {
+    return _mm512_maskz_shuffle_epi32(0xffff, value, _MM_PERM_BADC) ^
+           _mm512_clmulepi64_epi128(value, _mm512_set1_epi64(Products::kModulusTop), 0x00);
+  }
+  SIPHON_WIDE __m512i Reduce() const { return high ^ OverXTo64(middle ^ OverXTo64(low)); }
+};
+
+// `powers` are the first four of the key.
+SIPHON_WIDE __m128i HashWidely(__m128i hash, const __m128i* powers, const uint8_t* in,
+                               size_t size) {
+  const __m128i descending[] = {powers[3], powers[2], powers[1], powers[0]};
+  __m512i factors[kLanes];  // Ever higher powers, for ever earlier blocks.
+  factors[0] = Load64(descending);
+#pragma GCC unroll 8
+  for (int i = 1; i < kLanes; ++i) {
+    const __m512i highest = FourTimes(Quarter<0>(factors[(i - 1) / 2]));
+    factors[i] = WideProducts().Add(factors[i / 2], highest).Reduce();
+  }
+  for (const uint8_t* end = in + size; in < end; in += kWideBytes) {
+    WideProducts sum;
+#pragma GCC unroll 8
+    for (size_t i = 1; i < kLanes; ++i)
+      sum.Add(ReverseBytesOfEach(Load64(in + 64 * i)), factors[kLanes - 1 - i]);
+    const __m512i first = ReverseBytesOfEach(Load64(in)) ^ _mm512_maskz_broadcast_i32x4(0xf, hash);
+    const __m512i four = sum.Add(first, factors[kLanes - 1]).Reduce();
+    hash = Quarter<0>(four) ^ Quarter<1>(four) ^ Quarter<2>(four) ^ Quarter<3>(four);
+  }
+  return hash;
+}
+
 SIPHON_AVX2 uint64_t Ghash(Bytes data, int32_t from, int32_t blocks, Longs state, Longs subkey) {
   if (!data.Covers(from, int64_t{blocks} * kBlock) || !state.Covers(0, 2) || !subkey.Covers(0, 2) ||
       state.reference == subkey.reference) {
@@ -198,6 +343,12 @@ SIPHON_AVX2 uint64_t Ghash(Bytes data, int32_t from, int32_t blocks, Longs state
   if (blocks >= 2 * kLanes) {
     for (int i = 1; i < kLanes; ++i)
       powers[i] = Products().Add(powers[i / 2], powers[(i - 1) / 2]).Reduce();
+    if (const int32_t wide = blocks * kBlock / kWideBytes * kWideBytes;
+        has_wide_codes && wide != 0) {
+      hash = HashWidely(hash, powers, in, wide);
+      in += wide;
+      blocks -= wide / kBlock;
+    }
     for (; blocks >= kLanes; blocks -= kLanes, in += kLanes * kBlock) {
       Products sum;
 #pragma GCC unroll 8
@@ -219,6 +370,8 @@ using enum CpuFeature;
 
 SIPHON_ROUTINE(kAesEncrypt, Define<OneBlock<false>>{kByte, kAes});
 SIPHON_ROUTINE(kAesDecrypt, Define<OneBlock<true>>{kByte, kAes});
+SIPHON_ROUTINE(kEncryptBlocks, Define<CodeBook<false>>{kByte, kAes});
+SIPHON_ROUTINE(kDecryptBlocks, Define<CodeBook<true>>{kByte, kAes});
 SIPHON_ROUTINE(kCounterMode, Define<CounterMode>{kReference, kAes});
 SIPHON_ROUTINE(kEncryptChain, Define<EncryptChain>{kByte, kAes});
 SIPHON_ROUTINE(kDecryptChain, Define<DecryptChain>{kByte, kAes});

@@ -1,5 +1,6 @@
 // java.lang.Math. The C library's functions that are used here err by less than the one unit in the
-// last place that Math allows; its log10 does not, and StrictMath must keep to its own algorithms.
+// last place that Math allows. Its log10 does not: see logarithm.cc. StrictMath must keep to its
+// own algorithms.
 #include <cmath>
 #include <iterator>
 #include <limits>

@@ -116,7 +116,10 @@ uint32_t routines::LibraryField::LookUp(const Class* klass) {
   return offset;
 }
 
-void GenerateRoutineStubs() { RoutineStubGenerator().Generate(); }
+void GenerateRoutineStubs() {
+  routines::has_wide_codes = CpuHas(CpuFeature::kWideCodes);
+  RoutineStubGenerator().Generate();
+}
 
 std::optional<RoutineCode> FindRoutine(Intrinsic id) {
   const int index = kIndices[static_cast<size_t>(id)];

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <span>
@@ -18,11 +19,18 @@
 
 // The compiler uses AES, SHA and ADX only where it is told to, so one target serves all routines.
 #define SIPHON_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,aes,pclmul,sha,adx")))
+// For what runs only if `has_wide_codes`.
+#define SIPHON_WIDE                                                                                \
+  __attribute__((                                                                                  \
+      target("avx2,bmi,bmi2,fma,aes,pclmul,sha,adx,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi," \
+             "vaes,vpclmulqdq")))
 
 namespace siphon::routines {
 
 // A routine declines more than this, so that it holds up a safepoint for milliseconds at most.
 inline constexpr size_t kMaxBytes = 32 * kMiB;
+
+inline constinit bool has_wide_codes = false;  // CpuFeature::kWideCodes
 
 constexpr uint64_t Int(int32_t value) { return static_cast<uint32_t>(value); }
 
@@ -79,6 +87,16 @@ SIPHON_AVX2 inline __m256i Load32(const void* from) {
 SIPHON_AVX2 inline void Store32(void* to, __m256i value) {
   _mm256_storeu_si256(static_cast<__m256i*>(to), value);
 }
+SIPHON_WIDE inline __m512i Load64(const void* from) { return _mm512_loadu_si512(from); }
+SIPHON_WIDE inline void Store64(void* to, __m512i value) { _mm512_storeu_si512(to, value); }
+// The masked forms, since GCC warns of what the plain ones leave undefined.
+SIPHON_WIDE inline __m512i FourTimes(__m128i block) {
+  return _mm512_maskz_broadcast_i32x4(0xffff, block);
+}
+template <int kIndex>
+SIPHON_WIDE inline __m128i Quarter(__m512i blocks) {
+  return _mm512_maskz_extracti32x4_epi32(0xf, blocks, kIndex);
+}
 template <typename T>
 T LoadUnaligned(const void* from) {
   T value;
@@ -103,20 +121,25 @@ struct FromSlots;
 template <typename... Parameters, uint64_t (*kFunction)(Parameters...)>
 struct FromSlots<kFunction> {
   static constexpr int kCount = sizeof...(Parameters);
-  static constexpr int kSlots[] = {(sizeof(Parameters) == 8 ? 2 : 1)...};
+  static constexpr std::array<int, kCount> kSlots = {(sizeof(Parameters) == 8 ? 2 : 1)...};
   static constexpr int SlotsAfter(int index) {
     int slots = 0;
     while (++index < kCount) slots += kSlots[index];
     return slots;
   }
-  static uint64_t Call(const uint64_t* last) {
-    return [last]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+  static uint64_t Call([[maybe_unused]] const uint64_t* last) {
+    return [=]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
       return kFunction(
           LoadUnaligned<Parameters>(last + std::integral_constant<int, SlotsAfter(kIndex)>())...);
     }
     (std::make_integer_sequence<int, kCount>());
   }
   static uintptr_t Direct() { return reinterpret_cast<uintptr_t>(kFunction); }
+  static uint64_t NullIfDeclined(Parameters... arguments) {
+    const uint64_t result = kFunction(arguments...);
+    return result == kRoutineDeclined ? 0 : result;
+  }
+  static uintptr_t DirectForReference() { return reinterpret_cast<uintptr_t>(NullIfDeclined); }
 };
 
 struct Routine {
@@ -165,9 +188,11 @@ struct Define {
   consteval Routine For() const {
     using Adapter = FromSlots<kFunction>;
     static_assert(Fits(Adapter::kSlots, kDescriptor), "The function must take the row's arguments");
-    const char result = kDescriptor[kDescriptor.find(')') + 1];
-    const bool has_leaf = Adapter::kCount <= 6 && result != '[' && result != 'L';
-    return {Adapter::Call, Adapter::Direct, has_leaf, needs, writes, may_decline};
+    constexpr char kResult = kDescriptor[kDescriptor.find(')') + 1];
+    Routine routine{Adapter::Call, Adapter::Direct, Adapter::kCount <= 6,
+                    needs,         writes,          may_decline};
+    if constexpr (kResult == '[' || kResult == 'L') routine.direct = Adapter::DirectForReference;
+    return routine;
   }
 };
 

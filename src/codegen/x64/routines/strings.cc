@@ -1,4 +1,5 @@
 // Comparing, searching, hashing and recoding the arrays behind strings.
+#include "codegen/x64/routines/allocation.h"
 #include "codegen/x64/routines/scans.h"
 
 namespace siphon::routines {
@@ -26,6 +27,23 @@ SIPHON_AVX2 uint64_t Compare(Text a, Text b) {
   const int32_t common = std::min(a.length(), b.length());
   const int32_t at = Mismatch(a.data(), b.data(), common);
   return Int(at < common ? a.data()[at] - b.data()[at] : a.length() - b.length());
+}
+
+SIPHON_AVX2 uint64_t CompareMixed(Bytes a, Utf16 b) {
+  if (!a.IsModest() || b.is_null()) return kRoutineDeclined;
+  const int32_t common = std::min(a.length(), b.length());
+  const uint8_t* narrow = a.data();
+  const char16_t* wide = b.data();
+  int32_t at = 0;
+  while (common >= 16 && at < common) {
+    const int32_t start = std::min(at, common - 16);
+    const uint32_t differs = ~_mm256_movemask_epi8(
+        _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(Load16(narrow + start)), Load32(wide + start)));
+    at = start + _tzcnt_u32(differs) / 2;
+    if (differs != 0) break;
+  }
+  while (at < common && narrow[at] == wide[at]) ++at;
+  return Int(at < common ? narrow[at] - wide[at] : a.length() - b.length());
 }
 
 template <typename Text>
@@ -153,6 +171,54 @@ uint64_t PutChars(Utf16 target, int32_t to, Chars source, int32_t from, int32_t 
   return 0;
 }
 
+uint64_t ToBytes(Chars source, int32_t from, int32_t count) {
+  if (!source.Covers(from, count)) return kRoutineDeclined;
+  Ref<Array> bytes = TryNewArray(BasicArrayClass(BasicType::kByte), 2 * count);
+  if (bytes != nullptr) std::memcpy(&bytes->Element<char>(0), source.data() + from, bytes->length);
+  return Result(bytes);
+}
+
+// It writes where its result will lie, and allocates that once the length is known.
+SIPHON_AVX2 uint64_t EncodeUtf8(Utf16 text, bool /*replaces*/) {
+  if (!text.IsModest()) return kRoutineDeclined;
+  Ref<Array> room = RoomFor(Array::SizeFor(0, 3 * text.length())).As<Array>();
+  if (room == nullptr) return kRoutineDeclined;
+  uint8_t* const start = &room->At<uint8_t>(Array::kDataOffset);
+  uint8_t* out = start;
+  const char16_t* in = text.data();
+  for (const char16_t* end = in + text.length(); in < end;) {
+    if (end - in >= 16 && _mm256_testz_si256(Load32(in), _mm256_set1_epi16(~0x7f))) {
+      Store16(out, _mm_packus_epi16(Load16(in), Load16(in + 8)));
+      in += 16;
+      out += 16;
+      continue;
+    }
+    for (const char16_t* stop = std::min(in + 16, end); in < stop;) {
+      uint32_t code = *in++;
+      if (code < 0x80) {
+        *out++ = code;
+        continue;
+      }
+      if (code < 0x800) {
+        *out++ = 0xc0 | code >> 6;
+      } else if (code >> 11 != 0x1b) {
+        *out++ = 0xe0 | code >> 12;
+        *out++ = 0x80 | (code >> 6 & 0x3f);
+      } else if (const uint32_t low = in < end ? *in++ : 0; code < 0xdc00 && low >> 10 == 0x37) {
+        code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+        *out++ = 0xf0 | code >> 18;
+        *out++ = 0x80 | (code >> 12 & 0x3f);
+        *out++ = 0x80 | (code >> 6 & 0x3f);
+      } else {  // Half a surrogate pair.
+        std::memset(start, 0, out - start);
+        return kRoutineDeclined;
+      }
+      *out++ = 0x80 | (code & 0x3f);
+    }
+  }
+  return Result(TryNewArray(BasicArrayClass(BasicType::kByte), static_cast<int32_t>(out - start)));
+}
+
 }  // namespace
 
 using enum BasicType;
@@ -164,6 +230,7 @@ SIPHON_ROUTINE(kEncodeCharsAsAscii, Define<Encode<Chars, 0x7f>>{kByte});
 SIPHON_ROUTINE(kEncodeCharsAsIso, Define<Encode<Chars, 0xff>>{kByte});
 SIPHON_ROUTINE(kLatin1Equals, Define<Equals>{});
 SIPHON_ROUTINE(kLatin1Compare, Define<Compare<Bytes>>{});
+SIPHON_ROUTINE(kMixedCompare, Define<CompareMixed>{});
 SIPHON_ROUTINE(kLatin1Hash, Define<Hash<Bytes>>{});
 SIPHON_ROUTINE(kLatin1IndexOfChar, Define<IndexOfChar<Bytes>>{});
 SIPHON_ROUTINE(kLatin1IndexOf, Define<IndexOf<Bytes, Bytes>>{});
@@ -178,6 +245,8 @@ SIPHON_ROUTINE(kCompressChars, Define<Compress<Chars>>{kByte});
 SIPHON_ROUTINE(kCompressUtf16, Define<Compress<Utf16>>{kByte});
 SIPHON_ROUTINE(kCompressCharsPartly, Define<Encode<Chars, 0xff>>{kByte});
 SIPHON_ROUTINE(kCompressUtf16Partly, Define<Encode<Utf16, 0xff>>{kByte});
+SIPHON_ROUTINE(kEncodeUtf16AsUtf8, Define<EncodeUtf8>{});
+SIPHON_ROUTINE(kUtf16ToBytes, Define<ToBytes>{.needs = CpuFeature::kPlain});
 SIPHON_ROUTINE(kUtf16GetChars, Define<GetChars>{kChar, CpuFeature::kPlain});
 SIPHON_ROUTINE(kUtf16PutChars, Define<PutChars>{kByte, CpuFeature::kPlain});
 
