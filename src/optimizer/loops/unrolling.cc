@@ -29,6 +29,8 @@ int CopiesFor(const Loop& loop, const CountedLoop& counted) {
     for (const Node* node : block->nodes()) {
       if (node->Is(kGoto) || node->Is(kCheckpoint) || node->Is(kRefine) || node->Is(kPoll))
         continue;
+      // Joined turns take such a lock once.
+      if (node->Is(kMonitorEnter) && loop.IsInvariant(Unwrap(node->input(0)))) continue;
       if (node->HasProperty(kCollects) || node->Is(kCallLeaf) || node->Is(kSwitch) ||
           node->Is(kDiv) || node->Is(kRem) || node->Is(kSqrt)) {
         return 1;

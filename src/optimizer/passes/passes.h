@@ -52,6 +52,8 @@ void Vectorize(Graph& graph);
 void UnrollLoops(Graph& graph);
 // Folds indices and extensions into the accesses of vectors.
 void LowerVectors(Graph& graph);
+// Keeps a lock that is released only to be taken again. No Checkpoint may be used after it.
+void CoarsenLocks(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
 // and notes what the barrier may want to know of each store.
 void Lower(Graph& graph);
@@ -87,6 +89,7 @@ void Lower(Graph& graph);
   V(Vectorize, flags.use_super_word && !graph.loops().empty()) \
   V(UnrollLoops, !graph.loops().empty()) \
   V(LowerVectors, graph.has_vectors) \
+  V(CoarsenLocks, flags.eliminate_locks) \
   V(Lower, true)
 // clang-format on
 
