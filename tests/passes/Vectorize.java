@@ -67,6 +67,12 @@ public class Vectorize {
         return -1;
     }
 
+    // GRAPH: recurring after Vectorize
+    // CHECK-NOT: Vector
+    static void recurring(int[] array) {
+        for (int i = 2; i < array.length; i++) array[i] = array[i - 2] + 1;
+    }
+
     // Each turn needs the total of those before it.
     // GRAPH: running after Vectorize
     // CHECK-NOT: Vector
@@ -108,6 +114,7 @@ public class Vectorize {
             chosen(floats);
             highest(java.util.stream.IntStream.range(0, 40).toArray());
             search(ints, 12345);
+            recurring(new int[40]);
             running(new int[40]);
             ordered(floats);
             strided(ints);

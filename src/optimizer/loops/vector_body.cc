@@ -1,5 +1,6 @@
 #include "optimizer/loops/vector_body.h"
 
+#include "heap/object.h"
 #include "optimizer/loops/linear_values.h"
 
 namespace siphon::optimizer {
@@ -127,8 +128,11 @@ class Analysis {
 
   bool AdmitAccess(Node* access) {
     if (!body_.exits.empty() || !body_.IsInEveryTurn(access->block)) {
-      // Nothing tells how far such memory goes.
-      if (access->is_raw_access()) return false;
+      // Only for its own elements does an array's length tell how far they go.
+      if (access->is_raw_access() || access->value != Array::kDataOffset ||
+          access->location != ElementLocation(access->memory_type)) {
+        return false;
+      }
       body_.unproven.push_back(access);
     }
     // The test for an overlap is for accesses that keep their distance.

@@ -34,7 +34,7 @@ class Vectorizer {
       : graph_(graph), body_(body), loop_(body.loop), counted_(body.counted) {}
 
   bool Run() {
-    if (!HasStates() || !ChooseLanes()) return false;
+    if (!HasStates() || !ChooseLanes() || AlwaysOverlaps()) return false;
     Values values{counted_.counter->input(0)};
     for (const VectorBody::Total& total : body_.totals) values.push_back(total.phi->input(0));
     block_ = loop_.preheader();
@@ -120,6 +120,30 @@ class Vectorizer {
     lanes_ = PreferredVectorBytes() / trial.widest_lane();
     graph_.has_vectors = had_vectors;
     return trial.has_succeeded();
+  }
+
+  // As in `a[i] = a[i - 1] + 1`. RequireDistances has the rule.
+  bool AlwaysOverlaps() const {
+    const auto split = [](const Node* access) -> std::pair<Node*, int64_t> {
+      Node* index = Unwrap(access->input(1));
+      if (!index->Is(kAdd) || !index->input(1)->is_constant()) return {index, 0};
+      return {Unwrap(index->input(0)), static_cast<int32_t>(index->input(1)->value)};
+    };
+    for (size_t later = 0; later < body_.accesses.size(); ++later) {
+      for (size_t earlier = 0; earlier < later; ++earlier) {
+        const Node* access = body_.accesses[later];
+        const Node* other = body_.accesses[earlier];
+        if (!MayConflict(access, other) || Unwrap(access->input(0)) != Unwrap(other->input(0)) ||
+            split(access).first != split(other).first) {
+          continue;
+        }
+        const int64_t ahead =
+            (split(access).second - split(other).second) * (body_.descends() ? -1 : 1);
+        const int shift = access->is_raw_access() ? SizeShift(access->memory_type) : 0;
+        if (ahead > 0 && ahead < lanes_ << shift) return true;
+      }
+    }
+    return false;
   }
 
   // What no turn changes is computed once, before the first.
