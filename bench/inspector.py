@@ -7,7 +7,7 @@ import time
 import urllib.request
 
 LIVE_VIEWS = ["areas", "threads", "history", "collections", "followed",  # The map and the heap.
-              "profile?kind=cpu", "timeline"]
+              "profile?kind=cpu", "timeline", "oldLayout"]
 OTHER_VIEWS = ["histogram", "retained", "loaders", "classes", "strings", "code", "allocations",
                "stepping", "startup", "virtualThreads", "arenas"]
 

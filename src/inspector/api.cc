@@ -16,7 +16,7 @@ constexpr std::string_view kQueries[] = {
     "areas",   "history",  "collections", "histogram", "retained",       "instances", "object",
     "path",    "followed", "allocations", "loaders",   "classes",        "class",     "method",
     "strings", "threads",  "stack",       "code",      "stepping",       "steps",     "source",
-    "mark",    "profile",  "timeline",    "startup",   "virtualThreads", "arenas"};
+    "mark",    "profile",  "timeline",    "startup",   "virtualThreads", "arenas",    "oldLayout"};
 constexpr std::string_view kActions[] = {"collect", "follow", "sample", "break",    "step",
                                          "release", "cancel", "mark",   "profiling"};
 

@@ -160,7 +160,8 @@ int Watch(const Options& options) {
   constexpr int kUsualSeconds = 5;
   FILE* recording = options.record.empty() ? nullptr : CreateRecording(options.record);
   const Link link = Reach(options, {.output = STDERR_FILENO});
-  Session session(link, {.source_folders = options.source_folders});
+  Session session(link, {.source_folders = options.source_folders,
+                         .wants_histogram = options.reports || recording != nullptr});
   session.Start();
   int left = options.seconds != 0 ? options.seconds : link.is_child ? INT32_MAX : kUsualSeconds;
   for (; left > 0 && !session.AwaitEnd(std::chrono::seconds(1)); --left) {

@@ -29,6 +29,7 @@ class Recorder {
 
   json Record() {
     session_.RefreshViews();
+    session_.KeepHottestListings();
     for (const auto& [key, answer] : session_.Remembered()) answers_[key] = json::parse(answer);
     for (const char* name : {"steps", "history", "virtualThreads", "arenas"}) Add(name, {});
     // The page's filters search these.

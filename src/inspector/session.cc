@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "inspector/resident.h"
@@ -22,7 +23,7 @@ constexpr size_t kMostAnswerBytes = 32 << 20;
 constexpr size_t kMostKeptStacks = 16;
 constexpr size_t kMostKeptListings = 50;
 constexpr size_t kMostOutput = 4096;
-constexpr int64_t kQuickWalkBytes = 16 << 20;
+constexpr int64_t kQuickWalkBytes = 16 << 20;  // For each second of the run.
 
 std::string Dump(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace);
@@ -152,8 +153,9 @@ void Session::CollectOutput() {
 }
 
 void Session::RefreshViews() {
-  for (const char* name : {"areas", "timeline", "collections", "loaders", "classes", "code",
-                           "strings", "followed", "allocations", "stepping", "startup"}) {
+  for (const char* name :
+       {"areas", "timeline", "collections", "loaders", "classes", "code", "strings", "followed",
+        "allocations", "stepping", "startup", "oldLayout"}) {
     Query(name, {});
   }
   Query("classes", {{"changed", "1"}});
@@ -167,27 +169,48 @@ void Session::RefreshViews() {
   }
 }
 
+void Session::KeepHottestListings() {
+  const json profile = json::parse(Recall("profile kind=cpu").value_or("{}"));
+  if (profile.empty()) return;
+  const json &cells = profile["cells"], &methods = profile["methods"];
+  std::vector<std::pair<int64_t, size_t>> weights(methods.size());
+  for (size_t i = 0; i < cells.size(); i += 3) {
+    const size_t leaf = cells[i + 1];
+    const size_t method = profile["places"][profile["nodes"][2 * leaf + 1].get<size_t>()][0];
+    weights[method].first += cells[i + 2].get<int64_t>();
+  }
+  for (size_t i = 0; i < weights.size(); ++i) {
+    // Any of the program's own, before those of the library that only call others.
+    weights[i] = {weights[i].first + (methods[i].value("own", false) ? 1 : 0), i};
+  }
+  std::sort(weights.rbegin(), weights.rend());
+  weights.resize(std::min(weights.size(), kMostKeptListings));
+  for (const auto& [weight, index] : weights) {
+    const json& method = methods[index];
+    if (weight == 0 || method.contains("label")) continue;
+    Query("method", {{"class", method["classId"].dump()}, {"index", method["methodIndex"].dump()}});
+  }
+}
+
+// It holds up the exit, so a large heap of a short run is passed over unless it is likely to
+// matter.
+void Session::TakeLastHistogram() {
+  const json areas = json::parse(Recall("areas").value_or("{}"));
+  if (areas.empty()) return;
+  const Arguments reachable = {{"reachable", "1"}};
+  const bool was_looked_at = Recall(KeyOf("histogram", reachable)) || Recall("histogram");
+  const int64_t used = areas["heap"]["used"], limit = areas["heap"]["limit"];
+  const int64_t quick_bytes = kQuickWalkBytes * (1 + areas["atMillis"].get<int64_t>() / 1000);
+  if (used > quick_bytes && used < limit / 2 && !was_looked_at && !options_.wants_histogram) return;
+  if (was_looked_at) Query("histogram", reachable);
+  Query("histogram", {});
+}
+
 void Session::TakeLastState() {
   connection_.Ask("profiling", {{"on", "0"}});
   RefreshViews();
-  // The listings that the profile leads to.
-  size_t listings = 0;
-  const json profile = json::parse(Recall("profile kind=cpu").value_or("{}"));
-  for (const json& method : profile.value("methods", json::array())) {
-    if (!method.value("own", false) || ++listings > kMostKeptListings) continue;
-    Query("method", {{"class", method["classId"].dump()}, {"index", method["methodIndex"].dump()}});
-  }
-  const json areas = json::parse(Recall("areas").value_or("{}"));
-  if (areas.empty()) return;
-  // To walk an Eden full of garbage would hold up the exit for longer than to find what is alive.
-  const int64_t eden = areas["eden"]["used"], heap = areas["heap"]["used"];
-  const bool is_mostly_garbage = eden > kQuickWalkBytes && eden > heap / 5 * 4;
-  const Arguments reachable = {{"reachable", "1"}};
-  if (is_mostly_garbage || Recall(KeyOf("histogram", reachable))) {
-    const std::string census = Query("histogram", reachable);
-    if (!IsError(census)) Remember("histogram", census);
-  }
-  if (!is_mostly_garbage) Query("histogram", {});
+  TakeLastHistogram();
+  KeepHottestListings();
 }
 
 Session::Answers Session::Remembered() {

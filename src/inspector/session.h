@@ -24,6 +24,7 @@ struct SessionOptions {
   std::string example;
   // Our ends of an example's standard streams. It ends when its input does.
   int input = -1, output = -1;
+  bool wants_histogram = false;  // At the exit, whatever it costs.
 };
 
 class Session {
@@ -42,6 +43,8 @@ class Session {
 
   // Asks what the views that need no long work would.
   void RefreshViews();
+  // Those that the last CPU profile leads to.
+  void KeepHottestListings();
   // The last answer to each request, by its key.
   using Answers = std::list<std::pair<std::string, std::string>>;
   Answers Remembered();
@@ -69,6 +72,7 @@ class Session {
   void WatchEnd();
   void CollectOutput();
   void TakeLastState();
+  void TakeLastHistogram();
   std::optional<std::string> Ask(const std::string& name, const Arguments& arguments,
                                  const GivesUp& gives_up);
   std::optional<std::string> Recall(const std::string& key);

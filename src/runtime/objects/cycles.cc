@@ -7,6 +7,7 @@
 #include "heap/cycle.h"
 #include "heap/inspection.h"
 #include "runtime/objects/collection.h"
+#include "thread/pause_events.h"
 #include "thread/threads.h"
 
 namespace siphon {
@@ -39,11 +40,20 @@ void Start(Thread& self, const char* cause, CycleAim aim) {
       [&](Roots& roots) { StartCycle(roots, cause, aim); });
 }
 
+CycleNeed Advance() {
+  if (!cycle_advanced.has_listeners()) return AdvanceCycle(VmRoots());
+  const bool is_marking = PhaseOfCycle() == CyclePhase::kMarking;
+  const int64_t start = MonotonicNanos();
+  const CycleNeed need = AdvanceCycle(VmRoots());
+  if (need == CycleNeed::kWork) cycle_advanced.Post(is_marking, start);
+  return need;
+}
+
 // One step of whatever the cycle needs. False if it needs nothing.
 bool Serve(Thread& self) {
   const uint32_t seen = LoadAcquire(news);
   const int64_t collections = CollectionCount();
-  const CycleNeed need = AdvanceCycle(VmRoots());
+  const CycleNeed need = Advance();
   if (need == CycleNeed::kWork) {
     self.Poll();
   } else if (need == CycleNeed::kPatience) {
@@ -117,8 +127,7 @@ void RunFirstMarker(Thread& self) {
 void RunOtherMarker(Thread& self) {
   for (;;) {
     const uint32_t seen = LoadAcquire(news);
-    const CycleNeed need =
-        PhaseOfCycle() == CyclePhase::kMarking ? AdvanceCycle(VmRoots()) : CycleNeed::kNothing;
+    const CycleNeed need = PhaseOfCycle() == CyclePhase::kMarking ? Advance() : CycleNeed::kNothing;
     if (need == CycleNeed::kWork) {
       self.Poll();
     } else {
@@ -152,7 +161,7 @@ void HelpCycleIfBehind(Thread& self) {
   while (IsCycleUrgent() && CycleStartNanos() == cycle) Serve(self);
   if (!IsCycleBehind()) return;
   const int64_t deadline = MonotonicNanos() + kLongestHelpNanos;
-  while (AdvanceCycle(VmRoots()) == CycleNeed::kWork) {
+  while (Advance() == CycleNeed::kWork) {
     self.Poll();
     if (!IsCycleBehind() || MonotonicNanos() >= deadline) return;
   }

@@ -65,6 +65,7 @@ void LetProgramRun() {
 bool AnswerAboutHeap(std::string_view name, const Request& request) {
   if (name == "collections") return DescribeCollections(request), true;
   if (name == "collect") return CollectFully(request.self, "Inspector"), true;
+  if (name == "oldLayout") return DescribeOldLayout(request), true;
   if (name == "histogram") return DescribeHistogram(request), true;
   if (name == "retained") return DescribeRetained(request), true;
   if (name == "instances") return DescribeInstances(request), true;

@@ -44,6 +44,8 @@ void SendEvent(Thread& self, const Json& event);
 // areas.cc
 void DescribeVm(const Request& request);
 void DescribeAreas(const Request& request);
+// old_layout.cc
+void DescribeOldLayout(const Request& request);
 // heap_history.cc
 void StartHeapHistory();
 void EndHeapHistory();

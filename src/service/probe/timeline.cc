@@ -1,5 +1,5 @@
-// What stopped or slowed the program, and when: pauses, deoptimizations, compilations, pinned
-// virtual threads, and the heap's use beside them.
+// What stopped or slowed the program, and when: pauses, concurrent phases, deoptimizations,
+// compilations, pinned virtual threads, and the heap's use beside them.
 #include <unordered_map>
 #include <utility>
 
@@ -67,6 +67,14 @@ void OnPauseEnding(const char* reason, int64_t start_nanos) {
   if (has_collected) NoteHeapUse("heapAfter", GetHeapUsage().used);
 }
 
+void OnCycleAdvanced(bool is_marking, int64_t start_nanos) {
+  NoteSince("concurrent", start_nanos, [&](Json& kind) {
+    kind.Text("collection", is_marking ? "marking" : "sweeping");
+    const bool helps = !Thread::Current()->is_internal;
+    kind.Text("cause", helps ? "by the program's threads" : "by the collector's threads");
+  });
+}
+
 void OnDeoptimized(const Method& method, int bci, const char* reason) {
   Note("deoptimization", MonotonicNanos(), 0, [&](Json& kind) {
     kind.Text("cause", reason);
@@ -102,6 +110,7 @@ void StartTimeline() {
     timeline = new Timeline();
   }
   pause_ending.Subscribe(OnPauseEnding);
+  cycle_advanced.Subscribe(OnCycleAdvanced);
   vm_events.deoptimized.Subscribe(OnDeoptimized);
   vm_events.compilation_ended.Subscribe(OnCompilationEnded);
   vm_events.wait_ended.Subscribe(OnWaitEnded);
@@ -109,6 +118,7 @@ void StartTimeline() {
 
 void EndTimeline() {
   pause_ending.Unsubscribe(OnPauseEnding);
+  cycle_advanced.Unsubscribe(OnCycleAdvanced);
   vm_events.deoptimized.Unsubscribe(OnDeoptimized);
   vm_events.compilation_ended.Unsubscribe(OnCompilationEnded);
   vm_events.wait_ended.Unsubscribe(OnWaitEnded);

@@ -4,6 +4,7 @@ import { overlaps, type Stretch } from "./state";
 import type { Profile, ProfiledMethod } from "./types";
 
 const NO_METHOD = -1;
+const NO_CALLS = new Map<number, Call>();
 
 /** The calls of one method on one path. */
 export class Call {
@@ -11,13 +12,15 @@ export class Call {
   /** Its weight in the stretch with which this one is compared. */
   before = 0;
   tiers: Record<string, number> = {};
-  children = new Map<number, Call>();
+  children = NO_CALLS;
 
   constructor(readonly method = NO_METHOD) {}
 
   child(method: number) {
-    if (!this.children.has(method)) this.children.set(method, new Call(method));
-    return this.children.get(method)!;
+    if (this.children === NO_CALLS) this.children = new Map();
+    let child = this.children.get(method);
+    if (!child) this.children.set(method, (child = new Call(method)));
+    return child;
   }
 
   add(weight: number, before: number, tier?: string) {
@@ -43,6 +46,8 @@ export class Calls {
   readonly tree = new Call();
   private readonly totals: Float64Array;
   private readonly earlier: Float64Array;
+  /** Those with any weight, but for the root. */
+  private readonly nodes: number[] = [];
 
   constructor(
     readonly profile: Profile,
@@ -52,8 +57,10 @@ export class Calls {
     this.totals = this.weigh(stretch);
     this.earlier = baseline ? this.weigh(baseline) : new Float64Array(this.totals.length);
     this.tree.add(this.totals[0], this.earlier[0]);
-    const calls = [this.tree];
-    for (const node of this.nodes()) {
+    for (let node = 1; node < this.totals.length; node++)
+      if (this.totals[node] > 0 || this.earlier[node] > 0) this.nodes.push(node);
+    const calls = new Array<Call>(this.totals.length).fill(this.tree);
+    for (const node of this.nodes) {
       const [method, , , tier] = this.placeOf(node);
       calls[node] = calls[this.parentOf(node)].child(method);
       calls[node].add(this.totals[node], this.earlier[node], tier);
@@ -77,15 +84,10 @@ export class Calls {
   private placeOf = (node: number) => this.profile.places[this.profile.nodes[2 * node + 1]];
   private isLabel = (method: number) => this.profile.methods[method].label !== undefined;
 
-  private *nodes() {
-    for (let node = 1; node < this.totals.length; node++)
-      if (this.totals[node] > 0 || this.earlier[node] > 0) yield node;
-  }
-
   /** Leaves out those that lie below another that passes, so that nothing counts twice. */
   private outermost(passes: (method: number) => boolean) {
     const isCovered = new Uint8Array(this.totals.length);
-    return [...this.nodes()].filter((node) => {
+    return this.nodes.filter((node) => {
       const isBelow = isCovered[this.parentOf(node)] === 1;
       isCovered[node] = isBelow || passes(this.placeOf(node)[0]) ? 1 : 0;
       return isCovered[node] === 1 && !isBelow;
@@ -115,7 +117,7 @@ export class Calls {
     const all = new Call(method);
     const byPc = new Map<number, number>();
     const inlined = new Set<number>();
-    for (const node of this.nodes()) {
+    for (const node of this.nodes) {
       const [own, pc, , tier] = this.placeOf(node);
       const parent = this.parentOf(node);
       if (tier === "inlined" && parent !== 0 && this.placeOf(parent)[0] === method)

@@ -411,6 +411,24 @@ export const chinese = {
   "too large": "方法太大",
   "out of date, or no room": "已过时或空间不足",
 
+  // The concurrent cycle
+  "The old generation's layout": "老年代的布局",
+  "How full each part is, by address and from samples. The rest is holes.":
+    "按地址排列的各部分的占用程度，由抽样得出。其余部分是空洞。",
+  "Cycles so far": "已完成的周期",
+  "free after the sweep": "清除后空闲",
+  objects: "对象",
+  "marked as alive": "已标记为存活",
+  idle: "空闲",
+  marking: "标记",
+  sweeping: "清除",
+  evacuating: "疏散",
+  "by the program's threads": "由程序的线程完成",
+  "by the collector's threads": "由回收器的线程完成",
+  Remark: "重新标记",
+  Evacuation: "疏散",
+  Idle: "空闲",
+
   // The start
   "Start-up": "启动",
   "Why the start took so long": "启动为什么这么久",

@@ -280,6 +280,8 @@ export interface StartUp {
     micros: number;
   }[];
 }
+/** In percent. What is marked is used too. */
+export type OldPart = Record<"used" | "marked" | "unswept", number>;
 export interface VirtualGroup {
   count: number;
   name: string;
@@ -315,6 +317,7 @@ interface AnswersOfVm {
   profile: Profile;
   timeline: Timeline;
   startup: StartUp;
+  oldLayout: { phase: string; cycles: number; extent: number; parts: OldPart[] };
   virtualThreads: { count: number; groupCount: number; groups: VirtualGroup[] };
   arenas: {
     count: number;

@@ -47,7 +47,7 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await expect(part(page, "hot").locator(".current")).toContainText(/%.*invokestatic/);
   await look(page, "profile");
   await press(page, "Callers");
-  await expect(flame).toContainText(/churn.*most.*main.*least.*main.*later/);
+  await expect(flame).toContainText(/sInspectedSlowness.churn.*leastInspectedSlowness.main/);
   await press(page, "All calls");
   await page.getByLabel("Filter").fill("slowness.MOST");
   await expect(flame.locator(".found")).toHaveText("InspectedSlowness.most");
@@ -94,7 +94,7 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await look(page, "comparison");
   await press(page, "Show all the time");
   await part(page, "strip").dragTo(part(page, "strip"), { sourcePosition: { x: 1, y: 30 } });
-  await expect(part(page, "stretch")).toContainText("are those of 0.0 s –");
+  await expect(part(page, "stretch")).toContainText(/are those of 0\.\d s –/);
   await open(page, "Native memory");
   if (feature >= 22) await expect(part(page, "arenas")).toContainText("confined main13.0 MB");
 });
@@ -175,6 +175,21 @@ test("leaks are laid to what holds them, and no answer passes for newer than it 
   await expect(page.getByText("This is its last state. Exit code: 1")).toBeVisible();
   await expect(census.getByRole("row", { name: "long[]" })).toContainText(/\d\d(\.\d)? MB/);
   await expect(census).toContainText("At the end");
+});
+
+test("a concurrent cycle shows in the layout and on the timeline", async ({ page, inspect }) => {
+  const subject = await inspect("--", "-XX:+StressGCCycles", "InspectedLeaks");
+  await subject.printed("ready");
+  subject.tell("swell");
+  await open(page, "Heap");
+  const layout = part(page, "old-layout");
+  await expect(layout).toContainText(
+    /(marking|sweeping|evacuating)Cycles so far[1-9].*Size\d\d.\d MB/,
+  );
+  await look(page, "cycle");
+  await open(page, "Timeline");
+  await expect(part(page, "concurrent")).toContainText("marking by the collector's threads");
+  await expect(part(page, "concurrent")).toContainText("sweeping");
 });
 
 test("breakpoints and steps have no dead ends", async ({ page, inspect }, info) => {

@@ -1,11 +1,15 @@
 // A tree of calls as rows of bars, with the callers on top.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { nameOf, shortNameOf, type Call } from "../calls";
 import { percent, signed } from "../format";
 import { t, term } from "../text";
 import type { ProfiledMethod } from "../types";
 
 const ROW_HEIGHT = 20;
+// Only so many are drawn, around those that are scrolled into view.
+const ROWS_DRAWN = 40;
+const ROWS_ABOVE = 10;
 const NARROWEST = 0.002;
 
 export const tiersText = ({ tiers, weight }: Call) =>
@@ -30,7 +34,8 @@ export function Flame(props: {
   const { root, methods, zoom, show } = props;
   const bars: JSX.Element[] = [];
   let rows = 1;
-  const draw = (call: Call, path: number[], left: number, width: number) => {
+  const [firstRow, setFirstRow] = useState(0);
+  const addBar = (call: Call, path: number[], left: number, width: number) => {
     const method = methods[call.method];
     const isMethod = method && method.label === undefined;
     const change = call.weight / root.weight - call.before / root.before;
@@ -41,7 +46,6 @@ export function Flame(props: {
       isMethod && tiersText(call),
     ];
     const strength = `${Math.min(85, 10 + Math.abs(change) * 200)}%`;
-    rows = Math.max(rows, path.length + 1);
     bars.push(
       <button
         key={path.join()}
@@ -59,6 +63,11 @@ export function Flame(props: {
         {method ? shortNameOf(method) : `${t("All")} · ${show(call.weight)}`}
       </button>,
     );
+  };
+  const draw = (call: Call, path: number[], left: number, width: number) => {
+    rows = Math.max(rows, path.length + 1);
+    if (path.length >= firstRow && path.length < firstRow + ROWS_DRAWN)
+      addBar(call, path, left, width);
     const zoomed = call.children.get(zoom[path.length]);
     if (width === 1 && zoomed?.weight) return draw(zoomed, [...path, zoomed.method], 0, 1);
     // By number and not by weight, so that bars keep their order as samples come in.
@@ -70,7 +79,13 @@ export function Flame(props: {
   };
   draw(root, [], 0, 1);
   return (
-    <div class="flame" data-name="flame">
+    <div
+      class="flame"
+      data-name="flame"
+      onScroll={({ currentTarget }) =>
+        setFirstRow(Math.floor(currentTarget.scrollTop / ROW_HEIGHT) - ROWS_ABOVE)
+      }
+    >
       <div style={{ height: `${rows * ROW_HEIGHT}px` }}>{bars}</div>
     </div>
   );

@@ -4,8 +4,8 @@ import { bytes, count, seconds } from "../format";
 import { Plot } from "../plot";
 import { overlaps, StretchContext } from "../state";
 import { t, term, type Text } from "../text";
-import type { Areas, Collection, Pools, Sample } from "../types";
-import { Action, Card, Cut, Loaded, Table, Tabs, Tag } from "../widgets";
+import type { Areas, Collection, OldPart, Pools, Sample } from "../types";
+import { Action, Card, Cut, Facts, Loaded, Table, Tabs, Tag } from "../widgets";
 import { Census } from "./census";
 import { Spaces, upTo } from "./map";
 import { Followed, Instances } from "./objects";
@@ -82,6 +82,51 @@ function Ages({ areas: { ages, tenuringThreshold } }: { areas: Areas }) {
   );
 }
 
+const layers: [title: Text, colour: string, height: (part: OldPart) => number][] = [
+  ["free after the sweep", "codeCache", (part) => part.used + part.unswept],
+  ["objects", "old", (part) => part.used],
+  ["marked as alive", "eden", (part) => part.marked],
+];
+
+function OldLayout() {
+  const query = useQuery("oldLayout", {}, LIVE / 2);
+  return (
+    <Card
+      name="old-layout"
+      title={t("The old generation's layout")}
+      note={t("How full each part is, by address and from samples. The rest is holes.")}
+      moment={query}
+    >
+      <Loaded query={query}>
+        {({ phase, cycles, extent, parts }) => (
+          <>
+            <Facts
+              facts={[
+                ["Concurrent collection", term(phase)],
+                ["Cycles so far", count(cycles)],
+                ["Size", bytes(extent)],
+              ]}
+            />
+            <svg class="layout" viewBox={`0 0 ${parts.length} 100`} preserveAspectRatio="none">
+              {layers.map(([, colour, height]) => (
+                <path
+                  fill={`var(--${colour})`}
+                  d={parts.map((part, i) => `M${i} 100h1v-${height(part)}h-1z`).join("")}
+                />
+              ))}
+            </svg>
+            <div class="legend">
+              {layers.map(([title, colour]) => (
+                <span style={{ "--tint": `var(--${colour})` }}>{t(title)}</span>
+              ))}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
 function Generations() {
   const samples = useQuery("history", {}, LIVE).data?.samples ?? [];
   const collections = useQuery("collections", {}, LIVE).data?.collections ?? [];
@@ -109,6 +154,7 @@ function Generations() {
             />
           </Card>
           <Followed />
+          <OldLayout />
           <div class="columns">
             <Tlabs areas={areas} />
             <Ages areas={areas} />
@@ -152,7 +198,7 @@ function Generations() {
               ]}
             />
             {collections.length > 0 && (
-              <Cut shown={collections.length} of={areas.minorCollections + areas.fullCollections} />
+              <Cut shown={collections.length} of={collections.at(-1)!.id + 1} />
             )}
           </Card>
         </>
