@@ -16,19 +16,29 @@
 namespace siphon {
 namespace {
 
-// Reading a limit takes several system calls, so it is done once. Threads that race agree.
-uint64_t CachedLimit(uint64_t& cache, uint64_t (*read)(std::string_view, std::string_view)) {
+constexpr int64_t kLimitLifeNanos = 1'000'000'000;
+
+struct Limit {
+  uint64_t value = 0;
+  int64_t read_nanos = 0;
+};
+
+// Reading a limit takes several system calls, so it is done once a second. Threads that race agree.
+uint64_t CachedLimit(Limit& cache, uint64_t (*read)(std::string_view, std::string_view)) {
   if (!flags.use_container_support) return kNoLimit;
-  if (LoadAcquire(cache) == 0) {
-    StoreRelease(cache, read(ReadWholeFile("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup"));
+  const int64_t now = MonotonicNanos();
+  if (LoadAcquire(cache.value) == 0 || now - LoadAcquire(cache.read_nanos) > kLimitLifeNanos) {
+    StoreRelease(cache.read_nanos, now);
+    StoreRelease(cache.value,
+                 read(ReadWholeFile("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup"));
   }
-  return cache;
+  return LoadAcquire(cache.value);
 }
 
 }  // namespace
 
 uint64_t AvailableMemory() {
-  static constinit uint64_t limit = 0;
+  static constinit Limit limit;
   const uint64_t physical = sysconf(_SC_PHYS_PAGES) * kPageSize;
   return std::min(physical, CachedLimit(limit, GroupMemoryLimit));
 }
@@ -48,14 +58,14 @@ uint64_t AddressSpaceLimit() {
 
 int AvailableProcessors() {
   if (flags.active_processor_count > 0) return static_cast<int>(flags.active_processor_count);
-  static constinit uint64_t limit = 0;
+  static constinit Limit limit;
   cpu_set_t allowed[8];  // The kernel refuses a set that is too small for the machine.
   const uint64_t count = sched_getaffinity(0, sizeof allowed, allowed) == 0
                              ? CPU_COUNT_S(sizeof allowed, allowed)
                              : sysconf(_SC_NPROCESSORS_ONLN);
   uint64_t most = CachedLimit(limit, GroupProcessorLimit);
   if (flags.use_container_cpu_shares && (most == kNoLimit || !flags.prefer_container_quota)) {
-    static constinit uint64_t shares = 0;
+    static constinit Limit shares;
     most = std::min(most, CachedLimit(shares, GroupProcessorShares));
   }
   return static_cast<int>(std::min(count, most));

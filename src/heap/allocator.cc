@@ -10,6 +10,7 @@
 #include "heap/evacuation.h"
 #include "heap/holes.h"
 #include "heap/policy.h"
+#include "heap/workers.h"
 
 namespace siphon {
 namespace {
@@ -108,6 +109,13 @@ uintptr_t ClaimAtOldTop(size_t bytes, uintptr_t limit) {
   return address;
 }
 
+void PopulateAhead(uintptr_t top) {
+  const uintptr_t end = std::min(top + BytesToPopulateAhead(), policy.PretenuringLimit());
+  if (end > LoadAcquire(spaces.old.touched_end) && CommitUpTo(spaces.old, end)) {
+    PopulateInBackground(AlignUp(top, kHugePageSize), end);
+  }
+}
+
 bool RefillInOld(Tlab& tlab, size_t bytes) {
   RetireTlab(tlab);
   AddressRange range = HoleCache().Take(std::max(bytes, kSmallestOldTlab), kLargestOldTlab);
@@ -115,6 +123,7 @@ bool RefillInOld(Tlab& tlab, size_t bytes) {
     range.start = ClaimAtOldTop(kLargestOldTlab, policy.PretenuringLimit());
     if (range.start == 0) return false;
     range.end = range.start + kLargestOldTlab;
+    if (range.end % kHugePageSize < kLargestOldTlab) PopulateAhead(range.end);
   }
   RecordObjectStart(range.start, range.end);
   // Compiled code marks no card for a store into a new object.

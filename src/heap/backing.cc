@@ -21,6 +21,8 @@ constexpr size_t kPromotionWaste = 64 * kKiB;
 constexpr size_t kFirstTableStep = 32 * kMiB;
 constexpr size_t kTableStep = 256 * kMiB;
 
+constexpr size_t kMostPopulatedAhead = 12 * kMiB;
+
 constinit Mutex<LockRank::kHeapCommit> commit_lock;
 constinit AddressRange side_tables;
 
@@ -166,6 +168,8 @@ bool CommitUpTo(Space& space, uintptr_t end) {
 }
 
 bool CommitOldFor(uintptr_t top) { return CommitUpTo(spaces.old, top + PromotionRoom()); }
+
+size_t BytesToPopulateAhead() { return std::min(spaces.old.used() / 32, kMostPopulatedAhead); }
 
 void UncommitAbove(Space& space, uintptr_t end) {
   end = std::max(end, space.top);

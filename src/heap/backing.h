@@ -18,6 +18,10 @@ void ReleaseSpaces();
 // For the old generation to reach `top`, and then to take in the whole young one.
 [[nodiscard]] bool CommitOldFor(uintptr_t top);
 
+// How far beyond its next need the old generation should have its pages: the helper that faults
+// them in may be slower than the program for a moment, and a huge page comes whole.
+size_t BytesToPopulateAhead();
+
 // Gives up the memory above both `end` and the space's top.
 void UncommitAbove(Space& space, uintptr_t end);
 // Keeps what CommitOldFor(top) needs.

@@ -192,10 +192,14 @@ bool ConcurrentMarking::Drain(int64_t deadline_nanos) {
   return IsDrained();
 }
 
-bool ConcurrentMarking::TryToFinish(Roots& roots, int64_t deadline_nanos) {
+void ConcurrentMarking::BeginPass(Roots& roots) {
   MarkRoots(roots);
   next_rescan_ = spaces.old.start;
   rescan_end_ = spaces.old.top;
+}
+
+bool ConcurrentMarking::TryToFinish(Roots& roots, int64_t deadline_nanos) {
+  BeginPass(roots);
   if (!Drain(deadline_nanos)) return false;
   lock_.AssumeNoRivals();
   if (rules_.discovers) {

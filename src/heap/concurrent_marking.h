@@ -33,7 +33,10 @@ class ConcurrentMarking {
 
   // In each pause: takes the objects of the loaders' and the code's roots that are new or moved.
   void AddRoots(std::span<const NarrowRef> objects);
-  // In a pause. If true, all that is reachable is marked and references are processed.
+  // In a pause: gives the markers the roots and the changed cards again.
+  void BeginPass(Roots& roots);
+  // In a pause: that, and the work. If true, all that is reachable is marked and references are
+  // processed.
   bool TryToFinish(Roots& roots, int64_t deadline_nanos);
 
  private:

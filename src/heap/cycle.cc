@@ -21,8 +21,9 @@ namespace siphon {
 namespace {
 
 // Shares of the pause's goal, after which it takes on no more.
-constexpr double kFinishingShare = 0.8;
+constexpr double kFinishingShare = 0.7;
 constexpr double kEvacuatingShare = 0.6;
+constexpr double kNanosPerChangedCard = 200;
 constexpr int64_t kLeastFinishingNanos = 1'000'000;
 // After so many pauses have failed to finish a marking, each may take longer than the last.
 constexpr int kPatientAttempts = 6;
@@ -80,13 +81,17 @@ CycleNeed DoSlice(Roots& roots, int effort) {
   return CycleNeed::kWork;
 }
 
-bool TryToFinishMarking(Roots& roots, int64_t pause_start_nanos) {
+bool TryToFinishMarking(Roots& roots, size_t dirty_cards, int64_t pause_start_nanos) {
   const int64_t now = MonotonicNanos();
   // The cards that the minor collection has scanned must be scanned again, whatever the goal.
   const int64_t usual = std::max({AfterShareOfGoal(pause_start_nanos, kFinishingShare) - now,
                                   (now - pause_start_nanos) / 2, kLeastFinishingNanos});
   const double stretch = std::pow(1.5, std::clamp(++state.attempts - kPatientAttempts, 0, 30));
   const double nanos = std::min(static_cast<double>(usual) * stretch, 1e12);
+  if (static_cast<double>(dirty_cards) * kNanosPerChangedCard > nanos) {
+    state.marking->BeginPass(roots);
+    return false;
+  }
   return state.marking->TryToFinish(roots, now + static_cast<int64_t>(nanos));
 }
 
@@ -199,7 +204,8 @@ bool Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nan
   if (state.phase == CyclePhase::kMarking) {
     const bool was_drained = state.marking->IsDrained();
     state.marking->AddRoots(outcome.noted_roots);
-    if (!was_drained || !TryToFinishMarking(roots, pause_start_nanos)) return false;
+    if (!was_drained || !TryToFinishMarking(roots, outcome.dirty_cards, pause_start_nanos))
+      return false;
     EndMarking(roots);
     return true;
   }

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kStripeSize = 1 * kMiB;
 // Cards are gathered over several stripes, so that enough are known to fetch ahead.
 constexpr size_t kFewestGathered = 128;
-constexpr size_t kCardsBeforeHelp = 4096;
+constexpr size_t kCardsBeforeHelp = 8192;
 constexpr int kFewestInGroup = 4;
 
 struct Scan {
@@ -76,6 +76,7 @@ bool ScanStripes(Scan& scan, size_t most_cards, TaskStack& stack, CardCounts& co
       for (uintptr_t group = stripe; group < end; group += kCardGroupSize) {
         uint64_t dirty = CleanGroup(group);
         if (dirty != 0 && scan.notes_changes) changed_cards[group] |= dirty;
+        if (!scan.has_young) counts.dirty += CountBits(dirty);
         for (; dirty != 0 && scan.has_young; dirty &= dirty - 1) {
           numbers[count++] = group / kCardSize + std::countr_zero(dirty);
         }

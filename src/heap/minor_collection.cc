@@ -7,6 +7,7 @@
 
 #include "base/check.h"
 #include "base/flags.h"
+#include "base/log.h"
 #include "base/processor.h"
 #include "heap/cards.h"
 #include "heap/copy_buffer.h"
@@ -22,8 +23,8 @@ constexpr uint32_t kQueueSize = 16;
 constexpr int kBatchSize = TaskStack::kHeadroom / 64;
 // An object this near to the last one copied is probably in the cache, and part of one structure.
 constexpr uint32_t kNearWords = 64;
-// In tasks: about a fifth of a millisecond.
-constexpr size_t kWorkBeforeHelp = 16 * 1024;
+// In tasks: about a millisecond. A helper that loses its processor holds up the pause.
+constexpr size_t kWorkBeforeHelp = 40 * 1024;
 
 // A copied object's header becomes this bit, which no class address has, and the copy's reference.
 static_assert(sizeof(NarrowRef) <= sizeof(Object::status));
@@ -336,6 +337,7 @@ MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan) {
   MinorOutcome outcome{.eden_bytes = spaces.eden.used()};
   Scavenger leader(scavenge, false);
   const CardCounts cards = leader.ScanCards();
+  outcome.dirty_cards = cards.dirty;
   const double cards_end = ThreadNanos();
 
   const auto visit_and_note = [&](NarrowRef& slot, bool is_wanted) {
@@ -375,6 +377,10 @@ MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan) {
       static_cast<double>(cards.useful) / static_cast<double>(cards.dirty + 1);
   outcome.variable_nanos = tracing_end - roots_end + (cards_end - start) * useful_share;
   outcome.fixed_nanos = ThreadNanos() - start - outcome.variable_nanos;
+  LOG(kGcPhases, kDebug,
+      "GC({}) Processor time: {} cards {:.3f}ms, roots {:.3f}ms, copying {:.3f}ms",
+      CollectionCount(), cards.dirty, (cards_end - start) / 1e6, (roots_end - cards_end) / 1e6,
+      (tracing_end - roots_end) / 1e6);
   return outcome;
 }
 

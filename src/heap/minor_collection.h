@@ -24,6 +24,7 @@ struct MinorOutcome {
   size_t promoted[AgeTable::kAges] = {};
   int workers = 1;
   size_t eden_bytes = 0;
+  size_t dirty_cards = 0;
   // Processor time of the leading thread: what a smaller Eden would not save, and what it would.
   double fixed_nanos = 0;
   double variable_nanos = 0;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/flags.h"
+#include "base/machine.h"
 #include "heap/allocator.h"
 #include "heap/backing.h"
 #include "heap/cards.h"
@@ -52,7 +53,6 @@ constexpr size_t kLeastCycleRoomDivisor = 24;
 constexpr double kPretenureAbove = 0.6;
 constexpr size_t kLongestStreak = 64 * kMiB;
 constexpr int kPretenuringBan = 8;
-constexpr size_t kMostPrepared = 8 * kMiB;
 
 size_t Excess(size_t bytes, size_t limit) { return bytes - std::min(bytes, limit); }
 
@@ -71,16 +71,23 @@ size_t WithFreePercent(size_t live, int64_t percent) {
 
 size_t OldLimit() { return std::max(spaces.sizes.max.old, spaces.old.capacity()); }
 
-// A tool may change it at any time.
-size_t SoftLimit() {
-  const size_t limit = flags.soft_max_heap_size;
-  return limit != 0 && limit < flags.max_heap_size ? limit : SIZE_MAX;
+// A default heap is a share of the memory, and a container's limit may have been lowered since.
+size_t LimitForMemory() {
+  if (WasGiven(&flags.max_heap_size) || WasGiven(&flags.max_ram)) return SIZE_MAX;
+  const double share = static_cast<double>(AvailableMemory()) / static_cast<double>(flags.max_ram);
+  return share < 1 ? Scaled(flags.max_heap_size, share) : SIZE_MAX;
 }
 
 }  // namespace
 
 double PauseGoalNanos() {
   return std::min(static_cast<double>(flags.max_gc_pause_millis) * 1e6, 1e12);
+}
+
+// A tool may change the flag at any time.
+size_t Policy::SoftLimit() const {
+  const size_t limit = flags.soft_max_heap_size;
+  return std::min(limit != 0 && limit < flags.max_heap_size ? limit : SIZE_MAX, limit_for_memory_);
 }
 
 void Policy::Start(int64_t now) {
@@ -146,7 +153,7 @@ void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nan
   ages_.bytes[AgeTable::kAges - 1] += outcome.kept_young[AgeTable::kAges - 1];
   ChooseTenuringThreshold();
   const size_t due = std::reduce(ages_.bytes + ages_.tenuring_threshold, std::end(ages_.bytes));
-  PrepareForPromotion(is_pretenuring_ ? std::min(streak_, kMostPrepared) : std::max(promoted, due));
+  PrepareForPromotion(streak_ != 0 ? spaces.eden.capacity() : std::max(promoted, due));
 }
 
 void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos) {
@@ -177,8 +184,8 @@ void Policy::PrepareForPromotion(size_t bytes) const {
   Space& old = spaces.old;
   const uintptr_t start = std::max(old.top, old.touched_end);
   const uintptr_t limit = uses_cycles_ ? OldEndLimit() : old.start + OldLimit();
-  // The helper may be slower than the program for a moment, and a huge page comes whole.
-  const size_t ahead = bytes != 0 ? std::min(old.used() / 64, kMostPrepared) : 0;
+  const size_t ahead = bytes != 0 ? BytesToPopulateAhead() : 0;
+  if (ahead >= kHugePageSize) StartHelpers();
   const size_t beyond_holes =
       Excess(bytes + bytes / 4 + ahead, CountHoles().all + UnsweptDeadBytes());
   const uintptr_t end = std::min({old.top + beyond_holes, limit, old.committed_end});
@@ -252,6 +259,7 @@ void Policy::AfterMarking(size_t live, int64_t work_nanos, bool shrinks) {
   last_full_end_ = now;
   live_ = live;
   promoted_since_ = open_room_ = 0;
+  unfilled_ = CountHoles().all - CountHoles().open;
   if (shrinks) {
     spaces.old.end = spaces.old.start;
     eden_size_ = 0;
@@ -261,7 +269,8 @@ void Policy::AfterMarking(size_t live, int64_t work_nanos, bool shrinks) {
 
 bool Policy::IsOldOverextended() const { return spaces.old.used() > deadline_ + deadline_ / 4; }
 
-// A part of the free room should be open. It is a larger one if the top cannot rise much.
+// A part of the free room should be open. It is a larger one if the top cannot rise much, and the
+// program has shown that it cannot fill small holes.
 size_t Policy::WantedEmptyBytes(bool shrinks) const {
   const size_t extent = spaces.old.used();
   if (shrinks || IsOldOverextended())
@@ -269,8 +278,8 @@ size_t Policy::WantedEmptyBytes(bool shrinks) const {
   const size_t ample = deadline_ + deadline_ / 8 + kLeastOldHeadroom;
   const size_t bound = std::min(ample, MostOldExtent());
   const size_t free = Excess(bound, live_);
-  return std::max(Excess(free / (bound == ample ? 4 : 2), Excess(bound, extent)),
-                  Excess(crumbs_, free / 4));
+  const size_t open = free / 4 + (bound == ample ? 0 : std::min(free / 4, 2 * unfilled_));
+  return std::max(Excess(open, Excess(bound, extent)), Excess(crumbs_, free / 4));
 }
 
 // Crumbs cannot be used, so they call for room as live objects do.
@@ -462,6 +471,7 @@ void Policy::ResizeOld(size_t headroom) {
   const HeapSizes& sizes = spaces.sizes;
   Space& old = spaces.old;
   const size_t live = live_;
+  if (CollectionCount() != 0) limit_for_memory_ = LimitForMemory();
   const size_t least =
       std::max(WithFreePercent(live, flags.min_heap_free_ratio), live + kLeastOldHeadroom);
   const size_t most = std::max(WithFreePercent(live, flags.max_heap_free_ratio), least);

@@ -82,6 +82,7 @@ class Policy {
   const AgeTable& ages() const { return ages_; }
 
  private:
+  size_t SoftLimit() const;
   bool IsCycleDueAt(size_t taken) const;
   void JudgeAgeing(const MinorOutcome& outcome);
   void JudgePretenuring(const MinorOutcome& outcome, double time_share);
@@ -101,11 +102,13 @@ class Policy {
   int starved_collections_ = 0;   // Full collections in a row that left the heap all but full.
   bool is_eden_refused_ = false;  // The kernel has no memory for even the smallest.
   size_t eden_size_ = 0;
+  size_t limit_for_memory_ = SIZE_MAX;
   size_t eden_for_goal_ = 0;
   double nanos_per_eden_byte_ = 0;
   double promoted_per_eden_byte_ = 1;
-  size_t live_ = 0;    // In the old generation, after the last full collection or cycle.
-  size_t crumbs_ = 0;  // As the last sweep found them.
+  size_t live_ = 0;      // In the old generation, after the last full collection or cycle.
+  size_t crumbs_ = 0;    // As the last sweep found them.
+  size_t unfilled_ = 0;  // In small holes, when the last marking ended.
   size_t promoted_since_ = 0;
   bool uses_cycles_ = false;
   // Of what the old generation has taken: a cycle starts at the first and should end by the second.

@@ -71,7 +71,7 @@ void* RunHelper(void* /*unused*/) {
 }
 
 // If the OS refuses a thread, collections make do with fewer.
-void StartHelpers() {
+void StartMissingHelpers() {
   sigset_t blocked, saved;
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) sigdelset(&blocked, fault);
@@ -91,8 +91,12 @@ void StartHelpers() {
 
 }  // namespace
 
+void StartHelpers() {
+  if (gang.helpers < flags.parallel_gc_threads - 1) StartMissingHelpers();
+}
+
 int RunOnWorkers(FunctionRef<void(bool)> job) {
-  if (gang.helpers < flags.parallel_gc_threads - 1) StartHelpers();
+  StartHelpers();
   {
     const MutexLock lock(gang.lock);
     gang.job = &job;
@@ -110,7 +114,8 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
 
 void PopulateInBackground(uintptr_t start, uintptr_t end) {
   const MutexLock lock(gang.lock);
-  if (AlignDown(start, kPageSize) != gang.populate_end)
+  // What is left of a request that reaches up to this one is still wanted.
+  if (start < gang.populate_start || start > gang.populate_end + kPageSize)
     gang.populate_start = AlignUp(start, kPageSize);
   gang.populate_end = AlignDown(end, kPageSize);
   if (gang.populate_start < gang.populate_end) gang.job_posted.NotifyAll();

@@ -14,6 +14,9 @@ namespace siphon {
 // Returns how many took part.
 int RunOnWorkers(FunctionRef<void(bool is_caller)> job);
 
+// At a safepoint. RunOnWorkers does it too.
+void StartHelpers();
+
 // Has a helper back the range with memory while the program runs, so that the next collection does
 // not wait for the OS to clear pages. It extends or replaces any earlier request, and starts no
 // helper.
