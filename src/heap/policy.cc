@@ -160,6 +160,7 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   const double share = static_cast<double>(end_nanos - start_nanos) /
                        static_cast<double>(end_nanos - last_full_end_ + 1);
   last_collection_end_ = last_full_end_ = end_nanos;
+  if (is_requested) eden_forgone_ = 0;
   const size_t headroom = is_requested ? 0 : HeadroomToDouble(share);
   live_ = spaces.old.used();
   promoted_since_ = streak_ = crumbs_ = 0;
@@ -262,7 +263,7 @@ void Policy::AfterMarking(size_t live, int64_t work_nanos, bool shrinks) {
   unfilled_ = CountHoles().all - CountHoles().open;
   if (shrinks) {
     spaces.old.end = spaces.old.start;
-    eden_size_ = 0;
+    eden_size_ = eden_forgone_ = 0;
   }
   ResizeOld(shrinks ? 0 : headroom);
 }
@@ -395,11 +396,16 @@ void Policy::FitEdenToGoal(const MinorOutcome& outcome, double time_share) {
   const double budget = std::max({share - outcome.fixed_nanos, share / 2, outcome.fixed_nanos});
   const size_t fitting = Scaled(1, budget / (nanos_per_eden_byte_ + 1e-9));
   const size_t present = spaces.eden.capacity();
+  if (time_share < kShrinkEdenBelow && streak_ == 0) eden_forgone_ -= eden_forgone_ / 8;
+  if (time_share > kGrowEdenAbove)
+    eden_forgone_ = Excess(kEdenAlwaysAllowed, std::max(fitting, present)) / 4 * 3;
   if (fitting < present - present / 8) {
     eden_for_goal_ = fitting;
-  } else if (fitting > present + present / 4 &&
-             (time_share > kShrinkEdenBelow || present < kEdenAlwaysAllowed / 2)) {
-    eden_for_goal_ = std::min(fitting, std::max(2 * present, eden_for_goal_));
+  } else if (fitting > present + present / 4) {
+    // The larger it is, the longer the pause when the program next begins to keep what it makes.
+    const size_t most =
+        time_share > kGrowEdenAbove ? 2 * present : std::min(2 * present, kEdenAlwaysAllowed);
+    eden_for_goal_ = std::min(fitting, std::max(most, eden_for_goal_));
   }
 }
 
@@ -472,8 +478,11 @@ void Policy::ResizeOld(size_t headroom) {
   Space& old = spaces.old;
   const size_t live = live_;
   if (CollectionCount() != 0) limit_for_memory_ = LimitForMemory();
+  // More is promoted from an Eden that the goal keeps small, and the memory that it saves is room
+  // for that.
+  const size_t least_headroom = kLeastOldHeadroom + eden_forgone_;
   const size_t least =
-      std::max(WithFreePercent(live, flags.min_heap_free_ratio), live + kLeastOldHeadroom);
+      std::max(WithFreePercent(live, flags.min_heap_free_ratio), live + least_headroom);
   const size_t most = std::max(WithFreePercent(live, flags.max_heap_free_ratio), least);
   size_t capacity = std::clamp(old.capacity(), least, most);
   capacity =

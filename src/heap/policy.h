@@ -104,6 +104,7 @@ class Policy {
   size_t eden_size_ = 0;
   size_t limit_for_memory_ = SIZE_MAX;
   size_t eden_for_goal_ = 0;
+  size_t eden_forgone_ = 0;
   double nanos_per_eden_byte_ = 0;
   double promoted_per_eden_byte_ = 1;
   size_t live_ = 0;      // In the old generation, after the last full collection or cycle.
