@@ -116,7 +116,7 @@ void EndMarking(Roots& roots) {
                                 : policy.IsOldOverextended() ? Discarding::kHugePages
                                                              : Discarding::kNone;
   StartSweep(live, discarding);
-  PlanEvacuation(policy.WantedEmptyBytes(shrinks), discarding);
+  PlanEvacuation(policy.WantedEmptyBytes(shrinks));
   roots.BeginPurgingWeak([&](NarrowRef& slot) {
     if (!is_live(slot)) slot = kNullRef;
   });

@@ -10,6 +10,7 @@
 #include "heap/backing.h"
 #include "heap/cards.h"
 #include "heap/copy_buffer.h"
+#include "heap/sweep.h"
 
 namespace siphon {
 
@@ -35,7 +36,6 @@ size_t PlotNumberOf(NarrowBits reference) { return reference / (kPlotSize / kWor
 
 struct Evacuation {
   size_t wanted_bytes;
-  Discarding discarding;
   std::vector<uint32_t> live_bytes;  // Of each plot that the survey has seen.
   bool is_surveyed = false;
   std::vector<Candidate> candidates;  // The emptiest last.
@@ -164,7 +164,6 @@ class Evacuator {
       while (next < emptied_.size() && emptied_[next].start == gap.end)
         gap.end = emptied_[next++].end;
       if (flags.stress_gc_cycles) memset(BytesAt(gap.start), kPoison, gap.size());
-      if (evacuation->discarding == Discarding::kPages) Discard(gap.start, gap.size());
       WriteOldGap(gap.start, gap.end);
       holes.Add(gap.start, gap.end);
     }
@@ -217,9 +216,9 @@ class Evacuator {
 
 }  // namespace
 
-void PlanEvacuation(size_t wanted_bytes, Discarding discarding) {
+void PlanEvacuation(size_t wanted_bytes) {
   if (wanted_bytes != 0 || flags.stress_gc_cycles) {
-    evacuation = new Evacuation{.wanted_bytes = wanted_bytes, .discarding = discarding};
+    evacuation = new Evacuation{.wanted_bytes = wanted_bytes};
   }
 }
 

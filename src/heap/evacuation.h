@@ -15,7 +15,7 @@ inline constexpr size_t kPlotSize = 512 * kKiB;
 
 // At the safepoint at which a marking ends, after StartSweep. It is to leave `wanted_bytes` of the
 // old generation in empty plots, those that are empty already included.
-void PlanEvacuation(size_t wanted_bytes, Discarding discarding);
+void PlanEvacuation(size_t wanted_bytes);
 // Whether cards that change must be noted, and those of promoted objects too.
 bool IsEvacuationPlanned();
 

@@ -99,6 +99,15 @@ class IdleWatch {
   size_t kept_bytes_ = 0;
 };
 
+// What a cycle evacuates goes back to the OS only in the next one's sweep.
+void ReturnMemory(Thread& self) {
+  bool has_evacuated = true;
+  for (int cycles = 0; cycles < 2 && std::exchange(has_evacuated, false); ++cycles) {
+    Start(self, "Idle", CycleAim::kShrinking);
+    while (Serve(self)) has_evacuated |= PhaseOfCycle() == CyclePhase::kEvacuating;
+  }
+}
+
 void RunFirstMarker(Thread& self) {
   IdleWatch idle;
   for (uint64_t round = 0;; ++round) {
@@ -114,8 +123,7 @@ void RunFirstMarker(Thread& self) {
       }
       Start(self, "Stress", round % 2 == 0 ? CycleAim::kThoroughness : CycleAim::kRoom);
     } else if (idle.IsTimeToReturn()) {
-      Start(self, "Idle", CycleAim::kShrinking);
-      while (Serve(self)) continue;
+      ReturnMemory(self);
       idle.AfterReturning();
     } else {
       Sleep(self, seen, idle.NanosLeft());
