@@ -62,11 +62,12 @@ void* RunHelper(void* /*unused*/) {
     last_job = gang.job_number;
     const FunctionRef<void(bool)> job = *gang.job;
     ++gang.joined;
-    ++gang.running;
+    StoreRelease(gang.running, gang.running + 1);
     gang.lock.Unlock();
     job(false);
     gang.lock.Lock();
-    if (--gang.running == 0) gang.helper_finished.NotifyAll();
+    StoreRelease(gang.running, gang.running - 1);
+    if (gang.running == 0) gang.helper_finished.NotifyAll();
   }
 }
 

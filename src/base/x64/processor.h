@@ -20,13 +20,14 @@ inline int CountBits(uint64_t bits) {
   return static_cast<int>(count);
 }
 
+// The values may be changing, and each is read whole.
 [[gnu::no_sanitize("thread")]] inline uint64_t FindValuesInRange(uintptr_t address, uint32_t first,
                                                                  uint32_t count) {
   // SSE2 compares only signed numbers, so both sides are shifted by half the range of one.
   const __m128i bias = _mm_set1_epi32(static_cast<int32_t>(first ^ 0x8000'0000));
   const __m128i bound = _mm_set1_epi32(static_cast<int32_t>(count ^ 0x8000'0000));
   const auto* values = reinterpret_cast<const __m128i*>(address);
-  const auto test = [&](int i) {
+  const auto test = [&](int i) __attribute__((no_sanitize("thread"))) {
     return _mm_cmpgt_epi32(bound, _mm_sub_epi32(_mm_load_si128(values + i), bias));
   };
   uint64_t found = 0;
