@@ -64,7 +64,8 @@ void SampleAllocation(Thread& self, const Class* klass) {
   static constinit thread_local int64_t booked_in_recording = 0;
   const uint64_t allocated = self.tlab.allocated_bytes();
   if (allocated < considered) booked = considered = 0;  // It has detached, and attached again.
-  if (allocated - considered < kFewestBytes) return;
+  // Asking reads the clock, so it asks ever less often while the answer is no.
+  if (allocated - considered < std::max(kFewestBytes, (considered - booked) / 4)) return;
   considered = allocated;
   // What it allocated before the recording is no sample's.
   if (std::exchange(booked_in_recording, RecordingNumber()) != RecordingNumber()) {
