@@ -27,7 +27,6 @@ constexpr auto kPrologue = "\x55\x48\x89\xe5"sv;
 constexpr auto kSetFp = kPrologue.substr(1);
 constexpr auto kLeave = "\xc9"sv;
 constexpr auto kLeaveAndJump = "\xc9\xff\xe0"sv;
-constexpr auto kCallRax = "\xff\xd0"sv;      // Never of a Java method.
 constexpr auto kCallR11 = "\x41\xff\xd3"sv;  // Of a runtime call, which has set the anchor.
 // The end of an interpreter frame: with the caller's rbp, and its pc in rcx.
 constexpr auto kStoreReturnAddress = "\x49\x89\x0e\x4c\x89\xf4\xc3"sv;
@@ -200,12 +199,8 @@ class Guesser {
       return true;
     }
     const auto has_called_this = [&](uintptr_t word) {
-      return IsJavaReturn(word) &&
-             (pc - DirectCallee(word) < kLongestStub || IsAfter(word, kCallRax));
+      return IsJavaReturn(word) && pc - DirectCallee(word) < kLongestStub;
     };
-    if (has_called_this(Word(fp + kSlotSize)) && TryCaller(Word(fp + kSlotSize), Word(fp))) {
-      return true;
-    }
     if (fp - sp <= kSlotSize) sp = fp;
     const uintptr_t end = sp + kMostStubWords * kSlotSize;
     // So does room for registers that it has yet to fill. A call of this very stub is the
@@ -218,7 +213,8 @@ class Guesser {
       if (sp > fp) fp = Word(fp);
       if (IsJavaReturn(Word(sp)) && TryCaller(Word(sp), fp)) return true;
     }
-    return false;
+    // Its own frame is larger than that.
+    return IsJavaReturn(Word(fp + kSlotSize)) && TryCaller(Word(fp + kSlotSize), Word(fp));
   }
 
   // `fp` is the frame from which generated code has called C, which returns to `pc`.

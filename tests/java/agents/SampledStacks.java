@@ -189,6 +189,23 @@ public class SampledStacks {
     System.out.println(lines);
   }
 
+  static void shift(int[] large) {
+    System.arraycopy(large, 1, large, 0, large.length - 1);
+  }
+
+  // Nearly all of this is spent in the C library, called with no anchor.
+  static void checkLeaf() {
+    int[] large = new int[100_000];
+    for (int i = 0; i < 100; i++) shift(large);
+    CallTraces.start(200, 1);
+    while (!CallTraces.isDone()) shift(large);
+    CallTraces.expectFew(
+        "without the leaf's caller",
+        CallTraces.collect(),
+        0.5,
+        trace -> !trace.methods().contains("SampledStacks.shift"));
+  }
+
   public static void main(String[] args) {
     Thread self = Thread.currentThread();
     System.out.println(CallTraces.isFoundByKey(self) + " " + CallTraces.hasOwnId(self));
@@ -197,5 +214,6 @@ public class SampledStacks {
     CallTraces.expectFew("unknown", traces, 0.02, trace -> trace.frames().isEmpty());
     CallTraces.expectFew("wrong", traces, 0.005, SampledStacks::isWrong);
     checkSplit();
+    checkLeaf();
   }
 }
