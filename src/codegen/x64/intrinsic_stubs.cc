@@ -4,6 +4,7 @@
 #include "codegen/stub_generator.h"
 #include "codegen/x64/assembler.h"
 #include "codegen/x64/barrier_emitter.h"
+#include "codegen/x64/short_moves.h"
 #include "metaspace/intrinsics.h"
 #include "thread/continuation.h"
 
@@ -232,43 +233,17 @@ class IntrinsicGenerator : public Assembler {
     add(result, qword[Argument(offset_slot)]);
   }
 
-  // Writes the rdx bytes at rdi as two halves that may overlap, from rsi or else from xmm0. All is
-  // read before anything is written. Longer ranges go to the native method.
-  void WriteFewBytes(bool copies, int slots) {
-    constexpr int kMostBytes = 128;
-    cmp(rdx, kMostBytes);
+  void WriteFewBytes(ShortMove move, int slots) {
+    cmp(rdx, kMostShortMoveBytes);
     ToNativeIf(Cond::kAbove);
-    for (int half = kMostBytes / 2; half > 0; half /= 2) {
-      Target shorter;
-      cmp(edx, half > 16 ? half + 1 : half);
-      JumpIf(Cond::kBelow, shorter);
-      const int pieces = std::max(half / 16, 1);
-      const auto move = [&](Reg64 base, bool loads) {
-        for (int i = 0; i < 2 * pieces; ++i) {
-          const RegExp place = i < pieces ? base + 16 * i : base + rdx - (half - 16 * (i - pieces));
-          const int number = copies ? i : 0;
-          if (half >= 16) {
-            loads ? movups(Xmm(number), ptr[place]) : movups(ptr[place], Xmm(number));
-            continue;
-          }
-          using enum BasicType;
-          const BasicType type = half == 8 ? kLong : half == 4 ? kInt : half == 2 ? kChar : kByte;
-          loads ? Load(type, Reg64(number), place) : Store(type, place, Reg64(number));
-        }
-      };
-      if (copies) move(rsi, true);
-      move(rdi, false);
-      Return(slots);
-      Bind(shorter);
-    }
-    Return(slots);
+    EmitShortMove(*this, move, [&] { Return(slots); });
   }
 
   void CopyMemory() {
     LoadUnsafeAddress(rsi, 5);
     LoadUnsafeAddress(rdi, 2);
     mov(rdx, qword[Argument(0)]);
-    WriteFewBytes(/*copies=*/true, 9);
+    WriteFewBytes(ShortMove::kCopy, 9);
   }
 
   void SetMemory() {
@@ -279,7 +254,7 @@ class IntrinsicGenerator : public Assembler {
     imul(rax, rcx);
     movq(xmm0, rax);
     punpcklqdq(xmm0, xmm0);
-    WriteFewBytes(/*copies=*/false, 7);
+    WriteFewBytes(ShortMove::kFill, 7);
   }
 
   void SameBits(int slots) {

@@ -14,8 +14,10 @@
 #include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/intrinsic_stubs.h"
 #include "codegen/x64/register_arguments.h"
+#include "codegen/x64/short_moves.h"
 #include "codegen/x64/switching_stubs.h"
 #include "runtime/linking/resolution.h"
+#include "runtime/objects/array_copy.h"
 #include "runtime/redefinition/versions.h"
 #include "thread/continuation.h"
 
@@ -39,31 +41,19 @@ uintptr_t AdapterOfSlots(int slots) {
 
 double Remainder(double dividend, double divisor) { return std::fmod(dividend, divisor); }
 
-uint32_t TryArrayCopy(NarrowRef source_ref, int32_t source_index, NarrowRef target_ref,
-                      int32_t target_index, int32_t length) {
+// It may have copied some when it fails. Those are copied again, before the exception is thrown.
+uint32_t TryCopyReferences(NarrowRef source_ref, int32_t source_index, NarrowRef target_ref,
+                           int32_t target_index, int32_t length) {
   Ref<Array> source = Decode<Array>(source_ref);
   Ref<Array> target = Decode<Array>(target_ref);
-  if (source == nullptr || target == nullptr || !source->klass->is_array()) return 0;
-  const Class* type = target->klass;
-  if (source->klass != type && (!type->is_array() || !source->IsInstanceOf(type))) return 0;
-  if ((source_index | target_index | length) < 0 || length > source->length - source_index ||
+  if (source == nullptr || target == nullptr ||
+      source->klass->kind != ObjectKind::kReferenceArray ||
+      target->klass->kind != ObjectKind::kReferenceArray ||
+      (source_index | target_index | length) < 0 || length > source->length - source_index ||
       length > target->length - target_index) {
     return 0;
   }
-  // glibc moves aligned elements whole, in pieces that are never smaller than they are.
-  const NoGcScope no_gc;
-  const int shift = type->element_shift;
-  const auto copy_to = [&](void* first) {
-    std::memmove(first, source->data<char>(no_gc) + (static_cast<size_t>(source_index) << shift),
-                 static_cast<size_t>(length) << shift);
-  };
-  if (type->kind == ObjectKind::kReferenceArray) {
-    HeapSlot::StoreRange(
-        {target->data<HeapSlot>(no_gc) + target_index, static_cast<size_t>(length)}, copy_to);
-  } else {
-    copy_to(target->data<char>(no_gc) + (static_cast<size_t>(target_index) << shift));
-  }
-  return 1;
+  return CopyReferences(source, source_index, target, target_index, length) ? 1 : 0;
 }
 
 class StubGenerator : public Assembler {
@@ -86,9 +76,7 @@ class StubGenerator : public Assembler {
     stubs.baseline_is_hot = Begin();
     mov(r11, reinterpret_cast<uintptr_t>(tiers->baseline_code_is_hot));
     JumpFar(stubs.call_runtime);
-    stubs.try_array_copy = Begin();
-    CallLeaf(Leaf(TryArrayCopy));
-    ret();
+    ArrayCopy();
     stubs.remainder = Begin();
     CallLeaf(Leaf(Remainder));
     ret();
@@ -98,6 +86,48 @@ class StubGenerator : public Assembler {
   uintptr_t Begin() {
     align(16);
     return address();
+  }
+
+  // A short copy between like arrays of primitives does not leave machine code.
+  void ArrayCopy() {
+    Target general;
+    stubs.try_array_copy = Begin();
+    for (const Reg32& argument : {edi, esi, edx, ecx, r8d}) mov(argument, argument);
+    for (const Reg32& array : {edi, edx}) {
+      test(array, array);
+      JumpIf(Cond::kEqual, general);
+    }
+    mov(r9d, dword[InObject(rdi, 0)]);
+    cmp(r9d, dword[InObject(rdx, 0)]);
+    JumpIf(Cond::kNotEqual, general);
+    cmp(byte[r9 + offsetof(Class, kind)], static_cast<int>(ObjectKind::kPrimitiveArray));
+    JumpIf(Cond::kNotEqual, general);
+    for (const auto& [array, index] : {std::pair(rdi, rsi), std::pair(rdx, rcx)}) {
+      lea(rax, ptr[index + r8]);
+      mov(r10d, dword[InObject(array, Array::kLengthOffset)]);
+      cmp(rax, r10);
+      JumpIf(Cond::kAbove, general);
+    }
+    Target is_long;
+    mov(rax, rcx);
+    movzx(ecx, byte[r9 + offsetof(Class, element_shift)]);
+    for (const Reg64& count : {rsi, rax, r8}) shl(count, cl);
+    lea(rsi, ptr[rsi + InObject(rdi, Array::kDataOffset)]);
+    lea(rdi, ptr[rax + InObject(rdx, Array::kDataOffset)]);
+    mov(rdx, r8);
+    const auto succeed = [&] {
+      mov(eax, 1);
+      ret();
+    };
+    cmp(rdx, kMostShortMoveBytes);
+    JumpIf(Cond::kAbove, is_long);
+    EmitShortMove(*this, ShortMove::kCopy, succeed);
+    Bind(is_long);
+    CallLeaf(Leaf(std::memmove));
+    succeed();
+    Bind(general);
+    CallLeaf(Leaf(TryCopyReferences));
+    ret();
   }
 
   void FirstCall() {

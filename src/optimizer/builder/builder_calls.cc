@@ -260,7 +260,7 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) cons
   if (callee.Has(Method::kSharesSubroutines)) return "shares subroutines";
   if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
   if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
-      callee.Has(Method::kReservedStackAccess) || callee.intrinsic == Intrinsic::kObjectInit) {
+      callee.intrinsic == Intrinsic::kObjectInit) {
     return "not allowed";
   }
   if (LoadAcquire(callee.holder->state) == ClassState::kLoaded) return "not linked";

@@ -265,6 +265,16 @@ void Builder::StoreField(Node* object, const Field* field, Node* value, int flag
   }
 }
 
+// A collection may clear it, so the load is one that is neither moved nor reused.
+Node* Builder::LoadReferent(Node* reference, const Field* field, int flags) {
+  CheckpointIfAllocating();
+  Node* load = NewAccess(Opcode::kLoadRaw, BasicType::kReference, kAnywhere,
+                         {reference, graph_.Long(field->offset)});
+  load->field = field;
+  load->flags = flags;
+  return Add(load);
+}
+
 void Builder::BuildFieldAccess(Instruction instruction) {
   const Op op = instruction.op();
   const Field* field = premises().FieldAt(method_, instruction.pool_index(), op);
@@ -277,8 +287,8 @@ void Builder::BuildFieldAccess(Instruction instruction) {
       field->is_static() ? compilation_.MirrorConstant(field->holder) : NullCheckOrThrow(Pop());
   const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
-  // A collection may clear a referent, so no load of it may be reused.
-  Push(LoadField(object, field, IsReferent(*field) ? Node::kVolatile | Node::kWeak : flags));
+  Push(IsReferent(*field) ? LoadReferent(object, field, Node::kWeak)
+                          : LoadField(object, field, flags));
 }
 
 Node* Builder::LoadElement(Node* array, Node* index, BasicType type) {

@@ -249,11 +249,9 @@ bool BuildAllocateInstance(Builder& builder, Method& /*method*/, NodeSpan argume
 }
 
 bool BuildRefersTo(Builder& builder, Method& method, NodeSpan arguments) {
-  return GiveTruth(builder,
-                   {Condition::kEqual,
-                    builder.LoadField(arguments[0], method.holder->FindDeclaredField("referent"),
-                                      Node::kVolatile),
-                    arguments[1]});
+  Node* referent =
+      builder.LoadReferent(arguments[0], method.holder->FindDeclaredField("referent"), 0);
+  return GiveTruth(builder, {Condition::kEqual, referent, arguments[1]});
 }
 
 bool BuildReachabilityFence(Builder& builder, Method& /*method*/, NodeSpan arguments) {

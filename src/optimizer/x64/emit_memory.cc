@@ -8,8 +8,8 @@ namespace {
 using enum Opcode;
 
 bool MayBeWeak(const Node* load) {
-  return load->Has(Node::kWeak) ||
-         (load->Is(kLoadRaw) && load->kind == Kind::kReference && !load->input(0)->is_null());
+  return load->Has(Node::kWeak) || (load->Is(kLoadRaw) && load->field == nullptr &&
+                                    load->kind == Kind::kReference && !load->input(0)->is_null());
 }
 
 }  // namespace

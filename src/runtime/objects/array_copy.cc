@@ -1,4 +1,6 @@
 // System.arraycopy.
+#include "runtime/objects/array_copy.h"
+
 #include <cstring>
 
 #include "runtime/objects/allocation.h"
@@ -136,6 +138,23 @@ void CopyElements(void* target, const void* source, size_t bytes) {
   store(last, tail);
 }
 
+bool CopyReferences(Ref<Array> source, int32_t source_index, Ref<Array> target,
+                    int32_t target_index, int32_t length) {
+  const HeapSlot* origin = &source->Element<HeapSlot>(source_index);
+  int32_t copied = length;
+  HeapSlot::StoreRange(
+      {target->data<HeapSlot>(NoGcScope()) + target_index, static_cast<size_t>(length)},
+      [&](NarrowRef* first) {
+        if (source->klass == target->klass || source->IsInstanceOf(target->klass)) {
+          // glibc moves aligned elements whole, in pieces that are never smaller than they are.
+          std::memmove(first, origin, length * sizeof(NarrowRef));
+        } else {
+          copied = CopyCheckingEach(first, origin, length, target->klass->component);
+        }
+      });
+  return copied == length;
+}
+
 ThrowOr<void> CopyArray(Thread& self, Ref<> source, int32_t source_index, Ref<> target,
                         int32_t target_index, int32_t length) {
   if (source == nullptr || target == nullptr) return self.Throw(CoreClass::kNullPointerException);
@@ -165,18 +184,7 @@ ThrowOr<void> CopyArray(Thread& self, Ref<> source, int32_t source_index, Ref<> 
     }
     return {};
   }
-  const HeapSlot* origin = &from->Element<HeapSlot>(source_index);
-  int32_t copied = length;
-  HeapSlot::StoreRange(
-      {to->data<HeapSlot>(NoGcScope()) + target_index, static_cast<size_t>(length)},
-      [&](NarrowRef* first) {
-        if (source_class == target_class || source_class->IsSubtypeOf(target_class)) {
-          CopyElements(first, origin, length * sizeof(NarrowRef));
-        } else {
-          copied = CopyCheckingEach(first, origin, length, target_class->component);
-        }
-      });
-  if (copied == length) return {};
+  if (CopyReferences(from, source_index, to, target_index, length)) return {};
   return ThrowElementMismatch(self, source_class->component, target_class->component);
 }
 
