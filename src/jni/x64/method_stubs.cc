@@ -78,6 +78,15 @@ class StubGenerator : public Assembler {
     JumpIf(Cond::kNotEqual, target);
   }
 
+  // Thread-local data of the initial-exec model lies as far from every thread's pointer.
+  void LoadLocals() {
+    for (const uint8_t code : {0x64, 0x48, 0x8b, 0x04, 0x25}) db(code);  // mov rax, fs:[0]
+    dd(0);
+    mov(locals_, reinterpret_cast<const char*>(LocalFrame::CurrentState()) -
+                     static_cast<const char*>(__builtin_thread_pointer()));
+    add(locals_, rax);
+  }
+
   // Where the outer local frame has no state, the new one can share it.
   void Enter(Target& common) {
     push(rbp);
@@ -97,8 +106,7 @@ class StubGenerator : public Assembler {
     push(THREAD_FIELD(qword, jni_frame_base));
     sub(rsp, (binding_.word_count - kFirstStackWord) * kSlotSize);
     and_(rsp, -16);
-    CallAnywhere(LocalFrame::CurrentState);
-    mov(locals_, rax);
+    LoadLocals();
     JumpUnlessFrameIsPlain(common);
     mov(first_handle_, THREAD_FIELD(qword, handle_top));
     mov(THREAD_FIELD(qword, jni_frame_base), first_handle_);

@@ -13,6 +13,7 @@ using enum Opcode;
 constexpr int kLongestInlined = 16;
 // Of the code's entries. A rarer comparison is not worth more than the call.
 constexpr float kLeastFrequency = 0.05;
+constexpr float kLeastFrequencyOfAnyLength = 0.15;
 
 // Zero if the arrays, which both have `length` bytes, are equal. It reads a piece at each end.
 Node* Difference(Builder& builder, Node* a, Node* b, int length) {
@@ -31,6 +32,22 @@ Node* Difference(Builder& builder, Node* a, Node* b, int length) {
   };
   Node* front = at(0);
   return length == 1 << shift ? front : builder.Binary(kOr, front, at(length - (1 << shift)));
+}
+
+// The same for any length up to 16. Before the bytes lie the length and four that are zero.
+Node* Difference(Builder& builder, Node* a, Node* b, Node* length) {
+  Graph& graph = builder.graph();
+  const auto at = [&](Node* offset) {
+    const auto load = [&](Node* array) {
+      return builder.Add(builder.NewAccess(kLoadRaw, BasicType::kLong, kAnywhere, {array, offset}));
+    };
+    Node* first = load(a);
+    return builder.Binary(kXor, first, load(b));
+  };
+  Node* last =
+      builder.Binary(kAdd, builder.Convert(Kind::kLong, length), graph.Long(Array::kLengthOffset));
+  Node* back = at(last);
+  return builder.Binary(kOr, back, at(builder.Binary(kMin, last, graph.Long(Array::kDataOffset))));
 }
 
 Node* AddLeafCall(Builder& builder, const RoutineCode& routine, Kind kind, NodeSpan arguments) {
@@ -88,7 +105,7 @@ bool CallRoutine(Builder& builder, Method& method, NodeSpan arguments) {
   return routine.has_value();
 }
 
-// Most strings that are compared differ in length, or one of them is a short constant.
+// Most strings that are compared differ in length, or are short.
 bool BuildStringEquals(Builder& builder, Method& method, NodeSpan arguments) {
   const std::optional<RoutineCode> routine = FindRoutine(method.intrinsic);
   if (!routine || builder.HasFailed(TrapReason::kNull) ||
@@ -102,13 +119,22 @@ bool BuildStringEquals(Builder& builder, Method& method, NodeSpan arguments) {
   if (other_length->is_constant()) std::swap(length, other_length);
   Builder::Paths done;
   const Builder::Path differ = builder.Branch({Condition::kEqual, other_length, length}, 0.6);
-  if (length->is_constant() && length->value <= kLongestInlined) {
-    builder.CheckpointIfAllocating();
-    Node* difference = Difference(builder, arrays[0], arrays[1], static_cast<int>(length->value));
+  const auto push_whether_none = [&](Node* difference) {
     builder.Push(
         builder.Select({Condition::kEqual, difference, graph.Constant(difference->kind, 0)},
                        graph.Int(1), graph.Int(0)));
+  };
+  builder.CheckpointIfAllocating();
+  if (length->is_constant() && length->value <= kLongestInlined) {
+    push_whether_none(Difference(builder, arrays[0], arrays[1], static_cast<int>(length->value)));
   } else {
+    if (!length->is_constant() && builder.frequency() >= kLeastFrequencyOfAnyLength) {
+      const Builder::Path is_long =
+          builder.Branch({Condition::kLessOrEqual, length, graph.Int(kLongestInlined)}, 0.7);
+      push_whether_none(Difference(builder, arrays[0], arrays[1], length));
+      builder.Leave(done);
+      builder.Resume(is_long);
+    }
     CallAlways(builder, method, *routine, arrays);
   }
   builder.Leave(done);

@@ -356,8 +356,10 @@ void VisitOptimizedFrame(const Frame& frame, SlotVisitor visit) {
 }
 
 std::optional<Continuation> UnwindOptimizedFrame(Thread& self, const Frame& frame) {
-  const Site site = *Site::At(*frame.code, frame.pc);
   const auto& header = optimizer::SiteTableHeader::Of(*frame.code);
+  // Only the newest frame can be at an allocation.
+  if (header.has_handlers == 0 && header.is_invalid == 0 && frame.fp != self.anchor.fp) return {};
+  const Site site = *Site::At(*frame.code, frame.pc);
   // A tool hears of an exception's end, and of a frame's, only from the interpreter's frames.
   const bool is_watched = self.is_unwinding_watched;
   if (site.landing != 0 && header.is_invalid == 0 && !is_watched) {

@@ -60,6 +60,9 @@ void SiteWriter::WriteValue(Node* value) {
 uint32_t SiteWriter::WriteFrame(FrameState* state) {
   const uint32_t caller = state->caller != nullptr ? WriteFrame(state->caller) : 0;
   const uint32_t start = bytes_.size();
+  if (state->method->code != nullptr && state->method->code->handler_count != 0) {
+    reinterpret_cast<SiteTableHeader*>(bytes_.data())->has_handlers = 1;
+  }
   WriteNumber(caller);
   WriteNumber(static_cast<uint32_t>(Address32(state->method) - kMetaspaceHome) / alignof(Method));
   WriteNumber((state->bci + 1) * 2 + static_cast<int>(state->resume));

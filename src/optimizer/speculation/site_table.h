@@ -16,7 +16,8 @@ struct SiteTableHeader {
   uint32_t frame_size;
   uint32_t objects_offset;  // In the code: the constants that only states mention.
   uint32_t assumption_count;
-  uint32_t is_invalid;  // Its frames deoptimize as soon as they go on.
+  uint32_t is_invalid;    // Its frames deoptimize as soon as they go on.
+  uint32_t has_handlers;  // In any of its activations.
 
   static SiteTableHeader& Of(const CompiledCode& code) {
     return *reinterpret_cast<SiteTableHeader*>(const_cast<uint8_t*>(code.data.begin()));

@@ -39,8 +39,11 @@ SIPHON_AVX2 uint64_t CompareMixed(Bytes a, Utf16 b) {
     const int32_t start = std::min(at, common - 16);
     const uint32_t differs = ~_mm256_movemask_epi8(
         _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(Load16(narrow + start)), Load32(wide + start)));
-    at = start + _tzcnt_u32(differs) / 2;
-    if (differs != 0) break;
+    if (differs != 0) {
+      at = start + _tzcnt_u32(differs) / 2;
+      break;
+    }
+    at = start + 16;
   }
   while (at < common && narrow[at] == wide[at]) ++at;
   return Int(at < common ? narrow[at] - wide[at] : a.length() - b.length());
