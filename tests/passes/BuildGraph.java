@@ -16,10 +16,25 @@ public class BuildGraph {
         return i;
     }
 
+    record Pair(int first, int second) {}
+
+    // GRAPH: comparesRecords after BuildGraph
+    // CHECK-NOT: Call
+    static boolean comparesRecords(Pair pair, int i) { return pair.equals(new Pair(1, i & 1)); }
+
+    // GRAPH: allocatesRows after BuildGraph
+    // CHECK: NewArray \[\[I
+    // CHECK: NewArray \[I
+    // CHECK: NewArray \[I
+    // CHECK-NOT: NewArray|Call
+    static int[][] allocatesRows(int columns) { return new int[2][columns]; }
+
     public static void main(String[] args) {
         for (int i = 0; i < 1000; i++) {
             inlinesAndFolds(i);
             prunesWhatNeverRan(i);
+            comparesRecords(new Pair(1, 0), i);
+            allocatesRows(i & 7);
         }
     }
 }
