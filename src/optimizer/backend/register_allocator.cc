@@ -24,6 +24,7 @@ void RegisterAllocator::Run() {
     lowest_slot_ = std::min(lowest_slot_, parameter.slot);
   }
   FindPreferences();
+  for (const Block* block : code_.graph.blocks()) FindCalls(block);
   for (Block* block : layout_) AllocateBlock(block);
   for (const Block* block : layout_) {
     if (block->last->Is(Opcode::kGoto)) ResolveEdge(block);
@@ -59,6 +60,33 @@ void RegisterAllocator::FindPreferences() {
       }
     }
   }
+}
+
+void RegisterAllocator::FindCalls(const Block* block) {
+  const Liveness::BlockInfo& info = liveness_.of(block);
+  const std::span<LowInstruction> instructions = code_.of(block).instructions;
+  calls_.clear();
+  for (int position = info.start; const LowInstruction& instruction : instructions) {
+    position += 2;
+    if (IsCall(instruction)) calls_.push_back(position);
+  }
+  if (calls_.empty()) return;
+  const auto note = [&](int index, int last_use) {
+    const Liveness::Value& value = liveness_.value(index);
+    const auto after = std::ranges::lower_bound(calls_, last_use);
+    const bool is_own = value.node->block == block && !value.node->Is(Opcode::kPhi);
+    if (after == calls_.begin() || (is_own && after[-1] <= value.first)) return;
+    // What a loop does not change is stored before it.
+    float frequency = block->frequency;
+    for (const Loop* loop = block->loop; loop != nullptr && loop->IsInvariant(value.node);
+         loop = loop->parent) {
+      frequency = std::min(frequency, loop->preheader()->frequency);
+    }
+    values_[index].call_frequency = std::max(values_[index].call_frequency, frequency);
+    values_[index].last_call = after[-1];
+  };
+  for (const Liveness::LastUse& use : info.last_uses) note(use.value, use.position);
+  info.live_out.ForEach([&](int index) { note(index, kForever); });
 }
 
 Storage RegisterAllocator::SlotOf(const Node* value) {
@@ -182,7 +210,7 @@ Storage RegisterAllocator::UseRegister(Node* value) {
 // A value stays in its slot unless it is soon needed again, and a register is free.
 Storage RegisterAllocator::UseAny(Node* value) {
   if (Liveness::IsValue(value) && RegisterOf(value) == kNoRegister) {
-    constexpr int kSoon = 24;
+    constexpr int kSoon = 80;
     const ZoneVector<int>& uses = liveness_.of(value).uses;
     const int here = position_ + liveness_.of(block_).layout_shift;
     const int* next = std::upper_bound(uses.begin(), uses.end(), here);

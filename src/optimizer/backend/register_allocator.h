@@ -47,6 +47,9 @@ class RegisterAllocator {
     int last_use = 0;  // In this block.
     int8_t reg = kNoRegister;
     int8_t preferred = kNoRegister;
+    // Of the calls that it outlives: how often the busiest is reached, and where the last one is.
+    float call_frequency = 0;
+    int last_call = 0;
     Node* heir = nullptr;  // A phi or a result that would like its register when it ends.
   };
   struct BlockState {
@@ -61,6 +64,10 @@ class RegisterAllocator {
 
   // register_allocator.cc
   void FindPreferences();
+  void FindCalls(const Block* block);
+  bool IsCall(const LowInstruction& instruction) const {
+    return (machine_.allocatable[kGeneralClass] & ~instruction.clobbers) == 0;
+  }
   void AllocateBlock(Block* block);
   void BeginBlock(Block* block);
   void Allocate(LowInstruction& instruction);
@@ -118,6 +125,7 @@ class RegisterAllocator {
   std::vector<Move> moves_;         // For the present instruction, in order.
   std::vector<Move> simultaneous_;  // For MoveAllAtOnce.
   std::vector<Place> places_;
+  std::vector<int> calls_;
 
   const Block* block_ = nullptr;
   int position_ = 0;

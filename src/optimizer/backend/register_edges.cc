@@ -78,9 +78,15 @@ RegisterAllocator::Registers RegisterAllocator::PlanMerge(const Block* merge) {
     }
     // One that has a use ahead may as well lose its register before that.
     const float is_needed = merge->loop != nullptr || DistanceToUse(value) < kNoUse ? 0.5 : 0;
+    const ValueState& state = StateOf(value);
+    // A call ahead would store it again for the ways that have done so, unless there are none.
     constexpr float kRareShare = 0.3;
-    if (unstored + is_needed * (1 - missing) > missing * (1 - is_needed))
-      plan.Give(reg, value, unstored < kRareShare);
+    constexpr float kNearlyAll = 0.95;
+    const bool is_call_ahead = state.last_call >= position_ && unstored < kNearlyAll &&
+                               state.call_frequency > unstored * merge->frequency;
+    const bool is_stored = unstored < kRareShare || is_call_ahead;
+    if ((is_call_ahead ? 0 : unstored) + is_needed * (1 - missing) > missing * (1 - is_needed))
+      plan.Give(reg, value, is_stored);
   });
   std::vector<Node*> homeless;
   for (Node* phi : merge->phis) {
@@ -144,11 +150,10 @@ RegisterAllocator::LoopNeeds RegisterAllocator::NeedsOf(const Loop& loop) const 
   };
   // Keeping a phi in memory costs a store as well.
   for (Node* phi : loop.header->phis) count(phi, 1);
-  const RegisterSet general = machine_.allocatable[kGeneralClass];
   for (const Block* block : loop.blocks) {
     const float share = std::min(block->frequency / loop.header->frequency, 1.0F);
     for (const LowInstruction& instruction : code_.of(block).instructions) {
-      if ((instruction.clobbers & general) == general) {
+      if (IsCall(instruction)) {
         needs.calls += share;
         continue;
       }

@@ -160,22 +160,24 @@ void Emitter::EmitRealExtreme() {
   const bool is_double = node_->kind == Kind::kDouble;
   const Xmm other = XmmRegister(1);
   const Xmm result = ResultXmm();
-  Target differ;
-  Target unordered;
-  Target done;
+  SlowPath& equal_or_unordered = Defer();
   CompareReals(node_->kind, result, other);
-  JumpIf(Cond::kNotEqual, differ, Reach::kNear);
+  JumpIf(Cond::kEqual, equal_or_unordered.entry);
+  node_->Is(kMin) ? SIPHON_REAL(min, is_double, result, result, other)
+                  : SIPHON_REAL(max, is_double, result, result, other);
+  Bind(equal_or_unordered.resume);
+}
+
+void Emitter::EmitRareExtreme(Target& done) {
+  const Xmm other = XmmRegister(1);
+  const Xmm result = ResultXmm();
+  Target unordered;
   JumpIf(Cond::kParity, unordered, Reach::kNear);
   node_->Is(kMin) ? SIPHON_BITWISE(or, result, result, other)
                   : SIPHON_BITWISE(and, result, result, other);
-  Jump(done, Reach::kNear);
+  Jump(done);
   Bind(unordered);
-  SIPHON_REAL(add, is_double, result, result, other);
-  Jump(done, Reach::kNear);
-  Bind(differ);
-  node_->Is(kMin) ? SIPHON_REAL(min, is_double, result, result, other)
-                  : SIPHON_REAL(max, is_double, result, result, other);
-  Bind(done);
+  SIPHON_REAL(add, node_->kind == Kind::kDouble, result, result, other);
 }
 
 void Emitter::EmitRealUnary() {
@@ -204,8 +206,14 @@ void Emitter::EmitConvert() {
     if (!IsInResult(0)) mov(Result().cvt32(), Any(0));
     return;
   }
-  if (!IsFloating(to))
-    return TruncateToInteger(Result(), to == Kind::kLong, XmmRegister(0), from == Kind::kDouble);
+  if (!IsFloating(to)) {
+    const Xbyak::Reg32e result = Sized(to, Result());
+    SlowPath& failed = Defer();
+    from == Kind::kDouble ? cvttsd2si(result, XmmRegister(0)) : cvttss2si(result, XmmRegister(0));
+    cmp(result, 1);  // Overflows only for the minimum, which the processor gives for any failure.
+    JumpIf(Cond::kOverflow, failed.entry);
+    return Bind(failed.resume);
+  }
   const Xmm real = ResultXmm();
   const bool to_double = to == Kind::kDouble;
   if (!IsFloating(from)) {
@@ -217,6 +225,11 @@ void Emitter::EmitConvert() {
     return to_double ? vcvtss2sd(real, source, source) : vcvtsd2ss(real, source, source);
   MoveRegister(from, result_number(), operand(0).storage.reg());
   to_double ? cvtss2sd(real, real) : cvtsd2ss(real, real);
+}
+
+void Emitter::EmitRareTruncation() {
+  TruncateToInteger(Result(), node_->kind == Kind::kLong, XmmRegister(0),
+                    operand(0).value->kind == Kind::kDouble);
 }
 
 #undef SIPHON_REAL

@@ -174,7 +174,7 @@ void Emitter::EmitSwitch() {
 void Emitter::EmitReturn() {
   if (node_->input_count() > 0) CopyTo(kRax, operand(0));
   LeaveWideVectors();
-  leave();
+  code_.frame_size != 0 ? leave() : pop(rbp);
   ret(code_.graph.method()->argument_slots * kSlotSize);
 }
 
@@ -225,16 +225,15 @@ void Emitter::EmitCall() {
 // Both ways end in one call instruction, so the site has one return address and one prediction.
 void Emitter::FindInItable(const Method* resolved) {
   const auto entry = [&](size_t field) { return dword[r10 + r11 + sizeof(Itable) + field]; };
-  Target hit;
+  SlowPath& miss = Defer();
   mov(r10d, dword[rax + offsetof(Class, itable)]);
   mov(r11d, resolved->dispatch_key);
   and_(r11d, dword[r10 + offsetof(Itable, mask)]);
   mov(ebx, Address32(resolved));
   cmp(ebx, entry(offsetof(Itable::Entry, resolved)));
-  cmove(ebx, entry(offsetof(Itable::Entry, selected)));
-  JumpIf(Cond::kEqual, hit, Reach::kNear);
-  CallFar(own_stubs_.search_itable);
-  Bind(hit);
+  JumpIf(Cond::kNotEqual, miss.entry);
+  mov(ebx, entry(offsetof(Itable::Entry, selected)));
+  Bind(miss.resume);
 }
 
 void Emitter::EmitCallJava() {
@@ -304,6 +303,23 @@ void Emitter::EmitSlowPath(SlowPath& path) {
   node_ = instruction_->node;
   Bind(path.entry);
   origins_.Note(offset(), node_->origin);
+  switch (static_cast<Form>(instruction_->form)) {
+    case Form::kRealExtreme:
+      EmitRareExtreme(path.resume);
+      break;
+    case Form::kConvert:
+      EmitRareTruncation();
+      break;
+    case Form::kCallJava:
+      CallFar(own_stubs_.search_itable);
+      break;
+    default:
+      EmitStubCall(path);
+  }
+  if (path.resume.is_bound()) Jump(path.resume);
+}
+
+void Emitter::EmitStubCall(SlowPath& path) {
   for (const Move& save : instruction_->saves) EmitMove(save);
   if (path.has_wide_vectors) vzeroupper();
   uintptr_t stub = own_stubs_.deoptimize;
@@ -340,7 +356,6 @@ void Emitter::EmitSlowPath(SlowPath& path) {
   if (!path.resume.is_bound()) return;
   if (!node_->is_call() && node_->kind != Kind::kVoid) EmitResult();
   for (const Move& save : instruction_->saves) EmitMove({save.value, save.from, save.to});
-  Jump(path.resume);
 }
 
 }  // namespace siphon::optimizer

@@ -17,7 +17,7 @@ class Emitter : Assembler {
   bool Run(CodeDraft& draft);
 
  private:
-  // Code at the end of the method, which calls a stub.
+  // The rare part of an instruction, at the end of the method.
   struct SlowPath {
     Target entry;
     Target resume;
@@ -81,6 +81,7 @@ class Emitter : Assembler {
   void EmitBlock(const LowBlock& low);
   void EmitInstruction(const LowInstruction& instruction);
   void EmitSlowPath(SlowPath& path);
+  void EmitStubCall(SlowPath& path);
   Target& LabelOf(const Block* block) { return labels_[code_.of(block).stand_in->block->order]; }
   bool IsNext(const Block* block) const { return code_.of(block).stand_in == next_block_; }
   void JumpTo(const Block* target);
@@ -102,6 +103,10 @@ class Emitter : Assembler {
   void TestClass(Reg64 klass, const Class* wanted, const Class* likely, bool is_cast);
   bool TestsRealEquality() const;
   void JumpOnTest(Cond condition, Target& target);
+
+  // emit_arithmetic.cc
+  void EmitRareExtreme(Target& done);
+  void EmitRareTruncation();
 
   // emit_memory.cc
   void EmitStoreInstruction(const RegExp& address);
