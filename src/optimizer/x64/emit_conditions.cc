@@ -42,7 +42,25 @@ void Emitter::CompareReals(Kind kind, const Xmm& first, const Xbyak::Operand& se
   has_avx_ ? vucomiss(first, second) : ucomiss(first, second);
 }
 
-void Emitter::TestClass(Reg64 klass, const Class* wanted, const Class* likely, bool is_cast) {
+Reg64 Emitter::TestedClass() const {
+  return instruction_->condition >= Condition::kInstanceOf ? rax : Register(0);
+}
+
+// A cast all but always finds the class, so the stub's filter would be of no use.
+void Emitter::SearchSupers(Target& found) {
+  Target next;
+  mov(eax, dword[TestedClass() + offsetof(Class, secondary_supers)]);
+  Bind(next);
+  cmp(dword[rax], static_cast<uint32_t>(operand(1).value->value));
+  JumpIf(Cond::kEqual, found, Reach::kNear);
+  add(eax, sizeof(uint32_t));
+  cmp(dword[rax - sizeof(uint32_t)], 0);
+  JumpIf(Cond::kNotEqual, next);
+  test(eax, eax);
+}
+
+void Emitter::TestClass(const Class* wanted, const Class* likely, bool is_cast) {
+  const Reg64 klass = TestedClass();
   if (IsLeaf(wanted)) return cmp(klass.cvt32(), Address32(wanted));
   if (wanted->depth < Class::kDisplaySize) {
     return cmp(dword[klass + offsetof(Class, display) + wanted->depth * sizeof(uint32_t)],
@@ -51,19 +69,16 @@ void Emitter::TestClass(Reg64 klass, const Class* wanted, const Class* likely, b
   Target done;
   if (likely != nullptr) {
     cmp(klass.cvt32(), Address32(likely));
+    if (is_cast) {
+      SlowPath& unlikely = Defer();
+      unlikely.is_for_cast = true;
+      JumpIf(Cond::kNotEqual, unlikely.entry);
+      return Bind(unlikely.resume);
+    }
     JumpIf(Cond::kEqual, done, Reach::kNear);
   }
   if (is_cast) {
-    // It all but always finds the class, so the stub's filter would be of no use.
-    Target next;
-    mov(eax, dword[klass + offsetof(Class, secondary_supers)]);
-    Bind(next);
-    cmp(dword[rax], Address32(wanted));
-    JumpIf(Cond::kEqual, done, Reach::kNear);
-    add(eax, sizeof(uint32_t));
-    cmp(dword[rax - sizeof(uint32_t)], 0);
-    JumpIf(Cond::kNotEqual, next);
-    test(eax, eax);
+    SearchSupers(done);
   } else {
     MoveRegister(Kind::kInt, kRax, klass.getIdx());
     push(rcx);
@@ -86,11 +101,11 @@ void Emitter::TestType() {
     cmp(tested.cvt32(), 1);
     JumpIf(Cond::kBelow, done, Reach::kNear);
   }
-  const Reg64 klass = condition >= Condition::kInstanceOf ? rax : tested;
+  const Reg64 klass = TestedClass();
   if (condition >= Condition::kInstanceOf) mov(eax, dword[InObject(tested, 0)]);
   if (IsImmediateAt(1)) {
-    TestClass(klass, FromAddress32<Class>(static_cast<uint32_t>(operand(1).value->value)),
-              node_->klass, node_->Is(Opcode::kGuard) && IsFirstOfPair(condition));
+    TestClass(FromAddress32<Class>(static_cast<uint32_t>(operand(1).value->value)), node_->klass,
+              node_->Is(Opcode::kGuard) && IsFirstOfPair(condition));
   } else {
     cmp(klass.cvt32(), Register(1).cvt32());
     JumpIf(Cond::kEqual, done, Reach::kNear);

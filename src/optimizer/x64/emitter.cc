@@ -314,7 +314,7 @@ void Emitter::EmitSlowPath(SlowPath& path) {
       CallFar(own_stubs_.search_itable);
       break;
     default:
-      EmitStubCall(path);
+      path.is_for_cast ? SearchSupers(path.resume) : EmitStubCall(path);
   }
   if (path.resume.is_bound()) Jump(path.resume);
 }

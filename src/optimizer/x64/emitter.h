@@ -23,6 +23,7 @@ class Emitter : Assembler {
     Target resume;
     const LowInstruction* instruction;
     bool has_wide_vectors;
+    bool is_for_cast = false;
   };
   struct PoolEntry {
     int64_t bits;
@@ -100,7 +101,9 @@ class Emitter : Assembler {
   void CompareIntegers();
   void CompareReals(Kind kind, const Xmm& first, const Xbyak::Operand& second);
   void TestType();
-  void TestClass(Reg64 klass, const Class* wanted, const Class* likely, bool is_cast);
+  void TestClass(const Class* wanted, const Class* likely, bool is_cast);
+  Reg64 TestedClass() const;
+  void SearchSupers(Target& found);
   bool TestsRealEquality() const;
   void JumpOnTest(Cond condition, Target& target);
 
