@@ -120,10 +120,11 @@ void Link(Ref<StackChunk> chunk, Ref<> continuation) {
   Ref<StackChunk> tail = TailOf(continuation);
   if (tail == chunk) return;
   if (tail != nullptr) chunk->parent.Store(tail->is_empty() ? tail->parent.Load() : Encode(tail));
-  continuation->SetReference(core.offsets.continuation_tail, chunk);
-  // No collector may meet an old chunk through its cards alone before it is mapped.
+  // No collector may meet an old chunk before it is mapped: cards alone would miss its slots, and a
+  // marker would map it while it thaws.
   const NoGcScope no_gc;
   if (!IsYoung(Encode(chunk))) MapChunk(*chunk.raw(no_gc));
+  continuation->SetReference(core.offsets.continuation_tail, chunk);
 }
 
 void Freeze(Thread& self, Ref<StackChunk> chunk, Sleeper* sleeper, SavedRegisters saved) {

@@ -104,7 +104,8 @@ Object* AllocateInEden(Tlab& tlab, size_t bytes) {
 uintptr_t ClaimAtOldTop(size_t bytes, uintptr_t limit) {
   uintptr_t address = LoadAcquire(spaces.old.top);
   do {
-    if (address + bytes > limit || !CommitOldFor(address + bytes)) return 0;
+    const uintptr_t end = address + bytes;
+    if (end > limit || !LeavesRoomToPromote(end) || !CommitOldFor(end)) return 0;
   } while (!CompareAndSwap(spaces.old.top, address, address + bytes));
   return address;
 }

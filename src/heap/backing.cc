@@ -169,6 +169,10 @@ bool CommitUpTo(Space& space, uintptr_t end) {
 
 bool CommitOldFor(uintptr_t top) { return CommitUpTo(spaces.old, top + PromotionRoom()); }
 
+bool LeavesRoomToPromote(uintptr_t top) {
+  return top + PromotionRoom() <= spaces.old.start + spaces.sizes.old_reserve;
+}
+
 size_t BytesToPopulateAhead() { return std::min(spaces.old.used() / 32, kMostPopulatedAhead); }
 
 void UncommitAbove(Space& space, uintptr_t end) {

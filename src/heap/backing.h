@@ -17,6 +17,8 @@ void ReleaseSpaces();
 [[nodiscard]] bool CommitUpTo(Space& space, uintptr_t end);
 // For the old generation to reach `top`, and then to take in the whole young one.
 [[nodiscard]] bool CommitOldFor(uintptr_t top);
+// Whether its addresses suffice for that.
+bool LeavesRoomToPromote(uintptr_t top);
 
 // How far beyond its next need the old generation should have its pages: the helper that faults
 // them in may be slower than the program for a moment, and a huge page comes whole.

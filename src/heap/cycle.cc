@@ -211,9 +211,7 @@ bool Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nan
   }
   if (std::exchange(state.awaits_review, false)) policy.AfterSweep();
   RememberChangedCards();
-  if (state.phase == CyclePhase::kEvacuating && roots.MayMoveOldObjects()) {
-    Evacuate(roots, pause_start_nanos);
-  }
+  if (state.phase == CyclePhase::kEvacuating) Evacuate(roots, pause_start_nanos);
   return false;
 }
 

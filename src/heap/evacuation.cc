@@ -51,6 +51,7 @@ static_assert(kPlotCount <= UINT16_MAX + 1);
 
 constinit Evacuation* evacuation = nullptr;
 constinit size_t withheld_bytes = 0;
+constinit uint32_t pins_by_plot[kPlotCount] = {};
 
 void ChooseCandidates() {
   const std::vector<uint32_t>& live = evacuation->live_bytes;
@@ -121,7 +122,7 @@ class Evacuator {
  public:
   // The candidate is the last, and is dropped.
   void Evacuate(Candidate& candidate) {
-    if (candidate.is_popular) {
+    if (candidate.is_popular || pins_by_plot[candidate.plot / kPlotSize] != 0) {
       HoleCache holes;
       ReleaseGaps(candidate, &holes);
     } else {
@@ -286,6 +287,10 @@ void Withhold(Candidate& candidate, AddressRange gap) {
 }
 
 size_t WithheldBytes() { return LoadAcquire(withheld_bytes); }
+
+void PinOldObject(NarrowRef object) { FetchAdd(pins_by_plot[PlotNumberOf(BitsOf(object))], 1U); }
+
+void UnpinOldObject(NarrowRef object) { FetchAdd(pins_by_plot[PlotNumberOf(BitsOf(object))], -1U); }
 
 void RememberChangedCards() {
   if (!HasCandidates()) return;

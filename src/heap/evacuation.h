@@ -29,6 +29,10 @@ void Withhold(Candidate& candidate, AddressRange gap);
 // On any thread.
 size_t WithheldBytes();
 
+// On any running thread. No evacuation moves an old object between these. A full collection does.
+void PinOldObject(NarrowRef object);
+void UnpinOldObject(NarrowRef object);
+
 // These need a safepoint. The first belongs after each minor collection.
 void RememberChangedCards();
 // After that, once all is swept. It goes on while `goes_on` says so, and keeps the old generation's

@@ -129,7 +129,11 @@ Object* AllocateBesideCycle(Roots& roots, Tlab& tlab, size_t bytes) {
   RunMinor(roots, kAllocationFailure,
            policy.AdmitsToOld(bytes) ? std::nullopt : std::optional(CycleAim::kRoom));
   Object* object = AllocateOld(tlab, bytes, policy.OldEndLimit());
-  if (object != nullptr) policy.AfterLargeObject();
+  if (object == nullptr && spaces.old.top + bytes <= policy.OldEndLimit()) {
+    policy.GiveUpEden();
+    object = AllocateOld(tlab, bytes, policy.OldEndLimit());
+  }
+  policy.AfterLargeObject();
   return object;
 }
 
@@ -174,7 +178,7 @@ bool IsYoung(NarrowRef object) { return AddressOf(DecodeRaw(object)) >= spaces.y
 void CollectYoung(Roots& roots, const char* cause) { RunWhatIsDue(roots, cause); }
 
 bool IsMinorCollectionEnough(size_t bytes) {
-  return MayFitEden(bytes) && !policy.PrefersFullCollection();
+  return (MayFitEden(bytes) || PrefersCycle()) && !policy.PrefersFullCollection();
 }
 
 void StartCycle(Roots& roots, const char* cause, CycleAim aim) {
@@ -192,8 +196,8 @@ Object* CollectAndAllocate(Roots& roots, Tlab& tlab, size_t bytes) {
   if (!may_fit_eden || !RunWhatIsDue(roots, kAllocationFailure)) {
     if (Object* object = may_fit_eden ? AllocateAfterMinorCollection(tlab, bytes) : nullptr)
       return object;
-    if (!roots.MayMoveOldObjects()) return nullptr;
     if (Object* object = AllocateBesideCycle(roots, tlab, bytes)) return object;
+    if (!roots.MayMoveOldObjects()) return nullptr;
     RunFull(roots, kAllocationFailure, Effort::kNormal, false);
   }
   if (!policy.IsStarved()) {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <random>
 
+#include "heap/evacuation.h"
 #include "heap/slots.h"
 #include "heap/testing/toy_heap.h"
 #include "heap/verifier.h"
@@ -361,6 +362,49 @@ TEST_F(HeapTest, AShrinkingCycleGivesUpTheRoomOfTheDead) {
   EndCycle();
   EXPECT_LE(GetHeapUsage().committed, 12 * kMiB);
   EXPECT_EQ(ReturnableBytes(), 0);
+}
+
+TEST_F(HeapTest, ALargeObjectLeavesRoomToPromoteWhatFitsNoHole) {
+  flags.verify_heap = false;
+  flags.new_size = flags.max_new_size = 85 * kMiB;
+  Start(256 * kMiB);
+  flags.pretenure_size_threshold = 1;
+  for (int i = 0; i < 28; ++i) Keep(NewArray(bytes_, (i % 2 == 0 ? 9 : 1) * kMiB));
+  flags.pretenure_size_threshold = 0;
+  for (int i = 0; i < 28; i += 2) strong_[i] = kNullRef;
+  WholeCycle();
+  for (int i = 0; i < 6; ++i) Keep(NewArray(bytes_, 11 * kMiB));
+  EXPECT_NE(Keep(NewArray(bytes_, 100 * kMiB)), kNullRef);
+  Minor();
+  EXPECT_EQ(FindHeapFault(*this), "");
+}
+
+TEST_F(HeapTest, TheOldGenerationsUseDoesNotRiseDuringASweep) {
+  Start(48 * kMiB);
+  NarrowRef& array = Keep(NewArray(bytes_, 20 * kMiB));
+  Keep(New(cell_));
+  Full();
+  array = kNullRef;
+  BeginCycle();
+  while (PhaseOfCycle() == CyclePhase::kMarking) StepCycle();
+  while (StepCycle()) ASSERT_LT(GetUsage(Pool::kOld).used, 1 * kKiB);
+}
+
+TEST_F(HeapTest, AnEvacuationEndsWithoutMovingAPinnedObject) {
+  flags.stress_gc_cycles = true;  // Each plot is a candidate in one cycle of three.
+  Start(32 * kMiB);
+  NarrowRef& list = Keep(nullptr);
+  const NarrowRef& object = Keep(New(cell_));
+  Full();
+  Extend(list, 2 * kPlotSize);
+  Full();
+  const NarrowRef place = object;
+  PinOldObject(place);
+  for (int i = 0; i < 3; ++i) WholeCycle();
+  EXPECT_EQ(object, place);
+  UnpinOldObject(place);
+  for (int i = 0; i < 3 && object == place; ++i) WholeCycle();
+  EXPECT_NE(object, place);
 }
 
 TEST_F(HeapTest, VerifierFindsAMissingBarrierAndAStrayReference) {

@@ -292,9 +292,10 @@ void Policy::AfterSweep() {
 }
 
 void Policy::AfterLargeObject() {
-  if (OldTakenBytes() <= deadline_) return;
-  live_ = OldTakenBytes();
-  ResizeOld(0);
+  if (OldTakenBytes() > deadline_) {
+    live_ = OldTakenBytes();
+    ResizeOld(0);
+  }
   ResizeYoung();
 }
 

@@ -31,7 +31,7 @@ class Policy {
   void AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos);
   // After the old generation has taken an object beyond its capacity.
   void AfterOldGrew();
-  // Frees the memory of the empty Eden for such an object, until AfterOldGrew().
+  // Frees the memory of the empty Eden for such an object, until that or AfterLargeObject().
   void GiveUpEden();
 
   // These, up to AfterMarking, may be asked on any running thread.

@@ -62,9 +62,12 @@ bool SweepSome() {
   Candidate* candidate = OpenCandidate(start);
   RememberMarkedCards(start, end);
   HoleCache holes;
+  size_t listed = 0;  // A run counts as unswept until it ends, or it would count as used.
   const auto end_run = [&](uintptr_t address, Candidate* owner) {
     const uintptr_t run = std::exchange(sweep.run, 0);
-    if (run != 0) owner != nullptr ? Withhold(*owner, {run, address}) : holes.Add(run, address);
+    if (run == 0) return;
+    listed += address - run;
+    owner != nullptr ? Withhold(*owner, {run, address}) : holes.Add(run, address);
   };
   if (candidate != nullptr) end_run(start, nullptr);
 
@@ -85,7 +88,7 @@ bool SweepSome() {
   if (candidate != nullptr) end_run(end, candidate);
   if (is_last && sweep.run != 0 && !TryToLowerTop(sweep.run, end)) end_run(end, nullptr);
   StoreRelease(sweep.dead_bytes,
-               is_last ? 0 : sweep.dead_bytes - std::min(sweep.dead_bytes, freed));
+               is_last ? 0 : sweep.dead_bytes - std::min(sweep.dead_bytes, listed));
   sweep.unswept = is_last ? AddressRange{} : AddressRange{end, sweep.unswept.end};
   return !is_last;
 }

@@ -5,6 +5,8 @@
 
 #include "base/flags.h"
 #include "heap/cycle.h"
+#include "heap/evacuation.h"
+#include "heap/inspection.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/cycles.h"
 #include "runtime/objects/string_table.h"
@@ -37,11 +39,18 @@ struct State {
   size_t metaspace_threshold = 0;
   uint32_t pending_news = 0;  // Changes when a collection leaves references pending.
   Counter critical_threads;
-  Counter young_holders;       // Those of them that hold a young array.
+  Counter unpinned_holders;    // Those of them that hold an array which a minor pause may move.
   Counter waiting_collectors;  // While there are any, no critical section begins.
 };
 constinit State state;
-constinit thread_local bool holds_young_array = false;
+
+// The arrays in a thread's critical sections.
+struct HeldArrays {
+  NarrowRef pinned[4] = {};
+  uint8_t pinned_count = 0;
+  bool has_unpinned = false;  // A young one, or one too many.
+};
+constinit thread_local HeldArrays held_arrays;
 
 std::span<CollectionClient* const> Clients() {
   return {state.clients, LoadWithoutLock(&state.client_count)};
@@ -116,7 +125,7 @@ void StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_min
   bool has_waited = false;
   for (Counter* holders = nullptr;; holders->AwaitZero(self)) {
     const SafepointScope safepoint(self, reason);
-    holders = is_minor_enough() ? &state.young_holders : &state.critical_threads;
+    holders = is_minor_enough() ? &state.unpinned_holders : &state.critical_threads;
     if (LoadAcquire(holders->value) == 0) {
       MayCollect();  // The safepoint may be a nested one.
       collect(all_roots);
@@ -181,6 +190,7 @@ Ref<> AllocateOrCollect(Thread& self, size_t bytes) {
   bool needs_full = false;
   for (int cycles = 0;;) {
     const int64_t collections = CollectionCount();
+    const int64_t full_collections = GetCollectorTotals(Collector::kFull).count;
     Ref<> object(TryAllocate(self.tlab, bytes));
     if (object != nullptr) return object;
     if (self.critical_depth != 0) return Ref<>(TryAllocateWithoutCollecting(self.tlab, bytes));
@@ -194,7 +204,9 @@ Ref<> AllocateOrCollect(Thread& self, size_t bytes) {
     bool is_settled = false;
     const auto is_minor_enough = [&] { return !needs_full && IsMinorCollectionEnough(bytes); };
     StopAndCollect(self, "CollectForAllocation", is_minor_enough, [&](Roots& roots) {
-      if (CollectionCount() != collections) return;  // Another thread was first.
+      // Another thread may have been first. Minor collections go on during the wait for a full one.
+      if (GetCollectorTotals(Collector::kFull).count != full_collections) return;
+      if (CollectionCount() != collections && is_minor_enough()) return;
       const AnnouncedCollection announced;
       object = Ref<>(CollectAndAllocate(roots, self.tlab, bytes));
       is_settled = object != nullptr || roots.MayMoveOldObjects();
@@ -272,14 +284,20 @@ void EnterCritical(Thread& self, Handle<> array) {
     FetchAdd(state.critical_threads.value, 1U);
   }
   ++self.critical_depth;
-  if (IsYoung(Encode(array.get())) && !std::exchange(holds_young_array, true)) {
-    FetchAdd(state.young_holders.value, 1U);
+  HeldArrays& held = held_arrays;
+  const NarrowRef reference = Encode(array.get());
+  if (!IsYoung(reference) && held.pinned_count < std::size(held.pinned)) {
+    PinOldObject(held.pinned[held.pinned_count++] = reference);
+  } else if (!std::exchange(held.has_unpinned, true)) {
+    FetchAdd(state.unpinned_holders.value, 1U);
   }
 }
 
 void ExitCritical(Thread& self) {
   if (self.critical_depth == 0 || --self.critical_depth != 0) return;
-  if (std::exchange(holds_young_array, false)) Leave(state.young_holders);
+  const HeldArrays held = std::exchange(held_arrays, {});
+  for (const NarrowRef array : std::span(held.pinned, held.pinned_count)) UnpinOldObject(array);
+  if (held.has_unpinned) Leave(state.unpinned_holders);
   Leave(state.critical_threads);
 }
 
