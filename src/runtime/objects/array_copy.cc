@@ -87,6 +87,14 @@ const char* ElementName(const Class* array_class) {
   return out_of_bounds("last destination", int64_t{target_index} + length, target);
 }
 
+// A marker may read any of them meanwhile. Up to this size glibc moves aligned elements whole;
+// beyond it, it may use an instruction that goes byte by byte.
+void MoveWholeReferences(NarrowRef* target, const HeapSlot* source, size_t bytes) {
+  constexpr size_t kMostMovedInRegisters = 2048;
+  if (bytes > kMostMovedInRegisters) return CopyElements(target, source, bytes);
+  std::memmove(target, source, bytes);
+}
+
 // Stops at the first element that does not fit, and returns how many were copied.
 int32_t CopyCheckingEach(NarrowRef* target, const HeapSlot* source, int32_t length,
                          const Class* component) {
@@ -146,8 +154,7 @@ bool CopyReferences(Ref<Array> source, int32_t source_index, Ref<Array> target,
       {target->data<HeapSlot>(NoGcScope()) + target_index, static_cast<size_t>(length)},
       [&](NarrowRef* first) {
         if (source->klass == target->klass || source->IsInstanceOf(target->klass)) {
-          // glibc moves aligned elements whole, in pieces that are never smaller than they are.
-          std::memmove(first, origin, length * sizeof(NarrowRef));
+          MoveWholeReferences(first, origin, length * sizeof(NarrowRef));
         } else {
           copied = CopyCheckingEach(first, origin, length, target->klass->component);
         }

@@ -4,14 +4,15 @@ import java.util.Arrays;
 /** System.arraycopy at every small length and overlap, its failures, and clone. */
 public class ArrayCopies {
     static boolean copiesRight(int from, int to, int length) {
-        int size = 48;
+        int size = length + 10;
         byte[] bytes = new byte[size];
         char[] chars = new char[size];
         int[] ints = new int[size];
         long[] longs = new long[size];
         Integer[] boxes = new Integer[size];
         for (int i = 0; i < size; i++) {
-            longs[i] = ints[i] = chars[i] = (char) (bytes[i] = (byte) i);
+            longs[i] = ints[i] = chars[i] = (char) i;
+            bytes[i] = (byte) i;
             boxes[i] = i;
         }
         for (Object array : new Object[] {bytes, chars, ints, longs, boxes}) {
@@ -19,7 +20,7 @@ public class ArrayCopies {
         }
         for (int i = 0; i < size; i++) {
             int expected = i >= to && i < to + length ? i - to + from : i;
-            if (bytes[i] != expected || chars[i] != expected || ints[i] != expected
+            if (bytes[i] != (byte) expected || chars[i] != expected || ints[i] != expected
                     || longs[i] != expected || boxes[i] != expected) return false;
         }
         return true;
@@ -51,6 +52,9 @@ public class ArrayCopies {
             for (int from = 0; from < 10; from += 3) {
                 for (int to = 0; to < 10; to++) right &= copiesRight(from, to, length);
             }
+        }
+        for (int length : new int[] {512, 513, 1001}) {
+            right &= copiesRight(0, 1, length) & copiesRight(1, 0, length);
         }
         System.out.println("overlapping copies: " + right);
 
