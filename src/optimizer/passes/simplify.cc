@@ -15,6 +15,11 @@ double RealOf(const Node* constant) {
              : std::bit_cast<double>(constant->value);
 }
 
+// Then it is all that keeps an access below the test that decided the check, whatever the index.
+bool WasBoundsCheck(const Node* refine) {
+  return refine->kind == Kind::kInt && refine->reason != TrapReason::kUnreached;
+}
+
 class Simplifier {
  public:
   Simplifier(Graph& graph, Node* node)
@@ -355,7 +360,7 @@ Node* Simplifier::Run() {
     case kLoadMetadata:
       return Metadata(first);
     case kRefine:
-      if (first->is_constant()) return first;
+      if (first->is_constant()) return WasBoundsCheck(node_) ? node_ : first;
       node_->type = Intersection(first->type, node_->type);
       return node_->kind == Kind::kReference && node_->type == first->type ? first : node_;
     case kNullCheck:
