@@ -40,7 +40,7 @@ class Analysis {
       body_.totals.push_back({phi});
     }
     for (const Block* block : loop_.blocks) {
-      if (block != loop_.header) MarkPhis(block);
+      if (block != loop_.header) MarkEntry(block);
       for (Node* node : block->nodes()) {
         if (std::ranges::any_of(node->inputs, [&](Node* input) { return IsCarried(input); }))
           node->mark = carried_;
@@ -60,13 +60,16 @@ class Analysis {
   bool IsCarried(Node* value) const { return Resolve(value)->mark == carried_; }
   // Whether a total has a part in getting there.
   bool IsCarried(const Block* block) const {
-    if (body_.IsInEveryTurn(block)) return false;
-    return std::ranges::any_of(block->predecessors, [&](const Block* from) {
-      return IsCarried(from->last) || IsCarried(from);
-    });
+    return std::ranges::find(carried_blocks_, block) != carried_blocks_.end();
   }
 
-  void MarkPhis(const Block* block) {
+  // The block itself and its phis.
+  void MarkEntry(const Block* block) {
+    const auto carries = [&](const Block* from) {
+      return IsCarried(from->last) || IsCarried(from);
+    };
+    if (!body_.IsInEveryTurn(block) && std::ranges::any_of(block->predecessors, carries))
+      carried_blocks_.push_back(block);
     for (Node* phi : block->phis) {
       for (int i = 0; phi->replacement == nullptr && i < phi->input_count(); ++i) {
         if (IsCarried(phi->input(i)) || IsCarried(block->predecessors[i])) phi->mark = carried_;
@@ -190,6 +193,7 @@ class Analysis {
   const Loop& loop_;
   const CountedLoop& counted_;
   const uint32_t carried_;
+  std::vector<const Block*> carried_blocks_;
   std::optional<VectorOp> op_;
   int steps_left_ = 0;
 };
