@@ -47,7 +47,7 @@ also ' r-xp .*/libjvm.so$'
 also '^<malloc version'
 also '^ +[1-9][0-9]+ +[0-9]+ Commands busy$'
 expect 0 '^Number of mappings' cat map-[0-9]*
-expect 0 ' interpreter$' cat perf
+expect 0 ' Interpreter$' cat perf
 
 expect 1 "'detail' is not supported" "$java" Commands 'vmNativeMemory detail'
 expect 1 'must be less than or equal' "$java" Commands 'set MinHeapFreeRatio 90'
