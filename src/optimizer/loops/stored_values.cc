@@ -84,7 +84,9 @@ class Place {
     if (node->Is(kStoreField)) return node->value != load_->value;
     const Node* index = Unwrap(node->input(1));
     const Node* own = Unwrap(load_->input(1));
-    return index->is_constant() && own->is_constant() && index != own;
+    // A string's bytes may also be accessed as chars.
+    return index->is_constant() && own->is_constant() && index != own &&
+           node->memory_type == load_->memory_type;
   }
 
   // As for the positions of two buffers.
