@@ -2,7 +2,6 @@
 
 #ifdef SIPHON_DEBUG
 
-#include <bit>
 #include <iterator>
 
 #include "base/check.h"
@@ -18,14 +17,19 @@ constexpr const char* kNames[] = {
 };
 
 // One bit for each rank.
-constinit thread_local uint64_t held = 0;
+using RankSet = unsigned __int128;
+constinit thread_local RankSet held = 0;
 static_assert(std::size(kNames) <= 8 * sizeof held);
 
 constinit bool is_checking = true;
 
-uint64_t BitOf(LockRank rank) { return uint64_t{1} << static_cast<int>(rank); }
+RankSet BitOf(LockRank rank) { return RankSet{1} << static_cast<int>(rank); }
 const char* NameOf(LockRank rank) { return kNames[static_cast<int>(rank)]; }
-const char* NameOfLowestHeld() { return kNames[std::bit_width(held) - 1]; }
+const char* NameOfLowestHeld() {
+  size_t rank = 0;
+  while (held >> rank > 1) ++rank;
+  return kNames[rank];
+}
 
 }  // namespace
 
