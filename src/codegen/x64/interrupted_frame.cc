@@ -201,7 +201,10 @@ class Guesser {
     const auto has_called_this = [&](uintptr_t word) {
       return IsJavaReturn(word) && pc - DirectCallee(word) < kLongestStub;
     };
-    if (fp - sp <= kSlotSize) sp = fp;
+    // One word below fp is what aligns the stub's own frame, or else its caller has no slots.
+    const bool is_callers_frame =
+        has_called_this(Word(sp)) && !has_called_this(Word(fp + kSlotSize));
+    if (fp - sp <= kSlotSize && !is_callers_frame) sp = fp;
     const uintptr_t end = sp + kMostStubWords * kSlotSize;
     // So does room for registers that it has yet to fill. A call of this very stub is the
     // likeliest.
