@@ -8,6 +8,7 @@
 
 #include "jdk/library_objects.h"
 #include "jdk/natives.h"
+#include "jdk/parking.h"
 #include "jni/binding.h"
 #include "metaspace/held_symbol.h"
 #include "runtime/linking/linking.h"
@@ -124,8 +125,8 @@ void FreeMemory(Thread& /*self*/, Unused /*unsafe*/, int64_t address) {
 }
 
 // `time` is milliseconds since the epoch if absolute; else nanoseconds from now, and 0 for ever.
-void ParkThread(Thread& self, Unused /*unsafe*/, bool is_absolute, int64_t time) {
-  if (!is_absolute && time == 0) return Park(self, kForever);
+ThrowOr<void> ParkThread(Thread& self, Unused /*unsafe*/, bool is_absolute, int64_t time) {
+  if (!is_absolute && time == 0) return ParkIndefinitely(self);
   time = std::max<int64_t>(time, 0);
   if (is_absolute) {
     timespec now;
@@ -133,11 +134,12 @@ void ParkThread(Thread& self, Unused /*unsafe*/, bool is_absolute, int64_t time)
     time = MillisToNanos(time) - (now.tv_sec * 1'000'000'000 + now.tv_nsec);
   }
   Park(self, std::clamp<int64_t>(time, 0, INT64_MAX / 2));
+  return {};
 }
 
 void ParkByJni(JNIEnv* env, jobject /*unsafe*/, jboolean is_absolute, jlong time) {
   const RunningScope running(ThreadOf(env));
-  ParkThread(ThreadOf(env), {}, is_absolute != 0, time);
+  (void)ParkThread(ThreadOf(env), {}, is_absolute != 0, time);  // An error stays pending.
 }
 
 // To see who waits for locks, a profiler hooks RegisterNatives and calls this again. It learns the

@@ -3,6 +3,7 @@
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.ContinuationScope;
 
@@ -11,6 +12,7 @@ public class TooManyVirtualThreads {
     static final ContinuationScope SCOPE = new ContinuationScope("scope");
 
     static byte[] ballast;
+    static volatile boolean areAllStarted, wasRefused;
 
     static int below(int depth, Runnable body) {
         if (depth > 0) return below(depth - 1, body) + 1;
@@ -64,8 +66,31 @@ public class TooManyVirtualThreads {
         Thread.startVirtualThread(() -> System.out.println("went on")).join();
     }
 
+    /** Only their frames fill the heap, so it is they who must get the error. */
+    static void noRoomToPark() throws InterruptedException {
+        Runnable waiter = () -> {
+            while (!areAllStarted) Thread.onSpinWait();
+            try {
+                while (!wasRefused) LockSupport.park();
+            } catch (OutOfMemoryError e) {
+                wasRefused = true;
+            }
+        };
+        ballast = new byte[3 << 20];
+        Thread[] threads = new Thread[800];
+        for (int i = 0; i < threads.length; i++) threads[i] = Thread.startVirtualThread(() -> below(wasRefused ? 0 : 8000, waiter));
+        LockSupport.parkNanos(1);
+        areAllStarted = true;
+        while (!wasRefused) LockSupport.parkNanos(1_000_000);
+        ballast = null;
+        for (Thread thread : threads) LockSupport.unpark(thread);
+        for (Thread thread : threads) thread.join();
+        System.out.println("refused to park");
+    }
+
     public static void main(String[] args) throws Exception {
         noRoomForFrames();
+        noRoomToPark();
         noRoomForThreads();
     }
 }
