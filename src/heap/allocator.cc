@@ -4,6 +4,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/virtual_memory.h"
 #include "heap/backing.h"
 #include "heap/cards.h"
 #include "heap/cycle.h"
@@ -26,6 +27,9 @@ constexpr size_t kRefillWasteDivisor = 64;
 // Before the old generation grows by so much at once, holes give back as much.
 constexpr size_t kLargeGrowth = 4 * kMiB;
 
+// Clearing more would hold up a pause. The kernel clears it instead, page by page as it is used.
+constexpr size_t kMostClearedAtOnce = 16 * kMiB;
+
 // Of a buffer in the old generation.
 constexpr size_t kSmallestOldTlab = 256;
 constexpr size_t kLargestOldTlab = 32 * kKiB;
@@ -33,6 +37,17 @@ constexpr size_t kLargestOldTlab = 32 * kKiB;
 constinit size_t loan = 0;
 
 uintptr_t Bytes(uint64_t words) { return words * kWordSize; }
+
+void Clear(uintptr_t start, uintptr_t end) {
+  if (end - start > kMostClearedAtOnce) {
+    const uintptr_t first = AlignUp(start, kHugePageSize);
+    const uintptr_t last = AlignDown(end, kHugePageSize);
+    Discard(first, last - first);
+    memset(BytesAt(last), 0, end - last);
+    end = first;
+  }
+  memset(BytesAt(start), 0, end - start);
+}
 
 // On average half of each buffer is unused when a collection comes.
 size_t TlabSizeFor(size_t bytes_per_collection) {
@@ -187,12 +202,12 @@ size_t OldUsedBytes() {
 Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit) {
   uintptr_t address = HoleCache().Take(bytes, bytes).start;
   if (address != 0) {
-    memset(BytesAt(address), 0, bytes);
+    Clear(address, address + bytes);
   } else {
     address = ClaimAtOldTop(bytes, limit);
     if (address == 0) return nullptr;
     if (bytes >= kLargeGrowth && CountHoles().open != 0) DiscardHoles(bytes);
-    spaces.old.Zero(address, address + bytes);
+    Clear(address, std::clamp(LoadAcquire(spaces.old.touched_end), address, address + bytes));
   }
   RecordObjectStart(address, address + bytes);
   tlab.retired_bytes += bytes;

@@ -5,6 +5,10 @@
 
 namespace siphon {
 
+// Every store into a larger array marks its card, even while the array is new. Otherwise the next
+// pause would have to read all of it.
+inline constexpr size_t kLargestArrayWithFreeStores = 1 * kMiB;
+
 // Zeroed memory in the old generation: in a hole, or else below `limit`. Null if there is none.
 Object* AllocateOld(Tlab& tlab, size_t bytes, uintptr_t limit);
 // What the heap may hold: its maximum, and what has been lent to it.

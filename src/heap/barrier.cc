@@ -1,6 +1,7 @@
 #include "heap/barrier.h"
 
 #include "base/log.h"
+#include "heap/allocator.h"
 #include "heap/heap.h"
 #include "heap/shadow.h"
 #include "heap/slots.h"
@@ -47,6 +48,7 @@ void WatchLoad(const HeapSlot* slot, NarrowRef object) {
 }
 
 void AfterSlowAllocation(Object* object, size_t bytes) {
+  if (object->klass->is_array() && bytes > kLargestArrayWithFreeStores) return;
   if (!IsYoung(Encode(object)) && MayHoldReferences(object->klass)) {
     MarkCards(object, &object->At<char>(bytes - 1));
   }

@@ -6,6 +6,7 @@
 #include "codegen/x64/barrier_emitter.h"
 #include "codegen/x64/short_moves.h"
 #include "metaspace/intrinsics.h"
+#include "runtime/objects/array_copy.h"
 #include "thread/continuation.h"
 
 namespace siphon {
@@ -155,6 +156,8 @@ class IntrinsicGenerator : public Assembler {
   void ArrayCopy() {
     int slot = 5;
     for (const Reg32& argument : {edi, esi, edx, ecx, r8d}) mov(argument, dword[Argument(--slot)]);
+    cmp(r8d, kMostCopiedWithoutPoll / sizeof(int64_t));
+    ToNativeIf(Cond::kAbove);
     CallFar(stubs.try_array_copy);
     test(eax, eax);
     ToNativeIf(Cond::kEqual);

@@ -1,6 +1,7 @@
 // System.arraycopy, Arrays.copyOf and the clone of an array, without a Java call.
 #include "optimizer/intrinsics/intrinsics.h"
 #include "optimizer/machine.h"
+#include "runtime/objects/array_copy.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -31,6 +32,9 @@ Class* ArrayClassOf(const Node* value) {
 // The stub checks everything, and does nothing unless the copy is sure to succeed.
 void CallStub(Builder& builder, const Copy& copy, const Class* klass) {
   Graph& graph = builder.graph();
+  const int shift = klass != nullptr ? klass->element_shift : SizeShift(BasicType::kInt);
+  builder.Guard({kBelowOrEqual, copy.length, graph.Int(kMostCopiedWithoutPoll >> shift)},
+                TrapReason::kIntrinsic);
   Node* call =
       graph.NewNode(kCallLeaf, Kind::kInt,
                     {copy.source, copy.source_index, copy.target, copy.target_index, copy.length});

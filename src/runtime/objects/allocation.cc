@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "heap/allocator.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/loading/loading.h"
@@ -107,6 +108,12 @@ ThrowOr<Ref<>> CloneObject(Thread& self, Ref<> original) {
   const Handle<> source = scope.New(original);
   const size_t size = original->Size();
   Ref<> clone = TRY(Allocate(self, klass, size));
+  if (klass->is_array() && size > kLargestArrayWithFreeStores) {
+    const int32_t length = clone.As<Array>()->length = source.get().As<Array>()->length;
+    const Handle<> kept = scope.New(clone);
+    TRY(CopyArray(self, source.get(), 0, clone, 0, length));
+    return kept.get();
+  }
   CopyElements(&clone->At<char>(sizeof(Object)), &source->At<char>(sizeof(Object)),
                size - sizeof(Object));
   barrier::AfterCloning(clone.raw(NoGcScope()));

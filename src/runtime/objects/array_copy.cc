@@ -1,6 +1,7 @@
 // System.arraycopy.
 #include "runtime/objects/array_copy.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/objects/allocation.h"
@@ -106,6 +107,26 @@ int32_t CopyCheckingEach(NarrowRef* target, const HeapSlot* source, int32_t leng
   return length;
 }
 
+// A copy goes in pieces of so many elements.
+constexpr int32_t kPieceLength = 256 * 1024;
+
+// The ranges have been checked.
+ThrowOr<void> CopyInPieces(Thread& self, Ref<> source, int32_t source_index, Ref<> target,
+                           int32_t target_index, int32_t length) {
+  const bool goes_backwards = source == target && target_index > source_index;
+  HandleScope scope(self);
+  const Handle<> from = scope.New(source);
+  const Handle<> to = scope.New(target);
+  for (int32_t left = length; left > 0;) {
+    const int32_t count = std::min(left, kPieceLength);
+    const int32_t first = goes_backwards ? left - count : length - left;
+    TRY(CopyArray(self, from.get(), source_index + first, to.get(), target_index + first, count));
+    left -= count;
+    self.Poll();
+  }
+  return {};
+}
+
 }  // namespace
 
 // memmove promises nothing about the units in which it moves. Here each access is a whole number of
@@ -178,6 +199,8 @@ ThrowOr<void> CopyArray(Thread& self, Ref<> source, int32_t source_index, Ref<> 
       length > to->length - target_index) {
     return ThrowBadRange(self, from, source_index, to, target_index, length);
   }
+  if (length > kPieceLength)
+    return CopyInPieces(self, source, source_index, target, target_index, length);
 
   if (!holds_references) {
     const NoGcScope no_gc;
