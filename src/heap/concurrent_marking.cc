@@ -51,10 +51,10 @@ ConcurrentMarking::ConcurrentMarking(Roots& roots, int64_t oldest_soft_use)
   ForEachLoaderData([&](const LoaderData& data) {
     if (newest_loader_ == nullptr) newest_loader_ = &data;
   });
-  MarkRoots(roots);
+  MarkRoots(roots, /*is_first=*/true);
 }
 
-void ConcurrentMarking::MarkRoots(Roots& roots) {
+void ConcurrentMarking::MarkRoots(Roots& roots, bool is_first) {
   Marker marker(rules_);
   // No card tells of an object or a frozen frame that comes to refer to a new loader's data.
   bool is_new = true;
@@ -63,7 +63,7 @@ void ConcurrentMarking::MarkRoots(Roots& roots) {
     if (is_new) marker.MarkLoader(&data);
   });
   marker.MarkPinnedLoaders();
-  roots.VisitStrong([&](NarrowRef& slot) { marker.Enqueue(slot); });
+  roots.VisitStrongForMarking(is_first, [&](NarrowRef& slot) { marker.Enqueue(slot); });
   marker.Enqueue(PendingReferences());
   for (uintptr_t address = spaces.from().start; address < spaces.from().top;) {
     Object* object = ObjectAt(address);
@@ -193,7 +193,7 @@ bool ConcurrentMarking::Drain(int64_t deadline_nanos) {
 }
 
 void ConcurrentMarking::BeginPass(Roots& roots) {
-  MarkRoots(roots);
+  MarkRoots(roots, /*is_first=*/false);
   next_rescan_ = spaces.old.start;
   rescan_end_ = spaces.old.top;
 }

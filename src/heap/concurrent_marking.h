@@ -40,7 +40,7 @@ class ConcurrentMarking {
   bool TryToFinish(Roots& roots, int64_t deadline_nanos);
 
  private:
-  void MarkRoots(Roots& roots);
+  void MarkRoots(Roots& roots, bool is_first);
   bool Drain(int64_t deadline_nanos);
   bool DrainUntil(int64_t deadline_nanos);
   bool HasWork() const REQUIRES(lock_);

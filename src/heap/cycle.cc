@@ -25,6 +25,8 @@ constexpr double kFinishingShare = 0.7;
 constexpr double kEvacuatingShare = 0.6;
 constexpr double kNanosPerChangedCard = 200;
 constexpr int64_t kLeastFinishingNanos = 1'000'000;
+// Each pause that fails to finish a marking halves Eden.
+constexpr int kMostEdenHalvings = 3;
 // After so many pauses have failed to finish a marking, each may take longer than the last.
 constexpr int kPatientAttempts = 6;
 // The markers may fall behind for this much of the room that the cycle began with.
@@ -83,9 +85,11 @@ CycleNeed DoSlice(Roots& roots, int effort) {
 
 bool TryToFinishMarking(Roots& roots, size_t dirty_cards, int64_t pause_start_nanos) {
   const int64_t now = MonotonicNanos();
-  // The cards that the minor collection has scanned must be scanned again, whatever the goal.
+  // The cards that the minor collection has scanned must be scanned again, whatever the goal. But
+  // first Eden gets the chance to shrink, which leaves fewer.
+  const int64_t for_cards = state.attempts >= kMostEdenHalvings ? (now - pause_start_nanos) / 2 : 0;
   const int64_t usual = std::max({AfterShareOfGoal(pause_start_nanos, kFinishingShare) - now,
-                                  (now - pause_start_nanos) / 2, kLeastFinishingNanos});
+                                  for_cards, kLeastFinishingNanos});
   const double stretch = std::pow(1.5, std::clamp(++state.attempts - kPatientAttempts, 0, 30));
   const double nanos = std::min(static_cast<double>(usual) * stretch, 1e12);
   if (static_cast<double>(dirty_cards) * kNanosPerChangedCard > nanos) {
@@ -157,6 +161,14 @@ int64_t NanosUntilCyclePause() {
   const bool can_wait = PhaseOfCycle() == CyclePhase::kEvacuating && !policy.IsOpenRoomScarce();
   return last.end_nanos + (last.end_nanos - last.start_nanos) * (can_wait ? 8 : 1) -
          MonotonicNanos();
+}
+
+// What a pause has to do for the cycle grows with what it has copied, and with the cards that were
+// dirtied while Eden filled.
+double CopyingShareBesideCycle() {
+  if (PhaseOfCycle() == CyclePhase::kMarking)
+    return 1.0 / (1 << std::min(state.attempts, kMostEdenHalvings));
+  return IsEvacuationPlanned() ? 0.5 : 1;
 }
 
 bool IsCycleBehind() {

@@ -31,6 +31,9 @@ CycleNeed AdvanceCycle(Roots& roots, int effort = 48);
 // Leaves the program its share of the time.
 int64_t NanosUntilCyclePause();
 
+// The part of its usual copying that the next minor pause should do, to have time for the cycle.
+double CopyingShareBesideCycle();
+
 // Whether the program is filling the old generation faster than the cycle goes, and should help.
 bool IsCycleBehind();
 

@@ -271,7 +271,8 @@ Candidate* OpenCandidate(uintptr_t start) {
     const Object* object = DecodeRaw(object_starts[start]);
     if (AddressOf(object) < start) first = AddressOf(object) + object->Size();
   }
-  // For now it ends before any object that may have to stay.
+  // An object that reaches beyond the plot may stay where it is, so its cards must be remembered
+  // like those outside. The span takes it in only once it has moved.
   uintptr_t end = start + kPlotSize;
   if (end < Unswept().end && live_map.IsLive(Encode(ObjectAt(end)))) {
     end = AddressOf(DecodeRaw(object_starts[end]));

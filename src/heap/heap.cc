@@ -12,8 +12,10 @@
 #include "heap/live_map.h"
 #include "heap/pause.h"
 #include "heap/policy.h"
+#include "heap/ready_pages.h"
 #include "heap/shadow.h"
 #include "heap/verifier.h"
+#include "heap/workers.h"
 
 namespace siphon {
 namespace {
@@ -169,7 +171,8 @@ std::string InitializeHeap() {
 
 void ReleaseHeap() {
   cycle::Abandon();
-  ReleaseSpaces();
+  WantPagesReady({});
+  AfterPopulating([] { ReleaseSpaces(); });
   PendingReferences() = kNullRef;
 }
 

@@ -13,6 +13,10 @@ namespace siphon {
 class Roots {
  public:
   virtual void VisitStrong(SlotVisitor visit) = 0;
+  // The same, but it may leave out old objects. `visit` must move none of those.
+  virtual void VisitStrongForMinor(SlotVisitor visit) { VisitStrong(visit); }
+  // After that. It may leave out what it has presented since the marking's first visit.
+  virtual void VisitStrongForMarking(bool /*is_first*/, SlotVisitor visit) { VisitStrong(visit); }
   // `visit` clears the slots of dead objects. With `young_only`, those of old ones may be left out.
   virtual void VisitWeak(bool young_only, SlotVisitor visit) = 0;
   // When a concurrent marking ends: the same for all slots, but a table may be left to

@@ -7,6 +7,7 @@
 #include "heap/slots.h"
 #include "heap/testing/toy_heap.h"
 #include "heap/verifier.h"
+#include "heap/workers.h"
 
 namespace siphon {
 namespace {
@@ -149,6 +150,50 @@ TEST_F(HeapTest, ZeroesReusedMemoryOfLargeArrays) {
     EXPECT_EQ(memchr(array->data<char>(NoGcScope()), 1, array->length), nullptr);
     memset(array->data<char>(NoGcScope()), 1, array->length);
   }
+}
+
+TEST_F(HeapTest, ZeroesAHugeArrayInAHoleAndLeavesItsNeighbours) {
+  constexpr int32_t kLength = 20 * kMiB + 1000;
+  flags.pretenure_size_threshold = 1024;
+  Start(192 * kMiB);
+  const auto filled = [&](int32_t length) {
+    Array* array = NewArray(bytes_, length);
+    memset(array->data<char>(NoGcScope()), 1, length);
+    return array;
+  };
+  const auto count_ones = [](NarrowRef reference) {
+    Array* array = DecodeRaw<Array>(reference);
+    const std::vector<char> ones(array->length, 1), zeros(array->length, 0);
+    const char* data = array->data<char>(NoGcScope());
+    if (memcmp(data, zeros.data(), zeros.size()) == 0) return 0;
+    return memcmp(data, ones.data(), ones.size()) == 0 ? int32_t{array->length} : -1;
+  };
+  const NarrowRef& below = Keep(filled(3000));
+  NarrowRef& huge = Keep(filled(kLength));
+  const NarrowRef& above = Keep(filled(3000));
+  Full();
+  const NarrowRef place = std::exchange(huge, kNullRef);
+  BeginCycle();
+  while (IsCycleReclaiming()) StepCycle(64);
+  huge = Encode(NewArray(bytes_, kLength));
+  EXPECT_EQ(huge, place);
+  EXPECT_EQ(count_ones(huge), 0);
+  EXPECT_EQ(count_ones(below), 3000);
+  EXPECT_EQ(count_ones(above), 3000);
+}
+
+TEST_F(HeapTest, PopulatingKeepsWhatThePagesHoldAndHoldsOffUncommitting) {
+  flags.pretenure_size_threshold = 1024;
+  Start(12 * kMiB);
+  Array* array = NewArray(bytes_, 1 * kMiB);
+  char* data = array->data<char>(NoGcScope());
+  memset(data, 1, array->length);
+  const AddressRange range = BeginPopulating({spaces.old.start, spaces.old.reserved_end});
+  EXPECT_EQ(range.end, spaces.old.committed_end);
+  EXPECT_FALSE(TryBetweenPopulating([] { FAIL(); }));
+  FinishPopulating(range);
+  EXPECT_TRUE(TryBetweenPopulating([] {}));
+  EXPECT_EQ(memchr(data, 0, array->length), nullptr);
 }
 
 TEST_F(HeapTest, PretenuresByTheFlag) {

@@ -55,7 +55,11 @@ NarrowRef& SlotOf(Task task) { return *reinterpret_cast<NarrowRef*>(task); }
 struct Scavenge {
   RefRange condemned;
   const MinorPlan& plan;
+  RefRange newer_half{spaces.eden.start + spaces.eden.used() / 2, spaces.eden.top};
   TaskExchange exchange{};
+  // In tasks, of the workers that have finished.
+  size_t work = 0;
+  size_t newer_work = 0;
 };
 
 class Scavenger {
@@ -102,11 +106,15 @@ class Scavenger {
   void Finish(MinorOutcome& outcome) {
     survivor_buffer_.Retire();
     old_buffer_.Retire();
+    scavenge_.work += work_;
+    scavenge_.newer_work += newer_work_;
     for (int age = 0; age < AgeTable::kAges; ++age) {
       outcome.kept_young[age] += copied_.kept_young[age];
       outcome.promoted[age] += copied_.promoted[age];
     }
   }
+
+  size_t work() const { return work_; }
 
   DiscoveredReferences discovered;
 
@@ -154,6 +162,8 @@ class Scavenger {
     while (tail != head) *top++ = queue[--tail % kQueueSize];
     stack_.top = top;
     work_ += done;
+    // One object stands for its batch.
+    if (scavenge_.newer_half.Contains(RefFromBits(last))) newer_work_ += done;
   }
 
   // Copies the object unless that has been done, and pushes the copy's slots at `top`, which stands
@@ -285,6 +295,7 @@ class Scavenger {
   bool is_parallel_;
   bool discovers_ = true;
   size_t work_ = 0;
+  size_t newer_work_ = 0;
   TaskStack stack_;
   SurvivorBuffer survivor_buffer_;
   OldBuffer old_buffer_;
@@ -295,6 +306,10 @@ double ThreadNanos() {
   timespec now{};
   CHECK(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0);
   return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
+}
+
+double Share(size_t part, size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole + 1);
 }
 
 void VisitYoungLoaderRoots(FunctionRef<void(const LoaderData&, NarrowRef&)> visit) {
@@ -344,7 +359,7 @@ MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan) {
     leader.VisitRoot(slot);
     if (plan.notes_roots && is_wanted) outcome.noted_roots.push_back(slot);
   };
-  roots.VisitStrong([&](NarrowRef& slot) { leader.VisitRoot(slot); });
+  roots.VisitStrongForMinor([&](NarrowRef& slot) { leader.VisitRoot(slot); });
   roots.VisitCode(true, [&](NarrowRef& slot) { visit_and_note(slot, true); });
   VisitYoungLoaderRoots(
       [&](const LoaderData& data, NarrowRef& slot) { visit_and_note(slot, data.is_marked != 0); });
@@ -369,12 +384,13 @@ MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan) {
   });
 
   leader.Finish(outcome);
+  outcome.leader_share = Share(leader.work() + 1, scavenge.work);
+  outcome.newer_share = Share(scavenge.newer_work, scavenge.work);
   spaces.eden.LowerTop(spaces.eden.start);
   from.LowerTop(from.start);
   spaces.current_survivor = 1 - spaces.current_survivor;
   // Cards with no young object in them are dirtied by the program's pace, not by its allocation.
-  const double useful_share =
-      static_cast<double>(cards.useful) / static_cast<double>(cards.dirty + 1);
+  const double useful_share = Share(cards.useful, cards.dirty);
   outcome.variable_nanos = tracing_end - roots_end + (cards_end - start) * useful_share;
   outcome.fixed_nanos = ThreadNanos() - start - outcome.variable_nanos;
   LOG(kGcPhases, kDebug,

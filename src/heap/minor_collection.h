@@ -28,6 +28,9 @@ struct MinorOutcome {
   // Processor time of the leading thread: what a smaller Eden would not save, and what it would.
   double fixed_nanos = 0;
   double variable_nanos = 0;
+  // Shares of the copying: what the leading thread did, and what was in Eden's newer half.
+  double leader_share = 1;
+  double newer_share = 0;
   // What those roots of code and of marked loaders refer to that were new or young.
   std::vector<NarrowRef> noted_roots;
 

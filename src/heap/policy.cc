@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/flags.h"
 #include "base/machine.h"
@@ -12,6 +13,7 @@
 #include "heap/evacuation.h"
 #include "heap/holes.h"
 #include "heap/live_map.h"
+#include "heap/ready_pages.h"
 #include "heap/sweep.h"
 #include "heap/workers.h"
 
@@ -31,6 +33,7 @@ constexpr size_t kEdenAlwaysAllowed = 32 * kMiB;
 constexpr size_t kEdenAllowedInNeed = 256 * kMiB;
 // When memory is refused, Eden halves down to this, and then goes.
 constexpr size_t kSmallestRefusedEden = 512 * kKiB;
+constexpr size_t kSlackDivisor = 32;
 constexpr size_t kLeastOldHeadroom = 8 * kMiB;
 constexpr size_t kAmpleHeadroom = 64 * kMiB;
 // G1 cannot go on without one free region of this size, so no program counts on doing with less.
@@ -40,6 +43,9 @@ constexpr int kMostStarvedCollections = 8;
 // Copying gets this share of the pause's goal. The rest is for surprises, and for the cycle.
 constexpr double kCopyingShare = 0.6;
 constexpr size_t kLeastEdenForGoal = 1 * kMiB;
+// In goals: how long pauses may copy what is in flight without Eden shrinking.
+constexpr double kMeanInFlight = 1.5;
+constexpr double kLongestInFlight = 3;
 // Before anything is known, half of Eden is taken to survive, unless a flag asks for a larger one.
 constexpr double kFirstNanosPerEdenByte = 0.7;
 constexpr size_t kSmallestHeapWithCycles = 32 * kMiB;
@@ -153,7 +159,8 @@ void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nan
   ages_.bytes[AgeTable::kAges - 1] += outcome.kept_young[AgeTable::kAges - 1];
   ChooseTenuringThreshold();
   const size_t due = std::reduce(ages_.bytes + ages_.tenuring_threshold, std::end(ages_.bytes));
-  PrepareForPromotion(streak_ != 0 ? spaces.eden.capacity() : std::max(promoted, due));
+  PrepareForPromotion(streak_ != 0 ? spaces.eden.capacity() : std::max(promoted, due),
+                      ages_.tenuring_threshold != 0 ? survived : 0);
 }
 
 void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t end_nanos) {
@@ -169,6 +176,7 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   // Only minor collections measure promotion, so an old estimate must not rule them out for good.
   expected_promotion_ -= expected_promotion_ / 4;
   PopulateInBackground(0, 0);
+  WantPagesReady({});
   ResizeOld(headroom);
   open_room_ = OpenRoom();
   if (is_requested) eden_size_ = std::min(eden_size_, std::max(eden_size_ / 2, live_));
@@ -180,20 +188,35 @@ void Policy::AfterFullCollection(bool is_requested, int64_t start_nanos, int64_t
   ChooseTenuringThreshold();
 }
 
-// Has the memory ready that the next minor collection will probably promote into.
-void Policy::PrepareForPromotion(size_t bytes) const {
+// Has the memory ready that the next minor collection will probably copy into.
+void Policy::PrepareForPromotion(size_t bytes, size_t kept_young) const {
   Space& old = spaces.old;
   const uintptr_t start = std::max(old.top, old.touched_end);
   const uintptr_t limit = uses_cycles_ ? OldEndLimit() : old.start + OldLimit();
   const size_t ahead = bytes != 0 ? BytesToPopulateAhead() : 0;
   if (ahead >= kHugePageSize) StartHelpers();
-  const size_t beyond_holes =
-      Excess(bytes + bytes / 4 + ahead, CountHoles().all + UnsweptDeadBytes());
-  const uintptr_t end = std::min({old.top + beyond_holes, limit, old.committed_end});
+  const size_t ample = bytes + bytes / 4;
+  const size_t free = CountHoles().all + UnsweptDeadBytes();
+  // The holes may be too small for what comes, or not swept in time.
+  const size_t needed = std::max(Excess(ample, free), std::min(ample, ahead));
+  const uintptr_t end = std::min({old.top + std::max(Excess(ample + ahead, free), needed), limit,
+                                  LoadAcquire(old.committed_end)});
+  PagesToCopyInto pages;
   // If the old generation is full, the next collection promotes nothing.
-  if (start >= end || (!uses_cycles_ && old.top > old.end)) return;
-  PopulateInBackground(start, end);
-  old.touched_end = end;
+  if (uses_cycles_ || old.top <= old.end) {
+    pages.old = {old.top, std::clamp(end, old.top, old.top + needed)};
+    if (start < end) {
+      PopulateInBackground(start, end);
+      old.touched_end = end;
+    }
+  }
+  Space& to = spaces.to();
+  const uintptr_t survivors_end = std::min(to.start + kept_young + kept_young / 2, to.end);
+  if (kept_young != 0 && CommitUpTo(to, to.end)) {
+    pages.survivors = {to.start, survivors_end};
+    to.touched_end = std::max(to.touched_end, survivors_end);
+  }
+  WantPagesReady(pages);
 }
 
 void Policy::AfterOldGrew() {
@@ -388,14 +411,32 @@ void Policy::ChooseEdenSize(double time_share, size_t survived) {
                         std::max({allowed, spaces.old.used(), eden_size_}));
 }
 
+// What the copying would have taken with one helper fewer, since one may be busy or slow to wake.
+//
+// Survivors that nearly all come from Eden's newer half are in flight: a structure that is being
+// built, and will die soon. A smaller Eden would copy as much of it, more often, and then promote
+// it. So unless the goal was asked for, that part is left out while its mean is near the goal.
+double Policy::NanosThatEdenDecides(const MinorOutcome& outcome) {
+  const double nanos = outcome.variable_nanos;
+  const double slowing =
+      std::max(1 / (outcome.leader_share * std::max(outcome.workers - 1, 1)), 1.0);
+  const double in_flight = nanos * std::max(2 * outcome.newer_share - 1, 0.0);
+  nanos_in_flight_ += (in_flight - nanos_in_flight_) / 4;
+  const bool is_borne = !WasGiven(&flags.max_gc_pause_millis) && in_flight > nanos / 2 &&
+                        in_flight <= kLongestInFlight * PauseGoalNanos() &&
+                        nanos_in_flight_ <= kMeanInFlight * PauseGoalNanos();
+  return (is_borne ? nanos - in_flight : nanos) * std::min<double>(slowing, outcome.workers);
+}
+
 // A long pause counts at once, and is forgotten slowly. Eden is not made so small that the fixed
 // part of the pauses, which comes from threads and the like, would take most of the time.
 void Policy::FitEdenToGoal(const MinorOutcome& outcome, double time_share) {
-  const double cost = outcome.variable_nanos / static_cast<double>(outcome.eden_bytes + 1);
+  const double cost = NanosThatEdenDecides(outcome) / static_cast<double>(outcome.eden_bytes + 1);
   nanos_per_eden_byte_ = std::max(cost, 0.8 * nanos_per_eden_byte_ + 0.2 * cost);
   const double share = kCopyingShare * PauseGoalNanos();
   const double budget = std::max({share - outcome.fixed_nanos, share / 2, outcome.fixed_nanos});
   const size_t fitting = Scaled(1, budget / (nanos_per_eden_byte_ + 1e-9));
+  fitting_eden_ = fitting;
   const size_t present = spaces.eden.capacity();
   if (time_share < kShrinkEdenBelow && streak_ == 0) eden_forgone_ -= eden_forgone_ / 8;
   if (time_share > kGrowEdenAbove)
@@ -425,7 +466,16 @@ void Policy::ResizeYoung() {
     const size_t free = Excess(flags.max_heap_size, spaces.old.used() + 2 * spaces.from().used());
     room = std::min(room, AlignDown(free / 2, kSpaceAlignment));
   }
-  ResizeEden(std::min(wanted, room));
+  size_t capacity = std::min(wanted, room);
+  if (const double share = CopyingShareBesideCycle(); share < 1) {
+    capacity =
+        std::min(capacity, std::max(AlignUp(Scaled(fitting_eden_, share), kSpaceAlignment), least));
+  }
+  // Beside a large old generation the young one keeps some memory that it may soon want again. To
+  // give it up and take it back, a pause would wait for the kernel.
+  const size_t slack =
+      std::min({spaces.old.used() / kSlackDivisor, kEdenAlwaysAllowed, (room - capacity) / 2});
+  ResizeEden(capacity, slack);
 
   size_t survivor = AlignDown(std::min(wanted, eden_size_) / flags.survivor_ratio, kSpaceAlignment);
   const size_t least_survivor =
@@ -435,12 +485,12 @@ void Policy::ResizeYoung() {
   survivor = std::max(survivor, AlignUp(spaces.from().used(), kSpaceAlignment));
   for (Space& space : spaces.survivors) {
     space.end = space.start + survivor;
-    UncommitAbove(space, std::max(space.end, space.start + sizes.min.survivor));
+    UncommitAbove(space, std::max(space.end + slack / 4, space.start + sizes.min.survivor));
   }
 }
 
 // To `capacity`, or to as much of it as the kernel has memory for.
-void Policy::ResizeEden(size_t capacity) {
+void Policy::ResizeEden(size_t capacity, size_t slack) {
   Space& eden = spaces.eden;
   const auto commit = [&] { return CommitUpTo(eden, eden.end) && CommitOldFor(spaces.old.top); };
   is_eden_refused_ = false;
@@ -448,10 +498,10 @@ void Policy::ResizeEden(size_t capacity) {
   const bool keeps_initial = flags.always_pre_touch && spaces.old.used() <= spaces.sizes.max.old;
   do {
     eden.end = std::max(eden.start + capacity, eden.top);
-    UncommitAbove(eden,
-                  std::max(eden.end, eden.start + (keeps_initial ? spaces.sizes.min.eden : 0)));
+    UncommitAbove(eden, std::max(eden.end + std::exchange(slack, 0),
+                                 eden.start + (keeps_initial ? spaces.sizes.min.eden : 0)));
     if (commit()) return;
-    UncommitOldBeyond(spaces.old.top);
+    AfterPopulating([] { UncommitOldBeyond(spaces.old.top); });
     if (commit()) return;
     capacity = eden_size_ = AlignDown(capacity / 2, kSpaceAlignment);
   } while (capacity >= kSmallestRefusedEden);
@@ -510,7 +560,7 @@ void Policy::ResizeOld(size_t headroom) {
 
   const uintptr_t touched_end = old.touched_end;
   old.DiscardAbove(old.end);
-  UncommitOldBeyond(std::max(old.top, old.end));
+  TryBetweenPopulating([&] { UncommitOldBeyond(std::max(old.top, old.end)); });
   if (old.touched_end < touched_end) {
     object_starts.Discard(old.touched_end, touched_end);
     live_map.bits.Discard(old.touched_end, touched_end);

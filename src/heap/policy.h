@@ -87,11 +87,12 @@ class Policy {
   void JudgeAgeing(const MinorOutcome& outcome);
   void JudgePretenuring(const MinorOutcome& outcome, double time_share);
   void ChooseTenuringThreshold();
-  void PrepareForPromotion(size_t bytes) const;
+  void PrepareForPromotion(size_t bytes, size_t kept_young) const;
   void ChooseEdenSize(double time_share, size_t survived);
   void FitEdenToGoal(const MinorOutcome& outcome, double time_share);
+  double NanosThatEdenDecides(const MinorOutcome& outcome);
   void ResizeYoung();
-  void ResizeEden(size_t capacity);
+  void ResizeEden(size_t capacity, size_t slack);
   size_t HeadroomToDouble(double time_share) const;
   void ResizeOld(size_t headroom);
   void PlanCycles();
@@ -104,7 +105,9 @@ class Policy {
   size_t eden_size_ = 0;
   size_t limit_for_memory_ = SIZE_MAX;
   size_t eden_for_goal_ = 0;
+  size_t fitting_eden_ = SIZE_MAX;  // The largest that would keep to the goal.
   size_t eden_forgone_ = 0;
+  double nanos_in_flight_ = 0;  // A running mean: see NanosThatEdenDecides.
   double nanos_per_eden_byte_ = 0;
   double promoted_per_eden_byte_ = 1;
   size_t live_ = 0;      // In the old generation, after the last full collection or cycle.

@@ -2,19 +2,19 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "base/check.h"
 #include "base/flags.h"
 #include "base/native_memory.h"
 #include "base/processor.h"
 #include "base/profiled_threads.h"
-#include "heap/spaces.h"
+#include "heap/backing.h"
 
 namespace siphon {
 namespace {
@@ -34,18 +34,37 @@ struct Gang {
   int running GUARDED_BY(lock) = 0;
   uintptr_t populate_start GUARDED_BY(lock) = 0;
   uintptr_t populate_end GUARDED_BY(lock) = 0;
+  uintptr_t commit_end GUARDED_BY(lock) = 0;
+  int populating GUARDED_BY(lock) = 0;  // Threads.
 };
 constinit Gang gang;
 
-// In steps, since a collection may need the helper, and other threads the address space's lock.
+// MADV_POPULATE_WRITE would lock the whole address space meanwhile, and with it any pause that
+// calls malloc. A fault locks only its own mapping. The program may be using the pages already.
+[[gnu::no_sanitize("thread")]] void TouchPages(AddressRange range) {
+  for (uintptr_t page = AlignDown(range.start, kPageSize); page < range.end; page += kPageSize) {
+    __atomic_fetch_or(reinterpret_cast<volatile char*>(page), 0, __ATOMIC_RELAXED);
+  }
+}
+
+AddressRange CommittedPart(uintptr_t start, uintptr_t end) {
+  end = std::min(end, LoadAcquire(spaces.old.committed_end));
+  return start < end ? AddressRange{start, end} : AddressRange{};
+}
+
+// In steps, since a collection may need the helper.
 void PopulateOneStep() REQUIRES(gang.lock) {
   const uintptr_t start = gang.populate_start;
   const uintptr_t end = std::min(AlignUp(start + 1, kHugePageSize), gang.populate_end);
   gang.populate_start = end;
+  const uintptr_t commit_end = std::exchange(gang.commit_end, 0);
+  ++gang.populating;
   gang.lock.Unlock();
-  // If the kernel refuses, the pages come when they are first touched.
-  madvise(BytesAt(start), end - start, MADV_POPULATE_WRITE);
+  // If the kernel refuses, whoever needs the memory finds that out.
+  if (commit_end != 0) static_cast<void>(CommitUpTo(spaces.old, commit_end));
+  TouchPages(CommittedPart(start, end));
   gang.lock.Lock();
+  --gang.populating;
 }
 
 void* RunHelper(void* /*unused*/) {
@@ -119,7 +138,34 @@ void PopulateInBackground(uintptr_t start, uintptr_t end) {
   if (start < gang.populate_start || start > gang.populate_end + kPageSize)
     gang.populate_start = AlignUp(start, kPageSize);
   gang.populate_end = AlignDown(end, kPageSize);
+  // Enough for an Eden that doubles, and for the top to rise until the next request.
+  const size_t margin = 3 * spaces.eden.capacity() + 2 * BytesToPopulateAhead();
+  gang.commit_end = BytesToPopulateAhead() >= kHugePageSize ? end + margin : 0;
   if (gang.populate_start < gang.populate_end) gang.job_posted.NotifyAll();
+}
+
+AddressRange BeginPopulating(AddressRange range) {
+  const MutexLock lock(gang.lock);
+  ++gang.populating;
+  return CommittedPart(range.start, range.end);
+}
+
+void FinishPopulating(AddressRange range) {
+  TouchPages(range);
+  const MutexLock lock(gang.lock);
+  --gang.populating;
+}
+
+bool TryBetweenPopulating(FunctionRef<void()> uncommit) {
+  const MutexLock lock(gang.lock);
+  if (gang.populating != 0) return false;
+  uncommit();
+  return true;
+}
+
+void AfterPopulating(FunctionRef<void()> uncommit) {
+  PopulateInBackground(0, 0);
+  while (!TryBetweenPopulating(uncommit)) sched_yield();
 }
 
 void SpinUntilSet(const bool& flag) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "base/placement.h"
 #include "base/sync.h"
 
 namespace siphon {
@@ -17,10 +18,18 @@ int RunOnWorkers(FunctionRef<void(bool is_caller)> job);
 // At a safepoint. RunOnWorkers does it too.
 void StartHelpers();
 
-// Has a helper back the range with memory while the program runs, so that the next collection does
-// not wait for the OS to clear pages. It extends or replaces any earlier request, and starts no
+// Has a helper back that range of the old generation with memory while the program runs, and commit
+// well beyond it: see heap/ready_pages.h. It extends or replaces any earlier request, and starts no
 // helper.
 void PopulateInBackground(uintptr_t start, uintptr_t end);
+// The same on the caller. The first is for a running thread, and gives the part that is committed.
+// The second must follow, and may overlap a pause.
+AddressRange BeginPopulating(AddressRange range);
+void FinishPopulating(AddressRange range);
+// At a safepoint: runs what uncommits a part of the old generation, unless pages are being touched.
+bool TryBetweenPopulating(FunctionRef<void()> uncommit);
+// The same, but it drops the helper's request and waits.
+void AfterPopulating(FunctionRef<void()> uncommit);
 
 // What it means is up to the collector.
 using Task = uint64_t;

@@ -50,6 +50,7 @@ void End(HandshakeRequest& request, State state) REQUIRES(HandshakeLock()) {
 
 void Serve(HandshakeRequest& request) REQUIRES(HandshakeLock()) {
   const NoGcScope no_gc;
+  EndRest(*request.target);
   request.function(*request.target);
   End(request, State::kServed);
 }

@@ -1,5 +1,6 @@
 // A safepoint raises every other thread's poll limit, and waits until none of them is running.
 #include <algorithm>
+#include <utility>
 
 #include "base/check.h"
 #include "base/events.h"
@@ -9,6 +10,7 @@
 #include "base/processor.h"
 #include "thread/monitors.h"
 #include "thread/pause_events.h"
+#include "thread/resting_threads.h"
 #include "thread/thread_list.h"
 #include "thread/threads.h"
 
@@ -24,6 +26,7 @@ constexpr int64_t kGraceNanos = 100'000;
 constinit Mutex<LockRank::kStopRequests> requests_lock;
 Thread* coordinator GUARDED_BY(requests_lock) = nullptr;
 int depth = 0;
+bool lets_threads_rest = false;
 uint32_t arrivals = 0;  // Futex: see CountArrivals().
 uint32_t releases = 0;  // Futex: counts ended safepoints and suspensions.
 SafepointTotals totals;
@@ -38,10 +41,10 @@ bool MustStayStopped(const Thread& thread) {
 }
 
 void SetPollLimit(Thread& thread) REQUIRES(requests_lock) {
-  const bool is_asked = (coordinator != nullptr && coordinator != &thread) ||
-                        LoadAcquire(thread.handshakes) != nullptr ||
-                        LoadAcquire(thread.suspend_count) != 0 ||
-                        LoadAcquire(thread.async_exception) != kNullRef;
+  const bool is_asked =
+      (coordinator != nullptr && coordinator != &thread) ||
+      LoadAcquire(thread.handshakes) != nullptr || LoadAcquire(thread.suspend_count) != 0 ||
+      LoadAcquire(RestOf(thread)) != Rest::kNone || LoadAcquire(thread.async_exception) != kNullRef;
   StoreRelease(thread.poll_limit, is_asked ? UINTPTR_MAX : LoadAcquire(thread.stack_limit));
 }
 
@@ -53,6 +56,11 @@ void SetCoordinator(Thread* thread) {
     requests_lock.AssertHeld();
     SetPollLimit(each);
   });
+}
+
+// At a safepoint, whose end sets the poll limits.
+void EndAllRests() {
+  ForEachThread([](Thread& thread) { StoreRelease(RestOf(thread), Rest::kNone); });
 }
 
 // Without a poll: the caller must look for reasons to stop before it touches the heap.
@@ -102,6 +110,7 @@ void LockWorld(Thread& self) {
     WorldLock().Lock();
     // A poll here could leave the thread suspended with the lock.
     MarkRunning(self);
+    EndRest(self);
     if (LoadAcquire(self.handshakes) != nullptr) ServeHandshakes(self);
     if (LoadAcquire(self.suspend_count) == 0) return;
     WorldLock().Unlock();
@@ -112,6 +121,17 @@ void LockWorld(Thread& self) {
 void UpdatePollLimit(Thread& thread) {
   const MutexLock lock(requests_lock);
   SetPollLimit(thread);
+}
+
+void EndRest(Thread& thread) {
+  if (LoadAcquire(RestOf(thread)) == Rest::kNone) return;
+  StoreRelease(RestOf(thread), Rest::kNone);
+  UpdatePollLimit(thread);
+}
+
+void LetThreadsRestOn() {
+  if (depth > 1) return EndAllRests();
+  lets_threads_rest = true;
 }
 
 uint32_t CountArrivals() { return LoadAcquire(arrivals); }
@@ -141,6 +161,8 @@ void Thread::StopAtSafepoint() {
     } else if (has_handshakes) {
       ServeHandshakes(*this);
     } else {
+      // No safepoint is under way, and the next waits for this thread.
+      EndRest(*this);
       return;
     }
   }
@@ -164,6 +186,7 @@ SafepointScope::SafepointScope(Thread& self, const char* reason) : reason_(reaso
 
 SafepointScope::~SafepointScope() {
   if (--depth != 0) return;
+  if (!std::exchange(lets_threads_rest, false)) EndAllRests();
   pause_ending.Post(reason_, start_nanos_);
   const int64_t now = MonotonicNanos();
   ++totals.count;

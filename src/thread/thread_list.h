@@ -14,6 +14,14 @@ void LockWorld(Thread& self) ACQUIRE(WorldLock());
 // Call it after each change to such a reason.
 void UpdatePollLimit(Thread& thread);
 
+// See resting_threads.h. It lies just before the Thread.
+enum class Rest : uint8_t { kNone, kResting, kRestingAndMarked };
+inline Rest& RestOf(Thread& thread) { return reinterpret_cast<Rest*>(&thread)[-1]; }
+// For the thread itself while it is running, or in a handshake with it.
+void EndRest(Thread& thread);
+// Its handles, locks and own fields.
+void VisitRootsOutsideFrames(Thread& thread, SlotVisitor visit);
+
 // An arrival is a thread turning safe or serving its handshakes. The wait ends after a short time
 // even without one, since a thread that turns safe does not fence and so can miss the request.
 inline constexpr int kSpinsBeforeSleep = 200;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <vector>
 
 #include "base/fault_signals.h"
 #include "base/flag_table.h"
@@ -31,8 +32,11 @@ namespace {
 constexpr size_t kReservedStack = 96 * kKiB;
 constexpr size_t kSmallestStack = 48 * kKiB;
 constexpr size_t kInternalStack = 4 * kMiB;
+// Before the Thread, in its page.
+constexpr size_t kRestBytes = 64;
 // From the Thread, past its first lock stack.
-constexpr size_t kHandlesOffset = AlignUp(sizeof(Thread) + kFirstLockStackBytes, kPageSize);
+constexpr size_t kHandlesOffset =
+    AlignUp(kRestBytes + sizeof(Thread) + kFirstLockStackBytes, kPageSize) - kRestBytes;
 constexpr size_t kFirstHandleBytes = 16 * kKiB;
 constexpr size_t kSignalStackBytes = 256 * kKiB;
 // Wide enough that a native frame with a buffer in it does not step over.
@@ -45,28 +49,31 @@ thread_local void* added_guard = nullptr;
 
 Mutex<LockRank::kWorld> world_lock;
 Mutex<LockRank::kThreadList> list_lock;
-// Changed under both locks, so either is enough to read the list.
-Thread* first_thread = nullptr;
+// The newest last. Changed under both locks, so either is enough to read it.
+std::vector<Thread*>* listed_threads = nullptr;
 // A Thread's memory is reused but never unmapped, so a late unpark or interrupt finds a Thread, and
 // is at worst a spurious wake-up.
 Thread* spare_threads GUARDED_BY(list_lock) = nullptr;
 uint32_t threads_made GUARDED_BY(list_lock) = 0;
 
-// One mapping holds a guard page, the signal stack, the Thread with its first lock stack, and the
-// handles, in that order. Gives the place of the Thread, or null.
+// One mapping holds a guard page, the signal stack, the Rest, the Thread with its first lock stack,
+// and the handles, in that order. Gives the place of the Thread, or null.
 void* MapThread() {
-  constexpr size_t kThreadOffset = kPageSize + kSignalStackBytes;
+  constexpr size_t kThreadOffset = kPageSize + kSignalStackBytes + kRestBytes;
   constexpr size_t kBytes = kThreadOffset + kHandlesOffset + kMostHandles * sizeof(NarrowRef);
   const uintptr_t start = ReserveAddresses(kBytes);
   if (start == 0) return nullptr;
-  if (Commit(start + kPageSize, kSignalStackBytes + kHandlesOffset + kFirstHandleBytes)) {
+  if (Commit(start + kPageSize,
+             kSignalStackBytes + kRestBytes + kHandlesOffset + kFirstHandleBytes)) {
     return reinterpret_cast<void*>(start + kThreadOffset);
   }
   Unreserve(start, kBytes);
   return nullptr;
 }
 
-void* SignalStackOf(Thread& thread) { return reinterpret_cast<char*>(&thread) - kSignalStackBytes; }
+void* SignalStackOf(Thread& thread) {
+  return reinterpret_cast<char*>(&thread) - kRestBytes - kSignalStackBytes;
+}
 
 // Gives back what the thread took beyond its first handles and its first lock stack.
 void ShrinkStacks(Thread& thread) {
@@ -102,6 +109,7 @@ Thread* NewThread() {
     if (place == nullptr) return nullptr;
   }
   auto* thread = new (place) Thread();
+  RestOf(*thread) = Rest::kNone;
   thread->jni_functions = default_jni_functions;
   thread->handle_base = reinterpret_cast<NarrowRef*>(static_cast<char*>(place) + kHandlesOffset);
   thread->handle_limit = thread->handle_base + kFirstHandleBytes / sizeof(NarrowRef);
@@ -120,15 +128,13 @@ void KeepAsSpare(Thread& unused) {
 
 void AddToList(Thread& thread) REQUIRES(WorldLock()) {
   const MutexLock lock(list_lock);
-  thread.next = first_thread;
-  first_thread = &thread;
+  if (listed_threads == nullptr) listed_threads = new std::vector<Thread*>;
+  listed_threads->push_back(&thread);
 }
 
 void RemoveFromList(Thread& thread) REQUIRES(WorldLock()) {
   const MutexLock lock(list_lock);
-  Thread** link = &first_thread;
-  while (*link != &thread) link = &(*link)->next;
-  *link = thread.next;
+  std::erase(*listed_threads, &thread);
   ShrinkStacks(thread);
   thread.next = spare_threads;
   spare_threads = &thread;
@@ -282,13 +288,24 @@ bool StartInternalThread(const char* name, void (*body)(Thread&)) {
 }
 
 void ForEachThread(FunctionRef<void(Thread&)> visit) {
-  for (Thread* thread = first_thread; thread != nullptr; thread = thread->next) visit(*thread);
+  if (listed_threads == nullptr) return;
+  // Each lies in a page of its own, so with thousands every visit would wait for memory.
+  constexpr size_t kLookAhead = 4;
+  for (size_t i = listed_threads->size(); i-- > 0;) {
+    if (i >= kLookAhead) {
+      const auto* ahead =
+          reinterpret_cast<const char*>(&RestOf(*(*listed_threads)[i - kLookAhead]));
+      for (size_t line = 0; line <= offsetof(Thread, next); line += 64)
+        __builtin_prefetch(ahead + line);
+    }
+    visit(*(*listed_threads)[i]);
+  }
 }
 
 ThreadListScope::ThreadListScope() ACQUIRE(list_lock) { list_lock.Lock(); }
 ThreadListScope::~ThreadListScope() RELEASE(list_lock) { list_lock.Unlock(); }
 
-void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
+void VisitRootsOutsideFrames(Thread& thread, SlotVisitor visit) {
   for (NarrowRef* slot : {&thread.pending_exception, &thread.java_thread, &thread.current_thread,
                           &thread.scoped_value_cache, &thread.async_exception, &thread.entering,
                           &thread.waiting_on}) {
@@ -298,6 +315,10 @@ void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
     if (*slot != kNullRef) visit(*slot);
   }
   for (LockEntry* entry = thread.lock_base; entry < thread.lock_top; ++entry) visit(entry->object);
+}
+
+void VisitThreadRoots(Thread& thread, SlotVisitor visit) {
+  VisitRootsOutsideFrames(thread, visit);
   VisitFrameRoots(thread, [&](NarrowRef& slot, uintptr_t /*fp*/) { visit(slot); });
 }
 

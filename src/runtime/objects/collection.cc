@@ -7,9 +7,11 @@
 #include "heap/cycle.h"
 #include "heap/evacuation.h"
 #include "heap/inspection.h"
+#include "heap/ready_pages.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/cycles.h"
 #include "runtime/objects/string_table.h"
+#include "thread/resting_threads.h"
 #include "thread/threads.h"
 #include "thread/vm_events.h"
 
@@ -68,12 +70,24 @@ void RaiseMetaspaceThreshold(size_t bytes) {
   StoreRelease(state.metaspace_threshold, next);
 }
 
+void VisitStrongOutsideThreads(SlotVisitor visit) {
+  VisitGlobalHandles(Strength::kStrong, visit);
+  for (CollectionClient* client : Clients()) client->VisitStrongRoots(visit);
+}
+
 class AllRoots final : public Roots {
  public:
   void VisitStrong(SlotVisitor visit) override {
     ForEachThread([&](Thread& thread) { VisitThreadRoots(thread, visit); });
-    VisitGlobalHandles(Strength::kStrong, visit);
-    for (CollectionClient* client : Clients()) client->VisitStrongRoots(visit);
+    VisitStrongOutsideThreads(visit);
+  }
+  void VisitStrongForMinor(SlotVisitor visit) override {
+    VisitThreadRootsForMinor(visit);
+    VisitStrongOutsideThreads(visit);
+  }
+  void VisitStrongForMarking(bool is_first, SlotVisitor visit) override {
+    VisitThreadRootsForMarking(is_first, visit);
+    VisitStrongOutsideThreads(visit);
   }
   void VisitWeak(bool young_only, SlotVisitor visit) override {
     VisitGlobalHandles(Strength::kWeak, visit);
@@ -125,6 +139,7 @@ void StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_min
   bool has_waited = false;
   for (Counter* holders = nullptr;; holders->AwaitZero(self)) {
     const SafepointScope safepoint(self, reason);
+    LetThreadsRestOn();
     holders = is_minor_enough() ? &state.unpinned_holders : &state.critical_threads;
     if (LoadAcquire(holders->value) == 0) {
       MayCollect();  // The safepoint may be a nested one.
@@ -166,6 +181,13 @@ void CollectForStress(Thread& self) {
   });
 }
 
+void MakePagesReadyIfDue(Thread& self) {
+  if (const std::optional<PagesToCopyInto> pages = TakePagesToMakeReady()) {
+    const BlockedScope blocked(self);
+    MakePagesReady(*pages);
+  }
+}
+
 // Not counting the loaders that never die.
 size_t UnloadableMetadata() {
   size_t bytes = 0;
@@ -186,7 +208,10 @@ Ref<> AllocateOrCollect(Thread& self, size_t bytes) {
   MayCollect();
   if (flags.stress_gc_interval != 0) CollectForStress(self);
   if (flags.stress_gc_cycles) WakeMarkers();
-  if (self.critical_depth == 0) HelpCycleIfBehind(self);
+  if (self.critical_depth == 0) {
+    HelpCycleIfBehind(self);
+    MakePagesReadyIfDue(self);
+  }
   bool needs_full = false;
   for (int cycles = 0;;) {
     const int64_t collections = CollectionCount();
