@@ -286,6 +286,13 @@ std::vector<FlagState> ListFlags() {
   return states;
 }
 
+std::vector<FlagState> ListFlagsWithEffect() {
+  const MutexLock lock(table_lock);
+  std::vector<FlagState> states;
+  for (const Definition& flag : kDefinitions) states.push_back(StateOf(flag));
+  return states;
+}
+
 std::string FlagRangeTable() {
   std::string table = "[Global flags ranges]\n";
   for (const Range& range : kRanges) {

@@ -44,6 +44,8 @@ std::optional<FlagState> ReadFlag(std::string_view name);
 bool IsInertFlagOn(std::string_view name);
 // Sorted by name. Inert flags that are still locked are left out.
 std::vector<FlagState> ListFlags();
+// Only those that are not inert, in no order.
+std::vector<FlagState> ListFlagsWithEffect();
 // The text of -XX:+PrintFlagsRanges.
 std::string FlagRangeTable();
 // A kBool takes "true", "false", "1" or "0". A tool's origin may set only manageable flags. Returns

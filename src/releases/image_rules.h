@@ -139,6 +139,8 @@ struct ImageRules {
   std::span<const ReadRule> properties;
   // Every native method that is called, and the members of `accessors`.
   std::span<const ReadRule> calls;
+  // Those that only the preparation of Flight Recorder may make.
+  std::span<const ReadRule> calls_of_recorder;
   // Java methods and static fields that give out what the library has learnt of the process.
   std::span<const char[56]> accessors;
   // Methods that only pass a read on, so that their caller counts as the reader.
@@ -150,6 +152,8 @@ struct ImageRules {
   std::span<const GeneratorRule> generators;
   // What a boot image loads beyond the JDK's own lib/classlist.
   std::span<const char[64]> common_classes;
+  // What an image for recordings initialises besides, as far as the JDK has them.
+  std::span<const char[64]> classes_of_recorder;
 };
 
 ImageRules AllImageRules();

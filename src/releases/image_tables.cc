@@ -78,6 +78,13 @@ constexpr ReadRule kProperties[] = {
     {"sun.stdout.encoding", "java/lang/System", kRenewed},
     {"user.*", "java/util/Locale", kRenewed, kOnly17},
 
+    // Flight Recorder.
+    {"java.home", "jdk/jfr/internal/SecuritySupport", kRenewed},
+    {"java.io.tmpdir", "jdk/jfr/internal/SecuritySupport", kRenewed},
+    {"user.home", "jdk/jfr/internal/SecuritySupport", kRenewed},
+    {"jfr.save.generated.asm", "jdk/jfr/*", kBareIfGiven},
+    {"jfr.unsupported.vm", "jdk/jfr/*", kBareIfGiven},
+
     // Where later updates and vendors put their own.
     {"com.*", "*", kAbsent},
     {"jdk.*", "*", kAbsent},
@@ -93,6 +100,7 @@ constexpr ReadRule kCalls[] = {
     {"java/lang/ClassLoader.registerNatives", "*", kRepeated},
     {"java/lang/System.registerNatives", "*", kRepeated},
     {"java/lang/Thread.registerNatives", "*", kRepeated},
+    {"jdk/jfr/internal/JVM.registerNatives", "*", kRepeated},
 
     // The clock, the processors and the memory.
     {"java/lang/Runtime.availableProcessors", "java/util/concurrent/ConcurrentHashMap", kRenewed},
@@ -192,6 +200,39 @@ constexpr ReadRule kCalls[] = {
     {"jdk/internal/vm/Continuation.unpin", "*", kInert},
 };
 
+constexpr ReadRule kCallsOfRecorder[] = {
+    // recorder::ResumeFromImage gives the VM its side of these again.
+    {"jdk/jfr/internal/JVM.getConfiguration", "*", kRenewed},
+    {"jdk/jfr/internal/JVM.getHandler", "*", kRenewed},
+    {"jdk/jfr/internal/JVM.getTypeId", "*", kRenewed},
+    {"jdk/jfr/internal/JVM.setConfiguration", "*", kRenewed},
+    {"jdk/jfr/internal/JVM.setHandler", "*", kRenewed},
+    {"jdk/jfr/internal/JVM.subscribeLogLevel", "*", kRenewed},
+    // Each recording sets this for every type.
+    {"jdk/jfr/internal/JVM.setEnabled", "jdk/jfr/internal/PlatformEventType", kRenewed},
+    {"jdk/jfr/internal/JVM.set*", "jdk/jfr/internal/Options", kRenewed},
+    {"jdk/internal/misc/Unsafe.pageSize", "jdk/jfr/internal/Options", kRenewed},
+
+    {"jdk/internal/loader/BootLoader.getSystemPackageLocation", "*", kInert},
+    {"jdk/jfr/internal/EventHandlerCreator.buildWriteMethod", "*", kInert},
+    {"jdk/jfr/internal/JVM.getTimeConversionFactor", "*", kInert},
+    {"jdk/jfr/internal/JVM.isAvailable", "*", kInert},
+    {"jdk/jfr/internal/JVM.isExcluded", "jdk/jfr/internal/MetadataRepository", kInert},
+    {"jdk/jfr/internal/JVM.isInstrumented", "*", kInert},
+    {"jdk/jfr/internal/JVM.isRecording", "*", kInert},
+    {"jdk/jfr/internal/JVM.registerStackFilter", "*", kInert},
+    {"siphon/RecorderResources.open", "*", kInert},
+    // For the case of the words of XML.
+    {"java/util/Locale.getDefault", "jdk/internal/util/xml/impl/Parser", kInert},
+    {"java/util/Locale.getDefault", "jdk/jfr/internal/jfc/JFCParserHandler", kInert},
+    // Whether a class is unnamed, which none of the library's is.
+    {"jdk/internal/misc/PreviewFeatures.isEnabled", "java/lang/Class", kNotKept, Jdk(21)},
+    // Any value will do: for the names of generated classes, and for the jitter of a throttle.
+    {"java/lang/System.currentTimeMillis", "jdk/jfr/internal/EventHandlerCreator", kInert},
+    {"jdk/jfr/internal/JVM.getPid", "jdk/jfr/internal/EventHandlerCreator", kInert},
+    {"java/lang/System.nanoTime", "java/util/Random", kInert, Jdk(25)},
+};
+
 constexpr char kAccessors[][56] = {
     "java/io/File.getAbsolute*",
     "java/io/File.getCanonical*",
@@ -249,7 +290,11 @@ constexpr ClassRule kClasses[] = {
     {"jdk/internal/util/StaticProperty", kAgain},
     {"jdk/internal/vm/Continuation", kAgain},
     {"jdk/internal/vm/ContinuationSupport", kAgain},
+    {"jdk/jfr/events/DirectBufferStatisticsEvent", kAgain},
+    {"jdk/jfr/internal/Options", kAgain},
+    {"jdk/jfr/internal/SecuritySupport", kAgain},
     {"sun/net/util/IPAddressUtil$MASKS", kAgain},
+    {"sun/security/util/FilePermCompat", kAgain},
 
     {"jdk/internal/module/ModuleBootstrap", ClassSafety::kOfBootLayer},
     {"jdk/internal/module/ModuleBootstrap$Counters", ClassSafety::kOfBootLayer},
@@ -479,11 +524,38 @@ constexpr char kCommonClasses[][64] = {
     "jdk/internal/vm/ThreadContainers",
 };
 
+// The start and the end of a recording need them, and they compute only constants.
+constexpr char kClassesOfRecorder[][64] = {
+    "java/nio/HeapCharBuffer",
+    "java/nio/charset/CharsetDecoder",
+    "java/nio/charset/CoderResult",
+    "java/nio/charset/StandardCharsets",
+    "java/nio/file/AccessMode",
+    "java/nio/file/FileTreeWalker$EventType",
+    "java/nio/file/FileVisitOption",
+    "java/nio/file/FileVisitResult",
+    "java/nio/file/LinkOption",
+    "java/nio/file/StandardOpenOption",
+    "java/time/Instant",
+    "java/time/LocalDateTime",
+    "java/time/Month",
+    "java/time/ZoneOffset",
+    "java/time/chrono/IsoChronology",
+    "java/time/format/DateTimeFormatterBuilder",
+    "java/time/temporal/IsoFields",
+    "java/time/temporal/JulianFields",
+    "java/time/zone/ZoneRules",
+    "java/util/concurrent/TimeUnit",
+    "jdk/jfr/RecordingState",
+    "jdk/jfr/events/EventConfigurations",
+    "jdk/jfr/events/Handlers",
+};
+
 }  // namespace
 
 ImageRules AllImageRules() {
-  return {kProperties, kCalls,   kAccessors,  kGoBetweens,   kClasses,
-          kRenewals,   kThreads, kGenerators, kCommonClasses};
+  return {kProperties, kCalls,   kCallsOfRecorder, kAccessors,     kGoBetweens,       kClasses,
+          kRenewals,   kThreads, kGenerators,      kCommonClasses, kClassesOfRecorder};
 }
 
 }  // namespace siphon

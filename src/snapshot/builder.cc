@@ -112,13 +112,33 @@ void RunWarmUpStep(Thread& self, Method& step) {
   }
 }
 
-ThrowOr<void> BootAndWarmUp(Thread& self) {
+// It is left out like a step of the warm-up, but HotSpot too does its work before `main`.
+void PrepareRecorder(Thread& self, BootStep prepare) {
+  const auto prepare_and_initialize = [&]() -> ThrowOr<void> {
+    TRY(prepare(self));
+    for (const char* name : AllImageRules().classes_of_recorder) {
+      Class* klass = TRY(LoadClassOrNull(self, Intern(name), BootLoaderData()));
+      if (klass != nullptr) TRY(EnsureInitialized(self, klass));
+    }
+    return {};
+  };
+  RunOptionalStep(Stage::kWarmUp, [&] {
+    SetPreparingRecorder(true);
+    if (prepare_and_initialize().threw())
+      NoteUnsafe("the recorder throws " + DescribeThrowable(self.TakeException()));
+    SetPreparingRecorder(false);
+  });
+}
+
+// `prepare_recorder` may be null.
+ThrowOr<void> BootAndWarmUp(Thread& self, BootStep prepare_recorder) {
   TRY(BootAndListen(self));
   const std::string warm_up =
       ReadOrFail(GetLibraryOptions().java_home + "/lib/server/siphon/WarmUp.class");
   Class* klass = TRY(DefineClass(
       self, {.bytes = {reinterpret_cast<const uint8_t*>(warm_up.data()), warm_up.size()}}));
   TRY(EnsureInitialized(self, klass));
+  if (prepare_recorder != nullptr) PrepareRecorder(self, prepare_recorder);
   NoteEndOfBoot();
   for (Method& step : klass->methods) {
     if (step.is_static() && !step.Is(kAccPrivate) && step.descriptor->view() == "(I)V")
@@ -132,11 +152,14 @@ bool IsForAgents(std::span<const Record> records) {
   return given != records.end() && given->Number(1) != 0;
 }
 
-ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bare) {
+ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bare,
+                      BootStep prepare_recorder) {
+  const bool is_for_recordings =
+      std::ranges::count(records, RecordKind::kRecorder, &Record::kind) != 0;
   const bool is_for_agents = IsForAgents(records);
   TRY(is_bare         ? LoadPrimordialClasses(self)
       : is_for_agents ? BootAndListen(self)
-                      : BootAndWarmUp(self));
+                      : BootAndWarmUp(self, is_for_recordings ? prepare_recorder : nullptr));
   const std::string list =
       ReadWholeFile(GetLibraryOptions().java_home + "/lib/classlist").value_or("");
   PrepareLibraryClasses(self, is_for_agents ? VmClasses() : CommonClasses(list));
@@ -171,7 +194,7 @@ ImageKind KindToBuild(std::span<const Record> records, std::string_view path) {
 
 }  // namespace
 
-void BuildImage(Thread& self, LibraryOptions options) {
+void BuildImage(Thread& self, LibraryOptions options, BootStep prepare_recorder) {
   constexpr useconds_t kSettleMicros = 2000;
   constexpr int kMostTries = 200;
   const std::string recipe = ReadOrFail("/dev/stdin");
@@ -202,7 +225,7 @@ void BuildImage(Thread& self, LibraryOptions options) {
   flags.optimizer_threshold = INT32_MAX;
   if (!is_bare) IsolateLibrary(options, kind);
   PrepareLibrary(std::move(options));
-  if (Prepare(self, records, is_bare).threw()) {
+  if (Prepare(self, records, is_bare, prepare_recorder).threw()) {
     Fail(self.has_exception() ? DescribeThrowable(self.TakeException())
                               : "the library did not boot");
   }

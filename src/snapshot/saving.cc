@@ -123,6 +123,13 @@ void DescribeApplication(RecipeFile& recipe) {
   DescribeBoot(recipe);
 }
 
+// An archive, by contrast, may serve runs that do not record.
+void DescribeForCache(RecipeFile& recipe) {
+  DescribeApplication(recipe);
+  if (GetStart().records && GetStart().kind == ImageKind::kWhole)
+    AppendRecord(recipe.text, {RecordKind::kRecorder, {}});
+}
+
 bool WantsBootImage() { return !GetStart().has_image && !saved.has_boot_image; }
 
 // One kind of file in the cache.
@@ -159,7 +166,7 @@ void StartWriters(Occasion occasion) {
   const bool is_replaced = !stem.empty() && IdentityOf(stem + ".image") != start.own_identity;
   const bool is_outdone = is_replaced && is_short && !flags.fill_app_cache;
   if (WantsImage(now, occasion) && !is_outdone && WasProgramFound() &&
-      StartWriting(stem, {".image", ".builds", DescribeApplication, saved.has_image, writers[0]})) {
+      StartWriting(stem, {".image", ".builds", DescribeForCache, saved.has_image, writers[0]})) {
     StopStoringCode();
     saved.learnt = now;
   } else if (is_replaced) {

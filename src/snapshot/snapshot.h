@@ -11,13 +11,16 @@
 namespace siphon {
 
 // After PrepareLibrary(), while nothing is loaded. Has the effect of BootModuleSystem(), with the
-// help of the best image that suits this run.
-ThrowOr<void> ResumeOrBoot(Thread& self);
+// help of the best image that suits this run. Runs with a flight recording from their start have
+// application images of their own.
+ThrowOr<void> ResumeOrBoot(Thread& self, bool records);
 
 // As the VM exits, with the world stopped: has the cache store what is new since it last did.
 void UpdateCache();
 
 // -XX:BuildImage: follows the recipe on standard input, writes the image or its code, and exits.
-[[noreturn]] void BuildImage(Thread& self, LibraryOptions options);
+// If it is for runs that record, `prepare_recorder` is the last part of its boot.
+using BootStep = ThrowOr<void> (*)(Thread& self);
+[[noreturn]] void BuildImage(Thread& self, LibraryOptions options, BootStep prepare_recorder);
 
 }  // namespace siphon

@@ -59,6 +59,7 @@ std::string ApplicationName(uint64_t boot_key) {
   std::string label = name.substr(0, kLongestLabel);
   std::erase_if(label, [](uint8_t c) { return c >= 0x80 || (std::isalnum(c) == 0 && c != '.'); });
   if (tool_needs.reads_locals) name += " under a debugger";  // Its optimized code is not the same.
+  if (GetStart().records) name += " with a recording";
   return fmt::format("app-{}-{:016x}", label,
                      XXH3_64bits_withSeed(name.data(), name.size(), boot_key));
 }
@@ -188,7 +189,8 @@ bool WasProgramFound() {
   return is_loaded;
 }
 
-ThrowOr<void> ResumeOrBoot(Thread& self) {
+ThrowOr<void> ResumeOrBoot(Thread& self, bool records) {
+  TheStart().records = records;
   ActOnArchiveFlags();
   if (flags.dump_shared_spaces) DumpArchiveAndExit();
   if (MapImage(TheStart())) {

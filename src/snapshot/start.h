@@ -12,6 +12,7 @@ struct Start {
   bool may_use_images = false;
   ImageKind kind = ImageKind::kWhole;  // Of the images that suit it best, and that it has written.
   bool is_for_agents = false;
+  bool records = false;              // It has -XX:StartFlightRecording.
   bool has_image = false;            // Of that kind.
   bool has_fitting_archive = false;  // Only looked into under -XX:+AutoCreateSharedArchive.
   bool has_own_image = false;        // The application's, from the cache or an archive.

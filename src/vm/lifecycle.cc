@@ -115,9 +115,10 @@ ThrowOr<void> CallBootMethod(Thread& self, const char* class_name, const char* m
 }
 
 ThrowOr<void> StartLibrary(Thread& self, const VmOptions& options) {
-  TRY(ResumeOrBoot(self));
+  TRY(ResumeOrBoot(self, recorder::WillRecordFromStart()));
   EndStartStep("Image mapped, or module system booted");
   DropCodeThatDefiesFlags(self);
+  TRY(recorder::ResumeFromImage(self));
   jvmti::StartAgents(self);
   TRY(FinishBoot(self));
   EndStartStep("Class loaders ready");
@@ -174,7 +175,9 @@ Thread* StartVm(VmOptions options) {
 
   const RunningScope running(*self);
   const HandleScope scope(*self);
-  if (flags.build_image != nullptr) BuildImage(*self, std::move(options.library));
+  if (flags.build_image != nullptr) {
+    BuildImage(*self, std::move(options.library), recorder::PrepareImage);
+  }
   PrepareLibrary(std::move(options.library));
   if (const std::string error = jvmti::LoadAgents(*self, options.agents); !error.empty()) {
     FailToStart(error);

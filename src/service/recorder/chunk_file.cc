@@ -92,10 +92,11 @@ void ChunkFile::AddMetadata(int64_t version, std::string_view metadata) {
   body.Number(start_.ticks);
   body.Number(0);
   body.Number(version);
-  body.Raw(metadata);
-  event.Sized(body.view());
+  event.SizeOf(body.size() + metadata.size());
+  event.Raw(body.view());
   metadata_ = size_;
   Append(event.view());
+  Append(metadata);
 }
 
 void ChunkFile::Publish(std::string_view pools, Instant now, Progress progress) {

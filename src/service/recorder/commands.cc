@@ -12,7 +12,9 @@
 #include "runtime/reflection/reflection.h"
 #include "service/commands/command.h"
 #include "service/process.h"
-#include "service/recorder/library_events.h"
+#include "service/recorder/fixed_offset.h"
+#include "service/recorder/preparation.h"
+#include "service/recorder/prepared_metadata.h"
 #include "service/recorder/recorder.h"
 
 namespace siphon {
@@ -153,6 +155,23 @@ void Announce(std::string_view text) {
   }
 }
 
+ThrowOr<void> ConfigureAndStart(Thread& self) {
+  if (!options->settings.empty()) {
+    CommandArguments settings;
+    Report unused;
+    CHECK(settings.Parse(kSettings, options->settings).empty());
+    TRY(ApplySettings(self, settings, false, unused));
+  }
+  TRY(recorder::OfferParsedSettings(self));
+  TRY(recorder::OfferPreparedMetadata(self));
+  for (const std::string& recording : options->recordings) {
+    Report report;
+    TRY(Execute(self, "Start", recording, true, report));
+    Announce(report.text());
+  }
+  return {};
+}
+
 constexpr Parameter kOptions[] = {
     {"options", "As `help` lists them", Parameter::kText, Parameter::kOptional}};
 
@@ -196,23 +215,14 @@ std::string recorder::AddRecorderOptions(std::string_view text) {
   return problem.empty() ? "" : "-XX:FlightRecorderOptions: " + problem;
 }
 
+bool recorder::WillRecordFromStart() { return options != nullptr && !options->recordings.empty(); }
+
 ThrowOr<void> recorder::ApplyOptions(Thread& self) {
   if (options == nullptr) return {};
   const HandleScope scope(self);
-  if (!options->settings.empty()) {
-    CommandArguments settings;
-    Report unused;
-    CHECK(settings.Parse(kSettings, options->settings).empty());
-    TRY(ApplySettings(self, settings, false, unused));
-  }
-  SetVmIsStarting(true);
-  for (const std::string& recording : options->recordings) {
-    Report report;
-    TRY(Execute(self, kStart, recording, true, report));
-    Announce(report.text());
-  }
-  SetVmIsStarting(false);
-  return {};
+  // No Java agent runs from such an image, so there is no code yet that could keep that offset.
+  if (!IsImagePrepared()) return ConfigureAndStart(self);
+  return WithFixedOffset(self, [&] { return ConfigureAndStart(self); });
 }
 
 }  // namespace siphon

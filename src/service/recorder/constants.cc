@@ -132,6 +132,13 @@ int64_t Constants::NumberOfClass(const Class* klass) {
   return number;
 }
 
+std::vector<const Class*> Constants::NumberedClasses() const {
+  std::vector<const Class*> classes;
+  for (const auto& [klass, number] : class_numbers_) classes.push_back(klass);
+  std::ranges::sort(classes, {}, [&](const Class* klass) { return class_numbers_.at(klass); });
+  return classes;
+}
+
 int64_t Constants::Of(const Class* klass) {
   if (klass == nullptr) return 0;
   const int64_t id = NumberOfClass(klass);

@@ -2,7 +2,7 @@
 //
 // A constant is written out when it is first named, so nothing has to outlive its class or thread.
 // Readers carry constants over from one chunk to the next, so no number is ever used for another.
-// All but the last five methods are for a running thread, and none collects.
+// All but the last six methods are for a running thread, and none collects.
 #pragma once
 
 #include <map>
@@ -53,6 +53,8 @@ class Constants {
 
   // It lasts as long as the class, and lies above the numbers of the VM's types.
   int64_t NumberOfClass(const Class* klass);
+  // In the order of their numbers.
+  std::vector<const Class*> NumberedClasses() const;
   // While `LoaderData::is_marked` tells which are about to be freed.
   void ForgetUnloaded();
 

@@ -32,11 +32,14 @@ class Encoder {
   }
 
   void Raw(std::string_view bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
-  // An event, after a size that counts itself.
-  void Sized(std::string_view event) {
+  // What goes before an event of that many bytes: a size that counts itself.
+  void SizeOf(size_t bytes) {
     size_t width = 1;
-    while (event.size() + width >= size_t{1} << 7 * width) ++width;
-    Number(event.size() + width);
+    while (bytes + width >= size_t{1} << 7 * width) ++width;
+    Number(bytes + width);
+  }
+  void Sized(std::string_view event) {
+    SizeOf(event.size());
     Raw(event);
   }
 

@@ -13,6 +13,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/objects/strings.h"
 #include "runtime/reflection/reflection.h"
+#include "service/recorder/library_fields.h"
 
 namespace siphon::recorder {
 namespace {
@@ -50,37 +51,6 @@ Entry& EntryOf(const Class* klass) {
   entry.klass = klass;
   StoreRelease(recent[place], &entry);
   return entry;
-}
-
-const Field* FindField(const Class* klass, std::string_view name) {
-  for (; klass != nullptr; klass = klass->super) {
-    if (const Field* field = klass->FindDeclaredField(name)) return field;
-  }
-  return nullptr;
-}
-
-uint32_t OffsetIn(Ref<> object, std::string_view name) {
-  const Field* field = FindField(object->klass, name);
-  CHECK(field != nullptr);
-  return field->offset;
-}
-
-template <typename T = Object>
-Ref<T> Follow(Ref<> object, std::string_view name) {
-  return object->GetReference<T>(OffsetIn(object, name));
-}
-
-ThrowOr<Handle<ObjectArray>> ElementsOf(Thread& self, Ref<> list) {
-  const Value array = TRY(CallVirtual(self, "toArray", "()[Ljava/lang/Object;", {list}));
-  return NewHandle(self, array.as_object<ObjectArray>());
-}
-
-ThrowOr<Ref<>> FindAnnotation(Thread& self, Handle<> element, std::string_view name) {
-  const Class* type = TRY(LoadBootClass(self, name));
-  return TRY(CallVirtual(self, "getAnnotation",
-                         "(Ljava/lang/Class;)Ljava/lang/annotation/Annotation;",
-                         {element, MirrorOf(type)}))
-      .as_object();
 }
 
 ThrowOr<void> RegisterIfAnnotated(Thread& self, Class* klass) {
@@ -226,6 +196,15 @@ ThrowOr<const EventClass*> FindEventClass(Thread& self, Class* klass) {
     }
   }
   return LoadAcquire(entry.known);
+}
+
+std::vector<const EventClass*> KnownEventClasses() {
+  const MutexLock hold(lock);
+  std::vector<const EventClass*> all;
+  for (const auto& [klass, entry] : Entries()) {
+    if (const EventClass* known = LoadAcquire(entry.known)) all.push_back(known);
+  }
+  return all;
 }
 
 const EventClass* EventClassOfHandler(Ref<> handler) {

@@ -53,6 +53,7 @@ struct EventClass {
 // Null unless it is registered. A program's class is initialised and registered when it is first
 // asked about, unless it has @Registered(false).
 ThrowOr<const EventClass*> FindEventClass(Thread& self, Class* klass);
+std::vector<const EventClass*> KnownEventClasses();
 // Null unless it is the `configuration` of one.
 const EventClass* EventClassOfHandler(Ref<> handler);
 ThrowOr<void> ConfigureEventClass(Thread& self, Class* klass, Handle<> configuration);

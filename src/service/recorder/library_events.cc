@@ -1,26 +1,26 @@
 #include "service/recorder/library_events.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <utility>
 
 #include "base/log.h"
 #include "base/text.h"
-#include "jdk/threads.h"
+#include "jdk/library_objects.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
-#include "runtime/objects/allocation.h"
+#include "runtime/objects/strings.h"
 #include "runtime/redefinition/class_files.h"
 #include "runtime/redefinition/redefinition.h"
-#include "service/recorder/event_class.h"
-#include "thread/threads.h"
+#include "service/recorder/library_fields.h"
 
 namespace siphon::recorder {
 namespace {
 
 constexpr std::string_view kEventPackage = "jdk/jfr/events/";
+constexpr char kRewriter[] = "jdk/jfr/internal/instrument/JDKEvents";
 
 struct Source {
   std::string_view class_name;
@@ -40,20 +40,21 @@ constexpr Source kSources[] = {
 
 // By source. The library's native method is synchronized.
 constinit Class* waiting[std::size(kSources)] = {};
-constinit Class* handed_over[std::size(kSources)] = {};  // To the thread in the background.
-constinit bool is_starting = false;
+// By source, if the image has them.
+SIPHON_STATE Array32<char> prepared_files[std::size(kSources)] = {};
 
 ThrowOr<std::string> InstrumentedFile(Thread& self, Class* klass) {
+  const Source* source = std::ranges::find(kSources, klass->name->view(), &Source::class_name);
+  const Array32<char> prepared = prepared_files[source - kSources];
+  if (!prepared.empty() && !WasRedefined(klass))
+    return std::string(prepared.begin(), prepared.end());
   const HandleScope scope(self);
   const std::string old = FindOriginalFile(self, klass).bytes;
-  Class* events = TRY(LoadBootClass(self, "jdk/jfr/internal/instrument/JDKEvents"));
-  Ref<Array> bytes =
-      TRY(NewPrimitiveArray(self, BasicType::kByte, static_cast<int32_t>(old.size())));
-  std::memcpy(bytes->data<char>(NoGcScope()), old.data(), old.size());
-  bytes = TRY(CallStatic(self, events, "retransformCallback", "(Ljava/lang/Class;[B)[B",
-                         {MirrorOf(klass), bytes}))
-              .as_object<Array>();
-  return std::string(bytes->data<char>(NoGcScope()), bytes->length);
+  Class* rewriter = TRY(LoadBootClass(self, kRewriter));
+  Ref<> bytes = TRY(NewBytes(self, old));
+  return CopyOfBytes(TRY(CallStatic(self, rewriter, "retransformCallback",
+                                    "(Ljava/lang/Class;[B)[B", {MirrorOf(klass), bytes}))
+                         .as_object<Array>());
 }
 
 // By a redefinition, so that an agent's later retransformation starts with the events in place.
@@ -75,40 +76,39 @@ void Instrument(Thread& self, std::span<Class* const> classes) {
   }
 }
 
-void InstrumentHandedOver(Thread& self) {
-  std::vector<Class*> classes;
-  for (Class*& place : handed_over) {
-    if (Class* klass = __atomic_exchange_n(&place, nullptr, __ATOMIC_SEQ_CST))
-      classes.push_back(klass);
+// As JDKEvents.addInstrumentation, which would also initialise them and so load native libraries.
+ThrowOr<void> NameTargets(Thread& self) {
+  const Class* rewriter = TRY(InitializeBootClass(self, kRewriter));
+  const Handle<ObjectArray> patterns =
+      NewHandle(self, FollowStatic(rewriter, "instrumentationClasses").As<ObjectArray>());
+  for (int32_t i = 0; i < patterns->length; ++i) {
+    Ref<> annotation = TRY(FindAnnotation(self, NewHandle(self, patterns->Get(i)),
+                                          "jdk/jfr/internal/instrument/JIInstrumentationTarget"));
+    std::string name = ToUtf8(
+        TRY(CallVirtual(self, "value", "()Ljava/lang/String;", {annotation})).as_object<String>());
+    std::ranges::replace(name, '.', '/');
+    const Class* target = TRY(LoadBootClass(self, name));
+    FollowStatic(rewriter, "targetClasses").As<ObjectArray>()->Set(i, MirrorOf(target));
   }
-  Instrument(self, classes);
-}
-
-void InstrumentInBackground(Thread& self) {
-  const HandleScope scope(self);
-  if (AdoptThread(self, self.internal_name, NewHandle(self, SystemThreadGroup()),
-                  /*is_daemon=*/true)
-          .threw()) {
-    self.TakeException();
-    return;
-  }
-  InstrumentHandedOver(self);
-  ExitJavaThread(self);
-}
-
-// The stock settings take only slow operations and errors, which the first moments seldom have.
-ThrowOr<bool> IsEachWanted(Thread& self, Class* event, std::string_view name) {
-  if (name == "ErrorThrownEvent" || name == "ExceptionStatisticsEvent") return false;
-  const EventClass* type = TRY(FindEventClass(self, event));
-  return type != nullptr && type->Accepts(0);
+  return {};
 }
 
 }  // namespace
 
-void SetVmIsStarting(bool is_so) { StoreRelease(is_starting, is_so); }
+ThrowOr<void> PrepareInstrumentedFiles(Thread& self) {
+  TRY(NameTargets(self));
+  for (size_t source = 0; source < std::size(kSources); ++source) {
+    Class* klass = TRY(LoadBootClass(self, kSources[source].class_name));
+    TRY(LinkClass(self, klass));
+    const std::string file = TRY(InstrumentedFile(self, klass));
+    prepared_files[source] = BootLoaderData()->arena.NewArray<char>(file.size());
+    std::ranges::copy(file, prepared_files[source].begin());
+  }
+  return {};
+}
 
-ThrowOr<void> InstrumentLibrary(Thread& self, Handle<ObjectArray> classes) {
-  bool has_any = false, may_come_late = LoadAcquire(is_starting);
+void InstrumentLibrary(Thread& self, Handle<ObjectArray> classes) {
+  std::vector<Class*> wanted;
   for (int32_t i = 0; i < classes->length; ++i) {
     Class* klass = classes->Get<Mirror>(i)->described;
     if (klass->loader() != BootLoaderData()) continue;
@@ -117,18 +117,12 @@ ThrowOr<void> InstrumentLibrary(Thread& self, Handle<ObjectArray> classes) {
     for (size_t source = 0; source < std::size(kSources); ++source) {
       if (name == kSources[source].class_name) StoreRelease(waiting[source], klass);
       if (!is_event || std::ranges::count(kSources[source].events, name) == 0) continue;
-      if (may_come_late) may_come_late = !TRY(IsEachWanted(self, klass, name));
       if (waiting[source] == nullptr) continue;
-      has_any = true;
-      StoreRelease(handed_over[source], waiting[source]);
+      wanted.push_back(waiting[source]);
       StoreRelease<Class*>(waiting[source], nullptr);
     }
   }
-  if (has_any &&
-      !(may_come_late && StartInternalThread("JFR Instrumenter", InstrumentInBackground))) {
-    InstrumentHandedOver(self);
-  }
-  return {};
+  Instrument(self, wanted);
 }
 
 bool IsInstrumented(Thread& /*self*/, Class* event) {

@@ -8,12 +8,13 @@
 namespace siphon::recorder {
 
 // JVM.retransformClasses: with those classes, or with classes of events that have been enabled.
-ThrowOr<void> InstrumentLibrary(Thread& self, Handle<ObjectArray> classes);
+void InstrumentLibrary(Thread& self, Handle<ObjectArray> classes);
 // False for the classes of those events, so that the library tells when they are enabled.
 bool IsInstrumented(Thread& self, Class* event);
-// Meanwhile that work is left to another thread, unless the settings ask for every such event.
-void SetVmIsStarting(bool is_so);
 // While it has, the library tells which events are enabled.
 bool HasUninstrumentedClasses();
+
+// In the builder of an image: has the library rewrite all the files, and keeps them for the runs.
+ThrowOr<void> PrepareInstrumentedFiles(Thread& self);
 
 }  // namespace siphon::recorder

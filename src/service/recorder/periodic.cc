@@ -43,8 +43,7 @@ int64_t TakeNumber(std::string_view& text) {
 }
 
 // What follows `key` and its colon, in a file of /proc. Empty if it is not there.
-std::string ProcEntry(const char* path, std::string_view key) {
-  const std::string file = ReadWholeFile(path).value_or("");
+std::string ProcEntry(std::string_view file, std::string_view key) {
   for (std::string_view rest = file; !rest.empty();) {
     std::string_view line = TakeUntil(rest, '\n');
     if (!TakeUntil(line, ':').starts_with(key)) continue;
@@ -54,7 +53,7 @@ std::string ProcEntry(const char* path, std::string_view key) {
 }
 
 int64_t ProcBytes(const char* path, std::string_view key) {
-  const std::string entry = ProcEntry(path, key);
+  const std::string entry = ProcEntry(ReadWholeFile(path).value_or(""), key);
   std::string_view text = entry;
   return TakeNumber(text) * static_cast<int64_t>(kKiB);
 }
@@ -156,16 +155,16 @@ void OsInformation(const Request& request) {
 }
 
 void CpuInformation(const Request& request) {
-  constexpr char kPath[] = "/proc/cpuinfo";
+  const std::string file = ReadWholeFile("/proc/cpuinfo").value_or("");
   const auto count = [&](std::string_view key) {
-    const std::string entry = ProcEntry(kPath, key);
+    const std::string entry = ProcEntry(file, key);
     std::string_view text = entry;
     return std::max<int64_t>(TakeNumber(text), 1);
   };
   const int64_t threads = sysconf(_SC_NPROCESSORS_ONLN);
   const int64_t sockets = std::max<int64_t>(threads / count("siblings"), 1);
-  request.Answer({{"cpu", ProcEntry(kPath, "model name")},
-                  {"description", ProcEntry(kPath, "flags")},
+  request.Answer({{"cpu", ProcEntry(file, "model name")},
+                  {"description", ProcEntry(file, "flags")},
                   {"sockets", sockets},
                   {"cores", sockets * count("cpu cores")},
                   {"hwThreads", threads}});
@@ -226,8 +225,8 @@ template <FlagType kType>
 void Flags(const Request& request) {
   constexpr const char* kOrigins[] = {"Default",     "Ergonomic",  "Command line",    "Environment",
                                       "Config file", "Management", "Attach on demand"};
-  for (const FlagState& flag : ListFlags()) {
-    if (flag.type != kType || flag.is_inert()) continue;
+  for (const FlagState& flag : ListFlagsWithEffect()) {
+    if (flag.type != kType) continue;
     const char* text = flag.value.c_str();
     const Item value = kType == FlagType::kText     ? Item("value", flag.value)
                        : kType == FlagType::kBool   ? Item("value", flag.value == "true")

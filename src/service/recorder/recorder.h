@@ -14,6 +14,13 @@ void RegisterNatives();
 void AddStartOption(std::string_view text);
 // Returns what is wrong, if so.
 std::string AddRecorderOptions(std::string_view text);
+bool WillRecordFromStart();
+
+// In the builder of an image for runs that do: has the library do what is the same in each start.
+ThrowOr<void> PrepareImage(Thread& self);
+// Before anything else can use jdk.jfr. It does nothing unless the image is such a one.
+ThrowOr<void> ResumeFromImage(Thread& self);
+
 // Once the library has booted. It does nothing without those options.
 ThrowOr<void> ApplyOptions(Thread& self);
 

@@ -196,6 +196,11 @@ int64_t NumberOfClass(const Class* klass) {
   return TheBuffers().constants.NumberOfClass(klass);
 }
 
+std::vector<const Class*> NumberedClasses() {
+  const MutexLock lock(buffer_lock);
+  return TheBuffers().constants.NumberedClasses();
+}
+
 void ForgetUnloadedConstants() {
   const MutexLock lock(buffer_lock);
   TheBuffers().constants.ForgetUnloaded();

@@ -19,6 +19,8 @@ void AddEvent(const Thread& thread, FunctionRef<void(Encoder&, Constants&)> writ
 void WriteEventsIfMany(Thread& self);
 
 int64_t NumberOfClass(const Class* klass);
+// Until the first event, numbering them in this order in another VM gives the same numbers.
+std::vector<const Class*> NumberedClasses();
 void ForgetUnloadedConstants();
 void SetExcluded(Ref<> java_thread, bool is_excluded);
 bool IsExcluded(Ref<> java_thread);

@@ -110,6 +110,16 @@ class Recorder {
     is_booting_ = false;
   }
 
+  void SetPreparingRecorder(bool is_so) {
+    const MutexLock lock(lock_);
+    further_calls_ = is_so ? rules_.calls_of_recorder : std::span<const ReadRule>();
+  }
+
+  void NoteUnsafe(const std::string& event) {
+    const MutexLock lock(lock_);
+    Note(event, false);
+  }
+
   std::vector<std::string> absent_properties() {
     const MutexLock lock(lock_);
     return {absent_properties_.begin(), absent_properties_.end()};
@@ -199,7 +209,8 @@ class Recorder {
   void NoteCall(const Call& call) REQUIRES(lock_) {
     const std::string name = NameOf(*call.method);
     Note(fmt::format("{} calls {}", call.reader, name),
-         FindReadRule(rules_.calls, name, call.reader) != nullptr);
+         FindReadRule(rules_.calls, name, call.reader) != nullptr ||
+             FindReadRule(further_calls_, name, call.reader) != nullptr);
   }
 
   void Note(const std::string& event, bool is_safe) REQUIRES(lock_) {
@@ -210,6 +221,7 @@ class Recorder {
   const ImageKind kind_;
   const ImageRules rules_ = AllImageRules();
   Mutex<LockRank::kBootRecorder> lock_;
+  std::span<const ReadRule> further_calls_ GUARDED_BY(lock_);
   std::map<Method*, int32_t> calls_ GUARDED_BY(lock_);  // Of each Java method that is watched.
   std::map<Method*, Method*> native_copies_ GUARDED_BY(lock_);
   std::map<std::string, bool> events_ GUARDED_BY(lock_);  // With whether each is safe.
@@ -237,6 +249,10 @@ bool RecordsCallOf(Thread& self, Method& method, int bci) {
 }
 
 void NoteEndOfBoot() { recorder->NoteEndOfBoot(); }
+
+void SetPreparingRecorder(bool is_so) { recorder->SetPreparingRecorder(is_so); }
+
+void NoteUnsafe(const std::string& event) { recorder->NoteUnsafe(event); }
 
 std::vector<std::string> AbsentProperties() {
   return recorder != nullptr ? recorder->absent_properties() : std::vector<std::string>();

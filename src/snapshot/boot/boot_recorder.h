@@ -20,6 +20,10 @@ void NoteEndOfBoot();
 // The method's interpreter countdown ran out, at its entry or at a loop. If this gives true, the
 // method must stay in the interpreter and be reported again at the next such place.
 bool RecordsCallOf(Thread& self, Method& method, int bci);
+// While it is set, ImageRules::calls_of_recorder are allowed too.
+void SetPreparingRecorder(bool is_so);
+// Counts as something that the table does not allow.
+void NoteUnsafe(const std::string& event);
 // How often something has happened that the table does not allow.
 int UnsafeReadCount();
 // The keys of the properties that the boot has read, and whose rule is Safety::kAbsent.

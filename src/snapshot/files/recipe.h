@@ -23,6 +23,7 @@ enum class RecordKind : char {
   kCacheLimit,    // bytes: the file is for the cache, which is then trimmed to that.
   kCodeOfImage,   // checksum: in place of an image, amend that one's code file.
   kCodeEntry,     // key, marks, bytes. With no bytes, the entry is removed.
+  kRecorder,      // The image is for runs that start with a flight recording.
 };
 
 enum ClassField : size_t {

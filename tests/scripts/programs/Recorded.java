@@ -10,10 +10,14 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -269,15 +273,33 @@ public class Recorded {
         has(events, "jdk.FileWrite", event -> "woven.txt".equals(event.getString("path")));
     }
 
-    /** Under the option with the stock settings, the library is rewritten in the background. */
+    /** Under the option with the stock settings, nothing is missed from the first line on. */
     static void errors() throws Exception {
-        Recording recording = FlightRecorder.getFlightRecorder().getRecordings().get(0);
-        for (int millis = 50; ; millis *= 2) {
-            Thread.sleep(millis);
-            kept = new AssertionError("erred");
-            if (of("jdk.JavaErrorThrow", read(recording)).stream().anyMatch(event -> "erred".equals(event.getString("message")))) return;
-            same(true, millis < 10_000);
+        kept = new AssertionError("erred");
+        Counted.commit(1);
+        List<RecordedEvent> events = read(FlightRecorder.getFlightRecorder().getRecordings().get(0));
+        has(events, "jdk.JavaErrorThrow", event -> "erred".equals(event.getString("message")));
+        same(List.of(1), counts(events));
+    }
+
+    /** Prints what the option's recording says of types and settings, and where it is kept. */
+    static void describe() throws Exception {
+        Path file = Path.of("described.jfr");
+        FlightRecorder.getFlightRecorder().getRecordings().get(0).dump(file);
+        Set<String> lines = new TreeSet<>();
+        Map<Long, String> names = new HashMap<>();
+        try (var recorded = new RecordingFile(file)) {
+            for (EventType type : recorded.readEventTypes()) {
+                names.put(type.getId(), type.getName());
+                lines.add(type.getName() + " " + type.getLabel() + type.getCategoryNames()
+                        + type.getFields().stream().map(field -> field.getName() + ":" + field.getTypeName() + ":" + field.getContentType()).toList());
+            }
         }
+        for (RecordedEvent event : of("jdk.ActiveSetting", RecordingFile.readAllEvents(file))) {
+            lines.add(names.get(event.getLong("id")) + "#" + event.getString("name") + "=" + event.getString("value"));
+        }
+        lines.forEach(System.out::println);
+        System.out.println("in " + Path.of(System.getProperty("jdk.jfr.repository")).getParent().getFileName() + " at " + ZoneId.systemDefault());
     }
 
     static void stream() throws Exception {
