@@ -169,6 +169,7 @@ ThrowOr<void> Prepare(Thread& self, std::span<const Record> records, bool is_bar
   PrepareArrayClasses(self, records);
   if (const std::string fault = is_bare ? "" : DetachLibrary(self); !fault.empty())
     RefuseBootedImage(fault);
+  PrepareCalledMethods(records);
   CompileHotMethods(self, records);
   return {};
 }

@@ -126,8 +126,10 @@ void DescribeApplication(RecipeFile& recipe) {
 // An archive, by contrast, may serve runs that do not record.
 void DescribeForCache(RecipeFile& recipe) {
   DescribeApplication(recipe);
-  if (GetStart().records && GetStart().kind == ImageKind::kWhole)
-    AppendRecord(recipe.text, {RecordKind::kRecorder, {}});
+  if (!GetStart().records || GetStart().kind != ImageKind::kWhole || GetStart().is_for_agents)
+    return;
+  AppendRecord(recipe.text, {RecordKind::kRecorder, {}});
+  DescribeCalledMethods(recipe.text);
 }
 
 bool WantsBootImage() { return !GetStart().has_image && !saved.has_boot_image; }

@@ -88,6 +88,9 @@ ThrowOr<void> RegisterLibrarysEvents(Thread& self) {
     for (int32_t i = 0; i < classes->length; ++i) {
       TRY(CallVirtual(self, method, descriptor, {repository, classes->Get(i)}));
     }
+    // Or each run would register them again.
+    Ref<> none = TRY(NewClassArray(self, {}));
+    MirrorOf(lists)->SetReference(OffsetOf(lists, list), none);
     return {};
   };
   constexpr char kRegister[] = "(Ljava/lang/Class;)Ljdk/jfr/EventType;";

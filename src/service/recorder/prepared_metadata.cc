@@ -112,7 +112,7 @@ ThrowOr<void> PrepareMetadata(Thread& self) {
 
 ThrowOr<void> OfferPreparedMetadata(Thread& self) {
   if (prepared.bytes.empty()) return {};
-  // This registers the library's events again, which makes it take the metadata for stale.
+  // This registers the container's events again, which makes it take the metadata for stale.
   Class* recorder = TRY(LoadBootClass(self, "jdk/jfr/FlightRecorder"));
   TRY(CallStatic(self, recorder, "getFlightRecorder", "()Ljdk/jfr/FlightRecorder;", {}));
   std::string metadata(prepared.bytes.begin(), prepared.bytes.end());

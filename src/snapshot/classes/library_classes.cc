@@ -239,6 +239,16 @@ void DescribeLibraryClasses(std::string& recipe) {
   }
 }
 
+void DescribeCalledMethods(std::string& recipe) {
+  ForEachClass([&](const Class& klass) {
+    if (!IsLibraryClass(&klass)) return;
+    for (uint64_t index = 0; index < klass.methods.size(); ++index) {
+      if (klass.methods[index].state == nullptr) continue;
+      AppendRecord(recipe, {RecordKind::kCalledMethod, {klass.name->view(), AsField(index)}});
+    }
+  });
+}
+
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records) {
   for (const Record& record : records) {
     if (record.kind != RecordKind::kLibraryClass) continue;
@@ -265,6 +275,24 @@ void LinkLibraryCallSites(Thread& self, std::span<const Record> records) {
                     TRY(ResolveCall(self, method, site.bci()));
                   return {};
                 });
+}
+
+void PrepareCalledMethods(std::span<const Record> records) {
+  for (const Record& record : records) {
+    if (record.kind != RecordKind::kCalledMethod) continue;
+    const Class* klass = FindLibraryClass(record.fields[0]);
+    Method* method = klass != nullptr ? MethodOf(record, klass) : nullptr;
+    if (method == nullptr) continue;
+    StateOf(*method);
+    for (int bci = 0; bci < method->code->length;) {
+      const Instruction instruction(method->code->bytes(), bci);
+      const Op op = instruction.raw_op();
+      if (op >= Op::kGetstatic && op <= Op::kPutfield)
+        PeekField(method, instruction.pool_index(), op);
+      if (op >= Op::kInvokevirtual && op <= Op::kInvokeinterface) PeekCall(method, bci);
+      bci = instruction.next_bci();
+    }
+  }
 }
 
 void CompileHotMethods(Thread& self, std::span<const Record> records) {

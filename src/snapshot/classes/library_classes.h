@@ -25,10 +25,14 @@ Class* FindLibraryClass(std::string_view name);
 // With the world stopped. Appends the records of the loaded classes, their linked call sites and
 // their hot methods.
 void DescribeLibraryClasses(std::string& recipe);
+// Those of all their methods that have run. Most are run just once, as by the start of a recording.
+void DescribeCalledMethods(std::string& recipe);
 
 // In the builder: does what those records say, without initialising any of the classes.
 void PrepareLibraryClasses(Thread& self, std::span<const Record> records);
 void LinkLibraryCallSites(Thread& self, std::span<const Record> records);  // It runs Java code.
+// Translates them for the interpreter, and resolves what they name as far as it is loaded.
+void PrepareCalledMethods(std::span<const Record> records);
 void CompileHotMethods(Thread& self, std::span<const Record> records);
 
 // For ClassCache, which describes them.

@@ -24,6 +24,7 @@ enum class RecordKind : char {
   kCodeOfImage,   // checksum: in place of an image, amend that one's code file.
   kCodeEntry,     // key, marks, bytes. With no bytes, the entry is removed.
   kRecorder,      // The image is for runs that start with a flight recording.
+  kCalledMethod,  // class name, method index: of the library, and only for such an image.
 };
 
 enum ClassField : size_t {
