@@ -34,7 +34,8 @@ void Release(AddressRange range) {
 }  // namespace
 
 bool ReserveLowHomes() {
-  static const bool are_ours = ReserveAt(kMetaspaceHome, kLowAreasLimit - kMetaspaceHome);
+  static const bool are_ours =
+      bases.heap >= kHeapHome && ReserveAt(kMetaspaceHome, kLowAreasLimit - kMetaspaceHome);
   return are_ours;
 }
 
@@ -57,7 +58,8 @@ AddressRange ReserveWithin(AddressRange bounds, size_t size) {
 }
 
 AddressRange ReserveLow(size_t size, size_t least) {
-  const uintptr_t limit = ReserveLowHomes() ? kMetaspaceHome : kLowAreasLimit;
+  uintptr_t limit = ReserveLowHomes() ? kMetaspaceHome : kLowAreasLimit;
+  if (bases.heap < kHeapHome) limit = bases.heap;  // One that is too large for its home.
   const AddressRange range = ReserveWithin({kPlacementUnit, limit}, size);
   if (range.size() >= least) return range;
   Release(range);

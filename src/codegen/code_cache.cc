@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "base/placement.h"
 #include "codegen/code_space.h"
 #include "codegen/compile_commands.h"
 #include "codegen/compiler_accounts.h"
@@ -179,7 +180,10 @@ bool InitializeCodeCache() {
   cache_lock.AssumeNoRivals();
   young_code = new std::vector<CompiledCode*>();
   AddCollectionClient(&code_roots);
-  return ReserveCodeSpace(flags.reserved_code_cache_size);
+  if (!ReserveCodeSpace(flags.reserved_code_cache_size)) return false;
+  // Away from home it may have got less.
+  if (!ReserveLowHomes()) flags.reserved_code_cache_size = GetCodeSpaceUsage().limit;
+  return true;
 }
 
 CompiledCode* InstallCode(Thread& /*self*/, const CodeDraft& draft) {

@@ -8,6 +8,7 @@
 #include "base/flags.h"
 #include "heap/cards.h"
 #include "heap/live_map.h"
+#include "heap/reach.h"
 #include "heap/shadow.h"
 
 namespace siphon {
@@ -55,10 +56,10 @@ bool ShrinkToFit(HeapSizes& sizes, size_t room) {
 }
 
 bool ReserveHeap(HeapSizes& sizes) {
-  bases.heap = kHeapHome;
-  if (ReserveAt(kHeapHome, Reservation(sizes))) return true;
+  bases.heap = StartOfHeap(flags.max_heap_size);
+  if (ReserveAt(bases.heap, Reservation(sizes))) return true;
   if (errno != EEXIST) return false;
-  const AddressRange gap = ReserveWithin({kHeapHome, kHeapLimit}, Reservation(sizes));
+  const AddressRange gap = ReserveWithin({bases.heap, kHeapLimit}, Reservation(sizes));
   bases.heap = gap.start;
   return ShrinkToFit(sizes, gap.size());
 }

@@ -8,6 +8,7 @@
 #include "base/flags.h"
 #include "base/machine.h"
 #include "base/warning.h"
+#include "heap/reach.h"
 
 namespace siphon {
 namespace {
@@ -19,15 +20,7 @@ constexpr size_t kSmallestOld = kSpaceAlignment;
 constexpr size_t kSmallDefaultHeap = 126 * kMiB;
 constexpr size_t kFirstEden = 4 * kMiB;
 constexpr size_t kFirstOld = 16 * kMiB;
-
-// Alignment between the spaces, and the ends of the workers' promotion buffers.
-constexpr size_t kAddressSlack = 48 * kMiB;
-constexpr size_t kAddressRange = kHeapLimit - kHeapHome - kAddressSlack;
-constexpr size_t kLargestHeap = AlignDown(kAddressRange - kAddressRange / 32, kHeapAlignment);
 constexpr int64_t kMostWorkers = 256;
-
-// The young generation takes addresses twice, and an eighth more for gaps left by promotion.
-size_t AddressableYoung(size_t heap) { return (kAddressRange - heap) / 9 * 8; }
 
 // In place of one that would take the whole heap, and so make every collection a full one.
 size_t FittedYoung(size_t heap) { return std::min(heap / 4 * 3, AddressableYoung(heap)); }
@@ -85,9 +78,10 @@ size_t AddressSpaceShare() {
 }
 
 void ChooseHeapSize() {
-  constexpr char kUnreachable[] = "is more than 32-bit references reach";
-  LowerTo(kLargestHeap, flags.max_heap_size, "MaxHeapSize or -Xmx", kUnreachable);
-  LowerTo(kLargestHeap, flags.initial_heap_size, "InitialHeapSize or -Xms", kUnreachable);
+  const std::string unreachable =
+      fmt::format("is more than the {}m that 32-bit references allow", LargestHeap() / kMiB);
+  LowerTo(LargestHeap(), flags.max_heap_size, "MaxHeapSize or -Xmx", unreachable.c_str());
+  LowerTo(LargestHeap(), flags.initial_heap_size, "InitialHeapSize or -Xms", unreachable.c_str());
   if (flags.max_ram == 0) flags.max_ram = AvailableMemory();
   if (flags.max_heap_size == 0) {
     size_t limit = Share(flags.max_ram, flags.min_ram_percentage);
@@ -95,8 +89,9 @@ void ChooseHeapSize() {
       limit = std::max(Share(flags.max_ram, flags.max_ram_percentage), kSmallDefaultHeap);
     }
     if (flags.ergo_heap_size_limit != 0) limit = std::min(limit, flags.ergo_heap_size_limit);
-    limit = std::max(std::min(limit, AddressSpaceShare()), flags.initial_heap_size);
-    flags.max_heap_size = std::clamp(limit, kHeapAlignment, kLargestHeap);
+    // A larger heap costs the image and room for metadata, so it must be asked for by its size.
+    limit = std::min({limit, AddressSpaceShare(), LargestHeapAtHome()});
+    flags.max_heap_size = std::max({limit, flags.initial_heap_size, kHeapAlignment});
   }
   flags.max_heap_size = AlignUp(flags.max_heap_size, kHeapAlignment);
   if (flags.initial_heap_size == 0) {

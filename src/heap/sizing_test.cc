@@ -4,6 +4,7 @@
 
 #include "base/address_map.h"
 #include "base/flags.h"
+#include "heap/reach.h"
 
 namespace siphon {
 namespace {
@@ -70,7 +71,17 @@ TEST_F(SizingTest, SizesOutOfReachAreLowered) {
   flags.initial_heap_size = flags.max_heap_size = 40 * kGiB;
   flags.new_size = flags.max_new_size = 20 * kGiB;
   ASSERT_EQ(Compute(), "");
-  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - kHeapHome);
+  EXPECT_EQ(flags.max_heap_size, LargestHeap());
+  EXPECT_LE(sizes_.old_reserve + flags.max_new_size, kHeapLimit - StartOfHeap(LargestHeap()));
+}
+
+TEST_F(SizingTest, EachSizeBeyondTheHomeIsObeyedAndFits) {
+  for (size_t heap = LargestHeapAtHome(); heap <= LargestHeap(); heap += 2 * kMiB) {
+    flags = {.max_heap_size = heap};
+    ASSERT_EQ(Compute(), "");
+    ASSERT_EQ(flags.max_heap_size, heap);
+    ASSERT_LE(StartOfHeap(heap) + sizes_.old_reserve + flags.max_new_size, kHeapLimit - 16 * kMiB);
+  }
 }
 
 TEST_F(SizingTest, ContradictionsAreRefusedByName) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/flags.h"
+#include "heap/reach.h"
 #include "jdk/threads.h"
 #include "runtime/objects/strings.h"
 #include "service/class_histogram.h"
@@ -80,7 +81,7 @@ void SurveyMetaspace(Thread& self, Report& report) {
             [](const Kind& a, const Kind& b) { return a.bytes > b.bytes; });
   kinds.resize(std::min(kinds.size(), kLinesShown));
   report.Line("Siphon: the metaspace ran out. Its limit is {} (-XX:MaxMetaspaceSize).",
-              Amount(std::min<uint64_t>(flags.max_metaspace_size, kMostMetadata)));
+              Amount(std::min<uint64_t>(flags.max_metaspace_size, MostMetadata())));
   report.Line("  The class loaders that took most:");
   for (const Kind& kind : kinds) {
     report.Line("  {:>12} {:>7} x {}, with {} classes", Amount(kind.bytes), kind.loaders, kind.type,

@@ -5,6 +5,7 @@
 
 #include "base/flags.h"
 #include "codegen/execution.h"
+#include "heap/reach.h"
 #include "runtime/objects/collection.h"
 #include "service/process.h"
 #include "thread/threads.h"
@@ -113,7 +114,7 @@ PoolUsage UsageOf(MemoryPool pool) {
                       is_limited ? flags.max_metaspace_size : kUnlimited);
   }
   if (pool == MemoryPool::kClassSpace) {
-    return Consistent(MetaspaceTaken(), MetaspaceTaken(), kMostMetadata);
+    return Consistent(MetaspaceTaken(), MetaspaceTaken(), MostMetadata());
   }
   const CodeCacheUsage code = GetCodeCacheUsage();
   return Consistent(code.used, code.committed, code.limit);

@@ -11,6 +11,7 @@
 #include "base/virtual_memory.h"
 #include "base/vm_output.h"
 #include "heap/inspection.h"
+#include "heap/reach.h"
 #include "heap/shadow.h"
 #include "jdk/signals.h"
 #include "jdk/threads.h"
@@ -153,6 +154,7 @@ Thread* StartVm(VmOptions options) {
   options.library.java_home = home;
   options.library.jdk_version = jdk.version;
   if (!Passes("Options read", CheckLinkedJdk(jdk))) return nullptr;
+  MakeWayForHeap();
   const char* const kNoMetaspace = "Could not reserve the address range for class metadata";
   if (!Passes("Metaspace reserved", InitializeMetaspace() ? "" : kNoMetaspace)) return nullptr;
   if (!Passes("Heap reserved", InitializeHeapAndRoots())) return nullptr;

@@ -7,6 +7,7 @@
 #include "base/machine.h"
 #include "codegen/compiler_accounts.h"
 #include "codegen/execution.h"
+#include "heap/reach.h"
 #include "jdk/boot.h"
 #include "jdk/threads.h"
 #include "runtime/loading/loading.h"
@@ -138,7 +139,7 @@ void WriteAreas(CounterPass& pass) {
   WriteSizes(pass, "sun.gc.generation.1", old);
   WriteSizes(pass, "sun.gc.generation.1.space.0", old);
   PoolUsage metaspace = UsageOf(MemoryPool::kMetaspace);
-  metaspace.max = std::min(metaspace.max, kMostMetadata);
+  metaspace.max = std::min(metaspace.max, MostMetadata());
   WriteSizes(pass, "sun.gc.metaspace", metaspace);
   // Classes have no space apart from other metadata. HotSpot, too, shows zeros in that case.
   WriteSizes(pass, "sun.gc.compressedclassspace", {});

@@ -48,6 +48,7 @@ const char* ReasonForNoImage(const LibraryOptions& options) {
   if (!flags.use_shared_spaces) return "-Xshare:off";
   if (jvmti::AgentsWatchTheBoot()) return "an agent watches the boot";
   if (flags.verify_barriers) return "its code has no hooks for -XX:+VerifyBarriers";
+  if (bases.heap < kHeapHome) return "the heap is so large that it takes the image's addresses";
   if (!AreAreasAtHome()) return "the host has taken its addresses";
   // The methods that the image has run would keep to the usual thresholds, so one must ask for it.
   const bool thresholds_fit = (flags.use_app_cache && WasGiven(&flags.use_app_cache)) ||
