@@ -202,7 +202,7 @@ if(SIPHON_SANITIZE)
     "ASAN_OPTIONS=handle_segv=0:use_sigaltstack=0:detect_leaks=0:detect_stack_use_after_return=0")
   set_tests_properties(scripts/generated_programs PROPERTIES ENVIRONMENT PROGRAMS=100)
   # These expect the boot image, which this build does not make.
-  set(unfit "images|image_rules|module_images|linked_image|code_reuse|address_space|cache_.*")
+  set(unfit "images|image_rules|module_images|linked_image|code_reuse|address_space|heap_limits|cache_.*")
   # These fault on purpose, or leave no addresses for the sanitizer's own tables.
   string(APPEND unfit "|crash_report|embedding|exhaustion")
   list(FILTER all_tests INCLUDE REGEX "scripts/(${unfit})$")

@@ -9,8 +9,10 @@
 #include "heap/cards.h"
 #include "heap/cycle.h"
 #include "heap/evacuation.h"
+#include "heap/held_arrays.h"
 #include "heap/holes.h"
 #include "heap/policy.h"
+#include "heap/residence.h"
 #include "heap/workers.h"
 
 namespace siphon {
@@ -69,6 +71,14 @@ Object* AllocateInTlab(Tlab& tlab, size_t bytes) {
   return ObjectAt(object);
 }
 
+// From `least` to `most` bytes, or none.
+AddressRange ClaimInEden(size_t least, size_t most) {
+  const size_t left = spaces.eden.capacity() - spaces.eden.used();
+  const size_t size = std::clamp(left, least, most);
+  const uintptr_t start = spaces.eden.Claim(size, spaces.eden.end);
+  return start != 0 ? AddressRange{start, start + size} : ClaimBetweenHeldArrays(least, most);
+}
+
 bool Refill(Tlab& tlab, size_t bytes) {
   Space& eden = spaces.eden;
   if (tlab.desired_words == 0) {
@@ -82,11 +92,10 @@ bool Refill(Tlab& tlab, size_t bytes) {
   if (bytes > desired || (left > desired / kRefillWasteDivisor && !is_last)) return false;
 
   RetireTlab(tlab);
-  const size_t size = std::max(std::min(desired, eden.capacity() - eden.used()), bytes);
-  const uintptr_t start = eden.Claim(size, eden.end);
-  if (start == 0) return false;
-  tlab.start = tlab.top = tlab.end = start / kWordSize;
-  tlab.limit = (start + size) / kWordSize;
+  const AddressRange range = ClaimInEden(bytes, desired);
+  if (range.size() == 0) return false;
+  tlab.start = tlab.top = tlab.end = range.start / kWordSize;
+  tlab.limit = range.end / kWordSize;
   // A thread that refills more often than planned gets larger buffers before the next collection.
   ++tlab.refills;
   const uint64_t allocated = tlab.retired_bytes - tlab.retired_bytes_at_last_collection;
@@ -95,6 +104,12 @@ bool Refill(Tlab& tlab, size_t bytes) {
     tlab.desired_words = std::max(desired, wanted) / kWordSize;
   }
   return true;
+}
+
+// By native code, so that a collection would make little room.
+bool IsEdenMostlyHeld() {
+  const size_t capacity = spaces.eden.capacity();
+  return BytesHeldInEden() + std::min(capacity / 8, kLargestAdaptiveTlab) > capacity;
 }
 
 bool IsPretenured(size_t bytes) {
@@ -108,7 +123,7 @@ Object* AllocateInEden(Tlab& tlab, size_t bytes) {
       return AllocateInTlab(tlab, bytes);
     }
   }
-  const uintptr_t address = spaces.eden.Claim(bytes, spaces.eden.end);
+  const uintptr_t address = ClaimInEden(bytes, bytes).start;
   if (address == 0) return nullptr;
   spaces.eden.Zero(address, address + bytes);
   tlab.retired_bytes += bytes;
@@ -220,10 +235,13 @@ Object* TryAllocate(Tlab& tlab, size_t bytes) {
     if (is_small) return Pretenure(tlab, bytes);
   } else if (!IsPretenured(bytes)) {
     if (Object* object = AllocateInEden(tlab, bytes)) return object;
-    if (is_small) return nullptr;
+    if (is_small && !IsEdenMostlyHeld()) return nullptr;
   }
-  if (!PrefersCycle()) return AllocateOld(tlab, bytes, spaces.old.end);
-  return policy.AdmitsToOld(bytes) ? AllocateOld(tlab, bytes, policy.OldEndLimit()) : nullptr;
+  const bool prefers_cycle = PrefersCycle();
+  if (prefers_cycle && !policy.AdmitsToOld(bytes)) return nullptr;
+  return AllocateOld(
+      tlab, bytes,
+      std::min(prefers_cycle ? policy.OldEndLimit() : spaces.old.end, ResidentOldTop()));
 }
 
 Object* TryAllocateWithoutCollecting(Tlab& tlab, size_t bytes) {

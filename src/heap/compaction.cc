@@ -8,6 +8,7 @@
 #include "heap/cards.h"
 #include "heap/full_collection.h"
 #include "heap/live_map.h"
+#include "heap/residence.h"
 #include "heap/workers.h"
 
 namespace siphon {
@@ -79,6 +80,8 @@ class Compactor {
           SpinUntilSet(regions_[vacated].is_vacated);
         }
         Move(first, extent.source_end, destination);
+        if (discards_young_ && region >= spaces.young_start())
+          Discard(first, extent.source_end - first);
       }
       StoreRelease(regions_[index].is_vacated, true);
     }
@@ -155,6 +158,7 @@ class Compactor {
 
   const uintptr_t first_moving_region_;
   const RefRange moving_;
+  const bool discards_young_ = LacksRoomToCopyYoung();
   uintptr_t new_top_;
   std::vector<Region> regions_;
   alignas(64) size_t next_region_ = 0;

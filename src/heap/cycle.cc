@@ -12,6 +12,7 @@
 #include "heap/concurrent_marking.h"
 #include "heap/cycle_steps.h"
 #include "heap/evacuation.h"
+#include "heap/held_arrays.h"
 #include "heap/holes.h"
 #include "heap/pause.h"
 #include "heap/policy.h"
@@ -193,7 +194,10 @@ bool IsCycleBehind() {
 
 bool IsCycleUrgent() { return PhaseOfCycle() != CyclePhase::kIdle && policy.IsOpenRoomExhausted(); }
 
-bool PrefersCycle() { return policy.UsesCycles() && !policy.IsFullCollectionBrief(); }
+bool PrefersCycle() {
+  return policy.UsesCycles() &&
+         (!policy.IsFullCollectionBrief() || LoadAcquire(array_holders) != 0);
+}
 
 bool NeedsCycleBefore(size_t bytes) {
   return !MayFitEden(bytes) && PrefersCycle() && policy.IsCycleNeededFor(bytes);

@@ -9,10 +9,12 @@
 #include "heap/backing.h"
 #include "heap/cycle_steps.h"
 #include "heap/full_collection.h"
+#include "heap/held_arrays.h"
 #include "heap/live_map.h"
 #include "heap/pause.h"
 #include "heap/policy.h"
 #include "heap/ready_pages.h"
+#include "heap/residence.h"
 #include "heap/shadow.h"
 #include "heap/verifier.h"
 #include "heap/workers.h"
@@ -36,6 +38,16 @@ void Touch(Space& space, size_t bytes) {
   for (uintptr_t page = space.start; page < space.start + bytes; page += kPageSize) {
     *reinterpret_cast<volatile char*>(page) = 0;
   }
+  Discard(space.start + bytes, AlignUp(bytes, kHugePageSize) - bytes);  // Of the last huge page.
+}
+
+MinorOutcome CopyAroundHeldArrays(Roots& roots, MinorPlan plan) {
+  const size_t unclaimed = BytesBetweenHeldArrays();
+  const HeldArraysInPlace held;
+  if (held.HasSurvivor()) plan.tenuring_threshold = 0;
+  MinorOutcome outcome = RunMinorCollection(roots, plan);
+  outcome.eden_bytes -= unclaimed;
+  return outcome;
 }
 
 // With an aim, it starts a cycle even if none is due.
@@ -48,7 +60,7 @@ void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {})
   MinorPlan plan{aim > CycleAim::kRoom ? 0 : policy.ages().tenuring_threshold};
   cycle::Prepare(plan);
   shadow::BeforeCollection();
-  const MinorOutcome outcome = RunMinorCollection(roots, plan);
+  const MinorOutcome outcome = CopyAroundHeldArrays(roots, plan);
   const int64_t copying_end = MonotonicNanos();
   const bool has_marked = cycle::Continue(roots, outcome, pause.start_nanos());
   shadow::AfterCollection();
@@ -79,6 +91,7 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
   shadow::BeforeCollection();
   cycle::Abandon();
+  ForgetHeldArrays();
   const int workers = MarkLiveObjects(roots, oldest_soft_use, in_parallel);
   pause.EndPhase("Phase 1: Mark live objects");
   roots.DropDead([](NarrowRef object) { return object == kNullRef || live_map.IsLive(object); });
@@ -171,6 +184,8 @@ std::string InitializeHeap() {
 
 void ReleaseHeap() {
   cycle::Abandon();
+  ForgetHeldArrays();
+  ForgetResidencePlan();
   WantPagesReady({});
   AfterPopulating([] { ReleaseSpaces(); });
   PendingReferences() = kNullRef;

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "heap/allocator.h"
 #include "heap/cards.h"
+#include "heap/held_arrays.h"
 #include "heap/policy.h"
 #include "heap/slots.h"
 #include "heap/spaces.h"
@@ -35,7 +36,7 @@ void DescribeSpace(std::string& text, const char* name, const PoolUsage& usage,
 PoolUsage GetUsage(Pool pool) {
   const size_t old_used = OldUsedBytes();
   const size_t old_excess = Excess(old_used, spaces.sizes.max.old);
-  const size_t eden_used = spaces.eden.used() + old_excess;
+  const size_t eden_used = Excess(spaces.eden.used(), BytesBetweenHeldArrays()) + old_excess;
   // What the pauses' goal leaves unused of an initial size is still there to be used.
   const SpaceSizes& min = spaces.sizes.min;
   if (pool == Pool::kEden) {

@@ -343,6 +343,10 @@ void TraceInParallel(Scavenge& scavenge, Scavenger& leader, MinorOutcome& outcom
 
 }  // namespace
 
+void ForwardToItself(Object* object) {
+  HeaderOf(object) = uint64_t{BitsOf(Encode(object))} << 32 | kForwardedBit;
+}
+
 MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan) {
   const double start = ThreadNanos();
   Space& from = spaces.from();

@@ -38,5 +38,7 @@ struct MinorOutcome {
 };
 
 MinorOutcome RunMinorCollection(Roots& roots, const MinorPlan& plan);
+// Just before that: the object counts as copied. The caller restores its header afterwards.
+void ForwardToItself(Object* object);
 
 }  // namespace siphon

@@ -11,9 +11,11 @@
 #include "heap/cards.h"
 #include "heap/cycle.h"
 #include "heap/evacuation.h"
+#include "heap/held_arrays.h"
 #include "heap/holes.h"
 #include "heap/live_map.h"
 #include "heap/ready_pages.h"
+#include "heap/residence.h"
 #include "heap/sweep.h"
 #include "heap/workers.h"
 
@@ -152,6 +154,7 @@ void Policy::AfterMinorCollection(const MinorOutcome& outcome, int64_t start_nan
     ChooseEdenSize(minor_nanos_ / elapsed_nanos_, survived);
     FitEdenToGoal(outcome, minor_nanos_ / elapsed_nanos_);
   }
+  if (LimitForMemory() != limit_for_memory_) ResizeOld(0);
   JudgeAgeing(outcome);
   JudgePretenuring(outcome, minor_nanos_ / elapsed_nanos_);
   ResizeYoung();
@@ -200,7 +203,7 @@ void Policy::PrepareForPromotion(size_t bytes, size_t kept_young) const {
   // The holes may be too small for what comes, or not swept in time.
   const size_t needed = std::max(Excess(ample, free), std::min(ample, ahead));
   const uintptr_t end = std::min({old.top + std::max(Excess(ample + ahead, free), needed), limit,
-                                  LoadAcquire(old.committed_end)});
+                                  ResidentOldEnd(), LoadAcquire(old.committed_end)});
   PagesToCopyInto pages;
   // If the old generation is full, the next collection promotes nothing.
   if (uses_cycles_ || old.top <= old.end) {
@@ -286,7 +289,9 @@ void Policy::AfterMarking(size_t live, int64_t work_nanos, bool shrinks) {
   unfilled_ = CountHoles().all - CountHoles().open;
   if (shrinks) {
     spaces.old.end = spaces.old.start;
-    eden_size_ = eden_forgone_ = 0;
+    eden_size_ = eden_forgone_ = streak_ = 0;
+    is_pretenuring_ = false;
+    PopulateInBackground(0, 0);
   }
   ResizeOld(shrinks ? 0 : headroom);
 }
@@ -324,6 +329,7 @@ void Policy::AfterLargeObject() {
 
 void Policy::GiveUpEden() {
   spaces.eden.end = spaces.eden.top;
+  LimitClaimsBetweenHeldArrays(spaces.eden.start);
   UncommitAbove(spaces.eden, spaces.eden.end);
 }
 
@@ -381,7 +387,7 @@ void Policy::JudgePretenuring(const MinorOutcome& outcome, double time_share) {
 }
 
 uintptr_t Policy::PretenuringLimit() const {
-  return spaces.old.start + std::min(deadline_ + deadline_ / 16, MostOldExtent());
+  return std::min({spaces.old.start + deadline_ + deadline_ / 16, OldEndLimit(), ResidentOldTop()});
 }
 
 void Policy::GiveUpPretenuring() {
@@ -460,17 +466,16 @@ void Policy::ResizeYoung() {
       std::min(eden_size_, std::max(AlignUp(eden_for_goal_, kSpaceAlignment), least));
   eden_size_ = std::max(wanted, sizes.min.eden);
   const size_t taken = std::max(spaces.old.used(), spaces.old.capacity()) + spaces.from().used();
-  size_t room = Excess(HeapLimitWithLoan(), taken);
-  if (uses_cycles_ && !sizes.is_young_given) {
-    // During a collection each object that it moves is there twice.
-    const size_t free = Excess(flags.max_heap_size, spaces.old.used() + 2 * spaces.from().used());
-    room = std::min(room, AlignDown(free / 2, kSpaceAlignment));
-  }
-  size_t capacity = std::min(wanted, room);
+  // An Eden that a flag has sized yields only to what has been seen to survive.
+  const double seen = elapsed_nanos_ != 0 ? std::min(promoted_per_eden_byte_, 1.0) : 0;
+  const double surviving = sizes.is_young_given ? seen : 1;
+  const size_t room = std::min(Excess(HeapLimitWithLoan(), taken), LargestResidentEden(surviving));
+  size_t capacity = wanted;
   if (const double share = CopyingShareBesideCycle(); share < 1) {
     capacity =
         std::min(capacity, std::max(AlignUp(Scaled(fitting_eden_, share), kSpaceAlignment), least));
   }
+  capacity = std::min({capacity + BytesHeldInEden(), sizes.max.eden, room});
   // Beside a large old generation the young one keeps some memory that it may soon want again. To
   // give it up and take it back, a pause would wait for the kernel.
   const size_t slack =
@@ -487,6 +492,7 @@ void Policy::ResizeYoung() {
     space.end = space.start + survivor;
     UncommitAbove(space, std::max(space.end + slack / 4, space.start + sizes.min.survivor));
   }
+  PlanResidence(surviving);
 }
 
 // To `capacity`, or to as much of it as the kernel has memory for.
@@ -498,6 +504,7 @@ void Policy::ResizeEden(size_t capacity, size_t slack) {
   const bool keeps_initial = flags.always_pre_touch && spaces.old.used() <= spaces.sizes.max.old;
   do {
     eden.end = std::max(eden.start + capacity, eden.top);
+    LimitClaimsBetweenHeldArrays(eden.start + capacity);
     UncommitAbove(eden, std::max(eden.end + std::exchange(slack, 0),
                                  eden.start + (keeps_initial ? spaces.sizes.min.eden : 0)));
     if (commit()) return;
@@ -528,7 +535,7 @@ void Policy::ResizeOld(size_t headroom) {
   const HeapSizes& sizes = spaces.sizes;
   Space& old = spaces.old;
   const size_t live = live_;
-  if (CollectionCount() != 0) limit_for_memory_ = LimitForMemory();
+  if (elapsed_nanos_ != 0 || CollectionCount() != 0) limit_for_memory_ = LimitForMemory();
   // More is promoted from an Eden that the goal keeps small, and the memory that it saves is room
   // for that.
   const size_t least_headroom = kLeastOldHeadroom + eden_forgone_;

@@ -133,6 +133,7 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
 }
 
 void PopulateInBackground(uintptr_t start, uintptr_t end) {
+  if (flags.parallel_gc_threads == 1) return;
   const MutexLock lock(gang.lock);
   // What is left of a request that reaches up to this one is still wanted.
   if (start < gang.populate_start || start > gang.populate_end + kPageSize)

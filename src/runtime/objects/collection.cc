@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "heap/cycle.h"
 #include "heap/evacuation.h"
+#include "heap/held_arrays.h"
 #include "heap/inspection.h"
 #include "heap/ready_pages.h"
 #include "runtime/exceptions/exceptions.h"
@@ -22,15 +23,20 @@ namespace {
 constexpr int64_t kStressFullPeriod = 8;
 constexpr int kMostAwaitedCycles = 2;
 
-// A count that threads can wait for in blocked mode.
-struct Counter {
-  uint32_t value = 0;
+// How long a full collection that a cycle can stand in for waits for critical sections.
+constexpr int64_t kPatienceNanos = 250'000'000;
+constexpr int64_t kNoDeadline = INT64_MAX;
 
-  void AwaitZero(Thread& self) {
-    const BlockedScope blocked(self);
-    for (uint32_t seen; (seen = LoadAcquire(value)) != 0;) FutexWait(value, seen);
+// False if the deadline has come first.
+bool AwaitZero(Thread& self, uint32_t& count, int64_t deadline = kNoDeadline) {
+  const BlockedScope blocked(self);
+  for (uint32_t seen; (seen = LoadAcquire(count)) != 0;) {
+    const int64_t nanos = deadline - MonotonicNanos();
+    if (nanos <= 0) return false;
+    FutexWait(count, seen, deadline == kNoDeadline ? kForever : nanos);
   }
-};
+  return true;
+}
 
 struct State {
   Mutex<LockRank::kCollectionClients> clients_lock;
@@ -39,18 +45,42 @@ struct State {
   int64_t start_nanos = 0;
   int64_t stress_allocations = 0;
   size_t metaspace_threshold = 0;
-  uint32_t pending_news = 0;  // Changes when a collection leaves references pending.
-  Counter critical_threads;
-  Counter unpinned_holders;    // Those of them that hold an array which a minor pause may move.
-  Counter waiting_collectors;  // While there are any, no critical section begins.
+  uint32_t pending_news = 0;        // Changes when a collection leaves references pending.
+  uint32_t unpinned_holders = 0;    // The threads that hold more arrays than can be pinned.
+  uint32_t waiting_collectors = 0;  // While there are any, no critical section begins.
 };
 constinit State state;
 
-// The arrays in a thread's critical sections.
+// The arrays in a thread's critical sections. They stay pinned until the outermost one ends.
 struct HeldArrays {
-  NarrowRef pinned[4] = {};
-  uint8_t pinned_count = 0;
-  bool has_unpinned = false;  // A young one, or one too many.
+  struct Pin {
+    NarrowRef array;
+    NarrowBits* young_hold;
+  };
+
+  bool TryPin(NarrowRef array) {
+    if (std::ranges::count(std::span(pins, count), array, &Pin::array) != 0) return true;
+    if (count == std::size(pins)) return false;
+    NarrowBits* young_hold = nullptr;
+    if (IsYoung(array)) {
+      young_hold = HoldYoungArray(array);
+      if (young_hold == nullptr) return false;
+    } else {
+      PinOldObject(array);
+    }
+    pins[count++] = {array, young_hold};
+    return true;
+  }
+
+  void UnpinAll() {
+    for (const Pin& pin : std::span(pins, std::exchange(count, 0))) {
+      pin.young_hold != nullptr ? ReleaseYoungArray(pin.young_hold) : UnpinOldObject(pin.array);
+    }
+  }
+
+  Pin pins[8] = {};
+  uint8_t count = 0;
+  bool has_unpinned = false;
 };
 constinit thread_local HeldArrays held_arrays;
 
@@ -108,7 +138,7 @@ class AllRoots final : public Roots {
     ForEachThread([&](Thread& thread) { visit(thread.tlab); });
   }
   int64_t SoftReferenceClock() override { return SoftClock() != nullptr ? *SoftClock() : 0; }
-  bool MayMoveOldObjects() override { return LoadAcquire(state.critical_threads.value) == 0; }
+  bool MayMoveOldObjects() override { return LoadAcquire(array_holders) == 0; }
   void BeforeFullCollection() override {
     for (CollectionClient* client : Clients()) client->BeforeFullCollection();
   }
@@ -133,47 +163,49 @@ class AnnouncedCollection {
   AnnouncedCollection(const AnnouncedCollection&) = delete;
 };
 
-// Runs `collect` at a safepoint at which no critical section is in its way.
-void StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_minor_enough,
-                    FunctionRef<void(Roots&)> collect) {
+// Runs `collect` at a safepoint at which no critical section is in its way. False if there has been
+// none by the deadline.
+bool StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_minor_enough,
+                    FunctionRef<void(Roots&)> collect, int64_t deadline = kNoDeadline) {
   bool has_waited = false;
-  for (Counter* holders = nullptr;; holders->AwaitZero(self)) {
+  uint32_t* holders = nullptr;
+  do {
     const SafepointScope safepoint(self, reason);
     LetThreadsRestOn();
-    holders = is_minor_enough() ? &state.unpinned_holders : &state.critical_threads;
-    if (LoadAcquire(holders->value) == 0) {
+    holders = is_minor_enough() ? &state.unpinned_holders : &array_holders;
+    if (LoadAcquire(*holders) == 0) {
       MayCollect();  // The safepoint may be a nested one.
       collect(all_roots);
-      break;
+      holders = nullptr;
+    } else if (!std::exchange(has_waited, true)) {
+      FetchAdd(state.waiting_collectors, 1U);
     }
-    if (!has_waited) FetchAdd(state.waiting_collectors.value, 1U);
-    has_waited = true;
-  }
+  } while (holders != nullptr && AwaitZero(self, *holders, deadline));
   if (has_waited) {
-    FetchAdd(state.waiting_collectors.value, -1U);
-    FutexWake(state.waiting_collectors.value);
+    FetchAdd(state.waiting_collectors, -1U);
+    FutexWake(state.waiting_collectors);
   }
   if (HasPendingReferences()) {
     FetchAdd(state.pending_news, 1U);
     FutexWake(state.pending_news);
   }
   WakeMarkers();
+  return holders == nullptr;
 }
 
 constexpr auto kNever = [] { return false; };
 
-void Leave(Counter& holders) {
-  if (FetchAdd(holders.value, -1U) == 1 && LoadAcquire(state.waiting_collectors.value) != 0) {
-    FutexWake(holders.value);
-  }
+void Leave(uint32_t& holders) {
+  if (FetchAdd(holders, -1U) == 1 && LoadAcquire(state.waiting_collectors) != 0) FutexWake(holders);
 }
 
 void CollectForStress(Thread& self) {
   const int64_t count = FetchAdd(state.stress_allocations, int64_t{1}) + 1;
   if (count % flags.stress_gc_interval != 0 || self.critical_depth != 0) return;
-  StopAndCollect(self, "Stress", kNever, [&](Roots& roots) {
+  const auto is_minor_enough = [] { return IsMinorCollectionEnough(0); };
+  StopAndCollect(self, "Stress", is_minor_enough, [&](Roots& roots) {
     const AnnouncedCollection announced;
-    if (count / flags.stress_gc_interval % kStressFullPeriod == 0) {
+    if (count / flags.stress_gc_interval % kStressFullPeriod == 0 && roots.MayMoveOldObjects()) {
       CollectAll(roots, "Stress");
     } else {
       CollectYoung(roots, "Stress");
@@ -258,10 +290,12 @@ void CollectIf(Thread& self, const char* reason, FunctionRef<bool()> is_wanted,
 void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
   MayCollect();
   if (self.critical_depth != 0) return;
-  StopAndCollect(self, "CollectFully", kNever, [&](Roots& roots) {
+  const auto collect = [&](Roots& roots) {
     const AnnouncedCollection announced;
     CollectAll(roots, cause, clear_soft_references ? Effort::kLastResort : Effort::kNormal);
-  });
+  };
+  const int64_t deadline = clear_soft_references ? kNoDeadline : MonotonicNanos() + kPatienceNanos;
+  if (!StopAndCollect(self, "CollectFully", kNever, collect, deadline)) RunWholeCycle(self, cause);
 }
 
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
@@ -304,26 +338,22 @@ void WaitForPendingReferences(Thread& self) {
 void EnterCritical(Thread& self, Handle<> array) {
   MayCollect();
   if (self.critical_depth == 0) {
-    while (LoadAcquire(state.waiting_collectors.value) != 0)
-      state.waiting_collectors.AwaitZero(self);
-    FetchAdd(state.critical_threads.value, 1U);
+    while (LoadAcquire(state.waiting_collectors) != 0) AwaitZero(self, state.waiting_collectors);
+    FetchAdd(array_holders, 1U);
   }
   ++self.critical_depth;
   HeldArrays& held = held_arrays;
-  const NarrowRef reference = Encode(array.get());
-  if (!IsYoung(reference) && held.pinned_count < std::size(held.pinned)) {
-    PinOldObject(held.pinned[held.pinned_count++] = reference);
-  } else if (!std::exchange(held.has_unpinned, true)) {
-    FetchAdd(state.unpinned_holders.value, 1U);
+  if (!held.TryPin(Encode(array.get())) && !std::exchange(held.has_unpinned, true)) {
+    FetchAdd(state.unpinned_holders, 1U);
   }
 }
 
 void ExitCritical(Thread& self) {
   if (self.critical_depth == 0 || --self.critical_depth != 0) return;
-  const HeldArrays held = std::exchange(held_arrays, {});
-  for (const NarrowRef array : std::span(held.pinned, held.pinned_count)) UnpinOldObject(array);
-  if (held.has_unpinned) Leave(state.unpinned_holders);
-  Leave(state.critical_threads);
+  HeldArrays& held = held_arrays;
+  held.UnpinAll();
+  if (std::exchange(held.has_unpinned, false)) Leave(state.unpinned_holders);
+  Leave(array_holders);
 }
 
 void AddCollectionClient(CollectionClient* client) {

@@ -13,7 +13,7 @@ std::string InitializeHeapAndRoots();
 // Zeroed memory for one object, or null if even a full collection leaves no room.
 Ref<> AllocateOrCollect(Thread& self, size_t bytes);
 
-// It waits for critical sections to close, so call it outside any SafepointScope.
+// Call it outside any SafepointScope: it waits for critical sections, and may settle for a cycle.
 // `cause` is as the log shows it: "System.gc()", "Metadata GC Threshold".
 void CollectFully(Thread& self, const char* cause, bool clear_soft_references = false);
 
@@ -31,8 +31,8 @@ Ref<> TakePendingReferences();
 bool HasPendingReferences();
 void WaitForPendingReferences(Thread& self);
 
-// JNI critical sections: the array does not move while one is open. If it is old, minor collections
-// and cycles go on. Entering may wait for a collection.
+// JNI critical sections: the array does not move while one is open, and minor collections and
+// cycles go on. Entering may wait for a collection.
 void EnterCritical(Thread& self, Handle<> array);
 void ExitCritical(Thread& self);
 

@@ -1,10 +1,12 @@
 #include "runtime/objects/cycles.h"
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 #include "base/flags.h"
 #include "heap/cycle.h"
+#include "heap/idle_watch.h"
 #include "heap/inspection.h"
 #include "runtime/objects/collection.h"
 #include "thread/pause_events.h"
@@ -17,14 +19,6 @@ constexpr int64_t kPatienceNanos = 200'000;
 // An allocation helps for no longer, so that no one request pays for many.
 constexpr int64_t kLongestHelpNanos = 1'000'000;
 constexpr int64_t kLeastStressRestNanos = 2'000'000;
-
-// A program is idle if it has had so few collections in such a time.
-constexpr int64_t kIdleNanos = 20'000'000'000;
-constexpr int64_t kMostIdleCollections = 2;
-// Less is not worth a thread.
-constexpr size_t kLeastReturnedBytes = 16 * kMiB;
-// After so many collections more may be dead, though the heap has not grown.
-constexpr int64_t kCollectionsBetweenReturns = 8;
 
 constinit bool has_markers = false;
 constinit uint32_t news = 0;  // Futex.
@@ -72,33 +66,6 @@ bool Serve(Thread& self) {
   return need != CycleNeed::kNothing;
 }
 
-// Tells when a program has gone quiet with memory to give back.
-class IdleWatch {
- public:
-  int64_t NanosLeft() const { return std::max<int64_t>(since_ + kIdleNanos - MonotonicNanos(), 0); }
-
-  bool IsTimeToReturn() {
-    if (NanosLeft() > 0) return false;
-    since_ = MonotonicNanos();
-    const int64_t before = std::exchange(collections_, CollectionCount());
-    const size_t bytes = ReturnableBytes();
-    return collections_ - before <= kMostIdleCollections && bytes >= kLeastReturnedBytes &&
-           (bytes >= kept_bytes_ + kLeastReturnedBytes ||
-            collections_ >= returned_at_ + kCollectionsBetweenReturns);
-  }
-
-  void AfterReturning() {
-    kept_bytes_ = ReturnableBytes();
-    collections_ = returned_at_ = CollectionCount();
-  }
-
- private:
-  int64_t since_ = MonotonicNanos();
-  int64_t collections_ = CollectionCount();
-  int64_t returned_at_ = 0;
-  size_t kept_bytes_ = 0;
-};
-
 // What a cycle evacuates goes back to the OS only in the next one's sweep.
 void ReturnMemory(Thread& self) {
   bool has_evacuated = true;
@@ -108,8 +75,11 @@ void ReturnMemory(Thread& self) {
   }
 }
 
+// Of the whole process, or a constant if the kernel does not tell.
+int64_t ProcessorNanos() { return std::clock() * (1'000'000'000 / CLOCKS_PER_SEC); }
+
 void RunFirstMarker(Thread& self) {
-  IdleWatch idle;
+  IdleWatch idle(MonotonicNanos());
   for (uint64_t round = 0;; ++round) {
     const uint32_t seen = LoadAcquire(news);
     const int64_t start = MonotonicNanos();
@@ -122,11 +92,12 @@ void RunFirstMarker(Thread& self) {
                   std::max((MonotonicNanos() - start) / 2, kLeastStressRestNanos));
       }
       Start(self, "Stress", round % 2 == 0 ? CycleAim::kThoroughness : CycleAim::kRoom);
-    } else if (idle.IsTimeToReturn()) {
+    } else if (idle.IsTimeToReturn(MonotonicNanos())) {
+      const int64_t work = ProcessorNanos();
       ReturnMemory(self);
-      idle.AfterReturning();
+      idle.AfterReturning(MonotonicNanos(), ProcessorNanos() - work);
     } else {
-      Sleep(self, seen, idle.NanosLeft());
+      Sleep(self, seen, idle.NanosLeft(MonotonicNanos()));
     }
   }
 }
@@ -150,7 +121,7 @@ void RunOtherMarker(Thread& self) {
 void WakeMarkers() {
   const bool has_work = PhaseOfCycle() != CyclePhase::kIdle;
   if (!LoadAcquire(has_markers)) {
-    if (!has_work && !flags.stress_gc_cycles && ReturnableBytes() < kLeastReturnedBytes) return;
+    if (!has_work && !flags.stress_gc_cycles && !IdleWatch::HasMuchToReturn()) return;
     if (bool expected = false; !CompareAndSwap(has_markers, expected, true)) return;
     StoreRelease(has_markers, StartInternalThread("GC Marker", RunFirstMarker));
     for (int64_t i = 1; i < flags.concurrent_gc_threads && has_markers; ++i) {
