@@ -27,7 +27,6 @@ expect 0 '"startTime": ".*\+09:00"' "$stock_jdk/bin/jfr" -J-XX:TieredStopAtLevel
   print --json --events jdk.JVMInformation bare.jfr
 
 expect 0 '^checked$' "$java" -Djava.io.tmpdir=first "${record[@]}" Recorded errors
-expect 0 '^checked$' "$java" -Djava.io.tmpdir=first -XX:StartFlightRecording=settings=none Recorded library
 expect 1 'Could not find|absent\.jfc' "$java" -XX:StartFlightRecording=settings=absent.jfc Recorded
 
 # The stock settings are files that an administrator may edit.
@@ -40,4 +39,9 @@ also '^jdk.ThreadPark#threshold=21 ms$'
 
 expect 0 '^checked$' "$java" -Xlog:cache Recorded
 never "$mapped"
+
+# The API works from that image too, and classes get their events when those are first enabled.
+expect 0 "$mapped" "$java" -Xlog:cache -Djava.io.tmpdir=first \
+  -XX:StartFlightRecording=delay=1h,settings=none Recorded fields settings library
+also '^checked$'
 await_writers

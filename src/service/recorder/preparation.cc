@@ -126,6 +126,42 @@ ThrowOr<void> ParseStockSettings(Thread& self) {
   return {};
 }
 
+// The dump maps each chunk, and makes that buffer by reflection. From Java 21 on that takes a
+// method handle, whose forms serve the next of the same shape.
+ThrowOr<void> MakeFormsForMapping(Thread& self) {
+  const Class* buffer = TRY(LoadBootClass(self, "java/nio/DirectByteBufferR"));
+  const Method* constructor = std::ranges::find_if(buffer->methods, [](const Method& method) {
+    return method.descriptor->view().starts_with("(IJLjava/io/FileDescriptor;");
+  });
+  if (constructor == buffer->methods.end()) return {};
+  Class* types = TRY(LoadBootClass(self, "java/lang/invoke/MethodType"));
+  const auto type_of = [&](std::string_view descriptor) -> ThrowOr<Handle<>> {
+    Ref<> text = TRY(NewString(self, descriptor));
+    const Value type =
+        TRY(CallStatic(self, types, "fromMethodDescriptorString",
+                       "(Ljava/lang/String;Ljava/lang/ClassLoader;)Ljava/lang/invoke/MethodType;",
+                       {text, nullptr}));
+    return NewHandle(self, type.as_object());
+  };
+  const Handle<> exact = TRY(type_of(constructor->descriptor->view()));
+  const Handle<> generic = TRY(type_of("([Ljava/lang/Object;)Ljava/lang/Object;"));
+  const int32_t count = TRY(CallVirtual(self, "parameterCount", "()I", {exact})).as_int();
+  const Class* array = TRY(LoadBootClass(self, "[Ljava/lang/Object;"));
+  const Class* lookups = TRY(InitializeBootClass(self, "java/lang/invoke/MethodHandles$Lookup"));
+  Value handle = TRY(
+      CallVirtual(self, "findConstructor",
+                  "(Ljava/lang/Class;Ljava/lang/invoke/MethodType;)Ljava/lang/invoke/MethodHandle;",
+                  {FollowStatic(lookups, "IMPL_LOOKUP"), MirrorOf(buffer), exact}));
+  handle =
+      TRY(CallVirtual(self, "asSpreader", "(Ljava/lang/Class;I)Ljava/lang/invoke/MethodHandle;",
+                      {handle, MirrorOf(array), count}));
+  handle = TRY(CallVirtual(self, "asType",
+                           "(Ljava/lang/invoke/MethodType;)Ljava/lang/invoke/MethodHandle;",
+                           {handle, generic}));
+  Keep(handle.as_object());  // The forms last only as long as its types.
+  return {};
+}
+
 ThrowOr<void> Prepare(Thread& self) {
   // The one would read the security settings, and the other would load native libraries.
   if (LinkedRecorder().checks_permissions) {
@@ -136,6 +172,7 @@ ThrowOr<void> Prepare(Thread& self) {
   TRY(RegisterLibrarysEvents(self));
   TRY(PrepareMetadata(self));
   TRY(ParseStockSettings(self));
+  TRY(MakeFormsForMapping(self));
   if (LinkedRecorder().adds_events_to_library) TRY(PrepareInstrumentedFiles(self));
   std::vector<RegisteredEvent> events;
   for (const EventClass* event : KnownEventClasses()) {
