@@ -36,8 +36,13 @@ struct Gang {
   uintptr_t populate_end GUARDED_BY(lock) = 0;
   uintptr_t commit_end GUARDED_BY(lock) = 0;
   int populating GUARDED_BY(lock) = 0;  // Threads.
+  int holds GUARDED_BY(lock) = 0;
 };
 constinit Gang gang;
+
+bool ShouldPopulate() REQUIRES(gang.lock) {
+  return gang.holds == 0 && gang.populate_start < gang.populate_end;
+}
 
 // MADV_POPULATE_WRITE would lock the whole address space meanwhile, and with it any pause that
 // calls malloc. A fault locks only its own mapping. The program may be using the pages already.
@@ -72,7 +77,7 @@ void* RunHelper(void* /*unused*/) {
   uint64_t last_job = 0;
   for (gang.lock.Lock();;) {
     while (gang.job == nullptr || gang.job_number == last_job) {
-      if (gang.populate_start < gang.populate_end) {
+      if (ShouldPopulate()) {
         PopulateOneStep();
       } else {
         gang.job_posted.Wait(gang.lock);
@@ -142,7 +147,18 @@ void PopulateInBackground(uintptr_t start, uintptr_t end) {
   // Enough for an Eden that doubles, and for the top to rise until the next request.
   const size_t margin = 3 * spaces.eden.capacity() + 2 * BytesToPopulateAhead();
   gang.commit_end = BytesToPopulateAhead() >= kHugePageSize ? end + margin : 0;
-  if (gang.populate_start < gang.populate_end) gang.job_posted.NotifyAll();
+  if (ShouldPopulate()) gang.job_posted.NotifyAll();
+}
+
+PopulatingOnHold::PopulatingOnHold() {
+  const MutexLock lock(gang.lock);
+  ++gang.holds;
+}
+
+PopulatingOnHold::~PopulatingOnHold() {
+  const MutexLock lock(gang.lock);
+  --gang.holds;
+  if (ShouldPopulate()) gang.job_posted.NotifyAll();
 }
 
 AddressRange BeginPopulating(AddressRange range) {

@@ -22,7 +22,15 @@ void StartHelpers();
 // well beyond it: see heap/ready_pages.h. It extends or replaces any earlier request, and starts no
 // helper.
 void PopulateInBackground(uintptr_t start, uintptr_t end);
-// The same on the caller. The first is for a running thread, and gives the part that is committed.
+// While any of these lasts the helper takes up no more of that, and leaves the processors to a
+// pause.
+class PopulatingOnHold {
+ public:
+  PopulatingOnHold();
+  ~PopulatingOnHold();
+  PopulatingOnHold(const PopulatingOnHold&) = delete;
+};
+// Populates on the caller. The first is for a running thread, and gives the part that is committed.
 // The second must follow, and may overlap a pause.
 AddressRange BeginPopulating(AddressRange range);
 void FinishPopulating(AddressRange range);

@@ -9,6 +9,7 @@
 #include "heap/held_arrays.h"
 #include "heap/inspection.h"
 #include "heap/ready_pages.h"
+#include "heap/workers.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/objects/cycles.h"
 #include "runtime/objects/string_table.h"
@@ -167,6 +168,7 @@ class AnnouncedCollection {
 // none by the deadline.
 bool StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_minor_enough,
                     FunctionRef<void(Roots&)> collect, int64_t deadline = kNoDeadline) {
+  const PopulatingOnHold on_hold;
   bool has_waited = false;
   uint32_t* holders = nullptr;
   do {
