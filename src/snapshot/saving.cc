@@ -143,6 +143,31 @@ struct Product {
   pid_t& writer;
 };
 
+// A writer whose recipe is made. Starting it waits for the kernel, so that comes after the
+// safepoint.
+struct PendingWriter {
+  WriterJob job;
+  pid_t* writer;
+  RecipeFile recipe;
+};
+constinit PendingWriter* pending_writers[2] = {};
+constinit uint32_t pending_count = 0;  // Futex.
+
+// In any mode, on the thread that has prepared them.
+void StartPendingWriters() {
+  for (PendingWriter* pending : std::span(pending_writers, pending_count)) {
+    StoreRelease(*pending->writer, StartWriter(pending->job, pending->recipe));
+    close(pending->job.claim);
+    delete pending;
+  }
+  StoreRelease(pending_count, 0U);
+  FutexWake(pending_count);
+}
+
+void AwaitPendingWriters() {
+  for (uint32_t seen; (seen = LoadAcquire(pending_count)) != 0;) FutexWait(pending_count, seen);
+}
+
 // False if another process is at it, or it was written too often of late.
 bool StartWriting(const std::string& stem, const Product& product) {
   const Urgency usual = product.was_started ? Urgency::kFollowUp : Urgency::kCounted;
@@ -150,16 +175,16 @@ bool StartWriting(const std::string& stem, const Product& product) {
       ClaimWriting(stem + product.tally, flags.fill_app_cache ? Urgency::kInsistent : usual);
   if (claim < 0) return false;
   LOG(kCache, kInfo, "Building {}{}", stem, product.suffix);
-  RecipeFile recipe;
-  AppendRecord(recipe.text, {RecordKind::kCacheLimit, {AsField(flags.app_cache_size)}});
-  product.describe(recipe);
-  product.writer = StartWriter({stem + product.suffix, claim, flags.fill_app_cache}, recipe);
-  close(claim);
+  auto* pending =
+      new PendingWriter{{stem + product.suffix, claim, flags.fill_app_cache}, &product.writer};
+  AppendRecord(pending->recipe.text, {RecordKind::kCacheLimit, {AsField(flags.app_cache_size)}});
+  product.describe(pending->recipe);
+  pending_writers[pending_count++] = pending;
   return product.was_started = true;
 }
 
 // With the world stopped.
-void StartWriters(Occasion occasion) {
+void PrepareWriters(Occasion occasion) {
   const Start& start = GetStart();
   const Learnt now = CountLearnt();
   const std::string& stem = start.application_stem;
@@ -231,9 +256,10 @@ void SaveFromTimeToTime(Thread& self) {
     AwaitCalm(self);
     {
       const SafepointScope safepoint(self, "Cache");
-      StartWriters(occasion);
+      PrepareWriters(occasion);
     }
     const BlockedScope blocked(self);
+    StartPendingWriters();
     AwaitWriters();
   }
 }
@@ -292,8 +318,10 @@ void UpdateCache() {
   }
   if (start.folder.path.empty()) return;
   const bool waits = flags.fill_app_cache || ExitWouldKillWriter();
+  AwaitPendingWriters();
   if (waits) AwaitWriters();
-  StartWriters(Occasion::kExit);
+  PrepareWriters(Occasion::kExit);
+  StartPendingWriters();
   if (waits) return AwaitWriters();
   AwaitWritersInBackground();
 }
