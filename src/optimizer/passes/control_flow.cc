@@ -1,3 +1,4 @@
+#include "optimizer/passes/jump_threading.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
 
@@ -9,26 +10,6 @@ using enum Opcode;
 // A branch that goes one way more often than this is predicted well enough.
 constexpr float kMostBiasForSelect = 0.85;
 constexpr int kMostSpeculatedNodes = 2;
-
-void JoinBlocks(Graph& graph) {
-  for (Block* block : graph.blocks()) {
-    while (block->last != nullptr && block->last->Is(kGoto)) {
-      Block* next = block->successors[0];
-      if (next->predecessors.size() != 1) break;
-      for (Node* phi : next->phis) {
-        if (phi->replacement == nullptr) graph.Replace(phi, phi->input(0));
-      }
-      graph.Remove(block->last);
-      for (Node* node : next->nodes()) graph.Append(block, node);
-      block->successors = next->successors;
-      for (Block* successor : block->successors) {
-        successor->predecessors[successor->predecessors.IndexOf(next)] = block;
-      }
-      next->first = next->last = nullptr;
-    }
-  }
-  graph.Analyze();
-}
 
 // How many nodes it has, if all are cheap and safe on the other path too.
 int SpeculationCost(const Block* arm) {
@@ -82,61 +63,32 @@ bool TryMakeSelects(Graph& graph, Block* merge) {
   return true;
 }
 
-// Whether the block begins by testing its only phi.
-bool TestsItsPhi(const Block* block) {
-  const Node* test = block->first;
-  return block->phis.size() == 1 && !block->is_loop_header() &&
-         (test->Is(kBranch) || test->Is(kGuard)) && test->input(0) == block->phis[0] &&
-         test->input(1)->is_constant();
-}
-
-// Sends each predecessor that decides the test straight to where it leads.
-void ThreadJumps(Graph& graph, Block* merge) {
-  Node* test = merge->first;
-  Node* phi = merge->phis[0];
-  Block* targets[2] = {};
-  for (int i = merge->predecessors.size() - 1; i >= 0; --i) {
-    Test known{test->condition, phi->input(i), test->input(1)};
-    const std::optional<bool> outcome = SimplifyTest(graph, known);
-    if (!outcome || (test->Is(kGuard) && !*outcome)) continue;
-    Block*& target = targets[*outcome ? 0 : 1];
-    if (target == nullptr) {
-      Block* old = test->Is(kGuard) ? merge : merge->successors[*outcome ? 0 : 1];
-      target = graph.SplitBefore(test->Is(kGuard) ? test->next : old->first);
-      graph.Append(old, graph.NewNode(kGoto, Kind::kVoid));
-      graph.AddEdge(old, target);
-    }
-    Block* from = merge->predecessors[i];
-    Block* bypassed = target->predecessors[0];
-    bypassed->frequency =
-        std::max(bypassed->frequency - from->frequency, bypassed->frequency / 100);
-    if (bypassed != merge) {
-      merge->frequency = std::max(merge->frequency - from->frequency, merge->frequency / 100);
-    }
-    graph.RemovePredecessor(merge, i);
-    from->successors.Truncate(0);
-    graph.AddEdge(from, target);
-  }
-}
-
 }  // namespace
+
+void JoinBlocks(Graph& graph) {
+  for (Block* block : graph.blocks()) {
+    while (block->last != nullptr && block->last->Is(kGoto)) {
+      Block* next = block->successors[0];
+      if (next->predecessors.size() != 1) break;
+      for (Node* phi : next->phis) {
+        if (phi->replacement == nullptr) graph.Replace(phi, phi->input(0));
+      }
+      graph.Remove(block->last);
+      for (Node* node : next->nodes()) graph.Append(block, node);
+      block->successors = next->successors;
+      for (Block* successor : block->successors) {
+        successor->predecessors[successor->predecessors.IndexOf(next)] = block;
+      }
+      next->first = next->last = nullptr;
+    }
+  }
+  graph.Analyze();
+}
 
 void SimplifyControlFlow(Graph& graph) {
   JoinBlocks(graph);
+  if (ThreadSimpleJumps(graph)) JoinBlocks(graph);
   bool changed = false;
-  if (std::ranges::any_of(graph.blocks(), TestsItsPhi)) {
-    const std::vector<int> uses = CountUses(graph);
-    std::vector<Block*> merges;
-    for (Block* block : graph.blocks()) {
-      if (TestsItsPhi(block) && uses[block->phis[0]->id] == 1) merges.push_back(block);
-    }
-    for (Block* merge : merges) ThreadJumps(graph, merge);
-    if (!merges.empty()) {
-      graph.Analyze();
-      RemoveDeadCode(graph);
-      JoinBlocks(graph);
-    }
-  }
   for (Block* block : graph.blocks()) changed |= TryMakeSelects(graph, block);
   if (!changed) return;
   graph.Analyze();

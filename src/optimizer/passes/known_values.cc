@@ -165,11 +165,14 @@ bool Rewrite(Graph& graph, Test& test) {
     test = TestOfComparison(left, test.condition);
     return true;
   }
-  if (is_equality && left->Is(kSelect) && left->input(2)->is_constant() &&
-      left->input(3)->is_constant() && (left->input(2) == right) != (left->input(3) == right)) {
-    const bool keeps = (left->input(2) == right) == (test.condition == kEqual);
-    test = {keeps ? left->condition : Negate(left->condition), left->input(0), left->input(1)};
-    return true;
+  if (left->Is(kSelect) && left->input(2)->is_constant() && left->input(3)->is_constant()) {
+    Test if_true{test.condition, left->input(2), right};
+    Test if_false{test.condition, left->input(3), right};
+    const std::optional<bool> keeps = SimplifyTest(graph, if_true);
+    if (keeps && SimplifyTest(graph, if_false) == !*keeps) {
+      test = {*keeps ? left->condition : Negate(left->condition), left->input(0), left->input(1)};
+      return true;
+    }
   }
   if (is_equality && left->Is(kAnd) && right->value == 0) {
     test = {test.condition == kEqual ? kNoCommonBits : kCommonBits, left->input(0), left->input(1)};

@@ -13,6 +13,8 @@ void NumberValues(Graph& graph);
 std::vector<int> CountUses(Graph& graph);
 // Removes unused nodes and phis that have only one value.
 void RemoveDeadCode(Graph& graph);
+// Makes one block of two that only lead to each other.
+void JoinBlocks(Graph& graph);
 // Threads jumps through tests of constants, turns small diamonds into Selects, and joins blocks.
 void SimplifyControlFlow(Graph& graph);
 // Replaces a loop of a few turns, whose number is a constant, with those turns.
@@ -25,6 +27,8 @@ void TypeVectorPhis(Graph& graph);
 void UnboxVectors(Graph& graph);
 // Turns each Box into a look at the cache and an allocation.
 void ExpandBoxes(Graph& graph);
+// Sends each way into a merge that decides the merge's test straight to where that leads.
+void ThreadJumps(Graph& graph);
 // Moves invariant values, loads and checks to the preheader.
 void HoistInvariants(Graph& graph);
 // In loops over memory segments, moves invariant branches with their arms to before the loop.
@@ -75,6 +79,7 @@ void Lower(Graph& graph);
   V(UnboxVectors, graph.has_vector_boxes) \
   V(RemoveDeadCode, graph.has_vector_boxes) \
   V(ExpandBoxes, graph.has_boxes) \
+  V(ThreadJumps, true) \
   V(HoistInvariants, !graph.loops().empty()) \
   V(HoistInvariantBranches, !graph.loops().empty()) \
   V(PeelLoops, !graph.loops().empty()) \
