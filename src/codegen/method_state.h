@@ -27,6 +27,14 @@ enum class TrapReason : uint8_t {
   kIntrinsic,
   kStress,
   kMovedAllocation,  // The heap was full where escape analysis had put off an allocation to.
+  kStayedHot,  // No failure: the calls that a thorough compilation would inline have run often.
+};
+
+// How much the optimizer may inline into a method.
+enum class Inlining : uint8_t {
+  kQuick,     // The code counts the calls that kThorough would inline.
+  kThorough,  // Once those are many.
+  kSettled,   // As kQuick with no count, where kThorough has failed.
 };
 
 // The instructions of a method at which the interpreter reports to a tool (debugging/control.h).
@@ -63,6 +71,8 @@ struct alignas(8) MethodState {
   Ptr32<Marks> marks;  // Made with the first one, and kept.
   // What is left to count, after `baseline_countdown`, before it deserves to be optimized.
   int32_t patience = 0;
+  uint32_t spared_calls = 0;  // See Inlining.
+  Inlining inlining = Inlining::kQuick;
   uint8_t invalidations = 0;  // Of its optimized code.
   bool is_queued = false;
   bool is_not_optimizable = false;

@@ -7,7 +7,10 @@
 namespace siphon::optimizer {
 
 Compilation::Compilation(Thread& self, Method* method, int entry_bci)
-    : self_(self), premises_(self, code_store->is_open()), graph_(method, entry_bci) {
+    : self_(self),
+      inlining_(StateOf(*method).inlining),
+      premises_(self, code_store->is_open()),
+      graph_(method, entry_bci) {
   Use(method->version());
 }
 

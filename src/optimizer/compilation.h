@@ -20,6 +20,7 @@ class Compilation {
   Compilation(Thread& self, Method* method, int entry_bci);
 
   Thread& self() const { return self_; }
+  Inlining inlining() const { return inlining_; }
   Graph& graph() { return graph_; }
   // Whatever may differ in another run must be asked here, or the code would be wrongly reused.
   Premises& premises() { return premises_; }
@@ -45,6 +46,7 @@ class Compilation {
   int NumberOfId(int id) const;
 
   Thread& self_;
+  const Inlining inlining_;
   Premises premises_;
   Graph graph_;
   std::vector<Node*> objects_;  // By number; null for those that are only passed through.
@@ -55,6 +57,10 @@ class Compilation {
 
 // Compiles and installs. `self` is running, and objects may move.
 void Compile(Thread& self, Method& method, int entry_bci);
+
+// The code's spared calls have reached their limit. Asks for thorough code, which replaces it. It
+// does not collect.
+void CodeStayedHot(Thread& self, CompiledCode& code);
 
 // Defined for each machine: of the stubs that optimized code calls, which are made at first need.
 uintptr_t OwnStubsAddress();

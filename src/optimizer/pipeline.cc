@@ -80,7 +80,9 @@ void Compile(Thread& self, Method& method, int entry_bci) {
       compilation.Fail("too large");
   }
   const char* failure = compilation.failure();
-  if (failure != nullptr) {
+  if (failure != nullptr && compilation.inlining() == Inlining::kThorough) {
+    StateOf(method).inlining = Inlining::kSettled;
+  } else if (failure != nullptr) {
     StateOf(method).is_not_optimizable = true;
   } else if (compilation.Install(draft) == nullptr) {
     failure = "out of date, or no room";
@@ -100,9 +102,10 @@ void Compile(Thread& self, Method& method, int entry_bci) {
   ReportCompilation(
       failure != nullptr
           ? fmt::format("not optimized {}: {}", name, failure)
-          : fmt::format("optimized {} ({} bytes to {} and {} of tables, {} nodes, {} us)", name,
+          : fmt::format("optimized {} ({} bytes to {} and {} of tables, {} nodes, {} us){}", name,
                         method.code->length, draft.machine_code.size(), draft.data.size(),
-                        compilation.graph().node_count(), nanos / 1000));
+                        compilation.graph().node_count(), nanos / 1000,
+                        compilation.inlining() == Inlining::kThorough ? ", thoroughly" : ""));
 }
 
 }  // namespace siphon::optimizer

@@ -194,6 +194,19 @@ uintptr_t OnHot(Thread& self, Method& method, int bci) {
 }
 
 }  // namespace
+
+void CodeStayedHot(Thread& self, CompiledCode& code) {
+  MethodState& state = StateOf(*code.method);
+  state.spared_calls = 0;
+  if (state.inlining == Inlining::kQuick) state.inlining = Inlining::kThorough;
+  if (code.is_retired || !MayOptimize(*code.method)) return;
+  if (flags.background_compilation && code.entry_bci == CompiledCode::kNormalEntry)
+    return Ask(self, *code.method, code.entry_bci);
+  // Baseline code asks then: a compilation on this thread could collect.
+  RetireCode(code);
+  state.patience = state.baseline_countdown = 0;
+}
+
 }  // namespace siphon::optimizer
 
 void siphon::BeginBaselineCountdown(MethodState& state, int64_t calls) {

@@ -202,14 +202,21 @@ class Builder {
   Class* LikelySubtype(const Class* klass);
 
   // builder_calls.cc
-  float Heat() const;
   void BuildInvoke(Instruction instruction);
   void CallResolved(Method* method, Dispatch dispatch, std::span<Node*> arguments,
                     bool has_profile);
   Method* Devirtualize(Method* resolved, Node* receiver);
   bool CallByProfile(Method* resolved, std::span<Node*> arguments);
   void CallDirect(Method* method, std::span<Node*> arguments);
-  const char* WhyNotInline(const Method& callee, NodeSpan arguments) const;
+
+  // builder_inlining.cc
+  // How often a site has run, as a share of the calls that make a method hot.
+  static constexpr float kWarmShare = 0.005;
+  static constexpr float kHotShare = 0.15;
+  float Heat() const;
+  const char* WhyNotInline(const Method& callee, NodeSpan arguments, Inlining inlining) const;
+  // Counts the call if only a quick compilation's budget keeps it from being inlined.
+  void CountIfSpared(const Method& callee, NodeSpan arguments);
   bool Inline(Method& callee, NodeSpan arguments);
 
   // builder_concatenation.cc

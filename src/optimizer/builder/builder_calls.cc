@@ -1,4 +1,4 @@
-// The builder's calls: finding the callee, and inlining it.
+// The builder's calls: finding the callee, and calling it.
 
 #include "base/flags.h"
 #include "base/vm_output.h"
@@ -14,43 +14,12 @@
 namespace siphon::optimizer {
 namespace {
 
-// Sizes are in bytes of bytecode.
-constexpr int kTrivialSize = 8;
-constexpr int kSmallSize = 35;
-constexpr int kHotSize = 325;
-constexpr uint32_t kSmallMachineCode = 700;
-constexpr int kExceptionMethodSize = 80;
-constexpr uint32_t kLargeMachineCode = 1800;
-constexpr int kMostDepth = 12;
-constexpr int kMostForcedDepth = 60;
-constexpr int kNodeBudget = 2500;
-constexpr int kForcedNodeBudget = 15'000;
-constexpr int kVectorNodeBudget = 100'000;
-// How often a site has run, as a share of the calls that make a method hot.
-constexpr float kWarmShare = 0.005;
-constexpr float kHotShare = 0.15;
 // Of a site's receivers, for a class to get a test and a call of its own. An indirect call with
 // several targets is often mispredicted, and on some processors always.
 constexpr double kLeastShare = 0.3;
 constexpr double kLeastShareIfHot = 0.08;
 
-bool IsForced(const Method& method) {
-  return method.Has(Method::kForceInline) || method.Has(Method::kCompiledLambdaForm);
-}
-
-// Each level that is inlined saves a share of the calls, and may multiply the code.
-int MostRecursions(int size, float share, int nodes) {
-  constexpr int kFewNodes = 250;
-  if (share < kHotShare || size > 4 * kSmallSize) return 0;
-  if (nodes < kFewNodes) return size <= 2 * kSmallSize ? 3 : 1;
-  return size <= 2 * kSmallSize ? 1 : 0;
-}
-
 }  // namespace
-
-float Builder::Heat() const {
-  return frequency() * shared_.entries / static_cast<float>(flags.optimizer_threshold);
-}
 
 void Builder::BuildInvoke(Instruction instruction) {
   const CallTarget target = PeekCall(&method_, bci_);
@@ -248,91 +217,11 @@ void Builder::CallDirect(Method* method, std::span<Node*> arguments) {
     return explain("intrinsic");
   }
   code_store->recall_profile(*method);
-  const char* refusal = WhyNotInline(*method, arguments);
+  const char* refusal = WhyNotInline(*method, arguments, compilation_.inlining());
   explain(refusal != nullptr ? refusal : "inline");
-  if (refusal != nullptr || !Inline(*method, arguments))
-    Call(CallInfo::Form::kDirect, method, arguments);
-}
-
-const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments) const {
-  if (callee.code == nullptr) return "no bytecode";
-  if (IsHeldInInterpreter(callee)) return "held by a tool";
-  if (callee.Has(Method::kSharesSubroutines)) return "shares subroutines";
-  if (!MayBeInlined(callee)) return "disallowed by CompileCommand";
-  if (!flags.inline_calls || callee.Has(Method::kDontInline) ||
-      callee.intrinsic == Intrinsic::kObjectInit) {
-    return "not allowed";
-  }
-  if (LoadAcquire(callee.holder->state) == ClassState::kLoaded) return "not linked";
-  const MethodState* state = LoadAcquire(callee.state);
-  if (state != nullptr && state->is_not_optimizable) return "not optimizable";
-  int depth = 0;
-  int full_depth = 0;
-  int recursions = 0;
-  int slots = InterpreterSlots(callee);
-  for (const Builder* frame = this; frame != nullptr; frame = frame->caller_) {
-    ++full_depth;
-    slots += InterpreterSlots(frame->method_);
-    depth += !IsForced(frame->method_) && !frame->method_.Has(Method::kHidden);
-    recursions += &frame->method_ == &callee;
-  }
-  if (full_depth > kMostForcedDepth || CountedNodes() > kForcedNodeBudget ||
-      graph_.node_count() > kVectorNodeBudget)
-    return "too much";
-  if (slots > kMostInterpreterSlots) return "frames too large";
-  const int size = callee.code->length;
-  const float share = Heat();
-  if (recursions <= 1 && IsInlinedForVectors(method_, callee, arguments, share >= kWarmShare))
-    return nullptr;
-  if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
-  if (recursions == 0 && IsCommanded(CompileCommand::kInline, callee)) return nullptr;
-  if (state == nullptr) return "never called";
-  if (recursions > MostRecursions(size, share, graph_.node_count())) return "recursive";
-  if (size <= kTrivialSize) return nullptr;
-  if (depth > (size <= kSmallSize && share >= kHotShare ? 2 : 1) * kMostDepth) return "too deep";
-  if (share < kWarmShare) return "cold";
-  const Class* throwable = ClassOf(CoreClass::kThrowable);
-  if (throwable != nullptr && callee.holder->IsSubtypeOf(throwable)) {
-    if (GainsByConstructing(arguments) && size <= kExceptionMethodSize) return nullptr;
-    if (!graph_.method()->holder->IsSubtypeOf(throwable)) return "of an exception";
-  }
-  // An object that is passed to a call cannot be kept in registers.
-  const bool takes_new = std::ranges::any_of(
-      arguments, [](Node* argument) { return Unwrap(argument)->Is(Opcode::kNew); });
-  const int budget = (size <= kSmallSize || takes_new ? 2 : 1) * kNodeBudget;
-  if (CountedNodes() > budget) return "over budget";
-  if (size > kSmallSize && ProfileOf(callee) == nullptr) return "no profile";
-  const CompiledCode* compiled = LoadAcquire(state->optimized);
-  // Most of a long method may never have run.
-  const bool is_mostly_unused = compiled != nullptr && compiled->code_size <= kSmallMachineCode;
-  const int most_size = share < kHotShare ? kSmallSize : is_mostly_unused ? 4 * kHotSize : kHotSize;
-  if (size > most_size) return "too large";
-  if (compiled != nullptr && compiled->code_size > kLargeMachineCode * (takes_new ? 2 : 1)) {
-    return "compiled into much code";
-  }
-  return nullptr;
-}
-
-bool Builder::Inline(Method& callee, NodeSpan arguments) {
-  const BlockMap map(graph_.zone(), callee, CompiledCode::kNormalEntry);
-  if (!map.is_reducible()) return false;
-  premises().NoteInlined(callee);
-  Builder inner(compilation_, shared_, callee, map, this);
-  int slot = 0;
-  for (Node* argument : arguments) {
-    slot += IsWide(argument->kind);
-    inner.frame_.slots[slot++] = argument;
-  }
-  const float entry_frequency = frequency();
-  inner.LockMethod();
-  const int counted_nodes = CountedNodes();
-  inner.BuildBlocks();
-  graph_.origin_of_new_nodes = origin();
-  if (IsOfVectorApi(*callee.holder)) shared_.vector_api_nodes = graph_.node_count() - counted_nodes;
-  if (compilation_.failure() != nullptr) inner.returns_ = {};
-  Join(inner.returns_);
-  if (!is_dead_) block_->frequency = entry_frequency;
-  return true;
+  if (refusal == nullptr && Inline(*method, arguments)) return;
+  if (refusal != nullptr) CountIfSpared(*method, arguments);
+  Call(CallInfo::Form::kDirect, method, arguments);
 }
 
 Type Builder::TypeOfResult(const Method& method) {

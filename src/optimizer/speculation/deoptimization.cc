@@ -14,6 +14,7 @@
 #include "codegen/optimizer_journal.h"
 #include "codegen/stubs.h"
 #include "codegen/tiers.h"
+#include "optimizer/compilation.h"
 #include "optimizer/frames.h"
 #include "optimizer/reuse/code_store.h"
 #include "optimizer/speculation/pending_text.h"
@@ -325,6 +326,10 @@ Resumption* DeoptimizeNewestFrame(Thread& self) {
   const Site site = *Site::At(*frame.code, frame.pc);
   const SiteFrame innermost = InnermostFrame(site);
   const bool is_invalid = site.kind == SiteKind::kAfterCall;
+  if (!is_invalid && site.reason == TrapReason::kStayedHot) {
+    CodeStayedHot(self, *frame.code);
+    return Deoptimizer(self, frame, site).Run();
+  }
   Report(frame, site,
          is_invalid ? "broken assumption" : kReasonNames[static_cast<int>(site.reason)]);
   if (innermost.bci == kEntryBci) return RepeatCall(self, frame, innermost);

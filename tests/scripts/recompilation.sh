@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# A method whose calls stay hot is compiled again, with more inlined.
+# shellcheck source=tests/scripts/cache.bash
+source "$(dirname "$0")/cache.bash"
+
+logged=("$java" -XX:OptimizerThreshold=200 -XX:+PrintCompilation)
+thorough='^optimized +StaysHot\..*thoroughly$'
+sum="^$("$java" -Xint StaysHot 500000)\$"
+
+expect 0 '^optimized +StaysHot.step0' "${logged[@]}" -Xbatch StaysHot 50000
+never thoroughly
+
+expect 0 "$thorough" "${logged[@]}" -Xbatch StaysHot 500000
+also "$sum"
+never 'deoptimize StaysHot.step'
+
+expect 0 "$sum" "${logged[@]}" StaysHot 500000
+
+# The count goes on in code that a short run has left.
+cached=("${logged[@]}" -Xbatch -XX:+UseAppCache -XX:+FillAppCache)
+for _ in 1 2; do expect 0 '^sum' "${cached[@]}" StaysHot 50000; done
+expect 0 '^reused +StaysHot' "${cached[@]}" StaysHot 500000
+also "$thorough"
+also "$sum"
