@@ -27,19 +27,19 @@ struct Budget {
   int depth;
   int nodes;
   uint32_t callee_machine_code;
+  int nodes_for_recursion;
 };
-constexpr Budget kQuickBudget{12, 2500, 1800};
-constexpr Budget kThoroughBudget{20, 6000, 6000};
+constexpr Budget kQuickBudget{12, 2500, 1800, 250};
+constexpr Budget kThoroughBudget{20, 6000, 6000, 2000};
 
 bool IsForced(const Method& method) {
   return method.Has(Method::kForceInline) || method.Has(Method::kCompiledLambdaForm);
 }
 
 // Each level that is inlined saves a share of the calls, and may multiply the code.
-int MostRecursions(int size, bool is_hot, int nodes) {
-  constexpr int kFewNodes = 250;
+int MostRecursions(int size, bool is_hot, bool has_few_nodes) {
   if (!is_hot || size > 4 * kSmallSize) return 0;
-  if (nodes < kFewNodes) return size <= 2 * kSmallSize ? 3 : 1;
+  if (has_few_nodes) return size <= 2 * kSmallSize ? 3 : 1;
   return size <= 2 * kSmallSize ? 1 : 0;
 }
 
@@ -84,7 +84,8 @@ const char* Builder::WhyNotInline(const Method& callee, NodeSpan arguments,
   if (IsForced(callee) && (share >= kWarmShare || IsForced(method_))) return nullptr;
   if (recursions == 0 && IsCommanded(CompileCommand::kInline, callee)) return nullptr;
   if (state == nullptr) return "never called";
-  if (recursions > MostRecursions(size, share >= kHotShare, graph_.node_count()))
+  if (recursions >
+      MostRecursions(size, share >= kHotShare, graph_.node_count() < budget.nodes_for_recursion))
     return "recursive";
   if (size <= kTrivialSize) return nullptr;
   if (depth > (size <= kSmallSize && share >= kHotShare ? 2 : 1) * budget.depth) return "too deep";
