@@ -2,10 +2,15 @@
 
 import contextlib
 import json
+import pathlib
+import re
 import subprocess
+import threading
 import time
 import urllib.request
 
+PAGE = pathlib.Path(__file__).resolve().parent.parent / "src/inspector/page"
+POINTS_OF_PLOT = 600
 LIVE_VIEWS = ["areas", "threads", "history", "collections", "followed",  # The map and the heap.
               "profile?kind=cpu", "timeline", "oldLayout"]
 OTHER_VIEWS = ["histogram", "retained", "loaders", "classes", "strings", "code", "allocations",
@@ -14,7 +19,7 @@ OTHER_VIEWS = ["histogram", "retained", "loaders", "classes", "strings", "code",
 
 @contextlib.contextmanager
 def inspecting(java, arguments):
-    """Yields a function that sends a request, the program's output, and the inspector."""
+    """Yields a function that sends a request, the program's output, the inspector and its URL."""
     command = [java.with_name("siphon-inspect"), "--", *arguments]
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -27,14 +32,14 @@ def inspecting(java, arguments):
                 return json.load(answer)
 
         try:
-            yield ask, process.stdout, process
+            yield ask, process.stdout, process, url
         finally:
             process.kill()
 
 
 def seconds_watched(java, arguments):
     start = time.perf_counter()
-    with inspecting(java, arguments) as (ask, _, _):
+    with inspecting(java, arguments) as (ask, _, _, _):
         next_look = start
         while not ask("session")["vm"]["ended"]:
             if time.perf_counter() >= next_look:
@@ -48,7 +53,7 @@ def seconds_watched(java, arguments):
 def seconds_left_alone(java, arguments):
     """An inspector looks at the program as it starts, and is then killed."""
     start = time.perf_counter()
-    with inspecting(java, arguments) as (ask, output, process):
+    with inspecting(java, arguments) as (ask, output, process, _):
         for view in LIVE_VIEWS:
             ask(view)
         process.kill()
@@ -59,7 +64,7 @@ def seconds_left_alone(java, arguments):
 def view_seconds(java, arguments):
     """The program prints a line when it is ready, and ends with its input. Also gives its size."""
     times = {}
-    with inspecting(java, arguments) as (ask, output, _):
+    with inspecting(java, arguments) as (ask, output, _, _):
         output.readline()
 
         def timed(request, data=None, name=None):
@@ -84,3 +89,34 @@ def view_seconds(java, arguments):
     objects = sum(tally["count"] for tally in answers["retained"]["classes"])
     return times, (f"{objects:,} live objects, {answers['areas']['classes']:,} classes, "
                    f"{len(answers['threads']['threads']):,} threads")
+
+
+def drawn_views(java, arguments, log):
+    """For such a program too. Yields its size, and then what draw_views.js says of each view, with
+    the longest `pause` in milliseconds by the VM's log."""
+    logging = f"-Xlog:safepoint:file={log}:none:filecount=0"
+    with inspecting(java, [logging, *arguments]) as (ask, output, _, url):
+        waiting = threading.Thread(target=output.readline)
+        waiting.start()
+        for _ in range(POINTS_OF_PLOT):
+            waiting.join(0.05)
+            if waiting.is_alive():
+                ask("areas")
+        waiting.join()
+        locks = ask("profile?kind=locks")
+        yield (f"{sum(tally['count'] for tally in ask('histogram')['classes']):,} objects, "
+               f"{ask('virtualThreads')['count']:,} virtual threads, "
+               f"{len(ask('collections')['collections'])} collections, "
+               f"a profile of {len(locks['nodes']) // 2:,} paths and {len(locks['cells']) // 3:,} cells")
+        with open(log) as lines, subprocess.Popen(
+                ["node", PAGE / "draw_views.js", url], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                text=True, bufsize=1) as browser:
+            assert browser.stdin is not None and browser.stdout is not None
+            lines.read()
+            for line in browser.stdout:
+                time.sleep(0.2)
+                pauses = re.findall(r'"Inspector".*Total: (\d+) ns', lines.read())
+                yield {**json.loads(line), "pause": max(map(int, pauses), default=0) / 1e6}
+                browser.stdin.write("\n")
+        if browser.returncode != 0:
+            raise subprocess.CalledProcessError(browser.returncode, browser.args)

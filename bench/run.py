@@ -11,6 +11,8 @@ A program's opening comments declare its cases; without any it is one case of ti
   // watched: NAME [VM flags] [-- arguments]    wall time with the inspector's live views open
   // tooled: NAME [VM flags] [-- arguments]     wall time under a debugger, and with a recording
   // views: NAME [VM flags] [-- arguments]      how long each view of the inspector takes
+  // drawn: NAME [VM flags] [-- arguments]      how long each takes in a browser, and its longest pause;
+                                                on Java 25 if that is built
 
 The name `headline` stands for the cases in the README's table.
 """
@@ -58,7 +60,7 @@ class Case:
 
 def read_cases():
     for source in sorted(PROGRAMS.glob("*.java")):
-        declared = re.findall(r"^// (time|pauses|scaling|longest|steady|watched|tooled|views): (.*)", source.read_text(), re.MULTILINE)
+        declared = re.findall(r"^// (time|pauses|scaling|longest|steady|watched|tooled|views|drawn): (.*)", source.read_text(), re.MULTILINE)
         for kind, text in declared or [("time", source.stem.lower())]:
             before, _, arguments = text.partition(" -- ")
             name, *flags = before.split()
@@ -235,6 +237,20 @@ class Bench:
             f"\n  {name:22}{compare(seconds * 1000, times['collect'] * 1000, 'ms')}"
             for name, seconds in times.items())
 
+    def measure_drawn(self, case):
+        newest = self.options.build.resolve() / "25/jdk/bin/java"
+        java = newest if self.options.jdk is None and newest.exists() else self.siphon[0]
+        try:
+            size, *views = inspector.drawn_views(java, self.java_arguments(case),
+                                                 self.folder / "safepoints.log")
+        except subprocess.CalledProcessError as error:
+            raise Failure(error) from error
+        return size + "".join(
+            f"\n  {view['name']:22}{view['millis']:10.0f} ms{view['pause']:10.1f} ms"
+            f"{view['work']:10.1f} ms"
+            + "   on a click" * view["isAsked"] + "   a part waits for a click" * view["isHeld"]
+            for view in views)
+
     def measure_scaling(self, case):
         kind, *flags = case.flags
 
@@ -322,6 +338,7 @@ def main():
         ("steady", bench.measure_steady, heading("memory over time", ("last fifth", "second"))),
         ("watched", bench.measure_watched, heading("with the inspector", ("watched", "alone"))),
         ("views", bench.measure_views, heading("the inspector's views", ("answer", "full GC"))),
+        ("drawn", bench.measure_drawn, f"\n{'the page':24}{'drawn in':>13}{'pause':>13}{'its CPU time':>13}"),
     ]:
         chosen = [case for case in cases if case.kind == kind]
         if chosen:

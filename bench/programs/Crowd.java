@@ -1,4 +1,5 @@
 // views: inspector-crowd -Xmx1g -- 10000000 20000 1000
+// drawn: page-objects -Xmx1g -- 10000000 20000 1000
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;

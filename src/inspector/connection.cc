@@ -67,19 +67,20 @@ void Connection::Read() {
   std::string line;
   char buffer[1 << 16];
   for (ssize_t count; (count = read(socket_, buffer, sizeof buffer)) > 0;) {
-    for (const char next : std::string_view(buffer, count)) {
-      if (next != '\n') {
-        line += next;
-      } else if (line.starts_with("{\"event\"")) {
+    std::string_view rest(buffer, count);
+    for (size_t end; (end = rest.find('\n')) != std::string::npos; rest.remove_prefix(end + 1)) {
+      line += rest.substr(0, end);
+      if (line.starts_with("{\"event\"")) {
         on_event_(std::exchange(line, ""));
-      } else {
-        const std::lock_guard lock(lock_);
-        std::string answer = std::exchange(line, "");
-        if (unwanted_answers_ == 0) answer_ = std::move(answer);
-        unwanted_answers_ = std::max(unwanted_answers_ - 1, 0);
-        changed_.notify_all();
+        continue;
       }
+      const std::lock_guard lock(lock_);
+      std::string answer = std::exchange(line, "");
+      if (unwanted_answers_ == 0) answer_ = std::move(answer);
+      unwanted_answers_ = std::max(unwanted_answers_ - 1, 0);
+      changed_.notify_all();
     }
+    line += rest;
   }
   on_event_("");
   const std::lock_guard lock(lock_);

@@ -38,7 +38,8 @@ std::string WhyNoAnswer(int pid) {
 std::string KeyOf(const std::string& name, const Arguments& arguments) {
   std::string key = name;
   for (const auto& [argument, value] : arguments) {
-    if (!value.empty() && argument != "limit") key += fmt::format(" {}={}", argument, value);
+    if (value.empty() || argument == "limit" || argument == "brief") continue;
+    key += fmt::format(" {}={}", argument, value);
   }
   return key;
 }

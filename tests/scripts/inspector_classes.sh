@@ -50,11 +50,16 @@ for change in 'swap transformed show' 'watch redefined show retransform'; do
   kill "$inspector"
 done
 
-# A search that is cancelled ends early, and the answer of one whose asker has gone reaches nobody.
 launch -- -Xmx600m InspectedLeaks
 printf 'swell\n%.0s' {1..8} >&9
 has_swollen() { [ "$(grep -c 'did swell' url)" = 8 ]; }
 await has_swollen
+post collect '^\{\}$'
+# A brief request counts all objects in several pauses, and gives up a search that needs a long one.
+get 'histogram?brief=1' '"class":"InspectedLeaks.Listed","count":8800100,'
+get 'histogram?reachable=1&brief=1' '^\{"error":"This would stop the program'
+get 'retained?brief=1' '^\{"error":"This would stop the program'
+# A search that is cancelled ends early, and the answer of one whose asker has gone reaches nobody.
 ask retained > cancelled &
 until answers session progress || [ -s cancelled ]; do :; done
 post cancel '^\{\}$'

@@ -6,7 +6,7 @@
 #include "heap/spaces.h"
 #include "runtime/loading/loading.h"
 #include "service/memory_pools.h"
-#include "service/probe/request.h"
+#include "service/probe/pause.h"
 #include "service/probe/values.h"
 #include "service/process.h"
 

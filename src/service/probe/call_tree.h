@@ -44,12 +44,14 @@ class CallTree {
     void Write(Json& out) const;
   };
 
-  explicit CallTree(int64_t start_millis) : slices_(start_millis) {}
+  explicit CallTree(int64_t start_millis) : slices_(start_millis, kMostStacksInSlice) {}
 
   void Add(const WeighedStack& sample);
   Copy MakeCopy() const { return {methods_, places_, nodes_, slices_.table(), is_full_}; }
 
  private:
+  static constexpr size_t kMostStacksInSlice = 768;
+
   uint32_t MethodNumber(const Method& method);
   uint32_t PlaceOf(const JavaFrame& frame);
   uint32_t PlaceOf(std::string_view label);

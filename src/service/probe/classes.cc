@@ -9,8 +9,8 @@
 #include "service/probe/attribute_listing.h"
 #include "service/probe/frames.h"
 #include "service/probe/listing.h"
+#include "service/probe/pause.h"
 #include "service/probe/places.h"
-#include "service/probe/request.h"
 #include "service/probe/values.h"
 
 namespace siphon::probe {
@@ -64,13 +64,13 @@ void WriteFields(Json& out, const Class& klass) {
   }
 }
 
-void WriteCode(Json& out, const Method& method) {
+void WriteCode(Json& out, const Method& method, Pause& stopped) {
   const Code& code = *method.code;
   const ConstantPool& pool = method.version()->pool;
   out.Number("maxStack", code.max_stack);
   out.Number("maxLocals", code.max_locals);
   out.Array("code", [&] {
-    for (int bci = 0; bci < code.length;) {
+    for (int bci = 0; bci < code.length && stopped.IsInTime();) {
       const Instruction instruction(code.bytes(), bci);
       out.Object(nullptr, [&] {
         out.Number("pc", bci);
@@ -110,7 +110,7 @@ void WriteCode(Json& out, const Method& method) {
 }  // namespace
 
 void DescribeLoaders(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   struct Tally {
     size_t classes, used, committed;
     const Class* example;
@@ -129,6 +129,7 @@ void DescribeLoaders(const Request& request) {
   Json& out = request.out;
   out.Array("loaders", [&] {
     for (const auto& entry : tallies) {
+      if (!stopped.IsInTime()) return;
       Ref<> loader = LoaderOf(entry.first);
       const Tally& tally = entry.second;
       out.Object(nullptr, [&] {
@@ -146,7 +147,7 @@ void DescribeLoaders(const Request& request) {
 }
 
 void DescribeClasses(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   const int64_t loader = request.Number("loader");
   const bool filters = !request.Text("filter").empty();
   const bool only_changed = request.Number("changed") != 0;
@@ -159,7 +160,7 @@ void DescribeClasses(const Request& request) {
         if (klass.is_array() || klass.is_primitive() || IsInLibrary(&klass) != in_library) return;
         if (loader != 0 && Address32(klass.loader()) != loader) return;
         if (only_changed && HowChanged(klass) == nullptr) return;
-        if (filters && !request.Matches(NameOf(&klass))) return;
+        if (filters && !(stopped.IsInTime() && request.Matches(NameOf(&klass)))) return;
         if (++matches <= limit) out.Object(nullptr, [&] { WriteClassSummary(out, klass); });
       });
     }
@@ -168,7 +169,7 @@ void DescribeClasses(const Request& request) {
 }
 
 void DescribeClass(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
   Json& out = request.out;
@@ -202,7 +203,7 @@ void DescribeClass(const Request& request) {
     }
   });
   out.Array("constants", [&] {
-    for (uint32_t index = 1; index < pool.size; ++index) {
+    for (uint32_t index = 1; index < pool.size && stopped.IsInTime(); ++index) {
       if (pool.tag(index) == ConstantTag::kUnused) continue;
       out.Object(nullptr, [&] { WriteConstant(out, pool, index); });
     }
@@ -211,7 +212,7 @@ void DescribeClass(const Request& request) {
 }
 
 void DescribeMethod(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   const Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
   const uint64_t index = request.Number("index");
@@ -222,7 +223,8 @@ void DescribeMethod(const Request& request) {
   out.Number("flags", method.access_flags);
   out.Text("source", SourcePath(*klass));
   // Until the class is verified, its bytecode may be anything.
-  if (method.code != nullptr && klass->state != ClassState::kLoaded) WriteCode(out, method);
+  if (method.code != nullptr && klass->state != ClassState::kLoaded)
+    WriteCode(out, method, stopped);
   out.Array("attributes", [&] {
     WriteAttributes(out, method.version()->pool, method.attributes);
     if (method.code != nullptr)

@@ -5,7 +5,7 @@
 #include "codegen/code_cache.h"
 #include "codegen/execution.h"
 #include "codegen/optimizer_journal.h"
-#include "service/probe/request.h"
+#include "service/probe/pause.h"
 #include "service/probe/values.h"
 
 namespace siphon::probe {
@@ -44,10 +44,12 @@ void WriteJournal(const Request& request, const char* key, const char* count_key
                   decltype(&ForEachDeoptimization) for_each) {
   Json& out = request.out;
   std::vector<JournalEntry> entries;
+  const bool filters = !request.Text("filter").empty();
   for_each([&](const JournalEntry& entry) {
-    const std::string name =
-        DottedName(entry.class_name->view()) + '.' + entry.method_name->c_str();
-    if (request.Matches(name)) entries.push_back(entry);
+    const auto name = [&] {
+      return DottedName(entry.class_name->view()) + '.' + entry.method_name->c_str();
+    };
+    if (!filters || request.Matches(name())) entries.push_back(entry);
   });
   std::stable_partition(entries.begin(), entries.end(), [](const JournalEntry& entry) {
     const std::string_view name = entry.class_name->view();
@@ -63,19 +65,16 @@ void WriteJournal(const Request& request, const char* key, const char* count_key
 }  // namespace
 
 void DescribeCode(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   const bool filters = !request.Text("filter").empty();
-  std::vector<const CompiledCode*> shown;
+  using Rank = std::pair<bool, size_t>;  // The program's own methods first, and large ones.
+  std::vector<std::pair<Rank, const CompiledCode*>> shown;
   size_t baseline_bytes = 0, optimized_bytes = 0;
   ForEachCode([&](CompiledCode& code) {
     (code.tier == Tier::kBaseline ? baseline_bytes : optimized_bytes) += code.block_size;
-    if (!filters || request.Matches(code.method->FullName())) shown.push_back(&code);
+    if (filters && !(stopped.IsInTime() && request.Matches(code.method->FullName()))) return;
+    shown.push_back({{!IsInLibrary(code.method->holder), code.block_size}, &code});
   });
-  // The program's own methods first.
-  const auto rank = [](const CompiledCode* code) {
-    return std::pair(!IsInLibrary(code->method->holder), code->block_size);
-  };
-  std::sort(shown.begin(), shown.end(), [&](auto* a, auto* b) { return rank(a) > rank(b); });
   const CodeCacheUsage usage = GetCodeCacheUsage();
   Json& out = request.out;
   out.Number("baselineMethods", usage.baseline_methods);
@@ -86,9 +85,11 @@ void DescribeCode(const Request& request) {
   WriteJournal(request, "deoptimizations", "deoptimizationMatches", ForEachDeoptimization);
   WriteJournal(request, "allocations", "allocationMatches", ForEachAllocationNote);
   out.Number("matches", shown.size());
-  shown.resize(std::min(shown.size(), request.Limit(kMethodsShown)));
+  const size_t count = std::min(shown.size(), request.Limit(kMethodsShown));
+  std::ranges::partial_sort(shown, shown.begin() + count, std::greater());
+  shown.resize(count);
   out.Array("methods", [&] {
-    for (const CompiledCode* code : shown) out.Object(nullptr, [&] { WriteCompiled(out, *code); });
+    for (const auto& row : shown) out.Object(nullptr, [&] { WriteCompiled(out, *row.second); });
   });
 }
 

@@ -10,8 +10,8 @@
 
 namespace siphon::probe {
 
-// How often long work reports, in objects.
-inline constexpr size_t kProgressStep = 1 << 18;
+// How often long work looks at the clock, in objects or elements.
+inline constexpr size_t kProgressStep = 1 << 10;
 
 struct Root {
   enum Kind { kClass, kThread, kFrame, kHandleOfThread, kGlobalHandle };
@@ -36,8 +36,9 @@ inline LoaderData* MetadataHeldBy(Ref<> object) {
 }
 
 // Weak, final and phantom references are no edges; soft ones are. `visit` never gets null.
+// The rest of a long array is left out once `goes_on` says no.
 template <typename Visitor>
-void ForEachEdge(Ref<> object, Visitor visit) {
+void ForEachEdge(Ref<> object, FunctionRef<bool()> goes_on, Visitor visit) {
   const NoGcScope no_gc;
   const Class* klass = object->klass;
   const auto visit_slot = [&](NarrowRef target) {
@@ -50,6 +51,12 @@ void ForEachEdge(Ref<> object, Visitor visit) {
           &slot == &RawSlot(reference->referent) && klass->kind != ObjectKind::kSoftReference;
       if (!is_weak) visit_slot(slot);
     });
+  } else if (klass->kind == ObjectKind::kReferenceArray) {
+    size_t passed = 0;
+    for (const NarrowRef element : ElementSlots(object.raw(no_gc))) {
+      if (++passed % kProgressStep == 0 && !goes_on()) return;
+      visit_slot(element);
+    }
   } else if (klass->kind != ObjectKind::kPrimitiveArray) {
     ForEachSlot(object.raw(no_gc), visit_slot);
   }
@@ -103,7 +110,6 @@ class WordNumbers {
   size_t count_ = size_t{old_.count()} + eden_.count() + survivor_.count();
 };
 
-inline constexpr char kCancelled[] = "Cancelled.";
 inline constexpr char kNoMemory[] = "There is not enough native memory to analyse the heap.";
 
 }  // namespace siphon::probe

@@ -3,8 +3,8 @@
 #include "runtime/objects/string_table.h"
 #include "runtime/objects/strings.h"
 #include "service/probe/class_table.h"
+#include "service/probe/heap_walk.h"
 #include "service/probe/reachable.h"
-#include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
 
@@ -22,20 +22,21 @@ struct Tally {
 }  // namespace
 
 void DescribeHistogram(const Request& request) {
-  const Pause stopped(request);
   ClassTable<Tally> table;
   const auto count = [&](Ref<> object) {
     Tally& tally = table[object->klass];
     ++tally.count;
     tally.bytes += object->Size();
+    return true;
   };
   const bool is_of_reachable = request.Number("reachable") != 0;
   if (is_of_reachable) {
-    Reachable heap;
-    if (const char* error = heap.Search()) return request.Fail(error);
-    for (uint32_t node = 0; node < heap.count(); ++node) count(heap.object(node));
-  } else {
-    ForEachObject(count);
+    Pause stopped(request);
+    if (!Reachable().Search(request, stopped, count)) return;
+  } else if (!WalkHeap(
+                 request, [&] { table = {}; },
+                 [&](Ref<> object, Pause& /*stopped*/) { count(object); })) {
+    return;
   }
   Json& out = request.out;
   out.Bool("reachable", is_of_reachable);
@@ -82,7 +83,7 @@ void DescribeObject(const Request& request) {
 }
 
 void DescribeStrings(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   const bool filters = !request.Text("filter").empty();
   const size_t limit = request.Limit(kStringsShown);
   Json& out = request.out;
@@ -92,7 +93,7 @@ void DescribeStrings(const Request& request) {
   out.Array("strings", [&] {
     VisitInternedStrings(false, [&](NarrowRef& slot) {
       Ref<String> string = Decode<String>(slot);
-      if (string == nullptr) return;
+      if (string == nullptr || (filters && !stopped.IsInTime())) return;
       if ((filters && !request.Matches(ToUtf8(string))) || ++matches > limit) return;
       out.Object(nullptr, [&] {
         // More numbers would make those of other views expire.

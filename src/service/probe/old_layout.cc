@@ -6,7 +6,7 @@
 #include "heap/cycle.h"
 #include "heap/inspection.h"
 #include "heap/sweep.h"
-#include "service/probe/request.h"
+#include "service/probe/pause.h"
 
 namespace siphon::probe {
 namespace {

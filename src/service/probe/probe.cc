@@ -5,8 +5,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <cstdlib>
@@ -14,6 +12,7 @@
 
 #include "base/text.h"
 #include "runtime/objects/collection.h"
+#include "service/probe/characters.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
@@ -121,14 +120,21 @@ Json AnswerWithMoment(Thread& self, std::string_view line) {
   const std::string_view name = TakeUntil(line, '\t');
   const HandleScope scope(self);
   Json out;
-  int64_t pause_nanos = 0;
+  Outcome outcome;
   out.Object(nullptr, [&] {
-    Answer(name, {self, line, out, pause_nanos});
-    if (out.text() == "{" || out.text().starts_with("{\"error\"")) return;
+    Answer(name, {self, line, out, outcome});
+    if (out.text() == "{") return;
     out.Number("atMillis", UptimeNanos() / kNanosPerMilli);
-    out.Number("stoppedMicros", pause_nanos / 1000);
+    out.Number("stoppedMicros", outcome.stopped_nanos / 1000);
+    out.Number("longestMicros", outcome.longest_nanos / 1000);
   });
-  return out;
+  if (outcome.failure == nullptr) return out;
+  Json failure;
+  failure.Object(nullptr, [&] {
+    failure.Text("error", outcome.failure);
+    if (outcome.failure == kTooLong) failure.Number("longestMicros", outcome.longest_nanos / 1000);
+  });
+  return failure;
 }
 
 // False at the end of the connection.
@@ -192,21 +198,10 @@ size_t Request::Limit(size_t usual) const {
 }
 
 bool Request::Matches(std::string_view name) const {
-  const std::string_view filter = Text("filter");
-  const auto is_same = [](uint8_t a, uint8_t b) { return std::tolower(a) == std::tolower(b); };
-  return filter.empty() ||
-         std::search(name.begin(), name.end(), filter.begin(), filter.end(), is_same) != name.end();
+  return ContainsInAnyCase(name, Text("filter"));
 }
 
-Pause::Pause(const Request& request)
-    : request_(request),
-      safepoint_(request.self, "Inspector"),
-      start_nanos_(CpuNanos(request.self)) {}
-
-Pause::~Pause() { request_.pause_nanos += CpuNanos(request_.self) - start_nanos_; }
-
-bool ReportProgress(size_t done, size_t total) {
-  const size_t percent = std::min<size_t>(done * 100 / std::max<size_t>(total, 1), 100);
+bool SendProgress(size_t percent) {
   SendWithoutWaiting(fmt::format("{{\"event\":\"progress\",\"percent\":{}}}\n", percent));
   return !IsReady(POLLIN);
 }

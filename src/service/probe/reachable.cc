@@ -1,7 +1,5 @@
 #include "service/probe/reachable.h"
 
-#include "service/probe/request.h"
-
 namespace siphon::probe {
 
 inline bool Reachable::Claim(NarrowRef object) {
@@ -16,8 +14,8 @@ inline void Reachable::Reach(NarrowRef object, uint32_t parent) {
   if (Claim(object)) nodes_[count_++] = {object, parent};
 }
 
-const char* Reachable::Search(NarrowRef goal) {
-  if (seen_.is_null() || nodes_.is_null()) return kNoMemory;
+bool Reachable::Search(const Request& request, Pause& stopped, FunctionRef<bool(Ref<>)> visit) {
+  if (seen_.is_null() || nodes_.is_null()) return request.Fail(kNoMemory), false;
   // The library's statics list every thread, but it is by running that a thread keeps its locals.
   std::vector<Node> threads;
   for (uint32_t i = 0; i < roots_.size(); ++i) {
@@ -26,6 +24,9 @@ const char* Reachable::Search(NarrowRef goal) {
     }
   }
   size_t words = 0;
+  const auto goes_on = [&] {
+    return stopped.IsInTime() && stopped.ReportProgress(words, numbers_.count());
+  };
   uint32_t next = 0;
   for (const Root::Kind kind :
        {Root::kClass, Root::kThread, Root::kFrame, Root::kHandleOfThread, Root::kGlobalHandle}) {
@@ -36,17 +37,15 @@ const char* Reachable::Search(NarrowRef goal) {
       if (roots_[i].kind == kind) Reach(roots_[i].object, i | kRootBit);
     }
     for (; next < count_; ++next) {
-      if (nodes_[next].object == goal) return nullptr;
-      if ((next + 1) % kProgressStep == 0 && !ReportProgress(words, numbers_.count())) {
-        return kCancelled;
-      }
+      if (next % kProgressStep == 0 && !goes_on()) return false;
+      if (!visit(object(next))) return !request.has_failed();
       constexpr size_t kAhead = 8;
       if (next + kAhead < count_) __builtin_prefetch(object(next + kAhead).raw(NoGcScope()));
       words += object(next)->Size() / kWordSize;
-      ForEachEdge(object(next), [&](NarrowRef target) { Reach(target, next); });
+      ForEachEdge(object(next), goes_on, [&](NarrowRef target) { Reach(target, next); });
     }
   }
-  return nullptr;
+  return !request.has_failed();
 }
 
 }  // namespace siphon::probe

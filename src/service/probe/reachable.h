@@ -5,14 +5,15 @@
 #pragma once
 
 #include "service/probe/object_graph.h"
+#include "service/probe/pause.h"
 
 namespace siphon::probe {
 
 // Nodes are numbered in the order in which they were reached.
 class Reachable {
  public:
-  // Ends early at `goal`, if there is one. Gives what went wrong, or null.
-  const char* Search(NarrowRef goal = kNullRef);
+  // Ends early if `visit` gives false. False if the request has failed.
+  bool Search(const Request& request, Pause& stopped, FunctionRef<bool(Ref<>)> visit);
 
   uint32_t count() const { return count_; }
   Ref<> object(uint32_t node) const { return Decode(nodes_[node].object); }

@@ -6,11 +6,21 @@
 
 namespace siphon::probe {
 
+inline constexpr char kTooLong[] = "This would stop the program for longer than its pause goal.";
+
+// What has become of a request so far.
+struct Outcome {
+  const char* failure = nullptr;
+  int64_t stopped_nanos = 0, longest_nanos = 0;  // The processor time of its pauses.
+  int64_t reported_nanos = MonotonicNanos();     // When its progress was last told.
+};
+
 struct Request {
   Thread& self;
   std::string_view arguments;
   Json& out;  // Inside the answer's object.
-  int64_t& pause_nanos;
+  Outcome& outcome;
+  const bool is_brief = Number("brief") != 0;  // See pause.h.
 
   // Empty if it was not given.
   std::string_view Text(std::string_view key) const;
@@ -19,25 +29,13 @@ struct Request {
   size_t Limit(size_t usual) const;
   // Whether the name holds the argument `filter`, in any case of its letters.
   bool Matches(std::string_view name) const;
-  void Fail(std::string_view message) const { out.Text("error", message); }
+  // The message, a constant, takes the place of whatever has been written.
+  void Fail(const char* message) const { outcome.failure = message; }
+  bool has_failed() const { return outcome.failure != nullptr; }
 };
 
-// Stops the world for a request. The answer tells the processor time that this took, by which the
-// page decides whether it may ask again by itself.
-class Pause {
- public:
-  explicit Pause(const Request& request);
-  ~Pause();
-  Pause(const Pause&) = delete;
-
- private:
-  const Request& request_;
-  SafepointScope safepoint_;
-  int64_t start_nanos_;
-};
-
-// Tells the inspector how far long work is, and gives false if that is to stop. It never waits.
-bool ReportProgress(size_t done, size_t total);
+// Gives false if the work is to stop. It never waits.
+bool SendProgress(size_t percent);
 // From any running thread. It may block, so objects may move.
 void SendEvent(Thread& self, const Json& event);
 

@@ -5,7 +5,7 @@
 
 #include "service/probe/class_table.h"
 #include "service/probe/object_graph.h"
-#include "service/probe/request.h"
+#include "service/probe/pause.h"
 #include "service/probe/values.h"
 #include "service/process.h"
 
@@ -23,16 +23,16 @@ struct Tally {
 
 class Dominators {
  public:
-  // Gives what went wrong, or null.
-  const char* Build() {
-    if (node_at_.is_null() || nodes_.is_null()) return kNoMemory;
-    if (!NumberNodes() || !FindSemidominators()) return kCancelled;
+  // False if the request has failed.
+  bool Build(const Request& request, Pause& stopped) {
+    if (node_at_.is_null() || nodes_.is_null()) return request.Fail(kNoMemory), false;
+    if (!NumberNodes(stopped) || !FindSemidominators(stopped)) return false;
     for (uint32_t i = 1; i < count_; ++i) {
       Node& node = nodes_[i];
       while (node.dominator > node.semi) node.dominator = nodes_[node.dominator].dominator;
     }
     LinkTree();
-    return ReportProgress(9, 10) ? nullptr : kCancelled;
+    return stopped.ReportProgress(9, 10);
   }
 
   // An instance that another of its class dominates adds nothing to what the class retains.
@@ -117,11 +117,15 @@ class Dominators {
     }
   }
 
-  bool NumberNodes() {
+  bool NumberNodes(Pause& stopped) {
     std::vector<std::pair<NarrowRef, uint32_t>> pending;
     for (const Root& root : GatherRoots()) pending.emplace_back(root.object, 0);
     size_t words = 0;
-    while (!pending.empty()) {
+    const auto goes_on = [&] {
+      return stopped.IsInTime() && stopped.ReportProgress(words, 2 * numbers_.count());
+    };
+    for (size_t steps = 0; !pending.empty(); ++steps) {
+      if (steps % kProgressStep == 0 && !goes_on()) return false;
       const auto [target, from] = pending.back();
       pending.pop_back();
       uint32_t& number = node_at_[numbers_(target)];
@@ -130,13 +134,13 @@ class Dominators {
         nodes_[number].last_edge = edges_.size() - 1;
         continue;
       }
-      if (count_ % kProgressStep == 0 && !ReportProgress(words, 2 * numbers_.count())) return false;
       number = count_++;
       nodes_[number] = {target, from, {from}, {from}, {from}, 0};
       words += Decode(target)->Size() / kWordSize;
-      ForEachEdge(Decode(target), [&](NarrowRef next) { pending.emplace_back(next, number); });
+      ForEachEdge(Decode(target), goes_on,
+                  [&](NarrowRef next) { pending.emplace_back(next, number); });
     }
-    return true;
+    return goes_on();
   }
 
   // Among `node` and those of its ancestors that come after `current`.
@@ -151,9 +155,10 @@ class Dominators {
     return nodes_[node].lowest_semi;
   }
 
-  bool FindSemidominators() {
+  bool FindSemidominators(Pause& stopped) {
     for (uint32_t i = count_ - 1; i > 0; --i) {
-      if (i % kProgressStep == 0 && !ReportProgress(size_t{3} * count_ - i, size_t{4} * count_)) {
+      if (i % kProgressStep == 0 &&
+          !stopped.ReportProgress(size_t{3} * count_ - i, size_t{4} * count_)) {
         return false;
       }
       Node& node = nodes_[i];
@@ -189,9 +194,10 @@ class Dominators {
 }  // namespace
 
 void DescribeRetained(const Request& request) {
-  const Pause stopped(request);
+  constexpr int kPercentForNumbering = 30;
+  Pause stopped(request, kPercentForNumbering);
   Dominators tree;
-  if (const char* error = tree.Build()) return request.Fail(error);
+  if (!tree.Build(request, stopped)) return;
   ClassTable<Tally> table;
   tree.TallyClasses(table);
   Json& out = request.out;

@@ -3,8 +3,8 @@
 
 #include "codegen/frame.h"
 #include "service/probe/frames.h"
+#include "service/probe/pause.h"
 #include "service/probe/reachable.h"
-#include "service/probe/request.h"
 #include "service/probe/values.h"
 
 namespace siphon::probe {
@@ -99,7 +99,7 @@ void WriteHops(Json& out, const std::vector<Ref<>>& path) {
 }  // namespace
 
 void DescribePath(const Request& request) {
-  const Pause stopped(request);
+  Pause stopped(request);
   Json& out = request.out;
   Ref<> goal = nullptr;
   const Class* klass = nullptr;
@@ -114,12 +114,14 @@ void DescribePath(const Request& request) {
     if (loaded != 0) goal = Decode(*klass->owner->holder);
   }
   Reachable heap;
-  if (const char* error = heap.Search(Encode(goal))) return request.Fail(error);
   std::vector<uint32_t> found;
-  for (uint32_t node = 0; node < heap.count(); ++node) {
-    Ref<> object = heap.object(node);
-    if (goal != nullptr ? object == goal : object->klass == klass) found.push_back(node);
-  }
+  uint32_t visited = 0;
+  const auto visit = [&](Ref<> object) {
+    if (goal != nullptr ? object == goal : object->klass == klass) found.push_back(visited);
+    ++visited;
+    return object != goal;
+  };
+  if (!heap.Search(request, stopped, visit)) return;
   out.Text("verdict", found.empty() ? "unreachable" : "reachable");
   if (found.empty()) return;
   uint32_t node = TypicalOf(heap, found, request.Number("through") != 0);

@@ -3,12 +3,13 @@
 
 #include <cstring>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "metaspace/core_classes.h"
 #include "optimizer/frames.h"
 #include "service/probe/frames.h"
 #include "service/probe/native_stack.h"
-#include "service/probe/request.h"
+#include "service/probe/pause.h"
 #include "service/probe/values.h"
 #include "service/probe/virtual_threads.h"
 #include "service/process.h"
@@ -145,6 +146,14 @@ void WriteFrames(Json& out, Thread& thread, const NativeRegisters& blocked,
   }
 }
 
+void WriteDeadlocks(Json& out) {
+  for (const Deadlock& cycle : FindDeadlocks(true)) {
+    out.Array(nullptr, [&] {
+      for (const Thread* thread : cycle) out.Number(nullptr, thread->os_id);
+    });
+  }
+}
+
 void WriteNativeCall(Json& out, uintptr_t pc) {
   Dl_info info;
   if (dladdr(reinterpret_cast<void*>(pc - 1), &info) == 0) return;
@@ -167,21 +176,27 @@ void DescribeThreads(const Request& request) {
     const BlockedScope in_kernel(request.self);
     for (auto& [os_id, registers] : blocked) registers = WhereBlocked(os_id);
   }
-  const Pause stopped(request);
   Json& out = request.out;
+  Json deadlocks;
+  std::unordered_set<int> written;
   out.Array("threads", [&] {
-    ForEachThread([&](Thread& thread) {
-      if (thread.java_thread != kNullRef)
+    InPauses(request, [&](Pause& stopped) {
+      const size_t written_before = written.size();
+      bool rests = false;
+      ForEachThread([&](Thread& thread) {
+        if (rests || thread.java_thread == kNullRef || written.contains(thread.os_id)) return;
+        // The newest come first in the list, and later pauses must keep to that.
+        if (written_before != 0 && !blocked.contains(thread.os_id)) return;
+        rests = written.size() > written_before && stopped.IsTimeToRest();
+        if (rests) return;
+        written.insert(thread.os_id);
         out.Object(nullptr, [&] { WriteThread(request, thread, blocked[thread.os_id]); });
+      });
+      if (written_before == 0) WriteDeadlocks(deadlocks);
+      return !rests;
     });
   });
-  out.Array("deadlocks", [&] {
-    for (const Deadlock& cycle : FindDeadlocks(true)) {
-      out.Array(nullptr, [&] {
-        for (const Thread* thread : cycle) out.Number(nullptr, thread->os_id);
-      });
-    }
-  });
+  out.Array("deadlocks", [&] { out.Raw(nullptr, deadlocks.text()); });
   out.Bool("hasVirtual", HasVirtualThreads());
 }
 

@@ -14,7 +14,7 @@ public class InspectedShop {
         return depth == 0 ? calc('A', -0.0, true) : descend(depth - 1);
     }
 
-    static void each(Integer item) {}
+    static void each(Integer item) {} // each
 
     static void consume(BlockingQueue<Object> from) throws InterruptedException {
         from.take();

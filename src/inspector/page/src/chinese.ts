@@ -161,6 +161,11 @@ export const chinese = {
   "Stop comparing": "停止比较",
   "Mark this moment": "标记此刻",
   Refresh: "刷新",
+  "Look anyway": "仍然查看",
+  "Count reachable objects": "统计可达对象",
+  "This would stop the program for longer than its pause goal.": "这会使程序停顿超过其停顿目标。",
+  "Garbage may lead this table. To leave it out takes a pause beyond the goal.":
+    "排在前面的可能是垃圾。排除垃圾需要一次超过目标的停顿。",
   Objects: "对象",
   Retained: "保留大小",
   "Objects that retain the most": "保留内存最多的对象",

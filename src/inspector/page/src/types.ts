@@ -4,6 +4,7 @@
 export interface Moment {
   atMillis: number;
   stoppedMicros: number;
+  longestMicros: number;
 }
 export interface Vm {
   pid: number;

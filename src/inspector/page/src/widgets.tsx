@@ -1,6 +1,6 @@
 import type { ComponentChildren as Children } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { act, isMissing, recording, VmContext, type Arguments, type Query } from "./api";
+import { act, isMissing, recording, TOO_LONG, VmContext, type Arguments, type Query } from "./api";
 import { bytes, count, duration, place, seconds, valueText } from "./format";
 import { useIsLive, type FilterState } from "./state";
 import { t, term, type Text } from "./text";
@@ -21,7 +21,9 @@ export function MomentOf({ query }: { query: Query<Moment> }) {
   return (
     <span class="moment old">
       {t("At {0}, {1} ago", at, seconds(age))}
-      {query.isHeld && ` · ${t("stops the program for {0}", duration(query.data.stoppedMicros))}`}
+      {query.isHeld &&
+        !query.error &&
+        ` · ${t("stops the program for {0}", duration(query.data.longestMicros))}`}
       {query.error && ` · ${term(query.error)}`}{" "}
       <button onClick={query.reload}>{t("Refresh")}</button>
     </span>
@@ -77,6 +79,12 @@ export function Loaded<T>({
   const vm = useContext(VmContext);
   const progress = vm?.progress;
   if (query.data) return <>{children(query.data)}</>;
+  if (query.isHeld)
+    return (
+      <p class="empty">
+        {t(TOO_LONG)} <button onClick={query.reload}>{t("Look anyway")}</button>
+      </p>
+    );
   if (query.error) return <p class="empty">{term(query.error)}</p>;
   if (vm?.suspended) return <p class="empty">{t("The program is suspended.")}</p>;
   if (progress === undefined) return <p class="empty">{t("Working…")}</p>;

@@ -2,7 +2,8 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { feature, look, part, reopen, test } from "./inspector";
+import type { Tally } from "../src/types";
+import { ask, feature, look, part, reopen, test } from "./inspector";
 
 const GLANCE_MILLIS = 120;
 const programs = resolve("../../../tests/scripts/programs");
@@ -33,7 +34,7 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await look(page, "locks");
 
   await open(page, "Start-up");
-  await expect(firstRow(page, "initializers")).toContainText("InspectedSlowness$Sluggish");
+  await expect(part(page, "initializers")).toContainText(/Slowness\$Sluggish(\d{3} m|[\d.]+ )s/);
   await expect(part(page, "origins")).toContainText(/From the image.*the cache is off/);
   await look(page, "start-up");
 
@@ -51,7 +52,6 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await press(page, "All calls");
   await page.getByLabel("Filter").fill("slowness.MOST");
   await expect(flame.locator(".found")).toHaveText("InspectedSlowness.most");
-  await expect(part(page, "found")).toHaveText(/^[2-5]\d.\d% match/);
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
   expect(readFileSync(await file.path(), "utf8")).toMatch(
     /^\S+main;\S+most;\S+churn;\S+stir \d+$/m,
@@ -71,23 +71,23 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await look(page, "timeline");
 
   // The rest works without the VM.
-  const { collections } = await (
-    await page.request.get(`${page.url().split(/[?#]/)[0]}api/v1/collections`)
-  ).json();
+  const { collections } = await ask(page, "collections");
   const turn = collections.find((gc: { cause: string }) => gc.cause === "System.gc()").uptimeMillis;
   if (feature >= 22) await stepInVirtualThread(page);
+  // On a slow machine the slices have grown, and may do so once more before they are saved.
+  const margin = 2 * (await ask(page, "timeline")).sliceMillis;
   await reopen(page, info.outputPath("recording.html"), "timeline");
   const choose = async (label: string, millis: number) => {
     await page.getByLabel(label).fill(String(millis / 1000));
     await page.getByLabel(label).press("Enter");
   };
-  await choose("to second", turn - 250);
+  await choose("to second", turn - margin);
   await expect(part(page, "pause")).not.toContainText("System.gc()");
   await open(page, "Profile");
   await expect(flame).toContainText("most");
   await expect(flame).not.toContainText("later");
   await press(page, "Compare with another stretch");
-  await choose("From second", turn + 125);
+  await choose("From second", turn);
   await expect(flame.getByText("InspectedSlowness.later")).toHaveAttribute("data-tint", "more");
   await click(flame.getByText("InspectedSlowness.later"));
   await expect(part(page, "hot")).toContainText("invokestatic");
@@ -129,7 +129,9 @@ test("leaks are laid to what holds them, and no answer passes for newer than it 
   page,
   inspect,
 }) => {
-  const subject = await inspect("--", "-Xbatch", "-Xmx160m", "-Xmn64m", "InspectedLeaks");
+  // With that goal every view refreshes, however slow the machine.
+  const flags = ["-Xbatch", "-Xmx160m", "-Xmn64m", "-XX:MaxGCPauseMillis=10000"];
+  const subject = await inspect("--", ...flags, "InspectedLeaks");
   const command = (name: string) => (subject.tell(name), subject.printed(`did ${name}`));
   const census = part(page, "census");
   const path = part(page, "path");
@@ -159,6 +161,9 @@ test("leaks are laid to what holds them, and no answer passes for newer than it 
   await expect(path).toContainText(/root Thread main.*field threadLocals/);
   await page.goBack();
 
+  await command("grow");
+  await expect(census.getByRole("row", { name: "Leaks$Late" })).toContainText(/grows500/);
+
   // The mark is of the moment of the click, and garbage is no change, however large the heap.
   await page.getByLabel("Filter").fill("");
   await command("swell");
@@ -167,7 +172,7 @@ test("leaks are laid to what holds them, and no answer passes for newer than it 
   await command("grow");
   await command("litter");
   await page.reload();
-  await expect(firstRow(page, "census")).toContainText(/Leaks\$Late.*\+500/);
+  await expect(firstRow(page, "census")).toContainText(/Leaks\$Late.*\+500\+/);
   await expect(census.locator(".moment").first()).toHaveText(/^(Live, at|At) \d/);
   await press(page, "Stop comparing");
 
@@ -175,6 +180,34 @@ test("leaks are laid to what holds them, and no answer passes for newer than it 
   await expect(page.getByText("This is its last state. Exit code: 1")).toBeVisible();
   await expect(census.getByRole("row", { name: "long[]" })).toContainText(/\d\d(\.\d)? MB/);
   await expect(census).toContainText("At the end");
+});
+
+test("the example's leak is found in two clicks", async ({ page, inspect }) => {
+  await inspect("--example", "heap-leak");
+  const census = part(page, "census");
+  await expect(census).toContainText("HashMap$Node[]");
+  // The click comes when the map has replaced its table.
+  const sessions = async () =>
+    (await ask(page, "histogram")).classes.find((row: Tally) => /Session$/.test(row.class))?.count;
+  await expect.poll(async () => (await sessions()) ?? 0, { intervals: [200] }).toBeGreaterThan(768);
+  await open(page, "java.util.HashMap$Node[]");
+  await expect(part(page, "path")).toContainText("static field sessions");
+  await page.goBack();
+  const topRow = census.locator("td a").first();
+  await expect(topRow).toHaveText("HeapLeak$Session");
+  await click(topRow);
+  await expect(part(page, "path")).toContainText(/HeapLeak.class.*static field sessions.*HashMap/);
+  await look(page, "instances");
+  await click(part(page, "instances").locator("td a"));
+  await expect(part(page, "layout")).toContainText(/84reference bufferbyte\[8192\]/);
+  await look(page, "object");
+  await open(page, "Heap");
+  await open(page, "Allocation sites");
+  await press(page, "Start sampling");
+  await expect(part(page, "sites")).toContainText("HeapLeak$Session.<init>:7");
+  await press(page, "Stop sampling");
+  await expect(part(page, "sites")).toContainText(/Start sampling.*HeapLeak\$Session.<init>:7/);
+  await look(page, "sites");
 });
 
 test("a concurrent cycle shows in the layout and on the timeline", async ({ page, inspect }) => {
@@ -227,7 +260,7 @@ test("breakpoints and steps have no dead ends", async ({ page, inspect }, info) 
   await step(page, "Continue");
   await expect(top).toContainText("InspectedTill.ring");
 
-  await stop(page, "InspectedShop::each");
+  await stop(page, `InspectedShop.java:${lineOf("// each")}`);
   await step(page, "Continue", "Over", "Over");
   await expect(top).toContainText("InspectedShop.main");
 

@@ -50,6 +50,9 @@ export const press = (page: Page, name: string) =>
 export const open = (page: Page, name: string) =>
   page.getByRole("link", { name, exact: true }).first().click();
 
+export const ask = async (page: Page, request: string) =>
+  (await page.request.get(`${page.url().split(/[?#]/)[0]}api/v1/${request}`)).json();
+
 /** Saves a recording and opens it. */
 export async function reopen(page: Page, file: string, route: string) {
   await page.getByText("Save", { exact: true }).click();

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { look, open, part, press, reopen, test } from "./inspector";
 
 const hasJdkSources = existsSync(`${process.env.SIPHON_HOME}/lib/src.zip`);
@@ -54,42 +54,10 @@ test("a frame is stepped, and its recording opens by itself", async ({ page, ins
   await expect(part(page, "frames")).toContainText("Frames.lesson");
 });
 
-test("each leak is found in two clicks", async ({ page, inspect }) => {
+test("a leak of loaders is found in two clicks", async ({ page, inspect }) => {
   await inspect();
   await expect(page.getByText("A heap leak")).toBeVisible();
   await look(page, "start");
-  await page.getByText("A heap leak").click();
-  await expect(part(page, "census")).toContainText("Reachable objects");
-  // By then the map has replaced its table.
-  await page.waitForTimeout(4000);
-  await open(page, "java.util.HashMap$Node[]");
-  await expect(part(page, "path")).toContainText("static field sessions");
-  await page.goBack();
-  const topRow = part(page, "census").locator("td a").first();
-  await expect(topRow).toHaveText("HeapLeak$Session");
-  await topRow.click();
-  await expect(part(page, "path")).toContainText(/HeapLeak.class.*static field sessions.*HashMap/);
-  await look(page, "instances");
-  await part(page, "instances").locator("td a").first().click();
-  await expect(part(page, "layout")).toContainText(/84reference bufferbyte\[8192\]/);
-  await look(page, "object");
-  await open(page, "Heap");
-  await open(page, "Classes");
-  await expect(part(page, "census")).toContainText("Reachable objects");
-  await press(page, "Mark this moment");
-  await expect(part(page, "census")).toContainText("Compared with");
-  await expect(part(page, "census").getByRole("row", { name: "HeapLeak$Session" })).toContainText(
-    "+",
-  );
-  await look(page, "census");
-  await open(page, "Allocation sites");
-  await press(page, "Start sampling");
-  await expect(part(page, "sites")).toContainText("HeapLeak$Session.<init>:7");
-  await press(page, "Stop sampling");
-  await expect(part(page, "sites")).toContainText(/Start sampling.*HeapLeak\$Session.<init>:7/);
-  await look(page, "sites");
-
-  await open(page, "Programs");
   await page.getByText("A class loader leak").click();
   await part(page, "loaders")
     .getByRole("row", { name: "PluginLoader" })
@@ -162,24 +130,52 @@ test("stacks, strings, code and direct memory", async ({ page, inspect }) => {
   await look(page, "native");
 });
 
-test("a VM that exits leaves its state, and its names stay text", async ({
-  page,
-  inspect,
-}, info) => {
-  const source = info.outputPath("Brief.java");
+test("the flame graph has the shares of a known split", async ({ page, inspect }) => {
+  await inspect("--", "InspectedSplit");
+  await expect(page.getByText("Exit code: 3")).toBeVisible();
+  await open(page, "Profile");
+  const bar = (name: string) => part(page, "flame").getByText(`InspectedSplit.${name}`);
+  const width = async (name: string) => (await bar(name).boundingBox())!.width;
+  const whole = await width("main");
+  expect(Math.abs((100 * (await width("most"))) / whole - 70)).toBeLessThanOrEqual(3);
+  expect(Math.abs((100 * (await width("least"))) / whole - 30)).toBeLessThanOrEqual(3);
+  await page.getByLabel("Filter").fill("split.MOST");
+  const share = /[\d.]+%/.exec((await bar("most").getAttribute("title"))!)![0];
+  await expect(part(page, "found")).toHaveText(`${share} match`);
+});
+
+test("only a click stops the program for longer than the goal", async ({ page, inspect }) => {
+  const subject = await inspect("--", "-XX:MaxGCPauseMillis=1", "InspectedLeaks");
+  subject.tell("swell");
+  await subject.printed("did swell");
+  await open(page, "Heap");
+  await open(page, "Classes");
+  const census = part(page, "census");
+  await expect(census).toContainText(/All objects.*Garbage may lead.*InspectedLeaks\$Listed/);
+  await look(page, "large-heap");
+  await press(page, "Count reachable objects");
+  await expect(census).toContainText(/stops the program for.*Reachable objects.*Listed 1,100,100/);
+  await open(page, "InspectedLeaks$Listed");
+  await expect(part(page, "path")).toContainText("static field list");
+});
+
+test("a VM that exits leaves its state, and its names stay text", async ({ page, inspect }) => {
   const name = "<img src=x onerror=alert(1)>";
-  writeFileSync(
-    source,
-    `class Brief { public static void main(String[] a) { Thread.currentThread().setName("${name}"); System.exit(7); } }`,
-  );
-  await inspect("--", source);
-  await expect(page.getByText("Exit code: 7")).toBeVisible({ timeout: 60_000 });
+  const subject = await inspect("--", "InspectedNames", name);
+  await subject.printed("ready");
+  await open(page, "Method area");
+  await open(page, name);
+  await expect(part(page, "attributes")).toContainText(`SourceFile${name}.java`);
+  await expect(page.locator("img")).toHaveCount(0);
+  await open(page, "Map");
+  subject.tell("");
+  await expect(page.getByText("Exit code: 7")).toBeVisible();
   await page.reload();
   await expect(page.getByRole("heading", { name })).toBeVisible();
   await expect(page.locator("img")).toHaveCount(0);
   await look(page, "exited");
   await open(page, "Threads");
-  await expect(part(page, "frames")).toContainText("Brief.main");
+  await expect(part(page, "frames")).toContainText("InspectedNames.main");
   await open(page, "Heap");
   await open(page, "Classes");
   await expect(part(page, "census")).toContainText("java.lang.String");

@@ -1,15 +1,12 @@
 // The reachable objects by class, and how that has changed.
 import { useContext, useState } from "preact/hooks";
 import { LIVE, useQuery, VmContext } from "../api";
-import { bytes, count, seconds, signed, sum } from "../format";
-import { useFilter, useIsLive } from "../state";
+import { bytes, count, seconds, signed } from "../format";
+import { useFilter, useIsLive, useKept } from "../state";
 import { t } from "../text";
 import type { Tally } from "../types";
 import { Action, Card, Filter, Link, Loaded, MomentOf, Table, Tag, ValueView } from "../widgets";
 import type { Column } from "../widgets";
-
-// Retained sizes take longest, so for a larger heap they wait to be asked for.
-const FEW_OBJECTS = 1_000_000;
 
 const firstLooks = new Map<number | undefined, Tally[]>();
 
@@ -30,16 +27,22 @@ export function Census() {
   const vm = useContext(VmContext);
   const isLive = useIsLive();
   const filter = useFilter();
-  const [wantsRetained, setWantsRetained] = useState(false);
+  // An example is nobody's work, so it may be stopped.
+  const [wantsRetained, setWantsRetained] = useState(Boolean(vm?.example));
+  const [wantsReachable, setWantsReachable] = useKept("reachable", Boolean(vm?.example));
   const mark = useQuery("mark", {}, 5 * LIVE).data;
-  const reachable = useQuery("histogram", { reachable: 1 }, LIVE);
+  const isExact = wantsReachable || Boolean(mark?.classes);
+  const reachable = useQuery("histogram", mark ? { reachable: 1 } : null, LIVE, isExact);
+  // All objects can be counted in short pauses, but the reachable ones only in one.
+  const isTooLarge = reachable.isHeld && !reachable.data && !isExact;
   // Of a program that has died of its objects, those of the frames that are gone matter too.
-  const last = useQuery("histogram", vm?.hasLastState && !mark?.classes ? {} : null);
-  const query = last.data ? last : reachable;
+  const isLast = vm?.hasLastState && !mark?.classes;
+  const all = useQuery("histogram", isTooLarge || isLast ? {} : null, LIVE);
+  const query = isTooLarge || all.data ? all : reachable;
   const now = query.data?.classes ?? [];
-  const asksRetained =
-    now.length > 0 && (wantsRetained || sum(now.map((tally) => tally.count)) < FEW_OBJECTS);
-  const retained = useQuery("retained", asksRetained ? {} : null, 2 * LIVE);
+  const mayAskRetained = now.length > 0 && (wantsRetained || !reachable.isHeld || !isLive);
+  const retained = useQuery("retained", mayAskRetained ? {} : null, 2 * LIVE, wantsRetained);
+  const asksRetained = mayAskRetained && (retained.data || !retained.isHeld || wantsRetained);
   if (reachable.data && !firstLooks.has(vm?.pid)) firstLooks.set(vm?.pid, reachable.data.classes);
 
   // Sizes from before the end would pass for those of the last state.
@@ -111,6 +114,12 @@ export function Census() {
           </>
         }
       >
+        {isTooLarge && isLive && (
+          <p class="notice">
+            {t("Garbage may lead this table. To leave it out takes a pause beyond the goal.")}{" "}
+            <button onClick={() => setWantsReachable(true)}>{t("Count reachable objects")}</button>
+          </p>
+        )}
         {asksRetained && !vm?.ended && (
           <Loaded query={retained}>
             {() => (

@@ -64,8 +64,10 @@ export function PathCard(props: {
   to: Arguments;
   among?: number;
   reveals?: true;
+  /** It is not what the user came for, so it is worth no long pause. */
+  isAside?: true;
 }) {
-  const query = useQuery("path", props.to);
+  const query = useQuery("path", props.to, 0, !props.isAside);
   const reachable = query.data?.reachable ?? 0;
   return (
     <Card name="path" title={props.title} note={props.note} moment={query}>
@@ -230,7 +232,7 @@ export function ObjectView({ id }: { id: string }) {
               />
               <Cut shown={object.fields.length} of={object.fieldCount} />
             </Card>
-            <PathCard title={t("Why is this alive?")} to={{ object: id }} />
+            <PathCard title={t("Why is this alive?")} to={{ object: id }} isAside />
           </div>
         </>
       )}

@@ -154,11 +154,11 @@ export function ThreadsView({ id }: { id?: string }) {
   const query = useQuery("threads", {}, LIVE);
   const threads = mainFirst(query.data?.threads ?? []);
   const shown = id ?? threads[0]?.threadId;
-  const withId = (threadId: number) => threads.find((thread) => thread.threadId === threadId)!;
+  const withId = (threadId: number) => threads.filter((thread) => thread.threadId === threadId);
   return (
     <>
       {query.data?.deadlocks.map((cycle) => (
-        <Deadlock cycle={cycle.map(withId)} moment={query} />
+        <Deadlock cycle={cycle.flatMap(withId)} moment={query} />
       ))}
       {query.data?.hasVirtual && <VirtualThreads />}
       <div class="columns sidebar">
