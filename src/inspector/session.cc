@@ -154,9 +154,10 @@ void Session::CollectOutput() {
 }
 
 void Session::RefreshViews() {
-  for (const char* name :
-       {"areas", "timeline", "collections", "loaders", "classes", "code", "strings", "followed",
-        "allocations", "stepping", "startup", "oldLayout"}) {
+  // The kernel takes long over the resident sizes, and an exiting VM waits.
+  const std::jthread areas([this] { Query("areas", {}); });
+  for (const char* name : {"timeline", "collections", "loaders", "classes", "code", "strings",
+                           "followed", "allocations", "stepping", "startup", "oldLayout"}) {
     Query(name, {});
   }
   Query("classes", {{"changed", "1"}});
@@ -309,7 +310,7 @@ std::optional<std::string> Session::Recall(const std::string& key) {
 // Nothing if the VM has gone or is suspended.
 std::optional<std::string> Session::Ask(const std::string& name, const Arguments& arguments,
                                         const GivesUp& gives_up) {
-  if (IsSuspended(link_.pid)) return std::nullopt;
+  if (IsWith(link_.pid) && IsSuspended(link_.pid)) return std::nullopt;
   bool is_cancelled = false;
   const auto answer = connection_.Ask(name, arguments, [&] {
     is_cancelled = gives_up && gives_up();

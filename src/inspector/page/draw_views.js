@@ -38,7 +38,11 @@ async function awaitDrawing(start) {
     const isBusy = main().querySelector("progress") || main().textContent.includes("Working…");
     calm = isBusy ? 0 : calm + 1;
   }
-  return {millis: performance.now() - start, work: window.longest / 1000, isHeld: main().textContent.includes("Look anyway")};
+  return {
+    millis: performance.now() - start,
+    work: window.longest / 1000,
+    isHeld: main().textContent.includes("Look anyway"),
+  };
 }
 
 const browser = await chromium.launch(config.use.launchOptions);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "service/probe/characters.h"
@@ -41,6 +42,11 @@ void Json::Raw(const char* key, std::string_view json) {
 void Json::Text(const char* key, std::string_view text) {
   Raw(key, "\"");
   while (!text.empty()) {
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+    text_ += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
     const uint32_t code = TakeCharacter(text);
     if (code > 0xffff) {
       text_ += fmt::format("\\u{:x}\\u{:x}", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));

@@ -194,7 +194,7 @@ class Dominators {
 }  // namespace
 
 void DescribeRetained(const Request& request) {
-  constexpr int kPercentForNumbering = 30;
+  constexpr int kPercentForNumbering = 40;
   Pause stopped(request, kPercentForNumbering);
   Dominators tree;
   if (!tree.Build(request, stopped)) return;

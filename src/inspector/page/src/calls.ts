@@ -4,23 +4,22 @@ import { overlaps, type Stretch } from "./state";
 import type { Profile, ProfiledMethod } from "./types";
 
 const NO_METHOD = -1;
-const NO_CALLS = new Map<number, Call>();
 
-/** The calls of one method on one path. */
+/** The calls of one method on one path. Most are too light to be drawn, so they are made at need. */
 export class Call {
   weight = 0;
   /** Its weight in the stretch with which this one is compared. */
   before = 0;
   tiers: Record<string, number> = {};
-  children = NO_CALLS;
+  private known?: Map<number, Call>;
 
-  constructor(readonly method = NO_METHOD) {}
+  constructor(
+    readonly method = NO_METHOD,
+    private readonly findChildren = () => new Map<number, Call>(),
+  ) {}
 
-  child(method: number) {
-    if (this.children === NO_CALLS) this.children = new Map();
-    let child = this.children.get(method);
-    if (!child) this.children.set(method, (child = new Call(method)));
-    return child;
+  get children() {
+    return (this.known ??= this.findChildren());
   }
 
   add(weight: number, before: number, tier?: string) {
@@ -42,12 +41,17 @@ export interface MethodRow {
   selfBefore: number;
 }
 
+/** A node of the profile, and the one whose weight it stands for. */
+type Step = [node: number, weighed: number];
+
 export class Calls {
-  readonly tree = new Call();
+  readonly tree: Call;
   private readonly totals: Float64Array;
   private readonly earlier: Float64Array;
-  /** Those with any weight, but for the root. */
+  /** Those with any weight, but for the root. The next two link them; 0 is none. */
   private readonly nodes: number[] = [];
+  private readonly firstChild: Int32Array;
+  private readonly nextSibling: Int32Array;
 
   constructor(
     readonly profile: Profile,
@@ -55,16 +59,45 @@ export class Calls {
     baseline?: Stretch,
   ) {
     this.totals = this.weigh(stretch);
-    this.earlier = baseline ? this.weigh(baseline) : new Float64Array(this.totals.length);
-    this.tree.add(this.totals[0], this.earlier[0]);
-    for (let node = 1; node < this.totals.length; node++)
-      if (this.totals[node] > 0 || this.earlier[node] > 0) this.nodes.push(node);
-    const calls = new Array<Call>(this.totals.length).fill(this.tree);
-    for (const node of this.nodes) {
-      const [method, , , tier] = this.placeOf(node);
-      calls[node] = calls[this.parentOf(node)].child(method);
-      calls[node].add(this.totals[node], this.earlier[node], tier);
+    const size = this.totals.length;
+    this.earlier = baseline ? this.weigh(baseline) : new Float64Array(size);
+    this.firstChild = new Int32Array(size);
+    this.nextSibling = new Int32Array(size);
+    for (let node = 1; node < size; node++) {
+      if (this.totals[node] === 0 && this.earlier[node] === 0) continue;
+      this.nodes.push(node);
+      this.nextSibling[node] = this.firstChild[this.parentOf(node)];
+      this.firstChild[this.parentOf(node)] = node;
     }
+    this.tree = new Call(NO_METHOD, () => this.merge(this.callees([0, 0]), this.callees));
+    this.tree.add(this.totals[0], this.earlier[0]);
+  }
+
+  private callees = ([node]: Step) => {
+    const steps: Step[] = [];
+    for (let child = this.firstChild[node]; child !== 0; child = this.nextSibling[child])
+      steps.push([child, child]);
+    return steps;
+  };
+
+  private caller = ([node, weighed]: Step): Step[] =>
+    this.parentOf(node) === 0 ? [] : [[this.parentOf(node), weighed]];
+
+  /** One call for each method among the steps. `next` leads to its children. */
+  private merge(steps: Step[], next: (step: Step) => Step[]) {
+    const calls = new Map<number, Call>();
+    const stepsOf = new Map<number, Step[]>();
+    for (const step of steps) {
+      const [method, , , tier] = this.placeOf(step[0]);
+      if (!calls.has(method)) {
+        const own: Step[] = [];
+        stepsOf.set(method, own);
+        calls.set(method, new Call(method, () => this.merge(own.flatMap(next), next)));
+      }
+      stepsOf.get(method)!.push(step);
+      calls.get(method)!.add(this.totals[step[1]], this.earlier[step[1]], tier);
+    }
+    return calls;
   }
 
   /** Each with those below it. A node comes after its parent. */
@@ -100,15 +133,9 @@ export class Calls {
 
   /** A tree that grows from the method to its callers, and on to theirs. */
   callersOf(method: number) {
-    const root = new Call();
-    for (const start of this.outermost((other) => other === method)) {
-      root.add(this.totals[start], this.earlier[start]);
-      for (let node = start, call = root; node !== 0; node = this.parentOf(node)) {
-        const [caller, , , tier] = this.placeOf(node);
-        call = call.child(caller);
-        call.add(this.totals[start], this.earlier[start], tier);
-      }
-    }
+    const starts = this.outermost((other) => other === method).map((node): Step => [node, node]);
+    const root = new Call(NO_METHOD, () => this.merge(starts, this.caller));
+    for (const [start] of starts) root.add(this.totals[start], this.earlier[start]);
     return root;
   }
 
@@ -131,28 +158,29 @@ export class Calls {
   }
 
   methods() {
-    const rows = new Map<number, MethodRow>();
-    const open = new Set<number>();
-    const visit = (call: Call) => {
-      const index = call.method;
-      if (this.isLabel(index)) return call.children.forEach(visit);
-      const row = rows.get(index) ?? { index, self: 0, total: 0, selfBefore: 0 };
-      rows.set(index, row);
-      row.self += call.weight;
-      row.selfBefore += call.before;
-      for (const child of call.children.values()) {
-        if (this.isLabel(child.method)) continue;
-        row.self -= child.weight;
-        row.selfBefore -= child.before;
+    const rows: MethodRow[] = [];
+    const open = new Int32Array(this.profile.methods.length);
+    const visit = (parent: number, caller?: MethodRow) => {
+      for (let node = this.firstChild[parent]; node !== 0; node = this.nextSibling[node]) {
+        const index = this.placeOf(node)[0];
+        if (this.isLabel(index)) {
+          visit(node);
+          continue;
+        }
+        const row = (rows[index] ??= { index, self: 0, total: 0, selfBefore: 0 });
+        row.self += this.totals[node];
+        row.selfBefore += this.earlier[node];
+        if (caller) {
+          caller.self -= this.totals[node];
+          caller.selfBefore -= this.earlier[node];
+        }
+        if (open[index]++ === 0) row.total += this.totals[node];
+        visit(node, row);
+        open[index]--;
       }
-      const isOutermost = !open.has(index);
-      if (isOutermost) row.total += call.weight;
-      open.add(index);
-      call.children.forEach(visit);
-      if (isOutermost) open.delete(index);
     };
-    this.tree.children.forEach(visit);
-    return [...rows.values()];
+    visit(0);
+    return Object.values(rows);
   }
 
   collapsed() {

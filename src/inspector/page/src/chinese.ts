@@ -161,6 +161,7 @@ export const chinese = {
   "Stop comparing": "停止比较",
   "Mark this moment": "标记此刻",
   Refresh: "刷新",
+  "The narrowest bars are left out. Zoom in to see them.": "最窄的条未显示，放大后可见。",
   "Look anyway": "仍然查看",
   "Count reachable objects": "统计可达对象",
   "This would stop the program for longer than its pause goal.": "这会使程序停顿超过其停顿目标。",

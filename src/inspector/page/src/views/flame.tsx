@@ -1,6 +1,5 @@
 // A tree of calls as rows of bars, with the callers on top.
-import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { nameOf, shortNameOf, type Call } from "../calls";
 import { percent, signed } from "../format";
 import { t, term } from "../text";
@@ -11,6 +10,51 @@ const ROW_HEIGHT = 20;
 const ROWS_DRAWN = 40;
 const ROWS_ABOVE = 10;
 const NARROWEST = 0.002;
+const MOST_BARS = 1000;
+
+interface Bar {
+  call: Call;
+  parent?: Bar;
+  row: number;
+  left: number;
+  width: number;
+}
+
+function pathOf(last: Bar) {
+  const path: number[] = [];
+  for (let bar = last; bar.parent; bar = bar.parent) path.push(bar.call.method);
+  return path.reverse();
+}
+
+/** The widest bars of the rows from `firstRow` on, and how many rows they lead to. */
+function layOut(root: Call, zoom: number[], firstRow: number) {
+  const bars: Bar[] = [];
+  const add = (bar: Bar) => {
+    const { call, width } = bar;
+    const row = bar.row + 1;
+    bars.push(bar);
+    if (row === firstRow + ROWS_DRAWN) return;
+    const zoomed = call.children.get(zoom[bar.row]);
+    if (width === 1 && zoomed?.weight)
+      return add({ call: zoomed, parent: bar, row, left: 0, width });
+    let { left } = bar;
+    // By number and not by weight, so that bars keep their order as samples come in.
+    for (const child of [...call.children.values()].sort((a, b) => a.method - b.method)) {
+      const part = width * (child.weight / call.weight);
+      if (part >= NARROWEST) add({ call: child, parent: bar, row, left, width: part });
+      left += part;
+    }
+  };
+  add({ call: root, row: 0, left: 0, width: 1 });
+  const inView = bars.filter((bar) => bar.row >= firstRow);
+  const tooNarrow =
+    Float64Array.from(inView, (bar) => bar.width)
+      .sort()
+      .at(-MOST_BARS - 1) ?? 0;
+  const shown = inView.filter((bar) => bar.width > tooNarrow);
+  const rows = bars.reduce((most, bar) => Math.max(most, bar.row + 1), 0);
+  return { shown, rows, isCut: tooNarrow > 0 };
+}
 
 export const tiersText = ({ tiers, weight }: Call) =>
   Object.entries(tiers)
@@ -32,10 +76,14 @@ export function Flame(props: {
   show: (weight: number) => string;
 }) {
   const { root, methods, zoom, show } = props;
-  const bars: JSX.Element[] = [];
-  let rows = 1;
   const [firstRow, setFirstRow] = useState(0);
-  const addBar = (call: Call, path: number[], left: number, width: number) => {
+  const { shown, rows, isCut } = useMemo(
+    () => layOut(root, zoom, firstRow),
+    [root, zoom, firstRow],
+  );
+  const draw = (bar: Bar) => {
+    const { call, left, width } = bar;
+    const path = pathOf(bar);
     const method = methods[call.method];
     const isMethod = method && method.label === undefined;
     const change = call.weight / root.weight - call.before / root.before;
@@ -46,7 +94,7 @@ export function Flame(props: {
       isMethod && tiersText(call),
     ];
     const strength = `${Math.min(85, 10 + Math.abs(change) * 200)}%`;
-    bars.push(
+    return (
       <button
         key={path.join()}
         class={method && props.isFound(call.method) ? "found" : ""}
@@ -55,38 +103,29 @@ export function Flame(props: {
         style={{
           left: `${100 * left}%`,
           width: `${100 * width}%`,
-          top: `${path.length * ROW_HEIGHT}px`,
+          top: `${bar.row * ROW_HEIGHT}px`,
           "--strength": props.compares ? strength : undefined,
         }}
         onClick={() => props.choose(path)}
       >
         {method ? shortNameOf(method) : `${t("All")} · ${show(call.weight)}`}
-      </button>,
+      </button>
     );
   };
-  const draw = (call: Call, path: number[], left: number, width: number) => {
-    rows = Math.max(rows, path.length + 1);
-    if (path.length >= firstRow && path.length < firstRow + ROWS_DRAWN)
-      addBar(call, path, left, width);
-    const zoomed = call.children.get(zoom[path.length]);
-    if (width === 1 && zoomed?.weight) return draw(zoomed, [...path, zoomed.method], 0, 1);
-    // By number and not by weight, so that bars keep their order as samples come in.
-    for (const child of [...call.children.values()].sort((a, b) => a.method - b.method)) {
-      const part = width * (child.weight / call.weight);
-      if (part >= NARROWEST) draw(child, [...path, child.method], left, part);
-      left += part;
-    }
-  };
-  draw(root, [], 0, 1);
   return (
-    <div
-      class="flame"
-      data-name="flame"
-      onScroll={({ currentTarget }) =>
-        setFirstRow(Math.floor(currentTarget.scrollTop / ROW_HEIGHT) - ROWS_ABOVE)
-      }
-    >
-      <div style={{ height: `${rows * ROW_HEIGHT}px` }}>{bars}</div>
-    </div>
+    <>
+      <div
+        class="flame"
+        data-name="flame"
+        onScroll={({ currentTarget }) =>
+          setFirstRow(Math.floor(currentTarget.scrollTop / ROW_HEIGHT) - ROWS_ABOVE)
+        }
+      >
+        <div style={{ height: `${rows * ROW_HEIGHT}px` }}>{shown.map(draw)}</div>
+      </div>
+      {isCut && (
+        <p class="note cut">{t("The narrowest bars are left out. Zoom in to see them.")}</p>
+      )}
+    </>
   );
 }
