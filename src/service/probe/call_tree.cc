@@ -8,6 +8,10 @@ namespace siphon::probe {
 namespace {
 
 constexpr size_t kMostNodes = 200'000;
+// The rest is for paths that come often. Else all the weight of a method that is compiled again
+// would go to its caller.
+constexpr size_t kNodesForAnyPath = 150'000;
+constexpr int kMissesOfFrequentPath = 3;
 
 }  // namespace
 
@@ -48,11 +52,19 @@ uint32_t CallTree::PlaceOf(std::string_view label) {
   return entry->second;
 }
 
+bool CallTree::IsOftenMissed(uint64_t key) {
+  constexpr int kBits = 10;
+  misses_.resize(1 << kBits);
+  Miss& miss = misses_[key * 0x9e3779b97f4a7c15 >> (64 - kBits)];
+  if (miss.key != key) miss = {key, 0};
+  return ++miss.count >= kMissesOfFrequentPath;
+}
+
 uint32_t CallTree::ChildOf(uint32_t parent, uint32_t place) {
   const uint64_t key = uint64_t{parent} << 32 | place;
   if (const auto found = children_.find(key); found != children_.end()) return found->second;
-  is_full_ = nodes_.size() == kMostNodes;
-  if (is_full_) return parent;
+  is_full_ = nodes_.size() >= kNodesForAnyPath;
+  if (is_full_ && (nodes_.size() == kMostNodes || !IsOftenMissed(key))) return parent;
   nodes_.push_back({parent, place});
   return children_[key] = nodes_.size() - 1;
 }

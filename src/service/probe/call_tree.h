@@ -51,11 +51,16 @@ class CallTree {
 
  private:
   static constexpr size_t kMostStacksInSlice = 768;
+  struct Miss {
+    uint64_t key;
+    int count;
+  };
 
   uint32_t MethodNumber(const Method& method);
   uint32_t PlaceOf(const JavaFrame& frame);
   uint32_t PlaceOf(std::string_view label);
-  // Gives `parent` itself once the tree is full.
+  bool IsOftenMissed(uint64_t key);
+  // Gives `parent` itself for a rare path, once the tree is full.
   uint32_t ChildOf(uint32_t parent, uint32_t place);
 
   Json methods_;  // The elements of an array.
@@ -64,6 +69,7 @@ class CallTree {
   std::vector<Node> nodes_{Node{}};  // The first is the root.
   std::unordered_map<uint64_t, uint32_t> method_numbers_, place_numbers_, children_;
   std::unordered_map<std::string, uint32_t> label_places_;
+  std::vector<Miss> misses_;  // Of the last children that found no room.
   TimeSlices slices_;
   bool is_full_ = false;
 };

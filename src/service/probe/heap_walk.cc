@@ -1,13 +1,11 @@
 // The young objects come first, since they stay in place only until the next collection.
 #include "service/probe/heap_walk.h"
 
-#include <algorithm>
 #include <optional>
 
-#include "heap/cards.h"
 #include "heap/heap.h"
 #include "heap/inspection.h"
-#include "heap/sweep.h"
+#include "heap/partial_walk.h"
 #include "runtime/loading/loading.h"
 
 namespace siphon::probe {
@@ -15,13 +13,6 @@ namespace {
 
 constexpr int kMostAttempts = 10;
 constexpr size_t kObjectsPerCheck = 512;
-
-// An object or a gap that starts at `address` or a little before, whatever was swept meanwhile.
-uintptr_t OldStartNear(uintptr_t address) {
-  const uintptr_t card = AlignDown(address, kCardSize);
-  const uintptr_t first_alive = SkipUnsweptDead(card);
-  return first_alive != card ? first_alive : AddressOf(DecodeRaw(object_starts[card]));
-}
 
 // All of it is used at a safepoint.
 class Walk {
@@ -34,25 +25,19 @@ class Walk {
 
   // True once all is seen.
   bool Advance(Pause& stopped, FunctionRef<void(Ref<>, Pause&)> visit) {
-    const NoGcScope no_gc;
-    for (; part_ < kPartCount; ++part_) {
-      AddressRange& rest = rests_[part_];
-      const uintptr_t end = part_ == kOld ? std::min(rest.end, spaces.old.top) : rest.end;
-      if (rest.start >= end) continue;
-      uintptr_t address = part_ == kOld ? OldStartNear(rest.start) : rest.start;
-      for (size_t seen = 0; (address = SkipUnsweptDead(address)) < end;) {
-        const uintptr_t start = address;
-        Object* object = ObjectAt(start);
-        address += SizeOfObjectOrGap(object);
-        if (IsGap(object) || start < rest.start) continue;
-        // It rests only at an object, since a thread may fill a gap.
-        if (++seen % kObjectsPerCheck == 0) {
-          rest.start = start;
-          if (!stopped.ReportProgress(all_bytes_ - BytesLeft(), all_bytes_)) return false;
-          if (stopped.IsTimeToRest()) return false;
+    size_t seen = 0;
+    const auto goes_on = [&](Ref<> object) {
+      if (++seen % kObjectsPerCheck == 0) {
+        const size_t left = BytesLeft() - (object.address() - rests_[part_].start);
+        if (!stopped.ReportProgress(all_bytes_ - left, all_bytes_) || stopped.IsTimeToRest()) {
+          return false;
         }
-        visit(Ref<>(object), stopped);
       }
+      visit(object, stopped);
+      return true;
+    };
+    for (; part_ < kPartCount; ++part_) {
+      if (!WalkPartOf(rests_[part_], part_ == kOld, goes_on)) return false;
     }
     return true;
   }

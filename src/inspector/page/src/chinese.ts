@@ -387,8 +387,8 @@ export const chinese = {
   more: "占比上升",
   less: "占比下降",
   "There are no samples in this time.": "这段时间内没有样本。",
-  "The profile is full: new paths count for their callers.":
-    "剖析数据已满：新的调用路径计入其调用者。",
+  "The profile is full: rare new paths count for their callers.":
+    "剖析数据已满：少见的新调用路径计入其调用者。",
   "The kind of a profile is cpu, wall, allocation or locks.":
     "剖析的种类只能是 cpu、wall、allocation 或 locks。",
 

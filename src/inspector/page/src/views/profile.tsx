@@ -128,7 +128,7 @@ function Graph({ profile, kind }: { profile: Profile; kind: string }) {
         </div>
         {root.weight > 0 && <Flame {...{ root, methods, zoom, choose, isFound, compares, show }} />}
         {profile.full && (
-          <p class="note">{t("The profile is full: new paths count for their callers.")}</p>
+          <p class="note">{t("The profile is full: rare new paths count for their callers.")}</p>
         )}
       </Card>
       <div class="columns">
