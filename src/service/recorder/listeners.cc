@@ -36,6 +36,7 @@ void EmitPinning(Thread& self, Interval interval, const char* operation) {
 }
 
 // The recorder's own threads wait all the time, on objects that the library has for the purpose.
+// Its locks are held while it flushes or registers a type, which says nothing of the program.
 bool IsRecordersOwn(const Class* monitor) {
   return monitor->loader() == BootLoaderData() &&
          monitor->name->view().starts_with("jdk/jfr/internal/");
@@ -57,6 +58,7 @@ void OnWaitEnded(Thread& self, const EndedWait& wait) {
   const bool is_timed = wait.timeout_nanos != kForever;
   switch (wait.kind) {
     case EndedWait::kEnter:
+      if (IsRecordersOwn(klass)) return;
       Emit(entering, self, interval,
            {{"monitorClass", klass}, {"previousOwner", wait.waker.get()}, {"address", identity}});
       return EmitPinning(self, interval, "Contended monitor enter");
