@@ -1,3 +1,4 @@
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import javax.tools.ToolProvider;
 
 /**
@@ -16,12 +18,16 @@ import javax.tools.ToolProvider;
  * <p>usage: CompareTiers JAVA FOLDER FIRST_SEED COUNT [MODE...]
  */
 public class CompareTiers {
-    private static final int BATCH = 250;
+    /** Each process optimizes the same library code anew, which costs as much as 150 programs. */
+    private static final int BATCH = 2500;
+    private static final int SOURCES_AT_ONCE = 250;
     /** The first leaves an image, the second leaves code, and the third uses that. */
     private static final int CACHED_RUNS = 3;
     private static final int MAX_REPORTS = 8;
-    private static final int TIMEOUT_SECONDS = 120;
-    private static final String EAGER = "-Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20";
+    private static final int TIMEOUT_SECONDS = 900;
+    private static final String VECTORS = "--add-modules=jdk.incubator.vector";
+    private static final String EAGER = "-Xbatch -XX:BaselineThreshold=2 -XX:OptimizerThreshold=20"
+            + " -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,*.*Apart";
     private static final Map<String, String> MODES = new LinkedHashMap<>();
 
     static {
@@ -64,7 +70,9 @@ public class CompareTiers {
     private void compareBatch(long first, long end, List<String> modes) throws IOException, InterruptedException {
         Path batch = Files.createDirectories(folder.resolve("from" + first));
         long start = System.nanoTime();
-        compile(batch, first, end);
+        for (long from = first; from < end; from += SOURCES_AT_ONCE) {
+            compile(batch, from, Math.min(from + SOURCES_AT_ONCE, end));
+        }
         start = charge("javac", start);
         // The reference interprets, which leaves its own compilers' faults out of the comparison.
         String reference = Path.of(System.getProperty("java.home"), "bin", "java").toString();
@@ -94,13 +102,14 @@ public class CompareTiers {
     }
 
     private static void compile(Path batch, long first, long end) throws IOException {
-        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-nowarn", "-Xlint:none",
+        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-nowarn", "-Xlint:none", VECTORS,
                 "-cp", System.getProperty("java.class.path"), "-d", batch.toString()));
         for (long seed = first; seed < end; seed++) {
             arguments.add(Files.writeString(batch.resolve("P" + seed + ".java"), Program.source(seed)).toString());
         }
-        if (ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)) != 0) {
-            throw new IOException("a generated program does not compile");
+        ByteArrayOutputStream complaints = new ByteArrayOutputStream();
+        if (ToolProvider.getSystemJavaCompiler().run(null, null, complaints, arguments.toArray(String[]::new)) != 0) {
+            throw new IOException("a generated program does not compile:\n" + complaints);
         }
     }
 
@@ -132,6 +141,7 @@ public class CompareTiers {
         List<String> command = new ArrayList<>();
         if (flags.contains("AppCache")) command.addAll(List.of("env", "XDG_CACHE_HOME=" + batch.toAbsolutePath()));
         command.add(java);
+        if (LongStream.range(first, end).anyMatch(Program::usesVectors)) command.add(VECTORS);
         command.addAll(List.of(flags.split(" ")));
         command.addAll(List.of("-cp", System.getProperty("java.class.path") + ":" + batch, "Support", "" + first, "" + end));
         return command;

@@ -179,12 +179,10 @@ final class Expressions {
     }
 
     private String call(int depth) {
-        if (scope.callableMethods > 0 && scope.turns <= 8 && scope.oneIn(3)) {
-            return "m" + scope.below(scope.callableMethods) + "(g, round, " + of(Type.INT, depth) + ", "
-                    + of(Type.LONG, 0) + ", " + of(Type.DOUBLE, 0) + ", " + reference(Type.CELL, depth)
-                    + ", " + named(Type.INTS) + ")";
+        if (!scope.callableMethods.isEmpty() && scope.turns <= 8 && scope.oneIn(3)) {
+            return callOf(scope.pick(scope.callableMethods), depth);
         }
-        return switch (scope.below(9)) {
+        return switch (scope.below(10)) {
             case 0, 1 -> reference(Type.SHAPE, depth) + fill(".area(I)", depth);
             case 2 -> "((Sized) " + named(Type.SHAPE) + ").size()";
             case 3 -> reference(Type.CELL, depth) + fill(".addLocked(I)", depth);
@@ -192,8 +190,18 @@ final class Expressions {
             case 5 -> "Support.describe(" + reference(Type.OBJECT, depth) + ")";
             case 6 -> fill("Support.failAtTimes(round, I)", depth);
             case 7 -> fill("Support.spread(I, D, J, F, I, I, D, J, I, I)", 0);
+            case 8 -> scope.pick("Shape.of(round)", "((Sized) Shape.of(round))", named(Type.SHAPE))
+                    + fill(".spreadApart(I, D, J, F, I, I, J, I, ", 0) + named(Type.CELL) + ")";
             default -> fill("Support.adder(I).applyAsInt(I)", depth);
         };
+    }
+
+    String callOf(Scope.Method method, int depth) {
+        StringBuilder call = new StringBuilder(method.name() + "(g, round");
+        for (Type type : method.parameters()) {
+            call.append(", " + of(type, type == Type.CELL || scope.oneIn(method.parameters().size()) ? depth : 0));
+        }
+        return call + ")";
     }
 
     private String reference(Type type, int depth) {

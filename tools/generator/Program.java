@@ -4,9 +4,11 @@ import java.util.List;
 /** Writes the program of one seed: a class of a few methods that always end. */
 final class Program {
     private static final int MAX_TURNS = 150;
+    private static final List<Type> USUAL_PARAMETERS = List.of(Type.INT, Type.LONG, Type.DOUBLE, Type.CELL, Type.INTS);
 
     private final Scope scope;
     private final Expressions expressions;
+    private final Vectors vectors;  // Null in most programs.
     private final StringBuilder text = new StringBuilder();
     private final List<String> loopLabels = new ArrayList<>();
     private int indent;
@@ -17,22 +19,37 @@ final class Program {
 
     static String source(long seed) { return new Program(seed).write(seed); }
 
+    /** Such seeds lie together, since a process takes seconds to load and optimize the API's own code. */
+    static boolean usesVectors(long seed) { return seed % 10_000 >= 9_500; }
+
     private Program(long seed) {
         scope = new Scope(seed);
         expressions = new Expressions(scope);
+        vectors = usesVectors(seed) ? new Vectors(scope, expressions) : null;
         objectWeight = scope.pick(List.of(1, 4, 14));
         loopWeight = scope.pick(List.of(1, 3, 6));
     }
 
     private String write(long seed) {
+        if (vectors != null) {
+            line("import static jdk.incubator.vector.VectorOperators.*;");
+            line("import jdk.incubator.vector.*;");
+        }
         open("public class P" + seed + " implements Support.Subject");
         line("static int counter;");
+        if (vectors != null) vectors.members().forEach(this::line);
         hasHierarchy = scope.oneIn(6);
         if (hasHierarchy) hierarchy();
         int methods = scope.between(1, 3);
         for (int i = 0; i < methods; i++) method(i);
         open("public long run(Globals g, int round, int i, long l, double d)");
-        line("return m" + (methods - 1) + "(g, round, i, l, d, g.aCell, g.aInts) + counter;");
+        Scope.Method last = scope.callableMethods.get(methods - 1);
+        StringBuilder call = new StringBuilder(last.name() + "(g, round, i, l, d, g.aCell, g.aInts");
+        for (int i = USUAL_PARAMETERS.size(); i < last.parameters().size(); i++) {
+            Type type = last.parameters().get(i);
+            call.append(type.isNumber() ? ", (" + type.source + ") (i + " + i + ")" : ", g." + type.field());
+        }
+        line("return " + call + ") + counter" + (vectors != null ? " + " + vectors.digest() : "") + ";");
         close();
         close();
         return text.toString();
@@ -52,19 +69,34 @@ final class Program {
 
     private void method(int number) {
         scope.forgetFrom(0);
-        scope.callableMethods = number;
         statementsLeft = scope.between(3, 22);
+        List<Type> types = new ArrayList<>(USUAL_PARAMETERS);
+        if (scope.oneIn(5)) addParameters(types);
         StringBuilder parameters = new StringBuilder("Globals g, int round");
-        for (Type type : List.of(Type.INT, Type.LONG, Type.DOUBLE, Type.CELL, Type.INTS)) {
-            parameters.append(", " + type.source + " " + scope.declare(type));
-        }
-        open((scope.oneIn(12) ? "synchronized " : "") + "static long m" + number + "(" + parameters + ")");
+        for (Type type : types) parameters.append(", " + type.source + " " + scope.declare(type));
+        String name = "m" + number + (scope.oneIn(4) ? "Apart" : "");
+        open((scope.oneIn(12) ? "synchronized " : "") + "static long " + name + "(" + parameters + ")");
         line("long sum = 0;");
         for (int i = scope.between(1, 4); i > 0; i--) declaration(anyType());
-        while (statementsLeft > 0) statement();
+        // Without a call, an earlier method would be written for nothing.
+        int callAt = number > 0 ? scope.below(statementsLeft) : Integer.MIN_VALUE;
+        while (statementsLeft > 0) {
+            statement();
+            if (statementsLeft > callAt) continue;
+            observe(expressions.callOf(scope.callableMethods.get(number - 1), 1));
+            callAt = Integer.MIN_VALUE;
+        }
         observeFrom(0);
         line("return sum;");
         close();
+        scope.callableMethods.add(new Scope.Method(name, types));
+    }
+
+    /** Often more than there are registers for, of the integers' or of the reals'. */
+    private void addParameters(List<Type> types) {
+        List<Type> kinds = scope.pick(List.of(Type.NUMBERS, List.of(Type.FLOAT, Type.DOUBLE),
+                List.of(Type.INT, Type.LONG, Type.DOUBLE, Type.CELL, Type.OBJECT)));
+        for (int i = scope.between(1, 18); i > 0; i--) types.add(scope.pick(kinds));
     }
 
     private void line(String line) { text.append("  ".repeat(indent)).append(line).append('\n'); }
@@ -109,6 +141,7 @@ final class Program {
                 case SHAPE -> name + ".side";
                 case OBJECT -> "Support.describe(" + name + ")";
                 case CELLS -> "Support.describe(" + name + "[0])";
+                case VECTOR, MASK -> vectors.observation(variable.type(), name);
                 case FLOAT, DOUBLE -> "Support.bits(" + name + ")";
                 case FLOATS, DOUBLES -> "Support.bits(" + name + "[1])";
                 default -> variable.type().element != null ? name + scope.pick("[0]", "[1]") : name;
@@ -121,6 +154,7 @@ final class Program {
     private void statement() {
         boolean mayNest = --statementsLeft > 0 && indent < 7;
         if (hasHierarchy && scope.oneIn(4)) useHierarchy();
+        if (vectors != null && scope.turns <= 15 && scope.oneIn(2)) line(vectors.statement());
         int choice = scope.below(16 + objectWeight + loopWeight);
         if (choice >= 16 + objectWeight) {
             if (mayNest && scope.turns * 4 <= MAX_TURNS) loop();
@@ -258,7 +292,7 @@ final class Program {
             String name = scope.newName();
             reopen("catch (" + scope.pick("RuntimeException", "RuntimeException", "Failure",
                     "ArithmeticException | IndexOutOfBoundsException") + " " + name + ")");
-            observe("Support.describeThrown(" + name + ")");
+            useCaught(name);
             if (scope.oneIn(2)) block();
         }
         if (!catches || scope.oneIn(5)) {
@@ -266,6 +300,19 @@ final class Program {
             block();
         }
         close();
+    }
+
+    /** The trace and the message are put off, and each of these needs them at another time, or never. */
+    private void useCaught(String name) {
+        switch (scope.below(scope.turns <= 8 ? 8 : 4)) {
+            case 0 -> line("if " + expressions.rarely() + " g.thrown = " + name + ";");
+            case 4 -> line("g.thrown = " + name + ";");
+            case 5 -> line("if (" + expressions.condition(0) + ") throw " + name + ";");
+            case 6 -> observe("Support.describeMessage(" + name + ")");
+            case 7 -> line("if (round % 8 == 5) sum += Support.describeTrace(" + name + ");");
+            default -> {}
+        }
+        observe("Support.describeThrown(" + name + ")");
     }
 
     private String risk() {
@@ -369,7 +416,14 @@ final class Program {
                 "0; # + 2 < $; #++", "3; # - 2 < $; #++", "0x7fffffff - $; # < 0x7fffffff; #++",
                 "0x7ffffffe - $; # <= 0x7ffffffe; #++", "0x80000000 + $; # > 0x80000000; #--",
                 "0x80000000; # < 0x80000000 + $; #++", "0x7fffffff; # > 0x7fffffff - $; #--");
-        open(("for (int # = " + head + ")").replace("#", i).replace("$", count));
+        if (scope.oneIn(2)) {
+            String wide = head.replace("0x7fffffff", "Long.MAX_VALUE").replace("0x7ffffffe", "(Long.MAX_VALUE - 1)")
+                    .replace("0x80000000", "Long.MIN_VALUE");
+            open(("for (long # = " + wide + ")").replace("#", i + "w").replace("$", count));
+            line("int " + i + " = (int) " + i + "w;");
+        } else {
+            open(("for (int # = " + head + ")").replace("#", i).replace("$", count));
+        }
         for (int n = scope.between(1, 2); n > 0; n--) {
             line(scope.pick("sum = sum * 31 + #;", "{ long t = sum; sum = $ + #; $ = t; }",
                     "if ((# & 5) == 1) g.aInt += #; else sum++;", "@.aInt += # ^ (int) sum;",
@@ -400,7 +454,9 @@ final class Program {
                             (wide == Type.LONG ? "Long" : "Integer") + ".rotateLeft(#, 5)");
             String value = form.replace("#", source).replace("$", scope.pick(target, target, invariant, invariant, i,
                     "(" + wide.source + ") " + from + "[1]"));
-            line(switch (scope.below(6)) {
+            String test = "if (" + source + scope.pick(" < ", " > ", " != ") + scope.pick("0", invariant, target) + ") ";
+            if (n == 1 && scope.oneIn(8)) line("if (" + source + " == round) break;");
+            line((scope.oneIn(4) ? test : "") + switch (scope.below(6)) {
                 case 0 -> total + (wide.isFloating() ? " += " : scope.pick(" += ", " ^= ", " |= ")) + value + ";";
                 case 1 -> total + " = " + scope.pick("Math.max(" + total + ", ", total + " * 31 + (") + value + ");";
                 default -> target + " = (" + type.source + ") (" + value + ");";

@@ -7,11 +7,14 @@ final class Scope {
     /** A loop's counter is not assignable, and has the array whose indices it runs over, if any. */
     record Variable(String name, Type type, boolean isAssignable, String indexes) {}
 
+    /** Its parameters are those after `g` and `round`. */
+    record Method(String name, List<Type> parameters) {}
+
     private final SplittableRandom random;
     private int names;
     final List<Variable> variables = new ArrayList<>();
-    /** How many of the program's methods may be called from here. None calls a later one. */
-    int callableMethods;
+    /** The program's methods that may be called from here. None calls a later one. */
+    final List<Method> callableMethods = new ArrayList<>();
     /** How often the code being written may run for each call of its method. */
     int turns = 1;
 

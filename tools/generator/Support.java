@@ -3,6 +3,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.function.IntUnaryOperator;
+import java.util.zip.CRC32;
 
 /** What generated programs run with. Its main prints a checksum for each seed from FIRST to before END. */
 public class Support {
@@ -37,9 +38,11 @@ public class Support {
                 sum += subject.run(g, round, i, l, d);
             } catch (RuntimeException thrown) {
                 sum += describeThrown(thrown);
-                if (round % 8 == 0) sum += thrown.getStackTrace()[0].getLineNumber();
+                if (round % 8 == 0) sum += describeTrace(thrown);
             }
             sum = next(sum) + g.digest();
+            if (g.thrown != null && round % 4 == 1) sum += describeTrace(g.thrown);
+            g.thrown = null;
             if (round % 10 == 9 || printsRounds) sum += g.digestOfArrays();
             if (printsRounds) System.out.println("round " + round + " " + sum);
         }
@@ -64,6 +67,20 @@ public class Support {
 
     static int describeThrown(RuntimeException thrown) {
         return thrown instanceof Failure failure ? failure.cell.aInt : thrown.getClass().getName().hashCode();
+    }
+
+    /** What a memory segment says has its address in it. */
+    static int describeMessage(RuntimeException thrown) {
+        String message = String.valueOf(thrown.getMessage());
+        return message.contains("MemorySegment") ? 1 : message.hashCode();
+    }
+
+    static int describeTrace(RuntimeException thrown) {
+        int sum = describeMessage(thrown);
+        for (StackTraceElement frame : thrown.getStackTrace()) {
+            sum = sum * 31 + frame.getMethodName().hashCode() + frame.getLineNumber();
+        }
+        return sum;
     }
 
     static int sum(int... values) {
@@ -160,6 +177,8 @@ record Range(int end) implements Iterable<Pair> {
 
 interface Sized {
     default int size() { return 1; }
+
+    long spreadApart(int a, double b, long c, float d, int e, int f, long g, int h, Cell i);
 }
 
 abstract class Shape implements Sized {
@@ -169,7 +188,13 @@ abstract class Shape implements Sized {
 
     abstract long area(int scale);
 
+    public long spreadApart(int a, double b, long c, float d, int e, int f, long g, int h, Cell i) {
+        return Support.spread(a, b, c, d, e, f, side, g, h, i.aInt);
+    }
+
+    /** Of more classes than a profile holds. */
     static Shape of(int n) {
+        if ((n & 15) == 6) return new Dot(n);
         return (n & 1) == 0 ? new Square(n) : (n & 2) == 0 ? new Circle(n) : (n & 4) == 0 ? new Cube(n) : new Line(n);
     }
 }
@@ -202,6 +227,14 @@ class Line extends Shape {
     long area(int scale) { return scale; }
 }
 
+class Dot extends Line {
+    Dot(int side) { super(side); }
+
+    public long spreadApart(int a, double b, long c, float d, int e, int f, long g, int h, Cell i) {
+        return super.spreadApart(h, d, g, (float) b, f, e, c, a, i);
+    }
+}
+
 /** Where a program's objects escape to. It has a field of each Type. */
 class Globals {
     static final int MAX_LENGTH = 80;
@@ -217,6 +250,7 @@ class Globals {
     Pair aPair = new Pair(3, 4);
     Shape aShape = new Square(5);
     Object aObject = aCell;
+    RuntimeException thrown;
     Integer aIntBox = 6;
     Long aLongBox = 700L;
     int[] aInts;
@@ -270,9 +304,11 @@ class Globals {
     }
 
     long digestOfArrays() {
-        return (long) Arrays.hashCode(aInts) + Arrays.hashCode(aLongs) + Arrays.hashCode(aFloats)
+        // In an interpreter, their hashCode would take longer than the program.
+        CRC32 ofBuffers = new CRC32();
+        for (ByteBuffer buffer : buffers) ofBuffers.update(buffer.clear());
+        return ofBuffers.getValue() + Arrays.hashCode(aInts) + Arrays.hashCode(aLongs) + Arrays.hashCode(aFloats)
                 + Arrays.hashCode(aDoubles) + Arrays.hashCode(aBytes) + Arrays.hashCode(aShorts)
-                + Arrays.hashCode(aChars) + Arrays.hashCode(aWalked)
-                + Arrays.stream(buffers).mapToLong(buffer -> buffer.clear().hashCode()).sum();
+                + Arrays.hashCode(aChars) + Arrays.hashCode(aWalked);
     }
 }

@@ -15,6 +15,9 @@ enum Type {
     OBJECT("Object"),
     INT_BOX("Integer"),
     LONG_BOX("Long"),
+    // Their classes depend on the program's species.
+    VECTOR("var"),
+    MASK("var"),
     INTS(INT),
     LONGS(LONG),
     FLOATS(FLOAT),

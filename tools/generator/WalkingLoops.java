@@ -17,6 +17,8 @@ final class WalkingLoops {
             "for (int # = 0, ~H = 2 * $ - 1 - (round & 1); # < ~H; #++, ~H--) {",
             "for (long ~H = 0; ~H < $; ~H++) { int # = (int) ~H;",
             "for (long ~H = 1L << 40; ~H < (1L << 40) + $; ~H++) { int # = (int) (~H - (1L << 40));",
+            "for (long ~H = $ - 1; ~H >= 0; ~H -= 2) { int # = (int) ~H;",
+            "for (long ~H = 0; ~H <= $; ~H += 3) { int # = (int) java.util.Objects.checkIndex(~H, 105L - round / 50 * 70);",
             "for (~C.aInt = 0; ~C.aInt < $; ) { int # = ~C.aInt++;",
             "for (int # = round & 3, ~H = 1 + round % 3; # < $; # += ~H) {",
             "for (int # = 0, ~H = round == 55 ? 0x7fffffff : 2; # <= $ && # >= 0; # += ~H) {",
@@ -37,6 +39,8 @@ final class WalkingLoops {
             "~D.aCell = ~D.aCell == ~C ? ~D : ~C;", "@[1] += @[#];", "g.aLongs[2] += @[#];", "counter += #;",
             "~B.put((byte) #);", "~B.putShort((short) ~T);", "sum += ~B.getInt();", "~B.putLong(~B.getInt(#));",
             "~B.putInt(4 * #, # + ~T);", "sum += ~B.getInt(4 * #);", "sum += ~B.get(# + round / 55 * 900);",
+            "~B.put(#, (byte) (~E.get(# + 1) ^ round));", "~B.putShort(2 * #, (short) @[#]);",
+            "~B.put((byte) #).putInt(~T).putChar('c'); sum += ~E.getShort() + ~E.get();",
             "if (~B.hasRemaining()) ~E.put(~B.get());", "sum += ~I.get(#); ~I.put(#, #);",
             "try { sum += @[# * 3]; } catch (IndexOutOfBoundsException e) { ~T++; }",
             "try { sum += g.aCells[# % 3].aInt; } catch (NullPointerException e) { sum += e.getMessage().length(); }",
@@ -44,6 +48,10 @@ final class WalkingLoops {
             "sum += Support.spread(#, ~T, sum, 1f, %, round, 2.0, ~L, @[#], 3);",
             "{ int[] t = {#, ~T, round}; for (int v : t) sum = sum * 3 + v; }",
             "for (int k = 0; k < 3; k++) { if (@[k] == #) break; sum += @[# / 2 + k]; }");
+
+    private static final List<String> SEGMENT_BODIES = Runtime.version().feature() < 25 ? List.of() : List.of(
+            "sum += ~G.get(~Y.JAVA_BYTE, # + round / 55 * 900L);", "~T += ~G.get(~Y.JAVA_INT_UNALIGNED, 4L * #);",
+            "~G.setAtIndex(~Y.JAVA_INT_UNALIGNED, #, @[#] + 1);", "~G.set(~Y.JAVA_SHORT_UNALIGNED, 3L * # + 1, (short) ~T);");
 
     private WalkingLoops() {}
 
@@ -53,6 +61,8 @@ final class WalkingLoops {
         boolean testsLast = scope.oneIn(8);
         loop.add(testsLast ? "int # = 0; do {" : scope.pick(HEADS));
         for (int n = scope.between(1, 3); n > 0; n--) loop.add("  " + scope.pick(BODIES));
+        boolean hasSegment = !SEGMENT_BODIES.isEmpty() && scope.oneIn(8);
+        if (hasSegment) loop.add("  " + scope.pick(SEGMENT_BODIES).replace("~Y", "java.lang.foreign.ValueLayout"));
         loop.add(testsLast ? "} while (++# < $);" : "}");
 
         List<String> lines = new ArrayList<>(List.of(
@@ -70,6 +80,9 @@ final class WalkingLoops {
                     + scope.pick("g.buffer(0)", "round > 45 ? ~B : g.buffer(3)") + ";");
             lines.add("java.nio.IntBuffer ~I = " + scope.pick("~B.asIntBuffer()", "java.nio.IntBuffer.wrap(@)") + ";");
             loop.add("sum += ~B.position() + ~E.position() + ~B.getLong(8);");
+        }
+        if (hasSegment) {
+            lines.add("var ~G = java.lang.foreign.MemorySegment.ofBuffer(g.buffer(" + scope.pick("0", "1", "round") + "));");
         }
         lines.addAll(loop);
         lines.add("sum = sum * 31 + % + ~T + ~L + ~C.digest() + ~D.digest();");
