@@ -27,6 +27,22 @@ public class Lower {
         object.field = 0;
     }
 
+    // GRAPH: keepsStoresThatCanBeSeen after Lower
+    // CHECK-NOT: StoreField .field a\d+ 11
+    // CHECK: StoreField .field a\d+ 12
+    // CHECK: LoadField .field
+    // CHECK: StoreField .field a\d+ 13
+    // CHECK: Guard
+    // CHECK: StoreField .field
+    static void keepsStoresThatCanBeSeen(Lower object, Lower other) {
+        if (object == null || other == null) return;
+        object.field = 11;
+        object.field = 12;
+        int seen = other.field;
+        object.field = 13;
+        object.field = 100 / seen;
+    }
+
     // The later turns' counters are needed only if a check fails.
     // GRAPH: leavesSumsToDeoptimization after Lower
     // CHECK: loop from
@@ -44,6 +60,7 @@ public class Lower {
         for (int i = 0; i < 1000; i++) {
             loadIsTheNullCheck(object);
             checkWithoutAccessStays(object);
+            keepsStoresThatCanBeSeen(object, object);
             zeroesOnlyWhatWasWritten(new Lower[] {object}, 0);
         }
     }

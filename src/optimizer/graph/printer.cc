@@ -69,8 +69,10 @@ std::string DescribeOperands(const Node& node) {
       return fmt::format(" {}", kConditions[static_cast<int>(node.condition)]);
     case Opcode::kLoadField:
     case Opcode::kStoreField:
-      if (node.field != nullptr) return fmt::format(" .{}", node.field->name->view());
-      break;
+      if (node.field == nullptr) break;
+      return fmt::format(" .{}{}{}", node.field->name->view(),
+                         node.Has(Node::kVolatile) ? " volatile" : "",
+                         node.Has(Node::kOrdered) ? " ordered" : "");
     case Opcode::kNew:
     case Opcode::kNewArray:
     case Opcode::kBox:

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
 
@@ -139,6 +141,34 @@ void DropRedundantWrites(Graph& graph, const Block* block) {
   }
 }
 
+// A field that is written again before anything can see it, as a buffer's position between
+// accesses.
+void DropOverwrittenStores(Graph& graph, const Block* block) {
+  constexpr size_t kMostUnseen = 8;
+  std::vector<Node*> unseen;
+  for (Node* node : block->nodes()) {
+    const bool reads_no_field = (node->is_raw_access() && node->location == kPrimitiveMemory) ||
+                                IsElementAccess(node) || node->Is(kStoreField);
+    if (node->state != nullptr || node->Has(Node::kVolatile | Node::kOrdered)) {
+      unseen.clear();
+    } else if (node->Is(kLoadField)) {
+      std::erase_if(unseen, [&](const Node* store) { return store->value == node->value; });
+    } else if (node->Is(kStoreField) && node->field != nullptr &&
+               node->memory_type != BasicType::kReference) {
+      const auto earlier = std::ranges::find_if(unseen, [&](const Node* store) {
+        return store->field == node->field && store->input(0) == node->input(0);
+      });
+      if (earlier != unseen.end()) {
+        graph.Remove(std::exchange(*earlier, node));
+      } else if (unseen.size() < kMostUnseen) {
+        unseen.push_back(node);
+      }
+    } else if (!node->HasProperty(kPure) && !reads_no_field) {
+      unseen.clear();
+    }
+  }
+}
+
 // A return is shorter than the jump to a shared one, and needs no agreement on registers.
 bool CopyReturn(Graph& graph, Block* merge) {
   if (!merge->first->Is(kReturn) || merge->predecessors.size() < 2) return false;
@@ -216,7 +246,10 @@ void Lower(Graph& graph) {
   RemoveDeadCode(graph);
   CopyReturns(graph);
   FindStoresIntoNewObjects(graph);
-  for (const Block* block : graph.blocks()) DropRedundantWrites(graph, block);
+  for (const Block* block : graph.blocks()) {
+    DropOverwrittenStores(graph, block);
+    DropRedundantWrites(graph, block);
+  }
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost) HoistAddresses(graph, *loop);
   }

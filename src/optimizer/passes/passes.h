@@ -58,6 +58,8 @@ void UnrollLoops(Graph& graph);
 void LowerVectors(Graph& graph);
 // Keeps a lock that is released only to be taken again. No Checkpoint may be used after it.
 void CoarsenLocks(Graph& graph);
+// Drops the fence of a volatile store that the fence of a later access can stand for.
+void ShareFences(Graph& graph);
 // The last: drops wrappers and checkpoints, makes null checks implicit, folds addresses and loads,
 // and notes what the barrier may want to know of each store.
 void Lower(Graph& graph);
@@ -95,6 +97,7 @@ void Lower(Graph& graph);
   V(UnrollLoops, !graph.loops().empty()) \
   V(LowerVectors, graph.has_vectors) \
   V(CoarsenLocks, flags.eliminate_locks) \
+  V(ShareFences, true) \
   V(Lower, true)
 // clang-format on
 
