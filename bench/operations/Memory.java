@@ -222,6 +222,23 @@ class Memory extends Group {
             for (int i = 0; i < n; i++) s += direct.mismatch(other);
             return s;
         });
+        ByteBuffer message = ByteBuffer.allocate(64);
+        time("message-in-heap", n -> {
+            long s = 0;
+            for (int i = 0; i < n; i++) {
+                message.clear().put((byte) 1).putInt(i).putShort((short) 7).putLong(s).flip();
+                s += message.get() + message.getInt() + message.getShort() + (message.getLong() & 1);
+            }
+            return s;
+        });
+        time("records-in-direct", n -> {
+            long s = 0;
+            for (int i = 0; i < n; i++) {
+                for (other.clear(); other.remaining() >= 15; ) other.put((byte) 1).putInt(i).putShort((short) 7).putLong(i);
+                for (other.flip(); other.hasRemaining(); ) s += other.get() + other.getInt() + other.getShort() + other.getLong();
+            }
+            return s;
+        });
         time("direct-slice", n -> { for (int i = 0; i < n; i++) escaped = direct.slice(i & 63, 64); return n; });
         time("direct-allocate", n -> {
             for (int i = 0; i < n; i++) escaped = ByteBuffer.allocateDirect(64);

@@ -176,6 +176,8 @@
   CLASS("java/lang/Float") \
   V(kFloatToRawIntBits, "floatToRawIntBits", "(F)I", \
     kEveryJdk, STUB(SameBits(1)), NODES(SameBits)) \
+  V(kFloatToHalf, "floatToFloat16", "(F)S", kSince21, ROUTINE, NODES(ToHalf)) \
+  V(kHalfToFloat, "float16ToFloat", "(S)F", kSince21, ROUTINE, NODES(FromHalf)) \
   V(kIntBitsToFloat, "intBitsToFloat", "(I)F", kEveryJdk, STUB(SameBits(1)), NODES(SameBits)) \
   \
   CLASS("java/lang/Double") \
@@ -194,8 +196,8 @@
   V(kIntegerBitCount, "bitCount", "(I)I", kEveryJdk, OWN, NODES(BitCount)) \
   V(kIntegerLeadingZeros, "numberOfLeadingZeros", "(I)I", kEveryJdk, OWN, NODES(LeadingZeros)) \
   V(kIntegerTrailingZeros, "numberOfTrailingZeros", "(I)I", kEveryJdk, OWN, NODES(TrailingZeros)) \
-  V(kIntegerCompress, "compress", "(II)I", kSince21, ROUTINE, CALL) \
-  V(kIntegerExpand, "expand", "(II)I", kSince21, ROUTINE, CALL) \
+  V(kIntegerCompress, "compress", "(II)I", kSince21, ROUTINE, NODES(CompressBits)) \
+  V(kIntegerExpand, "expand", "(II)I", kSince21, ROUTINE, NODES(ExpandBits)) \
   V(kIntegerReverseBytes, "reverseBytes", "(I)I", kEveryJdk, OWN, NODES(ReverseBytes)) \
   \
   CLASS("java/lang/Long") \
@@ -205,8 +207,8 @@
   V(kLongBitCount, "bitCount", "(J)I", kEveryJdk, OWN, NODES(BitCount)) \
   V(kLongLeadingZeros, "numberOfLeadingZeros", "(J)I", kEveryJdk, OWN, NODES(LeadingZeros)) \
   V(kLongTrailingZeros, "numberOfTrailingZeros", "(J)I", kEveryJdk, OWN, NODES(TrailingZeros)) \
-  V(kLongCompress, "compress", "(JJ)J", kSince21, ROUTINE, CALL) \
-  V(kLongExpand, "expand", "(JJ)J", kSince21, ROUTINE, CALL) \
+  V(kLongCompress, "compress", "(JJ)J", kSince21, ROUTINE, NODES(CompressBits)) \
+  V(kLongExpand, "expand", "(JJ)J", kSince21, ROUTINE, NODES(ExpandBits)) \
   V(kLongReverseBytes, "reverseBytes", "(J)J", kEveryJdk, OWN, NODES(ReverseBytes)) \
   \
   CLASS("java/lang/StrictMath") \
@@ -321,6 +323,16 @@
   V(kHashBytes, "hashCode", "([B)I", kEveryJdk, ROUTINE, CALL) \
   V(kHashChars, "hashCode", "([C)I", kEveryJdk, ROUTINE, CALL) \
   V(kHashInts, "hashCode", "([I)I", kEveryJdk, ROUTINE, CALL) \
+  \
+  CLASS("java/util/DualPivotQuicksort") \
+  V(kSortInts, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", \
+    kEveryJdk, ROUTINE, CALL) \
+  V(kSortLongs, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", \
+    kEveryJdk, ROUTINE, CALL) \
+  V(kSortFloats, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", \
+    kEveryJdk, ROUTINE, CALL) \
+  V(kSortDoubles, "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", \
+    kEveryJdk, ROUTINE, CALL) \
   \
   CLASS("jdk/internal/util/ArraysSupport") \
   V(kVectorizedMismatch, "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", \

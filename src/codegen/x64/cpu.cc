@@ -15,7 +15,7 @@ bool CpuHas(CpuFeature feature) {
   if (feature == CpuFeature::kPlain) return true;
   if (flags.use_avx < 2 || !CPU_FEATURE_ACTIVE(AVX2) || !CPU_FEATURE_ACTIVE(BMI1) ||
       !CPU_FEATURE_ACTIVE(BMI2) || !CPU_FEATURE_ACTIVE(FMA) || !CPU_FEATURE_ACTIVE(LZCNT) ||
-      !CPU_FEATURE_ACTIVE(POPCNT)) {
+      !CPU_FEATURE_ACTIVE(POPCNT) || !CPU_FEATURE_ACTIVE(F16C)) {
     return false;
   }
   switch (feature) {

@@ -7,7 +7,7 @@ namespace siphon {
 
 enum class CpuFeature : uint8_t {
   kPlain,
-  kAvx2,         // With BMI1, BMI2, FMA, LZCNT and POPCNT. Each of the others implies it.
+  kAvx2,         // With BMI1, BMI2, FMA, F16C, LZCNT and POPCNT. The others imply it.
   kAvx512,       // F, BW, DQ and VL.
   kWideVectors,  // The same, on a processor that keeps its speed while it uses all 512 bits.
   kAes,          // With PCLMULQDQ.

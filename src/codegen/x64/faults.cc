@@ -9,6 +9,7 @@
 #include "codegen/execution.h"
 #include "codegen/stubs.h"
 #include "codegen/tiers.h"
+#include "codegen/x64/routines/memory_mismatch.h"
 
 namespace siphon {
 namespace {
@@ -46,10 +47,10 @@ bool HandleFaultInGeneratedCode(Thread& self, int signal, void* fault_address, v
   }
   if (IsInInterpreter(pc) && is_null_access)
     return Redirect(registers, stubs.interpreter_null_fault);
-  if (IsInIntrinsic(pc) && signal == SIGBUS) {
-    return Redirect(registers, stubs[RuntimeCall::kThrowUnsafeFault]);
-  }
-  return false;
+  if (signal != SIGBUS) return false;
+  if (IsInIntrinsic(pc)) return Redirect(registers, stubs[RuntimeCall::kThrowUnsafeFault]);
+  const uintptr_t exit = routines::ExitOfMemoryMismatch(pc);
+  return exit != 0 && Redirect(registers, exit);
 }
 
 std::string DescribeGeneratedCode(uintptr_t pc) {

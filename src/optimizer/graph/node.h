@@ -77,6 +77,8 @@ enum Property : uint8_t {
   V(Neg, kPure) V(Abs, kPure) V(Sqrt, kPure) V(ReverseBytes, kPure) \
   V(Round, kPure)                 /* (double); `value` is 0 for rint, 1 for floor and 2 for ceil. */ \
   V(BitCount, kPure) V(LeadingZeros, kPure) V(TrailingZeros, kPure) /* These give an int. */ \
+  V(CompressBits, kPure) V(ExpandBits, kPure) /* (bits, mask) */ \
+  V(ToHalf, kPure) V(FromHalf, kPure) /* Between a float and the low 16 bits of another. */ \
   V(Convert, kPure)               /* (x): to the node's kind, as Java casts. */ \
   V(Narrow, kPure)                /* (int); `memory_type` is byte, short or char. */ \
   V(Reinterpret, kPure)           /* (x): the same bits in the node's kind. */ \

@@ -35,8 +35,23 @@ SIPHON_OPERATION(BitCount, Opcode::kBitCount)
 SIPHON_OPERATION(LeadingZeros, Opcode::kLeadingZeros)
 SIPHON_OPERATION(TrailingZeros, Opcode::kTrailingZeros)
 SIPHON_OPERATION(ReverseBytes, Opcode::kReverseBytes)
+SIPHON_OPERATION(CompressBits, Opcode::kCompressBits)
+SIPHON_OPERATION(ExpandBits, Opcode::kExpandBits)
 SIPHON_OPERATION(SameBits, Opcode::kReinterpret)
 #undef SIPHON_OPERATION
+
+bool BuildToHalf(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  if (!MachineHas(Opcode::kToHalf)) return false;
+  Node* half = builder.Add(Opcode::kToHalf, Kind::kFloat, {arguments[0]});
+  Node* bits = builder.Add(Opcode::kReinterpret, Kind::kInt, {half});
+  return Give(builder, builder.Narrow(bits, BasicType::kShort));
+}
+
+bool BuildFromHalf(Builder& builder, Method& /*method*/, NodeSpan arguments) {
+  if (!MachineHas(Opcode::kFromHalf)) return false;
+  Node* half = builder.Add(Opcode::kReinterpret, Kind::kFloat, {arguments[0]});
+  return Give(builder, builder.Add(Opcode::kFromHalf, Kind::kFloat, {half}));
+}
 
 // The library's code for longs divides.
 bool BuildMultiplyExact(Builder& builder, Method& /*method*/, NodeSpan arguments) {

@@ -130,6 +130,10 @@ void Emitter::EmitUnary() {
       return lzcnt(result, Any(0));
     case kTrailingZeros:
       return tzcnt(result, Any(0));
+    case kCompressBits:
+      return pext(result, Sized(kind, Register(0)), Any(1));
+    case kExpandBits:
+      return pdep(result, Sized(kind, Register(0)), Any(1));
     case kAddress:
       return lea(Result(), ptr[InObject(Register(0), 0)]);
     default:
@@ -190,6 +194,8 @@ void Emitter::EmitRealUnary() {
                            : SIPHON_BITWISE(and, result, XmmRegister(0), xmm15);
   }
   const Xmm source = XmmRegister(0);
+  if (node_->Is(kToHalf)) return vcvtps2ph(result, source, 0);
+  if (node_->Is(kFromHalf)) return vcvtph2ps(result, source);
   constexpr int kQuietly = 8;
   if (node_->Is(kRound)) return vroundsd(result, source, source, node_->value | kQuietly);
   SIPHON_REAL(sqrt, node_->kind == Kind::kDouble, result, source, source);

@@ -232,10 +232,18 @@ void Selector::Select(Node* node) {
     case kUshr:
     case kRotateRight:
       return SelectShift(node);
+    case kCompressBits:
+    case kExpandBits:
+      Begin(Form::kUnary, node);
+      Use(node->input(0));
+      Use(node->input(1));
+      return Define();
     case kNeg:
     case kAbs:
     case kSqrt:
     case kRound:
+    case kToHalf:
+    case kFromHalf:
     case kReverseBytes:
     case kBitCount:
     case kLeadingZeros:

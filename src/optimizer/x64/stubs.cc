@@ -266,7 +266,8 @@ void PlantTrap(uintptr_t pc) { *reinterpret_cast<uint8_t*>(pc) = kHalt; }
 bool MachineHas(Opcode op) {
   using enum Opcode;
   const bool is_recent = op == kRound || op == kMultiplyAdd || op == kBitCount ||
-                         op == kLeadingZeros || op == kTrailingZeros;
+                         op == kLeadingZeros || op == kTrailingZeros || op == kCompressBits ||
+                         op == kExpandBits || op == kToHalf || op == kFromHalf;
   return !is_recent || CpuHas(CpuFeature::kAvx2);
 }
 

@@ -10,6 +10,7 @@ public class ShrunkenMapping {
       case 1 -> buffer.put(0, (byte) 1);
       case 2 -> buffer.get(0, new byte[4096]);
       case 3 -> buffer.put(0, new byte[4096]);
+      case 4 -> buffer.mismatch(ByteBuffer.allocate(8192));
       default -> buffer.asIntBuffer().get(new int[1024]);
     }
     Thread.yield(); // A VM may throw the error a little later.
@@ -24,8 +25,10 @@ public class ShrunkenMapping {
             StandardOpenOption.WRITE,
             StandardOpenOption.DELETE_ON_CLOSE)) {
       ByteBuffer buffer = file.map(FileChannel.MapMode.READ_WRITE, 0, 8192);
-      file.truncate(0);
-      for (int way = 0; way < 5; way++) {
+      for (int way = 0; way < 6; way++) {
+        // A comparison reads the first byte by itself.
+        file.write(ByteBuffer.allocate(8192), 0);
+        file.truncate(way == 4 ? 4096 : 0);
         try {
           touch(way, buffer);
         } catch (InternalError e) {

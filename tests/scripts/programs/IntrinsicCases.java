@@ -343,6 +343,11 @@ public final class IntrinsicCases {
 
     private static void numbers() {
         asDrawn("Float", "floatToRawIntBits intBitsToFloat", IntrinsicArguments::values);
+        add("Float", "floatToFloat16", Spoiling.NONE,
+                d -> d.oneIn(2) ? d.values() : all(Math.scalb(d.below(8192) - 4096f, d.below(48) - 40)),
+                (a, half) -> all(a, ((short) half & 0x7fff) > 0x7c00 ? "NaN" : half));
+        add("Float", "float16ToFloat", Spoiling.NONE, IntrinsicArguments::values,
+                (a, result) -> all(a, withOneNaN(result)));
         asDrawn("Double", "doubleToRawLongBits longBitsToDouble", IntrinsicArguments::values);
         asDrawn("Integer Long", "bitCount numberOfLeadingZeros numberOfTrailingZeros reverseBytes",
                 IntrinsicArguments::values);
@@ -513,6 +518,12 @@ public final class IntrinsicCases {
             int type = d.pick(4, 5, 8, 9, 10), from = d.margin(), count = d.length();
             Class<?> element = type == 10 ? int.class : type == 9 ? short.class : type == 5 ? char.class : byte.class;
             return all(d.array(element, from + count + d.margin()), from, count, d.value(int.class), type);
+        });
+        asDrawn("DualPivotQuicksort", "sort", d -> {
+            int from = d.margin(), end = from + d.length(), kinds = d.oneIn(2) ? 5 : 100_000;
+            Object array = Array.newInstance(d.types[1].componentType(), end + d.margin());
+            for (int i = 0; i < Array.getLength(array); i++) Array.setInt(array, i, d.below(kinds) - kinds / 2);
+            return all(null, array, 0, from, end);
         });
         add("ArraysSupport", "vectorizedMismatch", Spoiling.NONE, d -> {
             int shift = d.below(4), count = d.length(), from = d.margin();

@@ -1,4 +1,5 @@
 // java.util.Arrays: filling, comparing and hashing.
+#include "codegen/x64/routines/memory_mismatch.h"
 #include "codegen/x64/routines/scans.h"
 
 namespace siphon::routines {
@@ -79,13 +80,15 @@ SIPHON_AVX2 uint64_t VectorizedHash(NarrowRef array, int32_t from, int32_t count
 }
 
 // Gives the index, or the complement of the number of elements that the caller has yet to compare.
-// Memory outside the heap is left to Java code, where a fault in a mapped file can be thrown.
 SIPHON_AVX2 uint64_t VectorizedMismatch(NarrowRef a, int64_t a_offset, NarrowRef b,
                                         int64_t b_offset, int32_t count, int32_t shift) {
   const uint64_t size = Int(count) << shift;
-  if (a == kNullRef || b == kNullRef || size > kMaxBytes) return kRoutineDeclined;
-  const uint32_t at =
-      Mismatch(&Decode(a)->At<char>(a_offset), &Decode(b)->At<char>(b_offset), size);
+  if (size > kMaxBytes) return kRoutineDeclined;
+  const auto* first = reinterpret_cast<const char*>(Decode(a).address() + a_offset);
+  const auto* second = reinterpret_cast<const char*>(Decode(b).address() + b_offset);
+  const uint64_t at = a != kNullRef && b != kNullRef ? Mismatch(first, second, size)
+                                                     : MismatchInMemory(first, second, size);
+  if (at == kRoutineDeclined) return at;
   return at < size ? at >> shift : Int(~0);
 }
 

@@ -88,6 +88,14 @@ SIPHON_AVX2 uint64_t ScatterBits(T bits, T mask) {
   return _pdep_u64(bits, mask);
 }
 
+// Java's code would give other NaNs than optimized code does.
+__attribute__((target("f16c"))) uint64_t ToHalf(float x) {
+  return Int(static_cast<int16_t>(_cvtss_sh(x, _MM_FROUND_TO_NEAREST_INT)));
+}
+__attribute__((target("f16c"))) uint64_t FromHalf(uint16_t half) {
+  return std::bit_cast<uint32_t>(_cvtsh_ss(half));
+}
+
 // A routine that never declines.
 template <auto kFunction>
 consteval Define<kFunction> Total(CpuFeature needs) {
@@ -114,6 +122,8 @@ SIPHON_ROUTINE(kIntegerCompress, Total<GatherBits<uint32_t>>(kAvx2));
 SIPHON_ROUTINE(kIntegerExpand, Total<ScatterBits<uint32_t>>(kAvx2));
 SIPHON_ROUTINE(kLongCompress, Total<GatherBits<uint64_t>>(kAvx2));
 SIPHON_ROUTINE(kLongExpand, Total<ScatterBits<uint64_t>>(kAvx2));
+SIPHON_ROUTINE(kFloatToHalf, Total<ToHalf>(kAvx2));
+SIPHON_ROUTINE(kHalfToFloat, Total<FromHalf>(kAvx2));
 SIPHON_ROUTINE(kMultiplyHigh, Total<MultiplyHigh>(kPlain));
 
 }  // namespace siphon::routines

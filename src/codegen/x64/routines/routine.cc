@@ -5,6 +5,7 @@
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
 #include "codegen/x64/assembler.h"
+#include "codegen/x64/routines/memory_mismatch.h"
 
 namespace siphon {
 namespace {
@@ -119,6 +120,7 @@ uint32_t routines::LibraryField::LookUp(const Class* klass) {
 void GenerateRoutineStubs() {
   routines::has_wide_codes = CpuHas(CpuFeature::kWideCodes);
   RoutineStubGenerator().Generate();
+  routines::GenerateMemoryMismatch();
 }
 
 std::optional<RoutineCode> FindRoutine(Intrinsic id) {
