@@ -243,7 +243,8 @@ export function Link(props: {
   return isMissing(...props.needs) ? (
     <code title={props.title}>{props.children}</code>
   ) : (
-    <a class="code" href={`#${props.to}`} title={props.title}>
+    // With the key, a click that began before a table was sorted anew does not follow another link.
+    <a key={props.to} class="code" href={`#${props.to}`} title={props.title}>
       {props.children}
     </a>
   );

@@ -185,7 +185,7 @@ test("leaks are laid to what holds them, and no answer passes for newer than it 
 test("the example's leak is found in two clicks", async ({ page, inspect }) => {
   await inspect("--example", "heap-leak");
   const census = part(page, "census");
-  await expect(census).toContainText("HashMap$Node[]");
+  await expect(census).toContainText(/Retained is what.*HashMap\$Node\[\]/);
   // The click comes when the map has replaced its table.
   const sessions = async () =>
     (await ask(page, "histogram")).classes.find((row: Tally) => /Session$/.test(row.class))?.count;
