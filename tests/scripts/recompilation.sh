@@ -16,6 +16,10 @@ never 'deoptimize StaysHot.step'
 
 expect 0 "$sum" "${logged[@]}" StaysHot 500000
 
+# The count lies at another address in a run that reuses the code.
+expect 0 'StoreRaw .* null l[0-9]+ ' "${logged[@]}" -Xbatch -XX:PrintGraph=StaysHot. StaysHot 50000
+never 'StoreRaw .* null [0-9]+L'
+
 # The count goes on in code that a short run has left.
 cached=("${logged[@]}" -Xbatch -XX:+UseAppCache -XX:+FillAppCache)
 for _ in 1 2; do expect 0 '^sum' "${cached[@]}" StaysHot 50000; done

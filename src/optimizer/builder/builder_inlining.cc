@@ -118,20 +118,21 @@ void Builder::CountIfSpared(const Method& callee, NodeSpan arguments) {
       WhyNotInline(callee, arguments, Inlining::kThorough) != nullptr) {
     return;
   }
-  // Unlike the state, the method has the same address in a run that reuses this code.
-  Node* state = LoadMetadata(graph_.Int(static_cast<int32_t>(Address32(graph_.method()))),
-                             BasicType::kInt, offsetof(Method, state));
-  Node* address = Convert(Kind::kLong, state);
-  const auto access = [&](Opcode op, std::initializer_list<Node*> inputs) {
+  const auto access = [&](Opcode op, size_t offset, std::initializer_list<Node*> inputs) {
     Node* node = NewAccess(op, BasicType::kInt, kAnywhere, inputs);
-    node->value = offsetof(MethodState, spared_calls);
+    node->value = static_cast<int64_t>(offset);
     return Add(node);
   };
+  // A run that reuses this code has the state elsewhere, so this load must not be folded.
+  Node* const null = graph_.Null();
+  Node* state = Convert(Kind::kLong, access(Opcode::kLoadRaw, offsetof(Method, state),
+                                            {null, graph_.Long(Address32(graph_.method()))}));
+  constexpr size_t kCount = offsetof(MethodState, spared_calls);
   Node* count =
-      Binary(Opcode::kAdd, access(Opcode::kLoadRaw, {graph_.Null(), address}), graph_.Int(1));
-  access(Opcode::kStoreRaw, {graph_.Null(), address, count});
+      Binary(Opcode::kAdd, access(Opcode::kLoadRaw, kCount, {null, state}), graph_.Int(1));
+  access(Opcode::kStoreRaw, kCount, {null, state, count});
   const int64_t limit =
-      std::min<int64_t>(flags.optimizer_threshold, INT32_MAX / kSparedCalls) * kSparedCalls;
+      std::clamp<int64_t>(flags.optimizer_threshold, 1, INT32_MAX / kSparedCalls) * kSparedCalls;
   Guard({Condition::kLess, count, graph_.Int(static_cast<int32_t>(limit))}, TrapReason::kStayedHot);
 }
 
