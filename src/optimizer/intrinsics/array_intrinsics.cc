@@ -29,12 +29,20 @@ Class* ArrayClassOf(const Node* value) {
   return klass != nullptr && klass->is_array() ? klass : nullptr;
 }
 
+// The interpreter makes a huge copy in pieces. That takes far longer than getting there, so the
+// code stays for the copies of other callers.
+void GuardAgainstHugeCopy(Builder& builder, Node* length, const Class* klass) {
+  const int shift = klass != nullptr ? klass->element_shift : SizeShift(BasicType::kInt);
+  Node* guard =
+      builder.Guard({kLessOrEqual, length, builder.graph().Int(kMostCopiedWithoutPoll >> shift)},
+                    TrapReason::kIntrinsic);
+  if (guard != nullptr) guard->flags |= Node::kNoRecompile;
+}
+
 // The stub checks everything, and does nothing unless the copy is sure to succeed.
 void CallStub(Builder& builder, const Copy& copy, const Class* klass) {
   Graph& graph = builder.graph();
-  const int shift = klass != nullptr ? klass->element_shift : SizeShift(BasicType::kInt);
-  builder.Guard({kBelowOrEqual, copy.length, graph.Int(kMostCopiedWithoutPoll >> shift)},
-                TrapReason::kIntrinsic);
+  GuardAgainstHugeCopy(builder, copy.length, klass);
   Node* call =
       graph.NewNode(kCallLeaf, Kind::kInt,
                     {copy.source, copy.source_index, copy.target, copy.target_index, copy.length});
@@ -113,8 +121,10 @@ bool Duplicate(Builder& builder, Node* array, Node* length) {
   builder.Guard({kEqual, builder.LoadClass(array), graph.ClassConstant(klass)},
                 TrapReason::kIntrinsic);
   Node* count = builder.ArrayLength(array);
-  Node* duplicate = builder.NewArray(klass, length != nullptr ? length : count);
-  if (length != nullptr) count = builder.Binary(kMin, count, length);
+  if (length == nullptr) length = count;
+  count = builder.Binary(kMin, count, length);
+  GuardAgainstHugeCopy(builder, count, klass);  // Else it would be allocated twice.
+  Node* duplicate = builder.NewArray(klass, length);
   if (count->is_constant() && builder.ArrayLength(array)->is_constant() &&
       count->value <= kMostCopiedOneByOne) {
     const BasicType type =
