@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vm_output.h"
+#include "jdk/boot.h"
 #include "jdk/library_objects.h"
 #include "releases/recorder_release.h"
 #include "runtime/calls.h"
@@ -191,6 +192,15 @@ constexpr Command kCommands[] = {
     LibraryCommand<kView>("JFR.view", "Show a table of recent events.", "Medium"),
 };
 
+bool MayProgramRunBeforeMain() {
+  constexpr std::string_view kWaysIn[] = {"-agent", "-javaagent", "-Xrun",
+                                          "-Djava.security.manager", "-Djava.system.class.loader"};
+  return std::ranges::any_of(GetLibraryOptions().jvm_arguments, [&](const std::string& argument) {
+    return std::ranges::any_of(kWaysIn,
+                               [&](std::string_view way) { return argument.starts_with(way); });
+  });
+}
+
 }  // namespace
 
 std::span<const Command> RecorderCommands() {
@@ -220,8 +230,8 @@ bool recorder::WillRecordFromStart() { return options != nullptr && !options->re
 ThrowOr<void> recorder::ApplyOptions(Thread& self) {
   if (options == nullptr) return {};
   const HandleScope scope(self);
-  // No Java agent runs from such an image, so there is no code yet that could keep that offset.
-  if (!IsImagePrepared()) return ConfigureAndStart(self);
+  // Such code could keep that offset as its zone.
+  if (!IsImagePrepared() || MayProgramRunBeforeMain()) return ConfigureAndStart(self);
   return WithFixedOffset(self, [&] { return ConfigureAndStart(self); });
 }
 
