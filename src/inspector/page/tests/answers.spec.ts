@@ -34,7 +34,7 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await look(page, "locks");
 
   await open(page, "Start-up");
-  await expect(part(page, "initializers")).toContainText(/Slowness\$Sluggish(\d{3} m|[\d.]+ )s/);
+  await expect(firstRow(page, "initializers")).toContainText(/Slowness\$Sluggish(\d{3} m|[\d.]+ )s/);
   await expect(part(page, "origins")).toContainText(/From the image.*the cache is off/);
   await look(page, "start-up");
 
@@ -52,6 +52,7 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await press(page, "All calls");
   await page.getByLabel("Filter").fill("slowness.MOST");
   await expect(flame.locator(".found")).toHaveText("InspectedSlowness.most");
+  await expect(part(page, "found")).toHaveText(/^[2-5]\d.\d% match/);
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
   expect(readFileSync(await file.path(), "utf8")).toMatch(
     /^\S+main;\S+most;\S+churn;\S+stir \d+$/m,
