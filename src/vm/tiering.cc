@@ -16,6 +16,7 @@
 #include "codegen/unwind.h"
 #include "interpreter/interpreter.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/reuse/code_store.h"
 #include "service/perf_map.h"
 #include "snapshot/boot/boot_recorder.h"
 #include "thread/threads.h"
@@ -36,6 +37,8 @@ bool TryCompile(Thread& self, Method& method) {
   const MutexLock lock(method_locks[Address32(&method) / sizeof(Method) % std::size(method_locks)]);
   if (state.baseline != nullptr || IsHeldInInterpreter(method)) return true;
   const int64_t start = MonotonicNanos();
+  // Baseline code counts with no lock, so it could undo an addition that came later.
+  if (UsesOptimizer()) code_store->recall_profile(method);
   CodeDraft draft;
   if (!MayBeCompiled(method) || !CompileBaseline(method, UsesOptimizer(), draft)) {
     state.is_not_compilable = true;
