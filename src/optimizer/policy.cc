@@ -18,6 +18,7 @@ namespace {
 constexpr int32_t kFirstCountdown = 200;
 // Of the usual count, for a method that was hot in earlier runs.
 constexpr int32_t kKnownHotDivisor = 10;
+constexpr int32_t kReportsBeforeRequest = 4;
 // While a request waits, each further countdown of this length makes it more urgent.
 constexpr int32_t kWaitingCountdown = 4000;
 // While there is code for one of its loops, a frame looks for the way in this often.
@@ -143,6 +144,27 @@ int32_t CountOf(int64_t calls) {
                               MethodState::kCallWeight);
 }
 
+// A site keeps the first classes that it meets. In shared code, as that of streams, those are often
+// the start-up's, and the classes that matter find no place.
+void MakeRoomForTypes(const Profile& profile) {
+  constexpr uint32_t kLeastOthers = 100;
+  constexpr uint32_t kRareDivisor = 8;
+  for (const Profile::Site& site : profile.sites) {
+    if (site.second != Profile::kTypeSite) continue;
+    auto& types = reinterpret_cast<TypeProfile&>(profile.words[site.first]);
+    const uint32_t others = types.other_count;
+    if (others < kLeastOthers) continue;
+    const auto seen = types.Ranked();
+    if (seen.back().count >= others / kRareDivisor) continue;
+    // The others are counted anew, and what is kept is scaled down to match.
+    TypeProfile kept{.counts = {1}, .other_count = 1};
+    for (const auto& [klass, count] : seen) {
+      if (count >= others / kRareDivisor) kept.Add(klass, count / kRareDivisor);
+    }
+    types = kept;
+  }
+}
+
 // Stored code waits for the classes that it needs, so it is tried at growing intervals.
 void CountOn(MethodState& state) {
   const int32_t usual = CountOf(flags.optimizer_threshold);
@@ -152,6 +174,8 @@ void CountOn(MethodState& state) {
   } else if (code_store->was_hot(*state.method)) {
     state.patience = step = std::min(step, usual / kKnownHotDivisor);
   }
+  step = std::min(step, std::max(kFirstCountdown, usual / kReportsBeforeRequest));
+  if (const Profile* profile = ProfileOf(*state.method)) MakeRoomForTypes(*profile);
   state.baseline_countdown = step;
   state.patience = std::max(0, state.patience - step);
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A method whose calls stay hot is compiled again, with more inlined.
+# A method whose calls stay hot is compiled again, with more inlined. A profile has room
+# for what is hot late.
 # shellcheck source=tests/scripts/cache.bash
 source "$(dirname "$0")/cache.bash"
 
@@ -26,3 +27,6 @@ for _ in 1 2; do expect 0 '^sum' "${cached[@]}" StaysHot 50000; done
 expect 0 '^reused +StaysHot' "${cached[@]}" StaysHot 500000
 also "$thorough"
 also "$sum"
+
+expect 0 'Late.getAsInt.*: inline$' "$java" -Xbatch -XX:+PrintInlining LateReceiver
+also '^sum 100500$'
