@@ -126,7 +126,7 @@ ThrowOr<void> StartLibrary(Thread& self, const VmOptions& options) {
   TRY(StartServices(self));
   EndStartStep("Services started");
   jvmti::InitializeAgents(self);
-  TRY(recorder::ApplyOptions(self));
+  TRY(RunUnprofiled([&] { return recorder::ApplyOptions(self); }));
   if (!options.start_management_agent) return {};
   return CallBootMethod(self, "jdk/internal/agent/Agent", "startAgent");
 }

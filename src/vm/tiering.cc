@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "base/flags.h"
 #include "base/warning.h"
@@ -11,10 +12,12 @@
 #include "codegen/compile_commands.h"
 #include "codegen/frame.h"
 #include "codegen/method_state.h"
+#include "codegen/profile.h"
 #include "codegen/stub_generator.h"
 #include "codegen/stubs.h"
 #include "codegen/unwind.h"
 #include "interpreter/interpreter.h"
+#include "metaspace/loader_data.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/reuse/code_store.h"
 #include "service/perf_map.h"
@@ -31,14 +34,28 @@ constexpr int32_t kRetryCountdown = 1000;
 // So that only one thread compiles a method, and makes its profile.
 Mutex<LockRank::kBaselineCompilation> method_locks[64];
 
+// Of RunUnprofiled: the methods that its work has made warm. Null on other threads.
+constinit thread_local std::set<Method*>* warmed = nullptr;
+
+// False if its counts are to be forgotten. Else it adds those of earlier runs, which cannot wait
+// until baseline code is hot: that counts with no lock, and could undo the addition.
+bool BeginProfile(Method& method) {
+  // The boot loader's methods are never unloaded.
+  if (warmed != nullptr && method.version()->owner == BootLoaderData()) {
+    warmed->insert(&method);
+    return false;
+  }
+  code_store->recall_profile(method);
+  return true;
+}
+
 // False if the code cache is full.
 bool TryCompile(Thread& self, Method& method) {
   MethodState& state = *method.state;
   const MutexLock lock(method_locks[Address32(&method) / sizeof(Method) % std::size(method_locks)]);
   if (state.baseline != nullptr || IsHeldInInterpreter(method)) return true;
   const int64_t start = MonotonicNanos();
-  // Baseline code counts with no lock, so it could undo an addition that came later.
-  if (UsesOptimizer()) code_store->recall_profile(method);
+  if (UsesOptimizer()) BeginProfile(method);
   CodeDraft draft;
   if (!MayBeCompiled(method) || !CompileBaseline(method, UsesOptimizer(), draft)) {
     state.is_not_compilable = true;
@@ -92,9 +109,25 @@ uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci) {
 
 // The code of an image counts its calls whatever this run's flags are.
 uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci) {
-  if (UsesOptimizer() && MayBeCompiled(method)) return BaselineCodeIsHot(self, method, bci);
+  if (UsesOptimizer() && MayBeCompiled(method)) {
+    if (BeginProfile(method)) return BaselineCodeIsHot(self, method, bci);
+    ReuseOptimizedCode(self, method);
+  }
   method.state->baseline_countdown = INT32_MAX;
   return 0;
+}
+
+ThrowOr<void> RunUnprofiled(FunctionRef<ThrowOr<void>()> work) {
+  std::set<Method*> methods;
+  warmed = &methods;
+  const ThrowOr<void> outcome = work();
+  warmed = nullptr;
+  for (Method* method : methods) {
+    if (const Profile* profile = method->state->profile)
+      std::ranges::fill(profile->words.span(), 0);
+    BeginBaselineCountdown(*method->state, flags.optimizer_threshold);
+  }
+  return outcome;
 }
 
 std::string InitializeTiers() {

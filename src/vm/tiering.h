@@ -18,4 +18,8 @@ void ShutDownTiers();
 uintptr_t InterpretedCodeIsHot(Thread& self, Method& method, int bci);
 uintptr_t BaselineCountRanOut(Thread& self, Method& method, int bci);
 
+// For the library's own work before `main`, whose types and branches would mislead the optimizer
+// about the program's. What it counts is forgotten, and it has nothing optimized.
+ThrowOr<void> RunUnprofiled(FunctionRef<ThrowOr<void>()> work);
+
 }  // namespace siphon

@@ -30,3 +30,7 @@ also "$sum"
 
 expect 0 'Late.getAsInt.*: inline$' "$java" -Xbatch -XX:+PrintInlining LateReceiver
 also '^sum 100500$'
+
+# What starts a recording does not shape the program's code.
+expect 0 '^sum' "$java" -Xbatch -XX:+PrintCompilation -XX:StartFlightRecording StaysHot 1
+! sed '/^sum/q' <<< "$output" | grep '^optimized' || fail "the recorder's start was optimized"
