@@ -34,7 +34,9 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await look(page, "locks");
 
   await open(page, "Start-up");
-  await expect(firstRow(page, "initializers")).toContainText(/Slowness\$Sluggish(\d{3} m|[\d.]+ )s/);
+  await expect(firstRow(page, "initializers")).toContainText(
+    /Slowness\$Sluggish(\d{3} m|[\d.]+ )s/,
+  );
   await expect(part(page, "origins")).toContainText(/From the image.*the cache is off/);
   await look(page, "start-up");
 
