@@ -28,7 +28,7 @@ struct alignas(32) CompiledCode {
   Tier tier = Tier::kBaseline;
   bool is_retired = false;  // Never entered again.
   bool is_on_stack = false;
-  bool may_hold_young = false;
+  bool is_condemned = false;   // It waits to be freed, and what it embeds may be dead.
   bool hides_throws = false;   // An athrow in it may jump straight to its handler.
   bool is_abandoned = false;   // Its frames go on in the interpreter (debugging/control.h).
   uint8_t register_entry = 0;  // Of optimized code, from start().
@@ -78,7 +78,7 @@ void SweepCodeCache(Thread& self, bool drop_idle);
 
 // Null unless `pc` is inside a compiled method.
 CompiledCode* FindCode(uintptr_t pc);
-// Retired code too. Nothing inside may install or sweep.
+// Retired code too, unless it is condemned. Nothing inside may install or sweep.
 void ForEachCode(FunctionRef<void(CompiledCode&)> visit);
 
 // For the totals in CodeCacheUsage.

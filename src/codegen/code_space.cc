@@ -130,12 +130,13 @@ void FreeCodeBlock(uintptr_t block, size_t size) {
 
 void TrimCodeSpace() { free_ranges.DiscardPages(); }
 
-void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit) {
-  for (size_t word = 0; word * kWordBits < UnitOf(top); ++word) {
-    for (uint64_t bits = block_starts[word]; bits != 0; bits &= bits - 1) {
-      visit(AddressOf(word * kWordBits + std::countr_zero(bits)));
-    }
+uintptr_t CodeBlockAfter(uintptr_t address) {
+  size_t unit = address < BlocksBase() ? 0 : UnitOf(address) + 1;
+  for (; unit < UnitOf(top); unit = AlignUp(unit + 1, kWordBits)) {
+    const uint64_t bits = block_starts[unit / kWordBits] >> unit % kWordBits;
+    if (bits != 0) return AddressOf(unit + std::countr_zero(bits));
   }
+  return 0;
 }
 
 uintptr_t CodeBlockBefore(uintptr_t address) {

@@ -33,7 +33,8 @@ uintptr_t AllocateCodeBlock(size_t size);
 void FreeCodeBlock(uintptr_t block, size_t size);
 // Gives the pages of freed blocks back to the OS.
 void TrimCodeSpace();
-void ForEachCodeBlock(FunctionRef<void(uintptr_t)> visit);
+// The first block that starts after `address`, or 0.
+uintptr_t CodeBlockAfter(uintptr_t address);
 // The last block that starts at or before `address`, or 0. Safe in a signal handler.
 uintptr_t CodeBlockBefore(uintptr_t address);
 

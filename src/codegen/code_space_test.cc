@@ -35,7 +35,7 @@ class CodeSpaceTest : public testing::Test {
 
   void ExpectSameAsModel() {
     std::vector<uintptr_t> listed;
-    ForEachCodeBlock([&](uintptr_t block) { listed.push_back(block); });
+    for (uintptr_t block = 0; (block = CodeBlockAfter(block)) != 0;) listed.push_back(block);
     ASSERT_EQ(listed.size(), blocks_.size());
     size_t index = 0, used = 0;
     uintptr_t end = bases.code_cache + kPermanentCodeBytes;

@@ -122,7 +122,8 @@ void WalkFramesOf(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit) {
   while (!walker.done() && WalkMethodsOf(walker.frame(), visit)) walker.Next();
 }
 
-void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
+void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit,
+                          FunctionRef<void(CompiledCode&)> note_code) {
   // A frame keeps alive its class and what its code embeds. Those slots are updated by their
   // owners, so the visitor gets copies, which last as long as the safepoint in the unused handle
   // slots.
@@ -147,7 +148,9 @@ void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t
     };
     keep_loader(frame.method->version()->owner);
     VisitSlotsOfFrame(frame, visit_slot);
-    if (frame.tier != Tier::kOptimized || !is_new(frame.code)) continue;
+    if (frame.code == nullptr || !is_new(frame.code)) continue;
+    note_code(*frame.code);
+    if (frame.tier != Tier::kOptimized) continue;
     for (const LoaderData* data : frame.code->loaders) keep_loader(data);
     for (const uint32_t offset : frame.code->references) {
       keep(*reinterpret_cast<NarrowRef*>(frame.code->start() + offset));

@@ -98,7 +98,8 @@ class FrameWalker {
 
 // For ThreadSupport. Others call WalkJavaFrames() and VisitFrameRoots().
 void WalkFramesOf(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
-void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit);
+void VisitRootsInFramesOf(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit,
+                          FunctionRef<void(CompiledCode&)> note_code);
 
 // Where a thread goes on, with its frame pointer, stack pointer and result register set to these.
 struct Continuation {

@@ -90,7 +90,7 @@ class Walk {
     CompiledCode* code = FindCode(guess.pc);
     if (code == nullptr) return IsStubCode(guess.pc) && AddMethodOfState(guess);
     const uintptr_t end = guess.pc + (guess.has_stopped_at_pc ? 1 : 0);  // Of its instruction.
-    if (end == code->start()) return false;
+    if (end == code->start() || code->is_condemned) return false;
     if (code->tier == Tier::kBaseline) {
       Add({code->method, std::max(BaselineBci(*code, end), 0), code->tier, false, guess.fp});
     } else if (!guess.has_stopped_at_pc && HasSiteAt(*code, guess.pc)) {
@@ -142,7 +142,12 @@ MethodState* StateAt(uintptr_t address) {
   auto* state = MetadataAt<MethodState>(address);
   const Method* method =
       state != nullptr ? MetadataAt<Method>(Address32(state->method.get())) : nullptr;
-  return method != nullptr && method->state == state ? state : nullptr;
+  if (method == nullptr || method->state != state) return nullptr;
+  // A stale word of the stack may name a method that waits to be freed.
+  const Class* klass = MetadataAt<Class>(Address32(method->version()));
+  const auto* owner =
+      klass != nullptr ? MetadataAt<LoaderData>(Address32(klass->owner.get())) : nullptr;
+  return owner != nullptr && !owner->is_dead ? state : nullptr;
 }
 
 InterruptedStack WalkInterruptedStack(const Thread& self, const void* context, StackPart part,

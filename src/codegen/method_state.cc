@@ -111,7 +111,9 @@ void RecordTrap(Method& method, int bci, TrapReason reason) {
 }
 
 void ForEachTrap(const Method& method, FunctionRef<void(uint16_t bci, TrapReason)> visit) {
-  for (const Trap* trap = LoadAcquire(method.state->traps); trap != nullptr; trap = trap->next) {
+  const MethodState* state = LoadAcquire(method.state);
+  if (state == nullptr) return;
+  for (const Trap* trap = LoadAcquire(state->traps); trap != nullptr; trap = trap->next) {
     visit(trap->bci, trap->reason);
   }
 }

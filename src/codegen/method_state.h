@@ -27,6 +27,7 @@ enum class TrapReason : uint8_t {
   kIntrinsic,
   kStress,
   kMovedAllocation,  // The heap was full where escape analysis had put off an allocation to.
+  kLongLoop,         // It has too many turns to go without a poll.
   kStayedHot,  // No failure: the calls that a thorough compilation would inline have run often.
 };
 

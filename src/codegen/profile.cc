@@ -30,7 +30,8 @@ std::array<TypeProfile::Seen, TypeProfile::kWidth> TypeProfile::Ranked() const {
   for (int i = kWidth - 1; i >= 0; --i) {
     const uint32_t count = i > 0 ? now.counts[i] : std::max<int64_t>(first_count, 0);
     first_count -= count;
-    if (now.classes[i] != nullptr) ranked[i] = {now.classes[i], count};
+    if (now.classes[i] != nullptr && !now.classes[i]->is_dead())
+      ranked[i] = {now.classes[i], count};
   }
   std::sort(ranked.begin(), ranked.end(), [](Seen a, Seen b) { return a.count > b.count; });
   return ranked;

@@ -10,7 +10,7 @@
 namespace siphon {
 
 // The receivers of a virtual or interface call, or the operands of checkcast or instanceof. The
-// classes are weak: a full collection clears those that it unloads.
+// classes are weak: they are cleared before they are freed.
 struct TypeProfile {
   static constexpr int kWidth = 4;
   struct Seen {
@@ -24,7 +24,7 @@ struct TypeProfile {
   uint32_t other_count;
 
   uint32_t total() const { return counts[0]; }
-  // The most frequent first. An empty place has the count 0.
+  // The most frequent first. An empty place, or that of a dead class, has the count 0.
   std::array<Seen, kWidth> Ranked() const;
   // Baseline code may fill a place at the same time, which at worst miscounts.
   void Add(Class* klass, uint32_t count);

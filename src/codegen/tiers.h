@@ -29,6 +29,9 @@ struct Tiers {
   // collect.
   std::unique_ptr<FrameEdits> (&take_frame_edits)(Thread& self, const Frame& frame);
 
+  // At a safepoint, just before it is freed.
+  void (&forget_optimized_code)(const CompiledCode& code);
+
   // Only the optimizer knows the layout of its frames.
 
   // The innermost method first. Stops, and returns false, when `visit` does.

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "heap/allocator.h"
+#include "heap/clearing.h"
 #include "heap/heap.h"
 #include "heap/shadow.h"
 #include "heap/slots.h"
@@ -39,12 +40,14 @@ void WatchWeakLoad(const NarrowRef* slot) {
   if (object != nullptr) LOG(kGcRef, kTrace, "Weak load of a {}", object->klass->ExternalName());
 }
 
-void WatchLoad(const HeapSlot* slot, NarrowRef object) {
+void BeforeLoad(const HeapSlot* slot, NarrowRef object) {
   auto* reference = DecodeRaw<ReferenceObject>(object);
-  if (reference != nullptr && slot == &reference->referent &&
-      IsReferenceKind(reference->klass->kind)) {
-    WatchWeakLoad(&RawSlot(reference->referent));
+  if (reference == nullptr || slot != &reference->referent ||
+      !IsReferenceKind(reference->klass->kind)) {
+    return;
   }
+  ClearIfDoomed(reference);
+  if (is_watching) WatchWeakLoad(&RawSlot(reference->referent));
 }
 
 void AfterSlowAllocation(Object* object, size_t bytes) {

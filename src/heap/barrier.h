@@ -3,8 +3,9 @@
 //
 // The collector hears of every store before it, while the old value is still there, and after it.
 // No safepoint comes between the two. It also hears of each load that can make a weakly held object
-// strongly reachable; other loads cost nothing. Today it only marks cards, after a store. The other
-// hooks run while it watches, which -XX:+VerifyBarriers makes it do (heap/shadow.h).
+// strongly reachable; other loads cost nothing. It marks cards after a store, and at times clears a
+// referent before a load (heap/clearing.h). The other hooks run while it watches, which
+// -XX:+VerifyBarriers makes it do (heap/shadow.h).
 #pragma once
 
 #include <span>
@@ -23,6 +24,10 @@ namespace barrier {
 // Set with the heap, before any code is generated.
 inline constinit bool is_watching = false;
 
+// Whether loads of referents need their hook. Generated code moves it to an address of 32 bits.
+inline constinit bool first_referent_switch = false;
+inline constinit bool* referent_switch = &first_referent_switch;
+
 // The out-of-line parts of the hooks. They neither collect nor throw. Generated code calls them
 // before its access can fault, so they pass over addresses outside the heap.
 [[gnu::cold]] void WatchBeforeStores(const HeapSlot* first, size_t count);
@@ -30,7 +35,7 @@ inline constinit bool is_watching = false;
 [[gnu::cold]] void WatchClone(Object* clone);
 [[gnu::cold]] void WatchWeakLoad(const NarrowRef* slot);
 // For a load that may turn out to be of a Reference's referent. `object` may be null.
-[[gnu::cold]] void WatchLoad(const HeapSlot* slot, NarrowRef object);
+[[gnu::cold]] void BeforeLoad(const HeapSlot* slot, NarrowRef object);
 
 }  // namespace barrier
 
@@ -40,7 +45,7 @@ class HeapSlot {
   HeapSlot(const HeapSlot&) = delete;
   HeapSlot& operator=(const HeapSlot&) = delete;
 
-  // These two keep nothing alive, so a referent that they give may only be compared.
+  // A referent that these two give may be dead, so it may only be compared with a live object.
   NarrowRef Load() const { return value_; }
   NarrowRef LoadAcquire() const { return siphon::LoadAcquire(value_); }
 

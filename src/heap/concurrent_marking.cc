@@ -13,12 +13,10 @@ namespace {
 
 constexpr size_t kTasksAtOnce = 256;
 constexpr size_t kReferencesAtOnce = 256;
-constexpr size_t kRescanStripe = 512 * kKiB;
+constexpr size_t kRescanStripe = 128 * kKiB;
 constexpr size_t kCardsPerBatch = 16;
 constexpr int kBatchesInPause = 16;
 constexpr int64_t kNanosBeforeHelp = 300'000;
-
-constexpr auto kSurvives = [](NarrowRef& slot) { return IsYoung(slot) || live_map.IsLive(slot); };
 
 // Most cards do not. This finds out without reading an object, and fetches the bits all at once.
 bool MayLeadToUnmarked(uintptr_t card) {
@@ -45,24 +43,19 @@ ConcurrentMarking::ConcurrentMarking(Roots& roots, int64_t oldest_soft_use)
              .oldest_soft_use = oldest_soft_use,
              .is_parallel = true,
              .prepares_compaction = false},
+      newest_loader_(NewestLoaderData()),
       rescan_end_(spaces.old.top),
       next_rescan_(spaces.old.start) {
-  ResetMetadataMarks();
-  ForEachLoaderData([&](const LoaderData& data) {
-    if (newest_loader_ == nullptr) newest_loader_ = &data;
-  });
   MarkRoots(roots, /*is_first=*/true);
 }
 
 void ConcurrentMarking::MarkRoots(Roots& roots, bool is_first) {
   Marker marker(rules_);
+  is_first ? marker.StartMetadataMarks() : marker.MarkPinnedLoaders();
   // No card tells of an object or a frozen frame that comes to refer to a new loader's data.
-  bool is_new = true;
-  ForEachLoaderData([&](LoaderData& data) {
-    is_new &= &data != newest_loader_;
-    if (is_new) marker.MarkLoader(&data);
-  });
-  marker.MarkPinnedLoaders();
+  for (LoaderData* data = NewestLoaderData(); data != newest_loader_; data = data->next) {
+    marker.MarkLoader(data);
+  }
   roots.VisitStrongForMarking(is_first, [&](NarrowRef& slot) { marker.Enqueue(slot); });
   marker.Enqueue(PendingReferences());
   for (uintptr_t address = spaces.from().start; address < spaces.from().top;) {
@@ -86,12 +79,17 @@ void ConcurrentMarking::AddRoots(std::span<const NarrowRef> objects) {
 void ConcurrentMarking::HandIn(Marker& marker) {
   marker.Unqueue();
   tasks_.insert(tasks_.end(), marker.stack.bottom, marker.stack.top);
-  discovered_.insert(discovered_.end(), marker.discovered.begin(), marker.discovered.end());
+  for (ReferenceObject* reference : marker.discovered) {
+    discovered_.push_back(reference);
+    has_final_references_ |= reference->klass->kind == ObjectKind::kFinalReference;
+  }
+  unfinished_.insert(unfinished_.end(), marker.unfinished.begin(), marker.unfinished.end());
   FetchAdd(marked_bytes_, marker.marked_bytes);
 }
 
 bool ConcurrentMarking::HasWork() const {
-  return !tasks_.empty() || LoadAcquire(next_rescan_) < rescan_end_ || !unfiltered_.empty();
+  return !tasks_.empty() || LoadAcquire(next_rescan_) < rescan_end_ || !unfiltered_.empty() ||
+         IsClearing();
 }
 
 bool ConcurrentMarking::IsDrained() {
@@ -100,16 +98,31 @@ bool ConcurrentMarking::IsDrained() {
 }
 
 ConcurrentMarking::Progress ConcurrentMarking::MarkSome(int batches) {
+  bool clears = false;
   {
     const MutexLock lock(lock_);
+    clears = IsClearing();
+    if ((clears || !HasWork()) && busy_ != 0) return Progress::kOthersAreBusy;
     if (!HasWork()) {
-      if (busy_ != 0) return Progress::kOthersAreBusy;
       if (std::exchange(has_filtered_, true)) return Progress::kDrained;
       unfiltered_.swap(discovered_);
+      has_final_references_ = false;
     }
     ++busy_;
   }
   Marker marker(rules_);
+  if (clears) {
+    ClearSome(&marker);
+  } else {
+    RunBatches(marker, batches);
+  }
+  const MutexLock lock(lock_);
+  HandIn(marker);
+  --busy_;
+  return Progress::kWorked;
+}
+
+void ConcurrentMarking::RunBatches(Marker& marker, int batches) {
   while (batches > 0) {
     --batches;
     if (marker.RunBatch() || TakeTasks(marker)) continue;
@@ -119,10 +132,6 @@ ConcurrentMarking::Progress ConcurrentMarking::MarkSome(int batches) {
       break;
     }
   }
-  const MutexLock lock(lock_);
-  HandIn(marker);
-  --busy_;
-  return Progress::kWorked;
 }
 
 // At most half of them, so that other markers find some.
@@ -140,7 +149,7 @@ bool ConcurrentMarking::TakeTasks(Marker& marker) {
 
 // Returns the work, in batches.
 int ConcurrentMarking::RescanSomeCards(Marker& marker) {
-  constexpr int kMostStripes = 256;
+  constexpr int kMostStripes = 1024;
   uint32_t numbers[kCardsPerBatch + kRescanStripe / kCardSize];
   size_t count = 0;
   for (int stripes = 0; stripes < kMostStripes && count < kCardsPerBatch; ++stripes) {
@@ -202,17 +211,11 @@ bool ConcurrentMarking::TryToFinish(Roots& roots, int64_t deadline_nanos) {
   BeginPass(roots);
   if (!Drain(deadline_nanos)) return false;
   lock_.AssumeNoRivals();
-  if (rules_.discovers) {
-    rules_.discovers = false;
-    std::vector<NarrowRef> to_finalize;
-    for (const NarrowRef* slot : references_.BeforeRevival(discovered_, kSurvives)) {
-      to_finalize.push_back(*slot);
-    }
-    AddRoots(to_finalize);
-    if (!Drain(deadline_nanos)) return false;
-  }
-  references_.AfterRevival(discovered_, kSurvives);
-  return true;
+  if (!std::exchange(has_final_references_, false)) return true;
+  // Soft and weak references go first, as they must not keep what only a finalizer can reach.
+  rules_.discovery = Discovery::kPhantoms;
+  BeginClearing(discovered_, Clearing::kBeforeRevival, unfinished_);
+  return !flags.stress_gc_cycles && Drain(deadline_nanos);
 }
 
 }  // namespace siphon

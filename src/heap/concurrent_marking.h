@@ -7,12 +7,13 @@
 //
 // When no work is left, the next minor pause tries to finish: it marks from the roots, the young
 // objects and the newest changed cards. If that takes too long, the program goes on and a later
-// pause tries again. Since the roots are read last, nothing that the program loads needs a barrier:
-// not a referent, a weak handle, a class or a frozen frame.
+// pause tries again. Since the roots are read last, nothing that the program loads meanwhile needs
+// a barrier: not a referent, a weak handle, a class or a frozen frame.
 #pragma once
 
 #include <span>
 
+#include "heap/clearing.h"
 #include "heap/heap.h"
 #include "heap/marker.h"
 
@@ -35,15 +36,21 @@ class ConcurrentMarking {
   void AddRoots(std::span<const NarrowRef> objects);
   // In a pause: gives the markers the roots and the changed cards again.
   void BeginPass(Roots& roots);
-  // In a pause: that, and the work. If true, all that is reachable is marked and references are
-  // processed.
+  // In a pause: that, and the work. If true, all that is reachable is marked, with what finalizers
+  // will see.
   bool TryToFinish(Roots& roots, int64_t deadline_nanos);
+  // After that: those that may be left to clear.
+  ReferenceList& references() {
+    lock_.AssumeNoRivals();
+    return discovered_;
+  }
 
  private:
   void MarkRoots(Roots& roots, bool is_first);
   bool Drain(int64_t deadline_nanos);
   bool DrainUntil(int64_t deadline_nanos);
   bool HasWork() const REQUIRES(lock_);
+  void RunBatches(Marker& marker, int batches);
   bool TakeTasks(Marker& marker);
   int RescanSomeCards(Marker& marker);
   bool FilterSomeReferences(Marker& marker);
@@ -54,14 +61,15 @@ class ConcurrentMarking {
   size_t marked_bytes_ = 0;
   uintptr_t rescan_end_ = 0;
   uintptr_t next_rescan_ = 0;
-  ReferenceProcessor references_;
 
   Mutex<LockRank::kMarkingWork> lock_;
   int busy_ GUARDED_BY(lock_) = 0;
   std::vector<Task> tasks_ GUARDED_BY(lock_);
-  DiscoveredReferences discovered_ GUARDED_BY(lock_);
+  ReferenceList discovered_ GUARDED_BY(lock_);
+  bool has_final_references_ GUARDED_BY(lock_) = false;  // Among those.
+  std::vector<ReferenceObject*> unfinished_ GUARDED_BY(lock_);
   // Most referents are marked in the end. Their references are dropped before any pause sees them.
-  DiscoveredReferences unfiltered_ GUARDED_BY(lock_);
+  ReferenceList unfiltered_ GUARDED_BY(lock_);
   bool has_filtered_ GUARDED_BY(lock_) = false;
 };
 

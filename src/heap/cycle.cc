@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "heap/allocator.h"
 #include "heap/cards.h"
+#include "heap/clearing.h"
 #include "heap/concurrent_marking.h"
 #include "heap/cycle_steps.h"
 #include "heap/evacuation.h"
@@ -24,6 +25,7 @@ namespace {
 // Shares of the pause's goal, after which it takes on no more.
 constexpr double kFinishingShare = 0.7;
 constexpr double kEvacuatingShare = 0.6;
+constexpr double kUnloadingShare = 0.6;
 constexpr double kNanosPerChangedCard = 200;
 constexpr int64_t kLeastFinishingNanos = 1'000'000;
 // Each pause that fails to finish a marking halves Eden.
@@ -33,13 +35,18 @@ constexpr int kPatientAttempts = 6;
 // The markers may fall behind for this much of the room that the cycle began with.
 constexpr double kHeadStart = 0.2;
 constexpr int kSweepEffort = 16;
+// A pause does so much unloading even if its time is up.
+constexpr int64_t kLeastUnloadingNanos = 500'000;
 
 struct Cycle {
   CyclePhase phase = CyclePhase::kIdle;
   CycleAim aim = CycleAim::kRoom;
   ConcurrentMarking* marking = nullptr;
   int attempts = 0;
-  bool awaits_review = false;  // The policy has not seen what the sweep found.
+  bool has_reviewed_roots = false;
+  bool is_unloading = false;
+  bool is_swept = false;
+  bool is_sweep_news = false;  // The policy has not seen what it found.
   int64_t id = 0;
   int64_t start_nanos = 0;
   int64_t sweep_start_nanos = 0;
@@ -57,31 +64,46 @@ int64_t AfterShareOfGoal(int64_t start_nanos, double share) {
   return start_nanos + static_cast<int64_t>(share * PauseGoalNanos());
 }
 
-// Dead entries of weak tables go first, as only the live map tells them.
+constexpr auto kIsKnownLive = [](NarrowRef object) {
+  const uintptr_t address = AddressOf(DecodeRaw(object));
+  return object == kNullRef || IsYoung(object) ||
+         (Peek(live_map.bits[address]) >> LiveMap::BitOf(address) & 1) != 0;
+};
+
+void EndReclaiming() {
+  LOG(kGc, kInfo, "GC({}) Concurrent Mark Cycle {:.3f}ms", state.id,
+      MillisSince(state.start_nanos));
+  StoreRelease(state.phase, IsEvacuationPlanned() ? CyclePhase::kEvacuating : CyclePhase::kIdle);
+}
+
+// Dead referents and entries of weak tables go first, as only the live map tells them.
 void SweepSlice(Roots& roots, int effort) REQUIRES(sweep_lock) {
-  if (roots.PurgeSomeWeak() || SurveySome()) return;
+  if (ClearSome() || roots.PurgeSomeWeak() || SurveySome()) return;
   for (; SweepSome(); effort -= kSweepEffort) {
     if (effort <= kSweepEffort) return;
   }
   LOG(kGcPhases, kInfo, "GC({}) Concurrent Sweep {:.3f}ms", state.id,
       MillisSince(state.sweep_start_nanos));
-  LOG(kGc, kInfo, "GC({}) Concurrent Mark Cycle {:.3f}ms", state.id,
-      MillisSince(state.start_nanos));
-  state.awaits_review = true;
-  StoreRelease(state.phase, IsEvacuationPlanned() ? CyclePhase::kEvacuating : CyclePhase::kIdle);
+  state.is_swept = state.is_sweep_news = true;
+  if (!state.is_unloading) EndReclaiming();
+}
+
+CycleNeed MarkSlice(Roots& roots, int effort) {
+  using enum ConcurrentMarking::Progress;
+  const auto progress = state.marking->MarkSome(effort);
+  if (progress == kOthersAreBusy) return CycleNeed::kPatience;
+  if (progress == kWorked || roots.ReviewSome(kIsKnownLive)) return CycleNeed::kWork;
+  StoreRelease(state.has_reviewed_roots, true);
+  return CycleNeed::kPause;
 }
 
 CycleNeed DoSlice(Roots& roots, int effort) {
-  if (PhaseOfCycle() == CyclePhase::kMarking) {
-    using enum ConcurrentMarking::Progress;
-    const auto progress = state.marking->MarkSome(effort);
-    if (progress == kWorked) return CycleNeed::kWork;
-    return progress == kDrained ? CycleNeed::kPause : CycleNeed::kPatience;
-  }
+  if (PhaseOfCycle() == CyclePhase::kMarking) return MarkSlice(roots, effort);
   if (!sweep_lock.TryLock()) return CycleNeed::kPatience;
-  if (PhaseOfCycle() == CyclePhase::kSweeping) SweepSlice(roots, effort);
+  const bool only_unloads = state.is_swept && state.is_unloading;
+  if (!state.is_swept) SweepSlice(roots, effort);
   sweep_lock.Unlock();
-  return CycleNeed::kWork;
+  return only_unloads ? CycleNeed::kPause : CycleNeed::kWork;
 }
 
 bool TryToFinishMarking(Roots& roots, size_t dirty_cards, int64_t pause_start_nanos) {
@@ -102,18 +124,19 @@ bool TryToFinishMarking(Roots& roots, size_t dirty_cards, int64_t pause_start_na
 
 void EndMarking(Roots& roots) {
   const size_t live = state.marking->marked_bytes();
-  delete std::exchange(state.marking, nullptr);
   LOG(kGcPhases, kInfo, "GC({}) Concurrent Mark {:.3f}ms, {}K live, finished at attempt {}",
       state.id, MillisSince(state.start_nanos), live / kKiB, state.attempts);
   if (flags.stress_gc_cycles || flags.verify_heap) {
-    const std::string fault = FindMarkingFault(roots);
+    const std::string fault = FindMarkingFault(roots, state.marking->references());
     if (!fault.empty()) Fatal("a concurrent marking is incomplete: {}", fault);
   }
-  const auto is_live = [](NarrowRef object) {
-    return object == kNullRef || IsYoung(object) || live_map.IsLive(object);
-  };
-  roots.DropDead(is_live);
-  ReleaseUnmarkedLoaderData();
+  BeginClearing(state.marking->references(), Clearing::kAfterMarking);
+  delete std::exchange(state.marking, nullptr);
+  // A few references are not worth the barrier's slow path.
+  if (!flags.stress_gc_cycles) ClearSome();
+  roots.DropDead(kIsKnownLive);
+  SetUnmarkedLoadersAside();
+  state.is_unloading = true;
 
   const bool shrinks = state.aim == CycleAim::kShrinking;
   policy.AfterMarking(live, state.work_nanos, shrinks);
@@ -123,10 +146,19 @@ void EndMarking(Roots& roots) {
   StartSweep(live, discarding);
   PlanEvacuation(policy.WantedEmptyBytes(shrinks));
   roots.BeginPurgingWeak([&](NarrowRef& slot) {
-    if (!is_live(slot)) slot = kNullRef;
+    if (!kIsKnownLive(slot)) slot = kNullRef;
   });
   state.sweep_start_nanos = MonotonicNanos();
   StoreRelease(state.phase, CyclePhase::kSweeping);
+}
+
+// True if that was the last of it.
+bool Unload(Roots& roots, int64_t pause_start_nanos) {
+  const int64_t deadline = std::max(AfterShareOfGoal(pause_start_nanos, kUnloadingShare),
+                                    MonotonicNanos() + kLeastUnloadingNanos);
+  state.is_unloading = !roots.UnloadSome([&] { return MonotonicNanos() < deadline; });
+  if (!state.is_unloading && state.is_swept) EndReclaiming();
+  return !state.is_unloading;
 }
 
 void Evacuate(Roots& roots, int64_t pause_start_nanos) {
@@ -216,19 +248,20 @@ void Prepare(MinorPlan& plan) {
   plan.notes_cards = plan.notes_roots || plan.notes_promotions;
 }
 
-bool Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nanos) {
+Milestones Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nanos) {
   if (state.phase == CyclePhase::kMarking) {
-    const bool was_drained = state.marking->IsDrained();
+    const bool is_ready = state.has_reviewed_roots && state.marking->IsDrained();
     state.marking->AddRoots(outcome.noted_roots);
-    if (!was_drained || !TryToFinishMarking(roots, outcome.dirty_cards, pause_start_nanos))
-      return false;
+    if (!is_ready || !TryToFinishMarking(roots, outcome.dirty_cards, pause_start_nanos)) return {};
     EndMarking(roots);
-    return true;
+    // Under stress the program gets to run among the dead classes.
+    return {true, !flags.stress_gc_cycles && Unload(roots, pause_start_nanos)};
   }
-  if (std::exchange(state.awaits_review, false)) policy.AfterSweep();
+  if (std::exchange(state.is_sweep_news, false)) policy.AfterSweep();
   RememberChangedCards();
+  if (state.is_unloading) return {.has_unloaded = Unload(roots, pause_start_nanos)};
   if (state.phase == CyclePhase::kEvacuating) Evacuate(roots, pause_start_nanos);
-  return false;
+  return {};
 }
 
 void Begin(Roots& roots, CycleAim aim) {
@@ -247,6 +280,7 @@ void Begin(Roots& roots, CycleAim aim) {
 }
 
 void Abandon() {
+  FinishClearing();
   EndEvacuation();
   ForgetHoles();
   if (IsCycleReclaiming()) {

@@ -1,6 +1,6 @@
 // The concurrent cycle, which collects the old generation while the program runs: it marks, sweeps,
-// and then may evacuate. It has no pause of its own kind, but starts and ends its marking in minor
-// ones.
+// and then may evacuate. It has no pause of its own kind. Minor ones start and end its marking, and
+// unload classes beside its sweep.
 //
 // The heap starts no thread for it. Any running thread may do a slice of the work, and since a
 // slice has no safepoint in it, a pause always finds the cycle at rest.

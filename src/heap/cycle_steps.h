@@ -8,9 +8,12 @@ namespace siphon::cycle {
 
 // Says what the minor collection must note for the cycle.
 void Prepare(MinorPlan& plan);
-// After that collection, as far as the pause's goal allows. True if a marking has ended, and
-// classes may be gone.
-bool Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nanos);
+struct Milestones {
+  bool has_marked = false;
+  bool has_unloaded = false;
+};
+// After that collection, as far as the pause's goal allows.
+Milestones Continue(Roots& roots, const MinorOutcome& outcome, int64_t pause_start_nanos);
 // Last in the pause, if none is reclaiming.
 void Begin(Roots& roots, CycleAim aim);
 // Before a full collection marks. Leaves the live map clear, and no hole.

@@ -146,9 +146,9 @@ class Evacuator {
     const auto update = [&](NarrowRef& slot) {
       if (HasMoved(slot)) slot = Forwardee(slot);
     };
-    roots.VisitStrong(update);
+    roots.VisitStrongForEvacuation(update);
     roots.VisitCode(false, update);
-    roots.VisitWeak(false, update);
+    roots.VisitWeakForEvacuation(moved_interned_, update);
     ForEachLoaderData([&](LoaderData& data) { ForEachRootSlot(data, update); });
     update(PendingReferences());
     for (uintptr_t address = spaces.from().start; address < spaces.from().top;) {
@@ -199,7 +199,9 @@ class Evacuator {
     return address < std::ranges::upper_bound(emptied_, address, {}, &AddressRange::start)[-1].end;
   }
 
-  void ScanCopy(Object* copy) const {
+  void ScanCopy(Object* copy) {
+    if (copy->klass == ClassOf(CoreClass::kString) && static_cast<String*>(copy)->is_interned())
+      moved_interned_.push_back(Encode(copy));
     ForEachSlot(copy, [&](NarrowRef& slot) {
       if (HasMoved(slot)) {
         slot = Forwardee(slot);
@@ -212,6 +214,7 @@ class Evacuator {
   }
 
   std::vector<AddressRange> emptied_;  // By address.
+  std::vector<NarrowRef> moved_interned_;
   size_t moved_bytes_ = 0;
 };
 

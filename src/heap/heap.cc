@@ -27,6 +27,8 @@ constexpr char kAllocationFailure[] = "Allocation Failure";
 constexpr size_t kSmallestParallelHeap = 4 * kMiB;
 constexpr size_t kSmallestHeapWithHugeTables = 96 * kMiB;
 
+constexpr auto kToTheEnd = [] { return true; };
+
 void Verify(Roots& roots, const char* when) {
   if (!flags.verify_heap) return;
   const std::string fault = FindHeapFault(roots);
@@ -62,7 +64,7 @@ void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {})
   shadow::BeforeCollection();
   const MinorOutcome outcome = CopyAroundHeldArrays(roots, plan);
   const int64_t copying_end = MonotonicNanos();
-  const bool has_marked = cycle::Continue(roots, outcome, pause.start_nanos());
+  const auto [has_marked, has_unloaded] = cycle::Continue(roots, outcome, pause.start_nanos());
   shadow::AfterCollection();
   policy.AfterMinorCollection(outcome, pause.start_nanos(), copying_end);
   if (!IsCycleReclaiming() && (aim || policy.IsCycleDue())) {
@@ -71,7 +73,7 @@ void RunMinor(Roots& roots, const char* cause, std::optional<CycleAim> aim = {})
   pause.NotePromoted(outcome.promoted_bytes());
   pause.End(outcome.workers, has_marked);
   roots.AfterCollection(false);
-  if (has_marked) roots.AfterMarking();
+  if (has_unloaded) roots.AfterUnloading();
   Verify(roots, "after a minor collection");
 }
 
@@ -91,11 +93,13 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
       is_last_resort ? INT64_MAX : roots.SoftReferenceClock() - policy.SoftReferenceMillis();
   shadow::BeforeCollection();
   cycle::Abandon();
+  roots.UnloadSome(kToTheEnd);
   ForgetHeldArrays();
   const int workers = MarkLiveObjects(roots, oldest_soft_use, in_parallel);
   pause.EndPhase("Phase 1: Mark live objects");
   roots.DropDead([](NarrowRef object) { return object == kNullRef || live_map.IsLive(object); });
-  ReleaseUnmarkedLoaderData();
+  SetUnmarkedLoadersAside();
+  roots.UnloadSome(kToTheEnd);
   pause.EndPhase("Phase 2: Unload classes");
   Compact(roots, !is_last_resort, in_parallel);
   shadow::AfterCollection();
@@ -104,6 +108,7 @@ void RunFull(Roots& roots, const char* cause, Effort effort, bool is_requested) 
   policy.AfterFullCollection(is_requested, pause.start_nanos(), MonotonicNanos());
   pause.End(workers);
   roots.AfterCollection(true);
+  roots.AfterUnloading();
   Verify(roots, "after a full collection");
 }
 
@@ -157,7 +162,7 @@ Object* AllocateBesideCycle(Roots& roots, Tlab& tlab, size_t bytes) {
 std::string InitializeHeap() {
   HeapSizes sizes;
   if (std::string problem = ComputeHeapSizes(sizes); !problem.empty()) return problem;
-  barrier::is_watching = flags.verify_barriers;
+  *barrier::referent_switch = barrier::is_watching = flags.verify_barriers;
   const size_t asked_bytes = flags.max_heap_size;
   if (!ReserveSpaces(sizes)) {
     return fmt::format("Could not reserve enough space for {}KB object heap: lower -Xmx",

@@ -17,17 +17,29 @@ class Roots {
   virtual void VisitStrongForMinor(SlotVisitor visit) { VisitStrong(visit); }
   // After that. It may leave out what it has presented since the marking's first visit.
   virtual void VisitStrongForMarking(bool /*is_first*/, SlotVisitor visit) { VisitStrong(visit); }
+  // After old objects have moved. `visit` updates a slot, and may be given copies of one first.
+  virtual void VisitStrongForEvacuation(SlotVisitor visit) { VisitStrong(visit); }
   // `visit` clears the slots of dead objects. With `young_only`, those of old ones may be left out.
   virtual void VisitWeak(bool young_only, SlotVisitor visit) = 0;
-  // When a concurrent marking ends: the same for all slots, but a table may be left to
+  // It may leave out the strings that are not among `moved_interned`, which are the copies.
+  virtual void VisitWeakForEvacuation(std::span<const NarrowRef> /*moved_interned*/,
+                                      SlotVisitor visit) {
+    VisitWeak(false, visit);
+  }
+  // When a concurrent marking ends: VisitWeak for all slots, but a table may be left to
   // PurgeSomeWeak. Until that is through, its readers must pass over what IsKnownDead.
   virtual void BeginPurgingWeak(SlotVisitor visit) { VisitWeak(false, visit); }
   // Outside a pause, on one thread at a time. False if there was nothing left to do.
   virtual bool PurgeSomeWeak() { return false; }
   // Strong for a minor collection. After a marking, DropDead must remove those of dead objects.
   virtual void VisitCode(bool young_only, SlotVisitor visit) = 0;
-  // After a marking, before anything moves and before dead loaders are freed.
+  // On any running thread, near the end of a concurrent marking: spares DropDead a look at some of
+  // what is known to be live. False if there was nothing left to do.
+  virtual bool ReviewSome(FunctionRef<bool(NarrowRef)> /*is_live*/) { return false; }
+  // After a marking, before anything moves. The unmarked loaders are then set aside as dead.
   virtual void DropDead(FunctionRef<bool(NarrowRef)> is_live) = 0;
+  // At that safepoint and at later ones: frees what is dead, while `goes_on`. True once all is.
+  virtual bool UnloadSome(FunctionRef<bool()> goes_on) { return ReleaseDeadLoaders(goes_on); }
   virtual void ForEachTlab(FunctionRef<void(Tlab&)> visit) = 0;
   // The value of SoftReference.clock, in milliseconds.
   virtual int64_t SoftReferenceClock() = 0;
@@ -35,8 +47,8 @@ class Roots {
   virtual bool MayMoveOldObjects() { return true; }
   virtual void BeforeFullCollection() {}
   virtual void AfterCollection(bool was_full) = 0;
-  // After that, if the pause has ended a concurrent marking.
-  virtual void AfterMarking() {}
+  // After that, if the pause has ended the unloading.
+  virtual void AfterUnloading() {}
 
  protected:
   ~Roots() = default;

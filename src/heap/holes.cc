@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/virtual_memory.h"
+#include "heap/clearing.h"
 
 namespace siphon {
 namespace {
@@ -58,7 +59,7 @@ void NoteLargeHole(size_t before, size_t after) REQUIRES(shared.lock) {
 
 HoleTotals CountHoles() {
   return {LoadAcquire(shared.small_bytes) + LoadAcquire(shared.large_bytes),
-          LoadAcquire(shared.open_bytes), LoadAcquire(shared.crumb_bytes)};
+          IsClearing() ? 0 : LoadAcquire(shared.open_bytes), LoadAcquire(shared.crumb_bytes)};
 }
 
 void HoleCache::Add(uintptr_t start, uintptr_t end) {
@@ -79,6 +80,8 @@ void HoleCache::Add(uintptr_t start, uintptr_t end) {
 }
 
 AddressRange HoleCache::Take(size_t least, size_t most) {
+  // What came into a hole would be unmarked, like the dead.
+  if (IsClearing()) return {};
   uint32_t classes = 0;
   if (least < kLargeHole) {
     const uint32_t large_enough = ~0U << ClassOfSize(std::max(least, kSmallestHole));

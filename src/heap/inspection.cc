@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "heap/allocator.h"
 #include "heap/cards.h"
+#include "heap/clearing.h"
 #include "heap/held_arrays.h"
 #include "heap/policy.h"
 #include "heap/slots.h"
@@ -80,7 +81,9 @@ void ForEachObject(FunctionRef<void(Ref<>)> visit) {
     for (uintptr_t address = space->start; (address = SkipUnsweptDead(address)) < space->top;) {
       Object* object = ObjectAt(address);
       address += SizeOfObjectOrGap(object);
-      if (!IsGap(object)) visit(Ref<>(object));
+      if (IsGap(object)) continue;
+      ClearIfDoomed(object);
+      visit(Ref<>(object));
     }
   }
 }

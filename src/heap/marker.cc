@@ -27,12 +27,11 @@ uintptr_t SecondBlockOf(const Object* object) {
   return AlignDown(AddressOf(object), kBlockSize) + kBlockSize;
 }
 
-}  // namespace
-
-void ResetMetadataMarks() {
-  ForEachLoaderData([](LoaderData& data) { data.is_marked = 0; });
-  ++marking_number;
+bool IsPinned(const LoaderData& data) {
+  return data.pins != 0 || data.is_builtin || !flags.class_unloading;
 }
+
+}  // namespace
 
 void Marker::MarkLoader(LoaderData* data) {
   if (data == nullptr || Peek(data->is_marked) != 0) return;
@@ -46,8 +45,18 @@ void Marker::MarkLoader(LoaderData* data) {
 
 void Marker::MarkPinnedLoaders() {
   ForEachLoaderData([&](LoaderData& data) {
-    if (data.pins != 0 || data.is_builtin || !flags.class_unloading) MarkLoader(&data);
+    if (IsPinned(data)) MarkLoader(&data);
   });
+}
+
+void Marker::StartMetadataMarks() {
+  ++marking_number;
+  std::vector<LoaderData*> pinned;
+  ForEachLoaderData([&](LoaderData& data) {
+    data.is_marked = 0;
+    if (IsPinned(data)) pinned.push_back(&data);
+  });
+  for (LoaderData* data : pinned) MarkLoader(data);
 }
 
 inline void Marker::SetBits(uint64_t& word, uint64_t bits) const {
@@ -215,8 +224,13 @@ void Marker::Revisit(Object* holder, const NarrowRef& slot) {
 // True if the object is a reference whose referent is left for later.
 bool Marker::Discover(Object* object) {
   const ObjectKind kind = object->klass->kind;
-  if (!IsReferenceKind(kind) || !rules_.discovers) return false;
+  const bool is_wanted = rules_.discovery == Discovery::kPhantoms
+                             ? kind == ObjectKind::kPhantomReference
+                             : rules_.discovery == Discovery::kAll && IsReferenceKind(kind);
+  if (!is_wanted) return false;
   auto* reference = static_cast<ReferenceObject*>(object);
+  if (!rules_.prepares_compaction && reference->queue.LoadAcquire() == kNullRef)
+    unfinished.push_back(reference);
   if (!IsActive(reference) || !IsUnmarked(reference->referent.LoadAcquire())) return false;
   if (kind == ObjectKind::kSoftReference &&
       Peek(object->At<int64_t>(core.offsets.soft_reference_timestamp)) >= rules_.oldest_soft_use) {

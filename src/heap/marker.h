@@ -10,12 +10,15 @@
 
 namespace siphon {
 
+// The references whose referents are left for later. All others are strong.
+enum class Discovery : uint8_t { kAll, kPhantoms, kNone };
+
 struct MarkingRules {
   RefRange traced;          // It passes over references to other objects.
   int64_t oldest_soft_use;  // A soft reference is strong if it was used then or later.
   bool is_parallel;
   bool prepares_compaction;
-  bool discovers = true;  // If not, all references are strong.
+  Discovery discovery = Discovery::kAll;
 };
 
 // For what the program may be writing.
@@ -40,15 +43,18 @@ class Marker {
   void MarkLoader(LoaderData* data);
   // Those that live whatever refers to them.
   void MarkPinnedLoaders();
+  // A marking's first step: only those are marked, and no code counts as frozen.
+  void StartMetadataMarks();
 
   // A few microseconds of work. False if no task is left.
   bool RunBatch();
   // Puts the tasks whose objects are on their way from memory back on the stack.
   void Unqueue();
-  void StopDiscovering() { rules_.discovers = false; }
+  void StopDiscovering() { rules_.discovery = Discovery::kNone; }
 
   TaskStack stack;
   DiscoveredReferences discovered;
+  DiscoveredReferences unfinished;  // References whose constructors have not run.
   size_t marked_bytes = 0;
 
  private:
@@ -73,8 +79,5 @@ class Marker {
   uint32_t queue_tail_ = 0;
   Task queue_[kPrefetchDepth];
 };
-
-// Before the first marker starts: no loader is marked, and no code counts as frozen.
-void ResetMetadataMarks();
 
 }  // namespace siphon

@@ -9,9 +9,8 @@ int MarkLiveObjects(Roots& roots, int64_t oldest_soft_use, bool in_parallel) {
                            .oldest_soft_use = oldest_soft_use,
                            .is_parallel = in_parallel,
                            .prepares_compaction = true};
-  ResetMetadataMarks();
   Marker leader(rules);
-  leader.MarkPinnedLoaders();
+  leader.StartMetadataMarks();
   roots.VisitStrong([&](NarrowRef& slot) { leader.Enqueue(slot); });
   leader.Enqueue(PendingReferences());
 

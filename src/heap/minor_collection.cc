@@ -313,7 +313,8 @@ double Share(size_t part, size_t whole) {
 }
 
 void VisitYoungLoaderRoots(FunctionRef<void(const LoaderData&, NarrowRef&)> visit) {
-  ForEachLoaderData([&](LoaderData& data) {
+  FilterLoadersWithYoungRoots([&](LoaderData& data) {
+    bool has_any = false;
     for (RootChunk* chunk = data.roots; chunk != nullptr; chunk = chunk->next) {
       if (!chunk->may_hold_young) continue;
       bool holds_young = false;
@@ -321,8 +322,9 @@ void VisitYoungLoaderRoots(FunctionRef<void(const LoaderData&, NarrowRef&)> visi
         visit(data, slot);
         holds_young |= IsYoung(slot);
       }
-      chunk->may_hold_young = holds_young;
+      has_any |= chunk->may_hold_young = holds_young;
     }
+    return has_any;
   });
 }
 

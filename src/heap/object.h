@@ -32,7 +32,7 @@ struct Object {
   // For a field that the program has chosen, which may be a Reference's referent.
   NarrowRef LoadAnyReference(size_t offset) {
     const HeapSlot& slot = At<HeapSlot>(offset);
-    if (barrier::is_watching) barrier::WatchLoad(&slot, Encode(this));
+    if (LoadAcquire(*barrier::referent_switch)) barrier::BeforeLoad(&slot, Encode(this));
     return slot.LoadAcquire();
   }
   void SetReference(size_t offset, Ref<> value) { At<HeapSlot>(offset).Store(Encode(value)); }
@@ -104,6 +104,8 @@ struct String : Object {
   uint8_t coder;
 
   Ref<Array> bytes() const { return Decode<Array>(value.Load()); }
+  // It is or was in the string table, which must hear when it moves.
+  bool& is_interned() { return At<bool>(core.offsets.string_is_interned); }
   int32_t length() const { return bytes()->length >> coder; }
   char16_t CharAt(int32_t i) const {
     return coder == kLatin1 ? bytes()->Element<uint8_t>(i) : bytes()->Element<char16_t>(i);

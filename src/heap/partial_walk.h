@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "heap/cards.h"
+#include "heap/clearing.h"
 #include "heap/sweep.h"
 
 namespace siphon {
@@ -27,9 +28,10 @@ bool WalkPartOf(AddressRange& rest, bool is_old, Visitor visit) {
   while ((address = SkipUnsweptDead(address)) < end) {
     Object* object = ObjectAt(address);
     // It stops only at an object, since a thread may fill a gap.
-    if (!IsGap(object) && address >= first && !visit(Ref<>(object))) {
+    if (!IsGap(object) && address >= first) {
+      ClearIfDoomed(object);
       rest.start = address;
-      return false;
+      if (!visit(Ref<>(object))) return false;
     }
     address += SizeOfObjectOrGap(object);
   }

@@ -4,12 +4,14 @@
 
 #include "base/log.h"
 #include "heap/heap.h"
+#include "heap/shadow.h"
 #include "heap/slots.h"
 
 namespace siphon {
 namespace {
 
 SIPHON_STATE NarrowRef pending_references = kNullRef;
+constinit uint32_t pending_news = 0;
 
 // The barrier is for the program. A collector only keeps the cards right.
 void StoreInPause(HeapSlot& slot, NarrowRef value) {
@@ -22,21 +24,10 @@ void MakePending(ReferenceObject* reference) {
   pending_references = Encode(reference);
 }
 
-template <typename Handler>
-size_t HandOverDead(const DiscoveredReferences& discovered, ObjectKind kind,
-                    ReferenceProcessor::Survives survives, Handler handle) {
-  size_t count = 0;
-  for (ReferenceObject* reference : discovered) {
-    if (reference->klass->kind != kind || !IsActive(reference)) continue;
-    if (survives(RawSlot(reference->referent))) {
-      if (IsYoung(reference->referent.Load())) MarkCard(&reference->referent);
-      continue;
-    }
-    handle(reference);
-    MakePending(reference);
-    ++count;
-  }
-  return count;
+void Link(ReferenceObject* reference, NarrowRef next) {
+  const shadow::CollectorsStore store(RawSlot(reference->discovered));
+  StoreRelease(RawSlot(reference->discovered), next);
+  MarkCard(&reference->discovered);
 }
 
 void Clear(ReferenceObject* reference) { RawSlot(reference->referent) = kNullRef; }
@@ -45,25 +36,66 @@ void Clear(ReferenceObject* reference) { RawSlot(reference->referent) = kNullRef
 
 NarrowRef& PendingReferences() { return pending_references; }
 
+uint32_t& PendingNews() { return pending_news; }
+
+void AnnouncePendingReferences() {
+  FetchAdd(pending_news, 1U);
+  FutexWake(pending_news);
+}
+
+void PendingChain::Add(ReferenceObject* reference) {
+  if (oldest_ == nullptr) oldest_ = reference;
+  Link(reference, Encode(newest_));
+  newest_ = reference;
+}
+
+void PendingChain::HandOver() {
+  if (newest_ == nullptr) return;
+  NarrowRef earlier = LoadAcquire(pending_references);
+  do {
+    Link(oldest_, earlier);
+  } while (!CompareAndSwap(pending_references, earlier, Encode(newest_)));
+  AnnouncePendingReferences();
+}
+
+void ClearedCounts::Log() const {
+  using enum ObjectKind;
+  LOG(kGcRef, kDebug, "GC({}) Cleared references: Soft: {} Weak: {} Final: {} Phantom: {}",
+      CollectionCount(), counts_[IndexOf(kSoftReference)], counts_[IndexOf(kWeakReference)],
+      counts_[IndexOf(kFinalReference)], counts_[IndexOf(kPhantomReference)]);
+}
+
+template <typename Handler>
+void ReferenceProcessor::HandOverDead(const DiscoveredReferences& discovered, ObjectKind kind,
+                                      Survives survives, Handler handle) {
+  for (ReferenceObject* reference : discovered) {
+    if (reference->klass->kind != kind || !IsActive(reference)) continue;
+    if (survives(RawSlot(reference->referent))) {
+      if (IsYoung(reference->referent.Load())) MarkCard(&reference->referent);
+      continue;
+    }
+    handle(reference);
+    MakePending(reference);
+    counts_.Add(kind);
+  }
+}
+
 std::vector<NarrowRef*> ReferenceProcessor::BeforeRevival(const DiscoveredReferences& discovered,
                                                           Survives survives) {
-  soft_ = HandOverDead(discovered, ObjectKind::kSoftReference, survives, Clear);
-  weak_ = HandOverDead(discovered, ObjectKind::kWeakReference, survives, Clear);
+  HandOverDead(discovered, ObjectKind::kSoftReference, survives, Clear);
+  HandOverDead(discovered, ObjectKind::kWeakReference, survives, Clear);
   std::vector<NarrowRef*> to_finalize;
-  final_ = HandOverDead(discovered, ObjectKind::kFinalReference, survives,
-                        [&](ReferenceObject* reference) {
-                          StoreInPause(reference->next, Encode(reference));
-                          to_finalize.push_back(&RawSlot(reference->referent));
-                        });
+  HandOverDead(discovered, ObjectKind::kFinalReference, survives, [&](ReferenceObject* reference) {
+    StoreInPause(reference->next, Encode(reference));
+    to_finalize.push_back(&RawSlot(reference->referent));
+  });
   return to_finalize;
 }
 
-void ReferenceProcessor::AfterRevival(const DiscoveredReferences& discovered,
-                                      Survives survives) const {
+void ReferenceProcessor::AfterRevival(const DiscoveredReferences& discovered, Survives survives) {
   if (discovered.empty()) return;
-  const size_t phantom = HandOverDead(discovered, ObjectKind::kPhantomReference, survives, Clear);
-  LOG(kGcRef, kDebug, "GC({}) Cleared references: Soft: {} Weak: {} Final: {} Phantom: {}",
-      CollectionCount(), soft_, weak_, final_, phantom);
+  HandOverDead(discovered, ObjectKind::kPhantomReference, survives, Clear);
+  counts_.Log();
 }
 
 }  // namespace siphon

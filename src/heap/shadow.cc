@@ -90,6 +90,18 @@ void CloseStore(const NarrowRef& slot) {
   }
 }
 
+CollectorsStore::CollectorsStore(const NarrowRef& slot) : slot_(slot) {
+  if (!barrier::is_watching) return;
+  Update(slot, [](Entry entry, NarrowRef /*value*/) {
+    ++entry.open_stores;
+    return entry;
+  });
+}
+
+CollectorsStore::~CollectorsStore() {
+  if (barrier::is_watching) CloseStore(slot_);
+}
+
 void Record(Object* object) {
   ForEachWatchedSlot(object, [](const NarrowRef& slot) {
     if (slot != kNullRef) EntryOf(slot) = std::bit_cast<uint64_t>(Entry{slot, 0, 0});

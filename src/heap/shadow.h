@@ -17,6 +17,16 @@ void Release();
 // went round the hooks, or if this one is closed without having been opened.
 void OpenStore(const NarrowRef& slot);
 void CloseStore(const NarrowRef& slot);
+// Around a store of the collector's that may come in a pause or outside.
+class CollectorsStore {
+ public:
+  explicit CollectorsStore(const NarrowRef& slot);
+  ~CollectorsStore();
+  CollectorsStore(const CollectorsStore&) = delete;
+
+ private:
+  const NarrowRef& slot_;
+};
 // Takes the references of an object that no other thread can reach as they are.
 void Record(Object* object);
 

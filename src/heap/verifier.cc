@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <unordered_set>
 #include <vector>
 
 #include "heap/cards.h"
@@ -95,6 +96,7 @@ class Verifier {
       Object* object = ObjectAt(address);
       address += SizeOfObjectOrGap(object);
       if (IsGap(object)) continue;
+      ClearIfDoomed(object);
       ForEachSlot(object, [&](NarrowRef& slot) {
         const char* problem = nullptr;
         if (!IsValid(slot)) {
@@ -133,7 +135,9 @@ std::string FindHeapFault(Roots& roots) {
   return Verifier().Run(roots);
 }
 
-std::string FindMarkingFault(Roots& roots) {
+std::string FindMarkingFault(Roots& roots, const ReferenceList& to_clear) {
+  std::unordered_set<const NarrowRef*> referents;
+  for (ReferenceObject* reference : to_clear) referents.insert(&RawSlot(reference->referent));
   std::string fault;
   const auto check = [&](NarrowRef target, std::string_view holder) {
     if (target == kNullRef || IsYoung(target) || live_map.IsLive(target) || !fault.empty()) return;
@@ -156,7 +160,10 @@ std::string FindMarkingFault(Roots& roots) {
     if (object->klass->owner->is_marked == 0) {
       fault = fmt::format("the loader of a {} is unmarked", NameOf(object));
     }
-    ForEachSlot(object, [&](NarrowRef slot) { check(slot, NameOf(object)); });
+    const bool is_reference = IsReferenceKind(object->klass->kind);
+    ForEachSlot(object, [&](NarrowRef& slot) {
+      if (!is_reference || !referents.contains(&slot)) check(slot, NameOf(object));
+    });
   });
   return fault;
 }

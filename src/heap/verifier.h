@@ -1,5 +1,6 @@
 #pragma once
 
+#include "heap/clearing.h"
 #include "heap/heap.h"
 
 namespace siphon {
@@ -10,6 +11,6 @@ std::string FindHeapFault(Roots& roots);
 
 // When a concurrent marking has ended: checks that no root and no marked or young object leads to
 // an unmarked one.
-std::string FindMarkingFault(Roots& roots);
+std::string FindMarkingFault(Roots& roots, const ReferenceList& to_clear);
 
 }  // namespace siphon

@@ -15,6 +15,7 @@
 #include "base/processor.h"
 #include "base/profiled_threads.h"
 #include "heap/backing.h"
+#include "heap/cards.h"
 
 namespace siphon {
 namespace {
@@ -29,6 +30,7 @@ struct Gang {
   const FunctionRef<void(bool)>* job GUARDED_BY(lock) =
       nullptr;  // Null once it is too late to join.
   uint64_t job_number GUARDED_BY(lock) = 0;
+  int callers_processor GUARDED_BY(lock) = 0;
   int helpers = 0;
   int joined GUARDED_BY(lock) = 0;
   int running GUARDED_BY(lock) = 0;
@@ -52,6 +54,13 @@ bool ShouldPopulate() REQUIRES(gang.lock) {
   }
 }
 
+void TouchOldPages(AddressRange range) {
+  if (range.size() == 0) return;
+  TouchPages(range);
+  TouchPages(
+      {AddressOf(&object_starts[range.start]), AddressOf(&object_starts[range.end - 1]) + 1});
+}
+
 AddressRange CommittedPart(uintptr_t start, uintptr_t end) {
   end = std::min(end, LoadAcquire(spaces.old.committed_end));
   return start < end ? AddressRange{start, end} : AddressRange{};
@@ -67,9 +76,22 @@ void PopulateOneStep() REQUIRES(gang.lock) {
   gang.lock.Unlock();
   // If the kernel refuses, whoever needs the memory finds that out.
   if (commit_end != 0) static_cast<void>(CommitUpTo(spaces.old, commit_end));
-  TouchPages(CommittedPart(start, end));
+  TouchOldPages(CommittedPart(start, end));
   gang.lock.Lock();
   --gang.populating;
+}
+
+// The kernel may wake a helper on its caller's processor although another is idle, as one of a
+// virtual machine can look busy. There it would only hold the caller up.
+void LeaveProcessor(int processor) {
+  cpu_set_t allowed;
+  if (processor < 0 || sched_getcpu() != processor) return;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(processor, &others);
+  // Both fail only if none of the processors may be used, and then the kernel's choice stands.
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    static_cast<void>(sched_setaffinity(0, sizeof allowed, &allowed));
 }
 
 void* RunHelper(void* /*unused*/) {
@@ -84,6 +106,11 @@ void* RunHelper(void* /*unused*/) {
       }
     }
     last_job = gang.job_number;
+    const int callers_processor = gang.callers_processor;
+    gang.lock.Unlock();
+    LeaveProcessor(callers_processor);
+    gang.lock.Lock();
+    if (gang.job == nullptr || gang.job_number != last_job) continue;
     const FunctionRef<void(bool)> job = *gang.job;
     ++gang.joined;
     StoreRelease(gang.running, gang.running + 1);
@@ -127,8 +154,9 @@ int RunOnWorkers(FunctionRef<void(bool)> job) {
     gang.job = &job;
     ++gang.job_number;
     gang.joined = 0;
-    gang.job_posted.NotifyAll();
+    gang.callers_processor = sched_getcpu();
   }
+  gang.job_posted.NotifyAll();
   job(true);
   for (int i = 0; i < kSpinsBeforeSleep && LoadWithoutLock(&gang.running) != 0; ++i) SpinPause();
   const MutexLock lock(gang.lock);
@@ -168,7 +196,7 @@ AddressRange BeginPopulating(AddressRange range) {
 }
 
 void FinishPopulating(AddressRange range) {
-  TouchPages(range);
+  TouchOldPages(range);
   const MutexLock lock(gang.lock);
   --gang.populating;
 }

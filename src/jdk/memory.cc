@@ -12,7 +12,7 @@ namespace siphon {
 namespace {
 
 bool RefersTo(Handle<ReferenceObject> reference, Handle<> object) {
-  return reference->referent.LoadAcquire() == Encode(object.get());
+  return reference->LoadAnyReference(offsetof(ReferenceObject, referent)) == Encode(object.get());
 }
 
 void Clear(Handle<ReferenceObject> reference) { reference->referent.Store(kNullRef); }

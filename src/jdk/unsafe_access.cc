@@ -92,6 +92,8 @@ ThrowOr<Value> PutReference(Thread& self, Arguments arguments) {
 template <bool kGivesWitness>
 ThrowOr<Value> ExchangeReference(Thread& self, Arguments arguments) {
   if (!IsInObject(arguments)) return Exchange<NarrowBits, kGivesWitness>(self, arguments);
+  // The witness may be a referent.
+  if (kGivesWitness) arguments.Reference(1)->LoadAnyReference(arguments.Long(2));
   NarrowRef witness = Encode(arguments.Reference(4).get());
   const bool stored =
       PlaceOf<HeapSlot>(arguments)->CompareAndSwap(witness, Encode(arguments.Reference(5).get()));

@@ -61,7 +61,8 @@ template <typename Member>
 Member* MemberOfId(void* id) {
   auto* member = static_cast<Member*>(id);
   const bool is_member = IsReadable(member) && IsClass(member->holder) &&
-                         !member->holder->is_absent && IsListed(member);
+                         !member->holder->is_absent && !member->holder->is_dead() &&
+                         IsListed(member);
   return is_member ? member : nullptr;
 }
 

@@ -123,7 +123,7 @@ class ReferenceWalk {
       if (field.type != BasicType::kReference) return;
       ReportIndexed(
           field.is_static() ? JVMTI_HEAP_REFERENCE_STATIC_FIELD : JVMTI_HEAP_REFERENCE_FIELD,
-          object, object->GetReference(field.offset), index);
+          object, Decode(object->LoadAnyReference(field.offset)), index);
     });
     if (object->klass == ClassOf(CoreClass::kStackChunk)) {
       const NoGcScope no_gc;

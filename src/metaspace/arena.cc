@@ -57,13 +57,19 @@ void Arena::Disown() {
 }
 
 void Arena::Release() {
+  while (ReleaseChunk()) continue;
+}
+
+bool Arena::ReleaseChunk() {
   lock_.AssumeNoRivals();
-  for (Chunk* chunk = chunks_; chunk != nullptr;) {
-    Chunk* next = chunk->next;
-    FreeTable(chunk, chunk->size);
-    chunk = next;
+  Chunk* chunk = chunks_;
+  if (chunk == nullptr) {
+    Disown();
+    return false;
   }
-  Disown();
+  chunks_ = chunk->next;
+  FreeTable(chunk, chunk->size);
+  return true;
 }
 
 }  // namespace siphon

@@ -33,8 +33,10 @@ class Arena {
     return {static_cast<T*>(Allocate(sizeof(T) * count)), static_cast<uint32_t>(count)};
   }
 
-  // These two are for an arena that no other thread uses any more.
+  // These three are for an arena that no other thread uses any more.
   void Release();
+  // A step of that. False once it is complete.
+  bool ReleaseChunk();
   // Keeps the memory for good, but out of MetaspaceUsed() and MetaspaceCommitted().
   void Disown();
   size_t used() const { return LoadWithoutLock(&used_); }

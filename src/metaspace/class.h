@@ -122,9 +122,6 @@ struct alignas(8) Class {
   // The loaded hierarchy, for the optimizer's assumptions.
   Ptr32<Class> first_subclass GUARDED_BY(HierarchyLock());
   Ptr32<Class> next_sibling GUARDED_BY(HierarchyLock());
-  // Of an interface: null, the one class that implements it while its superclass does not, or the
-  // interface itself if there are several.
-  Ptr32<Class> implementor GUARDED_BY(HierarchyLock());
   uint16_t flags = 0;
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
@@ -141,8 +138,10 @@ struct alignas(8) Class {
   bool is_array() const { return kind >= ObjectKind::kPrimitiveArray; }
   bool is_primitive() const { return kind == ObjectKind::kPrimitive; }
   bool is_initialized() const { return LoadAcquire(state) == ClassState::kInitialized; }
+  bool is_dead() const { return owner->is_dead; }
   bool is_present() const {
-    return !LoadAcquire(is_absent) && (!is_array() || LoadAcquire(component->array_class) == this);
+    return !LoadAcquire(is_absent) && !is_dead() &&
+           (!is_array() || LoadAcquire(component->array_class) == this);
   }
   LoaderData* loader() const { return owner->loader; }
 

@@ -84,6 +84,7 @@ struct Class;
   V(class_is_primitive, kClass, "primitive", "?") \
   V(class_protection_domain, kClass, "protectionDomain", "Ljava/lang/Object;") \
   V(class_signers, kClass, "signers", "Ljava/lang/Object;") \
+  V(string_is_interned, kString, "vminterned", "Z") \
   V(loader_parent, kClassLoader, "parent", "") V(loader_name, kClassLoader, "name", "") \
   V(loader_name_and_id, kClassLoader, "nameAndId", "") \
   V(loader_unnamed_module, kClassLoader, "unnamedModule", "") \

@@ -1,6 +1,7 @@
 #include "metaspace/loader_data.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/address_map.h"
 
@@ -15,6 +16,9 @@ struct Loaders {
   Mutex<LockRank::kLoaderList> lock;
   Ptr32<LoaderData> boot;
   Ptr32<LoaderData> newest GUARDED_BY(lock);
+  Ptr32<LoaderData> with_young_roots;
+  Ptr32<LoaderData> dead;
+  int64_t dead_count = 0;
 };
 SIPHON_STATE Loaders loaders;
 
@@ -33,6 +37,10 @@ NarrowRef* LoaderData::NewRoot(NarrowRef value) {
   }
   ++chunk->used;
   chunk->may_hold_young = true;
+  if (!std::exchange(may_have_young_roots, true)) {
+    next_with_young_roots = LoadAcquire(loaders.with_young_roots);
+    while (!CompareAndSwap(loaders.with_young_roots, next_with_young_roots, Ptr32(this))) continue;
+  }
   return &(chunk->slots().back() = value);
 }
 
@@ -55,13 +63,25 @@ LoaderData* NewLoaderData(LoaderData* defining_loader) {
   return data;
 }
 
+LoaderData* NewestLoaderData() { return LoadWithoutLock(&loaders.newest); }
+
 void ForEachLoaderData(FunctionRef<void(LoaderData&)> visit) {
-  for (LoaderData* data = LoadWithoutLock(&loaders.newest); data != nullptr; data = data->next) {
-    visit(*data);
+  for (LoaderData* data = NewestLoaderData(); data != nullptr; data = data->next) visit(*data);
+}
+
+void FilterLoadersWithYoungRoots(FunctionRef<bool(LoaderData&)> keeps) {
+  for (Ptr32<LoaderData>* link = &loaders.with_young_roots; *link != nullptr;) {
+    LoaderData& data = **link;
+    data.may_have_young_roots = keeps(data);
+    if (data.may_have_young_roots) {
+      link = &data.next_with_young_roots;
+    } else {
+      *link = data.next_with_young_roots;
+    }
   }
 }
 
-void ReleaseUnmarkedLoaderData() {
+void SetUnmarkedLoadersAside() {
   const MutexLock lock(loaders.lock);
   for (Ptr32<LoaderData>* link = &loaders.newest; *link != nullptr;) {
     LoaderData* data = *link;
@@ -70,9 +90,27 @@ void ReleaseUnmarkedLoaderData() {
       continue;
     }
     *link = data->next;
-    data->arena.Release();
-    FreeTable(data, sizeof(LoaderData));
+    data->next = std::exchange(loaders.dead, data);
+    data->is_dead = true;
+    ++loaders.dead_count;
   }
+  FilterLoadersWithYoungRoots([](LoaderData& data) { return !data.is_dead; });
+}
+
+LoaderData* FirstDeadLoader() { return loaders.dead; }
+
+int64_t CountDeadLoaders() { return loaders.dead_count; }
+
+bool ReleaseDeadLoaders(FunctionRef<bool()> goes_on) {
+  while (LoaderData* data = loaders.dead) {
+    if (!data->arena.ReleaseChunk()) {
+      loaders.dead = data->next;
+      FreeTable(data, sizeof(LoaderData));
+    } else if (!goes_on()) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace siphon

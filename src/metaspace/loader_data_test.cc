@@ -29,7 +29,11 @@ TEST(LoaderData, OnlyTheUnmarkedAreReleased) {
   const size_t used = MetaspaceUsed();
   dead->arena.Allocate(5000);
   ForEachLoaderData([&](LoaderData& data) { data.is_marked = &data != dead ? 1 : 0; });
-  ReleaseUnmarkedLoaderData();
+  SetUnmarkedLoadersAside();
+  EXPECT_TRUE(dead->is_dead);
+  EXPECT_EQ(FirstDeadLoader(), dead);
+  EXPECT_FALSE(ReleaseDeadLoaders([] { return false; }));
+  EXPECT_TRUE(ReleaseDeadLoaders([] { return true; }));
   EXPECT_EQ(MetaspaceUsed(), used);
   bool saw_live = false;
   ForEachLoaderData([&](LoaderData& data) {

@@ -5,6 +5,8 @@
 
 namespace siphon {
 
+struct CompiledCode;
+
 struct MethodState;
 
 // For new baseline code, which is to be optimized after that many calls.
@@ -24,5 +26,7 @@ uintptr_t BaselineCodeIsHot(Thread& self, Method& method, int bci);
 // These discard the code whose assumptions a new class, or the new target of a CallSite, breaks.
 void HierarchyChanged(Thread& self, Class* added);
 void CallSiteChanged(Thread& self, Handle<> call_site);
+// At a safepoint, just before the code is freed.
+void DropAssumptionsOf(const CompiledCode& code);
 
 }  // namespace siphon

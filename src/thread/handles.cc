@@ -7,6 +7,7 @@
 #include "base/machine.h"
 #include "base/native_memory.h"
 #include "base/virtual_memory.h"
+#include "heap/cards.h"
 
 namespace siphon {
 namespace {
@@ -115,6 +116,18 @@ void VisitGlobalHandles(Strength strength, SlotVisitor visit) {
   const MutexLock lock(table.lock);
   for (NarrowRef& slot : std::span(table.slots, table.used)) {
     if (slot != kNullRef) visit(slot);
+  }
+}
+
+void VisitYoungGlobalHandles(Strength strength, SlotVisitor visit) {
+  HandleTable& table = TableFor(strength);
+  const MutexLock lock(table.lock);
+  const RefRange young(spaces.young_start(), spaces.reserved_end);
+  for (uint32_t first = 0; first < table.used; first += kSearchStep / sizeof(NarrowRef)) {
+    NarrowRef* slots = table.slots + first;
+    for (uint64_t found = FindValuesIn(young, AddressOf(slots)); found != 0; found &= found - 1) {
+      visit(slots[std::countr_zero(found)]);
+    }
   }
 }
 

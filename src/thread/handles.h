@@ -67,5 +67,6 @@ bool IsGlobalHandle(const NarrowRef* slot, Strength strength);
 // The barrier's hook before the use of a handle of any kind.
 [[gnu::cold]] void WatchLoadIfWeak(const NarrowRef* slot);
 void VisitGlobalHandles(Strength strength, SlotVisitor visit);
+void VisitYoungGlobalHandles(Strength strength, SlotVisitor visit);
 
 }  // namespace siphon

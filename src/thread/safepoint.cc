@@ -58,11 +58,6 @@ void SetCoordinator(Thread* thread) {
   });
 }
 
-// At a safepoint, whose end sets the poll limits.
-void EndAllRests() {
-  ForEachThread([](Thread& thread) { StoreRelease(RestOf(thread), Rest::kNone); });
-}
-
 // Without a poll: the caller must look for reasons to stop before it touches the heap.
 void MarkRunning(Thread& self) {
   __atomic_store_n(reinterpret_cast<uint32_t*>(&self.mode), 0, __ATOMIC_SEQ_CST);

@@ -30,9 +30,12 @@ inline void WalkJavaFrames(Thread& thread, FunctionRef<bool(const JavaFrame&)> v
   thread_support->walk_frames(thread, visit);
 }
 
-// The references in Java frames, each with the fp of its frame. At a safepoint or in a handshake.
-inline void VisitFrameRoots(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit) {
-  if (thread.anchor.fp != 0) thread_support->visit_frame_roots(thread, visit);
+// The references in Java frames, each with the fp of its frame, and the frames' compiled code. At a
+// safepoint or in a handshake.
+inline void VisitFrameRoots(
+    Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit,
+    FunctionRef<void(CompiledCode&)> note_code = [](CompiledCode& /*code*/) {}) {
+  if (thread.anchor.fp != 0) thread_support->visit_frame_roots(thread, visit, note_code);
 }
 
 }  // namespace siphon

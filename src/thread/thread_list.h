@@ -1,7 +1,9 @@
 // Shared by the files of this layer.
 #pragma once
 
-#include "thread/thread.h"
+#include <vector>
+
+#include "thread/thread_support.h"
 
 namespace siphon {
 
@@ -14,9 +16,19 @@ void LockWorld(Thread& self) ACQUIRE(WorldLock());
 // Call it after each change to such a reason.
 void UpdatePollLimit(Thread& thread);
 
-// See resting_threads.h. It lies just before the Thread.
+// See resting_threads.h.
 enum class Rest : uint8_t { kNone, kResting, kRestingAndMarked };
-inline Rest& RestOf(Thread& thread) { return reinterpret_cast<Rest*>(&thread)[-1]; }
+struct RestRecord {
+  // What the frames hold, for as long as the rest lasts.
+  std::vector<NarrowRef> objects;
+  std::vector<CompiledCode*> code;
+  Rest rest = Rest::kNone;
+};
+// It lies just before the Thread.
+inline RestRecord& RestRecordOf(Thread& thread) {
+  return reinterpret_cast<RestRecord*>(&thread)[-1];
+}
+inline Rest& RestOf(Thread& thread) { return RestRecordOf(thread).rest; }
 // For the thread itself while it is running, or in a handshake with it.
 void EndRest(Thread& thread);
 // Its handles, locks and own fields.

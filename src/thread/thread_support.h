@@ -5,12 +5,14 @@
 
 namespace siphon {
 
+struct CompiledCode;
 struct JavaFrame;
 
 struct ThreadSupport {
   // As stack_walk.h describes them.
   void (&walk_frames)(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
-  void (&visit_frame_roots)(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit);
+  void (&visit_frame_roots)(Thread& thread, FunctionRef<void(NarrowRef&, uintptr_t fp)> visit,
+                            FunctionRef<void(CompiledCode&)> note_code);
 
   // Makes the throwable by its constructor. `message` may be null.
   Thrown (&throw_new)(Thread& self, CoreClass type, const char* message);

@@ -34,6 +34,7 @@ constexpr size_t kSmallestStack = 48 * kKiB;
 constexpr size_t kInternalStack = 4 * kMiB;
 // Before the Thread, in its page.
 constexpr size_t kRestBytes = 64;
+static_assert(sizeof(RestRecord) <= kRestBytes);
 // From the Thread, past its first lock stack.
 constexpr size_t kHandlesOffset =
     AlignUp(kRestBytes + sizeof(Thread) + kFirstLockStackBytes, kPageSize) - kRestBytes;
@@ -56,8 +57,8 @@ std::vector<Thread*>* listed_threads = nullptr;
 Thread* spare_threads GUARDED_BY(list_lock) = nullptr;
 uint32_t threads_made GUARDED_BY(list_lock) = 0;
 
-// One mapping holds a guard page, the signal stack, the Rest, the Thread with its first lock stack,
-// and the handles, in that order. Gives the place of the Thread, or null.
+// One mapping holds a guard page, the signal stack, the RestRecord, the Thread with its first lock
+// stack, and the handles, in that order. Gives the place of the Thread, or null.
 void* MapThread() {
   constexpr size_t kThreadOffset = kPageSize + kSignalStackBytes + kRestBytes;
   constexpr size_t kBytes = kThreadOffset + kHandlesOffset + kMostHandles * sizeof(NarrowRef);
@@ -109,7 +110,7 @@ Thread* NewThread() {
     if (place == nullptr) return nullptr;
   }
   auto* thread = new (place) Thread();
-  RestOf(*thread) = Rest::kNone;
+  new (&RestRecordOf(*thread)) RestRecord();
   thread->jni_functions = default_jni_functions;
   thread->handle_base = reinterpret_cast<NarrowRef*>(static_cast<char*>(place) + kHandlesOffset);
   thread->handle_limit = thread->handle_base + kFirstHandleBytes / sizeof(NarrowRef);
@@ -136,6 +137,7 @@ void RemoveFromList(Thread& thread) REQUIRES(WorldLock()) {
   const MutexLock lock(list_lock);
   std::erase(*listed_threads, &thread);
   ShrinkStacks(thread);
+  RestRecordOf(thread) = {};
   thread.next = spare_threads;
   spare_threads = &thread;
 }

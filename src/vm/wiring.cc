@@ -64,6 +64,7 @@ constexpr Tiers kTiers = {
     .interpreted_code_is_hot = InterpretedCodeIsHot,
     .baseline_code_is_hot = BaselineCountRanOut,
     .take_frame_edits = TakeFrameEdits,
+    .forget_optimized_code = DropAssumptionsOf,
     .walk_inlined_methods = WalkInlinedMethods,
     .visit_optimized_frame = VisitOptimizedFrame,
     .unwind_optimized_frame = UnwindOptimizedFrame,

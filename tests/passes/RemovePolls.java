@@ -3,6 +3,7 @@ public class RemovePolls {
     // CHECK: loop from
     // CHECK: Poll
     // GRAPH: counted after RemovePolls
+    // CHECK: Guard <= i\d+ 65536
     // CHECK: loop from
     // CHECK-NOT: Poll
     static int counted(int[] array) {

@@ -105,7 +105,7 @@ void BaselineCompiler::AccessFieldLate(const Instruction& instruction) {
     mov(object.cvt32(), dword[rdx]);
   }
   mov(edx, dword[rax + offsetof(Field, offset)]);
-  if (op == Op::kGetfield && type == BasicType::kReference) {
+  if (op == Op::kGetfield && pool_.member_name(instruction.pool_index())->view() == "referent") {
     BarrierEmitter(*this).BeforeWeakLoad(object, rdx + object * kRefScale);
   }
   if (!is_put) return GetField(type, rdx + object * kRefScale);

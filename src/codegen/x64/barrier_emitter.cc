@@ -8,7 +8,9 @@ namespace {
 
 using namespace Xbyak::util;
 
-// They exist only while the barrier watches.
+constexpr size_t kCacheLine = 64;
+
+// Those for stores exist only while the barrier watches.
 struct HookStubs {
   uintptr_t before_stores;
   uintptr_t after_stores;
@@ -67,13 +69,17 @@ void BarrierEmitter::AfterShortCopy(const RegExp& first, Reg64 count, Reg64 scra
 }
 
 void BarrierEmitter::BeforeWeakLoad(Reg64 object, const RegExp& slot) {
+  Target is_plain;
+  out_.cmp(byte[Assembler::Absolute(barrier::referent_switch)], 0);
+  out_.JumpIf(Cond::kEqual, is_plain, Reach::kNear);
   CallHook(hook_stubs.before_load, slot, object);
+  out_.Bind(is_plain);
 }
 
 // The operand is 1 unless it is given. The code has no relative address, since the optimizer may
 // copy it.
 void BarrierEmitter::CallHook(uintptr_t stub, const RegExp& slot, std::optional<Reg64> operand) {
-  if (!barrier::is_watching) return;
+  if (stub == 0) return;
   out_.push(rax);
   operand ? out_.push(*operand) : out_.push(1);
   out_.lea(rax, ptr[slot]);
@@ -84,11 +90,16 @@ void BarrierEmitter::CallHook(uintptr_t stub, const RegExp& slot, std::optional<
 }
 
 void BarrierEmitter::GenerateStubs() {
+  out_.align(kCacheLine);
+  const bool was_on = *barrier::referent_switch;
+  barrier::referent_switch = reinterpret_cast<bool*>(out_.address());
+  out_.db(was_on ? 1 : 0);
+  out_.align(kCacheLine);
+  hook_stubs.before_load = GenerateStub(reinterpret_cast<const void*>(barrier::BeforeLoad));
   if (!barrier::is_watching) return;
-  hook_stubs = {
-      .before_stores = GenerateStub(reinterpret_cast<const void*>(barrier::WatchBeforeStores)),
-      .after_stores = GenerateStub(reinterpret_cast<const void*>(barrier::WatchAfterStores)),
-      .before_load = GenerateStub(reinterpret_cast<const void*>(barrier::WatchLoad))};
+  hook_stubs.before_stores =
+      GenerateStub(reinterpret_cast<const void*>(barrier::WatchBeforeStores));
+  hook_stubs.after_stores = GenerateStub(reinterpret_cast<const void*>(barrier::WatchAfterStores));
 }
 
 // Pops the hook's two arguments, and clobbers only rax and the flags.

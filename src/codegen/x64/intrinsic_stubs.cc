@@ -148,7 +148,9 @@ class IntrinsicGenerator : public Assembler {
 
   void RefersTo() {
     mov(ecx, dword[Argument(1)]);
-    mov(ecx, dword[InObject(rcx, offsetof(ReferenceObject, referent))]);
+    const RegExp referent = InObject(rcx, offsetof(ReferenceObject, referent));
+    BarrierEmitter(*this).BeforeWeakLoad(rcx, referent);
+    mov(ecx, dword[referent]);
     cmp(ecx, dword[Argument(0)]);
     ReturnWhether(Cond::kEqual, 2);
   }
@@ -321,6 +323,8 @@ class IntrinsicGenerator : public Assembler {
   void UnsafeCompareAndExchange(BasicType type, bool gives_success = false) {
     const int slots = SlotCount(type);
     const RegExp place = UnsafePlace(2 * slots);
+    if (type == BasicType::kReference && !gives_success)
+      BarrierEmitter(*this).BeforeWeakLoad(rcx, place);
     Load(SlotType(type), rax, Argument(slots));
     Load(SlotType(type), rsi, Argument(0));
     UnsafeStore(type, place, [&] {

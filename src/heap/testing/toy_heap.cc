@@ -16,7 +16,8 @@ ToyHeap::ToyHeap() {
 ToyHeap::~ToyHeap() {
   if (is_started_) ReleaseHeap();
   ForEachLoaderData([](LoaderData& data) { data.is_marked = data.is_builtin; });
-  ReleaseUnmarkedLoaderData();
+  SetUnmarkedLoadersAside();
+  ReleaseDeadLoaders([] { return true; });
   flags = {};
 }
 

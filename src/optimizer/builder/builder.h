@@ -58,7 +58,7 @@ class Builder {
   // The object is not null, and the index is checked. `flags` are Node::Flags.
   Node* LoadField(Node* object, const Field* field, int flags = 0);
   void StoreField(Node* object, const Field* field, Node* value, int flags = 0);
-  Node* LoadReferent(Node* reference, const Field* field, int flags);
+  Node* LoadReferent(Node* reference, const Field* field);
   Node* LoadElement(Node* array, Node* index, BasicType type);
   void StoreElement(Node* array, Node* index, BasicType type, Node* value);
   // Any access but those; `value`, `field` and `type` are left to the caller.

@@ -7,6 +7,7 @@
 #include "optimizer/builder/builder.h"
 #include "optimizer/machine.h"
 #include "optimizer/speculation/pending_text.h"
+#include "runtime/objects/array_copy.h"
 
 namespace siphon::optimizer {
 namespace {
@@ -15,7 +16,6 @@ using enum Opcode;
 using enum Condition;
 
 constexpr float kLeastHeat = 0.005;
-constexpr int64_t kLongestText = 1 << 30;
 // Lengths have no profile. Most parts are a few characters.
 constexpr double kShortShare = 0.8;
 
@@ -157,8 +157,8 @@ Node* Builder::JoinParts(const Concatenation& chain) {
     pieces.push_back({part, length});
     total = Binary(kAdd, total, Convert(Kind::kLong, length));
   }
-  // The library may give the one empty string.
-  Guard({kBelow, Binary(kSub, total, graph_.Long(1)), graph_.Long(kLongestText)},
+  // The library may give the one empty string, and it copies a huge one in pieces.
+  Guard({kBelow, Binary(kSub, total, graph_.Long(1)), graph_.Long(kMostCopiedWithoutPoll)},
         TrapReason::kIntrinsic);
   Node* bytes = NewArray(BasicArrayClass(BasicType::kByte), Convert(Kind::kInt, total));
   Node* start = graph_.Int(0);

@@ -266,12 +266,12 @@ void Builder::StoreField(Node* object, const Field* field, Node* value, int flag
 }
 
 // A collection may clear it, so the load is one that is neither moved nor reused.
-Node* Builder::LoadReferent(Node* reference, const Field* field, int flags) {
+Node* Builder::LoadReferent(Node* reference, const Field* field) {
   CheckpointIfAllocating();
   Node* load = NewAccess(Opcode::kLoadRaw, BasicType::kReference, kAnywhere,
                          {reference, graph_.Long(field->offset)});
   load->field = field;
-  load->flags = flags;
+  load->flags = Node::kWeak;
   return Add(load);
 }
 
@@ -287,8 +287,7 @@ void Builder::BuildFieldAccess(Instruction instruction) {
       field->is_static() ? compilation_.MirrorConstant(field->holder) : NullCheckOrThrow(Pop());
   const int flags = field->Is(kAccVolatile) ? Node::kVolatile : 0;
   if (is_store) return StoreField(object, field, value, flags);
-  Push(IsReferent(*field) ? LoadReferent(object, field, Node::kWeak)
-                          : LoadField(object, field, flags));
+  Push(IsReferent(*field) ? LoadReferent(object, field) : LoadField(object, field, flags));
 }
 
 Node* Builder::LoadElement(Node* array, Node* index, BasicType type) {

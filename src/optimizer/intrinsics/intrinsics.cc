@@ -249,8 +249,7 @@ bool BuildAllocateInstance(Builder& builder, Method& /*method*/, NodeSpan argume
 }
 
 bool BuildRefersTo(Builder& builder, Method& method, NodeSpan arguments) {
-  Node* referent =
-      builder.LoadReferent(arguments[0], method.holder->FindDeclaredField("referent"), 0);
+  Node* referent = builder.LoadReferent(arguments[0], method.holder->FindDeclaredField("referent"));
   return GiveTruth(builder, {Condition::kEqual, referent, arguments[1]});
 }
 

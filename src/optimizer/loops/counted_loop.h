@@ -7,6 +7,9 @@
 
 namespace siphon::optimizer {
 
+// A counted loop takes no more turns without a poll.
+inline constexpr int64_t kTurnsBetweenPolls = 1 << 16;
+
 struct CountedLoop {
   Node* counter;  // A phi of the header.
   Node* start;

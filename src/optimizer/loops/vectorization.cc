@@ -18,7 +18,6 @@ using enum Condition;
 constexpr float kFewestTurns = 8;
 constexpr float kFewestTurnsIfCheap = 24;  // Of a search, or of a loop with no access.
 constexpr float kTurnsLeft = 4;
-constexpr int64_t kTurnsBetweenPolls = 1 << 16;
 constexpr float kPiecesOfLoop = 1.5;
 // As far as frequencies go. That is too few to be unrolled, which would gain nothing.
 constexpr float kMostVectorTurns = 12;
@@ -92,7 +91,8 @@ class Vectorizer {
     bool is_known = true;
     if (body_.poll != nullptr) {
       ForEachOwnValue(*state, [&](Node* value) {
-        is_known &= loop_.IsInvariant(value) || PlaceOfNext(value) >= 0;
+        is_known &=
+            loop_.IsInvariant(value) || PlaceOfNext(value) >= 0 || AsLinear(loop_, counted_, value);
       });
     }
     return is_known;
@@ -101,7 +101,11 @@ class Vectorizer {
   FrameState* StateAt(const Values& values) {
     if (body_.poll == nullptr) return state_before_;
     return graph_.Clone(body_.poll->state, [&](Node* value) {
-      return PlaceOfNext(value) >= 0 ? values[PlaceOfNext(value)] : value;
+      if (PlaceOfNext(value) >= 0) return values[PlaceOfNext(value)];
+      if (loop_.IsInvariant(value)) return value;
+      // The poll ends a turn, so it follows from the counter of the one before.
+      const Kind kind = values[0]->kind;
+      return At(value, Make(kAdd, kind, {values[0], graph_.Constant(kind, -counted_.step)}));
     });
   }
 

@@ -46,7 +46,7 @@ void SimplifyCounters(Graph& graph);
 void HoistLinearChecks(Graph& graph);
 // Replaces the bounds checks of counted loops with checks before the loop.
 void EliminateRangeChecks(Graph& graph);
-// Drops the polls of counted inner loops, and the one at the entry of code without calls.
+// Drops the polls of brief inner loops, and the one at the entry of code without calls.
 void RemovePolls(Graph& graph);
 // Makes some of the states deoptimize on some of their visits.
 void AddStressExits(Graph& graph);

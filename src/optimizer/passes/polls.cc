@@ -1,4 +1,5 @@
 #include "codegen/frame.h"
+#include "codegen/method_state.h"
 #include "optimizer/loops/counted_loop.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/simplify.h"
@@ -40,15 +41,42 @@ bool MustEnd(const CountedLoop& loop) {
                        : limit.low >= ~highest - (loop.step + is_strict);
 }
 
-// No longer than a collection would take to copy the array that it walks.
-bool IsBrief(const Loop& loop, const CountedLoop& counted) {
-  constexpr int64_t kMostTurns = 1 << 16;
-  const Range start = RangeOf(counted.start);
-  const Range limit = RangeOf(counted.limit);
+bool IsKnownToBeBrief(const CountedLoop& loop) {
+  const Range start = RangeOf(loop.start);
+  const Range limit = RangeOf(loop.limit);
   const __int128 span =
-      counted.step > 0 ? __int128{limit.high} - start.low : __int128{start.high} - limit.low;
-  return loop.walks_array || span <= kMostTurns ||
-         (start.low >= 0 && Unwrap(counted.limit)->Is(Opcode::kArrayLength));
+      loop.step > 0 ? __int128{limit.high} - start.low : __int128{start.high} - limit.low;
+  return span <= kTurnsBetweenPolls;
+}
+
+// One long loop speaks for all of its method's, so that they do not fail one after the other.
+bool HasLongLoop(const Method& method) {
+  bool has_one = false;
+  ForEachTrap(method, [&](uint16_t /*bci*/, TrapReason reason) {
+    has_one |= reason == TrapReason::kLongLoop;
+  });
+  return has_one;
+}
+
+// Most arrays are short, and a check before the loop is cheaper than a poll in it.
+bool GuessIsBrief(Graph& graph, const Loop& loop, const CountedLoop& counted) {
+  const bool ends_with_array =
+      RangeOf(counted.start).low >= 0 && Unwrap(counted.limit)->Is(Opcode::kArrayLength);
+  FrameState* state = loop.PredicateState();
+  if (!(loop.walks_array || ends_with_array) || state == nullptr || HasLongLoop(*state->method))
+    return false;
+  const int64_t most = std::min<int64_t>(kTurnsBetweenPolls * std::abs(counted.step), INT32_MAX);
+  const Kind kind = counted.counter->kind;
+  Node* end = loop.preheader()->last;
+  Node* low = counted.step > 0 ? counted.start : counted.limit;
+  Node* high = counted.step > 0 ? counted.limit : counted.start;
+  Node* span = InsertSimplified(graph, end, graph.NewNode(Opcode::kSub, kind, {high, low}));
+  Node* guard = graph.NewNode(Opcode::kGuard, Kind::kVoid, {span, graph.Constant(kind, most)});
+  guard->condition = Condition::kLessOrEqual;
+  guard->reason = TrapReason::kLongLoop;
+  guard->state = state;
+  graph.InsertBefore(end, guard);
+  return true;
 }
 
 void RemovePollOf(Graph& graph, Block* block, bool at_entry) {
@@ -63,8 +91,9 @@ void RemovePolls(Graph& graph) {
   for (const Loop* loop : graph.loops()) {
     if (!loop->is_innermost) continue;
     const std::optional<CountedLoop> counted = FindCountedLoop(*loop);
-    if (counted && (loop->walks_array || MustEnd(*counted)) && IsBrief(*loop, *counted) &&
-        !HasCall(loop->blocks.span()) && !HasRoutineOverArray(*loop)) {
+    if (counted && (loop->walks_array || MustEnd(*counted)) && !HasCall(loop->blocks.span()) &&
+        !HasRoutineOverArray(*loop) &&
+        (IsKnownToBeBrief(*counted) || GuessIsBrief(graph, *loop, *counted))) {
       RemovePollOf(graph, loop->latch(), false);
     }
   }

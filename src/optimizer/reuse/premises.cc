@@ -301,6 +301,7 @@ CompiledCode* Premises::Install(CodeDraft& draft, std::span<const Assumption> as
   CompiledCode* code = nullptr;
   InstallUnderAssumptions(assumptions, [&] {
     if (is_current()) code = InstallCode(self_, draft);
+    return code != nullptr;
   });
   return code;
 }

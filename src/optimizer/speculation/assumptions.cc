@@ -1,13 +1,12 @@
 #include "optimizer/speculation/assumptions.h"
 
 #include <unordered_map>
-#include <unordered_set>
 
 #include "optimizer/optimizer.h"
 #include "optimizer/speculation/deoptimization.h"
 #include "runtime/loading/loading.h"
-#include "runtime/objects/collection.h"
 #include "thread/monitors.h"
+#include "thread/resting_threads.h"
 #include "thread/threads.h"
 
 namespace siphon::optimizer {
@@ -24,26 +23,13 @@ struct Watch {
 Mutex<LockRank::kAssumptions> watch_lock;
 // By the context's address, or by the odd key of a call site.
 constinit std::unordered_multimap<uint32_t, Watch>* watches GUARDED_BY(watch_lock) = nullptr;
+// How many assumptions of existing code have each key. The watches go with the last.
+constinit std::unordered_map<uint32_t, uint32_t>* users GUARDED_BY(watch_lock) = nullptr;
 
 uint32_t KeyOf(const Assumption& assumption) {
   return assumption.context != nullptr ? Address32(assumption.context.get())
                                        : 2 * assumption.call_site_hash + 1;
 }
-
-// The watches of code that is gone would otherwise pile up as classes and call sites come and go.
-class WatchPruner final : public CollectionClient {
-  void AfterUnloading() override {
-    const MutexLock lock(watch_lock);
-    std::unordered_set<uint32_t> needed;
-    ForEachCode([&](const CompiledCode& code) {
-      if (code.tier != Tier::kOptimized) return;
-      for (const Assumption& made : SiteTableHeader::Of(code).assumptions())
-        needed.insert(KeyOf(made));
-    });
-    std::erase_if(*watches, [&](const auto& entry) { return !needed.contains(entry.first); });
-  }
-};
-constinit WatchPruner pruner;
 
 // False if the concrete classes disagree, or are too many.
 bool AgreeOnTarget(Class* klass, uint32_t index, Method*& target, int& budget)
@@ -55,7 +41,7 @@ bool AgreeOnTarget(Class* klass, uint32_t index, Method*& target, int& budget)
     target = selected;
   }
   for (Class* sub = klass->first_subclass; sub != nullptr; sub = sub->next_sibling) {
-    if (!AgreeOnTarget(sub, index, target, budget)) return false;
+    if (!sub->is_dead() && !AgreeOnTarget(sub, index, target, budget)) return false;
   }
   return true;
 }
@@ -87,6 +73,7 @@ void TakeBroken(uint32_t key, Predicate is_broken, std::vector<Assumption>& brok
 
 void InvalidateDependents(Thread& self, const std::vector<Assumption>& broken) {
   const SafepointScope safepoint(self, "Deoptimize");
+  LetThreadsRestOn();
   ForEachCode([&](CompiledCode& code) {
     if (code.tier != Tier::kOptimized) return;
     const SiteTableHeader& header = SiteTableHeader::Of(code);
@@ -136,15 +123,16 @@ Method* FindOnlyTarget(Class* context, Method* resolved) {
              : nullptr;
 }
 
-void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRef<void()> install) {
+void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRef<bool()> install) {
   const MutexLock lock(watch_lock);
   if (watches == nullptr) {
     StoreRelease(watches, new std::unordered_multimap<uint32_t, Watch>());
-    AddCollectionClient(&pruner);
+    users = new std::unordered_map<uint32_t, uint32_t>();
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
   }
+  if (!std::ranges::all_of(assumptions, Holds) || !install()) return;
   for (const Assumption& assumption : assumptions) {
-    if (!Holds(assumption)) return;
+    ++(*users)[KeyOf(assumption)];
     const auto [first, end] = watches->equal_range(KeyOf(assumption));
     const Watch watch{assumption,
                       assumption.target != nullptr ? assumption.target->dispatch_key : 0};
@@ -155,7 +143,6 @@ void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRe
       watches->emplace(KeyOf(assumption), watch);
     }
   }
-  install();
 }
 
 }  // namespace siphon::optimizer
@@ -164,6 +151,16 @@ namespace siphon {
 
 using optimizer::Assumption;
 using optimizer::Watch;
+
+void DropAssumptionsOf(const CompiledCode& code) {
+  const MutexLock lock(optimizer::watch_lock);
+  for (const Assumption& made : optimizer::SiteTableHeader::Of(code).assumptions()) {
+    const uint32_t key = optimizer::KeyOf(made);
+    if (--optimizer::users->at(key) != 0) continue;
+    optimizer::users->erase(key);
+    optimizer::watches->erase(key);
+  }
+}
 
 void HierarchyChanged(Thread& self, Class* added) {
   if (added->is_interface()) return;

@@ -19,8 +19,8 @@ struct Assumption {
 // The one method that a virtual call can select for the instances of `context` so far, or null.
 Method* FindOnlyTarget(Class* context, Method* resolved);
 
-// Calls `install` unless an assumption about classes is broken already. From then on breaking any
-// of them invalidates the code. It does not collect.
-void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRef<void()> install);
+// Calls `install` unless an assumption about classes is broken already. If that gives true,
+// breaking any of them invalidates the code from then on. It does not collect.
+void InstallUnderAssumptions(std::span<const Assumption> assumptions, FunctionRef<bool()> install);
 
 }  // namespace siphon::optimizer

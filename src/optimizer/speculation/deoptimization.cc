@@ -37,8 +37,8 @@ constexpr int kMostInvalidations = 40;
 constexpr int kMostRecompilationsForHandlers = 10;
 
 constexpr const char* kReasonNames[] = {
-    "exception",  "caught",     "unreached",  "unresolved", "null",      "range",    "type",
-    "arithmetic", "loop check", "loop guard", "intrinsic",  "by design", "full heap"};
+    "exception",  "caught",     "unreached",  "unresolved", "null",      "range",     "type",
+    "arithmetic", "loop check", "loop guard", "intrinsic",  "by design", "full heap", "long loop"};
 
 uint64_t& WordAt(const Frame& frame, Place place) {
   const auto number = static_cast<int>(place.number);

@@ -8,8 +8,14 @@ namespace {
 using enum Opcode;
 
 bool MayBeWeak(const Node* load) {
-  return load->Has(Node::kWeak) || (load->Is(kLoadRaw) && load->field == nullptr &&
-                                    load->kind == Kind::kReference && !load->input(0)->is_null());
+  if (load->Has(Node::kWeak)) return true;
+  const bool is_raw = load->Is(kLoadRaw) || load->Is(kGetAndSet) || load->Is(kCompareAndExchange);
+  if (!is_raw || load->field != nullptr || load->kind != Kind::kReference) return false;
+  const Node* base = load->input(0);
+  const Node* offset = load->input(1);
+  const bool is_array = base->type.klass != nullptr && base->type.klass->is_array();
+  return !base->is_null() && !is_array &&
+         (!offset->is_constant() || offset->value == offsetof(ReferenceObject, referent));
 }
 
 }  // namespace
@@ -85,6 +91,8 @@ void Emitter::EmitUpdate() {
 void Emitter::EmitAtomic() {
   const Kind kind = KindOf(node_->memory_type);
   const RegExp address = MemoryAddress();
+  if (MayBeWeak(node_))
+    BarrierEmitter(*this).BeforeWeakLoad(Register(instruction_->memory.base), address);
   CopyTo(kRax, operand(1));
   const auto update = [&] {
     NoteAccess();

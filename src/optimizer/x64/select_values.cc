@@ -161,7 +161,6 @@ void Selector::AddIntegerTest(Condition condition, Node* left, Node* right) {
     Use(left);
     return UseAnyOrLoad(right);
   }
-  // A referent that is only compared escapes to nowhere, so such a load is not a weak one.
   const bool is_byte = CanFold(left) && SizeShift(MemoryTypeOf(left)) == 0 &&
                        right->value == static_cast<int8_t>(right->value);
   is_byte ? Fold(left) : UseAnyOrLoad(left);

@@ -121,11 +121,6 @@ void MakePrimitiveTypesAndArrays() {
     if (type != BasicType::kVoid) core.arrays[int(type)] = Publish(BuildArrayClass(primitive));
   }
   core.arrays[int(BasicType::kReference)] = Publish(BuildArrayClass(object));
-  // Arrays implement these two without entering the hierarchy.
-  const MutexLock lock(HierarchyLock());
-  for (Class* interface : BasicArrayClass(BasicType::kInt)->interfaces) {
-    interface->implementor = interface;
-  }
 }
 
 ThrowOr<Class*> ArrayClassOf(Thread& self, Class* component) {

@@ -27,7 +27,7 @@ class Constraints {
   void ForEach(const Symbol* name, Visit visit) const {
     if (buckets_.empty()) return;
     for (Constraint* entry = BucketOf(name); entry != nullptr; entry = entry->next) {
-      if (entry->name == name) visit(*entry);
+      if (entry->name == name && !entry->loader->is_dead) visit(*entry);
     }
   }
 
@@ -48,30 +48,35 @@ class Constraints {
     return last_group_;
   }
 
-  // A loader that is left alone in its group is bound to nothing, so its entry goes too.
-  void DropDead() {
-    std::unordered_map<uint32_t, int> live_members;
-    for (const Constraint* entry : buckets_) {
-      for (; entry != nullptr; entry = entry->next) {
-        if (entry->loader->is_marked != 0) ++live_members[entry->group];
-      }
-    }
-    for (Ptr32<Constraint>& bucket : buckets_) {
-      for (Ptr32<Constraint>* link = &bucket; *link != nullptr;) {
-        Constraint* entry = *link;
-        if (entry->loader->is_marked != 0 && live_members[entry->group] > 1) {
-          link = &entry->next;
-          continue;
-        }
-        *link = entry->next;
-        --count_;
-        Release(entry->name);
-        FreeTable(entry, sizeof(Constraint));
-      }
-    }
+  // Growth moves an entry only to a later bucket, so none is missed. Gives the next, or 0.
+  uint32_t DropDead(uint32_t first_bucket) {
+    constexpr uint32_t kStep = 128;
+    const uint32_t end = std::min(first_bucket + kStep, buckets_.size());
+    for (uint32_t i = first_bucket; i < end; ++i) DropDeadIn(buckets_[i]);
+    return end < buckets_.size() ? end : 0;
   }
 
  private:
+  // A loader that is left alone in its group is bound to nothing, so its entry goes too. A group
+  // has one name, and so lies in one bucket.
+  void DropDeadIn(Ptr32<Constraint>& bucket) {
+    std::unordered_map<uint32_t, int> live_members;
+    for (const Constraint* entry = bucket; entry != nullptr; entry = entry->next) {
+      if (!entry->loader->is_dead) ++live_members[entry->group];
+    }
+    for (Ptr32<Constraint>* link = &bucket; *link != nullptr;) {
+      Constraint* entry = *link;
+      if (!entry->loader->is_dead && live_members[entry->group] > 1) {
+        link = &entry->next;
+        continue;
+      }
+      *link = entry->next;
+      --count_;
+      Release(entry->name);
+      FreeTable(entry, sizeof(Constraint));
+    }
+  }
+
   Ptr32<Constraint>& BucketOf(const Symbol* name) const {
     return buckets_[name->hash & (buckets_.size() - 1)];
   }
@@ -248,9 +253,9 @@ const Symbol* ConstrainLoaders(const Symbol* descriptor, LoaderData* a, LoaderDa
   return nullptr;
 }
 
-void DropConstraintsOfDeadLoaders() {
+uint32_t DropConstraintsOfDeadLoaders(uint32_t position) {
   const MutexLock lock(DictionaryLock());
-  constraints.DropDead();
+  return constraints.DropDead(position);
 }
 
 }  // namespace siphon

@@ -28,7 +28,7 @@ inline bool MayDisagree(const LoaderData* a, const LoaderData* b) {
 // Binds both loaders to agree on each class in a field or method descriptor. Returns the name of
 // one on which they cannot, or null. Any thread.
 const Symbol* ConstrainLoaders(const Symbol* descriptor, LoaderData* a, LoaderData* b);
-// At a safepoint, before the loaders whose `is_marked` is zero are freed.
-void DropConstraintsOfDeadLoaders();
+// One step, from a position that is 0 at first. Gives the next, or 0 at the end.
+uint32_t DropConstraintsOfDeadLoaders(uint32_t position);
 
 }  // namespace siphon

@@ -15,8 +15,6 @@ SIPHON_STATE Ptr32<Ptr32<Class>> no_secondary_supers;
 // Given out in turn, so that interfaces loaded together have different bits.
 SIPHON_STATE uint8_t next_filter_bit = 0;
 
-bool IsDead(const Class* klass) { return klass->owner->is_marked == 0; }
-
 }  // namespace
 
 Class* NewClass(LoaderData* owner, uint32_t vtable_length) {
@@ -102,28 +100,20 @@ void AddToHierarchy(Class* klass) {
       inherited->is_overridden = true;
     }
   }
-  if (klass->interfaces.empty()) return;
-  ForEachSuperinterface(klass, [&](Class* interface) {
-    HierarchyLock().AssertHeld();
-    if (interface->implementor == interface || super->IsSubtypeOf(interface)) return;
-    interface->implementor = interface->implementor == nullptr ? klass : interface;
-  });
 }
 
-void RemoveDeadClassesFromHierarchy() {
+Ptr32<Class>* RemoveDeadSubclasses(Class& parent, Ptr32<Class>* link) {
+  constexpr int kStep = 256;
   const MutexLock lock(HierarchyLock());
-  ForEachClass([](Class& klass) {
-    HierarchyLock().AssertHeld();
-    if (IsDead(&klass)) return;
-    if (klass.implementor != nullptr && IsDead(klass.implementor)) klass.implementor = nullptr;
-    for (Ptr32<Class>* link = &klass.first_subclass; *link != nullptr;) {
-      if (IsDead(*link)) {
-        *link = (*link)->next_sibling;
-      } else {
-        link = &(*link)->next_sibling;
-      }
+  if (link == nullptr) link = &parent.first_subclass;
+  for (int i = 0; i < kStep && *link != nullptr; ++i) {
+    if ((*link)->is_dead()) {
+      *link = (*link)->next_sibling;
+    } else {
+      link = &(*link)->next_sibling;
     }
-  });
+  }
+  return *link != nullptr ? link : nullptr;
 }
 
 void ForEachClass(FunctionRef<void(Class&)> visit) {

@@ -20,8 +20,9 @@ void SetSupertypes(Class* klass, const Class* parent, bool is_in_display,
 void AddToOwner(Class* klass);
 // For a class or an interface, once it is complete.
 void AddToHierarchy(Class* klass);
-// At a safepoint, before the loaders whose `is_marked` is zero are freed.
-void RemoveDeadClassesFromHierarchy();
+// One step along the direct subclasses, from `link` on or from the first if it is null. Gives where
+// to go on, or null at their end.
+Ptr32<Class>* RemoveDeadSubclasses(Class& parent, Ptr32<Class>* link);
 
 // Calls `visit` for each interface that is a proper supertype of `klass`.
 template <typename Visit>

@@ -1,13 +1,14 @@
 #include "runtime/loading/unloading.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
-#include <vector>
 
 #include "base/flags.h"
 #include "base/log.h"
 #include "metaspace/held_symbol.h"
 #include "runtime/loading/class_cache.h"
+#include "runtime/loading/class_cursor.h"
 #include "runtime/loading/class_details.h"
 #include "runtime/loading/dictionary.h"
 #include "runtime/loading/hierarchy.h"
@@ -51,44 +52,73 @@ void Unload(Class& klass) {
   DropUnverifiedBytes(klass);
 }
 
-class Unloader final : public CollectionClient {
-  void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) override {
-    const auto release_later = [&](const Symbol* symbol) {
-      if (symbols_ == nullptr) symbols_ = new std::vector<Ptr32<const Symbol>>();
-      symbols_->push_back(symbol);
-    };
-    bool any_died = false;
-    ForEachLoaderData([&](LoaderData& data) {
-      if (data.is_marked != 0) return;
-      any_died = true;
-      if (data.tables != nullptr) ForEachHeldSymbol(*data.tables, release_later);
-      for (Class* klass = data.classes; klass != nullptr; klass = klass->next_in_loader) {
-        klass->is_absent = true;
-        ForEachHeldSymbol(*klass, release_later);
-        if (!klass->is_array() && !klass->Has(Class::kVersion)) Unload(*klass);
-      }
-    });
-    if (!any_died) return;
-    RemoveDeadClassesFromHierarchy();
-    DropConstraintsOfDeadLoaders();
+// Takes the classes of the dead loaders out of all that the runtime has, a few at a time.
+class Unloading {
+ public:
+  // True once it is through.
+  bool Advance(FunctionRef<bool()> goes_on) {
+    // An old version of a class may still need the names that the class itself holds.
+    return to_count_.Advance(goes_on, [&](Class& klass) { Count(klass); }) &&
+           PruneHierarchy(goes_on) && DropConstraints(goes_on) &&
+           to_release_.Advance(
+               goes_on, [](Class& klass) { ReleaseSymbolsOf(klass); },
+               [](LoaderData& data) {
+                 if (data.tables != nullptr)
+                   ForEachHeldSymbol(*data.tables, [](const Symbol* symbol) { Release(symbol); });
+               });
   }
 
-  void AfterUnloading() override {
-    if (symbols_ != nullptr) {
-      for (const Symbol* symbol : *symbols_) Release(symbol);
-      delete std::exchange(symbols_, nullptr);
+ private:
+  void Count(Class& klass) {
+    klass.is_absent = true;
+    if (klass.is_array() || klass.Has(Class::kVersion)) return;
+    Unload(klass);
+    if (!klass.is_interface() && !klass.super->is_dead()) parents_.insert(klass.super);
+  }
+
+  bool PruneHierarchy(FunctionRef<bool()> goes_on) {
+    while (!parents_.empty()) {
+      link_ = RemoveDeadSubclasses(**parents_.begin(), link_);
+      if (link_ == nullptr) parents_.erase(parents_.begin());
+      if (!goes_on()) return false;
     }
-    texts_after_collection = TextBytes();
+    return true;
   }
 
-  // Other clients may still read the names of what dies.
-  std::vector<Ptr32<const Symbol>>* symbols_ = nullptr;
+  bool DropConstraints(FunctionRef<bool()> goes_on) {
+    while (has_constraints_left_) {
+      constraint_position_ = DropConstraintsOfDeadLoaders(constraint_position_);
+      has_constraints_left_ = constraint_position_ != 0;
+      if (!goes_on()) return false;
+    }
+    return true;
+  }
+
+  ClassCursor to_count_{FirstDeadLoader()};
+  std::set<Class*> parents_;
+  Ptr32<Class>* link_ = nullptr;  // Among the first parent's subclasses.
+  uint32_t constraint_position_ = 0;
+  bool has_constraints_left_ = true;
+  ClassCursor to_release_{FirstDeadLoader()};
 };
-constinit Unloader unloader;
+constinit Unloading* unloading = nullptr;
+
+class TextWatcher final : public CollectionClient {
+  void AfterUnloading() override { texts_after_collection = TextBytes(); }
+};
+constinit TextWatcher text_watcher;
 
 }  // namespace
 
-void WatchForUnloading() { AddCollectionClient(&unloader); }
+void WatchForUnloading() { AddCollectionClient(&text_watcher); }
+
+bool UnloadSomeClasses(FunctionRef<bool()> goes_on) {
+  if (FirstDeadLoader() == nullptr) return true;
+  if (unloading == nullptr) unloading = new Unloading;
+  if (!unloading->Advance(goes_on) || !ReleaseDeadLoaders(goes_on)) return false;
+  delete std::exchange(unloading, nullptr);
+  return true;
+}
 
 const Symbol* SymbolFor(const LoaderData* owner, const Symbol* alive) {
   if (alive == nullptr) return nullptr;

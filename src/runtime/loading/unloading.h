@@ -6,8 +6,11 @@
 
 namespace siphon {
 
-// Asks the collector to tell of dead loaders. Once in each process.
+// Asks the collector to tell when it has unloaded. Once in each process.
 void WatchForUnloading();
+// At a safepoint, once the later layers have let go of the dead loaders: frees some of what those
+// have, and more while `goes_on`. True if nothing is left.
+bool UnloadSomeClasses(FunctionRef<bool()> goes_on);
 
 // The metadata of such an owner holds its symbols, and unloading releases them. All other metadata
 // interns its symbols for good, as do the classes of an image, whose owner has no loader.

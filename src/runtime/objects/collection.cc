@@ -9,8 +9,10 @@
 #include "heap/held_arrays.h"
 #include "heap/inspection.h"
 #include "heap/ready_pages.h"
+#include "heap/references.h"
 #include "heap/workers.h"
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/loading/unloading.h"
 #include "runtime/objects/cycles.h"
 #include "runtime/objects/string_table.h"
 #include "thread/resting_threads.h"
@@ -46,7 +48,6 @@ struct State {
   int64_t start_nanos = 0;
   int64_t stress_allocations = 0;
   size_t metaspace_threshold = 0;
-  uint32_t pending_news = 0;        // Changes when a collection leaves references pending.
   uint32_t unpinned_holders = 0;    // The threads that hold more arrays than can be pinned.
   uint32_t waiting_collectors = 0;  // While there are any, no critical section begins.
 };
@@ -114,15 +115,24 @@ class AllRoots final : public Roots {
   }
   void VisitStrongForMinor(SlotVisitor visit) override {
     VisitThreadRootsForMinor(visit);
-    VisitStrongOutsideThreads(visit);
+    VisitYoungGlobalHandles(Strength::kStrong, visit);
+    for (CollectionClient* client : Clients()) client->VisitStrongRoots(visit);
   }
   void VisitStrongForMarking(bool is_first, SlotVisitor visit) override {
     VisitThreadRootsForMarking(is_first, visit);
     VisitStrongOutsideThreads(visit);
   }
+  void VisitStrongForEvacuation(SlotVisitor visit) override {
+    VisitThreadRootsForEvacuation(visit);
+    VisitStrongOutsideThreads(visit);
+  }
   void VisitWeak(bool young_only, SlotVisitor visit) override {
-    VisitGlobalHandles(Strength::kWeak, visit);
+    (young_only ? VisitYoungGlobalHandles : VisitGlobalHandles)(Strength::kWeak, visit);
     VisitInternedStrings(young_only, visit);
+  }
+  void VisitWeakForEvacuation(std::span<const NarrowRef> moved, SlotVisitor visit) override {
+    VisitGlobalHandles(Strength::kWeak, visit);
+    VisitEntriesOfStrings(moved, visit);
   }
   void BeginPurgingWeak(SlotVisitor visit) override {
     VisitGlobalHandles(Strength::kWeak, visit);
@@ -131,6 +141,14 @@ class AllRoots final : public Roots {
   bool PurgeSomeWeak() override { return PurgeSomeStrings(); }
   void VisitCode(bool young_only, SlotVisitor visit) override {
     for (CollectionClient* client : Clients()) client->VisitCodeRoots(young_only, visit);
+  }
+  bool ReviewSome(FunctionRef<bool(NarrowRef)> is_live) override {
+    return std::ranges::any_of(
+        Clients(), [&](CollectionClient* client) { return client->ReviewSomeCode(is_live); });
+  }
+  bool UnloadSome(FunctionRef<bool()> goes_on) override {
+    const auto is_through = [&](CollectionClient* client) { return client->UnloadSome(goes_on); };
+    return std::ranges::all_of(Clients(), is_through) && UnloadSomeClasses(goes_on);
   }
   void DropDead(FunctionRef<bool(NarrowRef)> is_live) override {
     for (CollectionClient* client : Clients()) client->DropDeadCode(is_live);
@@ -141,6 +159,7 @@ class AllRoots final : public Roots {
   int64_t SoftReferenceClock() override { return SoftClock() != nullptr ? *SoftClock() : 0; }
   bool MayMoveOldObjects() override { return LoadAcquire(array_holders) == 0; }
   void BeforeFullCollection() override {
+    EndAllRests();
     for (CollectionClient* client : Clients()) client->BeforeFullCollection();
   }
   void AfterCollection(bool was_full) override {
@@ -148,12 +167,15 @@ class AllRoots final : public Roots {
       *clock = std::max(*clock, (MonotonicNanos() - state.start_nanos) / 1'000'000);
     }
     for (CollectionClient* client : Clients()) client->AfterCollection(was_full);
-    if (was_full) AfterMarking();
+    was_full_ = was_full;
   }
-  void AfterMarking() override {
+  void AfterUnloading() override {
     for (CollectionClient* client : Clients()) client->AfterUnloading();
-    if (PhaseOfCycle() == CyclePhase::kSweeping) RaiseMetaspaceThreshold(0);
+    if (!was_full_) RaiseMetaspaceThreshold(0);
   }
+
+ private:
+  bool was_full_ = false;
 };
 constinit AllRoots all_roots;
 
@@ -187,10 +209,7 @@ bool StopAndCollect(Thread& self, const char* reason, FunctionRef<bool()> is_min
     FetchAdd(state.waiting_collectors, -1U);
     FutexWake(state.waiting_collectors);
   }
-  if (HasPendingReferences()) {
-    FetchAdd(state.pending_news, 1U);
-    FutexWake(state.pending_news);
-  }
+  if (HasPendingReferences()) AnnouncePendingReferences();
   WakeMarkers();
   return holders == nullptr;
 }
@@ -300,6 +319,10 @@ void CollectFully(Thread& self, const char* cause, bool clear_soft_references) {
   if (!StopAndCollect(self, "CollectFully", kNever, collect, deadline)) RunWholeCycle(self, cause);
 }
 
+void FinishUnloading() {
+  all_roots.UnloadSome([] { return true; });
+}
+
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes) {
   MayCollect();
   const auto exceeds = [&](size_t bound) { return MetaspaceCommitted() + bytes > bound; };
@@ -330,10 +353,10 @@ bool HasPendingReferences() { return LoadAcquire(PendingReferences()) != kNullRe
 void WaitForPendingReferences(Thread& self) {
   MayCollect();
   for (;;) {
-    const uint32_t seen = LoadAcquire(state.pending_news);
+    const uint32_t seen = LoadAcquire(PendingNews());
     if (HasPendingReferences()) return;
     const BlockedScope blocked(self);
-    FutexWait(state.pending_news, seen);
+    FutexWait(PendingNews(), seen);
   }
 }
 

@@ -23,6 +23,9 @@ Roots& VmRoots();
 void CollectIf(Thread& self, const char* reason, FunctionRef<bool()> is_wanted,
                FunctionRef<void(Roots&)> collect);
 
+// At a safepoint: frees what a cycle has left of dead loaders.
+void FinishUnloading();
+
 // Before `bytes` more of metadata: unloads classes if it is time, and throws at the limit.
 ThrowOr<void> EnsureMetaspace(Thread& self, size_t bytes);
 
@@ -36,7 +39,7 @@ void WaitForPendingReferences(Thread& self);
 void EnterCritical(Thread& self, Handle<> array);
 void ExitCritical(Thread& self);
 
-// What later layers hold of objects and classes. Each method runs at the safepoint.
+// What later layers hold of objects and classes. The methods run at the safepoint.
 class CollectionClient {
  public:
   // Slots that keep objects alive.
@@ -45,12 +48,17 @@ class CollectionClient {
   // refer to young objects need be visited. A marking does not go through them, but
   // calls DropDeadCode and then updates what is left.
   virtual void VisitCodeRoots(bool /*young_only*/, SlotVisitor /*visit*/) {}
-  // After marking, before anything moves. Loaders whose `is_marked` is zero are about to be freed.
+  // As Roots::ReviewSome, on a running thread.
+  virtual bool ReviewSomeCode(FunctionRef<bool(NarrowRef)> /*is_live*/) { return false; }
+  // After marking, before anything moves. Loaders whose `is_marked` is zero are about to die.
   virtual void DropDeadCode(FunctionRef<bool(NarrowRef)> /*is_live*/) {}
+  // What can wait until just before they are freed: some, and more while `goes_on`. True if nothing
+  // is left.
+  virtual bool UnloadSome(FunctionRef<bool()> /*goes_on*/) { return true; }
   // The heap can still be walked.
   virtual void BeforeFullCollection() {}
   virtual void AfterCollection(bool /*was_full*/) {}
-  // After that, in each pause that has called DropDeadCode.
+  // After that, in each pause that has ended an unloading.
   virtual void AfterUnloading() {}
 
  protected:

@@ -54,7 +54,9 @@ bool Serve(Thread& self) {
     Sleep(self, seen, kPatienceNanos);
   } else if (need == CycleNeed::kPause) {
     const int64_t nanos = NanosUntilCyclePause();
-    const char* cause = PhaseOfCycle() == CyclePhase::kMarking ? "Remark" : "Evacuation";
+    const char* cause = PhaseOfCycle() == CyclePhase::kMarking    ? "Remark"
+                        : PhaseOfCycle() == CyclePhase::kSweeping ? "Unloading"
+                                                                  : "Evacuation";
     if (nanos > 0) {
       Sleep(self, seen, nanos);
     } else {

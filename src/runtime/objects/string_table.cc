@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "base/flags.h"
@@ -18,30 +19,38 @@ struct Entry {
   NarrowRef string;
 };
 
-struct Table {
-  Mutex<LockRank::kStringTable> lock;
-  Array32<Entry> entries GUARDED_BY(lock);
-  uint32_t used GUARDED_BY(lock) = 0;  // Dead ones too.
-  uint32_t live GUARDED_BY(lock) = 0;
-};
-SIPHON_STATE Table table;
-// While it is not zero, so many of the first entries may hold strings that are known to be dead.
-constinit uint32_t unpurged GUARDED_BY(table.lock) = 0;
+// The table is in parts that grow one by one, so that no thread is long in reaching a safepoint.
+constexpr int kPartBits = 6;
+constexpr size_t kPartCount = size_t{1} << kPartBits;
 
-void PurgeIfDead(Entry& entry) REQUIRES(table.lock) {
-  if (unpurged == 0 || !IsKnownDead(entry.string)) return;
+constinit Mutex<LockRank::kStringTable> table_lock;
+
+struct Part {
+  Array32<Entry> entries;
+  uint32_t used = 0;  // Dead ones too.
+  uint32_t live = 0;
+  // So many of the first entries may hold strings that are known to be dead.
+  uint32_t unpurged = 0;
+};
+SIPHON_STATE Part parts[kPartCount] GUARDED_BY(table_lock);
+
+Part& PartFor(uint32_t hash) REQUIRES(table_lock) { return parts[hash >> (32 - kPartBits)]; }
+
+void PurgeIfDead(Part& part, Entry& entry) {
+  if (part.unpurged == 0 || !IsKnownDead(entry.string)) return;
   entry.string = kNullRef;
-  --table.live;
+  --part.live;
 }
 
-void Purge(uint32_t count) REQUIRES(table.lock) {
-  for (; count != 0 && unpurged != 0; --count, --unpurged) PurgeIfDead(table.entries[unpurged - 1]);
+void Purge(Part& part, uint32_t count) {
+  for (; count != 0 && part.unpurged != 0; --count, --part.unpurged)
+    PurgeIfDead(part, part.entries[part.unpurged - 1]);
 }
 
 // The indexes of the entries whose strings are young: all that a minor collection need visit.
-std::vector<uint32_t>& YoungEntries() REQUIRES(table.lock) {
-  static auto* const indexes = new std::vector<uint32_t>;
-  return *indexes;
+std::vector<uint32_t>& YoungEntries(const Part& part) REQUIRES(table_lock) {
+  static auto* const indexes = new std::vector<uint32_t>[kPartCount];
+  return indexes[&part - parts];
 }
 
 // A string's coder follows from its text, so equal strings have equal bytes.
@@ -61,44 +70,50 @@ uint32_t HashOf(const Key& key) {
   return std::max(static_cast<uint32_t>(std::hash<std::string_view>()(key.bytes)), 1U);
 }
 
-Ref<String> Find(const Key& key, uint32_t hash) REQUIRES(table.lock) {
-  if (table.entries.empty()) return nullptr;
-  const uint32_t mask = table.entries.size() - 1;
-  for (uint32_t i = hash & mask; table.entries[i].hash != 0; i = (i + 1) & mask) {
-    Entry& entry = table.entries[i];
-    if (entry.hash == hash) PurgeIfDead(entry);
-    Ref<String> string = Decode<String>(entry.string);
-    if (entry.hash == hash && string != nullptr && KeyOf(string, NoGcScope()) == key) {
-      return Decode<String>(barrier::LoadWeak(entry.string));
-    }
+// Those that are in use. It stops at the first for which `is_wanted` holds, and gives that or null.
+template <typename Predicate>
+Entry* FindEntry(Part& part, uint32_t hash, Predicate is_wanted) {
+  if (part.entries.empty()) return nullptr;
+  const uint32_t mask = part.entries.size() - 1;
+  for (uint32_t i = hash & mask; part.entries[i].hash != 0; i = (i + 1) & mask) {
+    Entry& entry = part.entries[i];
+    if (entry.hash != hash) continue;
+    PurgeIfDead(part, entry);
+    if (entry.string != kNullRef && is_wanted(entry)) return &entry;
   }
   return nullptr;
 }
 
-void Insert(Entry entry) REQUIRES(table.lock) {
-  const uint32_t mask = table.entries.size() - 1;
+Ref<String> Find(const Key& key, uint32_t hash) REQUIRES(table_lock) {
+  const Entry* found = FindEntry(PartFor(hash), hash, [&](const Entry& entry) {
+    return KeyOf(Decode<String>(entry.string), NoGcScope()) == key;
+  });
+  return found != nullptr ? Decode<String>(barrier::LoadWeak(found->string)) : nullptr;
+}
+
+void Insert(Part& part, Entry entry) REQUIRES(table_lock) {
+  const uint32_t mask = part.entries.size() - 1;
   uint32_t i = entry.hash & mask;
-  while (table.entries[i].string != kNullRef) i = (i + 1) & mask;
-  table.used += table.entries[i].hash == 0;
-  ++table.live;
-  table.entries[i] = entry;
-  if (IsYoung(entry.string)) YoungEntries().push_back(i);
+  while (part.entries[i].string != kNullRef) i = (i + 1) & mask;
+  part.used += part.entries[i].hash == 0;
+  ++part.live;
+  part.entries[i] = entry;
+  if (IsYoung(entry.string)) YoungEntries(part).push_back(i);
 }
 
 // Grows, shrinks or just drops the dead entries. False if `allocate` gives null.
-bool Rebuild(void* (*allocate)(size_t)) REQUIRES(table.lock) {
-  Purge(unpurged);
+bool Rebuild(Part& part, void* (*allocate)(size_t)) REQUIRES(table_lock) {
+  constexpr uint32_t kSmallestPart = 16;
+  Purge(part, part.unpurged);
   // Entries are scattered, so every page costs memory: the default is what a small program needs.
-  const auto least = static_cast<uint32_t>(flags.string_table_size);
-  const uint32_t capacity = std::bit_ceil(std::max(least, 2 * table.live + 1));
+  const auto least = static_cast<uint32_t>(flags.string_table_size / kPartCount);
+  const uint32_t capacity = std::bit_ceil(std::max({kSmallestPart, least, 2 * part.live + 1}));
   auto* entries = static_cast<Entry*>(allocate(capacity * sizeof(Entry)));
   if (entries == nullptr) return false;
-  const Array32<Entry> old = table.entries;
-  table.entries = {entries, capacity};
-  table.used = table.live = 0;
-  YoungEntries().clear();
+  const Array32<Entry> old = std::exchange(part, {.entries = {entries, capacity}}).entries;
+  YoungEntries(part).clear();
   for (const Entry& entry : old) {
-    if (entry.string != kNullRef) Insert(entry);
+    if (entry.string != kNullRef) Insert(part, entry);
   }
   if (!old.empty()) FreeTable(old.begin(), old.size() * sizeof(Entry));
   return true;
@@ -108,14 +123,35 @@ Ref<String> Intern(Ref<String> string, bool may_fail) {
   const NoGcScope no_gc;
   const Key key = KeyOf(string, no_gc);
   const uint32_t hash = HashOf(key);
-  const MutexLock lock(table.lock);
+  const MutexLock lock(table_lock);
   if (Ref<String> found = Find(key, hash)) return found;
-  if (table.used >= table.entries.size() / 4 * 3 && !Rebuild(TryAllocateTable)) {
+  Part& part = PartFor(hash);
+  if (part.used >= part.entries.size() / 4 * 3 && !Rebuild(part, TryAllocateTable)) {
     if (may_fail) return nullptr;
-    if (table.used >= table.entries.size() / 16 * 15) Rebuild(AllocateTable);
+    if (part.used >= part.entries.size() / 16 * 15) Rebuild(part, AllocateTable);
   }
-  Insert({hash, Encode(string)});
+  string->is_interned() = true;
+  Insert(part, {hash, Encode(string)});
   return string;
+}
+
+void VisitPart(Part& part, bool young_only, SlotVisitor visit) REQUIRES(table_lock) {
+  const auto is_young_after_visit = [&](uint32_t index) {
+    NarrowRef& string = part.entries[index].string;
+    visit(string);
+    part.live -= string == kNullRef;
+    return IsYoung(string);
+  };
+  std::vector<uint32_t>& young = YoungEntries(part);
+  if (young_only) {
+    std::erase_if(young, [&](uint32_t index) { return !is_young_after_visit(index); });
+    return;
+  }
+  Purge(part, part.unpurged);
+  young.clear();
+  for (uint32_t i = 0; i < part.entries.size(); ++i) {
+    if (part.entries[i].string != kNullRef && is_young_after_visit(i)) young.push_back(i);
+  }
 }
 
 }  // namespace
@@ -126,47 +162,55 @@ Ref<String> TryInternString(Ref<String> string) { return Intern(string, /*may_fa
 Ref<String> FindInternedLatin1(std::string_view text) {
   const Key key{text, String::kLatin1};
   const uint32_t hash = HashOf(key);
-  const MutexLock lock(table.lock);
+  const MutexLock lock(table_lock);
   return Find(key, hash);
 }
 
 void VisitInternedStrings(bool young_only, SlotVisitor visit) {
-  table.lock.AssumeNoRivals();
-  const auto is_young_after_visit = [&](uint32_t index) {
-    table.lock.AssumeNoRivals();
-    NarrowRef& string = table.entries[index].string;
-    visit(string);
-    table.live -= string == kNullRef;
-    return IsYoung(string);
+  table_lock.AssumeNoRivals();
+  for (Part& part : parts) VisitPart(part, young_only, visit);
+}
+
+void VisitEntriesOfStrings(std::span<const NarrowRef> strings, SlotVisitor visit) {
+  table_lock.AssumeNoRivals();
+  const auto finds_entry = [&](NarrowRef string) {
+    table_lock.AssumeNoRivals();
+    if (Decode<String>(string)->bytes() == nullptr) return false;
+    const uint32_t hash = HashOf(KeyOf(Decode<String>(string), NoGcScope()));
+    return nullptr != FindEntry(PartFor(hash), hash, [&](Entry& entry) {
+             visit(entry.string);
+             return entry.string == string;
+           });
   };
-  std::vector<uint32_t>& young = YoungEntries();
-  if (young_only) {
-    std::erase_if(young, [&](uint32_t index) { return !is_young_after_visit(index); });
-    return;
-  }
-  Purge(unpurged);
-  young.clear();
-  for (uint32_t i = 0; i < table.entries.size(); ++i) {
-    if (table.entries[i].string != kNullRef && is_young_after_visit(i)) young.push_back(i);
-  }
+  // A program may have overwritten a string's text, as some do with a secret.
+  if (!std::ranges::all_of(strings, finds_entry)) VisitInternedStrings(/*young_only=*/false, visit);
 }
 
 void BeginPurgingStrings() {
-  table.lock.AssumeNoRivals();
-  unpurged = table.entries.size();
+  table_lock.AssumeNoRivals();
+  for (Part& part : parts) part.unpurged = part.entries.size();
 }
 
 bool PurgeSomeStrings() {
   constexpr uint32_t kStep = 16 * 1024;
-  const MutexLock lock(table.lock);
-  if (unpurged == 0) return false;
-  Purge(kStep);
-  return true;
+  const MutexLock lock(table_lock);
+  uint32_t left = kStep;
+  for (Part& part : parts) {
+    const uint32_t count = std::min(left, part.unpurged);
+    Purge(part, count);
+    left -= count;
+  }
+  return left != kStep;
 }
 
 StringTableSize GetStringTableSize() {
-  const MutexLock lock(table.lock);
-  return {table.live, table.entries.size()};
+  const MutexLock lock(table_lock);
+  uint32_t live = 0, capacity = 0;
+  for (const Part& part : parts) {
+    live += part.live;
+    capacity += part.entries.size();
+  }
+  return {live, capacity};
 }
 
 }  // namespace siphon

@@ -10,6 +10,7 @@
 #include "runtime/linking/linking.h"
 #include "runtime/loading/core_layout.h"
 #include "runtime/loading/loading.h"
+#include "runtime/objects/collection.h"
 #include "runtime/redefinition/attribute_update.h"
 #include "runtime/redefinition/class_files.h"
 #include "runtime/redefinition/load_hooks.h"
@@ -92,6 +93,7 @@ Refusal InstallAll(Thread& self, std::list<NewVersion>& versions) {
   versions.remove_if([&](const NewVersion& next) { return !seen.insert(next.klass()).second; });
 
   const SafepointScope safepoint(self, "RedefineClasses");
+  FinishUnloading();  // Its walks would miss the methods that move, and ours meet dead classes.
   std::list<AttributeUpdate> updates;
   for (const NewVersion& next : versions) {
     if (!updates.emplace_back(next.version()).fits()) return Refusal::kPoolIsFull;

@@ -6,7 +6,6 @@
 #include "heap/heap.h"
 #include "heap/inspection.h"
 #include "heap/partial_walk.h"
-#include "runtime/loading/loading.h"
 
 namespace siphon::probe {
 namespace {
@@ -19,7 +18,7 @@ class Walk {
  public:
   bool is_spoilt() const {
     return GetCollectorTotals(Collector::kFull).count != full_collections_ ||
-           GetClassCounts().unloaded != unloaded_ ||
+           CountDeadLoaders() != dead_loaders_ ||
            (part_ != kOld && CollectionCount() != collections_);
   }
 
@@ -53,7 +52,7 @@ class Walk {
 
   int64_t collections_ = CollectionCount();
   int64_t full_collections_ = GetCollectorTotals(Collector::kFull).count;
-  decltype(ClassCounts::unloaded) unloaded_ = GetClassCounts().unloaded;
+  int64_t dead_loaders_ = CountDeadLoaders();
   AddressRange rests_[kPartCount] = {{spaces.from().start, spaces.from().top},
                                      {spaces.eden.start, spaces.eden.top},
                                      {spaces.old.start, spaces.old.top}};

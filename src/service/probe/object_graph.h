@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/virtual_memory.h"
+#include "heap/clearing.h"
 #include "heap/slots.h"
 #include "heap/spaces.h"
 #include "thread/thread.h"
@@ -46,6 +47,7 @@ void ForEachEdge(Ref<> object, FunctionRef<bool()> goes_on, Visitor visit) {
   };
   if (IsReferenceKind(klass->kind)) {
     Ref<ReferenceObject> reference = object.As<ReferenceObject>();
+    ClearIfDoomed(object.raw(no_gc));
     ForEachSlot(object.raw(no_gc), [&](NarrowRef& slot) {
       const bool is_weak =
           &slot == &RawSlot(reference->referent) && klass->kind != ObjectKind::kSoftReference;

@@ -246,10 +246,11 @@ void WriteObject(Json& out, Ref<> object, size_t limit, std::vector<Ref<>>* seen
     out.Text("name", name);
     out.Number("offset", offset);
     out.Number("size", 1 << SizeShift(type));
-    WriteValue(out, type, &object->At<char>(offset));
-    if (seen != nullptr && type == BasicType::kReference) {
-      seen->push_back(object->GetReference(offset));
+    if (type == BasicType::kReference) {
+      Ref<> target = Decode(object->LoadAnyReference(offset));  // It may clear a dead referent.
+      if (seen != nullptr) seen->push_back(target);
     }
+    WriteValue(out, type, &object->At<char>(offset));
   };
   const std::vector<const Field*> fields = FieldsOf(object);
   const size_t count = klass->is_array() ? object.As<Array>()->length : fields.size();

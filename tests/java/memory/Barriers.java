@@ -1,4 +1,6 @@
 // flags: -XX:+VerifyBarriers -Xlog:gc+ref=trace:file=weak.log -Xbatch -XX:BaselineThreshold=10 -XX:OptimizerThreshold=100 --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
+import java.io.BufferedReader;
+import java.io.FileReader;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
@@ -6,8 +8,6 @@ import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -180,7 +180,10 @@ public class Barriers {
 
   static long logged(Class<?> type) throws Exception {
     String line = "Weak load of a " + type.getName();
-    return Files.readAllLines(Path.of("weak.log")).stream().filter(l -> l.endsWith(line)).count();
+    // A channel's buffers are thread-local, so reading through one would lengthen the log.
+    try (BufferedReader log = new BufferedReader(new FileReader("weak.log"))) {
+      return log.lines().filter(l -> l.endsWith(line)).count();
+    }
   }
 
   static void loads(String name, Class<?> type, Load load) throws Exception {

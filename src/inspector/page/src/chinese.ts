@@ -301,6 +301,7 @@ export const chinese = {
   arithmetic: "算术错误",
   "loop check": "循环检查",
   "loop guard": "循环守卫",
+  "long loop": "循环次数过多",
   intrinsic: "内建函数",
   "by design": "有意为之",
   moved: "推迟到逃逸处",
@@ -433,6 +434,7 @@ export const chinese = {
   "by the collector's threads": "由回收器的线程完成",
   Remark: "重新标记",
   Evacuation: "疏散",
+  Unloading: "卸载类",
   Idle: "空闲",
 
   // The start
