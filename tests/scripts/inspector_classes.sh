@@ -38,6 +38,26 @@ get "class?class=$(class_id java.lang.Runnable)" '"lines":\["Ljava/lang/Function
 get 'profile?kind=heat' 'cpu, wall'
 kill "$(output=$(ask session) number '"pid":')" "$inspector"
 
+# What the VM drops comes from the class's file, unless that has changed.
+"$stock_jdk/bin/jar" -J-XX:TieredStopAtLevel=1 cf 'the marks.jar' -C "$programs" InspectedMarks.class
+launch --stop InspectedMarks.main -- -XX:-UseAppCache -cp 'the marks.jar' InspectedMarks
+await answers stepping stopped
+marks=$(class_id InspectedMarks)
+get "class?class=$marks" '"RuntimeInvisibleAnnotations","lines":\["LInspectedMarks.Note;\(text=."on the class'
+also '"name":"Deprecated","lines":\[\]'
+also '"RuntimeInvisibleTypeAnnotations","lines":\["LInspectedMarks.Sure;\(\): field"\]'
+get "method?class=$marks&index=1" '"hasAllAttributes":true'
+also '"StackMapTable","lines":\["4: append \[long, int\]","20: same, stack \[long\]","21: locals \[int, long, int\], stack \[long, long\]","29: chop 1"\]'
+also '\(\): local variable'
+also '\(\): cast'
+also '"RuntimeInvisibleParameterAnnotations","lines":\["LInspectedMarks.Note;\(text=."a limit'
+get "class?class=$(class_id java.lang.Thread)" '"hasAllAttributes":true'
+: > 'the marks.jar'
+get "method?class=$marks&index=1" '"hasAllAttributes":false'
+also LineNumberTable
+never StackMapTable
+kill "$(output=$(ask session) number '"pid":')" "$inspector"
+
 printf '%s\n' 'Premain-Class: Weaver' 'Can-Retransform-Classes: true' > manifest
 "$stock_jdk/bin/jar" -J-XX:TieredStopAtLevel=1 cfm agent.jar manifest -C "$programs" Weaver.class
 for change in 'swap transformed show' 'watch redefined show retransform'; do

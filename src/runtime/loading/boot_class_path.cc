@@ -116,6 +116,16 @@ std::string ReadImageOptions(const std::string& java_home) {
 
 std::string BootLibraryFolder() { return module_image->folder(); }
 
+std::optional<std::string> ReadClassAt(Thread& self, const std::string& path,
+                                       std::string_view name) {
+  const std::string entry = fmt::format("{}.class", name);
+  const NativeScope native(self);
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return S_ISREG(status.st_mode) ? JarFile::ReadOnce(boot_path->java_home, path, entry)
+                                 : ReadFile(path + "/" + entry);
+}
+
 void AppendToBootClassPath(std::string path) { Append(new PathEntry{"", std::move(path)}); }
 
 std::optional<std::string> ReadImageClass(std::string_view module, std::string_view name) {

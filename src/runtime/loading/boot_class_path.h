@@ -20,6 +20,10 @@ std::string ReadImageOptions(const std::string& java_home);
 // That of the module image, which is open.
 std::string BootLibraryFolder();
 
+// From any folder or jar.
+std::optional<std::string> ReadClassAt(Thread& self, const std::string& path,
+                                       std::string_view name);
+
 // A folder or a jar, as by -Xbootclasspath/a. Any thread.
 void AppendToBootClassPath(std::string path);
 

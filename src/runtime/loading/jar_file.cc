@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstdint>
+#include <utility>
 
 #include "base/check.h"
 
@@ -38,6 +39,15 @@ std::optional<std::string> JarFile::Read(std::string name) const {
   std::string bytes(size, '\0');
   name.resize(name_length + 1);  // The entry's name is written back.
   if (!read_entry(jar_, entry, bytes.data(), name.data())) return {};
+  return bytes;
+}
+
+std::optional<std::string> JarFile::ReadOnce(const std::string& java_home, const std::string& path,
+                                             std::string name) {
+  const std::optional<JarFile> jar = Open(java_home, path);
+  if (!jar) return {};
+  std::optional<std::string> bytes = jar->Read(std::move(name));
+  Find<void(void*)>(jar->library_, "ZIP_Close")(jar->jar_);
   return bytes;
 }
 

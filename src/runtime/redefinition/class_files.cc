@@ -61,16 +61,20 @@ ThrowOr<void> ReadResource(Thread& self, const Class* klass, std::string& bytes)
   return {};
 }
 
-// Empty if it is nowhere.
-std::string FindAgain(Thread& self, const Class* klass) {
+std::optional<std::string> FindInJdk(Thread& self, const Class* klass) {
   const std::string_view name = klass->name->view();
   if (klass->loader() == BootLoaderData()) {
     return FindBootClassFile(self, name).value_or(BootClassFile()).bytes;
   }
-  if (const Module* module = ModuleOf(klass); module->is_named() && klass->loader()->is_builtin) {
-    std::optional<std::string> bytes = ReadImageClass(module->name->view(), name);
-    if (bytes && IsFileOf(*bytes, *klass)) return std::move(*bytes);
-  }
+  const Module* module = ModuleOf(klass);
+  if (!module->is_named() || !klass->loader()->is_builtin) return {};
+  std::optional<std::string> bytes = ReadImageClass(module->name->view(), name);
+  return bytes && IsFileOf(*bytes, *klass) ? std::move(bytes) : std::nullopt;
+}
+
+// Empty if it is nowhere.
+std::string FindAgain(Thread& self, const Class* klass) {
+  if (std::optional<std::string> bytes = FindInJdk(self, klass)) return std::move(*bytes);
   std::string bytes;
   if (ReadResource(self, klass, bytes).threw()) self.TakeException();
   return bytes;
@@ -123,6 +127,16 @@ void KeepClassFile(Class* klass, Bytes file) {
   const Array32<uint8_t> copy = klass->owner->arena.NewArray<uint8_t>(file.size());
   std::ranges::copy(file, copy.begin());
   HistoryOf(klass).file = {copy.begin(), copy.size()};
+}
+
+std::string FindFileUnnoticed(Thread& self, const Class& klass, const std::string& path) {
+  std::optional<std::string> found;
+  if (std::optional<OriginalFile> kept = FindKeptFile(klass); kept && !kept->lacks_stack_maps) {
+    found = std::move(kept->bytes);
+  }
+  if (!found) found = FindInJdk(self, &klass);
+  if (!found && !path.empty()) found = ReadClassAt(self, path, klass.name->view());
+  return found && IsFileOf(*found, klass) ? std::move(*found) : std::string();
 }
 
 OriginalFile FindOriginalFile(Thread& self, Class* klass) {

@@ -23,6 +23,9 @@ struct OriginalFile {
 };
 // The class is linked. It may run Java code, but leaves no exception pending.
 OriginalFile FindOriginalFile(Thread& self, Class* klass);
+// The file that the class was defined from, or nothing. It runs no Java code, and so must be told
+// the folder or jar of a class that is not the JDK's.
+std::string FindFileUnnoticed(Thread& self, const Class& klass, const std::string& path);
 
 // From a class that was never redefined. It lacks the attributes that the VM drops.
 std::string RebuildClassFile(const Class& klass);

@@ -1,183 +1,124 @@
 #include "service/probe/attribute_listing.h"
 
-#include <fmt/core.h>
-
-#include <string>
-#include <vector>
-
+#include "classfile/byte_reader.h"
 #include "metaspace/attributes.h"
-#include "service/probe/listing.h"
+#include "runtime/loading/class_definition.h"
+#include "runtime/objects/strings.h"
+#include "runtime/redefinition/class_files.h"
+#include "service/probe/attribute_text.h"
+#include "service/probe/values.h"
+#include "snapshot/classes/class_source.h"
 
 namespace siphon::probe {
 namespace {
 
-// Nothing has checked the annotations, so an attribute may end anywhere and name any constant.
-class Reader {
- public:
-  Reader(const ConstantPool& pool, Bytes bytes) : pool_(pool), rest_(bytes) {}
-
-  std::vector<std::string> Lines(AttributeKind kind) {
-    switch (kind) {
-      case AttributeKind::kSignature:
-      case AttributeKind::kConstantValue:
-      case AttributeKind::kSourceFile:
-      case AttributeKind::kNestHost:
-        return {Constant()};
-      case AttributeKind::kExceptions:
-      case AttributeKind::kNestMembers:
-      case AttributeKind::kPermittedSubclasses:
-        return Each(U2(), &Reader::Constant);
-      case AttributeKind::kEnclosingMethod:
-        return {Constant(), Constant()};
-      case AttributeKind::kLineNumberTable:
-        return Each(U2(), &Reader::LineNumber);
-      case AttributeKind::kLocalVariableTypeTable:
-        return Each(U2(), &Reader::Variable);
-      case AttributeKind::kInnerClasses:
-        return Each(U2(), &Reader::InnerClass);
-      case AttributeKind::kBootstrapMethods:
-        return Each(U2(), &Reader::BootstrapMethod);
-      case AttributeKind::kMethodParameters:
-        return Each(U1(), &Reader::Parameter);
-      case AttributeKind::kRecord:
-        return Each(U2(), &Reader::Component);
-      case AttributeKind::kRuntimeVisibleAnnotations:
-        return Each(U2(), &Reader::Annotation);
-      case AttributeKind::kRuntimeVisibleParameterAnnotations:
-        return Each(U1(), &Reader::Annotations);
-      case AttributeKind::kAnnotationDefault:
-        return {Element()};
-      default:
-        return {fmt::format("length = {}", rest_.size())};
-    }
-  }
-
- private:
-  using Part = std::string (Reader::*)();
-  static constexpr int kMostNesting = 32;
-
-  uint32_t U1() {
-    if (rest_.empty()) return 0;
-    const uint8_t first = rest_.front();
-    rest_ = rest_.subspan(1);
-    return first;
-  }
-  uint32_t U2() {
-    const uint32_t high = U1();
-    return high << 8 | U1();
-  }
-
-  std::vector<std::string> Each(uint32_t count, Part part) {
-    std::vector<std::string> parts;
-    while (parts.size() < count && !rest_.empty()) parts.push_back((this->*part)());
-    return parts;
-  }
-  std::string List(Part part) {
-    std::string text;
-    for (const std::string& next : Each(U2(), part)) text += (text.empty() ? "" : ", ") + next;
-    return text;
-  }
-
-  std::string Constant() {
-    const uint32_t index = U2();
-    const bool exists = index != 0 && index < pool_.size;
-    return exists && pool_.tag(index) != ConstantTag::kUnused ? SymbolicText(pool_, index) : "";
-  }
-  std::string LineNumber() {
-    const uint32_t pc = U2();
-    return fmt::format("line {}: {}", U2(), pc);
-  }
-  std::string Variable() {
-    const uint32_t start = U2(), length = U2();
-    const std::string name = Constant(), type = Constant();
-    return fmt::format("{}: {} {} {}–{}", U2(), type, name, start, start + length);
-  }
-  std::string InnerClass() {
-    const std::string inner = Constant(), outer = Constant(), name = Constant();
-    return fmt::format("{:#06x} {}{}{}{}{}", U2(), name, name.empty() ? "" : " = ", inner,
-                       outer.empty() ? "" : " of ", outer);
-  }
-  std::string BootstrapMethod() {
-    const std::string method = Constant();
-    return fmt::format("{}: {} [{}]", bootstrap_methods_++, method, List(&Reader::Constant));
-  }
-  std::string Parameter() {
-    const std::string name = Constant();
-    return fmt::format("{:#06x} {}", U2(), name);
-  }
-  std::string Component() {
-    const std::string name = Constant(), type = Constant();
-    for (uint32_t attributes = U2(); attributes > 0; --attributes) {
-      U2();
-      const size_t high = U2();
-      const size_t length = high << 16 | U2();
-      rest_ = rest_.subspan(std::min(length, rest_.size()));
-    }
-    return name + ':' + type;
-  }
-  std::string Annotations() { return List(&Reader::Annotation); }
-  std::string Annotation() {
-    const std::string type = Constant();
-    return fmt::format("{}({})", type, List(&Reader::Pair));
-  }
-  std::string Pair() {
-    const std::string name = Constant();
-    return name + '=' + Element();
-  }
-  std::string Element() {
-    if (++nesting_ > kMostNesting) rest_ = {};
-    const uint32_t tag = U1();
-    std::string text = tag == '@'   ? Annotation()
-                       : tag == '[' ? '[' + List(&Reader::Element) + ']'
-                                    : Constant();
-    if (tag == 'e') text += '.' + Constant();
-    --nesting_;
-    return tag == 's' ? '"' + text + '"' : text;
-  }
-
-  const ConstantPool& pool_;
-  Bytes rest_;
-  int nesting_ = 0;
-  int bootstrap_methods_ = 0;
-};
-
 // The table of variables has a place of its own in a listing.
-constexpr char kListed[][36] = {"SourceFile",
-                                "Signature",
-                                "ConstantValue",
-                                "Exceptions",
-                                "MethodParameters",
-                                "Record",
-                                "PermittedSubclasses",
-                                "NestHost",
-                                "NestMembers",
-                                "EnclosingMethod",
-                                "InnerClasses",
-                                "BootstrapMethods",
-                                "RuntimeVisibleAnnotations",
-                                "RuntimeVisibleParameterAnnotations",
-                                "RuntimeVisibleTypeAnnotations",
-                                "AnnotationDefault",
-                                "LineNumberTable",
-                                "LocalVariableTypeTable",
-                                "SourceDebugExtension",
-                                "Synthetic"};
+constexpr std::string_view kListedApart = "LocalVariableTable";
+constexpr char kKept[][36] = {"SourceFile",
+                              "Signature",
+                              "ConstantValue",
+                              "Exceptions",
+                              "MethodParameters",
+                              "Record",
+                              "PermittedSubclasses",
+                              "NestHost",
+                              "NestMembers",
+                              "EnclosingMethod",
+                              "InnerClasses",
+                              "BootstrapMethods",
+                              "RuntimeVisibleAnnotations",
+                              "RuntimeVisibleParameterAnnotations",
+                              "RuntimeVisibleTypeAnnotations",
+                              "AnnotationDefault",
+                              "LineNumberTable",
+                              "LocalVariableTypeTable",
+                              "SourceDebugExtension",
+                              "Synthetic"};
+
+// The folder or jar that the class's code source names, if it is a plain one.
+std::string PathOfSource(const Class& klass) {
+  Ref<> domain = MirrorOf(&klass)->GetReference(core.offsets.class_protection_domain);
+  Ref<> url = Follow(Follow(domain, "codesource"), "locationNoFragString");
+  if (url == nullptr || url->klass != ClassOf(CoreClass::kString)) return {};
+  const std::vector<std::string> steps = StepsOfSource(ToUtf8(url.As<String>()));
+  return steps.size() == 1 ? steps[0] : std::string();
+}
+
+void WriteOne(Json& out, const ConstantPool& pool, std::string_view name, Bytes body) {
+  out.Object(nullptr, [&] {
+    out.Text("name", name);
+    out.Array("lines", [&] {
+      for (const std::string& line : LinesOfAttribute(pool, name, body)) out.Text(nullptr, line);
+    });
+  });
+}
+
+void WriteKept(Json& out, const ConstantPool& pool, const AttributeList* list) {
+  if (list == nullptr) return;
+  for (const char* name : kKept) {
+    ForEachAttribute(list, AttributeKindOf(name, UINT16_MAX),
+                     [&](Bytes body) { WriteOne(out, pool, name, body); });
+  }
+}
 
 }  // namespace
 
-void WriteAttributes(Json& out, const ConstantPool& pool, const AttributeList* list) {
-  if (list == nullptr) return;
-  for (const char* name : kListed) {
-    const AttributeKind kind = AttributeKindOf(name, UINT16_MAX);
-    ForEachAttribute(list, kind, [&](Bytes body) {
-      out.Object(nullptr, [&] {
-        out.Text("name", name);
-        out.Array("lines", [&] {
-          for (const std::string& line : Reader(pool, body).Lines(kind)) out.Text(nullptr, line);
-        });
-      });
-    });
-  }
+AttributeListing::AttributeListing(const Request& request) : out_(request.out) {
+  const Class* klass = ClassWithId(request.Number("class"));
+  if (klass == nullptr || klass->details == nullptr || klass->mirror == nullptr) return;
+  NewHandle(request.self, MirrorOf(klass));
+  bytes_ = FindFileUnnoticed(request.self, *klass, PathOfSource(*klass));
+  if (bytes_.empty() || ParseClassFile(BytesOf(bytes_), OptionsToParseAgain(), file_)) return;
+  class_of_file_ = klass;
+}
+
+void AttributeListing::WriteFromFile(const ClassFile::Attribute& attribute) const {
+  const std::string_view name = file_.Utf8(attribute.name_index);
+  if (name != kListedApart) WriteOne(out_, class_of_file_->pool, name, attribute.body);
+}
+
+void AttributeListing::WriteAll(ClassFile::AttributeRange range) const {
+  for (const ClassFile::Attribute& attribute : file_.Attributes(range)) WriteFromFile(attribute);
+}
+
+// The parser has checked these, but leaves out the annotations of types.
+void AttributeListing::WriteAllOfCode(const ClassFile::Method& method) const {
+  constexpr size_t kHandlerBytes = 8;
+  if (method.bytecode.empty()) return;
+  ByteReader in({std::to_address(method.bytecode.end()), std::to_address(file_.bytes.end())});
+  in.Skip(in.U2() * kHandlerBytes);
+  for (int count = in.U2(); count > 0; --count) WriteFromFile({in.U2(), in.Take(in.U4())});
+}
+
+void AttributeListing::Write(const Class& version) const {
+  out_.Bool("hasAllAttributes", HasFileOf(version));
+  out_.Array("attributes", [&] {
+    HasFileOf(version) ? WriteAll(file_.attributes)
+                       : WriteKept(out_, version.pool, version.attributes);
+  });
+}
+
+// The VM's own fields come after those of the file.
+void AttributeListing::Write(const Class& klass, const Field& field) const {
+  const size_t index = &field - klass.fields.begin();
+  out_.Array("attributes", [&] {
+    HasFileOf(klass) && index < file_.fields.size() ? WriteAll(file_.fields[index].attributes)
+                                                    : WriteKept(out_, klass.pool, field.attributes);
+  });
+}
+
+void AttributeListing::Write(const Method& method) const {
+  const Class& version = *method.version();
+  out_.Bool("hasAllAttributes", HasFileOf(version));
+  out_.Array("attributes", [&] {
+    if (HasFileOf(version)) {
+      WriteAll(file_.methods[IndexOf(method)].attributes);
+      WriteAllOfCode(file_.methods[IndexOf(method)]);
+    } else {
+      WriteKept(out_, version.pool, method.attributes);
+      if (method.code != nullptr) WriteKept(out_, version.pool, method.code->attributes);
+    }
+  });
 }
 
 }  // namespace siphon::probe

@@ -50,7 +50,7 @@ void WriteClassSummary(Json& out, const Class& klass) {
   if (const char* how = HowChanged(klass)) out.Text("changed", how);
 }
 
-void WriteFields(Json& out, const Class& klass) {
+void WriteFields(Json& out, const Class& klass, const AttributeListing& attributes) {
   for (const Field& field : klass.fields) {
     out.Object(nullptr, [&] {
       out.Text("name", field.name->view());
@@ -59,7 +59,7 @@ void WriteFields(Json& out, const Class& klass) {
       out.Number("offset", field.offset);
       out.Bool("static", field.is_static());
       if (field.is_static()) WriteValue(out, field.type, &MirrorOf(&klass)->At<char>(field.offset));
-      out.Array("attributes", [&] { WriteAttributes(out, klass.pool, field.attributes); });
+      attributes.Write(klass, field);
     });
   }
 }
@@ -169,6 +169,7 @@ void DescribeClasses(const Request& request) {
 }
 
 void DescribeClass(const Request& request) {
+  const AttributeListing attributes(request);
   Pause stopped(request);
   Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
@@ -186,7 +187,7 @@ void DescribeClass(const Request& request) {
     if (klass->super != nullptr) write(klass->super);
     for (const Class* type : klass->interfaces) write(type);
   });
-  out.Array("fields", [&] { WriteFields(out, *klass); });
+  out.Array("fields", [&] { WriteFields(out, *klass, attributes); });
   out.Array("methods", [&] {
     for (Method& declared : klass->methods) {
       const Method& method = CurrentMethod(declared);
@@ -208,10 +209,11 @@ void DescribeClass(const Request& request) {
       out.Object(nullptr, [&] { WriteConstant(out, pool, index); });
     }
   });
-  out.Array("attributes", [&] { WriteAttributes(out, pool, version->attributes); });
+  attributes.Write(*version);
 }
 
 void DescribeMethod(const Request& request) {
+  const AttributeListing attributes(request);
   Pause stopped(request);
   const Class* klass = ClassWithId(request.Number("class"));
   if (klass == nullptr) return request.Fail("The class has been unloaded.");
@@ -225,11 +227,7 @@ void DescribeMethod(const Request& request) {
   // Until the class is verified, its bytecode may be anything.
   if (method.code != nullptr && klass->state != ClassState::kLoaded)
     WriteCode(out, method, stopped);
-  out.Array("attributes", [&] {
-    WriteAttributes(out, method.version()->pool, method.attributes);
-    if (method.code != nullptr)
-      WriteAttributes(out, method.version()->pool, method.code->attributes);
-  });
+  attributes.Write(method);
 }
 
 }  // namespace siphon::probe

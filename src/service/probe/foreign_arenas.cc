@@ -16,19 +16,6 @@ struct OpenArena {
   int64_t bytes = 0, segments = 0;
 };
 
-// Null if it has none.
-const Field* FieldOf(Ref<> object, std::string_view name) {
-  for (const Class* klass = object->klass; klass != nullptr; klass = klass->super) {
-    if (const Field* field = klass->FindDeclaredField(name)) return field;
-  }
-  return nullptr;
-}
-
-Ref<> Follow(Ref<> object, std::string_view name) {
-  const Field* field = object != nullptr ? FieldOf(object, name) : nullptr;
-  return field != nullptr ? object->GetReference(field->offset) : nullptr;
-}
-
 OpenArena Measure(Ref<> session, Pause& stopped) {
   OpenArena arena;
   Ref<> actions = Follow(session, "resourceList");

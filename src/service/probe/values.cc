@@ -170,6 +170,18 @@ const char* NameOf(Tier tier) {
   return kNames[static_cast<int>(tier)];
 }
 
+const Field* FieldOf(Ref<> object, std::string_view name) {
+  for (const Class* klass = object->klass; klass != nullptr; klass = klass->super) {
+    if (const Field* field = klass->FindDeclaredField(name)) return field;
+  }
+  return nullptr;
+}
+
+Ref<> Follow(Ref<> object, std::string_view name) {
+  const Field* field = object != nullptr ? FieldOf(object, name) : nullptr;
+  return field != nullptr ? object->GetReference(field->offset) : nullptr;
+}
+
 std::vector<const Field*> FieldsOf(Ref<> object) {
   std::vector<const Field*> fields;
   const auto add = [&](const Class* klass, bool is_static) {

@@ -35,6 +35,10 @@ std::string Excerpt(Ref<String> string);
 
 // The fields of an instance by ascending offset; a mirror's include the statics that it holds.
 std::vector<const Field*> FieldsOf(Ref<> object);
+// Null if it has none.
+const Field* FieldOf(Ref<> object, std::string_view name);
+// The value of that field. Null too if `object` is.
+Ref<> Follow(Ref<> object, std::string_view name);
 
 // Each of these adds members to the open JSON object.
 // `object`, `class`, and for some classes `text`, `length`, `describes` or `thread`.

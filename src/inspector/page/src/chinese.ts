@@ -535,7 +535,8 @@ export const chinese = {
   transformed: "加载时被转换",
   redefined: "已重定义",
   Attributes: "属性",
-  "Those that the VM keeps.": "虚拟机保留的那些属性。",
+  "Its file is not at hand, so only the attributes that the VM keeps are shown.":
+    "找不到它的类文件，因此只显示虚拟机保留的属性。",
   "Open arenas": "未关闭的 Arena",
   "Of java.lang.foreign, on Java 21 and later. The global arena keeps no account.":
     "来自 java.lang.foreign，需要 Java 21 或更高版本。全局 Arena 不留记录。",

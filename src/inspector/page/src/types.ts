@@ -178,6 +178,7 @@ export interface Attribute {
   lines: string[];
 }
 export interface Method extends MethodName {
+  hasAllAttributes: boolean;
   attributes: Attribute[];
   source: string;
   maxStack?: number;
@@ -208,6 +209,7 @@ export interface ClassDetail extends ClassSummary {
   instanceBytes: number;
   supertypes: ClassSummary[];
   fields: (Field & { declared: string; flags: number; attributes: Attribute[] })[];
+  hasAllAttributes: boolean;
   attributes: Attribute[];
   methods: (MethodName & { flags: number; bytes: number })[];
   vtable: MethodName[];

@@ -51,6 +51,12 @@ const Attributes = ({ of }: { of: Attribute[] }) => (
   </>
 );
 
+const OnlyKeptAttributes = () => (
+  <p class="empty">
+    {t("Its file is not at hand, so only the attributes that the VM keeps are shown.")}
+  </p>
+);
+
 function ClassList({ loader, changed }: { loader?: string; changed?: 1 }) {
   const filter = useFilter();
   const isLive = useIsLive();
@@ -224,6 +230,7 @@ function Listing({ id, index }: { id: string; index: string }) {
             <p class="empty">{t("It has no bytecode, or its class is not linked yet.")}</p>
           )}
           <Attributes of={method.attributes} />
+          {!method.hasAllAttributes && <OnlyKeptAttributes />}
         </Card>
       )}
     </Loaded>
@@ -273,8 +280,9 @@ function Members({ data, index }: { data: ClassDetail; index?: string }) {
             ]}
           />
         </Card>
-        <Card name="attributes" title={t("Attributes")} note={t("Those that the VM keeps.")}>
+        <Card name="attributes" title={t("Attributes")}>
           <Attributes of={data.attributes} />
+          {!data.hasAllAttributes && <OnlyKeptAttributes />}
         </Card>
         <Card name="vtable" title={t("Virtual method table")}>
           <Table
