@@ -269,6 +269,7 @@ RegisterPair OpenContinuation(Thread& self, ContinuationEntry& entry) {
       entry.result = kAnnouncesReentry;
     }
   }
+  vm_events.back_on_carrier.Post(self);
   PushEntry(self, entry);
   for (LockEntry lock : LocksIn(chunk)) {
     if (lock.is_of_frame()) lock.frame += static_cast<uint32_t>(entry.base());
@@ -311,7 +312,9 @@ Pin YieldContinuation(Thread& self) {
   if (self.continuation == nullptr) return Pin::kNativeFrame;
   const Pin pin = FindPin(self, *self.continuation);
   if (pin != Pin::kNone) return pin;
-  if (Ref<StackChunk> chunk = ChunkToFreeze(self, 0).value()) Freeze(self, chunk, nullptr, {});
+  vm_events.leaving_carrier.Post(self, nullptr);
+  Ref<StackChunk> chunk = ChunkToFreeze(self, 0).value();
+  chunk != nullptr ? Freeze(self, chunk, nullptr, {}) : vm_events.back_on_carrier.Post(self);
   return Pin::kNone;
 }
 
@@ -323,11 +326,13 @@ void EnterOrUnmount(Thread& self, Ref<> object, SavedRegisters saved) {
   HandleScope scope(self);
   const Handle<> monitor = scope.New(object);
   vm_events.monitor_contended.Post(self, monitor);
+  vm_events.leaving_carrier.Post(self, monitor.get());
   Ref<StackChunk> chunk = ChunkToSleepIn(self, saved);
+  Sleeper* sleeper = chunk != nullptr ? EnterOrQueue(self, monitor.get(), fp) : nullptr;
+  if (sleeper != nullptr) return Freeze(self, chunk, sleeper, saved);
+  vm_events.back_on_carrier.Post(self);
   if (chunk == nullptr) return MonitorEnter(self, monitor.get(), fp);
-  Sleeper* sleeper = EnterOrQueue(self, monitor.get(), fp);
-  if (sleeper == nullptr) return vm_events.monitor_entered.Post(self, monitor);
-  Freeze(self, chunk, sleeper, saved);
+  vm_events.monitor_entered.Post(self, monitor);
 }
 
 bool WaitUnmounted(Thread& self, NarrowRef object, int64_t millis) {

@@ -53,6 +53,10 @@ struct VmEvents {
   // With the innermost method at that place, its bci, and the reason.
   EventSource<const Method&, int, const char*> deoptimized;
   EventSource<Thread&, const EndedWait&> wait_ended;
+  // Around a time that a continuation may spend off its carrier. The first has all the frames, and
+  // the monitor that it wants, if any. The second has none yet.
+  EventSource<Thread&, Ref<>> leaving_carrier;
+  EventSource<Thread&> back_on_carrier;
   // On the thread that starts another, which has yet to run.
   EventSource<Thread&, Thread&> thread_spawned;
   // An object for which the thread's buffer had no zeroed room.

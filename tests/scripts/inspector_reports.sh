@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # siphon-inspect on a server without a browser: reports, collapsed stacks and recordings.
+# also on: 25
 # shellcheck source=inspector.bash
 source "$(dirname "$0")/inspector.bash"
 inspect=$home/bin/siphon-inspect
@@ -21,6 +22,12 @@ expect 0 '^600$' stat -c %a saved.html
 
 # A name neither parts a stack nor ends a line.
 expect 0 '^<b>two__</b>;' "$inspect" --collapsed wall -- InspectedSlowness 100
+
+if ((feature >= 25)); then
+  expect 0 'InspectedQueues.atLock;.*NonfairSync [0-9]+$' "$inspect" --collapsed locks -- InspectedQueues
+  also 'InspectedQueues.atMonitor;java.lang.Class [0-9]+$'
+  never 'InspectedQueues.rest'
+fi
 
 start_subject Inspected
 expect 0 "^$pid Inspected, up for" "$inspect" --report --seconds 1 "$pid"

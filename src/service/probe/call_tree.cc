@@ -69,6 +69,15 @@ uint32_t CallTree::ChildOf(uint32_t parent, uint32_t place) {
   return children_[key] = nodes_.size() - 1;
 }
 
+std::vector<JavaFrame> ProfiledFramesOf(Thread& self) {
+  std::vector<JavaFrame> frames;
+  WalkJavaFrames(self, [&](const JavaFrame& frame) {
+    frames.push_back(frame);
+    return frames.size() < kMostProfiledFrames;
+  });
+  return frames;
+}
+
 void CallTree::Add(const WeighedStack& sample) {
   uint32_t node = 0;
   bool has_room = true;

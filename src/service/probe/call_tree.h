@@ -12,6 +12,10 @@
 
 namespace siphon::probe {
 
+inline constexpr size_t kMostProfiledFrames = 256;
+// The newest of the calling thread.
+std::vector<JavaFrame> ProfiledFramesOf(Thread& self);
+
 struct WeighedStack {
   int64_t millis;  // Of uptime.
   int64_t weight;

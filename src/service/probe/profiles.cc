@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "service/probe/call_tree.h"
+#include "service/probe/lock_waits.h"
 #include "service/probe/request.h"
 #include "service/probe/values.h"
 #include "service/process.h"
@@ -15,13 +16,11 @@ namespace {
 
 enum Kind { kCpu, kWall, kAllocation, kLocks, kKindCount };
 constexpr char kKindNames[][12] = {"cpu", "wall", "allocation", "locks"};
-constexpr size_t kMostFrames = 256;
 constexpr int64_t kNanosPerMicro = 1000;
 constexpr int64_t kCpuPeriodNanos = 10 * kNanosPerMilli;
 constexpr int64_t kWallPeriodNanos = 50 * kNanosPerMilli;
-// A thread walks its stack about this often for its allocations, and at most so for its waits.
+// A thread walks its stack about this often for its allocations.
 constexpr int64_t kAllocationPeriodNanos = 10 * kNanosPerMilli;
-constexpr int64_t kWaitedNanosPerSample = kNanosPerMilli;
 constexpr uint64_t kFewestBytesPerSample = 64 * kKiB;
 
 using Trees = std::array<CallTree, kKindCount>;
@@ -51,15 +50,6 @@ void AddTime(Kind kind, const Sample& sample, std::string_view below) {
 void OnCpuSample(const Sample& sample) { AddTime(kCpu, sample, ""); }
 void OnWallSample(const Sample& sample) { AddTime(kWall, sample, ThreadName(sample.thread)); }
 
-void AddOwnStack(Thread& self, Kind kind, int64_t weight, const Class* subject) {
-  std::vector<JavaFrame> frames;
-  WalkJavaFrames(self, [&](const JavaFrame& frame) {
-    frames.push_back(frame);
-    return frames.size() < kMostFrames;
-  });
-  Add(kind, {UptimeMillis(), weight, frames, frames.size() == kMostFrames, "", NameOf(subject)});
-}
-
 // A sample is due after a number of bytes and not after a time, so that a site's share of the
 // samples is its share of the bytes. That number follows the thread's pace.
 void OnAllocation(Thread& self, const Class* klass) {
@@ -78,28 +68,14 @@ void OnAllocation(Thread& self, const Class* klass) {
   const bool is_early = now - std::exchange(pace.nanos, now) < kAllocationPeriodNanos;
   pace.step = std::max(is_early ? pace.step * 3 / 2 : pace.step * 5 / 7, kFewestBytesPerSample);
   const uint64_t bytes = allocated - std::exchange(pace.booked, allocated);
-  AddOwnStack(self, kAllocation, static_cast<int64_t>(bytes), klass);
+  const std::vector<JavaFrame> frames = ProfiledFramesOf(self);
+  Add(kAllocation, {UptimeMillis(), static_cast<int64_t>(bytes), frames,
+                    frames.size() == kMostProfiledFrames, "", NameOf(klass)});
 }
 
-// Threads also park for conditions, latches and work.
-bool IsLock(const Class* blocker) {
-  const std::string_view name = blocker->name->view();
-  return name.starts_with("java/util/concurrent/locks/Reentrant") ||
-         name == "java/util/concurrent/locks/StampedLock";
-}
-
-void OnWaitEnded(Thread& self, const EndedWait& wait) {
-  static constinit thread_local int64_t unbooked_nanos = 0;
-  Ref<> awaited = nullptr;
-  if (wait.kind == EndedWait::kEnter) {
-    awaited = wait.monitor.get();
-  } else if (wait.kind == EndedWait::kPark && self.current_thread != kNullRef) {
-    awaited = Decode(self.current_thread)->GetReference(core.offsets.thread_park_blocker);
-  }
-  if (awaited == nullptr || (wait.kind == EndedWait::kPark && !IsLock(awaited->klass))) return;
-  unbooked_nanos += MonotonicNanos() - wait.start_nanos;
-  if (unbooked_nanos < kWaitedNanosPerSample) return;
-  AddOwnStack(self, kLocks, std::exchange(unbooked_nanos, 0) / kNanosPerMicro, awaited->klass);
+void OnLockWait(const LockWait& wait) {
+  Add(kLocks, {UptimeMillis(), wait.nanos / kNanosPerMicro, wait.frames,
+               wait.frames.size() == kMostProfiledFrames, "", wait.lock_class});
 }
 
 }  // namespace
@@ -109,7 +85,7 @@ void StopProfiling(Thread& self) {
   StopSampling(self, OnCpuSample);
   StopSampling(self, OnWallSample);
   vm_events.slow_allocation.Unsubscribe(OnAllocation);
-  vm_events.wait_ended.Unsubscribe(OnWaitEnded);
+  StopSamplingLockWaits();
 }
 
 void ForgetProfiles() {
@@ -127,10 +103,12 @@ void SwitchProfiling(const Request& request) {
   }
   FetchAdd(switched_on, 1U);
   vm_events.slow_allocation.Subscribe(OnAllocation);
-  vm_events.wait_ended.Subscribe(OnWaitEnded);
+  SampleLockWaits(OnLockWait);
   Thread& self = request.self;
-  if (StartSampling(self, OnCpuSample, {SampledTime::kProcessor, kCpuPeriodNanos, kMostFrames}) &&
-      StartSampling(self, OnWallSample, {SampledTime::kWall, kWallPeriodNanos, kMostFrames})) {
+  if (StartSampling(self, OnCpuSample,
+                    {SampledTime::kProcessor, kCpuPeriodNanos, kMostProfiledFrames}) &&
+      StartSampling(self, OnWallSample,
+                    {SampledTime::kWall, kWallPeriodNanos, kMostProfiledFrames})) {
     return;
   }
   StopProfiling(self);
