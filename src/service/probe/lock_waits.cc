@@ -1,5 +1,7 @@
 #include "service/probe/lock_waits.h"
 
+#include <algorithm>
+#include <random>
 #include <unordered_map>
 #include <utility>
 
@@ -11,15 +13,18 @@
 namespace siphon::probe {
 namespace {
 
-// A platform thread walks its stack at most this often.
+// A platform thread walks its stack about this often at most.
 constexpr int64_t kNanosPerSample = 1'000'000;
-constexpr size_t kMostUnmounted = 1024;
+// A carrier takes this many samples, and then halves or doubles their chance to keep its pace.
+constexpr int kSamplesPerRound = 64;
+// The chance also halves for each so many sampled waits that have not ended.
+constexpr size_t kUnmountedPerHalving = 256;
 
 // A virtual thread's wait, whose frames are noted as it begins. They keep their methods loaded.
 struct UnmountedWait {
   LockWait wait;
   int64_t start_nanos;
-  int64_t count;  // Of the waits on its carrier since the last sample.
+  int64_t count;  // Of the waits that it stands for.
 };
 
 // As the connection's, it is taken under any other lock, and none under it.
@@ -54,16 +59,33 @@ void OnWaitEnded(Thread& self, const EndedWait& wait) {
       {ProfiledFramesOf(self), NameOf(awaited->klass), std::exchange(unbooked_nanos, 0)});
 }
 
-void OnLeavingCarrier(Thread& self, Ref<> monitor) {
-  static constinit thread_local int64_t unbooked_count = 0, next_sample_nanos = 0;
-  Ref<> awaited = monitor != nullptr ? monitor : LockParkedFor(self);
-  if (awaited == nullptr) return;
-  ++unbooked_count;
+// By lot, since waits come in bursts whose first is unlike the rest. 0 if this one is not sampled.
+int64_t CountToStandFor() {
+  struct Pace {
+    std::minstd_rand random{static_cast<uint32_t>(MonotonicNanos())};
+    int64_t round_start_nanos = MonotonicNanos();
+    int samples = 0;
+    size_t halvings = 0;
+  };
+  static thread_local Pace pace;
+  constexpr size_t kMostHalvings = 30;
+  const size_t for_crowd = LoadAcquire(unmounted_count) / kUnmountedPerHalving;
+  const int64_t count = int64_t{1} << std::min(std::max(pace.halvings, for_crowd), kMostHalvings);
+  if (pace.random() % count != 0) return 0;
   const int64_t now = MonotonicNanos();
-  if (now < next_sample_nanos || LoadAcquire(unmounted_count) >= kMostUnmounted) return;
-  next_sample_nanos = now + kNanosPerSample;
-  UnmountedWait sample{
-      {ProfiledFramesOf(self), NameOf(awaited->klass)}, now, std::exchange(unbooked_count, 0)};
+  const bool is_late = now - pace.round_start_nanos > kSamplesPerRound * kNanosPerSample;
+  if (!is_late && ++pace.samples < kSamplesPerRound) return count;
+  pace.halvings = is_late ? pace.halvings - (pace.halvings != 0 ? 1 : 0) : pace.halvings + 1;
+  pace.round_start_nanos = now;
+  pace.samples = 0;
+  return count;
+}
+
+void OnLeavingCarrier(Thread& self, Ref<> monitor) {
+  Ref<> awaited = monitor != nullptr ? monitor : LockParkedFor(self);
+  const int64_t count = awaited != nullptr ? CountToStandFor() : 0;
+  if (count == 0) return;
+  UnmountedWait sample{{ProfiledFramesOf(self), NameOf(awaited->klass)}, MonotonicNanos(), count};
   const MutexLock hold(lock);
   if (unmounted == nullptr) return;
   (*unmounted)[CurrentThreadId(self)] = std::move(sample);
