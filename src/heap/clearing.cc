@@ -35,9 +35,11 @@ void SetClearing(bool is_on) {
 
 bool IsAmongMarked(const Object* object) { return AddressOf(object) < state.old_top; }
 
-bool IsMarked(const Object* object) {
+// A load's hook may still be here when the sweep wipes the bits. It then disregards the answer.
+[[gnu::no_sanitize("thread")]] bool IsMarked(const Object* object) {
   const uintptr_t address = AddressOf(object);
-  return (LoadAcquire(live_map.bits[address]) >> LiveMap::BitOf(address) & 1) != 0;
+  const uint64_t bits = __atomic_load_n(&live_map.bits[address], __ATOMIC_ACQUIRE);
+  return (bits >> LiveMap::BitOf(address) & 1) != 0;
 }
 
 bool IsDead(NarrowRef referent) {

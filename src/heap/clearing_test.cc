@@ -157,6 +157,7 @@ TEST_F(ClearingTest, AReferenceWhoseConstructorEndsBeforeTheRevivalKeepsItsRefer
 // It is not marked, and a hole would put it among the objects that are.
 TEST_F(ClearingTest, AReferentThatIsPromotedBeforeTheRevivalStays) {
   flags.max_tenuring_threshold = 15;
+  flags.use_tlab = false;  // So that the stress pretenures nothing.
   Start(32 * kMiB);
   NarrowRef& filler = Keep(New(NewClass(4 * kKiB, {})));
   NarrowRef& finalizable = Keep(New(cell_));
@@ -168,9 +169,7 @@ TEST_F(ClearingTest, AReferentThatIsPromotedBeforeTheRevivalStays) {
   finalizable = kNullRef;
   const NarrowRef& young = Keep(New(cell_));
   DecodeRaw<ReferenceObject>(weak)->referent.Store(young);
-  flags.stress_gc_cycles = false;  // Or it would be pretenured.
   BeginCycle(CycleAim::kRoom);
-  flags.stress_gc_cycles = true;
   while (!IsClearing()) ASSERT_TRUE(StepCycle());
   ASSERT_TRUE(IsYoung(young));
   while (IsYoung(young)) Minor();
