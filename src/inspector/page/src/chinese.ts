@@ -434,7 +434,6 @@ export const chinese = {
   "by the collector's threads": "由回收器的线程完成",
   Remark: "重新标记",
   Evacuation: "疏散",
-  Unloading: "卸载类",
   Idle: "空闲",
 
   // The start
