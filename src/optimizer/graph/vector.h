@@ -56,6 +56,7 @@ struct Shape {
   V(AndNot)         /* (a, b): a & ~b */ \
   V(Lesser) V(Greater) /* (a, b) in floating point: a if it is that, else b. */ \
   V(MulLowHalves)   /* Of longs: the product of their low halves, without sign. */ \
+  V(ByteDistance)   /* Of longs: the sum of the distances between their bytes, without sign. */ \
   V(CompressBits) V(ExpandBits) /* As nodes: of two scalars. */ \
   /* (vector[, an int or a vector of counts]), or else by `value`. Counts are below a lane's bits. */ \
   V(Shl) V(Shr) V(Ushr) V(RotateLeft) V(RotateRight) \

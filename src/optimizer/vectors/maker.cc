@@ -101,6 +101,7 @@ Node* VectorMaker::BitCount(Shape shape, Node* a) {
   const auto count = [](int nibble) -> int64_t { return std::popcount(0U + nibble); };
   Node* counts = LookUpNibbles(shape, a, count, count);
   if (shape.lane_bytes() == 1) return counts;
+  if (shape.lane_bytes() == 8) return Binary(kByteDistance, shape, counts, Splat(shape, 0));
   for (int bits = 8; bits < shape.lane_bits(); bits *= 2) {
     counts = Binary(kAdd, shape, counts, Shift(kUshr, shape, counts, bits));
   }

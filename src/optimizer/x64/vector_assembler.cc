@@ -293,6 +293,8 @@ void VectorAssembler::EmitInteger() {
       return of_bytes ? out_.vpsubusb(to, a, b) : out_.vpsubusw(to, a, b);
     case kMulLowHalves:
       return out_.vpmuludq(to, a, b);
+    case kByteDistance:
+      return out_.vpsadbw(to, a, b);
     case kAbs:
       return BY_SUFFIX(vpabs, to, a);
     case kBitCount:

@@ -105,6 +105,14 @@ public class WiderLoops {
     return sum * 31 + buffer.position();
   }
 
+  static long bits(long[] a, int n) {
+    long sum = 0;
+    for (int i = 0; i < n; i++) sum += Long.bitCount(a[i]);
+    for (int i = 0; i < n; i++) sum += Long.bitCount(a[i] >> 63);
+    for (int i = 0; i < n; i++) a[i] = Long.numberOfTrailingZeros(a[i] << 40);
+    return sum;
+  }
+
   interface Loop {
     long run(int n);
   }
@@ -142,5 +150,6 @@ public class WiderLoops {
     check("search", n -> search(ints, longs, n, ints[(ints[0] >>> 1) % LENGTH]));
     check("counted", WiderLoops::counted);
     check("buffer", n -> buffer(ByteBuffer.wrap(bytes), n));
+    check("bits", n -> bits(longs, n));
   }
 }
