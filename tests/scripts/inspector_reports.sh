@@ -24,9 +24,13 @@ expect 0 '^600$' stat -c %a saved.html
 expect 0 '^<b>two__</b>;' "$inspect" --collapsed wall -- InspectedSlowness 100
 
 if ((feature >= 25)); then
-  expect 0 'InspectedQueues.atLock;.*NonfairSync [0-9]+$' "$inspect" --collapsed locks -- InspectedQueues
+  expect 0 'InspectedQueues.atLock;.*FairSync [0-9]+$' "$inspect" --collapsed locks -- InspectedQueues
   also 'InspectedQueues.atMonitor;java.lang.Class [0-9]+$'
   never 'InspectedQueues.rest'
+  # The burst before them does not hide these waits.
+  share=$(awk '/\.atLock;/ { sampled += $NF } /^waited/ { all = $2 }
+    END { print int(100 * sampled / all) }' <<< "$output")
+  ((share >= 60 && share <= 140)) || fail "$share% of the waits were sampled"
 fi
 
 start_subject Inspected

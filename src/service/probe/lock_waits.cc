@@ -1,6 +1,8 @@
 #include "service/probe/lock_waits.h"
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
 #include <random>
 #include <unordered_map>
 #include <utility>
@@ -13,11 +15,10 @@
 namespace siphon::probe {
 namespace {
 
-// A platform thread walks its stack about this often at most.
+// A platform thread walks its stack about this often at most, as does a carrier for one lock.
 constexpr int64_t kNanosPerSample = 1'000'000;
-// A carrier takes this many samples, and then halves or doubles their chance to keep its pace.
-constexpr int kSamplesPerRound = 64;
-// The chance also halves for each so many sampled waits that have not ended.
+constexpr int64_t kFadingNanos = 16 * kNanosPerSample;
+// A sample's chance halves for each so many sampled waits that have not ended.
 constexpr size_t kUnmountedPerHalving = 256;
 
 // A virtual thread's wait, whose frames are noted as it begins. They keep their methods loaded.
@@ -59,31 +60,45 @@ void OnWaitEnded(Thread& self, const EndedWait& wait) {
       {ProfiledFramesOf(self), NameOf(awaited->klass), std::exchange(unbooked_nanos, 0)});
 }
 
-// By lot, since waits come in bursts whose first is unlike the rest. 0 if this one is not sampled.
-int64_t CountToStandFor() {
-  struct Pace {
+// Thins a stream of waits to about `kept` in each kFadingNanos.
+struct Pace {
+  int64_t OneIn(int64_t now, int64_t kept) {
+    const auto passed = static_cast<double>(now - std::exchange(last_nanos, now));
+    waits = waits * std::exp(-passed / kFadingNanos) + 1;
+    return std::max<int64_t>(1, static_cast<int64_t>(waits) / kept);
+  }
+
+  int64_t last_nanos = 0;
+  double waits = 0;  // Each fades with its age.
+};
+
+// By lot, since waits come in bursts whose first is unlike the rest. The first lot is among those
+// for one lock, so that a busy one hides no other. 0 if this wait is not sampled.
+int64_t CountToStandFor(Ref<> awaited) {
+  constexpr size_t kLocks = 13, kMostHalvings = 20;
+  constexpr int64_t kKeptOfLock = kFadingNanos / kNanosPerSample;
+  struct Lots {
     std::minstd_rand random{static_cast<uint32_t>(MonotonicNanos())};
-    int64_t round_start_nanos = MonotonicNanos();
-    int samples = 0;
-    size_t halvings = 0;
+    std::pair<NarrowRef, Pace> of_locks[kLocks] = {};
+    Pace of_all;
   };
-  static thread_local Pace pace;
-  constexpr size_t kMostHalvings = 30;
-  const size_t for_crowd = LoadAcquire(unmounted_count) / kUnmountedPerHalving;
-  const int64_t count = int64_t{1} << std::min(std::max(pace.halvings, for_crowd), kMostHalvings);
-  if (pace.random() % count != 0) return 0;
+  // Apart, since a library that is loaded late gets little thread-local storage.
+  static thread_local const auto lots = std::make_unique<Lots>();
+  auto& [random, of_locks, of_all] = *lots;
   const int64_t now = MonotonicNanos();
-  const bool is_late = now - pace.round_start_nanos > kSamplesPerRound * kNanosPerSample;
-  if (!is_late && ++pace.samples < kSamplesPerRound) return count;
-  pace.halvings = is_late ? pace.halvings - (pace.halvings != 0 ? 1 : 0) : pace.halvings + 1;
-  pace.round_start_nanos = now;
-  pace.samples = 0;
-  return count;
+  auto& [last_lock, of_lock] = of_locks[BitsOf(Encode(awaited)) % kLocks];
+  if (std::exchange(last_lock, Encode(awaited)) != Encode(awaited)) of_lock = {};
+  const int64_t first = of_lock.OneIn(now, kKeptOfLock);
+  if (random() % first != 0) return 0;
+  const size_t halvings = LoadAcquire(unmounted_count) / kUnmountedPerHalving;
+  const int64_t second =
+      std::max(of_all.OneIn(now, 2 * kKeptOfLock), int64_t{1} << std::min(halvings, kMostHalvings));
+  return random() % second == 0 ? first * second : 0;
 }
 
 void OnLeavingCarrier(Thread& self, Ref<> monitor) {
   Ref<> awaited = monitor != nullptr ? monitor : LockParkedFor(self);
-  const int64_t count = awaited != nullptr ? CountToStandFor() : 0;
+  const int64_t count = awaited != nullptr ? CountToStandFor(awaited) : 0;
   if (count == 0) return;
   UnmountedWait sample{{ProfiledFramesOf(self), NameOf(awaited->klass)}, MonotonicNanos(), count};
   const MutexLock hold(lock);
