@@ -27,6 +27,7 @@ test("each planted slowness is found within three clicks", async ({ page, inspec
   await expect(deadlock).toContainText(/Auditor.*Slowness\$Ledger #\d+ held by Teller/);
   if (feature >= 22) {
     await expect(firstRow(page, "virtual")).toContainText(/pinned.*initialiser.*Pinning.<clinit>/);
+    await expect(firstRow(page, "virtual")).toContainText(/on ForkJoinPool-1-worker-\d/);
     await expect(part(page, "virtual")).toContainText(/Slowness.idle.*2,000/);
   }
   await open(page, "Teller");
