@@ -102,4 +102,15 @@ void ForEachAttribute(const AttributeList* list, AttributeKind kind,
   for (Bytes body; (body = ReadNext(next, kind)).data() != nullptr;) visit(body);
 }
 
+bool IsKeptFrom(const AttributeList* list, const ClassFile& file, ClassFile::AttributeRange range) {
+  const auto* next = reinterpret_cast<const uint8_t*>(list);
+  for (const ClassFile::Attribute& attribute : file.Attributes(range)) {
+    const AttributeKind kind = AttributeKindOf(file.Utf8(attribute.name_index), file.major_version);
+    const bool is_next = next != nullptr && *next == static_cast<uint8_t>(kind);
+    if (kind == AttributeKind::kDropped || (IsOptional(kind) && !is_next)) continue;
+    if (!is_next || !std::ranges::equal(ReadNext(next, kind), attribute.body)) return false;
+  }
+  return next == nullptr || *next == 0;
+}
+
 }  // namespace siphon

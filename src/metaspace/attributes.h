@@ -40,6 +40,11 @@ enum class AttributeKind : uint8_t {
 // kDropped too if a class file of that version predates the attribute.
 AttributeKind AttributeKindOf(std::string_view name, int major_version);
 
+// Whether the VM keeps it only where it has a use for it.
+inline bool IsOptional(AttributeKind kind) {
+  return kind == AttributeKind::kConstantValue || kind == AttributeKind::kStackMapTable;
+}
+
 // Writes lists one after another into zeroed memory.
 class AttributeWriter {
  public:
@@ -61,5 +66,8 @@ Bytes FindAttribute(const AttributeList* list, AttributeKind kind);
 // For the tables that a method may have several of.
 void ForEachAttribute(const AttributeList* list, AttributeKind kind,
                       FunctionRef<void(Bytes)> visit);
+
+// Whether the list is what the VM would keep of those in the file.
+bool IsKeptFrom(const AttributeList* list, const ClassFile& file, ClassFile::AttributeRange range);
 
 }  // namespace siphon

@@ -39,7 +39,12 @@ get 'profile?kind=heat' 'cpu, wall'
 kill "$(output=$(ask session) number '"pid":')" "$inspector"
 
 # What the VM drops comes from the class's file, unless that has changed.
-"$stock_jdk/bin/jar" -J-XX:TieredStopAtLevel=1 cf 'the marks.jar' -C "$programs" InspectedMarks.class
+pack() {
+  cat - "$repository/tests/scripts/programs/InspectedMarks.java" > InspectedMarks.java
+  "$stock_jdk/bin/javac" -J-XX:TieredStopAtLevel=1 InspectedMarks.java
+  "$stock_jdk/bin/jar" -J-XX:TieredStopAtLevel=1 cf 'the marks.jar' InspectedMarks*.class
+}
+pack < /dev/null
 launch --stop InspectedMarks.main -- -XX:-UseAppCache -cp 'the marks.jar' InspectedMarks
 await answers stepping stopped
 marks=$(class_id InspectedMarks)
@@ -52,6 +57,10 @@ also '\(\): local variable'
 also '\(\): cast'
 also '"RuntimeInvisibleParameterAnnotations","lines":\["LInspectedMarks.Note;\(text=."a limit'
 get "class?class=$(class_id java.lang.Thread)" '"hasAllAttributes":true'
+get "class?class=$(class_id InspectedMarks%24Row)" 'cells:Ljava/util/List;, Signature Ljava/util/List<'
+also "marks=\['B'\], isShown=false"
+pack <<< '// Only the line numbers change.'
+get "method?class=$marks&index=1" '"hasAllAttributes":false'
 : > 'the marks.jar'
 get "method?class=$marks&index=1" '"hasAllAttributes":false'
 also LineNumberTable

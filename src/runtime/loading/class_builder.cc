@@ -81,9 +81,7 @@ class ClassBuilder {
         const AttributeKind kind =
             AttributeKindOf(file_.Utf8(attribute.name_index), file_.major_version);
         if (kind == AttributeKind::kDropped) continue;
-        const bool is_optional =
-            kind == AttributeKind::kConstantValue || kind == AttributeKind::kStackMapTable;
-        if (is_optional && kind != wanted) continue;
+        if (IsOptional(kind) && kind != wanted) continue;
         kinds_[i] = kind;
         size += AttributeWriter::SizeOf(attribute.body);
       }

@@ -27,6 +27,18 @@ bool HasSamePool(const ClassFile& file, const ConstantPool& pool) {
   return true;
 }
 
+bool IsSameMethod(const ClassFile& file, const ClassFile::Method& found, const Method& method) {
+  if (!IsKeptFrom(method.attributes, file, found.attributes)) return false;
+  const Code* code = method.code;
+  if (code == nullptr) return found.bytecode.empty();
+  if (!std::ranges::equal(found.bytecode, Bytes(code->bytes(), code->length))) {
+    return HasSubroutines(found.bytecode);
+  }
+  return std::ranges::equal(std::as_bytes(std::span(found.handlers)),
+                            std::as_bytes(code->handlers())) &&
+         IsKeptFrom(code->attributes, file, found.code_attributes);
+}
+
 // The file may have been replaced since, or the loader may have changed what it read.
 bool IsFileOf(const std::string& bytes, const Class& klass) {
   ClassFile file;
@@ -34,13 +46,13 @@ bool IsFileOf(const std::string& bytes, const Class& klass) {
       !HasSamePool(file, klass.pool) || MatchShape(klass, file) != Refusal::kNone) {
     return false;
   }
-  return std::ranges::equal(
-      file.methods, klass.methods.span(), [](const ClassFile::Method& found, const Method& method) {
-        if (method.code == nullptr) return found.bytecode.empty();
-        return std::ranges::equal(found.bytecode,
-                                  Bytes(method.code->bytes(), method.code->length)) ||
-               HasSubroutines(found.bytecode);
-      });
+  for (size_t i = 0; i < file.fields.size(); ++i) {
+    if (!IsKeptFrom(klass.fields[i].attributes, file, file.fields[i].attributes)) return false;
+  }
+  for (size_t i = 0; i < file.methods.size(); ++i) {
+    if (!IsSameMethod(file, file.methods[i], klass.methods[i])) return false;
+  }
+  return IsKeptFrom(klass.attributes, file, file.attributes);
 }
 
 ThrowOr<void> ReadResource(Thread& self, const Class* klass, std::string& bytes) {

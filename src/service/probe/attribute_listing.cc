@@ -5,6 +5,7 @@
 #include "runtime/loading/class_definition.h"
 #include "runtime/objects/strings.h"
 #include "runtime/redefinition/class_files.h"
+#include "runtime/redefinition/shape.h"
 #include "service/probe/attribute_text.h"
 #include "service/probe/values.h"
 #include "snapshot/classes/class_source.h"
@@ -69,7 +70,7 @@ AttributeListing::AttributeListing(const Request& request) : out_(request.out) {
   NewHandle(request.self, MirrorOf(klass));
   bytes_ = FindFileUnnoticed(request.self, *klass, PathOfSource(*klass));
   if (bytes_.empty() || ParseClassFile(BytesOf(bytes_), OptionsToParseAgain(), file_)) return;
-  class_of_file_ = klass;
+  if (MatchShape(*klass, file_) == Refusal::kNone) class_of_file_ = klass;
 }
 
 void AttributeListing::WriteFromFile(const ClassFile::Attribute& attribute) const {

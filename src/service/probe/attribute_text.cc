@@ -1,6 +1,8 @@
 #include "service/probe/attribute_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <charconv>
 
 #include "classfile/byte_reader.h"
 #include "classfile/frame_header.h"
@@ -8,6 +10,13 @@
 
 namespace siphon::probe {
 namespace {
+
+std::string CharacterText(std::string_view number) {
+  uint16_t unit = 0;
+  std::from_chars(number.begin(), number.end(), unit);
+  const bool is_plain = unit >= ' ' && unit <= '~';
+  return is_plain ? fmt::format("'{:c}'", unit) : fmt::format("'\\u{:04x}'", unit);
+}
 
 class Reader {
  public:
@@ -27,6 +36,7 @@ class Reader {
     if (is("BootstrapMethods")) return Each(U2(), &Reader::BootstrapMethod);
     if (is("MethodParameters")) return Each(U1(), &Reader::Parameter);
     if (is("Record")) return Each(U2(), &Reader::Component);
+    if (is("SourceDebugExtension")) return LinesOfText();
     if (is("AnnotationDefault")) return {Element()};
     if (is("RuntimeVisibleAnnotations", "RuntimeInvisibleAnnotations"))
       return Each(U2(), &Reader::Annotation);
@@ -85,11 +95,24 @@ class Reader {
   }
   std::string Component() {
     const std::string name = Constant(), type = Constant();
-    for (uint32_t attributes = U2(); attributes > 0; --attributes) {
-      U2();
-      in_.Skip(in_.U4());
+    const std::string attributes = List(&Reader::AttributeOfComponent);
+    return name + ':' + type + (attributes.empty() ? "" : ", " + attributes);
+  }
+  std::string AttributeOfComponent() {
+    const std::string name = Constant();
+    Reader body(pool_, in_.Take(in_.U4()));
+    if (name == "Record") return "Record";  // It has no meaning here, and could nest without end.
+    return fmt::format("{} {}", name, fmt::join(body.Lines(name), " "));
+  }
+  std::vector<std::string> LinesOfText() {
+    std::vector<std::string> lines;
+    while (in_.remaining() != 0) {
+      std::string& line = lines.emplace_back();
+      for (uint32_t next; in_.remaining() != 0 && (next = U1()) != '\n';) {
+        if (next != '\r') line += static_cast<char>(next);
+      }
     }
-    return name + ':' + type;
+    return lines;
   }
   std::string Annotations() { return List(&Reader::Annotation); }
   std::string Annotation() {
@@ -108,6 +131,8 @@ class Reader {
                                     : Constant();
     if (tag == 'e') text += '.' + Constant();
     --nesting_;
+    if (tag == 'Z') return text == "0" ? "false" : "true";
+    if (tag == 'C') return CharacterText(text);
     return tag == 's' ? '"' + text + '"' : text;
   }
 

@@ -7,11 +7,18 @@ import java.util.List;
 public class InspectedMarks {
     @interface Note {
         String text();
+
+        char[] marks() default {};
+
+        boolean isShown() default true;
     }
 
     @Target(ElementType.TYPE_USE)
     @interface Sure {}
 
+    record Row(@Note(text = "a part", marks = 'B', isShown = false) List<String> cells) {}
+
+    static Row row = new Row(null);
     @Deprecated static List<@Sure String> names;
 
     static long count(@Note(text = "a limit") int limit) {
