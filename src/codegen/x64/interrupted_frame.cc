@@ -108,8 +108,8 @@ class Guesser {
   bool IsSlot(uintptr_t address) const {
     return address >= sp_ && address % kSlotSize == 0 && address < self_.stack_high;
   }
-  // Zero outside the stack.
-  uintptr_t Word(uintptr_t address) const {
+  // Zero outside the stack. A search passes over what ASan keeps between locals.
+  [[gnu::no_sanitize_address]] uintptr_t Word(uintptr_t address) const {
     return IsSlot(address) ? *reinterpret_cast<const uintptr_t*>(address) : 0;
   }
 
