@@ -203,8 +203,10 @@ if(SIPHON_SANITIZE)
   set_tests_properties(scripts/generated_programs PROPERTIES ENVIRONMENT PROGRAMS=100)
   # These expect the boot image, which this build does not make.
   set(unfit "images|image_rules|module_images|linked_image|code_reuse|address_space|heap_limits|cache_.*")
+  string(APPEND unfit "|inspector_answers|inspector_page")
   # These fault on purpose, or leave no addresses for the sanitizer's own tables.
   string(APPEND unfit "|crash_report|embedding|exhaustion")
-  list(FILTER all_tests INCLUDE REGEX "scripts/(${unfit})$")
+  # The shares of good samples need C frames of the usual size, without stale words between locals.
+  list(FILTER all_tests INCLUDE REGEX "scripts/(${unfit})$|agents/Sampled(Virtual)?Stacks/")
   set_tests_properties(${all_tests} PROPERTIES DISABLED ON)
 endif()

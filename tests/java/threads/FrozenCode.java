@@ -82,6 +82,11 @@ public class FrozenCode {
         var dropped = new WeakReference<>(continuation);
         continuation = null;
         System.gc();
+        // A compilation that is under way holds its classes.
+        for (int i = 0; i < 500 && !type.refersTo(null); i++) {
+            Thread.sleep(10);
+            System.gc();
+        }
         System.out.println("dropped " + dropped.refersTo(null) + " with its classes " + type.refersTo(null));
     }
 
