@@ -24,6 +24,7 @@ public class InspectedSplit {
     public static void main(String[] args) {
         most();
         least();
-        System.exit(3);
+        // From Java 21 an exit looks for a logger, which would be a part of main's time.
+        new Thread(() -> System.exit(3)).start();
     }
 }
