@@ -75,7 +75,7 @@ class CodeRoots final : public CollectionClient {
       });
     }
     for (const auto& [code, owner] : suspects_) {
-      // Nothing can call the code of a dead class, so that may stay linked for now.
+      // Nothing can call the code of a dead class, so it stays linked until it is freed.
       if (IsMarked(owner)) {
         const bool has_frame = code->is_on_stack || code->frozen_in_marking == marking_number;
         if (has_frame || IsWanted(*code, is_live)) continue;
